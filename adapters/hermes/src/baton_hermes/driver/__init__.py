@@ -1,0 +1,19 @@
+"""Runs Baton's component for any Python host. `wit/baton.wit` states the contract."""
+
+from .loop import Driver, Entry, Perform
+from .store import Store, read_project_settings
+from .values import DONE, MISSING, UNSUPPORTED, Case, Fields, failed
+
+__all__ = [
+    "DONE",
+    "MISSING",
+    "UNSUPPORTED",
+    "Case",
+    "Driver",
+    "Entry",
+    "Fields",
+    "Perform",
+    "Store",
+    "failed",
+    "read_project_settings",
+]

@@ -1,0 +1,102 @@
+"""Checks and converts values as they cross into and out of wasmtime.
+
+wasmtime-py 51 wraps a number that is out of range and raises on a lone surrogate. When it
+raises halfway through a record it frees memory that it never filled, so nothing may reach it
+that does not fit the type.
+"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
+
+from wasmtime import component as wit
+
+from .values import Case
+
+Lower: TypeAlias = Callable[[Any], object]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BITS: dict[type, int] = {wit.U16: 16, wit.U32: 32, wit.U64: 64}
+
+
+def lowering(kind: wit.ValType | None) -> Lower:
+    """Make the function that takes a plain value to this type, or raises ValueError."""
+    match kind:
+        case None:
+            return lambda _: None
+        case wit.Bool():
+            return partial(_exactly, bool)
+        case wit.U16() | wit.U32() | wit.U64():
+            return partial(_number, _BITS[type(kind)])
+        case wit.String():
+            return _text
+        case wit.EnumType():
+            return partial(_name, frozenset(kind.names))
+        case wit.OptionType():
+            return partial(_option, lowering(kind.payload))
+        case wit.ListType(element=wit.U8()):
+            return partial(_exactly, bytes)
+        case wit.ListType():
+            return partial(_list, lowering(kind.element))
+        case wit.RecordType():
+            return partial(_record, {name: lowering(field) for name, field in kind.fields})
+        case wit.VariantType():
+            return partial(_variant, {tag: lowering(payload) for tag, payload in kind.cases})
+    raise TypeError(f"{type(kind).__name__} is no part of the interface")
+
+
+def lift(value: object) -> Any:
+    """Take a value from the guest to its plain form."""
+    match value:
+        case wit.Variant():
+            return Case(value.tag, lift(value.payload))
+        case wit.Record():
+            return {name.replace("-", "_"): lift(field) for name, field in vars(value).items()}
+        case list():
+            return [lift(item) for item in value]
+    return value
+
+
+def _exactly(expected: type, value: Any) -> Any:
+    if not isinstance(value, expected):
+        raise ValueError(f"expected {expected.__name__}, not {type(value).__name__}")
+    return value
+
+
+def _number(bits: int, value: object) -> int:
+    if type(value) is not int or not 0 <= value < 1 << bits:
+        raise ValueError(f"{value!r} is not a u{bits}")
+    return value
+
+
+def _text(value: object) -> str:
+    text: str = _exactly(str, value)
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _name(names: frozenset[str], value: str) -> str:
+    if value not in names:
+        raise ValueError(f"{value!r} is not one of {', '.join(sorted(names))}")
+    return value
+
+
+def _option(lower: Lower, value: object) -> object:
+    return None if value is None else lower(value)
+
+
+def _list(lower: Lower, value: object) -> list[object]:
+    return [] if value is None else [lower(item) for item in _exactly(list, value)]
+
+
+def _record(fields: dict[str, Lower], value: object) -> wit.Record:
+    given = _exactly(dict, value)
+    record = wit.Record()
+    for name, lower in fields.items():
+        setattr(record, name, lower(given.get(name.replace("-", "_"))))
+    return record
+
+
+def _variant(cases: dict[str, Lower], value: object) -> wit.Variant:
+    tag, fields = _exactly(Case, value)
+    return wit.Variant(tag, cases[_name(frozenset(cases), tag)](fields))

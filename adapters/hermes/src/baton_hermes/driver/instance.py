@@ -1,0 +1,49 @@
+"""One sandboxed instance of the component."""
+
+import threading
+
+import wasmtime
+from wasmtime import component as wit
+
+from .boundary import Lower, lift, lowering
+from .compiled import Compiled
+from .values import Case
+
+INTERFACE = "baton:handoff/policy@1.0.0"
+FUEL_PER_CALL = 10_000_000_000
+MEMORY_BYTES = 256 << 20
+
+
+class Instance:
+    """Takes calls from any thread, one at a time. After a trap it refuses them all."""
+
+    def __init__(self, compiled: Compiled) -> None:
+        # A wasmtime Store that two threads enter at once aborts the process.
+        self._lock = threading.Lock()
+        self._store = wasmtime.Store(compiled.engine)
+        self._store.set_limits(memory_size=MEMORY_BYTES)
+        self._store.set_fuel(FUEL_PER_CALL)
+        instance = wit.Linker(compiled.engine).instantiate(self._store, compiled.component)
+        policy = instance.get_export_index(self._store, INTERFACE)
+        self._functions: dict[str, wit.Func] = {}
+        self._parameters: dict[str, list[Lower]] = {}
+        for name in ("on-usage", "on-turn", "on-command", "resume"):
+            index = policy and instance.get_export_index(self._store, name, policy)
+            function = index and instance.get_func(self._store, index)
+            if not function:
+                raise LookupError(f"the component does not export {INTERFACE}#{name}")
+            self._functions[name] = function
+            parameters = function.type(self._store).params
+            self._parameters[name] = [lowering(kind) for _, kind in parameters]
+
+    def lower(self, name: str, *arguments: object) -> list[object]:
+        """Prepare a call's arguments. Raises ValueError if one does not fit its type."""
+        pairs = zip(self._parameters[name], arguments, strict=True)
+        return [lower(argument) for lower, argument in pairs]
+
+    def call(self, name: str, lowered: list[object]) -> tuple[int, Case | None]:
+        """Return the task's id and its next effect."""
+        with self._lock:
+            self._store.set_fuel(FUEL_PER_CALL)
+            step = self._functions[name](self._store, *lowered)
+        return step.task, lift(step.effect)

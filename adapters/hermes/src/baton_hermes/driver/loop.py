@@ -1,0 +1,124 @@
+"""The effect loop."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections.abc import Callable, Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from .values import Case, Fields, failed
+
+if TYPE_CHECKING:
+    from .compiled import Compiled
+    from .instance import Instance
+
+Entry: TypeAlias = Literal["on-usage", "on-turn", "on-command"]
+Perform: TypeAlias = Callable[[Case], Case]
+
+MAX_EFFECT_BYTES = 4 << 20
+MAX_EFFECTS = 100_000
+
+log = logging.getLogger(__name__)
+
+
+class Driver:
+    """Loads the component at the first event, and serves tasks from any number of threads.
+
+    `stopped` is the notice for the first time that the component fails, with `{cause}` in it.
+    `cache` is a folder for compiled code.
+    """
+
+    def __init__(self, component: Path, stopped: str, cache: Path | None = None) -> None:
+        self._component = component
+        self._cache = cache
+        self._stopped: str | None = stopped
+        self._lock = threading.Lock()
+        self._compiled: Compiled | None = None
+        self._instance: Instance | None = None
+
+    def run(self, entry: Entry, event: Fields, perform: Perform) -> bool:
+        """Run a `task` to its end. An effect that raises is answered with `failed`."""
+        task = self.task(entry, event)
+        try:
+            effect = next(task)
+            while True:
+                effect = task.send(_attempt(perform, effect))
+        except StopIteration as end:
+            return bool(end.value)
+
+    def task(self, entry: Entry, event: Fields) -> Generator[Case, Case, bool]:
+        """Yield each effect and take its outcome. Return False if the component failed.
+
+        Raises ValueError for an event that does not fit its type.
+        """
+        try:
+            instance = self._load()
+        except Exception as error:
+            return (yield from self._stop(None, error))
+        lowered = instance.lower(entry, event)
+        try:
+            yield from _effects(instance, entry, lowered)
+        except Exception as error:
+            return (yield from self._stop(instance, error))
+        return True
+
+    def _load(self) -> Instance:
+        with self._lock:
+            if self._instance is None:
+                # Importing wasmtime takes over 100 ms, which a host's start should not pay.
+                from .compiled import compile_component
+                from .instance import Instance
+
+                self._compiled = self._compiled or compile_component(self._component, self._cache)
+                self._instance = Instance(self._compiled)
+            return self._instance
+
+    def _stop(self, instance: Instance | None, error: Exception) -> Generator[Case, Case, bool]:
+        log.warning("the component stopped: %s", error)
+        with self._lock:
+            # Another thread's task may have met the same trap, and a successor may be running.
+            if self._instance is instance:
+                self._instance = None
+            notice, self._stopped = self._stopped, None
+        if notice is not None:
+            # wasmtime puts a backtrace first and the cause last.
+            cause = str(error).strip().rpartition("\n")[2].strip()
+            yield Case("notify", {"kind": "failed", "text": notice.replace("{cause}", cause)})
+        return False
+
+
+def _effects(instance: Instance, entry: Entry, event: list[object]) -> Generator[Case, Case, None]:
+    task, effect = instance.call(entry, event)
+    for _ in range(MAX_EFFECTS):
+        if effect is None:
+            return
+        if _text_bytes(effect.fields) > MAX_EFFECT_BYTES:
+            raise OverflowError(f"an effect of over {MAX_EFFECT_BYTES >> 20} MiB")
+        outcome = yield effect
+        try:
+            lowered = instance.lower("resume", task, outcome)
+        except ValueError as error:
+            lowered = instance.lower("resume", task, failed(error))
+        task, effect = instance.call("resume", lowered)
+    raise OverflowError(f"a task of {MAX_EFFECTS:,} effects")
+
+
+def _attempt(perform: Perform, effect: Case) -> Case:
+    try:
+        return perform(effect)
+    except Exception as error:
+        log.warning("%s failed", effect.tag, exc_info=True)
+        return failed(error)
+
+
+def _text_bytes(value: object) -> int:
+    match value:
+        case str():
+            return len(value.encode())
+        case dict():
+            return sum(map(_text_bytes, value.values()))
+        case list():
+            return sum(map(_text_bytes, value))
+    return 0

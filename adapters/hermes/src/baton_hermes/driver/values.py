@@ -1,0 +1,25 @@
+"""WIT values as plain Python.
+
+A record is a dict with snake_case keys, a variant is a `Case`, an enum is its WIT name and an
+absent option is None. A record that goes to the guest may leave out its options and lists.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+Fields: TypeAlias = dict[str, Any]
+
+
+class Case(NamedTuple):
+    """One case of a variant: its WIT name, and its record if it has one."""
+
+    tag: str
+    fields: Fields | None = None
+
+
+DONE = Case("done")
+MISSING = Case("missing")
+UNSUPPORTED = Case("unsupported")
+
+
+def failed(cause: object) -> Case:
+    return Case("failed", {"text": str(cause)})
