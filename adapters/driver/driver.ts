@@ -1,0 +1,70 @@
+/** The effect loop that `wit/baton.wit` describes. */
+
+import type { Effect, Outcome, Policy } from "./component.ts";
+import { wording } from "./component.ts";
+import { type Event, start } from "./event.ts";
+import { checkEffectSize, checkedOutcome, MAX_EFFECTS } from "./limits.ts";
+
+/** A host, as one task sees it. */
+export interface Host {
+  /** Makes a new instance. Called for the first task, and for the first after a trap. */
+  load(): Promise<Policy>;
+  /** If this throws, the guest is told that the effect failed. */
+  perform(effect: Effect): Promise<Outcome>;
+}
+
+export class Driver {
+  #instance: Promise<Policy> | undefined;
+  #triggerIsMoved = false;
+  #hasToldOfStop = false;
+
+  /**
+   * Runs one task, and says whether it reached its end. Never rejects.
+   *
+   * Tasks may overlap: calls into the guest are synchronous, so two are never inside it at once.
+   */
+  async run(event: Event, host: Host): Promise<boolean> {
+    this.#instance ??= (async () => host.load())();
+    const instance = this.#instance;
+    try {
+      const policy = await instance;
+      let step = start(policy, event);
+      for (let count = 1; step.effect; count++) {
+        if (count >= MAX_EFFECTS) throw new Error(`a task asked for ${MAX_EFFECTS} effects`);
+        checkEffectSize(step.effect);
+        const outcome = await this.#perform(step.effect, host);
+        if (this.#instance !== instance) return false;
+        step = policy.resume(step.task, outcome);
+      }
+      return true;
+    } catch (error) {
+      if (this.#instance === instance) await this.#stop(causeOf(error), host);
+      return false;
+    }
+  }
+
+  async #perform(effect: Effect, host: Host): Promise<Outcome> {
+    try {
+      const outcome = checkedOutcome(await host.perform(effect));
+      if (effect.tag === "move-trigger" && outcome.tag === "moved") {
+        this.#triggerIsMoved = effect.val.tokens !== undefined;
+      }
+      return outcome;
+    } catch (error) {
+      return { tag: "failed", val: { text: causeOf(error) } };
+    }
+  }
+
+  async #stop(cause: string, host: Host): Promise<void> {
+    this.#instance = undefined;
+    if (this.#triggerIsMoved) await this.#perform({ tag: "move-trigger", val: {} }, host);
+    if (this.#hasToldOfStop) return;
+    this.#hasToldOfStop = true;
+    const text = wording.stopped.replace("{cause}", () => cause);
+    await this.#perform({ tag: "notify", val: { kind: "failed", text } }, host);
+  }
+}
+
+function causeOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,51 @@
+/** File access as the driver needs it, and the effects that read outside the store. */
+
+import type { Outcome, Span } from "./component.ts";
+import { MAX_EFFECT_BYTES } from "./limits.ts";
+
+const PROJECT_SETTINGS_BYTES = 65_537;
+
+export interface Stat {
+  kind: "file" | "folder" | "link" | "other";
+  size: number;
+}
+
+export interface Files {
+  /** Follows no link at the end of the path. Undefined if nothing is there. */
+  stat(path: string): Promise<Stat | undefined>;
+  /** Gives fewer bytes than `length` only at the end of the file. */
+  read(path: string, offset: number, length: number): Promise<Uint8Array>;
+  /** Creates a private file and its folders, for one caller alone. False if it was there already. */
+  create(path: string, text: string): Promise<boolean>;
+  /** Replaces `to` in one step. */
+  rename(from: string, to: string): Promise<void>;
+  list(path: string): Promise<string[]>;
+  /** Removes a file, a link or an empty folder, if it is still there. */
+  remove(path: string, kind: Stat["kind"]): Promise<void>;
+}
+
+export function content(bytes: Uint8Array): Outcome {
+  return { tag: "content", val: { data: { tag: "bytes", val: { bytes } } } };
+}
+
+/** Performs `read-project-settings`. */
+export async function readProjectSettings(files: Files, project: string): Promise<Outcome> {
+  const path = `${project}/.baton.json`;
+  const stat = await files.stat(path);
+  if (!stat) return { tag: "missing" };
+  // A cloned project could put a link or a pipe here.
+  if (stat.kind !== "file") throw new Error(`${path} is not a regular file`);
+  return content(await files.read(path, 0, PROJECT_SETTINGS_BYTES));
+}
+
+/** Performs `read-transcript`, for a transcript that is a file. */
+export async function readTranscript(files: Files, path: string | undefined, span: Span): Promise<Outcome> {
+  if (path === undefined || !(await files.stat(path))) return { tag: "missing" };
+  // One byte more than is handed over shows whether anything follows.
+  const length = Math.min(span.maxBytes, MAX_EFFECT_BYTES - 1);
+  const read = await files.read(path, Number(span.position), length + 1);
+  const bytes = read.subarray(0, length);
+  const next = span.position + BigInt(bytes.length);
+  const data = { tag: "bytes", val: { bytes } } as const;
+  return { tag: "chunk", val: { data, next, last: read.length <= length, extra: [] } };
+}

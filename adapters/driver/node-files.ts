@@ -1,0 +1,49 @@
+/** File access on Node and Bun. */
+
+import type { Stats } from "node:fs";
+import { lstat, mkdir, open, readdir, rename, rmdir, unlink, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import type { Files, Stat } from "./files.ts";
+
+export const nodeFiles: Files = {
+  async stat(path) {
+    const stats = await lstat(path).catch(ignoring("ENOENT"));
+    return stats && { kind: kindOf(stats), size: stats.size };
+  },
+
+  async read(path, offset, length) {
+    const file = await open(path);
+    try {
+      const { size } = await file.stat();
+      const buffer = new Uint8Array(Math.max(0, Math.min(length, size - offset)));
+      const { bytesRead } = await file.read(buffer, 0, buffer.length, offset);
+      return buffer.subarray(0, bytesRead);
+    } finally {
+      await file.close();
+    }
+  },
+
+  async create(path, text) {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    const written = writeFile(path, text, { flag: "wx", mode: 0o600, flush: true });
+    return (await written.then(() => true, ignoring("EEXIST"))) ?? false;
+  },
+
+  rename,
+
+  list: (path) => readdir(path),
+
+  remove: (path, kind) => (kind === "folder" ? rmdir(path) : unlink(path)).catch(ignoring("ENOENT")),
+};
+
+function kindOf(stats: Stats): Stat["kind"] {
+  if (stats.isSymbolicLink()) return "link";
+  if (stats.isDirectory()) return "folder";
+  return stats.isFile() ? "file" : "other";
+}
+
+function ignoring(code: string): (error: NodeJS.ErrnoException) => undefined {
+  return (error) => {
+    if (error.code !== code) throw error;
+  };
+}
