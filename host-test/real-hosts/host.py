@@ -1,0 +1,58 @@
+"""What the shared scenarios need from a host."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar, Protocol
+
+from model import Model
+from sandbox import Sandbox
+from wire import Call
+
+
+class Conversation(Protocol):
+    """One running process of a host, which takes prompt after prompt."""
+
+    def send(self, text: str) -> str:
+        """Sends a prompt or a `/baton` command, and waits until the host is idle again.
+
+        Returns what the user was shown meanwhile: answers, replies and Baton's notices.
+        """
+
+    def close(self) -> None:
+        """Leaves as a user would, and waits for the process to end."""
+
+
+class Host(ABC):
+    """A real host, set up in a sandbox to use the scripted model with a window of 200k.
+
+    It starts without Baton. Settings go in `sandbox.env` before a process is started.
+    """
+
+    name: ClassVar[str]
+    recall_tool: ClassVar[str]
+    """The recall tool's name, as the model sees it."""
+
+    def __init__(self, sandbox: Sandbox, model: Model) -> None:
+        self.sandbox = sandbox
+        self.model = model
+
+    @classmethod
+    @abstractmethod
+    def install(cls) -> Path:
+        """Installs the host under target/hosts/, unless it is there already."""
+
+    @abstractmethod
+    def add_baton(self) -> Path:
+        """Enables a private copy of the built package. Returns the .wasm file that it loads."""
+
+    @abstractmethod
+    def shell_call(self, command: str) -> Call:
+        """A call of the host's shell tool, which runs without asking for approval."""
+
+    @abstractmethod
+    def run(self, prompt: str, *, resume: bool = False) -> str:
+        """Runs one prompt headless, in a new session or the latest one. Returns the output."""
+
+    @abstractmethod
+    def converse(self, *, resume: bool = False) -> Conversation:
+        """Starts the host, and returns once it is ready for a prompt."""

@@ -1,0 +1,178 @@
+"""A model that follows a script, and records what it was asked."""
+
+import json
+import re
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Literal
+
+from wire import Anthropic, Json, OpenAI, Refuse, Reply, Say
+
+MODEL = "scripted"
+WINDOW = 200_000
+SUMMARY = "<summary>The host's own summary of the work so far.</summary>"
+NOTE = "We chose the streaming parser because the tree parser ran out of memory."
+
+Kind = Literal["turn", "summary", "note", "aside"]
+
+PROVIDERS: dict[str, Anthropic | OpenAI] = {
+    "/v1/messages": Anthropic(),
+    "/v1/chat/completions": OpenAI(),
+}
+SUMMARY_INSTRUCTIONS = re.compile(
+    "create a detailed summary of the conversation"  # Claude Code
+    "|You are a summarization agent"  # Hermes
+    "|context summarization assistant"  # pi
+    "|handoff document",  # oh-my-pi, Arcane
+    re.IGNORECASE,
+)
+BRIEF = re.compile(r"<baton-brief.*?</baton-brief>", re.DOTALL)
+
+
+def strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings(item)
+
+
+@dataclass(eq=False)
+class Request:
+    body: Json = field(repr=False)
+    tokens: int
+    received: float
+    answered: float | None = None
+    overflowed: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        """Every string in the messages, one to a line."""
+        return "\n".join(strings(self.body["messages"]))
+
+    @cached_property
+    def latest(self) -> str:
+        """The text that follows the agent's last message."""
+        messages = self.body["messages"]
+        ends = [i + 1 for i, message in enumerate(messages) if message["role"] == "assistant"]
+        return "\n".join(strings(messages[max(ends, default=0) :]))
+
+    @cached_property
+    def briefs(self) -> list[str]:
+        return BRIEF.findall(self.text)
+
+    @cached_property
+    def kind(self) -> Kind:
+        asked = BRIEF.sub("", self.latest)
+        if SUMMARY_INSTRUCTIONS.search(asked):
+            return "summary"
+        if "handoff note" in asked:
+            return "note"
+        return "turn" if self.body.get("tools") else "aside"
+
+
+class Model:
+    """Answers turns from `agent`, notes from `note`, and summaries and titles by itself."""
+
+    def __init__(self, listener: socket.socket) -> None:
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self.window = WINDOW
+        self.request_cap = 200
+        self.agent: Callable[[Request], Reply] = lambda _: Say("Done.")
+        self.note: Callable[[Request], Reply] = lambda _: Say(NOTE)
+        self.requests: list[Request] = []
+        self._server = Server(listener, self)
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def script(self, *replies: Reply) -> None:
+        """Gives these replies to the next turn requests, and then says "Done."."""
+        remaining = iter(replies)
+        self.agent = lambda _: next(remaining, Say("Done."))
+
+    def of_kind(self, kind: Kind) -> list[Request]:
+        return [request for request in self.requests if request.kind == kind]
+
+    @property
+    def turns(self) -> list[Request]:
+        return self.of_kind("turn")
+
+    @property
+    def handoffs(self) -> list[Request]:
+        """For each brief, the first turn request that held it."""
+        first: dict[str, Request] = {}
+        for request in self.turns:
+            for brief in request.briefs:
+                first.setdefault(brief, request)
+        return list(first.values())
+
+    def answer(self, request: Request, provider: Anthropic | OpenAI) -> Reply:
+        if len(self.requests) >= self.request_cap:
+            return Refuse(400, f"The scripted model stops after {self.request_cap} requests.")
+        self.requests.append(request)
+        if request.tokens > self.window:
+            request.overflowed = True
+            return provider.overflow(request.tokens, self.window)
+        match request.kind:
+            case "turn":
+                return self.agent(request)
+            case "note":
+                return self.note(request)
+            case "summary":
+                return Say(SUMMARY)
+            case "aside":
+                return Say("Scripted work")
+
+    def close(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class Server(ThreadingHTTPServer):
+    def __init__(self, listener: socket.socket, model: Model) -> None:
+        super().__init__(listener.getsockname(), Handler, bind_and_activate=False)
+        self.socket.close()
+        self.socket = listener
+        self.model = model
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Server
+    disable_nagle_algorithm = True
+
+    def do_GET(self) -> None:
+        if self.path != "/v1/models":
+            return self.send_error(404)
+        listed = {"id": MODEL, "object": "model", "context_length": self.server.model.window}
+        return self.respond(200, json.dumps({"object": "list", "data": [listed]}))
+
+    def do_POST(self) -> None:
+        received = time.perf_counter()
+        payload = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        provider = PROVIDERS.get(self.path.partition("?")[0])
+        if provider is None:
+            return self.send_error(404)
+        request = Request(json.loads(payload), len(payload) // 4, received)
+        reply = self.server.model.answer(request, provider)
+        request.answered = time.perf_counter()
+        if isinstance(reply, Refuse):
+            return self.respond(reply.status, json.dumps(provider.error(reply)))
+        arguments = (reply, request.body["model"], reply.tokens or request.tokens)
+        if request.body.get("stream"):
+            return self.respond(200, provider.stream(*arguments), "text/event-stream")
+        return self.respond(200, json.dumps(provider.plain(*arguments)))
+
+    def respond(self, status: int, text: str, content_type: str = "application/json") -> None:
+        payload = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(payload)))
+        self.end_headers()
+        self.wfile.write(payload)
+
+    def log_message(self, *_: object) -> None:
+        """Requests are recorded in `Model.requests` instead."""
