@@ -1,10 +1,12 @@
 import pytest
 
+from claude_code import ClaudeCode
 from model import Model
 from pi import Pi
 from sandbox import Sandbox
 
 HOSTS = [
+    pytest.param(ClaudeCode, id="claude-code"),
     pytest.param(Pi, id="pi"),
 ]
 

@@ -1,0 +1,130 @@
+/**
+ * The part of Claude Code's mod API that Baton uses, as of 2.1.358. The host publishes no types, but
+ * writes them beside a mod that it loads, and a real-host test checks the mod against those.
+ */
+declare module "claude-code" {
+  export interface SessionMessage {
+    role: "user" | "assistant";
+    text: string;
+    toolUses: { tool: string; input: unknown }[];
+    toolResults?: { text: string }[];
+  }
+
+  interface ContextUsage {
+    tokens?: number;
+    window: number;
+    breakdown?: { autocompactSource: string; autoCompactThreshold?: number; isAutoCompactEnabled: boolean };
+  }
+
+  interface FileStat {
+    kind: "file" | "dir" | "other";
+    size: number;
+    isLink: boolean;
+    realPath?: string;
+  }
+
+  interface Block {
+    type: string;
+    text?: string;
+  }
+
+  type ForkResult = { isAnswered: true; text: string } | { isAnswered: false; reason: string };
+
+  export interface EngineInterface {
+    clock: {
+      after(ms: number, callback: () => void): { cancel(): void };
+      sleep(ms: number): Promise<void>;
+    };
+    command: {
+      register(spec: { name: string; description: string; argumentHint: string }): Promise<unknown>;
+      run(args: { command: string; args?: string }): Promise<unknown>;
+    };
+    env: {
+      get(name: string): Promise<string | undefined>;
+      set(name: string, value: string | undefined): Promise<{ deny?: string }>;
+    };
+    fs: {
+      list(path: string): Promise<{ name: string }[]>;
+      read(path: string, range: { as: "bytes"; offset: number; length: number }): Promise<{ base64: string }>;
+      remove(path: string): Promise<void>;
+      rename(from: string, to: string): Promise<void>;
+      stat(path: string, options?: { resolve: true }): Promise<FileStat>;
+      write(path: string, text: string, condition: { ifVersion: 0 }): Promise<{ isSet: boolean }>;
+    };
+    mcp: {
+      call(server: string, tool: string, args: object): Promise<{ isError: boolean; content: Block[] }>;
+    };
+    model: {
+      fork(request: { prompt: string }, options: { signal: AbortSignal }): Promise<ForkResult>;
+    };
+    prompt: {
+      fill(args: { text: string }): Promise<{ isFilled: boolean }>;
+      read(): Promise<{ text: string }>;
+      submit(args: { text: string }): Promise<{ drop?: string }>;
+    };
+    session: {
+      append(args: { message: { type: "user"; content: Block[] } }): Promise<{ deny?: string }>;
+      id(): Promise<string>;
+      info(): Promise<{ transcriptPath: string; state?: { status: "busy" | "waiting" | "idle" } }>;
+      load(args: { messages: SessionMessage[] }): Promise<{ skip?: string }>;
+      messages(): Promise<SessionMessage[]>;
+      model(): Promise<string>;
+      root(): Promise<string>;
+      surfaces(): Promise<readonly string[]>;
+      usage(args?: { breakdown: "summary" }): Promise<{ context: ContextUsage }>;
+    };
+    tool: {
+      list(): Promise<{ name: string }[]>;
+      register(spec: { name: string; description: string; [trait: string]: unknown }): Promise<unknown>;
+    };
+    turn: { abort(args: { turnId: string }): Promise<void> };
+    ui: { log(text: string): void; status(text: string | undefined): void };
+    wasm: { compile(path: string): Promise<WebAssembly.Module> };
+  }
+
+  /** Each event's input, and what its hook answers. */
+  interface Events {
+    "classic.SessionStart": [{ session_title?: string }, object];
+    "classic.UserPromptSubmit": [{ session_title?: string }, object];
+    "command.run": [
+      { args: string },
+      { text?: string; context?: string[]; isTextDisplayOnly?: true; exitCode?: number },
+    ];
+    "prompt.submit": [{ origin: { kind: string }; turnId?: string; context?: readonly string[] }, object];
+    "session.compact": [
+      {
+        trigger: "manual" | "auto" | "plugin" | "precompute";
+        agentId?: string;
+        instructions?: string;
+        messages: readonly SessionMessage[];
+      },
+      { messages?: readonly SessionMessage[]; skip?: string },
+    ];
+    "session.end": [{ sessionId: string }, object];
+    "session.start": [{ isInteractive: boolean }, object];
+    "tool.call": [Record<string, unknown>, { result: string } | { deny: string }];
+    "turn.complete": [{ agentId?: string; reason: "answer" | "aborted" | "refusal" | "error" }, object];
+    "turn.start": [{ agentId?: string; turnId: string }, object];
+  }
+
+  type Hook<Input, Answer> = (
+    $: EngineInterface,
+    e: Input,
+    next: ((e: Input) => Answer) & { budget: { remainingMs: number } },
+  ) => Answer;
+
+  type HookOf<Name extends keyof Events> = Hook<Events[Name][0], Promise<Events[Name][1]>>;
+
+  interface StepResult {
+    usage: Record<"input_tokens" | "cache_read_input_tokens" | "cache_creation_input_tokens", number> | null;
+  }
+
+  export interface On {
+    <Name extends keyof Events>(name: Name, hook: HookOf<Name>): void;
+    <Name extends keyof Events>(name: Name, matcher: object, hook: HookOf<Name>): void;
+    (
+      name: "turn.step",
+      hook: Hook<{ agentId?: string; index: number; model: string }, AsyncGenerator<unknown, StepResult>>,
+    ): void;
+  }
+}

@@ -1,0 +1,35 @@
+/** Fresh sessions in the desktop app, which starts them through an MCP server of its own. */
+
+import type { EngineInterface } from "claude-code";
+import { type Outcome, type Successor, wording } from "../../driver/component.ts";
+
+const TIMEOUT_MS = 60_000;
+
+export async function hasDesktopSessions($: EngineInterface): Promise<boolean> {
+  return (await $.tool.list()).some((tool) => tool.name === "mcp__ccd_session__start_session");
+}
+
+export async function openOnDesktop($: EngineInterface, successor: Successor): Promise<Outcome> {
+  try {
+    await startSession($, successor, "user_asked");
+  } catch {
+    await startSession($, successor, "own_initiative");
+    return { tag: "proposed" };
+  }
+  return { tag: "opened", val: { profile: { extra: [] }, prompted: true, extra: [] } };
+}
+
+async function startSession($: EngineInterface, successor: Successor, initiation: string): Promise<void> {
+  const call = $.mcp.call("ccd_session", "start_session", {
+    initiation,
+    context: "fresh",
+    title: successor.title,
+    prompt: [successor.brief, successor.prompt].filter(Boolean).join("\n\n"),
+    background: wording.desktop_background,
+    use_worktree: false,
+  });
+  const late = Promise.withResolvers<never>();
+  const timer = $.clock.after(TIMEOUT_MS, () => late.reject(new Error("start_session timed out")));
+  const { isError, content } = await Promise.race([call, late.promise]).finally(() => timer.cancel());
+  if (isError) throw new Error(content.map((block) => block.text ?? "").join(" "));
+}

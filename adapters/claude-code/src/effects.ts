@@ -1,0 +1,90 @@
+/** Performs the guest's effects with the calls that a mod has. */
+
+import type { EngineInterface } from "claude-code";
+import type { Effect, Outcome, Question } from "../../driver/component.ts";
+import { readProjectSettings, readTranscript } from "../../driver/files.ts";
+import { Store } from "../../driver/store.ts";
+import { modFiles } from "./files.ts";
+import { describe, projectPath, storePath } from "./situation.ts";
+import { openSession } from "./successor.ts";
+import { tailOf, toMessage } from "./tail.ts";
+import { leaveHook, type Task } from "./task.ts";
+import { moveTrigger, readLimits, restoreTrigger } from "./trigger.ts";
+
+const DONE: Outcome = { tag: "done" };
+const UNSUPPORTED: Outcome = { tag: "unsupported" };
+
+export async function perform($: EngineInterface, task: Task, effect: Effect): Promise<Outcome> {
+  switch (effect.tag) {
+    case "describe":
+      return { tag: "described", val: await describe($, task) };
+    case "read-key":
+    case "write-key":
+    case "create-key":
+    case "list-keys":
+    case "remove-key":
+      return new Store(modFiles($), await storePath($)).perform(effect);
+    case "read-project-settings":
+      return readProjectSettings(modFiles($), await projectPath($));
+    case "read-transcript":
+      if (!task.hasTime()) throw new Error("the hook's time limit is near");
+      return readTranscript(modFiles($), (await $.session.info()).transcriptPath || undefined, effect.val);
+    case "read-tail": {
+      const rows = task.messages ?? (await $.session.messages());
+      return { tag: "tail", val: { messages: tailOf(rows).map(toMessage) } };
+    }
+    case "show-status":
+      $.ui.status(effect.val.text || undefined);
+      return DONE;
+    case "notify":
+      $.ui.log(effect.val.text);
+      return DONE;
+    case "reply":
+      if (task.isReleased) $.ui.log(effect.val.text);
+      task.answer = effect.val;
+      return DONE;
+    case "inject":
+      if (task.isReleased || !task.abilities.includes("inject")) return UNSUPPORTED;
+      task.injected.push(effect.val.text);
+      return DONE;
+    case "submit": {
+      await leaveHook($, task);
+      const { drop } = await $.prompt.submit({ text: effect.val.text });
+      if (drop) throw new Error(drop);
+      return DONE;
+    }
+    case "draft":
+      if ((await $.prompt.read()).text) return DONE;
+      return (await $.prompt.fill({ text: effect.val.text })).isFilled ? DONE : UNSUPPORTED;
+    case "ask-model":
+      return askModel($, effect.val);
+    case "replace-context":
+      if (!task.messages) return UNSUPPORTED;
+      task.replacement = effect.val;
+      return DONE;
+    case "request-compaction":
+      await leaveHook($, task);
+      // From a timer, `$.session.compact` would skip this mod's own hook.
+      await $.command.run({ command: "compact" });
+      return DONE;
+    case "move-trigger":
+      if (effect.val.tokens === undefined) {
+        await restoreTrigger($);
+        return { tag: "moved", val: {} };
+      }
+      await moveTrigger($, effect.val.tokens);
+      return { tag: "moved", val: { tokens: (await readLimits($)).wall } };
+    case "open-session":
+      return openSession($, task, effect.val);
+    case "other":
+      return UNSUPPORTED;
+  }
+}
+
+async function askModel($: EngineInterface, { prompt, timeoutMs }: Question): Promise<Outcome> {
+  const late = new AbortController();
+  const timer = $.clock.after(timeoutMs, () => late.abort());
+  const reply = await $.model.fork({ prompt }, { signal: late.signal }).finally(() => timer.cancel());
+  if (!reply.isAnswered) throw new Error(late.signal.aborted ? "timed out" : reply.reason);
+  return { tag: "answered", val: { text: reply.text } };
+}

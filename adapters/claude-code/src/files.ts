@@ -1,0 +1,32 @@
+/** File access in a mod, which has no `node:fs`. */
+
+import type { EngineInterface } from "claude-code";
+import type { Files } from "../../driver/files.ts";
+
+export function modFiles($: EngineInterface): Files {
+  return {
+    async stat(path) {
+      const stat = await $.fs.stat(path).catch(ignoreMissing);
+      if (!stat) return undefined;
+      const kind = stat.kind === "dir" ? "folder" : stat.kind;
+      return { kind: stat.isLink ? "link" : kind, size: stat.size };
+    },
+
+    async read(path, offset, length) {
+      const { base64 } = await $.fs.read(path, { as: "bytes", offset, length });
+      return Uint8Array.fromBase64(base64);
+    },
+
+    create: async (path, text) => (await $.fs.write(path, text, { ifVersion: 0 })).isSet,
+
+    rename: (from, to) => $.fs.rename(from, to),
+
+    list: async (path) => (await $.fs.list(path)).map((entry) => entry.name),
+
+    remove: (path) => $.fs.remove(path).catch(ignoreMissing),
+  };
+}
+
+function ignoreMissing(error: Error): undefined {
+  if (!error.message.endsWith("ENOENT")) throw error;
+}

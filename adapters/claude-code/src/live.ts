@@ -1,0 +1,23 @@
+/** What Claude Code tells a mod only in passing, kept for when the guest asks. */
+
+interface Live {
+  inTerminal: boolean;
+  title?: string;
+  /** The main conversation's running turn. */
+  turn?: { id: string; over: PromiseWithResolvers<void> };
+  turnsStarted: number;
+  /** The user typed during this turn, and the model has not been sent it yet. */
+  hasUnseenPrompt: boolean;
+  /** The last turn ended in an error, which the host stores as though the agent had said it. */
+  hasFailed: boolean;
+  /** Baton itself is ending this session, to open its successor. */
+  isSwapping: boolean;
+}
+
+export const live: Live = {
+  inTerminal: false,
+  turnsStarted: 0,
+  hasUnseenPrompt: false,
+  hasFailed: false,
+  isSwapping: false,
+};

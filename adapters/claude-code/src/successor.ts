@@ -1,0 +1,72 @@
+/** Opens a fresh session, by the route that this surface has. */
+
+import type { EngineInterface, SessionMessage } from "claude-code";
+import type { Outcome, Successor } from "../../driver/component.ts";
+import { hasDesktopSessions, openOnDesktop } from "./desktop.ts";
+import { live } from "./live.ts";
+import { readProfile } from "./situation.ts";
+import { leaveHook, type Task } from "./task.ts";
+
+const IDLE_POLLS = 50;
+const IDLE_POLL_MS = 10;
+
+export async function openSession($: EngineInterface, task: Task, successor: Successor): Promise<Outcome> {
+  const { turn } = live;
+  if (await hasDesktopSessions($)) {
+    const outcome = await openOnDesktop($, successor);
+    // The old session stays open beside the new one, and only one of them should do the work.
+    if (outcome.tag === "opened" && turn) await $.turn.abort({ turnId: turn.id });
+    return outcome;
+  }
+
+  if (turn) await $.turn.abort({ turnId: turn.id });
+  await leaveHook($, task);
+  await turn?.over.promise;
+  // Headless, the swap would queue behind a waiting prompt, and then wipe out that turn.
+  const isFree = live.inTerminal || (await becomesIdle($));
+  if (!isFree || live.turnsStarted !== task.turnsAtStart) throw new Error("the session is busy");
+
+  live.isSwapping = true;
+  await (live.inTerminal ? load($, successor.brief) : clear($, successor.brief)).finally(() => {
+    live.isSwapping = false;
+  });
+  // The model and its effort belong to the process, so only the title needs setting.
+  await rename($, successor.title);
+  const val = { session: await $.session.id(), profile: await readProfile($), prompted: false, extra: [] };
+  return { tag: "opened", val };
+}
+
+export function briefRow(text: string): SessionMessage {
+  return { role: "user", text, toolUses: [] };
+}
+
+async function becomesIdle($: EngineInterface): Promise<boolean> {
+  for (let poll = 0; poll < IDLE_POLLS; poll++) {
+    if ((await $.session.info()).state?.status === "idle") return true;
+    await $.clock.sleep(IDLE_POLL_MS);
+  }
+  return false;
+}
+
+async function load($: EngineInterface, brief: string): Promise<void> {
+  const { skip } = await $.session.load({ messages: [briefRow(brief)] });
+  if (skip) throw new Error(skip);
+}
+
+async function clear($: EngineInterface, brief: string): Promise<void> {
+  await $.command.run({ command: "clear" });
+  const content = [{ type: "text", text: brief }];
+  const { deny } = await $.session.append({ message: { type: "user", content } });
+  if (deny) throw new Error(deny);
+}
+
+/** A `sessionTitle` from the SessionStart hook is ignored after a swap in 2.1.358. */
+async function rename($: EngineInterface, title: string): Promise<void> {
+  try {
+    await $.command.run({ command: "rename", args: title });
+    live.title = title;
+  } catch (error) {
+    // The session is open all the same, and must not be reported as failed.
+    $.ui.log(String(error));
+  }
+}

@@ -1,0 +1,25 @@
+/** The end of the live context, which the transcript file may not hold yet. */
+
+import type { SessionMessage } from "claude-code";
+import type { Message } from "../../driver/component.ts";
+import { live } from "./live.ts";
+
+/** The rows from the agent's last reply on. */
+export function tailOf(conversation: readonly SessionMessage[]): readonly SessionMessage[] {
+  const endsInError = live.hasFailed && conversation.at(-1)?.role === "assistant";
+  const rows = endsInError ? conversation.slice(0, -1) : conversation;
+  const last = rows.findLastIndex((row) => row.role === "assistant");
+  // A reply has a row for each of its blocks.
+  return rows.slice(rows.findLastIndex((row, index) => index < last && row.role !== "assistant") + 1);
+}
+
+export function toMessage({ role, text, toolUses, toolResults = [] }: SessionMessage): Message {
+  const calls = toolUses.map(({ tool, input }) => `${tool} ${JSON.stringify(input)}`);
+  const results = toolResults.map((result) => result.text);
+  return {
+    role: role === "assistant" ? "agent" : results.length > 0 ? "tool" : "user",
+    text: [text, ...calls, ...results].filter(Boolean).join("\n"),
+    calls: calls.length,
+    results: results.length,
+  };
+}

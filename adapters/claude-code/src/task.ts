@@ -1,0 +1,43 @@
+/** One task of the guest, and the hook that waits for it. */
+
+import type { EngineInterface, SessionMessage } from "claude-code";
+import type { Ability, Answer, Replacement } from "../../driver/component.ts";
+import { live } from "./live.ts";
+
+export interface Task {
+  /** What this hook allows, beyond what every hook does. */
+  readonly abilities: readonly Ability[];
+  /** The conversation that a compaction hook was handed. */
+  readonly messages?: readonly SessionMessage[];
+  /** Whether the hook has time left. The host drops the answer of one that is late. */
+  readonly hasTime: () => boolean;
+  readonly turnsAtStart: number;
+  readonly release: PromiseWithResolvers<void>;
+  /** The hook has returned, so the fields below no longer reach the host. */
+  isReleased: boolean;
+  injected: string[];
+  answer?: Answer;
+  replacement?: Replacement;
+}
+
+export function newTask(abilities: Ability[], more?: Pick<Task, "messages" | "hasTime">): Task {
+  return {
+    abilities,
+    hasTime: () => true,
+    turnsAtStart: live.turnsStarted,
+    release: Promise.withResolvers(),
+    isReleased: false,
+    injected: [],
+    ...more,
+  };
+}
+
+/**
+ * Lets the hook return while its task goes on. Claude Code 2.1.358 refuses to run a command, take a
+ * prompt or load a session from inside a hook that the session waits for.
+ */
+export async function leaveHook($: EngineInterface, task: Task): Promise<void> {
+  task.isReleased = true;
+  task.release.resolve();
+  await new Promise<void>((resolve) => $.clock.after(0, resolve));
+}

@@ -1,0 +1,39 @@
+/** Claude Code's own compaction trigger: where it stands, and moving it. */
+
+import type { EngineInterface } from "claude-code";
+
+/** The host compacts this far below its compaction window. */
+const RESERVE_TOKENS = 33_000;
+
+export interface Limits {
+  window: number;
+  wall?: number;
+  canMove: boolean;
+}
+
+/** Set while the trigger is moved, with the user's own value of the variable. */
+let moved: { own: string | undefined } | undefined;
+
+/** Takes some 20 ms, since the host sizes up the whole context to answer. */
+export async function readLimits($: EngineInterface): Promise<Limits> {
+  const { window, breakdown } = (await $.session.usage({ breakdown: "summary" })).context;
+  // With this source, 2.1.358 reports a threshold but waits until the provider refuses.
+  const wall = breakdown?.autocompactSource === "auto" ? undefined : breakdown?.autoCompactThreshold;
+  return { window, wall, canMove: breakdown?.isAutoCompactEnabled === true };
+}
+
+export async function moveTrigger($: EngineInterface, tokens: number): Promise<void> {
+  moved ??= { own: await $.env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW") };
+  await setCompactionWindow($, String(tokens + RESERVE_TOKENS));
+}
+
+export async function restoreTrigger($: EngineInterface): Promise<void> {
+  if (!moved) return;
+  await setCompactionWindow($, moved.own);
+  moved = undefined;
+}
+
+async function setCompactionWindow($: EngineInterface, value: string | undefined): Promise<void> {
+  const { deny } = await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", value);
+  if (deny) throw new Error(deny);
+}

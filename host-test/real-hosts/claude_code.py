@@ -1,0 +1,129 @@
+"""Claude Code as a host."""
+
+import json
+import platform
+import shutil
+import sys
+import uuid
+from pathlib import Path
+
+from host import Host
+from installs import built, npm_install
+from model import Model
+from sandbox import JsonLines, Sandbox, Terminal
+from wire import Call, Json
+
+ARCHITECTURE = "arm64" if platform.machine() in {"arm64", "aarch64"} else "x64"
+PACKAGE = f"@anthropic-ai/claude-code-{sys.platform}-{ARCHITECTURE}"
+VERSION = "2.1.358"
+KEY = "dummy-key-for-the-scripted-model"
+MODEL = "claude-sonnet-4-6"
+"""The host knows each model's window by its name, and this one's is 200k."""
+STREAM_JSON = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+
+
+class StreamJson:
+    """Claude Code as the SDK and the desktop app drive it."""
+
+    def __init__(self, process: JsonLines) -> None:
+        self.process = process
+        request = {"subtype": "initialize"}
+        process.write({"type": "control_request", "request_id": "first", "request": request})
+        process.read_until(lambda event: event["type"] == "control_response")
+
+    def post(self, text: str) -> str:
+        """Sends a prompt without waiting, and returns its id."""
+        ticket = str(uuid.uuid4())
+        message = {"role": "user", "content": text}
+        self.process.write({"type": "user", "uuid": ticket, "message": message})
+        return ticket
+
+    def send(self, text: str) -> str:
+        start = len(self.process.events)
+        ticket = self.post(text)
+        self.process.read_until(lambda event: ticket in answered_prompts(event))
+        return self.shown(start)
+
+    def wait_for(self, text: str) -> None:
+        """Waits for what Baton or the agent does unasked, after a prompt's own result."""
+        if text not in self.shown():
+            self.process.read_until(lambda event: text in shown(event))
+
+    def shown(self, start: int = 0) -> str:
+        return "\n".join(filter(None, map(shown, self.process.events[start:])))
+
+    def close(self) -> None:
+        self.process.close()
+
+
+def answered_prompts(event: Json) -> list[str]:
+    return event.get("user_message_uuids", []) if event["type"] == "result" else []
+
+
+def shown(event: Json) -> str:
+    match event:
+        case {"subtype": "ui_log", "text": str(text)} | {"type": "result", "result": str(text)}:
+            return text
+    return ""
+
+
+class ClaudeCode(Host):
+    name = "claude-code"
+    recall_tool = "mcp__baton__recall"
+
+    @classmethod
+    def install(cls) -> Path:
+        return npm_install(cls.name, f"{PACKAGE}@{VERSION}")
+
+    def __init__(self, sandbox: Sandbox, model: Model) -> None:
+        super().__init__(sandbox, model)
+        self.program = self.install() / PACKAGE / "claude"
+        self.arguments = ["--model", MODEL, "--permission-mode=acceptEdits", "--allowedTools=Bash"]
+        self.settings = sandbox.home / ".claude"
+        self.settings.mkdir()
+        first_run_answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
+            "projects": {str(sandbox.project): {"hasTrustDialogAccepted": True}},
+        }
+        (self.settings / ".claude.json").write_text(json.dumps(first_run_answers))
+        sandbox.env |= {
+            "CLAUDE_CONFIG_DIR": str(self.settings),
+            "ANTHROPIC_API_KEY": KEY,
+            "ANTHROPIC_BASE_URL": model.url,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def add_baton(self) -> Path:
+        package = shutil.copytree(built("packages/claude-code"), self.sandbox.root / "baton-mod")
+        self.arguments += ["--plugin-dir", str(package)]
+        [component] = package.rglob("*.wasm")
+        return component
+
+    def shell_call(self, command: str) -> Call:
+        return Call("Bash", {"command": command})
+
+    def command(self, *arguments: str, resume: bool = False) -> list[str | Path]:
+        return [self.program, *self.arguments, *(["--continue"] if resume else []), *arguments]
+
+    def run(self, prompt: str, *, resume: bool = False) -> str:
+        result = self.sandbox.run(self.command("-p", prompt, resume=resume))
+        return result.stdout + result.stderr
+
+    def converse(self, *, resume: bool = False) -> StreamJson:
+        return StreamJson(self.sandbox.json_lines(self.command("-p", *STREAM_JSON, resume=resume)))
+
+    def titles(self) -> dict[str, str | None]:
+        """Each session's latest title, by its id, as the host saved them."""
+        titles: dict[str, str | None] = {}
+        for transcript in self.settings.glob("projects/*/*.jsonl"):
+            titles[transcript.stem] = None
+            for line in transcript.read_bytes().splitlines():
+                if line.startswith(b'{"type":"custom-title"'):
+                    titles[transcript.stem] = json.loads(line)["customTitle"]
+        return titles
+
+    def open_terminal(self) -> Terminal:
+        terminal = self.sandbox.terminal(self.command())
+        terminal.wait_for("accept edits on")
+        return terminal

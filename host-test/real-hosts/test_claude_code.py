@@ -1,0 +1,229 @@
+"""What a user of headless Claude Code sees, beyond the scenarios that all hosts share."""
+
+import pytest
+
+from claude_code import ClaudeCode
+from model import SUMMARY
+from wire import Call, Refuse, Say
+from work import FINISHED, RULE, TASK, ToolLoop
+
+PAST_THE_TRIGGER = 170_000
+
+
+@pytest.fixture
+def claude(set_up):
+    claude = set_up(ClaudeCode)
+    claude.add_baton()
+    return claude
+
+
+def outside_the_brief(request):
+    [brief] = request.briefs
+    return request.text.replace(brief, "")
+
+
+def test_compact_is_answered_with_a_brief_towards_its_goal(claude, model):
+    conversation = claude.converse()
+    conversation.send(TASK)
+
+    conversation.send("/compact ship the parser first")
+    conversation.send("Go on.")
+
+    [brief] = model.turns[-1].briefs
+    assert brief.index("ship the parser first") < brief.index(RULE)
+    assert TASK not in outside_the_brief(model.turns[-1])
+    assert len(model.requests) == 2
+
+
+def test_prompt_typed_during_the_last_tool_call_is_carried_over(claude, model):
+    project = claude.sandbox.project
+    wait = "timeout 60 sh -c 'until [ -e typed ]; do sleep 0.1; done'; echo build $((6 * 7))"
+    model.script(Call("Bash", {"command": wait}, tokens=PAST_THE_TRIGGER), Say(FINISHED))
+    conversation = claude.converse()
+    conversation.post(TASK)
+    conversation.process.read_until(lambda event: event["type"] == "assistant")
+
+    ticket = conversation.post("Skip the docs folder too.")
+    conversation.process.read_until(lambda event: event.get("command_uuid") == ticket)
+    (project / "typed").touch()
+    conversation.wait_for(FINISHED)
+
+    [handoff] = model.handoffs
+    assert "build 42" in outside_the_brief(handoff)
+    assert "Skip the docs folder too." in outside_the_brief(handoff)
+
+
+def test_threshold_above_the_floor_hands_off_inside_the_turn(claude, model):
+    ToolLoop(claude, lambda _: model.handoffs)
+    conversation = claude.converse()
+    conversation.send("/baton threshold 80k")
+
+    assert FINISHED in conversation.send(TASK)
+
+    assert 65_000 < model.turns[-2].tokens < 80_000
+    assert model.handoffs == model.turns[-1:]
+    assert "167k" in conversation.send("/baton status")
+
+
+def test_threshold_below_the_floor_hands_off_between_turns_and_says_so(claude, model):
+    ToolLoop(claude, lambda loop: loop.steps == 4)
+    conversation = claude.converse()
+    told = conversation.send("/baton threshold 40k")
+
+    told += conversation.send(TASK)
+    assert model.turns[-1].tokens > 40_000
+    assert not model.handoffs
+    conversation.process.read_until(lambda event: event.get("subtype") == "compact_boundary")
+    conversation.send("What is left to do?")
+
+    assert "between turns" in told
+    assert model.handoffs == model.turns[-1:]
+    assert RULE in model.turns[-1].briefs[0]
+    assert not model.of_kind("summary")
+
+
+def test_off_puts_back_the_users_own_trigger(claude, model):
+    claude.sandbox.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "150000"
+    conversation = claude.converse()
+    conversation.send("/baton threshold 70k")
+    conversation.send(TASK)
+    conversation.send("/baton off")
+
+    model.script(Call("Bash", {"command": "true"}, tokens=100_000))
+    conversation.send("Pass Baton's threshold.")
+    assert not model.of_kind("summary")
+    model.script(Call("Bash", {"command": "true"}, tokens=120_000))
+    conversation.send("Pass the host's own.")
+
+    assert model.of_kind("summary")
+    assert not model.handoffs
+
+
+def test_model_that_the_host_lets_overflow_still_hands_off(claude, model):
+    claude.arguments += ["--model", "claude-sonnet-4-5"]
+    refusal = Refuse(400, "prompt is too long: 200500 tokens > 200000 maximum")
+    model.script(Call("Bash", {"command": "echo build $((6 * 7))"}), refusal, Say(FINISHED))
+
+    assert FINISHED in claude.run(TASK)
+
+    [handoff] = model.handoffs
+    assert "build 42" in outside_the_brief(handoff)
+    assert not model.of_kind("summary")
+
+
+def test_refused_prompt_is_sent_again_with_compaction_turned_off(claude, model):
+    claude.sandbox.env["DISABLE_AUTO_COMPACT"] = "1"
+    refusal = Refuse(400, "prompt is too long: 200500 tokens > 200000 maximum")
+    model.script(Say(FINISHED, tokens=190_000), refusal, Say("The linker was slowest."))
+    claude.sandbox.env["BATON_THRESHOLD"] = "99"
+    conversation = claude.converse()
+    conversation.send(TASK)
+
+    conversation.send("Which step was the slowest?")
+    conversation.wait_for("The linker was slowest.")
+
+    [handoff] = model.handoffs
+    assert "Which step was the slowest?" in outside_the_brief(handoff)
+    assert not model.of_kind("summary")
+
+
+def test_subagent_is_left_to_the_host(claude, model):
+    errand = "Count the heron logs."
+    main = iter([Call("Agent", {"description": "Count logs", "prompt": errand})])
+    subagent = iter(
+        [Call("Bash", {"command": "true"}, tokens) for tokens in (None, PAST_THE_TRIGGER)]
+    )
+    model.agent = lambda request: next(main if RULE in request.text else subagent, Say(FINISHED))
+
+    claude.run(TASK)
+
+    [summarised] = model.of_kind("summary")
+    assert errand in summarised.text
+    assert RULE not in summarised.text
+    assert not model.handoffs
+
+
+def test_failed_write_is_told_once_and_the_host_compacts(claude, model):
+    claude.sandbox.store.write_text("A file stands where the store should be.")
+    conversation = claude.converse()
+    conversation.send(TASK)
+
+    for _ in range(2):
+        model.script(
+            *(claude.shell_call("true") for _ in range(3)), Say(FINISHED, PAST_THE_TRIGGER)
+        )
+        conversation.send("Read on.")
+        conversation.send("What is left to do?")
+
+    assert len(model.of_kind("summary")) == 2
+    assert SUMMARY.removeprefix("<summary>").removesuffix("</summary>") in model.turns[-1].text
+    assert conversation.shown().count("ENOTDIR") == 1
+    assert not model.handoffs
+
+
+def test_fresh_session_has_the_brief_a_title_and_the_same_model(claude, model):
+    conversation = claude.converse()
+    for line in ("/model claude-opus-4-6", "/effort low", "/rename Parser work", TASK):
+        conversation.send(line)
+    conversation.send("/baton target new-session")
+
+    conversation.send("/baton now")
+    conversation.wait_for("renamed to: Parser work ")
+    conversation.send("What is left to do?")
+    conversation.close()
+
+    parent, successor = model.turns
+    assert RULE in successor.briefs[0]
+    assert TASK not in outside_the_brief(successor)
+    assert successor.body["model"] == parent.body["model"] == "claude-opus-4-6"
+    assert successor.body["output_config"] == {"effort": "low"}
+    first, second = sorted(claude.titles().values())
+    assert first == "Parser work"
+    assert second.startswith(first)
+    assert "2" in second
+
+
+def test_prompt_queued_behind_a_fresh_session_is_not_lost(claude, model):
+    claude.sandbox.env["BATON_TARGET"] = "new-session"
+    conversation = claude.converse()
+    conversation.send(TASK)
+
+    conversation.post("/baton now")
+    conversation.send("Skip the docs folder too.")
+    conversation.process.read_until(lambda event: event.get("subtype") == "compact_boundary")
+    conversation.send("What is left to do?")
+
+    [brief] = model.turns[-1].briefs
+    assert RULE in brief
+    assert "Skip the docs folder too." in brief
+
+
+def test_script_gets_a_parked_handoff_only_when_it_asks(claude, model):
+    writer = claude.converse()
+    writer.send(TASK)
+    writer.send("/baton write")
+    writer.close()
+    script = claude.converse()
+
+    script.send("Format the changelog.")
+    assert not model.handoffs
+    script.send("/baton take")
+    script.send("What is left to do?")
+
+    assert RULE in model.turns[-1].briefs[0]
+
+
+def test_package_is_valid_and_hands_off_once_installed(set_up, model):
+    claude = set_up(ClaudeCode)
+    package = claude.add_baton().parents[1]
+    del claude.arguments[-2:]
+    plugin = [claude.program, "plugin"]
+    for manifest in ("plugin.json", "marketplace.json"):
+        claude.sandbox.run([*plugin, "validate", "--strict", package / ".claude-plugin" / manifest])
+
+    claude.sandbox.run([*plugin, "install", "baton", "--marketplace", package])
+    model.script(Call("Bash", {"command": "true"}, tokens=PAST_THE_TRIGGER))
+    claude.run(TASK)
+
+    [handoff] = model.handoffs
+    assert RULE in handoff.briefs[0]
