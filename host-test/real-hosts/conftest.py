@@ -1,12 +1,14 @@
 import pytest
 
 from claude_code import ClaudeCode
+from hermes import Hermes
 from model import Model
 from pi import Pi
 from sandbox import Sandbox
 
 HOSTS = [
     pytest.param(ClaudeCode, id="claude-code"),
+    pytest.param(Hermes, id="hermes"),
     pytest.param(Pi, id="pi"),
 ]
 

@@ -8,8 +8,10 @@ that does not fit the type.
 import re
 from collections.abc import Callable
 from functools import partial
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
+import wasmtime
 from wasmtime import component as wit
 
 from .values import Case
@@ -18,6 +20,12 @@ Lower: TypeAlias = Callable[[Any], object]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BITS: dict[type, int] = {wit.U16: 16, wit.U32: 32, wit.U64: 64}
+_PARTS: dict[type, str] = {
+    wit.RecordType: "fields",
+    wit.VariantType: "cases",
+    wit.OptionType: "payload",
+    wit.ListType: "element",
+}
 
 
 def lowering(kind: wit.ValType | None) -> Lower:
@@ -44,6 +52,26 @@ def lowering(kind: wit.ValType | None) -> Lower:
         case wit.VariantType():
             return partial(_variant, {tag: lowering(payload) for tag, payload in kind.cases})
     raise TypeError(f"{type(kind).__name__} is no part of the interface")
+
+
+def remember_types(function: wit.Func, store: wasmtime.Store) -> list[wit.ValType]:
+    """Make calls several times faster, and return the parameters' types.
+
+    wasmtime-py 51 asks its C library for every part of a type again for each value.
+    """
+    signature = function.type(store)
+    known = SimpleNamespace(params=_remember(signature.params), result=_remember(signature.result))
+    vars(function)["type"] = lambda _: known
+    return [kind for _, kind in known.params]
+
+
+def _remember(kind: Any) -> Any:
+    if isinstance(kind, list):
+        return [(name, _remember(part)) for name, part in kind]
+    if name := _PARTS.get(type(kind)):
+        parts = {name: _remember(getattr(kind, name))}
+        kind.__class__ = type(type(kind).__name__, (type(kind),), parts)
+    return kind
 
 
 def lift(value: object) -> Any:

@@ -5,7 +5,7 @@ import threading
 import wasmtime
 from wasmtime import component as wit
 
-from .boundary import Lower, lift, lowering
+from .boundary import Lower, lift, lowering, remember_types
 from .compiled import Compiled
 from .values import Case
 
@@ -33,8 +33,7 @@ class Instance:
             if not function:
                 raise LookupError(f"the component does not export {INTERFACE}#{name}")
             self._functions[name] = function
-            parameters = function.type(self._store).params
-            self._parameters[name] = [lowering(kind) for _, kind in parameters]
+            self._parameters[name] = list(map(lowering, remember_types(function, self._store)))
 
     def lower(self, name: str, *arguments: object) -> list[object]:
         """Prepare a call's arguments. Raises ValueError if one does not fit its type."""

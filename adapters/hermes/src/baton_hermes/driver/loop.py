@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from .instance import Instance
 
 Entry: TypeAlias = Literal["on-usage", "on-turn", "on-command"]
-Perform: TypeAlias = Callable[[Case], Case]
+Perform: TypeAlias = Callable[[Case], Case | None]
+Task: TypeAlias = Generator[Case, Case, bool]
 
 MAX_EFFECT_BYTES = 4 << 20
 MAX_EFFECTS = 100_000
@@ -33,22 +34,17 @@ class Driver:
     def __init__(self, component: Path, stopped: str, cache: Path | None = None) -> None:
         self._component = component
         self._cache = cache
-        self._stopped: str | None = stopped
+        self._stopped = stopped
+        self.last_failure: str | None = None
         self._lock = threading.Lock()
         self._compiled: Compiled | None = None
         self._instance: Instance | None = None
 
     def run(self, entry: Entry, event: Fields, perform: Perform) -> bool:
-        """Run a `task` to its end. An effect that raises is answered with `failed`."""
-        task = self.task(entry, event)
-        try:
-            effect = next(task)
-            while True:
-                effect = task.send(_attempt(perform, effect))
-        except StopIteration as end:
-            return bool(end.value)
+        """Run a `task` to its end."""
+        return bool(advance(self.task(entry, event), perform))
 
-    def task(self, entry: Entry, event: Fields) -> Generator[Case, Case, bool]:
+    def task(self, entry: Entry, event: Fields) -> Task:
         """Yield each effect and take its outcome. Return False if the component failed.
 
         Raises ValueError for an event that does not fit its type.
@@ -75,18 +71,33 @@ class Driver:
                 self._instance = Instance(self._compiled)
             return self._instance
 
-    def _stop(self, instance: Instance | None, error: Exception) -> Generator[Case, Case, bool]:
+    def _stop(self, instance: Instance | None, error: Exception) -> Task:
         log.warning("the component stopped: %s", error)
+        # wasmtime puts a backtrace first and the cause last.
+        cause = str(error).strip().rpartition("\n")[2].strip()
+        notice = self._stopped.replace("{cause}", cause)
         with self._lock:
             # Another thread's task may have met the same trap, and a successor may be running.
             if self._instance is instance:
                 self._instance = None
-            notice, self._stopped = self._stopped, None
-        if notice is not None:
-            # wasmtime puts a backtrace first and the cause last.
-            cause = str(error).strip().rpartition("\n")[2].strip()
-            yield Case("notify", {"kind": "failed", "text": notice.replace("{cause}", cause)})
+            told, self.last_failure = self.last_failure, notice
+        if not told:
+            yield Case("notify", {"kind": "failed", "text": notice})
         return False
+
+
+def advance(task: Task, perform: Perform, outcome: Case | None = None) -> bool | None:
+    """Perform a task's effects, and return its result. One that raises is answered `failed`.
+
+    If `perform` returns None, so does this: call it again once the outcome is known.
+    """
+    try:
+        effect = next(task) if outcome is None else task.send(outcome)
+        while outcome := _attempt(perform, effect):
+            effect = task.send(outcome)
+    except StopIteration as end:
+        return bool(end.value)
+    return None
 
 
 def _effects(instance: Instance, entry: Entry, event: list[object]) -> Generator[Case, Case, None]:
@@ -105,7 +116,7 @@ def _effects(instance: Instance, entry: Entry, event: list[object]) -> Generator
     raise OverflowError(f"a task of {MAX_EFFECTS:,} effects")
 
 
-def _attempt(perform: Perform, effect: Case) -> Case:
+def _attempt(perform: Perform, effect: Case) -> Case | None:
     try:
         return perform(effect)
     except Exception as error:

@@ -1,0 +1,107 @@
+"""Conversations in Hermes' `state.db`, with the rows that compaction archived."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from .driver import DONE, MISSING, Case
+
+# A compaction that changes the id ends the session for this reason and names it as the parent.
+_LINEAGE = """
+    WITH RECURSIVE lineage(id) AS (
+        VALUES (:session)
+        UNION
+        SELECT parent.id FROM lineage
+        JOIN sessions child ON child.id = lineage.id
+        JOIN sessions parent ON parent.id = child.parent_session_id
+        WHERE parent.end_reason = 'compression' AND child.started_at >= parent.ended_at
+    )
+"""
+_ROWS_PER_CHUNK = 2000
+_ROWS = f"""{_LINEAGE}
+    SELECT id, session_id, role, content, api_content, tool_calls, tool_call_id, tool_name,
+           timestamp, finish_reason, active, compacted
+    FROM messages WHERE id IN (
+        SELECT id FROM messages WHERE session_id IN lineage AND id > :position
+        ORDER BY id LIMIT {_ROWS_PER_CHUNK}
+    ) ORDER BY id
+"""
+_STRUCTURED_CONTENT = "\0json:"
+
+
+class Database:
+    """`host` is Hermes' `SessionDB`. Reads use their own connection, and not its lock."""
+
+    def __init__(self, host: Any) -> None:
+        self.host = host
+
+    def lineage(self, session: str) -> list[str]:
+        """The ids that this conversation has had, newest first."""
+        with self._query(f"{_LINEAGE} SELECT id FROM lineage", session=session) as rows:
+            return [row["id"] for row in rows]
+
+    def read(self, session: str, position: int, max_bytes: int) -> Case:
+        """Answer `read-transcript`."""
+        lines: list[str] = []
+        size = 0
+        with self._query(_ROWS, session=session, position=position) as rows:
+            for row in rows:
+                lines.append(_line(row))
+                size += len(lines[-1])
+                position = row["id"]
+                if size >= max_bytes:
+                    break
+        if not position:
+            return MISSING
+        last = not lines or (size < max_bytes and len(lines) < _ROWS_PER_CHUNK)
+        data = Case("text", {"text": "".join(lines)})
+        return Case("chunk", {"data": data, "next": position, "last": last})
+
+    def count_archived(self, session: str) -> int:
+        return self._count(session, "active = 0 AND compacted = 1")
+
+    def count_live_replies(self, session: str) -> int:
+        return self._count(session, "active = 1 AND role = 'assistant'")
+
+    def newest_in(self, folder: Path) -> str | None:
+        """The terminal session that was last written to from this folder."""
+        query = """
+            SELECT session_id FROM messages JOIN sessions ON sessions.id = session_id
+            WHERE source = 'cli' AND cwd = :folder ORDER BY messages.id DESC LIMIT 1
+        """
+        with self._query(query, folder=str(folder)) as rows:
+            return next((row["session_id"] for row in rows), None)
+
+    def append_context(self, session: str, text: str) -> Case:
+        self.host.append_message(session, "user", text)
+        return DONE
+
+    def set_title(self, session: str, title: str) -> None:
+        """Hermes' own setter strips zero-width non-joiners, which Persian needs to be read."""
+        # Titles are unique. On a clash the session keeps the numbered one that Hermes gave it.
+        statement = "UPDATE OR IGNORE sessions SET title = ? WHERE id = ?"
+        values = (title[: self.host.MAX_TITLE_LENGTH], session)
+        self.host._execute_write(lambda connection: connection.execute(statement, values))
+
+    def _count(self, session: str, condition: str) -> int:
+        query = f"SELECT count(*) FROM messages WHERE session_id = :session AND {condition}"
+        with self._query(query, session=session) as rows:
+            return int(rows.fetchone()[0])
+
+    @contextmanager
+    def _query(self, query: str, **parameters: object) -> Iterator[sqlite3.Cursor]:
+        address = f"{Path(self.host.db_path).resolve().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, uri=True)) as connection:
+            connection.row_factory = sqlite3.Row
+            yield connection.execute(query, parameters)
+
+
+def _line(row: sqlite3.Row) -> str:
+    fields = dict(row)
+    if (row["content"] or "").startswith(_STRUCTURED_CONTENT):
+        fields["content"] = json.loads(row["content"].removeprefix(_STRUCTURED_CONTENT))
+    fields["tool_calls"] = json.loads(row["tool_calls"] or "null")
+    return json.dumps(fields, ensure_ascii=False) + "\n"

@@ -1,0 +1,102 @@
+"""Hermes' plugin hooks, as events. These run whichever engine holds the slot."""
+
+from typing import Any
+
+from .caller import calling_agent
+from .driver import DONE, Case, Fields
+from .guest import NAME
+from .occasion import Occasion
+from .sessions import SESSIONS, Session
+
+_OVERFLOWS = ("context_overflow", "payload_too_large", "long_context_tier")
+
+
+class Injection(Occasion):
+    """Gathers text for a hook to return."""
+
+    # Hermes moves anything longer to a file, and shows the model only its two ends.
+    inject_limit = 10_000
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, {"inject": self._inject})
+        self.text = ""
+
+    def _inject(self, plain: Fields) -> Case:
+        self.text += f"\n\n{plain['text']}" if self.text else plain["text"]
+        return DONE
+
+
+def pre_llm_call(user_message: object, **_: Any) -> str | None:
+    if not (session := SESSIONS.of(calling_agent())):
+        return None
+    injection = Injection(session)
+    _report_foreign_compaction(injection)
+    if user_message == session.submitted:
+        session.submitted = None
+    else:
+        injection.mark("prompted")
+    return injection.text or None
+
+
+def post_api_request(usage: dict[str, int] | None, **_: Any) -> None:
+    if session := SESSIONS.of(calling_agent()):
+        session.overflowed = False
+        if session.counted:
+            # Hermes made no estimate since the last reply, so the old one is not of this request.
+            session.estimated = None
+        session.counted = (usage or {}).get("prompt_tokens")
+        Occasion(session).measure()
+
+
+def api_request_error(reason: str | None, status_code: int | None, error: Fields, **_: Any) -> None:
+    if reason not in _OVERFLOWS or not (session := SESSIONS.of(calling_agent())):
+        return
+    if session.wall:
+        session.overflowed = True
+    else:
+        Occasion(session).mark("refused", status=status_code, message=error["message"])
+
+
+def transform_tool_result(session_id: str, result: object, **_: Any) -> str | None:
+    """Inside a tool loop, a result is all that a plugin can add to."""
+    # Tools run on other threads, but `post_api_request` has just bound the session.
+    session = SESSIONS.find(session_id)
+    if not session or not isinstance(result, str):
+        return None
+    injection = Injection(session)
+    _report_foreign_compaction(injection)
+    return f"{result}\n\n{injection.text}" if injection.text else None
+
+
+def post_llm_call(**_: Any) -> None:
+    """The process may exit next, so the guest must learn now of a brief that it owes."""
+    if session := SESSIONS.of(calling_agent()):
+        _report_foreign_compaction(Occasion(session))
+
+
+def on_session_finalize(session_id: str, **_: Any) -> None:
+    if session := SESSIONS.remove(session_id):
+        Occasion(session).mark("ended")
+
+
+def _report_foreign_compaction(occasion: Occasion) -> None:
+    """No hook tells of another engine's compaction, so look for what it leaves behind."""
+    session, agent = occasion.session, occasion.session.agent()
+    if not agent or agent.context_compressor.name == NAME or not session.database:
+        return
+    archived = session.database.count_archived(session.id)
+    # Tools that run side by side must not each find the same compaction.
+    with session.lock:
+        counted_before, session.archived_rows = session.archived_rows, archived
+    if counted_before is None:
+        # A new id. Only the parent that the database names is adopted, never a guess.
+        ancestors = session.database.lineage(session.id)[1:]
+        known = [ancestor for ancestor in ancestors if SESSIONS.remove(ancestor)]
+        if not known and not agent.context_compressor.compression_count:
+            return
+        if ancestors:
+            Occasion(session).mark("renamed", previous=(known or ancestors)[0])
+    elif archived <= counted_before:
+        return
+    Occasion(session).mark("compacting", cause="threshold")
+    occasion.mark("compacted")

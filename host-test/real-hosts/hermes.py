@@ -1,0 +1,165 @@
+"""Hermes Agent as a host."""
+
+import functools
+import http.client
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from host import Host
+from installs import REPOSITORY, built, pip_install
+from model import MODEL, WINDOW, Model
+from sandbox import PATIENCE_S, Sandbox, Terminal, wait_for
+from wire import Call, Json
+
+API_KEY = "dummy-key-for-the-api-server-under-test"
+NO_EXTRA_REQUESTS: Json = {
+    "auxiliary": {"title_generation": {"enabled": False}},
+    "model_catalog": {"enabled": False},
+    "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+    "lsp": {"enabled": False},
+    "curator": {"enabled": False},
+    "memory": {"nudge_interval": 0},
+    "skills": {"creation_nudge_interval": 0},
+    "agent": {"environment_probe": False},
+}
+
+
+class Chat:
+    """The interactive terminal."""
+
+    def __init__(self, terminal: Terminal) -> None:
+        self.terminal = terminal
+        self._sent = 0
+        terminal.wait_for("❯")
+
+    def send(self, text: str) -> str:
+        self.terminal.enter(text)
+        # Hermes queues commands behind a turn, so its answer to this one shows that it is idle.
+        self._sent += 1
+        self.terminal.enter(f"/idle-{self._sent:03}")
+        screen = self.terminal.wait_for(f"Unknown command: /idle-{self._sent:03}")
+        return screen.rpartition(f"Unknown command: /idle-{self._sent - 1:03}")[2]
+
+    def close(self) -> None:
+        self.terminal.enter("/quit")
+        wait_for(self._has_ended, "Hermes to exit")
+
+    def _has_ended(self) -> bool:
+        with suppress(RuntimeError):
+            self.terminal.screen()
+            return False
+        return True
+
+
+class ApiServer:
+    """The gateway, serving OpenAI's API."""
+
+    def __init__(self, host: "Hermes") -> None:
+        self._network = host.sandbox.network
+        self._port = self._network.free_port()
+        host.sandbox.env |= {
+            "API_SERVER_ENABLED": "true",
+            "API_SERVER_HOST": "127.0.0.1",
+            "API_SERVER_PORT": str(self._port),
+            "API_SERVER_KEY": API_KEY,
+        }
+        # Nothing would read a pipe, and a full one would stop the server.
+        host.sandbox.start(["sh", "-c", 'exec "$0" gateway run >&2', host.program])
+        wait_for(self._is_listening, "the API server")
+
+    def send(self, session: str | None, *messages: str) -> str:
+        """`messages` alternate between the user and the agent."""
+        roles = ("user", "assistant")
+        body = [{"role": roles[i % 2], "content": text} for i, text in enumerate(messages)]
+        headers = {"Authorization": f"Bearer {API_KEY}", "Content-Type": "application/json"}
+        if session:
+            headers["X-Hermes-Session-Id"] = session
+        with closing(http.client.HTTPConnection("127.0.0.1", self._port)) as connection:
+            connection.sock = self._network.connect(self._port)
+            connection.sock.settimeout(PATIENCE_S)
+            request = json.dumps({"messages": body})
+            connection.request("POST", "/v1/chat/completions", request, headers)
+            answer = json.load(connection.getresponse())
+        assert "choices" in answer, answer
+        return str(answer["choices"][0]["message"]["content"])
+
+    def _is_listening(self) -> bool:
+        with suppress(ConnectionRefusedError), self._network.connect(self._port):
+            return True
+        return False
+
+
+class Hermes(Host):
+    name = "hermes"
+    recall_tool = "baton_recall"
+
+    @classmethod
+    def install(cls) -> Path:
+        return pip_install(cls.name, "hermes-agent==0.19.0", "wasmtime==51.0.0", "aiohttp==3.14.5")
+
+    def __init__(self, sandbox: Sandbox, model: Model) -> None:
+        super().__init__(sandbox, model)
+        self.program = self.install() / "bin" / "hermes"
+        self.python = self.install() / "bin" / "python"
+        self.arguments: list[str] = []
+        self.settings = sandbox.home / ".hermes"
+        self.settings.mkdir()
+        checked = {"ts": time.time(), "behind": 0, "rev": None, "ver": "0.19.0"}
+        (self.settings / ".update_check").write_text(json.dumps(checked))
+        self._config: Json = {}
+        route = {"provider": "custom", "base_url": f"{model.url}/v1", "api_key": "dummy"}
+        self.configure(
+            model={"default": MODEL, "context_length": WINDOW, **route}, **NO_EXTRA_REQUESTS
+        )
+
+    def configure(self, **sections: Json) -> None:
+        for name, values in sections.items():
+            self._config[name] = self._config.get(name, {}) | values
+        # JSON is YAML too.
+        (self.settings / "config.yaml").write_text(json.dumps(self._config))
+
+    def add_baton(self) -> Path:
+        packages = shutil.copytree(installed_baton().name, self.sandbox.root / "baton-hermes")
+        self.sandbox.env["PYTHONPATH"] = str(packages)
+        self.configure(plugins={"enabled": ["baton"]}, context={"engine": "baton"})
+        return Path(packages, "baton_hermes", "baton.wasm")
+
+    def shell_call(self, command: str) -> Call:
+        return Call("terminal", {"command": command})
+
+    def command(self, *arguments: str, resume: bool = False) -> list[str | Path]:
+        resuming = ["--continue"] if resume else []
+        return [self.program, "chat", *self.arguments, *resuming, *arguments]
+
+    def run(self, prompt: str, *, resume: bool = False) -> str:
+        result = self.sandbox.run(self.command("--quiet", "--query", prompt, resume=resume))
+        return result.stdout + result.stderr
+
+    def converse(self, *, resume: bool = False) -> Chat:
+        return Chat(self.sandbox.terminal(self.command(resume=resume)))
+
+    def sessions(self) -> list[Json]:
+        """The sessions that Hermes has saved, oldest first."""
+        with closing(sqlite3.connect(self.settings / "state.db")) as database:
+            database.row_factory = sqlite3.Row
+            return list(map(dict, database.execute("SELECT * FROM sessions ORDER BY started_at")))
+
+
+@functools.cache
+def installed_baton() -> tempfile.TemporaryDirectory[str]:
+    """A folder into which pip has built and installed Baton's package."""
+    folder = tempfile.TemporaryDirectory()
+    pip = [Hermes.install() / "bin" / "python", "-m", "pip", "install", "--quiet", "--no-deps"]
+    subprocess.run(
+        [*pip, "--target", folder.name, REPOSITORY / "adapters" / "hermes"],
+        env=os.environ | {"BATON_COMPONENT": str(built("baton.wasm"))},
+        check=True,
+    )
+    return folder
