@@ -1,5 +1,6 @@
 // Turns target/baton.wasm into target/bindings/: one core module, its glue and its types.
 
+// Later versions add 200 KB of async runtime, which Claude Code would scan at every start.
 import { transpile, writeFiles } from "@bytecodealliance/jco-transpile";
 
 const { files } = await transpile("target/baton.wasm", {
@@ -8,8 +9,5 @@ const { files } = await transpile("target/baton.wasm", {
   instantiation: "sync",
   nodejsCompat: false,
   base64Cutoff: 0,
-  // Otherwise a number out of range wraps in silence.
-  strict: true,
-  emitTypescriptDeclarations: true,
 });
 await writeFiles(files);

@@ -24,10 +24,7 @@ function textsIn(value: unknown): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-/**
- * A figure from the host, or nothing if it is not one that fits. The bindings are strict, and would
- * stop the guest over a null, a fraction or a -1.
- */
+/** A figure from the host, or nothing if it does not fit. The bindings would wrap a -1 in silence. */
 function figure(value: number | undefined, max = MAX_U32): number | undefined {
   return typeof value === "number" && value >= 0 && value <= max ? Math.floor(value) : undefined;
 }
@@ -64,6 +61,14 @@ export function checkedOutcome(outcome: Outcome): Outcome {
     }
     case "opened":
       return { tag: "opened", val: { ...outcome.val, profile: checkedProfile(outcome.val.profile) } };
+    case "chunk":
+      if (outcome.val.next < 0n) throw new RangeError("the transcript's position is negative");
+      return outcome;
+    case "tail": {
+      const counts = outcome.val.messages.flatMap(({ calls, results }) => [calls, results]);
+      if (counts.some((count) => figure(count) !== count)) throw new RangeError("a message has a bad count");
+      return outcome;
+    }
     case "moved":
       return { tag: "moved", val: { tokens: figure(outcome.val.tokens) } };
     default:

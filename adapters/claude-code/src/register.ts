@@ -18,6 +18,7 @@ const FROM_THE_USER = ["composer", "bridge", "sdk"];
 const RESERVE_MS = 3_000;
 
 const driver = new Driver();
+let recallTool: Promise<unknown> | undefined;
 let limits: { model: string; value: Promise<Limits> } | undefined;
 
 export function register(on: On): void {
@@ -32,13 +33,16 @@ export function register(on: On): void {
       query: { type: "string", description: wording.recall_query },
       turn: { type: "integer", description: wording.recall_turn },
     };
-    await $.tool.register({
-      name: "recall",
-      description: wording.recall_description,
-      inputSchema: { type: "object", properties },
-      isDeferred: false,
-      isReadOnly: true,
-    });
+    // The host takes some 50 ms over this, which need not delay its start.
+    recallTool = $.tool
+      .register({
+        name: "recall",
+        description: wording.recall_description,
+        inputSchema: { type: "object", properties },
+        isDeferred: false,
+        isReadOnly: true,
+      })
+      .catch((error) => $.ui.log(String(error)));
     return next(e);
   });
 
@@ -67,6 +71,7 @@ export function register(on: On): void {
     if (!FROM_THE_USER.includes(e.origin.kind)) return next(e);
     live.hasUnseenPrompt = e.turnId !== undefined;
     const { injected } = await mark($, { tag: "prompted" }, newTask(["inject"]));
+    await recallTool;
     return next(injected.length > 0 ? { ...e, context: [...(e.context ?? []), ...injected] } : e);
   });
 
