@@ -1,7 +1,6 @@
 """Hermes Agent as a host."""
 
 import functools
-import http.client
 import json
 import os
 import shutil
@@ -15,10 +14,9 @@ from pathlib import Path
 from host import Host
 from installs import REPOSITORY, built, pip_install
 from model import MODEL, WINDOW, Model
-from sandbox import PATIENCE_S, Sandbox, Terminal, wait_for
+from sandbox import Sandbox, Terminal, wait_for
 from wire import Call, Json
 
-API_KEY = "dummy-key-for-the-api-server-under-test"
 NO_EXTRA_REQUESTS: Json = {
     "auxiliary": {"title_generation": {"enabled": False}},
     "model_catalog": {"enabled": False},
@@ -56,44 +54,6 @@ class Chat:
             self.terminal.screen()
             return False
         return True
-
-
-class ApiServer:
-    """The gateway, serving OpenAI's API."""
-
-    def __init__(self, host: "Hermes") -> None:
-        self._network = host.sandbox.network
-        self._port = self._network.free_port()
-        host.sandbox.env |= {
-            "API_SERVER_ENABLED": "true",
-            "API_SERVER_HOST": "127.0.0.1",
-            "API_SERVER_PORT": str(self._port),
-            "API_SERVER_KEY": API_KEY,
-        }
-        # Nothing would read a pipe, and a full one would stop the server.
-        host.sandbox.start(["sh", "-c", 'exec "$0" gateway run >&2', host.program])
-        wait_for(self._is_listening, "the API server")
-
-    def send(self, session: str | None, *messages: str) -> str:
-        """`messages` alternate between the user and the agent."""
-        roles = ("user", "assistant")
-        body = [{"role": roles[i % 2], "content": text} for i, text in enumerate(messages)]
-        headers = {"Authorization": f"Bearer {API_KEY}", "Content-Type": "application/json"}
-        if session:
-            headers["X-Hermes-Session-Id"] = session
-        with closing(http.client.HTTPConnection("127.0.0.1", self._port)) as connection:
-            connection.sock = self._network.connect(self._port)
-            connection.sock.settimeout(PATIENCE_S)
-            request = json.dumps({"messages": body})
-            connection.request("POST", "/v1/chat/completions", request, headers)
-            answer = json.load(connection.getresponse())
-        assert "choices" in answer, answer
-        return str(answer["choices"][0]["message"]["content"])
-
-    def _is_listening(self) -> bool:
-        with suppress(ConnectionRefusedError), self._network.connect(self._port):
-            return True
-        return False
 
 
 class Hermes(Host):

@@ -1,0 +1,77 @@
+"""Baton in a program that uses Hermes as a library, where faults and crowds are cheap to make."""
+
+import json
+import textwrap
+
+import pytest
+
+from hermes import Hermes
+from model import MODEL
+from work import RULE, filler
+
+PRELUDE = """
+    import copy, json
+    from hermes_state import SessionDB
+    from run_agent import AIAgent
+
+    agent = AIAgent(
+        model={model!r}, base_url={url!r}, api_key="dummy", provider="custom",
+        platform="cli", session_db=SessionDB(), quiet_mode=True,
+    )
+    messages = agent.run_conversation({prompt!r})["messages"]
+"""
+
+
+@pytest.fixture
+def evaluate(set_up, model):
+    """Runs one turn and then the given code, and returns the `result` that it sets."""
+    hermes = set_up(Hermes)
+    hermes.add_baton()
+    prelude = PRELUDE.format(model=MODEL, url=f"{model.url}/v1", prompt=f"{RULE}\n{filler('log')}")
+
+    def evaluate(code):
+        program = textwrap.dedent(prelude) + textwrap.dedent(code) + "print(json.dumps(result))"
+        output = hermes.sandbox.run([hermes.python, "-"], stdin=program).stdout
+        return json.loads(output.splitlines()[-1])
+
+    return evaluate
+
+
+def test_deep_copy_of_a_live_engine_hands_off_and_leaves_the_original_alone(evaluate):
+    first, walls = evaluate("""
+        twin = copy.deepcopy(agent.context_compressor)
+        twin.update_model("larger", 1_000_000)
+        walls = [twin.threshold_tokens, agent.context_compressor.threshold_tokens]
+        result = twin.compress(messages, force=True)[0]["content"], walls
+    """)
+
+    assert first.startswith("<baton-brief")
+    assert RULE in first
+    assert walls == [500_000, 150_000]
+
+
+def test_history_is_kept_when_baton_and_hermes_compressor_both_fail(evaluate):
+    assert evaluate("""
+        broken = [*messages, *[None] * 10]
+        agent._session_db.close()
+        result = agent.context_compressor.compress(broken, force=True) is broken
+    """)
+
+
+def test_memory_stays_bounded_however_many_sessions_come_and_go(evaluate):
+    tracked, growth = evaluate("""
+        import psutil
+        from baton_hermes.sessions import SESSIONS
+
+        def serve(numbers):
+            for number in numbers:
+                agent.session_id = f"session-{number}"
+                agent.context_compressor.should_compress(20_000)
+            return psutil.Process().memory_info().rss
+
+        before = serve(range(1_500))
+        result = len(SESSIONS._sessions), serve(range(1_500, 4_500)) - before
+    """)
+
+    assert tracked < 1_500
+    assert growth < 2 << 20
