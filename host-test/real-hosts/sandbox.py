@@ -57,7 +57,7 @@ class Sandbox:
         self.env["PATH"] = f"{folder}{os.pathsep}{self.env['PATH']}"
 
     def start(self, command: Command, *, capture_errors: bool = False) -> subprocess.Popen[str]:
-        """Starts a process with piped input and output. It ends, at the latest, with the sandbox."""
+        """Starts a process with piped input and output. Closing the sandbox ends it."""
         process = subprocess.Popen(
             [*self.network.prefix, *map(str, command)],
             cwd=self.project,
