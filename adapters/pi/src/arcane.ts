@@ -1,0 +1,65 @@
+/** Arcane 0.1.30: it has no compaction to answer, and hands off by itself only when a run ends. */
+
+import type { Api, Context, Message } from "./api.ts";
+import { sendUsage } from "./events.ts";
+import type { Fork } from "./fork.ts";
+import { activeOverlay } from "./overlay.ts";
+import { handOffBetweenRequests } from "./requests.ts";
+import { reading } from "./situation.ts";
+
+export interface ArcaneApi extends Api {
+  pi: {
+    settings: {
+      getGroup(name: "autoHandoff"): { enabled: boolean; handoffThreshold: number };
+      override(name: typeof OWN_HANDOFF, value: boolean): void;
+      clearOverride(name: typeof OWN_HANDOFF): void;
+    };
+  };
+}
+
+type ArcaneContext = Context & { getContextUsage(): { tokens: number } | undefined };
+
+const OWN_HANDOFF = "autoHandoff.enabled";
+
+export class Arcane implements Fork {
+  readonly name = "arcane";
+  readonly api: ArcaneApi;
+
+  constructor(api: ArcaneApi) {
+    this.api = api;
+  }
+
+  listen(): void {
+    handOffBetweenRequests(this, (ctx) => this.#measure(ctx as ArcaneContext));
+
+    // After this event Arcane judges by the last reply, whose figure is void if Baton has just acted.
+    let overlayAtReply: string | undefined;
+    this.api.on("agent_end", (_, ctx) => {
+      if (activeOverlay(ctx.sessionManager)?.id !== overlayAtReply)
+        this.api.pi.settings.override(OWN_HANDOFF, false);
+    });
+    this.api.on("message_end", ({ message }: { message: Message }, ctx) => {
+      if (message.role !== "assistant") return;
+      overlayAtReply = activeOverlay(ctx.sessionManager)?.id;
+      this.api.pi.settings.clearOverride(OWN_HANDOFF);
+    });
+  }
+
+  wall(_: Context, window: number): number | undefined {
+    const { enabled, handoffThreshold } = this.api.pi.settings.getGroup("autoHandoff");
+    // It rounds to a whole percent before it compares.
+    return enabled ? (window * (handoffThreshold - 0.5)) / 100 : undefined;
+  }
+
+  isSubagent(ctx: Context): boolean {
+    return ctx.sessionManager.getEntries().some(({ type }) => type === "session_init");
+  }
+
+  /** Nothing in Arcane guards a request, so tool results that no provider has counted yet must count. */
+  async #measure(ctx: ArcaneContext): Promise<void> {
+    const { counted, ...limits } = reading(this, ctx);
+    await sendUsage(this, ctx);
+    const estimated = ctx.getContextUsage()?.tokens ?? 0;
+    if (counted && estimated > counted) await sendUsage(this, ctx, { estimated, ...limits });
+  }
+}

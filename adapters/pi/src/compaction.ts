@@ -1,0 +1,77 @@
+/** Answers the host's own compaction, in pi and oh-my-pi. */
+
+import type { CompactionCause, Replacement } from "../../driver/component.ts";
+import { type Context, NAME } from "./api.ts";
+import { firstKept } from "./entries.ts";
+import { sendTurn, sendUsage } from "./events.ts";
+import type { Fork } from "./fork.ts";
+import { activeOverlay } from "./overlay.ts";
+import { reading } from "./situation.ts";
+import { awaitingCommand } from "./task.ts";
+
+interface BeforeCompact {
+  preparation: { tokensBefore: number };
+  customInstructions?: string;
+  /** pi only. */
+  reason?: string;
+}
+
+interface Cut {
+  summary: string;
+  firstKeptEntryId: string | undefined;
+}
+
+const CAUSES: Record<string, CompactionCause> = {
+  manual: "requested",
+  threshold: "threshold",
+  overflow: "overflow",
+};
+
+export function answerCompactions(fork: Fork): void {
+  // oh-my-pi gives its reason in an event of its own, and none for the user's command.
+  let announced: string | undefined;
+  fork.api.on("auto_compaction_start", ({ reason }: { reason: string }) => {
+    announced = reason;
+  });
+  fork.api.on("auto_compaction_end", () => {
+    announced = undefined;
+  });
+
+  let isOurs = false;
+  fork.api.on("session_before_compact", async (event: BeforeCompact, ctx) => {
+    if (awaitingCommand.size > 0 && !fork.isSubagent(ctx)) return { cancel: true };
+    const cause = CAUSES[event.reason ?? announced ?? "manual"] ?? "other";
+    const cut = overlayAsCut(fork, ctx, cause) ?? (await handOff(fork, ctx, cause, event.customInstructions));
+    isOurs = cut !== undefined;
+    return cut && { compaction: { ...cut, tokensBefore: event.preparation.tokensBefore } };
+  });
+  fork.api.on("session_compact", async (_, ctx) => {
+    if (!isOurs) await sendTurn(fork, ctx, { tag: "compacted" });
+  });
+}
+
+/** A host that reaches its wall only by counting what an overlay hides is given that overlay. */
+function overlayAsCut(fork: Fork, ctx: Context, cause: CompactionCause): Cut | undefined {
+  const overlay = activeOverlay(ctx.sessionManager);
+  const { counted = 0, wall = 0 } = reading(fork, ctx);
+  if (!overlay || cause !== "threshold" || counted >= wall) return undefined;
+  return { summary: overlay.brief, firstKeptEntryId: overlay.firstKeptId ?? overlay.id };
+}
+
+async function handOff(
+  fork: Fork,
+  ctx: Context,
+  cause: CompactionCause,
+  goal: string | undefined,
+): Promise<Cut | undefined> {
+  let cut: Cut | undefined;
+  const replace = ({ brief, keepLast }: Replacement): void => {
+    // To keep nothing, the cut must name an entry that holds no message.
+    if (keepLast === 0) fork.api.appendEntry(`${NAME}-cut`, {});
+    const session = ctx.sessionManager;
+    cut = { summary: brief, firstKeptEntryId: firstKept(session, keepLast) ?? session.getLeafEntry()?.id };
+  };
+  await sendUsage(fork, ctx);
+  await sendTurn(fork, ctx, { tag: "compacting", val: { cause, goal } }, { replace });
+  return cut;
+}

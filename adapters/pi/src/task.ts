@@ -1,0 +1,194 @@
+/** Runs one of the guest's tasks, and performs its effects. */
+
+import { readFile } from "node:fs/promises";
+import type {
+  Ability,
+  Answer,
+  Effect,
+  NoticeKind,
+  Outcome,
+  Policy,
+  Replacement,
+  Successor,
+} from "../../driver/component.ts";
+import { instantiatePolicy } from "../../driver/component.ts";
+import { Driver, type Host } from "../../driver/driver.ts";
+import type { Event } from "../../driver/event.ts";
+import { readProjectSettings } from "../../driver/files.ts";
+import { nodeFiles } from "../../driver/node-files.ts";
+import { Store } from "../../driver/store.ts";
+import { type CommandContext, type Context, customMessage, NAME } from "./api.ts";
+import { readRows, tail, toTailMessage } from "./entries.ts";
+import type { Fork } from "./fork.ts";
+import { addOverlay } from "./overlay.ts";
+import { isInTerminal, situation, storePath } from "./situation.ts";
+import { seed, switchSession } from "./successor.ts";
+
+/** What the event that started a task lets it do. */
+export interface Routes {
+  inject?(text: string): void;
+  replace?(replacement: Replacement): void;
+  reply?(answer: Answer): void;
+  /** The agent is between two requests, so the session could be left. */
+  mayLeave?: boolean;
+}
+
+const DONE = { tag: "done" } as const;
+const UNSUPPORTED = { tag: "unsupported" } as const;
+const LEVELS: Partial<Record<NoticeKind, "warning" | "error">> = { warning: "warning", failed: "error" };
+
+const driver = new Driver();
+const store = new Store(nodeFiles, storePath);
+
+/** Tasks that wait for a command's context, by the one-time argument of that command. */
+export const awaitingCommand = new Map<string, (ctx: CommandContext) => Promise<void>>();
+
+/** The routes that are open while no run is under way. */
+export function idleRoutes({ api }: Fork, ctx: Context): Routes {
+  return {
+    inject: (text) => api.sendMessage(customMessage(text)),
+    replace(replacement) {
+      addOverlay(api, ctx.sessionManager, replacement);
+      if (replacement.carryOn) api.sendMessage(customMessage(replacement.carryOn), { triggerTurn: true });
+    },
+    mayLeave: true,
+  };
+}
+
+export class Task implements Host {
+  #fork: Fork;
+  #ctx: Context | CommandContext;
+  #routes: Routes;
+  #ended: Promise<unknown> = Promise.resolve();
+  #releaseHandler = (): void => {};
+
+  constructor(fork: Fork, ctx: Context, routes: Routes) {
+    this.#fork = fork;
+    this.#ctx = ctx;
+    this.#routes = routes;
+  }
+
+  /** Resolves when the host's handler may return: at the task's end, or once it has stopped the run. */
+  run(event: Event): Promise<void> {
+    return new Promise((resolve) => {
+      this.#releaseHandler = resolve;
+      this.#ended = driver.run(event, this).then(() => this.#outlastRun().then(resolve));
+    });
+  }
+
+  async load(): Promise<Policy> {
+    const core = await readFile(new URL("baton.core.wasm", import.meta.url));
+    return instantiatePolicy(new WebAssembly.Module(core));
+  }
+
+  async perform(effect: Effect): Promise<Outcome> {
+    const [fork, ctx, routes] = [this.#fork, this.#ctx, this.#routes];
+    switch (effect.tag) {
+      case "describe":
+        return { tag: "described", val: await situation(fork, ctx, this.#abilities()) };
+      case "read-key":
+      case "write-key":
+      case "create-key":
+      case "list-keys":
+      case "remove-key":
+        return store.perform(effect);
+      case "read-project-settings":
+        return readProjectSettings(nodeFiles, ctx.cwd);
+      case "read-transcript":
+        return readRows(ctx.sessionManager, effect.val);
+      case "read-tail":
+        return { tag: "tail", val: { messages: tail(ctx.sessionManager).map(toTailMessage) } };
+      case "show-status":
+        ctx.ui.setStatus(NAME, effect.val.text || undefined);
+        return DONE;
+      case "notify":
+        if (ctx.hasUI) ctx.ui.notify(effect.val.text, LEVELS[effect.val.kind] ?? "info");
+        else console.error(effect.val.text);
+        return DONE;
+      case "reply":
+        if (routes.reply) routes.reply(effect.val);
+        else this.#show(effect.val);
+        return DONE;
+      case "inject":
+        routes.inject?.(effect.val.text);
+        return routes.inject ? DONE : UNSUPPORTED;
+      case "submit":
+        fork.api.sendMessage(customMessage(effect.val.text), { triggerTurn: true });
+        return DONE;
+      case "draft":
+        if (!ctx.ui.getEditorText()) ctx.ui.setEditorText(effect.val.text);
+        return DONE;
+      case "ask-model":
+        if (!fork.askModel) return UNSUPPORTED;
+        return { tag: "answered", val: { text: await fork.askModel(ctx, effect.val) } };
+      case "replace-context":
+        routes.replace?.(effect.val);
+        return routes.replace ? DONE : UNSUPPORTED;
+      case "open-session":
+        return this.#open(effect.val);
+      default:
+        return UNSUPPORTED;
+    }
+  }
+
+  #abilities(): Ability[] {
+    const offers: [Ability, unknown][] = [
+      ["show-status", this.#ctx.hasUI],
+      ["inject", this.#routes.inject],
+      ["submit", this.#routes.mayLeave],
+      ["draft", isInTerminal(this.#ctx)],
+      ["ask-model", this.#fork.askModel],
+      ["replace-context", this.#routes.replace],
+      ["open-session", this.#canOpen()],
+    ];
+    return offers.filter(([, isOffered]) => isOffered).map(([ability]) => ability);
+  }
+
+  /** A switch drops queued prompts, and an extension cannot read them to carry them over. */
+  #canOpen(): boolean {
+    const ctx = this.#ctx;
+    if (!this.#routes.mayLeave || ctx.hasPendingMessages()) return false;
+    return "newSession" in ctx || this.#fork.interrupter?.(ctx) !== undefined;
+  }
+
+  async #open(successor: Successor): Promise<Outcome> {
+    if (!this.#canOpen()) return UNSUPPORTED;
+    const command = "newSession" in this.#ctx ? this.#ctx : await this.#continueAsCommand();
+    const fresh = await switchSession(this.#fork, command);
+    if (!fresh) return UNSUPPORTED;
+    this.#moveTo(fresh.fork, fresh.ctx);
+    return { tag: "opened", val: await seed(fresh.fork, fresh.ctx, successor) };
+  }
+
+  /** Only a command may open a session, and only after the run, which waits for our handler. */
+  #continueAsCommand(): Promise<CommandContext> {
+    return new Promise((resolve) => {
+      const ticket = crypto.randomUUID();
+      awaitingCommand.set(ticket, async (ctx) => {
+        awaitingCommand.delete(ticket);
+        this.#moveTo(this.#fork, ctx);
+        resolve(ctx);
+        await this.#ended;
+      });
+      this.#fork.interrupter?.(this.#ctx)?.(`/${NAME} ${ticket}`);
+      this.#releaseHandler();
+    });
+  }
+
+  #moveTo(fork: Fork, ctx: CommandContext): void {
+    this.#fork = fork;
+    this.#ctx = ctx;
+    this.#routes = idleRoutes(fork, ctx);
+  }
+
+  /** Print mode exits when a command returns, even if that command has started a run. */
+  async #outlastRun(): Promise<void> {
+    if ("waitForIdle" in this.#ctx && !this.#ctx.hasUI) await this.#ctx.waitForIdle();
+  }
+
+  #show({ text, failed }: Answer): void {
+    if (!text) return;
+    if (this.#ctx.hasUI) this.#ctx.ui.notify(text, failed ? "error" : "info");
+    else console.log(text);
+  }
+}
