@@ -3,13 +3,14 @@ import pytest
 from claude_code import ClaudeCode
 from hermes import Hermes
 from model import Model
-from pi import Pi
+from pi import OhMyPi, Pi
 from sandbox import Sandbox
 
 HOSTS = [
     pytest.param(ClaudeCode, id="claude-code"),
     pytest.param(Hermes, id="hermes"),
     pytest.param(Pi, id="pi"),
+    pytest.param(OhMyPi, id="omp", marks=pytest.mark.oh_my_pi),
 ]
 
 

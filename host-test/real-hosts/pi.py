@@ -4,13 +4,14 @@ import json
 import platform
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
 from host import Host
 from installs import built, npm_install
 from model import MODEL, WINDOW, Model
-from sandbox import JsonLines, Sandbox
+from sandbox import JsonLines, Sandbox, wait_for
 from wire import Call, Json
 
 IS_ARM = platform.machine() in {"arm64", "aarch64"}
@@ -22,8 +23,9 @@ OTHER_MODEL = "scripted-large"
 class Rpc:
     """A host in RPC mode."""
 
-    def __init__(self, process: JsonLines) -> None:
+    def __init__(self, process: JsonLines, last_event: str) -> None:
         self.process = process
+        self._last_event = last_event
         self.state()
 
     def request(self, kind: str, **fields: object) -> Json:
@@ -41,9 +43,20 @@ class Rpc:
     def send(self, text: str) -> str:
         start = len(self.process.events)
         self.request("prompt", message=text)
-        if not text.startswith("/"):
-            self.process.read_until(lambda event: event["type"] == "agent_settled")
+        if text.startswith("/"):
+            self.wait_for(shown, since=start)
+        else:
+            self.wait_for(lambda event: event["type"] == self._last_event, since=start)
+        wait_for(self._is_idle, "the host to be idle")
         return "\n".join(filter(None, map(shown, self.process.events[start:])))
+
+    def wait_for(self, is_wanted: Callable[[Json], object], since: int = 0) -> None:
+        if not any(map(is_wanted, self.process.events[since:])):
+            self.process.read_until(is_wanted)
+
+    def _is_idle(self) -> bool:
+        state = self.state()
+        return not (state["isStreaming"] or state.get("isCompacting"))
 
     def close(self) -> None:
         self.process.close()
@@ -62,6 +75,7 @@ class Pi(Host):
     name = "pi"
     recall_tool = "baton_recall"
     folder: ClassVar[str] = ".pi"
+    last_event: ClassVar[str] = "agent_settled"
 
     @classmethod
     def install(cls) -> Path:
@@ -93,9 +107,11 @@ class Pi(Host):
 
     def add_baton(self) -> Path:
         package = shutil.copytree(built("packages/pi"), self.sandbox.root / "baton-pi")
-        self.arguments += ["--extension", str(package)]
-        [component] = package.rglob("*.wasm")
-        return component
+        self.enable(package)
+        return package / "baton.core.wasm"
+
+    def enable(self, package: Path) -> None:
+        self.sandbox.run([*self.program, "install", package])
 
     def shell_call(self, command: str) -> Call:
         return Call("bash", {"command": command})
@@ -108,4 +124,42 @@ class Pi(Host):
         return result.stdout + result.stderr
 
     def converse(self, *, resume: bool = False) -> Rpc:
-        return Rpc(self.sandbox.json_lines(self.command("--mode", "rpc", resume=resume)))
+        process = self.sandbox.json_lines(self.command("--mode", "rpc", resume=resume))
+        return Rpc(process, self.last_event)
+
+
+class PiAsArcane(Pi):
+    """pi with its compaction off, and with Baton given only what Arcane would give it."""
+
+    def enable(self, package: Path) -> None:
+        (self.settings / "settings.json").write_text('{"compaction": {"enabled": false}}')
+        wrapper = shutil.copy(Path(__file__).with_name("as-arcane.mjs"), package)
+        self.arguments += ["--extension", str(wrapper)]
+
+
+class OhMyPi(Pi):
+    name = "oh-my-pi"
+    folder = ".omp"
+    last_event = "agent_end"
+
+    @classmethod
+    def install(cls) -> Path:
+        return npm_install(cls.name, "@oh-my-pi/pi-coding-agent@18.2.3", f"{BUN}@1.5.0")
+
+    def configure(self) -> list[str | Path]:
+        quiet = {
+            "startup": {"checkUpdate": False, "setupWizard": False},
+            "marketplace": {"autoUpdate": "off"},
+            "dev": {"autoqa": False},
+            "disabledProviders": ["ollama", "llama.cpp", "lm-studio"],
+        }
+        (self.settings / "config.yml").write_text(json.dumps(quiet))
+        (self.settings / "models.yml").write_text(json.dumps(self.models()))
+        self.sandbox.add_to_path(self.install() / BUN / "bin")
+        return [self.install() / ".bin" / "omp"]
+
+    def enable(self, package: Path) -> None:
+        self.sandbox.run([*self.program, "plugin", "install", package])
+
+    def shell_call(self, command: str) -> Call:
+        return Call("bash", {"i": "Reading a log", "command": command})

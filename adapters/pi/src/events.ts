@@ -27,9 +27,8 @@ export async function sendTurn(fork: Fork, ctx: Context, moment: Moment, routes:
 }
 
 export function sendCommand(fork: Fork, ctx: Context, line: string, routes: Routes): Promise<void> {
-  const session = ctx.sessionManager.getSessionId();
-  const event = { tag: "command", val: { stamp: stamp(session), line, style: "text", extra: [] } } as const;
-  return new Task(fork, ctx, routes).run(event);
+  const base = { stamp: stamp(ctx.sessionManager.getSessionId()), extra: [] };
+  return new Task(fork, ctx, routes).run({ tag: "command", val: { ...base, line, style: "text" } });
 }
 
 export function refusal({ errorMessage = "" }: Message): Moment {
