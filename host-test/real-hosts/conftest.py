@@ -1,17 +1,10 @@
 import pytest
 
-from claude_code import ClaudeCode
-from hermes import Hermes
 from model import Model
-from pi import OhMyPi, Pi
+from roster import HOSTS, LARGE_HOSTS
 from sandbox import Sandbox
 
-HOSTS = [
-    pytest.param(ClaudeCode, id="claude-code"),
-    pytest.param(Hermes, id="hermes"),
-    pytest.param(Pi, id="pi"),
-    pytest.param(OhMyPi, id="omp", marks=pytest.mark.oh_my_pi),
-]
+EVERY_HOST = [*HOSTS, *(pytest.param(kind, marks=pytest.mark.oh_my_pi) for kind in LARGE_HOSTS)]
 
 
 def pytest_addoption(parser):
@@ -53,7 +46,7 @@ def set_up(sandbox, model, capfd):
     return set_up
 
 
-@pytest.fixture(params=HOSTS)
+@pytest.fixture(params=EVERY_HOST, ids=lambda kind: kind.name)
 def bare_host(request, set_up):
     return set_up(request.param)
 

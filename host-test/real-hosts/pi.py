@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import shutil
 import sys
 from collections.abc import Callable
@@ -10,8 +11,8 @@ from typing import ClassVar
 
 from host import Host
 from installs import built, npm_install
-from model import MODEL, WINDOW, Model
-from sandbox import JsonLines, Sandbox, wait_for
+from model import MODEL, SUMMARY, WINDOW, Model
+from sandbox import JsonLines, Sandbox, Terminal, wait_for
 from wire import Call, Json
 
 IS_ARM = platform.machine() in {"arm64", "aarch64"}
@@ -54,6 +55,13 @@ class Rpc:
         if not any(map(is_wanted, self.process.events[since:])):
             self.process.read_until(is_wanted)
 
+    def wait_until_shown(self, text: str) -> None:
+        self.wait_for(lambda event: text in shown(event))
+        wait_for(self._is_idle, "the host to be idle")
+
+    def wait_for_session_after(self, state: Json) -> None:
+        wait_for(lambda: self.state()["sessionId"] != state["sessionId"], "a new session")
+
     def _is_idle(self) -> bool:
         state = self.state()
         return not (state["isStreaming"] or state.get("isCompacting"))
@@ -85,6 +93,7 @@ class Pi(Host):
         super().__init__(sandbox, model)
         self.settings = sandbox.home / self.folder / "agent"
         self.settings.mkdir(parents=True)
+        self.package = sandbox.root / "baton-pi"
         self.program = self.configure()
         self.arguments = ["--model", f"loopback/{MODEL}"]
 
@@ -106,12 +115,12 @@ class Pi(Host):
         return {"providers": {"loopback": provider}}
 
     def add_baton(self) -> Path:
-        package = shutil.copytree(built("packages/pi"), self.sandbox.root / "baton-pi")
-        self.enable(package)
-        return package / "baton.core.wasm"
+        shutil.copytree(built("packages/pi"), self.package)
+        self.enable()
+        return self.package / "baton.core.wasm"
 
-    def enable(self, package: Path) -> None:
-        self.sandbox.run([*self.program, "install", package])
+    def enable(self) -> None:
+        self.sandbox.run([*self.program, "install", self.package])
 
     def shell_call(self, command: str) -> Call:
         return Call("bash", {"command": command})
@@ -127,13 +136,46 @@ class Pi(Host):
         process = self.sandbox.json_lines(self.command("--mode", "rpc", resume=resume))
         return Rpc(process, self.last_event)
 
+    def terminal(self) -> Terminal:
+        terminal = self.sandbox.terminal(self.command())
+        terminal.wait_for("200")
+        return terminal
+
+    def time_readings(self, prompt: str) -> list[float]:
+        wrapper = shutil.copy(Path(__file__).with_name("timed.mjs"), self.package)
+        self.arguments += ["--no-extensions", "--extension", str(wrapper)]
+        return [float(time) for time in re.findall(r"^spent (.+)$", self.run(prompt), re.MULTILINE)]
+
+    def session_files(self) -> list[Path]:
+        """Oldest first."""
+        return sorted((self.settings / "sessions").glob("*/*.jsonl"))
+
+    def pad_transcript(self, size: int) -> None:
+        file = self.session_files()[-1]
+        rows = [json.loads(line) for line in file.read_text().splitlines()]
+        said = [row for row in rows if row["type"] == "message"]
+        copies = [*(said * (size // len(json.dumps(said)))), {"type": "compaction"}, *said]
+        parent = rows[-1]["id"]
+        with file.open("a") as appended:
+            for number, row in enumerate(copies):
+                entry = {
+                    "timestamp": said[0]["timestamp"],
+                    **row,
+                    "id": f"{number:08x}",
+                    "parentId": parent,
+                }
+                if row["type"] == "compaction":
+                    entry |= {"summary": SUMMARY, "firstKeptEntryId": parent, "tokensBefore": 0}
+                print(json.dumps(entry), file=appended)
+                parent = entry["id"]
+
 
 class PiAsArcane(Pi):
     """pi with its compaction off, and with Baton given only what Arcane would give it."""
 
-    def enable(self, package: Path) -> None:
+    def enable(self) -> None:
         (self.settings / "settings.json").write_text('{"compaction": {"enabled": false}}')
-        wrapper = shutil.copy(Path(__file__).with_name("as-arcane.mjs"), package)
+        wrapper = shutil.copy(Path(__file__).with_name("as-arcane.mjs"), self.package)
         self.arguments += ["--extension", str(wrapper)]
 
 
@@ -158,8 +200,8 @@ class OhMyPi(Pi):
         self.sandbox.add_to_path(self.install() / BUN / "bin")
         return [self.install() / ".bin" / "omp"]
 
-    def enable(self, package: Path) -> None:
-        self.sandbox.run([*self.program, "plugin", "install", package])
+    def enable(self) -> None:
+        self.sandbox.run([*self.program, "plugin", "install", self.package])
 
     def shell_call(self, command: str) -> Call:
         return Call("bash", {"i": "Reading a log", "command": command})

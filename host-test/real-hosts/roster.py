@@ -1,0 +1,10 @@
+"""The hosts that the scenarios and the benchmark run on."""
+
+from claude_code import ClaudeCode
+from hermes import Hermes
+from host import Host
+from pi import OhMyPi, Pi
+
+HOSTS: list[type[Host]] = [ClaudeCode, Hermes, Pi]
+LARGE_HOSTS: list[type[Host]] = [OhMyPi]
+"""Installed and run only when asked for."""
