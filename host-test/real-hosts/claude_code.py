@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import shutil
 import sys
 import uuid
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from host import Host
 from installs import built, npm_install
-from model import Model
+from model import SUMMARY, Model
 from sandbox import JsonLines, Sandbox, Terminal
 from wire import Call, Json
 
@@ -20,6 +21,12 @@ KEY = "dummy-key-for-the-scripted-model"
 MODEL = "claude-sonnet-4-6"
 """The host knows each model's window by its name, and this one's is 200k."""
 STREAM_JSON = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+TIMED_MEASURE = """async function measure($, usage, limits) {
+  const began = performance.now();
+  await untimedMeasure($, usage, limits);
+  $.ui.log(`spent ${performance.now() - began}`);
+}
+async function untimedMeasure("""
 
 
 class StreamJson:
@@ -79,6 +86,7 @@ class ClaudeCode(Host):
         super().__init__(sandbox, model)
         self.program = self.install() / PACKAGE / "claude"
         self.arguments = ["--model", MODEL, "--permission-mode=acceptEdits", "--allowedTools=Bash"]
+        self.package = sandbox.root / "baton-mod"
         self.settings = sandbox.home / ".claude"
         self.settings.mkdir()
         first_run_answers = {
@@ -95,9 +103,9 @@ class ClaudeCode(Host):
         }
 
     def add_baton(self) -> Path:
-        package = shutil.copytree(built("packages/claude-code"), self.sandbox.root / "baton-mod")
-        self.arguments += ["--plugin-dir", str(package)]
-        [component] = package.rglob("*.wasm")
+        shutil.copytree(built("packages/claude-code"), self.package)
+        self.arguments += ["--plugin-dir", str(self.package)]
+        [component] = self.package.rglob("*.wasm")
         return component
 
     def shell_call(self, command: str) -> Call:
@@ -112,6 +120,34 @@ class ClaudeCode(Host):
 
     def converse(self, *, resume: bool = False) -> StreamJson:
         return StreamJson(self.sandbox.json_lines(self.command("-p", *STREAM_JSON, resume=resume)))
+
+    def time_readings(self, prompt: str) -> list[float]:
+        mod = self.package / "hooks" / "register.js"
+        mod.write_text(mod.read_text().replace("async function measure(", TIMED_MEASURE))
+        return [float(time) for time in re.findall(r"spent (\S+)", self.converse().send(prompt))]
+
+    def pad_transcript(self, size: int) -> None:
+        [file] = self.settings.glob("projects/*/*.jsonl")
+        rows = [json.loads(line) for line in file.read_text().splitlines()]
+        said = [row for row in rows if row["type"] in {"user", "assistant"}]
+        shared = {key: said[0][key] for key in ("sessionId", "timestamp", "cwd", "isSidechain")}
+        boundary = {"type": "system", "subtype": "compact_boundary", "parentUuid": None}
+        summary = {"message": {"role": "user", "content": SUMMARY}, "isCompactSummary": True}
+        compaction = [shared | boundary, shared | {"type": "user"} | summary]
+        rounds = [said] * (size // len(json.dumps(said))) + [compaction, said]
+        parent = said[-1]["uuid"]
+        with file.open("a") as appended:
+            for number, copies in enumerate(rounds):
+                for row in copies:
+                    links = {"uuid": str(uuid.uuid4())}
+                    if "subtype" not in row:
+                        links["parentUuid"] = parent
+                    line = json.dumps(row | links, separators=(",", ":"))
+                    # The host merges rows that share a message's or a call's id.
+                    print(re.sub('"(msg|toolu)_', rf'"\1_{number}_', line), file=appended)
+                    parent = links["uuid"]
+            leaf = {"type": "last-prompt", "leafUuid": parent, "sessionId": shared["sessionId"]}
+            print(json.dumps(leaf, separators=(",", ":")), file=appended)
 
     def titles(self) -> dict[str, str | None]:
         """Each session's latest title, by its id, as the host saved them."""

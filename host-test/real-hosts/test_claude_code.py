@@ -3,6 +3,7 @@
 import pytest
 
 from claude_code import ClaudeCode
+from installs import built
 from model import SUMMARY
 from wire import Call, Refuse, Say
 from work import FINISHED, RULE, TASK, ToolLoop
@@ -215,8 +216,7 @@ def test_script_gets_a_parked_handoff_only_when_it_asks(claude, model):
 
 def test_package_is_valid_and_hands_off_once_installed(set_up, model):
     claude = set_up(ClaudeCode)
-    package = claude.add_baton().parents[1]
-    del claude.arguments[-2:]
+    package = built("packages/claude-code")
     plugin = [claude.program, "plugin"]
     for manifest in ("plugin.json", "marketplace.json"):
         claude.sandbox.run([*plugin, "validate", "--strict", package / ".claude-plugin" / manifest])

@@ -90,7 +90,7 @@ def test_parked_handoff_arrives_once_with_the_first_prompt(claude, model):
 
 def test_mod_agrees_with_the_hosts_own_declarations(claude):
     claude.open_terminal()
-    types = claude.sandbox.root / "baton-mod/.claude-plugin/types"
+    types = claude.package / ".claude-plugin" / "types"
     declarations = [types / name / "index.d.ts" for name in ("claude-code", "claude-code-tools")]
     wait_for(lambda: all(file.exists() for file in declarations), "the declarations")
     project = {

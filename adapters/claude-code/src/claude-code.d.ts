@@ -115,9 +115,13 @@ declare module "claude-code" {
 
   type HookOf<Name extends keyof Events> = Hook<Events[Name][0], Promise<Events[Name][1]>>;
 
-  interface StepResult {
-    usage: Record<"input_tokens" | "cache_read_input_tokens" | "cache_creation_input_tokens", number> | null;
+  export interface ModelUsage {
+    input_tokens: number;
+    cache_read_input_tokens: number;
+    cache_creation_input_tokens: number;
   }
+
+  type StepResult = { usage: ModelUsage | null };
 
   export interface On {
     <Name extends keyof Events>(name: Name, hook: HookOf<Name>): void;

@@ -1,6 +1,6 @@
 /** Turns Claude Code's hooks into the guest's events. */
 
-import type { EngineInterface, On } from "claude-code";
+import type { EngineInterface, ModelUsage, On } from "claude-code";
 import { type Ability, instantiatePolicy, type Moment, wording } from "../../driver/component.ts";
 import { Driver } from "../../driver/driver.ts";
 import { type Event, stamp } from "../../driver/event.ts";
@@ -91,13 +91,7 @@ export function register(on: On): void {
     if (e.index <= 1 || limits?.model !== e.model) limits = { model: e.model, value: readLimits($) };
     const { value } = limits;
     const result = yield* next(e);
-    if (result.usage) {
-      const { input_tokens, cache_read_input_tokens, cache_creation_input_tokens } = result.usage;
-      const counted = input_tokens + cache_read_input_tokens + cache_creation_input_tokens;
-      const { window, wall } = await value;
-      const val = { stamp: stamp(await $.session.id()), reading: { counted, window, wall }, extra: [] };
-      await run($, { tag: "usage", val }, newTask([]));
-    }
+    if (result.usage) await measure($, result.usage, await value);
     return result;
   });
 
@@ -153,6 +147,12 @@ export function register(on: On): void {
     const { answer } = await command($, line, newTask([]));
     return answer && !answer.failed ? { result: answer.text } : { deny: answer?.text ?? "stopped" };
   });
+}
+
+async function measure($: EngineInterface, usage: ModelUsage, { window, wall }: Limits): Promise<void> {
+  const counted = usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
+  const val = { stamp: stamp(await $.session.id()), reading: { counted, window, wall }, extra: [] };
+  await run($, { tag: "usage", val }, newTask([]));
 }
 
 async function mark($: EngineInterface, moment: Moment, task: Task): Promise<Task> {
