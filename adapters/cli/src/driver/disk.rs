@@ -1,0 +1,89 @@
+//! The effects that concern files.
+
+use super::MAX_EFFECT_BYTES;
+use super::store::Store;
+use baton_guest::wit::{Bulk, Chunk, Content, Effect, Encoded, Listing, Outcome, Plain, Span};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+/// One more than the guest accepts, so that it can tell a file that is too long.
+const PROJECT_SETTINGS_BYTES: u64 = 65_537;
+
+/// The files of one session.
+#[derive(Clone, Debug)]
+pub struct Disk {
+    pub store: Store,
+    /// The working folder.
+    pub project: PathBuf,
+    /// A file of rows, read by byte offset.
+    pub transcript: Option<PathBuf>,
+}
+
+impl Disk {
+    /// Performs `effect` if it concerns the store, the transcript or the project's settings.
+    pub fn perform(&self, effect: &Effect) -> Option<Outcome> {
+        let store = &self.store;
+        let result = match effect {
+            Effect::ReadKey(place) => or_missing(store.read(&place.key).map(content)),
+            Effect::WriteKey(entry) => store.write(&entry.key, &entry.text).map(|()| Outcome::Done),
+            Effect::CreateKey(entry) => store
+                .create(&entry.key, &entry.text)
+                .map(|is_new| if is_new { Outcome::Done } else { Outcome::Exists }),
+            Effect::ListKeys(place) => {
+                or_missing(store.list(&place.key).map(|names| Outcome::Listed(Listing { names })))
+            }
+            Effect::RemoveKey(place) => store.remove(&place.key).map(|()| Outcome::Done),
+            Effect::ReadProjectSettings => or_missing(read_settings(&self.project.join(".baton.json"))),
+            Effect::ReadTranscript(span) => match &self.transcript {
+                Some(path) => or_missing(read_chunk(path, span)),
+                None => Ok(Outcome::Missing),
+            },
+            _ => return None,
+        };
+        Some(result.unwrap_or_else(|error| Outcome::Failed(Plain { text: error.to_string() })))
+    }
+}
+
+fn or_missing(result: io::Result<Outcome>) -> io::Result<Outcome> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Outcome::Missing),
+        other => other,
+    }
+}
+
+fn content(bytes: Vec<u8>) -> Outcome {
+    Outcome::Content(Content { data: Bulk::Bytes(Encoded { bytes }) })
+}
+
+fn read_settings(path: &Path) -> io::Result<Outcome> {
+    let mut bytes = Vec::new();
+    open_regular(path)?.take(PROJECT_SETTINGS_BYTES).read_to_end(&mut bytes)?;
+    Ok(content(bytes))
+}
+
+fn read_chunk(path: &Path, span: &Span) -> io::Result<Outcome> {
+    let mut file = open_regular(path)?;
+    let left = file.metadata()?.len().saturating_sub(span.position);
+    let wanted = left.min(span.max_bytes.into()).min(MAX_EFFECT_BYTES as u64);
+    let mut bytes = Vec::with_capacity(wanted as usize);
+    if wanted > 0 {
+        file.seek(SeekFrom::Start(span.position))?;
+        file.take(wanted).read_to_end(&mut bytes)?;
+    }
+    let read = bytes.len() as u64;
+    Ok(Outcome::Chunk(Chunk {
+        data: Bulk::Bytes(Encoded { bytes }),
+        next: span.position + read,
+        last: read == left,
+        extra: Vec::new(),
+    }))
+}
+
+/// Looks before it opens, since opening a named pipe would block.
+pub(super) fn open_regular(path: &Path) -> io::Result<File> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    File::open(path)
+}

@@ -1,0 +1,122 @@
+//! The store: a private folder that no key can leave.
+
+use super::MAX_EFFECT_BYTES;
+use super::disk::open_regular;
+use anyhow::Context;
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+const MAX_SEGMENTS: usize = 8;
+const MAX_SEGMENT_BYTES: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    root: PathBuf,
+}
+
+impl Store {
+    /// The folder is created by the first write.
+    pub fn at(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into() }
+    }
+
+    /// `$BATON_HOME`, else `~/.baton`.
+    pub fn from_environment() -> anyhow::Result<Self> {
+        let root = match std::env::var_os("BATON_HOME").filter(|home| !home.is_empty()) {
+            Some(home) => std::path::absolute(home)?,
+            None => std::env::home_dir().context("no home folder is known: set BATON_HOME")?.join(".baton"),
+        };
+        Ok(Self::at(root))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub(super) fn read(&self, key: &str) -> io::Result<Vec<u8>> {
+        let mut file = open_regular(&self.locate(key)?)?;
+        if file.metadata()?.len() > MAX_EFFECT_BYTES as u64 {
+            return Err(io::Error::other(format!("{key} is larger than {MAX_EFFECT_BYTES} bytes")));
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub(super) fn write(&self, key: &str, text: &str) -> io::Result<()> {
+        let path = self.locate(key)?;
+        let mut draft = NamedTempFile::with_prefix_in(".", create_folder_of(&path)?)?;
+        draft.write_all(text.as_bytes())?;
+        draft.as_file().sync_data()?;
+        draft.persist(path)?;
+        Ok(())
+    }
+
+    /// Returns false if the file was there already.
+    pub(super) fn create(&self, key: &str, text: &str) -> io::Result<bool> {
+        let path = self.locate(key)?;
+        create_folder_of(&path)?;
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        options.mode(0o600);
+        match options.write(true).create_new(true).open(&path) {
+            Ok(mut file) => {
+                // A claim that its maker believes to have failed must not stand.
+                file.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(&path)))?;
+                Ok(true)
+            }
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(super) fn list(&self, key: &str) -> io::Result<Vec<String>> {
+        let mut names = Vec::new();
+        for entry in fs::read_dir(self.locate(key)?)? {
+            names.extend(entry?.file_name().into_string().ok().filter(|name| is_segment(name)));
+        }
+        Ok(names)
+    }
+
+    pub(super) fn remove(&self, key: &str) -> io::Result<()> {
+        let path = self.locate(key)?;
+        match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            other => other,
+        }
+    }
+
+    /// The root itself may be a link, since the user chose it.
+    fn locate(&self, key: &str) -> io::Result<PathBuf> {
+        if key.split('/').count() > MAX_SEGMENTS || !key.split('/').all(is_segment) {
+            return Err(io::Error::other(format!("`{key:.200}` is not a store key")));
+        }
+        let mut path = self.root.clone();
+        for segment in key.split('/') {
+            path.push(segment);
+            if path.is_symlink() {
+                return Err(io::Error::other(format!("{} is a link", path.display())));
+            }
+        }
+        Ok(path)
+    }
+}
+
+fn is_segment(name: &str) -> bool {
+    (1..=MAX_SEGMENT_BYTES).contains(&name.len())
+        && !name.starts_with('.')
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-'))
+}
+
+fn create_folder_of(path: &Path) -> io::Result<&Path> {
+    let folder = path.parent().expect("a key has at least one segment");
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    builder.mode(0o700);
+    builder.recursive(true).create(folder)?;
+    Ok(folder)
+}
