@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -27,6 +28,14 @@ NO_EXTRA_REQUESTS: Json = {
     "skills": {"creation_nudge_interval": 0},
     "agent": {"environment_probe": False},
 }
+TIMED_HOOK = """
+def post_api_request(untimed=post_api_request, **details):
+    import os, time
+
+    began = time.perf_counter()
+    untimed(**details)
+    os.write(2, f"\\nspent {(time.perf_counter() - began) * 1000}\\n".encode())
+"""
 
 
 class Chat:
@@ -105,6 +114,26 @@ class Hermes(Host):
     def converse(self, *, resume: bool = False) -> Chat:
         return Chat(self.sandbox.terminal(self.command(resume=resume)))
 
+    def time_readings(self, prompt: str) -> list[float]:
+        with (self.sandbox.root / "baton-hermes/baton_hermes/hooks.py").open("a") as hooks:
+            hooks.write(TIMED_HOOK)
+        return [float(ms) for ms in re.findall(r"^spent (.+)$", self.run(prompt), re.MULTILINE)]
+
+    def pad_transcript(self, size: int) -> None:
+        session = self.sessions()[-1]["id"]
+        with closing(sqlite3.connect(self.settings / "state.db")) as database, database:
+            query = "SELECT max(id), sum(length(content)) FROM messages WHERE session_id = ?"
+            last, length = database.execute(query, [session]).fetchone()
+            columns = "session_id, role, content, tool_calls, tool_call_id, tool_name, timestamp"
+            copy = f"""
+                INSERT INTO messages ({columns}) SELECT {columns} FROM messages
+                WHERE session_id = ? AND id <= ? ORDER BY id
+            """
+            database.executemany(copy, [(session, last)] * (size // length))
+            archive = "UPDATE messages SET active = 0, compacted = 1 WHERE session_id = ?"
+            database.execute(archive, [session])
+            database.execute(copy, [session, last])
+
     def sessions(self) -> list[Json]:
         """The sessions that Hermes has saved, oldest first."""
         with closing(sqlite3.connect(self.settings / "state.db")) as database:
@@ -116,9 +145,9 @@ class Hermes(Host):
 def installed_baton() -> tempfile.TemporaryDirectory[str]:
     """A folder into which pip has built and installed Baton's package."""
     folder = tempfile.TemporaryDirectory()
-    pip = [Hermes.install() / "bin" / "python", "-m", "pip", "install", "--quiet", "--no-deps"]
+    pip = [str(Hermes.install() / "bin/python"), "-m", "pip", "install", "--quiet", "--no-deps"]
     subprocess.run(
-        [*pip, "--target", folder.name, REPOSITORY / "adapters" / "hermes"],
+        [*pip, "--target", folder.name, str(REPOSITORY / "adapters/hermes")],
         env=os.environ | {"BATON_COMPONENT": str(built("baton.wasm"))},
         check=True,
     )
