@@ -1,0 +1,73 @@
+/** The conformance protocol over the TypeScript driver. `bundle.mjs` makes it runnable. */
+
+import { readFile } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import { type Effect, instantiatePolicy, type Outcome } from "../../adapters/driver/component.ts";
+import { Driver, type Host } from "../../adapters/driver/driver.ts";
+import type { Event } from "../../adapters/driver/event.ts";
+import { nodeFiles } from "../../adapters/driver/node-files.ts";
+import { Store, type StoreEffect } from "../../adapters/driver/store.ts";
+
+const U64_FIELDS = ["now-ms", "next"];
+
+const core = await WebAssembly.compile(await readFile(new URL("baton.core.wasm", import.meta.url)));
+const requests = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+const host: Host = { load: async () => instantiatePolicy(core), perform };
+let driver: Driver;
+let store: Store;
+
+function renamed(value: unknown, rename: (name: string) => string): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [rename(name), field]));
+}
+
+function fromWire(field: string, value: unknown): unknown {
+  if (value === null) return undefined;
+  if (U64_FIELDS.includes(field)) return BigInt(value as number);
+  if (field === "bytes") return Uint8Array.from(value as number[]);
+  return renamed(value, (name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()));
+}
+
+function toWire(_: string, value: unknown): unknown {
+  if (typeof value === "bigint") return Number(value);
+  if (value instanceof Uint8Array) return [...value];
+  return renamed(value, (name) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`));
+}
+
+function report(line: object): void {
+  process.stdout.write(`${JSON.stringify(line, toWire)}\n`);
+}
+
+/** Serves requests until one answers an effect. */
+async function nextAnswer(): Promise<{ outcome?: Outcome }> {
+  for (;;) {
+    const line = await requests.next();
+    if (line.done) process.exit();
+    const request = JSON.parse(line.value, fromWire);
+    if (request.open) {
+      driver = new Driver();
+      store = new Store(nodeFiles, request.open);
+    } else if (request.call) {
+      const event: Event = { tag: request.call.entry.replace("on-", ""), val: request.call.event };
+      report({ ended: await driver.run(event, host) });
+    } else {
+      return request;
+    }
+  }
+}
+
+async function perform(effect: Effect): Promise<Outcome> {
+  report({ effect });
+  const { outcome } = await nextAnswer();
+  if (outcome) return outcome;
+  try {
+    const performed = await store.perform(effect as StoreEffect);
+    report({ performed });
+    return performed;
+  } catch (error) {
+    report({ performed: { tag: "failed", val: { text: String(error) } } });
+    throw error;
+  }
+}
+
+await nextAnswer();

@@ -1,0 +1,143 @@
+//! The case files.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+/// Fields of [`super::host::Host`], which replace the present ones.
+pub type HostChanges = Map<String, Value>;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Case {
+    pub name: String,
+    /// The host of every session.
+    #[serde(default)]
+    pub host: HostChanges,
+    pub steps: Vec<Step>,
+}
+
+/// Something that happens, and what must come of it. Fields take effect in the order given here.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Step {
+    pub session: Option<String>,
+    /// Sessions that each get the event in a process of their own, and advance in lockstep.
+    pub together: Vec<String>,
+    pub set: HostChanges,
+    pub script: Vec<Scripted>,
+    /// The driver's processes die after this many effects.
+    pub kill_after: Option<usize>,
+    pub repeat: Option<usize>,
+
+    pub wait: Option<String>,
+    pub restart: bool,
+    pub overwrite: Option<Overwrite>,
+    pub user: Option<String>,
+    pub agent: Option<String>,
+    pub tool: Option<Tool>,
+    pub row: Option<Value>,
+
+    pub prompt: Option<String>,
+    pub usage: Option<Usage>,
+    pub turn: Option<Value>,
+    pub command: Option<String>,
+    pub style: Option<String>,
+    #[serde(rename = "do")]
+    pub inner: Option<Steps>,
+
+    pub expect: Vec<Value>,
+    pub never: Vec<Value>,
+    pub only: Option<Vec<Value>>,
+    pub reply: Option<Value>,
+    pub refusal: Option<Value>,
+    pub context: Option<Value>,
+    pub store: Option<Value>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub enum Steps {
+    Routine(String),
+    Listed(Vec<Step>),
+}
+
+/// Not `untagged`, which would hide the name of a misspelt field.
+impl TryFrom<Value> for Steps {
+    type Error = serde_json::Error;
+
+    fn try_from(value: Value) -> serde_json::Result<Self> {
+        match value {
+            Value::String(name) => Ok(Self::Routine(name)),
+            steps => serde_json::from_value(steps).map(Self::Listed),
+        }
+    }
+}
+
+/// Steps in when an effect that matches `when` is asked for.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scripted {
+    pub when: Option<Value>,
+    pub skip: usize,
+    pub times: Option<usize>,
+    /// What happens while the effect waits.
+    pub meanwhile: Vec<Step>,
+    /// Given in place of performing the effect.
+    pub outcome: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+pub enum Usage {
+    Counted(u32),
+    Reading { counted: Option<u32>, estimated: Option<u32> },
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tool {
+    pub command: String,
+    /// Without one, the call stays unanswered.
+    pub result: Option<String>,
+}
+
+/// Replaces the text of every stored file whose key matches.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Overwrite {
+    pub keys: String,
+    pub text: String,
+}
+
+pub struct Suite {
+    /// The cases of each file, under its name.
+    pub topics: BTreeMap<String, Vec<Case>>,
+    pub routines: BTreeMap<String, Vec<Step>>,
+}
+
+impl Suite {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let mut suite = Self { topics: BTreeMap::new(), routines: BTreeMap::new() };
+        for entry in fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))? {
+            let path = entry?.path();
+            match path.file_name().and_then(|name| name.to_str()?.strip_suffix(".yaml")) {
+                Some("routines") => suite.routines = read_yaml(&path)?,
+                Some(topic) => drop(suite.topics.insert(topic.into(), read_yaml(&path)?)),
+                None => {}
+            }
+        }
+        Ok(suite)
+    }
+}
+
+fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    // YAML 1.1 would read the verbs `on` and `off` as booleans.
+    let options = serde_saphyr::options! { strict_booleans: true };
+    serde_saphyr::from_str_with_options(&fs::read_to_string(path)?, options)
+        .with_context(|| format!("cannot read {}", path.display()))
+}

@@ -1,0 +1,34 @@
+//! The lines that pass between the runner and a driver, one JSON value to a line.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Request {
+    /// Start afresh, with the store in this folder. It has no report.
+    Open(PathBuf),
+    /// Start a task. If another waits for an outcome, this one ends first.
+    Call { entry: String, event: Value },
+    /// Resume the waiting task with this.
+    Outcome(Value),
+    /// Perform the waiting task's effect on the store, report it, and resume.
+    Perform {},
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Report {
+    Effect(Value),
+    Performed(Value),
+    /// False if the driver stopped the task.
+    Ended(bool),
+}
+
+pub fn write_line(output: &mut impl Write, line: &impl Serialize) -> io::Result<()> {
+    // JavaScript's `readline` would end the line at either of these.
+    let text = serde_json::to_string(line)?.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029");
+    output.write_all((text + "\n").as_bytes())
+}

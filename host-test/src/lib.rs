@@ -1,0 +1,5 @@
+//! Baton's reference host on wasmtime, and the conformance suite that every driver must pass.
+
+pub mod component;
+pub mod conformance;
+mod wire;

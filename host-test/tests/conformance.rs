@@ -1,0 +1,81 @@
+use baton_host_test::conformance::shipped::{self, Runtime, built_component, repository};
+use baton_host_test::conformance::{Matrix, Suite, random_case};
+use std::fs;
+use std::io::Write;
+use std::process::Command;
+
+const SEEDS: u64 = 20;
+
+fn suite() -> Suite {
+    Suite::read(&repository().join("host-test/cases")).unwrap()
+}
+
+fn only(name: &str) -> Suite {
+    let mut suite = suite();
+    suite.topics.values_mut().for_each(|cases| cases.retain(|case| case.name.starts_with(name)));
+    suite
+}
+
+/// Runs the command on Baton's component, with `word` replaced throughout by one of its length.
+fn report_on_altered_component(word: &str, replacement: &str, filter: &str) -> String {
+    let mut bytes = fs::read(built_component().unwrap()).unwrap();
+    for start in 0..bytes.len() {
+        if bytes[start..].starts_with(word.as_bytes()) {
+            bytes[start..start + word.len()].copy_from_slice(replacement.as_bytes());
+        }
+    }
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(&bytes).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_baton-conformance"))
+        .args(["--on", "native,node", "--filter", filter, "--component"])
+        .arg(file.path())
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn all_five_drivers_pass_every_case_and_agree_byte_for_byte() {
+    let mut suite = suite();
+    suite.topics.insert("random".into(), (0..SEEDS).map(random_case).collect());
+    let component = built_component().unwrap();
+    let mut drivers = Runtime::ALL.map(|runtime| runtime.driver(&component).unwrap());
+
+    let matrix = Matrix::run(&suite, &mut drivers);
+
+    // Not `print!`, which the test harness would hide.
+    write!(std::io::stdout(), "\n{matrix}").unwrap();
+    assert!(matrix.failures.is_empty());
+    assert_eq!(matrix.effects_not_seen(), ["other"], "this version of the guest has no use for `other`");
+}
+
+#[test]
+fn driver_whose_claims_are_not_exclusive_is_caught() {
+    let script = repository().join("host-test/tests/wrong_driver.py");
+    let wrong = shipped::python("wrong", script, built_component().unwrap()).unwrap();
+
+    let matrix = Matrix::run(&only("of two that take at once"), &mut [shipped::native(), wrong]);
+
+    let [failure] = &matrix.failures[..] else { panic!("{matrix}") };
+    assert!(failure.contains("on wrong: step 2") && failure.contains("but it came 2 times"), "{failure}");
+}
+
+#[test]
+fn component_that_breaks_a_case_is_caught() {
+    let report =
+        report_on_altered_component("</baton-brief>", "</baton-grief>", "crossing inside a tool loop");
+
+    assert!(report.contains("on node: step 2") && !report.contains("on native"), "{report}");
+    assert!(report.contains("`brief` does not match /</baton-brief>"), "{report}");
+}
+
+#[test]
+fn component_that_only_differs_in_a_word_is_caught() {
+    let report = report_on_altered_component("waiting", "wailing", "status shows waiting handoffs");
+
+    assert!(
+        report.contains("differs") && report.contains("waiting") && report.contains("wailing"),
+        "{report}"
+    );
+}
