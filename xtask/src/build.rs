@@ -1,0 +1,92 @@
+//! Builds the component, the CLI and each host's package, all under target/.
+
+use crate::dist;
+use crate::tools::{self, repository, target};
+use anyhow::{Context, Result, ensure};
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::{Path, PathBuf};
+use xshell::{Shell, cmd};
+
+const MAX_COMPONENT_BYTES: usize = 700_000;
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+pub fn component(shell: &Shell) -> Result<PathBuf> {
+    let bytes = compile_component(shell, repository())?;
+    let size = bytes.len();
+    ensure!(
+        size <= MAX_COMPONENT_BYTES,
+        "the component has {size} bytes; the limit is {MAX_COMPONENT_BYTES}"
+    );
+    let component = target().join("baton.wasm");
+    // Tests build it while others read it, so it is replaced in one step.
+    let draft = component.with_extension(std::process::id().to_string());
+    fs::write(&draft, bytes)?;
+    fs::rename(draft, &component)?;
+    Ok(component)
+}
+
+/// Builds the component again, from a copy of the sources in another folder.
+pub fn check_reproducible(shell: &Shell) -> Result<()> {
+    let elsewhere = tempfile::tempdir()?;
+    let files = cmd!(shell, "git ls-files -z --cached --others --exclude-standard").read()?;
+    for file in files.split_terminator('\0').filter(|file| shell.path_exists(file)) {
+        dist::copy(&repository().join(file), &elsewhere.path().join(file))?;
+    }
+    let is_same = compile_component(shell, repository())? == compile_component(shell, elsewhere.path())?;
+    ensure!(is_same, "a build in another folder gave a different component");
+    Ok(())
+}
+
+fn compile_component(shell: &Shell, sources: &Path) -> Result<Vec<u8>> {
+    let _inside = shell.push_dir(sources);
+    let libraries = cmd!(shell, "rustc --print target-libdir --target {WASM_TARGET}").read()?;
+    ensure!(shell.path_exists(libraries), "Rust lacks a target: run `rustup target add {WASM_TARGET}`");
+
+    let flags =
+        format!("target.{WASM_TARGET}.rustflags={}", serde_json::to_string(&path_remappings(sources)?)?);
+    cmd!(shell, "cargo rustc --locked --package baton-guest --lib --crate-type cdylib --profile component")
+        .args(["--target", WASM_TARGET, "--target-dir", "target", "--config", &flags])
+        // Either would replace the flags in .cargo/config.toml.
+        .env_remove("RUSTFLAGS")
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .quiet()
+        .run()?;
+
+    Ok(shell.read_binary_file(format!("target/{WASM_TARGET}/component/baton_guest.wasm"))?)
+}
+
+/// Keeps this machine's folders out of the component, so that builds are byte-identical.
+fn path_remappings(sources: &Path) -> Result<[String; 2]> {
+    let cargo_home = std::env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".cargo")))
+        .context("cargo's home is unknown: set CARGO_HOME")?;
+    Ok([(sources, "/baton"), (&cargo_home, "/cargo")]
+        .map(|(folder, name)| format!("--remap-path-prefix={}={name}", folder.display())))
+}
+
+pub fn cli(shell: &Shell) -> Result<PathBuf> {
+    cmd!(shell, "cargo build --locked --release --package baton-cli").run()?;
+    Ok(target().join(format!("release/baton{EXE_SUFFIX}")))
+}
+
+/// Returns the folder that holds `claude-code` and `pi`.
+pub fn typescript_packages(shell: &Shell) -> Result<PathBuf> {
+    let npm = tools::npm(shell)?;
+    component(shell)?;
+    cmd!(shell, "{npm} ci --ignore-scripts --no-audit --no-fund").run()?;
+    cmd!(shell, "{npm} run --silent build").run()?;
+    Ok(target().join("packages"))
+}
+
+/// Returns the folder that holds the wheel.
+pub fn hermes_package(shell: &Shell) -> Result<PathBuf> {
+    let python = tools::virtual_environment(shell, "venv", &["pip"])?;
+    let folder = target().join("packages/hermes");
+    shell.remove_path(&folder)?;
+    cmd!(shell, "{python} -m pip wheel --quiet --no-deps --wheel-dir {folder} ./adapters/hermes")
+        .env("BATON_COMPONENT", component(shell)?)
+        .run()?;
+    Ok(folder)
+}

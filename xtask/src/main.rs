@@ -1,0 +1,78 @@
+//! Every chore of the repository.
+
+mod bench;
+mod build;
+mod dist;
+mod install;
+mod reference;
+mod test;
+mod tools;
+mod verify;
+
+use anyhow::Result;
+use clap::Parser;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Builds, tests, measures and installs Baton.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the component, target/baton.wasm
+    Build,
+    /// Replay a session through the component, and print its timeline and brief
+    Demo {
+        /// A transcript [default: the bundled sample]
+        file: Option<PathBuf>,
+    },
+    /// Run every lint and test, on the real hosts too
+    Test {
+        /// Test on oh-my-pi as well, which takes 1.3 GB
+        #[arg(long)]
+        oh_my_pi: bool,
+    },
+    /// Run the conformance cases on every runtime
+    #[command(disable_help_flag = true)]
+    Conformance {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Build every package into dist/
+    Dist,
+    /// Print a component's hash, size, interface and imports, and fail on any import
+    Verify { file: PathBuf },
+    /// Build Baton, and install and enable it in a host
+    Install {
+        #[command(flatten)]
+        destination: install::Destination,
+        /// Take the package from this copy of dist/ instead of building it
+        #[arg(long, value_name = "FOLDER")]
+        from: Option<PathBuf>,
+    },
+    /// Remove what `install` added
+    Uninstall(install::Destination),
+    /// Measure Baton beside its peers
+    Bench(bench::Options),
+}
+
+fn run(task: Task) -> Result<()> {
+    let shell = tools::shell()?;
+    match task {
+        Task::Build => build::component(&shell).map(drop),
+        Task::Demo { file } => reference::demo(&shell, file.as_deref()),
+        Task::Test { oh_my_pi } => test::run(&shell, oh_my_pi),
+        Task::Conformance { arguments } => reference::conformance(&shell, &arguments),
+        Task::Dist => dist::run(&shell),
+        Task::Verify { file } => verify::run(&file),
+        Task::Install { destination, from } => install::install(&shell, &destination, from.as_deref()),
+        Task::Uninstall(destination) => install::uninstall(&shell, &destination),
+        Task::Bench(options) => bench::run(&shell, &options),
+    }
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Task::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
