@@ -179,5 +179,5 @@
 
 - name: a handoff made in place is not waiting for anyone
   steps:
-    - do: [{ do: work }, { do: fill }]
+    - do: hands-off-at-auto
     - { session: b, do: ask-in-vain, never: [notify] }

@@ -32,6 +32,7 @@
   steps:
     - do: work
     - { usage: 159000, never: [replace-context|open-session|request-compaction] }
+    - { turn: finished, expect: [replace-context] }
 
 - name: a host without a status line is not asked to show one
   host: { abilities: [replace-context] }
@@ -123,13 +124,15 @@
 - name: no handoff is made while a tool call is unanswered
   steps:
     - do: work
-    - { prompt: Run the slow suite., tool: { command: make slow } }
+    - { prompt: Run the slow suite., row: { kind: call, id: slow, tool: bash, command: make slow } }
     - { do: cross, never: [replace-context|open-session] }
+    - { row: { kind: result, id: slow, text: 12 passed }, turn: paused, expect: [replace-context] }
 
 - name: a subagent is left to its host
   host: { audience: subagent }
   steps:
     - { do: stays-out-of-the-way, never: [notify|write-key] }
+    - { session: parent, set: { audience: interactive }, do: hands-off-at-auto }
 
 - name: two sessions in one instance keep their own gauges
   steps:
@@ -166,7 +169,7 @@
 - name: 1,685 messages and five active hours suggest nothing at 32% of the wall
   steps:
     - do: long-day
-    - { usage: 51200, turn: finished, prompt: One more., never: [notify] }
+    - { usage: 51200, turn: finished, prompt: One more., expect: [show-status], never: [notify] }
 
 - name: the same weight suggests a handoff once, from 62% of the wall
   steps:
@@ -182,7 +185,7 @@
 - name: a light session gets no suggestion above 62% of the wall
   steps:
     - do: work
-    - { repeat: 2, usage: 110000, turn: finished, prompt: One more., never: [notify] }
+    - { repeat: 2, usage: 110000, turn: finished, prompt: One more., expect: [show-status], never: [notify] }
 
 - name: a 16-hour span with one gap of 14.4 hours is about 1.6 active hours
   steps:

@@ -72,6 +72,8 @@
     - do: busy
     - turn: { refused: { status: 429, message: "Rate limit reached: too many tokens per minute" } }
       never: [replace-context|open-session|write-key]
+    - turn: { refused: { status: 400, message: "This model's maximum context length is 200000 tokens" } }
+      expect: [replace-context]
 
 - name: a key in the prompt just typed reaches the successor, and not the store
   steps:

@@ -102,8 +102,7 @@ pub enum Usage {
 #[serde(deny_unknown_fields)]
 pub struct Tool {
     pub command: String,
-    /// Without one, the call stays unanswered.
-    pub result: Option<String>,
+    pub result: String,
 }
 
 /// Replaces the text of every stored file whose key matches.

@@ -165,12 +165,7 @@ impl<'a> World<'a> {
                 session,
                 json!({ "kind": "call", "id": id, "tool": "bash", "input": input, "command": command }),
             );
-            if let Some(result) = &tool.result {
-                self.add(
-                    session,
-                    json!({ "kind": "result", "id": id, "text": self.expand(result)?, "failed": false }),
-                );
-            }
+            self.add(session, json!({ "kind": "result", "id": id, "text": self.expand(&tool.result)? }));
         }
         if let Some(row) = &step.row {
             self.add(session, serde_json::from_str(&self.expand(&row.to_string())?)?);
