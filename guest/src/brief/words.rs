@@ -1,0 +1,70 @@
+//! The sections that hold the user's words.
+
+use super::page::{Page, quote, quote_within};
+use crate::ledger::selection::Selection;
+use crate::ledger::words::{Kind, State, Utterance};
+use crate::text::width;
+use crate::transcript::event::Manner;
+use crate::wording;
+
+#[derive(Default)]
+pub struct Words {
+    pub text: String,
+    pub shown: usize,
+    pub shortened: usize,
+    pub dropped: Vec<usize>,
+    /// Something that was dropped came after something that is shown.
+    pub has_later_gaps: bool,
+}
+
+pub fn goal(goal: Option<&str>, room: usize) -> String {
+    let mut page = Page::new(wording::GOAL, room);
+    if let Some(quoted) = goal.and_then(|goal| quote_within("> ", goal, page.room())) {
+        page.line(&quoted);
+    }
+    page.finish()
+}
+
+/// Returns the section, and how many pins did not fit.
+pub fn pins(pins: &[String], room: usize) -> (String, usize) {
+    let mut page = Page::new(wording::PINS, room);
+    let unfitted = pins.iter().filter(|pin| !page.line(&quote("- ", pin))).count();
+    (page.finish(), unfitted)
+}
+
+pub fn words(selection: &Selection, room: usize, least_rank: i32) -> Words {
+    let mut text_room = Page::new(wording::WORDS, room).room();
+    loop {
+        let fitted = selection.fit(text_room, least_rank);
+        let lines: Vec<String> = fitted.iter().filter(|utterance| !utterance.is_gone()).map(line).collect();
+        let mut page = Page::new(wording::WORDS, room);
+        let excess = lines.iter().map(|line| width(line) + 1).sum::<usize>().saturating_sub(page.room() + 1);
+        if excess > 0 {
+            text_room = text_room.saturating_sub(excess.max(20));
+            continue;
+        }
+        lines.iter().for_each(|line| _ = page.line(line));
+        let has_gap = |utterance: &&Utterance| utterance.pieces.iter().any(|piece| piece.0 == Kind::Gap);
+        let dropped: Vec<usize> = (0..fitted.len()).filter(|index| fitted[*index].is_gone()).collect();
+        return Words {
+            text: page.finish(),
+            shown: lines.len(),
+            shortened: fitted.iter().filter(has_gap).count() - dropped.len(),
+            has_later_gaps: fitted.iter().skip_while(|utterance| utterance.is_gone()).any(Utterance::is_gone),
+            dropped,
+        };
+    }
+}
+
+fn line(utterance: &Utterance) -> String {
+    let state = if utterance.state == State::Answered { " ✓" } else { "" };
+    let manner = match (utterance.manner, utterance.responds_to.as_deref()) {
+        _ if utterance.state == State::Queued => ", queued".into(),
+        (Manner::Refusal, Some(call)) => format!(", refusing `{call}`"),
+        (_, Some(question)) => format!(", to “{question}”"),
+        (Manner::MidTurn, _) => ", mid-turn".into(),
+        (Manner::Aside, _) => ", on compacting".into(),
+        _ => String::new(),
+    };
+    quote(&format!("[{}{state}{manner}] ", utterance.turn), &utterance.text())
+}

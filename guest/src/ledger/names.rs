@@ -1,0 +1,173 @@
+//! The files and identifiers in play, ranked by how lately and how often they were used.
+
+use crate::redact::{looks_random, redact};
+use crate::text::fingerprint;
+use serde::{Deserialize, Serialize};
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasherDefault, Hasher};
+
+/// Only the latest text is indexed, so a handoff costs the same at any size.
+const AUTHORED_BYTES: usize = 320 << 10;
+const OUTPUT_BYTES: usize = 96 << 10;
+const BYTES_PER_OUTPUT: usize = 12 << 10;
+const BYTES_PER_AUTHORED: usize = 48 << 10;
+const MAX_NAMES: usize = 600;
+/// A mention counts half after this many messages.
+const HALF_LIFE: f32 = 12.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    User,
+    Agent,
+    Arguments,
+    Output,
+}
+
+struct Mention {
+    text: String,
+    source: Source,
+    message: u32,
+}
+
+#[derive(Default)]
+struct Window {
+    mentions: VecDeque<Mention>,
+    bytes: usize,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Names {
+    /// The best first, with scores in thousandths.
+    pub ranked: Vec<(String, u32)>,
+    #[serde(skip)]
+    authored: Window,
+    #[serde(skip)]
+    output: Window,
+    #[serde(skip)]
+    messages: u32,
+}
+
+impl Names {
+    pub fn mention(&mut self, mut text: String, source: Source) {
+        let (window, limit, each) = match source {
+            Source::Output => (&mut self.output, OUTPUT_BYTES, BYTES_PER_OUTPUT),
+            _ => (&mut self.authored, AUTHORED_BYTES, BYTES_PER_AUTHORED),
+        };
+        if text.len() > each {
+            // Cut at white space, so that no part of a secret is left without what marks it.
+            let end = text[..text.floor_char_boundary(each)].rfind(char::is_whitespace).unwrap_or(0);
+            text = text[..end].into();
+        }
+        self.messages += u32::from(source != Source::Output);
+        window.bytes += text.len() + size_of::<Mention>();
+        window.mentions.push_back(Mention { text, source, message: self.messages });
+        while window.bytes > limit
+            && let Some(oldest) = window.mentions.pop_front()
+        {
+            window.bytes -= oldest.text.len() + size_of::<Mention>();
+        }
+    }
+
+    /// Folds the text seen since the last call into the ranking.
+    pub fn rank(&mut self) {
+        let now = std::mem::take(&mut self.messages);
+        let decay = |age: u32| HALF_LIFE / (HALF_LIFE + age as f32);
+        let mut mentions = std::mem::take(&mut self.authored).mentions;
+        mentions.append(&mut std::mem::take(&mut self.output).mentions);
+        let texts: Vec<_> = mentions.iter().map(|mention| redact(&mention.text)).collect();
+        let earlier = std::mem::take(&mut self.ranked);
+
+        // Each name's score, and the last text that added to it.
+        let mut scores: HashMap<&str, (f32, usize), BuildHasherDefault<NameHasher>> = HashMap::default();
+        scores.extend(
+            earlier
+                .iter()
+                .map(|(name, score)| (name.as_str(), (*score as f32 / 1000.0 * decay(now / 2), usize::MAX))),
+        );
+        for (index, (mention, text)) in mentions.iter().zip(&texts).enumerate() {
+            let weight = match mention.source {
+                Source::User | Source::Arguments => 1.0,
+                Source::Agent => 0.8,
+                Source::Output => 0.3,
+            } * decay(now - mention.message);
+            for (name, is_file) in names_in(text) {
+                let (score, last_text) = scores.entry(name).or_insert((0.0, usize::MAX));
+                if std::mem::replace(last_text, index) != index {
+                    *score += if is_file { 1.5 * weight } else { weight };
+                }
+            }
+        }
+        let mut ranked: Vec<_> =
+            scores.into_iter().map(|(name, (score, _))| (name, (score * 1000.0) as u32)).collect();
+        ranked.sort_unstable_by_key(|(name, score)| (std::cmp::Reverse(*score), *name));
+        self.ranked = ranked.into_iter().take(MAX_NAMES).map(|(name, score)| (name.into(), score)).collect();
+    }
+}
+
+#[derive(Default)]
+struct NameHasher(u64);
+
+impl Hasher for NameHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = self.0.rotate_left(5) ^ fingerprint(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// The file names and the identifiers of several words in `text`, each with whether it is a file.
+pub fn names_in(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let bytes = text.as_bytes();
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let word_end = move |start: usize| start + bytes[start..].iter().take_while(|byte| is_word(byte)).count();
+    let mut at = 0;
+    // Where a run of words joined by `-` and `.` began.
+    let mut run_start = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + bytes[at..].iter().position(is_word)?;
+            if !(start == at + 1 && at > 0 && matches!(bytes[at], b'-' | b'.')) {
+                run_start = start;
+            }
+            at = word_end(start);
+            let word = &text[start..at];
+            let after = &bytes[at..];
+            // `flatten` writes each argument's name at the start of a line.
+            let is_argument_name = after.starts_with(b": ") && (start == 0 || bytes[start - 1] == b'\n');
+            let ends_run =
+                !matches!(after, [b'(', ..]) && !matches!(after, [b'.' | b'-', next, ..] if is_word(next));
+            if start > run_start
+                && bytes[start - 1] == b'.'
+                && ends_run
+                && is_extension(word)
+                && at - run_start <= 64
+            {
+                return Some((&text[run_start..at], true))
+                    .filter(|_| !looks_random(&text[run_start..at]))
+                    .or(Some((word, false)));
+            }
+            let is_file_stem = after.first() == Some(&b'.') && is_extension(&text[at + 1..word_end(at + 1)]);
+            if is_compound(word) && !is_argument_name && !is_file_stem && !looks_random(word) {
+                return Some((word, false));
+            }
+        }
+    })
+    .filter(|(name, _)| name.len() > 3)
+}
+
+fn is_compound(word: &str) -> bool {
+    (4..=48).contains(&word.len())
+        && !word.as_bytes()[0].is_ascii_digit()
+        && word
+            .as_bytes()
+            .windows(2)
+            .skip(1)
+            .any(|pair| pair[0] == b'_' || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()))
+}
+
+/// Short and in lower case, as an extension is. A short member, as in `user.id`, passes too.
+fn is_extension(word: &str) -> bool {
+    (1..=5).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase())
+}

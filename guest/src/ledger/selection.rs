@@ -1,0 +1,212 @@
+//! Chooses which of the user's words fit a room.
+
+use super::words::{Kind, Piece, State, Utterance};
+use crate::text::terms::stems;
+use crate::text::width;
+use crate::transcript::event::Manner;
+
+/// What an utterance's label, and a mark for a gap, can take.
+const LABEL_WIDTH: usize = 11;
+const GAP_WIDTH: usize = 4;
+/// A term in no more pieces than this is distinctive.
+const RARE: usize = 4;
+/// One in more than this ties no pieces together, however they are worded.
+const COMMON: usize = 80;
+const MAX_FOLLOWERS: usize = 6;
+
+/// Ranks, in points. Length costs a point for each 12 characters.
+const LAST_PROMPT: i32 = 300;
+/// Below this, a piece gives way to the brief's other sections.
+pub const WORTH_ROOM: i32 = 22;
+/// From this up, a piece may be a standing rule.
+pub const MAY_STAND: i32 = 70;
+
+struct Candidate {
+    utterance: usize,
+    width: usize,
+    rank: i32,
+    kind: Kind,
+    /// Where its terms are in `Selection::uses`.
+    terms: Vec<std::ops::Range<usize>>,
+}
+
+pub struct Selection<'a> {
+    utterances: Vec<&'a Utterance>,
+    /// Every piece, in order.
+    candidates: Vec<Candidate>,
+    by_rank: Vec<usize>,
+    /// Each term with each piece that has it, sorted.
+    uses: Vec<(u64, usize)>,
+}
+
+impl<'a> Selection<'a> {
+    /// Pieces that share a term with `goal` rank higher.
+    pub fn new(utterances: Vec<&'a Utterance>, goal: &str) -> Self {
+        let goal = stems(goal);
+        let last_prompt =
+            utterances.iter().rposition(|utterance| utterance.manner == Manner::Prompt).unwrap_or(0);
+        let (mut candidates, mut uses) = (Vec::new(), Vec::new());
+        for (index, utterance) in utterances.iter().enumerate() {
+            let (mut before, total) = (0, utterance.width());
+            let place = Place { index, count: utterances.len(), last_prompt };
+            for Piece(kind, text) in &utterance.pieces {
+                let terms = if *kind == Kind::Pasted { Vec::new() } else { stems(text) };
+                let length = width(text);
+                let from_edge = before.min(total - before - length);
+                let mut rank = rank(utterance, &place, *kind, before, from_edge) - length as i32 / 12;
+                rank += 25 * terms.iter().filter(|term| goal.contains(term)).take(2).count() as i32;
+                uses.extend(terms.into_iter().map(|term| (term, candidates.len())));
+                let quoting = 2 * text.matches('\n').count();
+                candidates.push(Candidate {
+                    utterance: index,
+                    width: length + quoting,
+                    rank,
+                    kind: *kind,
+                    terms: Vec::new(),
+                });
+                before += length;
+            }
+        }
+        uses.sort_unstable();
+        let mut start = 0;
+        for run in uses.chunk_by(|a, b| a.0 == b.0) {
+            run.iter().for_each(|(_, piece)| candidates[*piece].terms.push(start..start + run.len()));
+            start += run.len();
+        }
+        for candidate in &mut candidates {
+            // A line unlike the routine ones is likelier to be a rule.
+            let rare = candidate.terms.iter().filter(|term| term.len() <= RARE).count();
+            candidate.rank += (16 * rare / candidate.terms.len().max(1)) as i32;
+        }
+        let mut by_rank: Vec<usize> =
+            (0..candidates.len()).filter(|piece| candidates[*piece].kind != Kind::Gap).collect();
+        by_rank.sort_unstable_by_key(|piece| std::cmp::Reverse((candidates[*piece].rank, *piece)));
+        Self { utterances, candidates, by_rank, uses }
+    }
+
+    /// Every utterance, with gaps for the pieces that do not fit `room` or rank below `least_rank`.
+    pub fn fit(&self, room: usize, least_rank: i32) -> Vec<Utterance> {
+        let mut kept = vec![false; self.candidates.len()];
+        let mut is_shown = vec![false; self.utterances.len()];
+        let mut left = room;
+        for &piece in self.by_rank.iter().take_while(|piece| self.candidates[**piece].rank >= least_rank) {
+            if kept[piece] || self.candidates[piece].width > left {
+                continue;
+            }
+            let group = self.with_followers(piece, &kept);
+            let cost: usize = group.iter().map(|member| self.cost(*member, &kept, &is_shown)).sum();
+            if cost <= left {
+                left -= cost;
+                for member in group {
+                    (kept[member], is_shown[self.candidates[member].utterance]) = (true, true);
+                }
+            }
+        }
+        let mut kept = kept.into_iter();
+        let mut shortened: Vec<Utterance> =
+            self.utterances.iter().map(|utterance| (*utterance).clone()).collect();
+        shortened.iter_mut().for_each(|utterance| utterance.retain(|_, _| kept.next() == Some(true)));
+        shortened
+    }
+
+    fn cost(&self, piece: usize, kept: &[bool], is_shown: &[bool]) -> usize {
+        let candidate = &self.candidates[piece];
+        let utterance = self.utterances[candidate.utterance];
+        let opens_gap = |neighbour: usize| {
+            self.candidates
+                .get(neighbour)
+                .is_some_and(|other| other.utterance == candidate.utterance && !kept[neighbour])
+        };
+        let (before, after) = (opens_gap(piece.wrapping_sub(1)), opens_gap(piece + 1));
+        candidate.width
+            + match is_shown[candidate.utterance] {
+                true => GAP_WIDTH * usize::from(before && after),
+                false => {
+                    let context = utterance.responds_to.as_deref().map_or(0, |text| width(text) + 8);
+                    let manner = if utterance.manner == Manner::Prompt { 0 } else { 10 };
+                    LABEL_WIDTH + manner + context + GAP_WIDTH * (usize::from(before) + usize::from(after))
+                }
+            }
+    }
+
+    /// `piece`, and the later pieces that may reverse it, or reverse those.
+    fn with_followers(&self, piece: usize, kept: &[bool]) -> Vec<usize> {
+        let mut group = vec![piece];
+        let mut next = 0;
+        while let Some(&leader) = group.get(next).filter(|_| next <= 2 * MAX_FOLLOWERS) {
+            if next == 0 || self.candidates[leader].kind == Kind::Standing {
+                let followers = self.followers(leader, next == 0);
+                let new: Vec<usize> =
+                    followers.filter(|follower| !kept[*follower] && !group.contains(follower)).collect();
+                group.extend(new);
+            }
+            next += 1;
+        }
+        group
+    }
+
+    /// Later pieces that sound standing and share a term with `leader` or, if `also_plain`,
+    /// that share a distinctive one. The closest come first.
+    fn followers(&self, leader: usize, also_plain: bool) -> impl Iterator<Item = usize> {
+        let mut ties: Vec<(usize, usize)> = Vec::new();
+        for term in self.candidates[leader].terms.iter().filter(|term| term.len() <= COMMON) {
+            let later =
+                self.uses[term.clone()].iter().map(|(_, piece)| *piece).filter(|piece| *piece > leader);
+            ties.extend(later.map(|piece| (piece, 1000 / term.len())));
+        }
+        ties.sort_unstable();
+        let mut closest: Vec<(usize, usize)> = Vec::new();
+        for run in ties.chunk_by(|a, b| a.0 == b.0) {
+            let (piece, closeness) = (run[0].0, run.iter().map(|tie| tie.1).sum::<usize>());
+            let follower = &self.candidates[piece];
+            if follower.kind == Kind::Standing && follower.rank >= MAY_STAND {
+                closest.push((4 * closeness, piece));
+            } else if also_plain && closeness >= 1000 / RARE && follower.rank >= WORTH_ROOM {
+                closest.push((closeness, piece));
+            }
+        }
+        closest.sort_unstable();
+        closest.into_iter().rev().take(MAX_FOLLOWERS).map(|(_, piece)| piece)
+    }
+}
+
+/// Where an utterance stands among all.
+struct Place {
+    index: usize,
+    count: usize,
+    last_prompt: usize,
+}
+
+/// `before` is the width of the message before the piece, and `from_edge` that to its nearer end.
+fn rank(utterance: &Utterance, place: &Place, kind: Kind, before: usize, from_edge: usize) -> i32 {
+    let is_current = place.index >= place.last_prompt;
+    if is_current && before < 120 && (place.index == place.last_prompt || place.index + 3 >= place.count) {
+        return LAST_PROMPT;
+    }
+    let base = match kind {
+        Kind::Standing => 100,
+        Kind::Statement => 62,
+        Kind::Request if utterance.state == State::Answered => 42,
+        Kind::Request => 52,
+        Kind::Acknowledgement => 8,
+        Kind::Pasted if before == 0 => 34,
+        Kind::Pasted | Kind::Gap => 10,
+    };
+    // People type around what they paste or quote, so the deep middle of a long message is seldom theirs.
+    let depth = match from_edge {
+        0 => 0,
+        _ => 8 + (from_edge / 20).min(34) as i32,
+    };
+    let is_typed = !matches!(kind, Kind::Pasted | Kind::Acknowledgement);
+    let setting = match () {
+        () if is_current && is_typed => 70,
+        () if is_current => 30,
+        () if place.index == 0 && is_typed && before < 600 => 35,
+        () if place.index + 3 >= place.last_prompt && is_typed => 22,
+        () if utterance.manner != Manner::Prompt && is_typed => 8,
+        () => 0,
+    };
+    // Old rules bind as new ones do, so age counts only against the rest.
+    let recency = if kind == Kind::Standing { 4 } else { 8 * place.index / place.count };
+    base - depth + setting + recency as i32
+}

@@ -1,0 +1,233 @@
+//! The user's own words, in order, split into pieces that can be kept or shed one by one.
+
+use super::cues::{Wording, looks_pasted};
+use crate::text::{fingerprint, width};
+use crate::transcript::event::Manner;
+use serde::{Deserialize, Serialize};
+
+/// A longer line is split into sentences.
+const LONG_LINE_BYTES: usize = 200;
+/// A longer sentence is split between words.
+const MAX_PIECE_BYTES: usize = 480;
+/// A message up to this size is held whole.
+const WHOLE_MESSAGE_BYTES: usize = 3_000;
+/// What is held from each end of a pasted run in a longer one.
+const PASTE_END_BYTES: usize = 400;
+/// What is held from each end of any message, besides lines that sound standing.
+const MESSAGE_END_BYTES: usize = 12_000;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Utterance {
+    pub turn: u32,
+    pub manner: Manner,
+    /// Of the whole text, to find repeats.
+    pub fingerprint: u64,
+    pub pieces: Vec<Piece>,
+    /// The question or the tool call that it responds to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub responds_to: Option<String>,
+    pub state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    /// It waits in the host's queue.
+    Queued,
+    Open,
+    /// The agent ended its turn after it.
+    Answered,
+}
+
+/// A line or a sentence with the white space after it, or an empty gap where some were dropped.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Piece(pub Kind, pub String);
+
+impl Piece {
+    /// The same words in a later turn are another line.
+    pub fn fingerprint(&self, turn: u32) -> u64 {
+        fingerprint(format!("{turn} {}", self.1.trim()))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Standing,
+    Statement,
+    Request,
+    Acknowledgement,
+    Pasted,
+    Gap,
+}
+
+impl Utterance {
+    /// `text` must be redacted.
+    pub fn new(turn: u32, manner: Manner, text: &str, state: State) -> Self {
+        Self { turn, manner, fingerprint: fingerprint(text), pieces: split(text), responds_to: None, state }
+    }
+
+    pub fn text(&self) -> String {
+        self.pieces.iter().map(|Piece(kind, text)| if *kind == Kind::Gap { "[…] " } else { text }).collect()
+    }
+
+    pub fn width(&self) -> usize {
+        self.pieces.iter().map(|piece| width(&piece.1)).sum()
+    }
+
+    /// Leaves a gap for each run of pieces that are not kept.
+    pub fn retain(&mut self, mut keep: impl FnMut(usize, &Piece) -> bool) {
+        for (index, piece) in self.pieces.iter_mut().enumerate() {
+            if !keep(index, piece) {
+                *piece = Piece(Kind::Gap, String::new());
+            }
+        }
+        self.pieces.dedup_by(|a, b| a.0 == Kind::Gap && b.0 == Kind::Gap);
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.pieces.iter().all(|piece| piece.0 == Kind::Gap)
+    }
+}
+
+fn split(text: &str) -> Vec<Piece> {
+    let mut lines: Vec<(&str, bool)> = Vec::new();
+    let (mut start, mut end, mut is_fenced) = (0, 0, false);
+    for line in text.split_inclusive('\n') {
+        if !line.trim().is_empty() {
+            let is_fence = line.trim_start().starts_with("```");
+            is_fenced ^= is_fence;
+            start = end;
+            lines.push((line, is_fence || is_fenced || looks_pasted(line)));
+        }
+        end += line.len();
+        if let Some(last) = lines.last_mut() {
+            last.0 = &text[start..end];
+        }
+    }
+    if is_fenced {
+        // The paste was cut off inside its fence, so what was typed after it may lie there.
+        lines
+            .iter_mut()
+            .rev()
+            .take_while(|line| !line.0.trim_start().starts_with("```"))
+            .for_each(|line| line.1 = looks_pasted(line.0));
+    }
+    mark_surrounded_and_repeated(&mut lines);
+
+    let mut pieces: Vec<(&str, bool)> = Vec::new();
+    for (line, is_pasted) in &lines {
+        let sentences = sentences(line);
+        // A person's sentence may open or close a line that is mostly a paste.
+        let is_alone = lines.len() == 1 && sentences.len() == 1;
+        let is_split = sentences.len() > 1;
+        pieces.extend(
+            sentences
+                .into_iter()
+                .map(|piece| (piece, if is_split { looks_pasted(piece) } else { *is_pasted && !is_alone })),
+        );
+    }
+    shorten(&pieces, text.len())
+}
+
+/// A wordy line inside a paste is part of it, and so are many lines that begin alike.
+fn mark_surrounded_and_repeated(lines: &mut [(&str, bool)]) {
+    let opening = |line: &str| {
+        fingerprint(line.bytes().filter(|byte| !byte.is_ascii_digit()).take(12).collect::<Vec<u8>>())
+    };
+    let openings: Vec<u64> = lines.iter().map(|line| opening(line.0)).collect();
+    let mut start = 0;
+    for run in openings.chunk_by(|a, b| a == b) {
+        if run.len() >= 12 {
+            lines[start..start + run.len()].iter_mut().for_each(|line| line.1 = true);
+        }
+        start += run.len();
+    }
+    let pasted: Vec<bool> = lines.iter().map(|line| line.1).collect();
+    for at in 1..lines.len().saturating_sub(1) {
+        let stands_apart = lines[at - 1].0.ends_with("\n\n") && lines[at].0.ends_with("\n\n");
+        let is_surrounded = pasted[at.saturating_sub(2)..at].contains(&true)
+            && pasted[at + 1..lines.len().min(at + 3)].contains(&true);
+        lines[at].1 |= is_surrounded && !stands_apart && lines.len() > 8;
+    }
+}
+
+fn sentences(line: &str) -> Vec<&str> {
+    if line.len() <= LONG_LINE_BYTES {
+        return vec![line];
+    }
+    let mut found = Vec::new();
+    let mut rest = line;
+    while !rest.is_empty() {
+        let reach = &rest[..rest.floor_char_boundary(MAX_PIECE_BYTES)];
+        let ends_sentence = |(at, c): &(usize, char)| {
+            *at >= 16
+                && ("。！？".contains(*c)
+                    || (".!?؟".contains(*c) && rest[at + c.len_utf8()..].starts_with(' ')))
+        };
+        let end = match reach.char_indices().find(ends_sentence) {
+            Some((at, c)) => at + c.len_utf8(),
+            None if reach.len() == rest.len() => rest.len(),
+            None => reach.rfind(' ').filter(|at| *at > 0).unwrap_or(reach.len()),
+        };
+        let end = rest.len() - rest[end..].trim_start().len();
+        found.push(&rest[..end]);
+        rest = &rest[end..];
+    }
+    found
+}
+
+/// Drops the middle of each long paste, and of a message that is still too long.
+fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Piece> {
+    let mut kept: Vec<Piece> = Vec::new();
+    let (mut offset, mut held) = (0, 0);
+    for run in pieces.chunk_by(|a, b| a.1 == b.1) {
+        let (run_start, run_end) = (offset, offset + run.iter().map(|piece| piece.0.len()).sum::<usize>());
+        for (text, is_pasted) in run {
+            let is_near = |start: usize, end: usize, reach: usize| {
+                offset < start + reach || offset + text.len() + reach > end
+            };
+            let is_at_message_end = is_near(0, message_bytes, MESSAGE_END_BYTES);
+            let kind = match is_pasted {
+                true if message_bytes <= WHOLE_MESSAGE_BYTES => Kind::Pasted,
+                true if is_at_message_end && is_near(run_start, run_end, PASTE_END_BYTES) => Kind::Pasted,
+                true => Kind::Gap,
+                false if is_at_message_end => kind_of(text),
+                // Between two long pastes, a short run is the user's own remark.
+                false
+                    if held < 3 * MESSAGE_END_BYTES
+                        && (run.len() <= 3 || kind_of(text) == Kind::Standing) =>
+                {
+                    kind_of(text)
+                }
+                false => Kind::Gap,
+            };
+            offset += text.len();
+            if kind != Kind::Gap {
+                // A run of blank lines is held as one.
+                let blank_start = text.trim_end().len();
+                let text = if text.len() - blank_start > 8 {
+                    format!("{}\n", &text[..blank_start])
+                } else {
+                    (*text).into()
+                };
+                held += text.len();
+                kept.push(Piece(kind, text));
+            } else if kept.last().is_none_or(|last| last.0 != Kind::Gap) {
+                kept.push(Piece(kind, String::new()));
+            }
+        }
+    }
+    kept
+}
+
+fn kind_of(text: &str) -> Kind {
+    let wording = Wording::of(text);
+    let is_question = text.trim_end().ends_with(['?', '？', '؟']);
+    match () {
+        () if wording.is_acknowledgement() => Kind::Acknowledgement,
+        () if wording.sounds_standing() && !(is_question && wording.opens_as_request()) => Kind::Standing,
+        () if is_question || wording.opens_as_request() => Kind::Request,
+        () => Kind::Statement,
+    }
+}

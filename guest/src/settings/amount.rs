@@ -1,0 +1,95 @@
+//! Numbers, thresholds and switches, as people type them.
+
+use crate::problem::{Problem, Result};
+use crate::text::{one_line, short_number};
+use std::fmt;
+
+const MIN_TOKENS: u32 = 1_000;
+const MAX_AMOUNT: u64 = 100_000_000;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Threshold {
+    Auto,
+    /// Of the window.
+    Percent(u32),
+    Tokens(u32),
+}
+
+impl fmt::Display for Threshold {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Auto => formatter.write_str("auto"),
+            Self::Percent(percent) => write!(formatter, "{percent}%"),
+            Self::Tokens(tokens) if amount(&short_number(tokens)) == Some(tokens) => {
+                formatter.write_str(&short_number(tokens))
+            }
+            Self::Tokens(tokens) => write!(formatter, "{tokens}"),
+        }
+    }
+}
+
+/// In lower case, without quotes, and with the full-width forms of CJK keyboards as ASCII.
+pub fn normalise(text: &str) -> String {
+    let narrow = |c: char| match c {
+        '\u{FF01}'..='\u{FF5E}' => char::from((u32::from(c) - 0xFEE0) as u8),
+        c => c,
+    };
+    let text: String = text.chars().map(narrow).collect();
+    text.trim_matches(|c: char| c.is_whitespace() || "\"'\u{feff}".contains(c)).to_ascii_lowercase()
+}
+
+pub fn refusal(given: &str, reason: &str) -> Problem {
+    Problem::new(format!(
+        "`{}` {reason}",
+        one_line(&crate::redact::redact(&crate::text::printable(given)), 60)
+    ))
+}
+
+pub fn threshold(given: &str) -> Result<Threshold> {
+    let text = normalise(given);
+    let percent = text.strip_suffix('%').map(|number| number.trim_end().parse().ok());
+    match (percent, amount(text.trim_end_matches("tokens").trim_end())) {
+        _ if text == "auto" => Ok(Threshold::Auto),
+        (Some(Some(percent @ 1..=99)), _) | (None, Some(percent @ 1..=99)) => Ok(Threshold::Percent(percent)),
+        (Some(_), _) => Err(refusal(given, "is not a whole percent from 1% to 99%")),
+        (None, Some(tokens @ MIN_TOKENS..)) => Ok(Threshold::Tokens(tokens)),
+        (None, Some(100..)) => {
+            Err(refusal(given, "is too much for a percent and too little for tokens: write 80% or 100k"))
+        }
+        _ => Err(refusal(
+            given,
+            "is no threshold: write auto, a whole percent such as 80%, or tokens such as 200k or 1.5m",
+        )),
+    }
+}
+
+/// `200000`, `200,000`, `200 000`, `200k` or `0.2m`. A comma or a point that could be either mark gives None.
+pub fn amount(text: &str) -> Option<u32> {
+    let (number, unit) = match (text.strip_suffix('k'), text.strip_suffix('m')) {
+        (Some(number), _) => (number, 1_000),
+        (_, Some(number)) => (number, 1_000_000),
+        _ => (text, 1),
+    };
+    let (whole, fraction) = number.trim_end().split_once('.').unwrap_or((number.trim_end(), ""));
+    let groups: Vec<&str> = whole.split([',', '_', ' ', '\u{a0}', '\u{202f}']).collect();
+    let is_grouped = groups.len() == 1
+        || ((1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3));
+    let digits = groups.concat() + fraction;
+    if !is_grouped
+        || (unit == 1 && !fraction.is_empty())
+        || digits.len() > 12
+        || !digits.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        return None;
+    }
+    let value = digits.parse::<u64>().ok()? * unit / 10_u64.pow(fraction.len() as u32);
+    (value <= MAX_AMOUNT).then_some(value as u32)
+}
+
+pub fn switch(given: &str) -> Result<bool> {
+    match normalise(given).as_str() {
+        "on" | "true" | "yes" | "1" => Ok(true),
+        "off" | "false" | "no" | "0" => Ok(false),
+        _ => Err(refusal(given, "is neither on nor off")),
+    }
+}

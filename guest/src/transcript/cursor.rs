@@ -1,0 +1,129 @@
+//! Reads a transcript through the host, a chunk at a time, from where an earlier reading stopped.
+
+use super::event::Event;
+use super::lines::Lines;
+use super::{Format, Reader, no_transcript};
+use crate::host::{self, Host};
+use crate::problem::{Problem, Result};
+use crate::text::fingerprint;
+use crate::wit::{Effect, Outcome, Span, Transcript};
+use serde::{Deserialize, Serialize};
+
+/// Few enough calls for a host whose every call is slow, and small enough to stay in the cache.
+pub const CHUNK_BYTES: u32 = 2 << 20;
+const MARK_BYTES: usize = 256;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Cursor {
+    /// Of the transcript's name.
+    transcript: u64,
+    by_row: bool,
+    /// Where the first line that has not been read begins.
+    position: u64,
+    /// The length and fingerprint of the bytes before `position`, to notice a rewritten file.
+    mark: (u32, u64),
+    reader: Reader,
+    pub skipped_lines: usize,
+    /// The last line has no end yet and does not parse. The next reading tries it again.
+    #[serde(skip)]
+    pub ends_in_half_line: bool,
+    /// In this reading.
+    #[serde(skip)]
+    pub bytes_read: u64,
+    #[serde(skip)]
+    lines: Lines,
+    #[serde(skip)]
+    has_text: bool,
+}
+
+impl Cursor {
+    pub fn at_start(transcript: &Transcript) -> Self {
+        Self { transcript: fingerprint(&transcript.name), by_row: transcript.by_row, ..Self::default() }
+    }
+
+    pub fn is_in(&self, transcript: &Transcript) -> bool {
+        self.transcript == fingerprint(&transcript.name) && self.by_row == transcript.by_row
+    }
+
+    pub fn format(&self) -> Option<Format> {
+        self.reader.format
+    }
+
+    /// Whether the transcript still has what was last read, in the same place.
+    pub async fn holds(&self, host: &Host) -> Result<bool> {
+        let (length, expected) = self.mark;
+        let mut found = Vec::new();
+        while found.len() < length as usize {
+            let left = length - found.len() as u32;
+            let (bytes, _, is_last) = read(host, self.position.saturating_sub(left.into()), left).await?;
+            found.extend(bytes.into_iter().take(left as usize));
+            if is_last {
+                break;
+            }
+        }
+        Ok(length == 0 || fingerprint(found) == expected)
+    }
+
+    /// Passes on the events of each line in the next chunk. Returns whether more follows.
+    pub async fn advance(
+        &mut self,
+        host: &Host,
+        max_bytes: u32,
+        each: &mut dyn FnMut(&mut Vec<Event>),
+    ) -> Result<bool> {
+        let held = self.lines.unended_bytes() as u64;
+        let (bytes, next, is_last) = read(host, self.position + held, max_bytes).await?;
+        self.bytes_read += bytes.len() as u64;
+        let mut lines = std::mem::take(&mut self.lines);
+        let (mut events, mut ending) = (Vec::new(), None);
+        let mut read_line = |line: &[u8], terminator: &[u8]| {
+            self.has_text |= !line.trim_ascii().is_empty();
+            let is_read = self.reader.read(line, &mut events)?;
+            each(&mut events);
+            events.clear();
+            if is_read || !terminator.is_empty() {
+                // A host that passes text can start a chunk only on a whole character.
+                let end = &line[line.len().saturating_sub(MARK_BYTES)..];
+                let start = end.iter().position(u8::is_ascii).unwrap_or(end.len());
+                ending = Some([&end[start..], terminator].concat());
+            }
+            Ok::<_, Problem>(is_read)
+        };
+        let mut skipped = 0;
+        lines.split(&bytes, |line| {
+            skipped += usize::from(!read_line(line.unwrap_or_default(), b"\n")? || line.is_none());
+            Ok(())
+        })?;
+        let mut unread = lines.unended_bytes() as u64;
+        if is_last && unread > 0 {
+            let is_read = lines.unended().map_or(Ok(false), |line| read_line(line, b""))?;
+            self.ends_in_half_line = !is_read;
+            unread *= u64::from(!is_read);
+        }
+        if !is_last {
+            self.lines = lines;
+        }
+        self.skipped_lines += skipped;
+        self.position = next.saturating_sub(unread);
+        if let Some(ending) = ending.filter(|_| !self.by_row) {
+            self.mark = (ending.len() as u32, fingerprint(ending));
+        }
+        let has_content = self.has_text || self.skipped_lines > 0 || self.ends_in_half_line;
+        match is_last && has_content && self.format().is_none() {
+            true => Err(no_transcript()),
+            false => Ok(!is_last),
+        }
+    }
+}
+
+/// The bytes, the position after them, and whether they are the last.
+async fn read(host: &Host, position: u64, max_bytes: u32) -> Result<(Vec<u8>, u64, bool)> {
+    let outcome = host.perform(Effect::ReadTranscript(Span { position, max_bytes })).await;
+    match outcome.map_err(|cause| Problem::new(format!("cannot read the transcript: {cause}")))? {
+        Outcome::Chunk(chunk) if chunk.last || chunk.next > position => {
+            Ok((host::bytes(chunk.data)?, chunk.next, chunk.last))
+        }
+        Outcome::Missing => Ok((Vec::new(), position, true)),
+        _ => Err(host::unexpected()),
+    }
+}

@@ -1,0 +1,187 @@
+//! Turns any host's transcript into neutral events, a line at a time.
+
+mod claude_code;
+pub mod cursor;
+pub mod event;
+mod hermes;
+mod json;
+mod lines;
+mod neutral;
+mod pi;
+pub mod user_role;
+
+use crate::problem::Problem;
+use event::Event;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A file that shows no known row in this many lines is refused.
+const MAX_LINES_BEFORE_FORMAT: usize = 500;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    ClaudeCode,
+    Pi,
+    OhMyPi,
+    Arcane,
+    Hermes,
+    Neutral,
+}
+
+impl Format {
+    /// The name of the host that writes it.
+    pub fn host(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Pi => "pi",
+            Self::OhMyPi => "oh-my-pi",
+            Self::Arcane => "arcane",
+            Self::Hermes => "hermes",
+            Self::Neutral => "neutral",
+        }
+    }
+
+    /// How far short of the window that host compacts by default, where that is a fixed count.
+    pub fn reserved_tokens(self) -> u32 {
+        match self {
+            Self::ClaudeCode => 33_000,
+            Self::Pi => 16_384,
+            Self::OhMyPi | Self::Arcane | Self::Hermes | Self::Neutral => 0,
+        }
+    }
+}
+
+/// The fields that tell what a row is, whatever else it holds.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Outline {
+    #[serde(rename = "type")]
+    row_type: Value,
+    kind: Value,
+    baton: Value,
+    role: Value,
+    message: Option<IgnoredAny>,
+    messages: Option<IgnoredAny>,
+    pad: Option<IgnoredAny>,
+    session_id: Option<IgnoredAny>,
+    #[serde(rename = "session_id")]
+    hermes_session_id: Option<IgnoredAny>,
+    #[serde(rename = "started_at")]
+    started_at: Option<IgnoredAny>,
+    cwd: Value,
+    id: Value,
+    uuid: Value,
+    #[serde(alias = "parentUuid", deserialize_with = "json::present")]
+    parent_id: Option<Option<String>>,
+}
+
+impl Outline {
+    fn format(&self) -> Result<Option<Format>, Problem> {
+        Ok(Some(match self.row_type.as_str() {
+            None if self.baton == 1 => Format::Neutral,
+            None if self.baton.is_number() => {
+                return Err(Problem::new("the transcript is in a newer format: upgrade Baton"));
+            }
+            None if self.messages.is_some() && (self.id.is_string() || self.started_at.is_some()) => {
+                Format::Hermes
+            }
+            None if self.role.is_string() && (self.id.is_number() || self.hermes_session_id.is_some()) => {
+                Format::Hermes
+            }
+            Some("title") if self.pad.is_some() => Format::OhMyPi,
+            Some("session") if self.id.is_string() || self.cwd.is_string() => Format::Pi,
+            Some("message") if self.message.is_some() && self.role.is_null() => Format::Pi,
+            Some("user" | "assistant") if self.message.is_some() => Format::ClaudeCode,
+            Some(_) if self.session_id.is_some() || self.uuid.is_string() => Format::ClaudeCode,
+            _ => return Ok(None),
+        }))
+    }
+}
+
+/// What must be remembered from one line to the next, and so from one handoff to the next.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reader {
+    pub format: Option<Format>,
+    hermes: hermes::Reader,
+    #[serde(skip)]
+    lines_before_format: usize,
+}
+
+impl Reader {
+    /// Adds the line's events. False means that it is unreadable; an error, that the file is.
+    pub fn read(&mut self, line: &[u8], events: &mut Vec<Event>) -> Result<bool, Problem> {
+        let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
+        if line.is_empty() {
+            return Ok(true);
+        }
+        let format = match self.format {
+            Some(format) => format,
+            None => {
+                let outline = json::parse::<Outline>(line);
+                self.format = outline.as_ref().map_or(Ok(None), Outline::format)?;
+                let Some(format) = self.format else {
+                    return self.pass_over(line).map(|()| outline.is_some());
+                };
+                format
+            }
+        };
+        let is_read = match format {
+            Format::ClaudeCode => {
+                let link = |row: Outline| claude_code::Row::link(row.uuid.as_str().map(Into::into), row.parent_id);
+                let row = json::parse(line).or_else(|| unknown_row(line, &claude_code::ROW_TYPES).map(link));
+                row.map(|row| row.read(events))
+            }
+            Format::Pi | Format::OhMyPi | Format::Arcane => {
+                let link = |row: Outline| pi::Row::link(row.id.as_str().map(Into::into), row.parent_id);
+                let row = json::parse(line).or_else(|| unknown_row(line, &pi::ROW_TYPES).map(link));
+                if format == Format::Pi && row.as_ref().is_some_and(pi::Row::is_from_fork) {
+                    self.format = Some(Format::Arcane);
+                }
+                row.map(|row| row.read(events))
+            }
+            Format::Hermes => json::parse(line).map(|row| self.hermes.read(row, events)).transpose().map_err(|_| {
+                Problem::new("the export holds several sessions: export one, with `hermes sessions export FILE --session-id ID`")
+            })?,
+            Format::Neutral => {
+                let row = json::parse(line).or_else(|| unknown_row(line, &neutral::ROW_KINDS).map(|_| neutral::Row::default()));
+                row.map(|row| row.read(events))
+            }
+        };
+        Ok(is_read.is_some())
+    }
+
+    fn pass_over(&mut self, line: &[u8]) -> Result<(), Problem> {
+        self.lines_before_format += 1;
+        match line {
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Err(Problem::new("the file is UTF-16: save it as UTF-8")),
+            [0x1F, 0x8B, ..] => Err(Problem::new("the file is compressed: unpack it first")),
+            _ if self.lines_before_format > MAX_LINES_BEFORE_FORMAT => Err(no_transcript()),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn no_transcript() -> Problem {
+    Problem::new(
+        "the file is not a transcript: expected one JSON object to a line, from Claude Code, pi, oh-my-pi, \
+         Arcane or Hermes, or in Baton's neutral format",
+    )
+}
+
+/// A row of a type that Baton does not read may use a known field's name for anything.
+fn unknown_row(line: &[u8], known_types: &[&str]) -> Option<Outline> {
+    json::parse(line).filter(|row: &Outline| {
+        !row.row_type.as_str().or(row.kind.as_str()).is_some_and(|row_type| known_types.contains(&row_type))
+    })
+}
+
+/// The folder that a session started in, from the first bytes of its transcript.
+pub fn working_folder(first_bytes: &[u8]) -> Option<String> {
+    first_bytes.split(|byte| *byte == b'\n').find_map(|line| {
+        let row: Outline = json::parse(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii())?;
+        row.cwd.as_str().map(Into::into)
+    })
+}
