@@ -1,0 +1,110 @@
+//! Claude Code's classic hooks: one process for each, with JSON in and out.
+
+pub mod settings;
+
+use crate::{homes, print, session};
+use anyhow::{Context, Result};
+use baton_cli::{Event, drive, stamp};
+use baton_guest::wit::{Audience, Compaction, CompactionCause, Effect, Moment, Outcome, TurnEvent};
+use baton_guest::{ADAPTER_WORDING, Policy};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::io;
+use std::path::PathBuf;
+
+/// Claude Code 2.1.358 replaces anything longer with a file's path and a preview.
+const INJECT_LIMIT: u32 = 10_000;
+
+#[derive(Deserialize)]
+struct Input {
+    hook_event_name: String,
+    session_id: String,
+    cwd: PathBuf,
+    transcript_path: Option<PathBuf>,
+    agent_id: Option<String>,
+    source: Option<String>,
+    trigger: Option<String>,
+    custom_instructions: Option<String>,
+}
+
+/// Never fails, so that the turn goes on. The user is told of an error.
+pub fn serve() {
+    // A release build aborts on a panic, so there would be nothing to catch.
+    std::panic::set_hook(Box::new(|panic| {
+        let _ = print(&stopped(panic.payload_as_str().unwrap_or("panic")).to_string());
+        std::process::exit(0);
+    }));
+    let output = answer().unwrap_or_else(|error| stopped(&format!("{error:#}")));
+    let _ = print(&output.to_string());
+}
+
+fn answer() -> Result<Value> {
+    let input: Input = serde_json::from_reader(io::stdin().lock()).context("unreadable hook input")?;
+    let mut output = json!({});
+    let Some(moment) = input.moment() else { return Ok(output) };
+
+    // `cwd` follows the agent's `cd`.
+    let mut disk = session::disk(&homes::variable("CLAUDE_PROJECT_DIR").unwrap_or(input.cwd.clone()))?;
+    disk.transcript = input.transcript_path.clone();
+    let mut situation = session::situation(&disk, "claude-code", input.audience());
+    situation.host.inject_limit = Some(INJECT_LIMIT);
+    let can_inject = !matches!(moment, Moment::Compacting(_));
+    if !can_inject {
+        situation.host.abilities.clear();
+    }
+
+    let (mut for_model, mut for_user) = (Vec::new(), Vec::new());
+    let event = TurnEvent { stamp: stamp(&input.session_id)?, moment, extra: Vec::new() };
+    drive(&mut Policy::default(), Event::Turn(event), |effect| match effect {
+        Effect::Describe => Outcome::Described(situation.clone()),
+        Effect::Inject(plain) if can_inject => {
+            for_model.push(plain.text);
+            Outcome::Done
+        }
+        Effect::Notify(notice) => {
+            for_user.push(notice.text);
+            Outcome::Done
+        }
+        other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
+    })?;
+
+    if !for_model.is_empty() {
+        // A separator could take the whole past the limit that the guest kept to.
+        output["hookSpecificOutput"] =
+            json!({ "hookEventName": input.hook_event_name, "additionalContext": for_model.concat() });
+    }
+    if !for_user.is_empty() {
+        output["systemMessage"] = for_user.join("\n").into();
+    }
+    Ok(output)
+}
+
+impl Input {
+    fn moment(&self) -> Option<Moment> {
+        match self.hook_event_name.as_str() {
+            "PreCompact" => Some(Moment::Compacting(Compaction {
+                cause: match self.trigger.as_deref() {
+                    Some("manual") => CompactionCause::Requested,
+                    _ => CompactionCause::Threshold,
+                },
+                goal: self.custom_instructions.clone().filter(|goal| !goal.is_empty()),
+            })),
+            "SessionStart" if self.source.as_deref() == Some("compact") => Some(Moment::Compacted),
+            "UserPromptSubmit" => Some(Moment::Prompted),
+            _ => None,
+        }
+    }
+
+    fn audience(&self) -> Audience {
+        match std::env::var("CLAUDE_CODE_ENTRYPOINT").as_deref() {
+            _ if self.agent_id.is_some() => Audience::Subagent,
+            Ok("cli" | "claude-vscode" | "claude-desktop") => Audience::Interactive,
+            _ => Audience::Script,
+        }
+    }
+}
+
+fn stopped(cause: &str) -> Value {
+    let wording: Value = serde_json::from_str(ADAPTER_WORDING).unwrap_or_default();
+    json!({ "systemMessage": wording["stopped"].as_str().unwrap_or(cause).replace("{cause}", cause) })
+}

@@ -1,0 +1,65 @@
+//! The `baton` command. It translates arguments into events, and effects into output.
+
+mod adapters;
+mod arguments;
+mod homes;
+mod hook;
+mod newest;
+mod session;
+mod shell;
+
+use anyhow::Result;
+use arguments::Request;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let result = match arguments::parse() {
+        Ok(request) => serve(request),
+        // clap's own status for bad usage is 2, with which a hook would block the user's prompt.
+        Err(usage) => {
+            let _ = usage.print();
+            Ok(!usage.use_stderr())
+        }
+    };
+    match result {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            tell(&format!("baton: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Returns whether the request succeeded.
+fn serve(request: Request) -> Result<bool> {
+    match request {
+        Request::Verb(invocation) => return shell::run(&invocation),
+        Request::Hook => hook::serve(),
+        Request::InstallHooks { dry_run } => print(&hook::settings::install(dry_run)?)?,
+        Request::UninstallHooks { dry_run } => print(&hook::settings::uninstall(dry_run)?)?,
+        Request::Completions(shell) => print(&arguments::completions(shell))?,
+    }
+    Ok(true)
+}
+
+/// Prints whole lines. A reader that has left, as `head` does, is no error.
+fn print(text: &str) -> io::Result<()> {
+    match write_lines(io::stdout(), text) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+fn tell(text: &str) {
+    let _ = write_lines(io::stderr(), text);
+}
+
+fn write_lines(mut output: impl Write, text: &str) -> io::Result<()> {
+    output.write_all(text.as_bytes())?;
+    if !text.is_empty() && !text.ends_with('\n') {
+        output.write_all(b"\n")?;
+    }
+    output.flush()
+}
