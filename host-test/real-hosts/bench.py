@@ -1,4 +1,7 @@
-"""Measures what Baton costs inside real hosts, each figure beside the same host without it."""
+"""Measures what Baton costs inside real hosts, each figure beside the same host without it.
+
+Without Baton, a handoff's figure is the host's own compaction with a model that answers at once.
+"""
 
 import argparse
 import contextlib
@@ -18,7 +21,9 @@ from wire import Say
 from work import TASK, ToolLoop
 
 READINGS = 60
+STARTS_PER_ROUND = 7
 TRANSCRIPT_BYTES = 100_000_000
+ROW = "{:12} {:40} {:>8} {:>8} {:>8}"
 
 
 @dataclass
@@ -27,6 +32,13 @@ class Figure:
     what: str
     baton_ms: float
     bare_ms: float | None
+
+    def __str__(self) -> str:
+        if self.bare_ms is None:
+            return ROW.format(self.host, self.what, f"{self.baton_ms:.2f}", "", "").rstrip()
+        added_ms = self.baton_ms - self.bare_ms
+        cells = (f"{self.baton_ms:.0f}", f"{self.bare_ms:.0f}", f"{added_ms:+.0f}")
+        return ROW.format(self.host, self.what, *cells)
 
 
 @contextlib.contextmanager
@@ -49,30 +61,34 @@ def pause_before(request: Request, model: Model) -> float:
     return (request.received - previous.answered) * 1000
 
 
-def usage(kind: type[Host], _rounds: int) -> Figure:
+def launch(host: Host, prompt: str, *, resume: bool = False) -> float:
+    """Runs a prompt to its end. Returns the time from the launch to its first request."""
+    earlier, began = len(host.model.turns), time.perf_counter()
+    host.run(prompt, resume=resume)
+    return (host.model.turns[earlier].received - began) * 1000
+
+
+def medians(pairs: list[tuple[float, float]]) -> Iterator[float]:
+    return map(statistics.median, zip(*pairs, strict=True))
+
+
+def usage(kind: type[Host], _rounds: int) -> Iterator[Figure]:
     with fresh(kind, with_baton=True) as host:
         host.model.script(*(host.shell_call(f"echo {step}") for step in range(READINGS)))
         times = host.time_readings(TASK)
-    return Figure(kind.name, "one reading", statistics.median(times), None)
+    yield Figure(kind.name, "one reading", statistics.median(times), None)
 
 
-def start(kind: type[Host], rounds: int) -> Figure:
-    def time_to_first_request(host: Host) -> float:
-        began = time.perf_counter()
-        host.run(TASK)
-        return (host.model.turns[-1].received - began) * 1000
-
+def start(kind: type[Host], rounds: int) -> Iterator[Figure]:
     with fresh(kind, with_baton=True) as baton, fresh(kind, with_baton=False) as bare:
         pairs = [
-            (time_to_first_request(baton), time_to_first_request(bare))
-            for _ in range(rounds * 5 + 1)
+            (launch(baton, TASK), launch(bare, TASK)) for _ in range(rounds * STARTS_PER_ROUND + 1)
         ]
     # The first pair fills the hosts' caches.
-    baton_ms, bare_ms = map(statistics.median, zip(*pairs[1:], strict=True))
-    return Figure(kind.name, "launch to first request", baton_ms, bare_ms)
+    yield Figure(kind.name, "launch to first request", *medians(pairs[1:]))
 
 
-def handoff(kind: type[Host], rounds: int) -> Figure:
+def handoff(kind: type[Host], rounds: int) -> Iterator[Figure]:
     def time_fresh_context(*, with_baton: bool) -> float:
         with fresh(kind, with_baton=with_baton) as host:
             model = host.model
@@ -85,12 +101,13 @@ def handoff(kind: type[Host], rounds: int) -> Figure:
         (time_fresh_context(with_baton=True), time_fresh_context(with_baton=False))
         for _ in range(rounds)
     ]
-    baton_ms, bare_ms = map(statistics.median, zip(*pairs, strict=True))
-    return Figure(kind.name, "pause at a full 200k context", baton_ms, bare_ms)
+    yield Figure(kind.name, "handoff of a full 200k context", *medians(pairs))
 
 
-def resumed(kind: type[Host], _rounds: int) -> Figure:
-    def time_fresh_context(*, with_baton: bool) -> float:
+def resumed(kind: type[Host], _rounds: int) -> Iterator[Figure]:
+    """Every hook runs inside one of these two waits. One that timed out would leave no brief."""
+
+    def time_launch_and_fresh_context(*, with_baton: bool) -> tuple[float, float]:
         with fresh(kind, with_baton=with_baton) as host:
             model = host.model
             ToolLoop(host, lambda loop: loop.steps == 8)
@@ -98,14 +115,14 @@ def resumed(kind: type[Host], _rounds: int) -> Figure:
             host.pad_transcript(TRANSCRIPT_BYTES)
             claims_full = replace(host.shell_call("echo full"), tokens=WINDOW * 19 // 20)
             model.script(claims_full, Say("Done."))
-            host.run("Go on.", resume=True)
+            launch_ms = launch(host, "Go on.", resume=True)
             assert model.handoffs if with_baton else model.of_kind("summary")
-            return pause_before(model.turns[-1], model)
+            return launch_ms, pause_before(model.turns[-1], model)
 
-    what = "pause with a resumed 100 MB transcript"
-    return Figure(
-        kind.name, what, time_fresh_context(with_baton=True), time_fresh_context(with_baton=False)
-    )
+    baton = time_launch_and_fresh_context(with_baton=True)
+    bare = time_launch_and_fresh_context(with_baton=False)
+    yield Figure(kind.name, "100 MB resumed, launch to first request", baton[0], bare[0])
+    yield Figure(kind.name, "100 MB resumed, first handoff", baton[1], bare[1])
 
 
 MEASURES = {measure.__name__: measure for measure in (usage, start, handoff, resumed)}
@@ -116,19 +133,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--host", action="append", choices=kinds, help="default: all but oh-my-pi")
     parser.add_argument("--only", action="append", choices=MEASURES)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=1, help="more of them give steadier medians")
     parser.add_argument("--json", action="store_true", help="print one JSON object to a line")
     options = parser.parse_args()
 
     if not options.json:
-        print(f"{'host':12} {'median, ms':40} {'Baton':>9} {'without':>9}")
+        print(ROW.format("host", "median, ms", "Baton", "without", "added"))
     for name in options.host or [kind.name for kind in HOSTS]:
         kinds[name].install()
         for measure in options.only or MEASURES:
-            figure = MEASURES[measure](kinds[name], options.rounds)
-            bare = "" if figure.bare_ms is None else f"{figure.bare_ms:.1f}"
-            row = f"{figure.host:12} {figure.what:40} {figure.baton_ms:9.1f} {bare:>9}"
-            print(json.dumps(asdict(figure)) if options.json else row, flush=True)
+            for figure in MEASURES[measure](kinds[name], options.rounds):
+                print(json.dumps(asdict(figure)) if options.json else figure, flush=True)
 
 
 if __name__ == "__main__":

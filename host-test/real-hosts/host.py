@@ -56,3 +56,11 @@ class Host(ABC):
     @abstractmethod
     def converse(self, *, resume: bool = False) -> Conversation:
         """Starts the host, and returns once it is ready for a prompt."""
+
+    @abstractmethod
+    def time_readings(self, prompt: str) -> list[float]:
+        """Runs one prompt. Returns the milliseconds that Baton spent on each of its readings."""
+
+    @abstractmethod
+    def pad_transcript(self, size: int) -> None:
+        """Adds `size` bytes of compacted history to the latest session."""
