@@ -21,9 +21,9 @@ KEY = "dummy-key-for-the-scripted-model"
 MODEL = "claude-sonnet-4-6"
 """The host knows each model's window by its name, and this one's is 200k."""
 STREAM_JSON = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
-TIMED_MEASURE = """async function measure($, usage, limits) {
+TIMED_MEASURE = """async function measure($, usage, limits, task) {
   const began = performance.now();
-  await untimedMeasure($, usage, limits);
+  await untimedMeasure($, usage, limits, task);
   $.ui.log(`spent ${performance.now() - began}`);
 }
 async function untimedMeasure("""

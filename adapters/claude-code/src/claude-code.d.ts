@@ -107,11 +107,12 @@ declare module "claude-code" {
     "turn.start": [{ agentId?: string; turnId: string }, object];
   }
 
-  type Hook<Input, Answer> = (
-    $: EngineInterface,
-    e: Input,
-    next: ((e: Input) => Answer) & { budget: { remainingMs: number } },
-  ) => Answer;
+  /** A hook's `next`. Its clock stands still during calls to the host. */
+  export interface Metered {
+    readonly budget: { ms: number; remainingMs: number };
+  }
+
+  type Hook<Input, Answer> = ($: EngineInterface, e: Input, next: ((e: Input) => Answer) & Metered) => Answer;
 
   type HookOf<Name extends keyof Events> = Hook<Events[Name][0], Promise<Events[Name][1]>>;
 

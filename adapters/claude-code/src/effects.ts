@@ -8,11 +8,15 @@ import { modFiles } from "./files.ts";
 import { describe, projectPath, storePath } from "./situation.ts";
 import { openSession } from "./successor.ts";
 import { tailOf, toMessage } from "./tail.ts";
-import { leaveHook, type Task } from "./task.ts";
+import { leaveHook, requireTime, type Task } from "./task.ts";
 import { moveTrigger, readLimits, restoreTrigger } from "./trigger.ts";
 
 const DONE: Outcome = { tag: "done" };
 const UNSUPPORTED: Outcome = { tag: "unsupported" };
+
+/** The shares of a hook's time that a read must leave. The store is still read after the transcript. */
+const TRANSCRIPT_RESERVE = 1 / 4;
+const STORE_RESERVE = 1 / 8;
 
 export async function perform($: EngineInterface, task: Task, effect: Effect): Promise<Outcome> {
   switch (effect.tag) {
@@ -23,11 +27,12 @@ export async function perform($: EngineInterface, task: Task, effect: Effect): P
     case "create-key":
     case "list-keys":
     case "remove-key":
+      if (effect.tag === "read-key") requireTime(task, STORE_RESERVE);
       return new Store(modFiles($), await storePath($)).perform(effect);
     case "read-project-settings":
       return readProjectSettings(modFiles($), await projectPath($));
     case "read-transcript":
-      if (!task.hasTime()) throw new Error("the hook's time limit is near");
+      requireTime(task, TRANSCRIPT_RESERVE);
       return readTranscript(modFiles($), (await $.session.info()).transcriptPath || undefined, effect.val);
     case "read-tail": {
       const rows = task.messages ?? (await $.session.messages());

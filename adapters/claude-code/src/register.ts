@@ -14,8 +14,6 @@ import { type Limits, readLimits, restoreTrigger } from "./trigger.ts";
 
 const HANDOFF_ROUTES: Ability[] = ["open-session", "request-compaction", "submit", "draft"];
 const FROM_THE_USER = ["composer", "bridge", "sdk"];
-/** What is left of a hook's time for writing the brief, once the transcript is read. */
-const RESERVE_MS = 3_000;
 
 const driver = new Driver();
 let recallTool: Promise<unknown> | undefined;
@@ -52,7 +50,7 @@ export function register(on: On): void {
     await restoreTrigger($);
     if (live.turnsStarted > 0) {
       const val = { stamp: stamp(e.sessionId), moment: { tag: "ended" } as const, extra: [] };
-      await run($, { tag: "turn", val }, newTask([]));
+      await run($, { tag: "turn", val }, newTask(next));
     }
     return next(e);
   });
@@ -70,7 +68,7 @@ export function register(on: On): void {
   on("prompt.submit", async ($, e, next) => {
     if (!FROM_THE_USER.includes(e.origin.kind)) return next(e);
     live.hasUnseenPrompt = e.turnId !== undefined;
-    const { injected } = await mark($, { tag: "prompted" }, newTask(["inject"]));
+    const { injected } = await mark($, { tag: "prompted" }, newTask(next, ["inject"]));
     await recallTool;
     return next(injected.length > 0 ? { ...e, context: [...(e.context ?? []), ...injected] } : e);
   });
@@ -85,13 +83,13 @@ export function register(on: On): void {
 
   on("turn.step", async function* ($, e, next) {
     if (e.agentId) return yield* next(e);
-    if (e.index > 0) await mark($, { tag: "paused" }, newTask(HANDOFF_ROUTES));
+    if (e.index > 0) await mark($, { tag: "paused" }, newTask(next, HANDOFF_ROUTES));
     live.hasUnseenPrompt = false;
     // Slow to get, so read early in a turn, beside the request. A first reply can still lower the wall.
     if (e.index <= 1 || limits?.model !== e.model) limits = { model: e.model, value: readLimits($) };
     const { value } = limits;
     const result = yield* next(e);
-    if (result.usage) await measure($, result.usage, await value);
+    if (result.usage) await measure($, result.usage, await value, newTask(next));
     return result;
   });
 
@@ -99,11 +97,11 @@ export function register(on: On): void {
     if (e.agentId) return next(e);
     live.turn?.over.resolve();
     live.turn = undefined;
-    if (e.reason === "answer") await mark($, { tag: "finished" }, newTask(HANDOFF_ROUTES));
+    if (e.reason === "answer") await mark($, { tag: "finished" }, newTask(next, HANDOFF_ROUTES));
     if (e.reason === "error") {
       live.hasFailed = true;
       const error = (await $.session.messages()).at(-1);
-      await mark($, { tag: "refused", val: { message: error?.text ?? "" } }, newTask(HANDOFF_ROUTES));
+      await mark($, { tag: "refused", val: { message: error?.text ?? "" } }, newTask(next, HANDOFF_ROUTES));
     }
     return next(e);
   });
@@ -111,15 +109,12 @@ export function register(on: On): void {
   on("session.compact", async ($, e, next) => {
     if (e.agentId || e.trigger === "precompute") return next(e);
     const { messages } = e;
-    const task = newTask(["replace-context"], {
-      messages,
-      hasTime: () => next.budget.remainingMs > RESERVE_MS,
-    });
+    const task = newTask(next, ["replace-context"], messages);
     const cause = e.trigger === "auto" ? "threshold" : "requested";
     await mark($, { tag: "compacting", val: { cause, goal: e.instructions || undefined } }, task);
     if (!task.replacement) {
       const result = await next(e);
-      if (!result.skip) await mark($, { tag: "compacted" }, newTask([]));
+      if (!result.skip) await mark($, { tag: "compacted" }, newTask(next));
       return result;
     }
     const { brief, keepLast, carryOn } = task.replacement;
@@ -132,8 +127,8 @@ export function register(on: On): void {
     return next(e);
   });
 
-  on("command.run", { command: "baton" }, async ($, e) => {
-    const { answer, injected } = await command($, e.args, newTask(["inject", ...HANDOFF_ROUTES]));
+  on("command.run", { command: "baton" }, async ($, e, next) => {
+    const { answer, injected } = await command($, e.args, newTask(next, ["inject", ...HANDOFF_ROUTES]));
     return {
       text: answer?.text,
       context: injected,
@@ -142,17 +137,22 @@ export function register(on: On): void {
     };
   });
 
-  on("tool.call", { tool: RECALL_TOOL }, async ($, e) => {
+  on("tool.call", { tool: RECALL_TOOL }, async ($, e, next) => {
     const line = Number.isInteger(e.turn) ? `recall --turn ${e.turn}` : `recall -- ${e.query ?? ""}`;
-    const { answer } = await command($, line, newTask([]));
+    const { answer } = await command($, line, newTask(next));
     return answer && !answer.failed ? { result: answer.text } : { deny: answer?.text ?? "stopped" };
   });
 }
 
-async function measure($: EngineInterface, usage: ModelUsage, { window, wall }: Limits): Promise<void> {
+async function measure(
+  $: EngineInterface,
+  usage: ModelUsage,
+  { window, wall }: Limits,
+  task: Task,
+): Promise<void> {
   const counted = usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
   const val = { stamp: stamp(await $.session.id()), reading: { counted, window, wall }, extra: [] };
-  await run($, { tag: "usage", val }, newTask([]));
+  await run($, { tag: "usage", val }, task);
 }
 
 async function mark($: EngineInterface, moment: Moment, task: Task): Promise<Task> {

@@ -1,16 +1,15 @@
 /** One task of the guest, and the hook that waits for it. */
 
-import type { EngineInterface, SessionMessage } from "claude-code";
+import type { EngineInterface, Metered, SessionMessage } from "claude-code";
 import type { Ability, Answer, Replacement } from "../../driver/component.ts";
 import { live } from "./live.ts";
 
 export interface Task {
+  readonly hook: Metered;
   /** What this hook allows, beyond what every hook does. */
   readonly abilities: readonly Ability[];
   /** The conversation that a compaction hook was handed. */
   readonly messages?: readonly SessionMessage[];
-  /** Whether the hook has time left. The host drops the answer of one that is late. */
-  readonly hasTime: () => boolean;
   readonly turnsAtStart: number;
   readonly release: PromiseWithResolvers<void>;
   /** The hook has returned, so the fields below no longer reach the host. */
@@ -20,16 +19,22 @@ export interface Task {
   replacement?: Replacement;
 }
 
-export function newTask(abilities: Ability[], more?: Pick<Task, "messages" | "hasTime">): Task {
+export function newTask(hook: Metered, abilities: Ability[] = [], messages?: Task["messages"]): Task {
   return {
+    hook,
     abilities,
-    hasTime: () => true,
+    messages,
     turnsAtStart: live.turnsStarted,
     release: Promise.withResolvers(),
     isReleased: false,
     injected: [],
-    ...more,
   };
+}
+
+/** Throws unless this share of the hook's time is left. The host drops the answer of one that is late. */
+export function requireTime({ hook, isReleased }: Task, share: number): void {
+  if (isReleased || hook.budget.remainingMs >= hook.budget.ms * share) return;
+  throw new Error("the host's time limit for a hook is near");
 }
 
 /**
