@@ -28,6 +28,12 @@ NO_EXTRA_REQUESTS: Json = {
     "skills": {"creation_nudge_interval": 0},
     "agent": {"environment_probe": False},
 }
+COMPILE = """
+from pathlib import Path
+from baton_hermes.driver.compiled import compile_component
+
+compile_component(Path("baton_hermes/baton.wasm"), Path("compiled"))
+"""
 TIMED_HOOK = """
 def post_api_request(untimed=post_api_request, **details):
     import os, time
@@ -79,6 +85,7 @@ class Hermes(Host):
         self.python = self.install() / "bin" / "python"
         self.arguments: list[str] = []
         self.settings = sandbox.home / ".hermes"
+        self.compiled = self.settings / "cache" / "baton"
         self.settings.mkdir()
         checked = {"ts": time.time(), "behind": 0, "rev": None, "ver": "0.19.0"}
         (self.settings / ".update_check").write_text(json.dumps(checked))
@@ -96,6 +103,8 @@ class Hermes(Host):
 
     def add_baton(self) -> Path:
         packages = shutil.copytree(installed_baton().name, self.sandbox.root / "baton-hermes")
+        self.compiled.parent.mkdir(exist_ok=True)
+        (packages / "compiled").rename(self.compiled)
         self.sandbox.env["PYTHONPATH"] = str(packages)
         self.configure(plugins={"enabled": ["baton"]}, context={"engine": "baton"})
         return Path(packages, "baton_hermes", "baton.wasm")
@@ -143,12 +152,14 @@ class Hermes(Host):
 
 @functools.cache
 def installed_baton() -> tempfile.TemporaryDirectory[str]:
-    """A folder into which pip has built and installed Baton's package."""
+    """A folder with Baton's package as pip builds it, and the cache that a first start leaves."""
     folder = tempfile.TemporaryDirectory()
-    pip = [str(Hermes.install() / "bin/python"), "-m", "pip", "install", "--quiet", "--no-deps"]
+    python = str(Hermes.install() / "bin/python")
+    pip = [python, "-m", "pip", "install", "--quiet", "--no-deps"]
     subprocess.run(
         [*pip, "--target", folder.name, str(REPOSITORY / "adapters/hermes")],
         env=os.environ | {"BATON_COMPONENT": str(built("baton.wasm"))},
         check=True,
     )
+    subprocess.run([python, "-c", COMPILE], cwd=folder.name, check=True)
     return folder

@@ -126,7 +126,7 @@ def test_with_another_engine_baton_warns_and_adds_its_brief_afterwards(hermes, m
     shown = hermes.run(TASK)
     hermes.run("What is left to do?", resume=True)
 
-    assert "Baton" in shown
+    assert shown.count("The context is at") == 1
     [handoff], [brief] = model.handoffs, model.turns[-1].briefs
     assert handoff is model.turns[-2 if in_place else -1]
     assert RULE in brief
@@ -153,7 +153,7 @@ def test_fresh_session_is_live_with_its_title_and_profile(hermes, model):
     assert third["message_count"] == len(model.turns[-1].body["messages"])
     [brief] = model.turns[-1].briefs
     assert brief.count(RULE) == 1
-    assert loop.newest_result[model.turns[-1]] in model.turns[-1].latest
+    assert model.turns[-1].text.count(loop.newest_result[model.turns[-1]]) == 1
 
 
 def test_subagent_is_left_to_hermes(hermes, model):

@@ -13,7 +13,7 @@ from .compressor import compressor_arguments
 from .database import Database
 from .driver import DONE, Case, Fields, failed
 from .guest import NAME
-from .messages import PERSISTED, Message, count_unseen, fresh_context
+from .messages import PERSISTED, Message, count_prompts, fresh_context
 from .occasion import Abilities, Occasion, contained
 from .sessions import SESSIONS, Session
 
@@ -139,7 +139,8 @@ class Engine(ContextCompressor):
             return
 
         def open_session(successor: Fields) -> None:
-            keep_last = count_unseen(messages)
+            # The brief quotes any unseen results, and a waiting prompt stays as it was sent.
+            keep_last = count_prompts(messages)
             self.stage(Handoff(successor["brief"], keep_last, occasion.resume, successor["title"]))
 
         abilities: Abilities = {

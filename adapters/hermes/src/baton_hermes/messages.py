@@ -1,5 +1,6 @@
 """Hermes' live context: a list of messages in OpenAI's chat format."""
 
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 from .driver import Fields
@@ -18,12 +19,9 @@ def tail(messages: list[Message]) -> list[Message]:
     return messages[replies[-1] if replies else 0 :]
 
 
-def count_unseen(messages: list[Message]) -> int:
-    """How many messages at the end the model has yet to answer, with the calls that they need."""
-    last = tail(messages)
-    if not last or last[0]["role"] != "assistant":
-        return min(len(last), 1)
-    return len(last) if last[0].get("tool_calls") else len(last) - 1
+def count_prompts(messages: list[Message]) -> int:
+    """How many of the user's messages wait at the end."""
+    return len(list(takewhile(lambda message: message["role"] == "user", reversed(messages))))
 
 
 def for_guest(message: Message) -> Fields:

@@ -6,12 +6,13 @@ from agent.context_engine import ContextEngine
 from hermes_cli.plugins import PluginContext
 
 from . import commands, hooks
-from .guest import NAME, RECALL_TOOL, WORDING
+from .guest import DRIVER, NAME, RECALL_TOOL, WORDING
 from .messages import Message
 from .sessions import configured_engine
 
 
 def register(context: PluginContext) -> None:
+    DRIVER.preload()
     # There is one slot, and taking it unasked would lock out the engine that the user chose.
     if configured_engine() == NAME:
         context.register_context_engine(EngineTemplate())

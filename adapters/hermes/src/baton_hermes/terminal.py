@@ -5,7 +5,7 @@ from typing import Any
 from .database import Database
 from .driver import DONE, Case, Fields
 from .guest import NAME
-from .messages import PERSISTED, count_unseen
+from .messages import PERSISTED
 from .occasion import Abilities
 from .sessions import SESSIONS, Session
 
@@ -40,8 +40,7 @@ def terminal_abilities(cli: Any, session: Session) -> Abilities:
         return outcome
 
     def open_session(successor: Fields) -> Case:
-        unseen = count_unseen(cli.conversation_history)
-        tag, opening = outcome = _hand_off(cli, successor["brief"], unseen, successor["title"])
+        tag, opening = outcome = _hand_off(cli, successor["brief"], 0, successor["title"])
         return Case(tag, {**opening, "prompted": False}) if tag == "opened" and opening else outcome
 
     abilities: Abilities = {"inject": inject, "submit": submit}

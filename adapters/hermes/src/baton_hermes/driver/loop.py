@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -40,6 +41,16 @@ class Driver:
         self._compiled: Compiled | None = None
         self._instance: Instance | None = None
 
+    def preload(self) -> None:
+        """Load on another thread. Compiling takes seconds, and does not hold Python's lock."""
+
+        def load() -> None:
+            # The first event tries again, and has a user to tell.
+            with suppress(Exception):
+                self._load()
+
+        threading.Thread(target=load, name="baton-preload", daemon=True).start()
+
     def run(self, entry: Entry, event: Fields, perform: Perform) -> bool:
         """Run a `task` to its end."""
         return bool(advance(self.task(entry, event), perform))
@@ -63,7 +74,7 @@ class Driver:
     def _load(self) -> Instance:
         with self._lock:
             if self._instance is None:
-                # Importing wasmtime takes over 100 ms, which a host's start should not pay.
+                # Importing wasmtime takes some 80 ms, which importing this module should not.
                 from .compiled import compile_component
                 from .instance import Instance
 
