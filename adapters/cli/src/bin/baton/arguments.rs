@@ -7,6 +7,14 @@ use std::path::PathBuf;
 
 /// Verbs whose first argument is a transcript.
 const TAKE_A_FILE: [&str; 5] = ["brief", "replay", "review", "write", "export"];
+const OPTION_HELP: [(&str, &str); 6] = [
+    ("all", "Delete every handoff of this project"),
+    ("budget", "The most characters to print"),
+    ("from", "A handoff's id, or that of the session that wrote it"),
+    ("peek", "Print the brief, and leave it waiting"),
+    ("turn", "Print this turn"),
+    ("window", "The size of the model's context window"),
+];
 
 pub enum Request {
     Verb(Invocation),
@@ -82,9 +90,13 @@ fn subcommand(verb: &Verb) -> Command {
             .value_hint(ValueHint::FilePath)
             .help("A transcript [default: this project's newest]")
     });
-    let options = syntax.options.iter().map(|&(name, value)| match value {
-        Some(value) => Arg::new(name).long(name).value_name(value).value_parser(one_word),
-        None => Arg::new(name).long(name).action(ArgAction::SetTrue),
+    let options = syntax.options.iter().map(|&(name, value)| {
+        let help = OPTION_HELP.iter().find(|(option, _)| *option == name).map_or("", |(_, help)| help);
+        let option = Arg::new(name).long(name).help(help);
+        match value {
+            Some(value) => option.value_name(value).value_parser(one_word),
+            None => option.action(ArgAction::SetTrue),
+        }
     });
     let words = syntax.words.map(|name| Arg::new("words").value_name(name).num_args(1..));
     Command::new(verb.name).about(verb.summary).args(file).args(options).args(words)

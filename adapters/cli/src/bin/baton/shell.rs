@@ -1,7 +1,7 @@
 //! Runs one of the guest's verbs in a shell.
 
 use crate::arguments::{Invocation, Source};
-use crate::{adapters, homes, newest, print, session, tell};
+use crate::{adapters, homes, newest, print, session, tell, write_lines};
 use anyhow::{Context, Result, ensure};
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
@@ -38,20 +38,21 @@ fn converse(invocation: &Invocation) -> Result<bool> {
 
     let mut succeeded = false;
     let mut output_error = None;
-    let mut output = |text: &str| match print(text) {
-        Ok(()) => Outcome::Done,
-        Err(error) => Outcome::Failed(Plain { text: output_error.insert(error).to_string() }),
-    };
     drive(&mut Policy::default(), Event::Command(event), |effect| match effect {
         Effect::Describe => Outcome::Described(situation.clone()),
-        Effect::Inject(plain) => output(&plain.text),
+        // Here a closed pipe is a failure, so that the guest gives its claim back.
+        Effect::Inject(plain) => match write_lines(io::stdout(), &plain.text) {
+            Ok(()) => Outcome::Done,
+            Err(error) => Outcome::Failed(Plain { text: format!("cannot print the brief: {error}") }),
+        },
         Effect::Reply(answer) if answer.failed && !invocation.json => {
             tell(&answer.text);
             Outcome::Done
         }
         Effect::Reply(answer) => {
             succeeded = !answer.failed;
-            output(&answer.text)
+            output_error = print(&answer.text).err();
+            Outcome::Done
         }
         Effect::Notify(notice) => {
             tell(&notice.text);
