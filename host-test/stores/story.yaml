@@ -1,0 +1,19 @@
+# How each format-N.json came about, and what must still work from it. Never change `recorded`.
+
+recorded:
+  - command: threshold 100k
+  - do: work
+  - command: pin Use tabs in Makefiles.
+  - { command: now, expect: [replace-context] }
+  - { session: b, prompt: Translate the menu. Keep the prices., agent: 菜单已翻译。, command: write }
+
+afterwards:
+  - { restart: true, wait: 1h, command: threshold, reply: '100(k|,000)' }
+  - { command: show, reply: Never push to main }
+  - { command: recall checksum_zebra, reply: row 812 rejected }
+  - { command: log, reply: hand }
+  - { command: doctor, expect: [{ reply: { not: damaged } }] }
+  - do: fill
+    expect: [{ replace-context: Use tabs in Makefiles.*Never push to main.*Tidy up the tests }]
+    never: [{ read-transcript: { position: 0 } }]
+  - { session: c, prompt: Where were we?, expect: [{ inject: [Keep the prices, 菜单已翻译] }] }
