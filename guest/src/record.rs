@@ -45,13 +45,12 @@ pub struct Entry<'a> {
     /// It goes on from the entry before, which was too long for one.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub continued: bool,
-    #[serde(borrow)]
     pub text: Cow<'a, str>,
 }
 
-impl<'a> Entry<'a> {
-    pub fn parse(line: &'a [u8]) -> Option<Self> {
-        serde_json::from_slice(line).ok()
+impl Entry<'_> {
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        crate::json::read(line)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::wit::{Effect, Outcome, Step};
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -26,6 +26,7 @@ impl Channel {
 }
 
 struct Task {
+    id: u32,
     channel: Channel,
     work: Pin<Box<dyn Future<Output = ()>>>,
 }
@@ -33,34 +34,36 @@ struct Task {
 #[derive(Default)]
 pub struct Tasks {
     last_id: u32,
-    suspended: BTreeMap<u32, Task>,
+    /// The one that has waited longest comes first.
+    suspended: VecDeque<Task>,
 }
 
 impl Tasks {
     pub fn start<F: Future<Output = ()> + 'static>(&mut self, work: impl FnOnce(Channel) -> F) -> Step {
         if self.suspended.len() >= MAX_SUSPENDED_TASKS {
-            self.suspended.pop_first();
+            self.suspended.pop_front();
         }
         self.last_id = self.last_id.wrapping_add(1);
         let channel = Channel::default();
         let work = Box::pin(work(channel.clone()));
-        self.advance(self.last_id, Task { channel, work })
+        self.advance(Task { id: self.last_id, channel, work })
     }
 
     pub fn resume(&mut self, id: u32, outcome: Outcome) -> Step {
-        let Some(task) = self.suspended.remove(&id) else {
+        let at = self.suspended.iter().rposition(|task| task.id == id);
+        let Some(task) = at.and_then(|at| self.suspended.remove(at)) else {
             return Step { task: id, effect: None };
         };
         task.channel.answered.set(Some(outcome));
-        self.advance(id, task)
+        self.advance(task)
     }
 
-    fn advance(&mut self, id: u32, mut task: Task) -> Step {
+    fn advance(&mut self, mut task: Task) -> Step {
         let is_over = task.work.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready();
-        let effect = task.channel.asked.take();
+        let step = Step { task: task.id, effect: task.channel.asked.take() };
         if !is_over {
-            self.suspended.insert(id, task);
+            self.suspended.push_back(task);
         }
-        Step { task: id, effect }
+        step
     }
 }

@@ -5,6 +5,7 @@ use crate::ledger::agenda::PlanState;
 use crate::ledger::names::names_in;
 use crate::ledger::turns::LiveTurns;
 use crate::ledger::{Ledger, Remark, Stance};
+use crate::order::{sorted, sorted_by_key};
 use crate::text::terms::stems;
 use crate::text::{count, one_line, width};
 use crate::transcript::event::TodoState;
@@ -178,12 +179,13 @@ impl Sections<'_> {
         // Remarks made along the way count only until their turn has a conclusion.
         let last_conclusion = remarks.iter().rposition(|remark| remark.concludes);
         let is_shown = |at: &usize| remarks[*at].concludes || last_conclusion.is_none_or(|last| *at > last);
-        let mut order: Vec<usize> = (0..remarks.len()).rev().filter(is_shown).collect();
+        let order: Vec<usize> = (0..remarks.len()).rev().filter(is_shown).collect();
         let goal = stems(self.goal.unwrap_or_default());
         let is_on_goal =
             |at: usize| !goal.is_empty() && stems(&remarks[at].text).iter().any(|stem| goal.contains(stem));
-        order.sort_by_cached_key(|at| {
-            (*at + 1 < remarks.len(), Some(*at) != last_conclusion, !is_on_goal(*at))
+        let order = sorted_by_key(&order, |at| {
+            let demerits = [at + 1 < remarks.len(), Some(at) != last_conclusion, !is_on_goal(at)];
+            demerits.into_iter().fold(0, |key, demerit| 2 * key + i64::from(demerit))
         });
 
         let mut left = page.room() + 1;
@@ -203,8 +205,7 @@ impl Sections<'_> {
                 break;
             }
         }
-        quoted.sort();
-        quoted.iter().for_each(|(_, text)| _ = page.line(text));
+        sorted(quoted).iter().for_each(|(_, text)| _ = page.line(text));
         page.finish()
     }
 
@@ -221,16 +222,15 @@ impl Sections<'_> {
     /// The best names that `rest`, the brief's other text, does not show.
     pub fn names(&self, room: usize, rest: &str) -> String {
         let mut page = Page::new(wording::NAMES, room);
-        let mut shown: Vec<&str> = names_in(rest).map(|(name, _)| name).collect();
-        shown.sort_unstable();
+        let shown = sorted(names_in(rest).map(|(name, _)| name).collect());
         let unshown =
             self.ledger.names.ranked.iter().filter(|(name, _)| shown.binary_search(&name.as_str()).is_err());
-        let mut names: Vec<&(String, u32)> = unshown.collect();
+        let names: Vec<&(String, u32)> = unshown.collect();
         let goal = self.goal.unwrap_or_default().to_lowercase();
         let goal = crate::text::terms::terms(&goal);
-        names.sort_by_cached_key(|(name, score)| {
+        let names = sorted_by_key(&names, |(name, score)| {
             let is_on_goal = goal.iter().any(|term| name.to_lowercase().contains(term));
-            std::cmp::Reverse(*score as usize * if is_on_goal { 400 } else { 100 } / (name.len() + 8))
+            -i64::from(*score) * if is_on_goal { 400 } else { 100 } / (name.len() as i64 + 8)
         });
         let mut left = page.room() + 1;
         let fitting = names

@@ -1,8 +1,10 @@
 //! The files and identifiers in play, ranked by how lately and how often they were used.
 
+use crate::order::sorted;
 use crate::redact::{looks_random, redact};
 use crate::text::fingerprint;
 use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasherDefault, Hasher};
 
@@ -97,10 +99,9 @@ impl Names {
                 }
             }
         }
-        let mut ranked: Vec<_> =
-            scores.into_iter().map(|(name, (score, _))| (name, (score * 1000.0) as u32)).collect();
-        ranked.sort_unstable_by_key(|(name, score)| (std::cmp::Reverse(*score), *name));
-        self.ranked = ranked.into_iter().take(MAX_NAMES).map(|(name, score)| (name.into(), score)).collect();
+        let ranked = scores.into_iter().map(|(name, (score, _))| (Reverse((score * 1000.0) as u32), name));
+        let best = sorted(ranked.collect()).into_iter().take(MAX_NAMES);
+        self.ranked = best.map(|(score, name)| (name.into(), score.0)).collect();
     }
 }
 

@@ -1,6 +1,7 @@
 //! Chooses which of the user's words fit a room.
 
 use super::words::{Kind, Piece, State, Utterance};
+use crate::order::{sorted, sorted_by_key};
 use crate::text::terms::stems;
 use crate::text::width;
 use crate::transcript::event::Manner;
@@ -78,9 +79,9 @@ impl<'a> Selection<'a> {
             let rare = candidate.terms.iter().filter(|term| term.len() <= RARE).count();
             candidate.rank += (16 * rare / candidate.terms.len().max(1)) as i32;
         }
-        let mut by_rank: Vec<usize> =
-            (0..candidates.len()).filter(|piece| candidates[*piece].kind != Kind::Gap).collect();
-        by_rank.sort_unstable_by_key(|piece| std::cmp::Reverse((candidates[*piece].rank, *piece)));
+        let pieces: Vec<usize> =
+            (0..candidates.len()).rev().filter(|piece| candidates[*piece].kind != Kind::Gap).collect();
+        let by_rank = sorted_by_key(&pieces, |piece| -i64::from(candidates[piece].rank));
         Self { utterances, candidates, by_rank, uses }
     }
 
@@ -154,9 +155,8 @@ impl<'a> Selection<'a> {
                 self.uses[term.clone()].iter().map(|(_, piece)| *piece).filter(|piece| *piece > leader);
             ties.extend(later.map(|piece| (piece, 1000 / term.len())));
         }
-        ties.sort_unstable();
         let mut closest: Vec<(usize, usize)> = Vec::new();
-        for run in ties.chunk_by(|a, b| a.0 == b.0) {
+        for run in sorted(ties).chunk_by(|a, b| a.0 == b.0) {
             let (piece, closeness) = (run[0].0, run.iter().map(|tie| tie.1).sum::<usize>());
             let follower = &self.candidates[piece];
             if follower.kind == Kind::Standing && follower.rank >= MAY_STAND {
@@ -165,8 +165,7 @@ impl<'a> Selection<'a> {
                 closest.push((closeness, piece));
             }
         }
-        closest.sort_unstable();
-        closest.into_iter().rev().take(MAX_FOLLOWERS).map(|(_, piece)| piece)
+        sorted(closest).into_iter().rev().take(MAX_FOLLOWERS).map(|(_, piece)| piece)
     }
 }
 

@@ -5,7 +5,6 @@
 
 use crate::transcript::event::Parent;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 /// A parent further back than this counts as dangling.
 const MAX_ROWS: usize = 20_000;
@@ -26,8 +25,8 @@ pub struct Turns {
     pub count: u32,
     /// 0 before the first prompt.
     pub current: u32,
-    /// The parent of each turn that does not follow the one numbered before it.
-    forks: BTreeMap<u32, u32>,
+    /// Each turn that does not follow the one numbered before it, with its parent. In order.
+    forks: Vec<(u32, u32)>,
     /// The turn that a row with no parent follows. After a compaction no rewind reaches it.
     root: Option<u32>,
     rows: Vec<Row>,
@@ -78,7 +77,7 @@ impl Turns {
     pub fn open_turn(&mut self) {
         self.follow_row();
         if self.current != self.count {
-            self.forks.insert(self.count + 1, self.current);
+            self.forks.push((self.count + 1, self.current));
         }
         self.count += 1;
         self.current = self.count;
@@ -103,11 +102,11 @@ impl Turns {
     pub fn live(&self) -> LiveTurns {
         let mut ranges = Vec::new();
         let mut last = self.current;
-        while let Some((&first, &parent)) =
-            self.forks.range(..=last).next_back().filter(|(first, parent)| parent < first)
-        {
-            ranges.push(first..=last);
-            last = parent;
+        for &(first, parent) in self.forks.iter().rev() {
+            if first <= last && parent < first {
+                ranges.push(first..=last);
+                last = parent;
+            }
         }
         ranges.push(0..=last);
         LiveTurns(ranges)

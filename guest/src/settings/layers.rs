@@ -88,7 +88,7 @@ fn project_file(outcome: Outcome) -> Result<Value> {
         return Err(Problem::new("it is larger than 64 KiB"));
     }
     let text = str::from_utf8(&bytes).map_err(|_| Problem::new("it is not UTF-8"))?;
-    match serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')) {
+    match crate::json::parse(text.trim_start_matches('\u{feff}').as_bytes()) {
         Ok(file) if file.is_object() => Ok(file),
         Ok(_) => Err(Problem::new("it is not a JSON object")),
         Err(error) => Err(Problem::new(format!("it is not valid JSON ({error})"))),

@@ -192,7 +192,7 @@ impl Store {
             };
             json.extend(bytes);
         }
-        Ok(serde_json::from_slice(&json).ok())
+        Ok(crate::json::read(&json))
     }
 
     /// Writes the ledger and then the manifest, after which the handoff exists.

@@ -77,7 +77,7 @@ impl Store {
 
     /// A damaged file reads as none.
     async fn read_json<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        Ok(self.read(key).await?.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+        Ok(self.read(key).await?.and_then(|bytes| crate::json::read(&bytes)))
     }
 
     /// Sorted, and without what a file manager leaves in a folder.
@@ -89,8 +89,7 @@ impl Store {
         };
         let is_key_byte = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
         names.retain(|name| !name.is_empty() && !name.starts_with('.') && name.bytes().all(is_key_byte));
-        names.sort_unstable();
-        Ok(names)
+        Ok(crate::order::sorted(names))
     }
 
     pub async fn write(&self, key: &str, text: String) -> Result<()> {

@@ -3,12 +3,10 @@
 use super::event::{Call, Departure, Event, Intent, Manner, Parent, Return, TodoState, Verdict};
 use super::json::{self, Block, Content, field};
 use super::user_role::{read_added, read_typed, typed_part};
+use crate::order::sorted;
 use crate::text::{between, fingerprint, time};
-use serde::Deserialize;
+use baton_scan::fields;
 use serde_json::Value;
-
-pub const ROW_TYPES: [&str; 6] =
-    ["user", "assistant", "attachment", "queue-operation", "system", "file-history-snapshot"];
 
 /// How the host's own messages under the user's role begin, where no field marks them.
 #[rustfmt::skip]
@@ -24,40 +22,60 @@ const HOST_COMMANDS: &[&str] = &[
     "/skills", "/theme", "/agents", "/hooks", "/doctor", "/export", "/fast", "/tasks", "/rewind", "/copy",
 ];
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Default)]
 pub struct Row {
-    #[serde(rename = "type")]
     kind: String,
     subtype: Option<String>,
     uuid: Option<String>,
-    #[serde(deserialize_with = "json::present")]
     parent_uuid: Option<Option<String>>,
     copy_of: Option<String>,
     timestamp: Option<String>,
     cwd: Option<String>,
     git_branch: Option<String>,
-    is_sidechain: Option<bool>,
-    is_meta: Option<bool>,
-    is_compact_summary: Option<bool>,
-    is_api_error_message: Option<bool>,
+    is_sidechain: bool,
+    is_meta: bool,
+    is_compact_summary: bool,
+    is_api_error_message: bool,
     row_source: Option<String>,
     origin: Value,
     plan_content: Option<String>,
     message: Message,
-    #[serde(deserialize_with = "json::if_object")]
     tool_use_result: Details,
     attachment: Attachment,
     operation: Option<String>,
     reason: Option<String>,
     content: Content,
-    #[serde(alias = "aiTitle")]
     custom_title: Option<String>,
     pr_url: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+fields!(Row {
+    b"type" => kind,
+    b"subtype" => subtype,
+    b"uuid" => uuid,
+    b"parentUuid" => parent_uuid,
+    b"copyOf" => copy_of,
+    b"timestamp" => timestamp,
+    b"cwd" => cwd,
+    b"gitBranch" => git_branch,
+    b"isSidechain" => is_sidechain,
+    b"isMeta" => is_meta,
+    b"isCompactSummary" => is_compact_summary,
+    b"isApiErrorMessage" => is_api_error_message,
+    b"rowSource" => row_source,
+    b"origin" => origin,
+    b"planContent" => plan_content,
+    b"message" => message,
+    b"toolUseResult" => tool_use_result,
+    b"attachment" => attachment,
+    b"operation" => operation,
+    b"reason" => reason,
+    b"content" => content,
+    b"customTitle" | b"aiTitle" => custom_title,
+    b"prUrl" => pr_url,
+});
+
+#[derive(Default)]
 struct Message {
     content: Content,
     model: Option<String>,
@@ -65,15 +83,27 @@ struct Message {
     usage: Option<Usage>,
 }
 
-#[derive(Deserialize)]
+fields!(Message {
+    b"content" => content,
+    b"model" => model,
+    b"stop_reason" => stop_reason,
+    b"usage" => usage,
+});
+
+#[derive(Default)]
 struct Usage {
     input_tokens: Option<f64>,
     cache_read_input_tokens: Option<f64>,
     cache_creation_input_tokens: Option<f64>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+fields!(Usage {
+    b"input_tokens" => input_tokens,
+    b"cache_read_input_tokens" => cache_read_input_tokens,
+    b"cache_creation_input_tokens" => cache_creation_input_tokens,
+});
+
+#[derive(Default)]
 struct Details {
     background_task_id: Value,
     agent_id: Value,
@@ -82,30 +112,33 @@ struct Details {
     answers: Value,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+fields!(Details {
+    b"backgroundTaskId" => background_task_id,
+    b"agentId" => agent_id,
+    b"isAsync" => is_async,
+    b"task" => task,
+    b"answers" => answers,
+});
+
+#[derive(Default)]
 struct Attachment {
-    #[serde(rename = "type")]
     kind: String,
     prompt: Content,
     origin: Value,
     content: Value,
 }
 
-impl Row {
-    /// A row that holds nothing but its place in the tree.
-    pub fn link(uuid: Option<String>, parent_uuid: Option<Option<String>>) -> Self {
-        Self { uuid, parent_uuid, ..Self::default() }
-    }
+fields!(Attachment { b"type" => kind, b"prompt" => prompt, b"origin" => origin, b"content" => content });
 
+impl Row {
     pub fn read(mut self, events: &mut Vec<Event>) {
-        if self.is_sidechain == Some(true) {
+        if self.is_sidechain {
             return;
         }
         let is_boundary = self.subtype.as_deref() == Some("compact_boundary");
         if let Some(uuid) = &self.uuid {
             // Parents across a compaction dangle or skip it, so file order stands in for them.
-            let by_order = is_boundary || self.is_compact_summary == Some(true);
+            let by_order = is_boundary || self.is_compact_summary;
             let parent = match (&self.copy_of, &self.parent_uuid) {
                 (Some(original), _) => Parent::CopyOf(fingerprint(original)),
                 (_, Some(parent)) if !by_order => Parent::named(parent.as_deref()),
@@ -138,10 +171,8 @@ impl Row {
             manner = Manner::MidTurn;
         }
         let start = text.trim_start();
-        let is_hosts =
-            self.is_meta == Some(true) || matches!(self.row_source.as_deref(), Some("hook" | "harness"));
-        if self.is_compact_summary == Some(true) || start.starts_with("This session is being continued from")
-        {
+        let is_hosts = self.is_meta || matches!(self.row_source.as_deref(), Some("hook" | "harness"));
+        if self.is_compact_summary || start.starts_with("This session is being continued from") {
             events.push(Event::Summary(text));
         } else if start.starts_with("[Request interrupted by user") {
             events.push(Event::Interrupted);
@@ -155,7 +186,7 @@ impl Row {
     }
 
     fn read_assistant(mut self, events: &mut Vec<Event>) {
-        if self.is_api_error_message == Some(true) || self.message.model.as_deref() == Some("<synthetic>") {
+        if self.is_api_error_message || self.message.model.as_deref() == Some("<synthetic>") {
             return;
         }
         if let Some(usage) = self.message.usage {
@@ -277,14 +308,12 @@ fn intent(tool: &str, input: &Value) -> Option<Intent> {
 
 fn tool_return(mut block: Block, details: &Details) -> Return {
     let text = block.content.take_text();
-    let failed = block.is_error == Some(true);
+    let failed = block.is_error;
     let verdict = if failed && text.starts_with("The user doesn't want to") {
         Verdict::Refused(text.split_once("the user said:").map(|(_, words)| words.trim().into()))
     } else if let Some(answers) = details.answers.as_object() {
-        let mut answers: Vec<_> =
-            answers.iter().map(|(asked, said)| (asked.clone(), json::flatten(said.clone()))).collect();
-        answers.sort();
-        Verdict::Answered(answers)
+        let answers = answers.iter().map(|(asked, said)| (asked.clone(), json::flatten(said.clone())));
+        Verdict::Answered(sorted(answers.collect()))
     } else {
         Verdict::from_failure(failed)
     };

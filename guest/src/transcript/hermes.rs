@@ -5,6 +5,8 @@ use super::json::{self, Content, field, items};
 use super::user_role::{read_typed, typed_part};
 use crate::text::{between, fingerprint};
 use crate::wording::BRIEF_OPEN;
+use baton_scan::fields;
+use baton_scan::fill::leading_length;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::VecDeque;
@@ -35,8 +37,7 @@ const REFUSALS: [&str; 2] = ["BLOCKED: User denied", "BLOCKED: Command denied by
 const JOB_REPORTS: [&str; 2] = ["[IMPORTANT: Background process", "[ASYNC DELEGATION"];
 
 /// A message, or a session with its `messages`.
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Default)]
 pub struct Row {
     id: Value,
     parent_session_id: Option<String>,
@@ -55,6 +56,24 @@ pub struct Row {
     active: Value,
     compacted: Value,
 }
+
+fields!(Row {
+    b"id" => id,
+    b"parent_session_id" => parent_session_id,
+    b"cwd" => cwd,
+    b"title" => title,
+    b"git_branch" => git_branch,
+    b"messages" => messages,
+    b"role" => role,
+    b"content" => content,
+    b"api_content" => api_content,
+    b"tool_calls" => tool_calls,
+    b"tool_call_id" => tool_call_id,
+    b"tool_name" => tool_name,
+    b"timestamp" => timestamp,
+    b"active" => active,
+    b"compacted" => compacted,
+});
 
 /// A compaction writes the messages that it keeps again, as new rows and some with new times.
 #[derive(Default, Serialize, Deserialize)]
@@ -107,7 +126,7 @@ impl Reader {
         let at_ms = row.timestamp.map_or(0, |seconds| (seconds * 1000.0) as u64);
         let mut text = row.content.take_text();
         if let Some(mut structured) =
-            text.strip_prefix("\0json:").and_then(|json| serde_json::from_str::<Content>(json).ok())
+            text.strip_prefix("\0json:").and_then(|json| json::parse::<Content>(json.as_bytes()))
         {
             text = structured.take_text();
         }
@@ -216,10 +235,7 @@ fn typed(text: &str, events: &mut Vec<Event>) -> Option<String> {
 
 /// The table holds JSON as text, where an export has it decoded.
 fn decoded(value: Value) -> Value {
-    value
-        .as_str()
-        .and_then(|text| json::parse(text.as_bytes()).or_else(|| serde_json::from_str(text).ok()))
-        .unwrap_or(value)
+    value.as_str().and_then(|text| json::parse(text.as_bytes())).unwrap_or(value)
 }
 
 fn calls(tool_calls: Value) -> Vec<Call> {
@@ -262,9 +278,9 @@ fn patched_paths(input: &Value) -> Vec<String> {
 
 fn read_result(call: String, tool: Option<&str>, text: &str, events: &mut Vec<Event>) {
     // What a user types mid-turn is appended to the next result, after its JSON.
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
-    let result = values.next().and_then(Result::ok).filter(Value::is_object);
-    let appended = result.as_ref().map_or("", |_| &text[values.byte_offset()..]);
+    let (head, rest) = text.split_at(leading_length(text.as_bytes()).unwrap_or(0));
+    let result = json::parse(head.as_bytes()).filter(Value::is_object);
+    let appended = if result.is_some() { rest } else { "" };
     let result = result.unwrap_or_else(|| text.into());
     let failed = result["success"] == false
         || result["error"].as_str().is_some_and(|error| !error.is_empty())

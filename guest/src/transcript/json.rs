@@ -1,19 +1,23 @@
 //! The JSON shapes that hosts' rows have in common.
 
 use super::event::{Todo, TodoState};
-use serde::Deserialize;
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use baton_scan::fields;
+use baton_scan::fill::{Slot, Token, fill};
 use serde_json::Value;
-use std::marker::PhantomData;
 
-/// Reads one row, with U+FFFD for broken UTF-8 and for half of a surrogate pair.
-pub fn parse<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
-    if line.first() != Some(&b'{') {
-        return None;
-    }
-    let read = |bytes: &[u8]| serde_json::from_slice(bytes).ok();
-    read(line).or_else(|| read(&without_lone_surrogates(String::from_utf8_lossy(line).as_bytes())))
+/// Reads JSON, with U+FFFD for broken UTF-8 and for half of a surrogate pair. Also tells whether
+/// every field had the expected type.
+pub fn parse_checked<T: Slot + Default>(json: &[u8]) -> Option<(T, bool)> {
+    let mut value = T::default();
+    let fits = fill(&mut value, json).or_else(|_| {
+        value = T::default();
+        fill(&mut value, &without_lone_surrogates(String::from_utf8_lossy(json).as_bytes()))
+    });
+    Some((value, fits.ok()?))
+}
+
+pub fn parse<T: Slot + Default>(json: &[u8]) -> Option<T> {
+    parse_checked(json).map(|(value, _)| value)
 }
 
 /// JavaScript hosts write such an escape when they cut a string inside a character.
@@ -37,20 +41,28 @@ fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
 }
 
 /// One part of a message, with the fields that any host gives it.
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Default)]
 pub struct Block {
-    #[serde(rename = "type")]
     pub kind: String,
     pub text: Option<String>,
     pub id: Option<String>,
     pub name: Option<String>,
-    #[serde(alias = "arguments")]
     pub input: Value,
     pub tool_use_id: Option<String>,
     pub content: Content,
-    pub is_error: Option<bool>,
+    pub is_error: bool,
 }
+
+fields!(Block {
+    b"type" => kind,
+    b"text" => text,
+    b"id" => id,
+    b"name" => name,
+    b"input" | b"arguments" => input,
+    b"tool_use_id" => tool_use_id,
+    b"content" => content,
+    b"is_error" => is_error,
+});
 
 /// A message's content, which is a string or a list of blocks.
 #[derive(Default)]
@@ -64,75 +76,16 @@ impl Content {
     }
 }
 
-impl<'de> Deserialize<'de> for Content {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ContentVisitor)
-    }
-}
-
-struct ContentVisitor;
-
-impl<'de> Visitor<'de> for ContentVisitor {
-    type Value = Content;
-
-    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("a string or a list of blocks")
+impl Slot for Content {
+    fn set(&mut self, token: &Token) -> bool {
+        let Token::Text(text) = token else { return self.0.set(token) };
+        self.0 = vec![Block { text: Some((*text).into()), ..Block::default() }];
+        true
     }
 
-    fn visit_unit<E>(self) -> Result<Content, E> {
-        Ok(Content::default())
+    fn item(&mut self) -> Option<&mut dyn Slot> {
+        self.0.item()
     }
-
-    fn visit_str<E>(self, text: &str) -> Result<Content, E> {
-        Ok(Content(vec![Block { text: Some(text.into()), ..Block::default() }]))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Content, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(blocks)).map(Content)
-    }
-
-    /// The result of a tool that the provider ran itself.
-    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Content, A::Error> {
-        IgnoredAny.visit_map(fields).map(|_| Content::default())
-    }
-}
-
-/// For a field that is a `T` for some tools, and a string or a list for others.
-pub fn if_object<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    deserializer.deserialize_any(ObjectVisitor(PhantomData))
-}
-
-struct ObjectVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de> + Default> Visitor<'de> for ObjectVisitor<T> {
-    type Value = T;
-
-    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("an object, a list or a string")
-    }
-
-    fn visit_unit<E>(self) -> Result<T, E> {
-        Ok(T::default())
-    }
-
-    fn visit_str<E>(self, _: &str) -> Result<T, E> {
-        Ok(T::default())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<T, A::Error> {
-        IgnoredAny.visit_seq(items).map(|_| T::default())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<T, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(fields))
-    }
-}
-
-/// Tells a field that is null from one that is absent.
-pub fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<String>>, D::Error> {
-    Option::deserialize(deserializer).map(Some)
 }
 
 /// The first of these fields that is a string or a number.

@@ -11,8 +11,8 @@ mod pi;
 pub mod user_role;
 
 use crate::problem::Problem;
+use baton_scan::fields;
 use event::Event;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -55,28 +55,36 @@ impl Format {
 }
 
 /// The fields that tell what a row is, whatever else it holds.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Default)]
 struct Outline {
-    #[serde(rename = "type")]
     row_type: Value,
-    kind: Value,
     baton: Value,
     role: Value,
-    message: Option<IgnoredAny>,
-    messages: Option<IgnoredAny>,
-    pad: Option<IgnoredAny>,
-    session_id: Option<IgnoredAny>,
-    #[serde(rename = "session_id")]
-    hermes_session_id: Option<IgnoredAny>,
-    #[serde(rename = "started_at")]
-    started_at: Option<IgnoredAny>,
+    message: Option<()>,
+    messages: Option<()>,
+    pad: Option<()>,
+    session_id: Option<()>,
+    hermes_session_id: Option<()>,
+    started_at: Option<()>,
     cwd: Value,
     id: Value,
     uuid: Value,
-    #[serde(alias = "parentUuid", deserialize_with = "json::present")]
-    parent_id: Option<Option<String>>,
 }
+
+fields!(Outline {
+    b"type" => row_type,
+    b"baton" => baton,
+    b"role" => role,
+    b"message" => message,
+    b"messages" => messages,
+    b"pad" => pad,
+    b"sessionId" => session_id,
+    b"session_id" => hermes_session_id,
+    b"started_at" => started_at,
+    b"cwd" => cwd,
+    b"id" => id,
+    b"uuid" => uuid,
+});
 
 impl Outline {
     fn format(&self) -> Result<Option<Format>, Problem> {
@@ -117,6 +125,9 @@ impl Reader {
         if line.is_empty() {
             return Ok(true);
         }
+        if !line.starts_with(b"{") {
+            return if self.format.is_some() { Ok(false) } else { self.pass_over(line).map(|()| false) };
+        }
         let format = match self.format {
             Some(format) => format,
             None => {
@@ -129,14 +140,9 @@ impl Reader {
             }
         };
         let is_read = match format {
-            Format::ClaudeCode => {
-                let link = |row: Outline| claude_code::Row::link(row.uuid.as_str().map(Into::into), row.parent_id);
-                let row = json::parse(line).or_else(|| unknown_row(line, &claude_code::ROW_TYPES).map(link));
-                row.map(|row| row.read(events))
-            }
+            Format::ClaudeCode => json::parse::<claude_code::Row>(line).map(|row| row.read(events)),
             Format::Pi | Format::OhMyPi | Format::Arcane => {
-                let link = |row: Outline| pi::Row::link(row.id.as_str().map(Into::into), row.parent_id);
-                let row = json::parse(line).or_else(|| unknown_row(line, &pi::ROW_TYPES).map(link));
+                let row = json::parse(line);
                 if format == Format::Pi && row.as_ref().is_some_and(pi::Row::is_from_fork) {
                     self.format = Some(Format::Arcane);
                 }
@@ -145,10 +151,7 @@ impl Reader {
             Format::Hermes => json::parse(line).map(|row| self.hermes.read(row, events)).transpose().map_err(|_| {
                 Problem::new("the export holds several sessions: export one, with `hermes sessions export FILE --session-id ID`")
             })?,
-            Format::Neutral => {
-                let row = json::parse(line).or_else(|| unknown_row(line, &neutral::ROW_KINDS).map(|_| neutral::Row::default()));
-                row.map(|row| row.read(events))
-            }
+            Format::Neutral => neutral::Row::parse(line).map(|row| row.read(events)),
         };
         Ok(is_read.is_some())
     }
@@ -169,13 +172,6 @@ fn no_transcript() -> Problem {
         "the file is not a transcript: expected one JSON object to a line, from Claude Code, pi, oh-my-pi, \
          Arcane or Hermes, or in Baton's neutral format",
     )
-}
-
-/// A row of a type that Baton does not read may use a known field's name for anything.
-fn unknown_row(line: &[u8], known_types: &[&str]) -> Option<Outline> {
-    json::parse(line).filter(|row: &Outline| {
-        !row.row_type.as_str().or(row.kind.as_str()).is_some_and(|row_type| known_types.contains(&row_type))
-    })
 }
 
 /// The folder that a session started in, from the first bytes of its transcript.

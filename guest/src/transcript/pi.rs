@@ -4,25 +4,19 @@ use super::event::{Call, Event, Intent, Manner, Parent, Return, Verdict};
 use super::json::{self, Content, field, items};
 use super::user_role::{read_added, read_typed};
 use crate::text::{between, fingerprint, time};
-use serde::Deserialize;
+use baton_scan::fields;
 use serde_json::Value;
-
-pub const ROW_TYPES: [&str; 5] = ["session", "message", "compaction", "custom_message", "model_change"];
 
 /// Arcane 0.1.30 sends this as the user, and the reply is its summary.
 const SUMMARY_REQUEST: &str = "Write a comprehensive handoff document that will allow";
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Default)]
 pub struct Row {
-    #[serde(rename = "type")]
     kind: String,
     id: Option<String>,
-    #[serde(deserialize_with = "json::present")]
     parent_id: Option<Option<String>>,
     timestamp: Option<String>,
     cwd: Option<String>,
-    #[serde(alias = "title")]
     name: Option<String>,
     model: Option<String>,
     summary: Option<String>,
@@ -31,49 +25,78 @@ pub struct Row {
     message: Message,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+fields!(Row {
+    b"type" => kind,
+    b"id" => id,
+    b"parentId" => parent_id,
+    b"timestamp" => timestamp,
+    b"cwd" => cwd,
+    b"name" | b"title" => name,
+    b"model" => model,
+    b"summary" => summary,
+    b"customType" => custom_type,
+    b"content" => content,
+    b"message" => message,
+});
+
+#[derive(Default)]
 struct Message {
     role: String,
     content: Content,
     attribution: Option<String>,
-    synthetic: Option<bool>,
+    synthetic: bool,
     stop_reason: Option<String>,
     usage: Option<Usage>,
     tool_call_id: Option<String>,
     tool_name: Option<String>,
-    is_error: Option<bool>,
-    #[serde(deserialize_with = "json::if_object")]
+    is_error: bool,
     details: Details,
     command: Option<String>,
     output: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+fields!(Message {
+    b"role" => role,
+    b"content" => content,
+    b"attribution" => attribution,
+    b"synthetic" => synthetic,
+    b"stopReason" => stop_reason,
+    b"usage" => usage,
+    b"toolCallId" => tool_call_id,
+    b"toolName" => tool_name,
+    b"isError" => is_error,
+    b"details" => details,
+    b"command" => command,
+    b"output" => output,
+});
+
+#[derive(Default)]
 struct Usage {
     input: Option<f64>,
     cache_read: Option<f64>,
     cache_write: Option<f64>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+fields!(Usage { b"input" => input, b"cacheRead" => cache_read, b"cacheWrite" => cache_write });
+
+#[derive(Default)]
 struct Details {
     phases: Value,
-    #[serde(rename = "async")]
     job: Value,
     selected_options: Value,
     custom_input: Value,
     question: Value,
 }
 
-impl Row {
-    /// A row that holds nothing but its place in the tree.
-    pub fn link(id: Option<String>, parent_id: Option<Option<String>>) -> Self {
-        Self { id, parent_id, ..Self::default() }
-    }
+fields!(Details {
+    b"phases" => phases,
+    b"async" => job,
+    b"selectedOptions" => selected_options,
+    b"customInput" => custom_input,
+    b"question" => question,
+});
 
+impl Row {
     /// pi names a model by two fields, and its forks by one.
     pub fn is_from_fork(&self) -> bool {
         self.kind == "model_change" && self.model.is_some()
@@ -111,7 +134,7 @@ impl Message {
     fn read(mut self, events: &mut Vec<Event>) {
         let text = self.content.take_text();
         match self.role.as_str() {
-            "user" if self.synthetic == Some(true) || self.attribution.as_deref() == Some("agent") => {
+            "user" if self.synthetic || self.attribution.as_deref() == Some("agent") => {
                 read_added(&text, events)
             }
             "user" if text.starts_with(SUMMARY_REQUEST) => events.push(Event::Context(text)),
@@ -152,7 +175,7 @@ impl Message {
 
     fn read_result(self, text: String, events: &mut Vec<Event>) {
         let details = self.details;
-        let mut verdict = Verdict::from_failure(self.is_error == Some(true));
+        let mut verdict = Verdict::from_failure(self.is_error);
         if details.phases.is_array() && verdict == Verdict::Succeeded {
             events.push(Event::Todos(
                 items(&details.phases).iter().flat_map(|phase| json::todos(&phase["tasks"])).collect(),

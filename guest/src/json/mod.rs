@@ -1,7 +1,21 @@
-//! JSON that Baton writes.
+//! JSON that Baton writes, and reads back.
 
+mod tree;
+
+use baton_scan::fill::fill;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+pub fn parse(json: &[u8]) -> serde_json::Result<Value> {
+    let mut value = Value::Null;
+    fill(&mut value, json).map(|_| value)
+}
+
+/// None if it is damaged.
+pub fn read<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
+    T::deserialize(tree::Tree(parse(json).ok()?)).ok()
+}
 
 pub fn write(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("Baton's types hold no map with keys that JSON lacks")
