@@ -14,7 +14,7 @@ pub fn parse(json: &[u8]) -> serde_json::Result<Value> {
 
 /// None if it is damaged.
 pub fn read<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
-    T::deserialize(tree::Tree(parse(json).ok()?)).ok()
+    T::deserialize(tree::Tree(&parse(json).ok()?)).ok()
 }
 
 pub fn write(value: &impl Serialize) -> String {

@@ -8,7 +8,7 @@ use serde::de::{Deserializer, IntoDeserializer, Visitor};
 use serde_json::Value;
 use std::fmt;
 
-pub struct Tree(pub Value);
+pub struct Tree<'a>(pub &'a Value);
 
 #[derive(Debug)]
 pub struct Damaged;
@@ -27,7 +27,7 @@ impl serde::de::Error for Damaged {
     }
 }
 
-impl IntoDeserializer<'_, Damaged> for Tree {
+impl IntoDeserializer<'_, Damaged> for Tree<'_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -35,12 +35,12 @@ impl IntoDeserializer<'_, Damaged> for Tree {
     }
 }
 
-impl Tree {
+impl<'a> Tree<'a> {
     fn fields<'de>(
         self,
-    ) -> Result<MapDeserializer<'de, impl Iterator<Item = (Self, Self)>, Damaged>, Damaged> {
-        let Value::Object(fields) = self.0 else { return Err(Damaged) };
-        Ok(MapDeserializer::new(fields.into_iter().map(|(name, value)| (Self(name.into()), Self(value)))))
+    ) -> Result<MapDeserializer<'de, impl Iterator<Item = (&'a str, Self)>, Damaged>, Damaged> {
+        let fields = self.0.as_object().ok_or(Damaged)?;
+        Ok(MapDeserializer::new(fields.iter().map(|(name, value)| (name.as_str(), Self(value)))))
     }
 }
 
@@ -53,14 +53,14 @@ macro_rules! same_as {
     };
 }
 
-impl<'de> Deserializer<'de> for Tree {
+impl<'de> Deserializer<'de> for Tree<'_> {
     type Error = Damaged;
 
     same_as!(deserialize_u64: deserialize_u32());
-    same_as!(deserialize_string: deserialize_str() deserialize_identifier());
+    same_as!(deserialize_string: deserialize_str());
     same_as!(deserialize_seq: deserialize_tuple(usize) deserialize_tuple_struct(&'static str, usize));
     same_as!(deserialize_map: deserialize_struct(&'static str, &'static [&'static str]));
-    serde::forward_to_deserialize_any!(i8 i16 i32 i64 u8 u16 f32 f64 char bytes byte_buf unit unit_struct newtype_struct);
+    serde::forward_to_deserialize_any!(i8 i16 i32 i64 u8 u16 f32 f64 char bytes byte_buf unit unit_struct newtype_struct identifier);
 
     /// Baton stores no value of the remaining types.
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Damaged> {
@@ -80,8 +80,7 @@ impl<'de> Deserializer<'de> for Tree {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Damaged> {
-        let Value::String(text) = self.0 else { return Err(Damaged) };
-        visitor.visit_string(text)
+        visitor.visit_str(self.0.as_str().ok_or(Damaged)?)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Damaged> {
@@ -90,7 +89,7 @@ impl<'de> Deserializer<'de> for Tree {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Damaged> {
         let Value::Array(items) = self.0 else { return Err(Damaged) };
-        visitor.visit_seq(SeqDeserializer::new(items.into_iter().map(Self)))
+        visitor.visit_seq(SeqDeserializer::new(items.iter().map(Self)))
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Damaged> {
@@ -104,7 +103,7 @@ impl<'de> Deserializer<'de> for Tree {
         visitor: V,
     ) -> Result<V::Value, Damaged> {
         match self.0 {
-            Value::String(variant) => visitor.visit_enum(variant.into_deserializer()),
+            Value::String(variant) => visitor.visit_enum(variant.as_str().into_deserializer()),
             _ => visitor.visit_enum(MapAccessDeserializer::new(self.fields()?)),
         }
     }
