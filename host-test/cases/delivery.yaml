@@ -22,10 +22,10 @@
     - { session: c, do: ask-and-receive }
 
 - name: BATON_PROJECT makes two folders one project
-  host: { environment: { BATON_PROJECT: /work/main } }
+  host: { environment: { BATON_PROJECT: /projects/shop } }
   steps:
     - do: park
-    - { session: b, set: { project: /work/worktree }, do: ask-and-receive }
+    - { session: b, set: { project: /projects/worktree }, do: ask-and-receive }
 
 - name: of two handoffs in one folder a third session is told, gets neither, and picks by writer
   steps:

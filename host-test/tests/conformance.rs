@@ -31,7 +31,7 @@ fn report_on_altered_component(word: &str, replacement: &str, filter: &str) -> S
         .arg(file.path())
         .output()
         .unwrap();
-    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    assert_eq!(output.status.code(), Some(1), "{}", String::from_utf8_lossy(&output.stdout));
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -72,10 +72,10 @@ fn component_that_breaks_a_case_is_caught() {
 
 #[test]
 fn component_that_only_differs_in_a_word_is_caught() {
-    let report = report_on_altered_component("waiting", "wailing", "status shows waiting handoffs");
+    let report = report_on_altered_component("Waiting", "Waiters", "status shows waiting handoffs");
 
     assert!(
-        report.contains("differs") && report.contains("waiting") && report.contains("wailing"),
+        report.contains("differs") && report.contains("Waiting") && report.contains("Waiters"),
         "{report}"
     );
 }

@@ -69,7 +69,7 @@ pub fn skipped(lines: usize) -> String {
 
 // The handoff
 
-pub const NOTHING_YET: &str = "there is nothing to hand off yet";
+pub const NOTHING_YET: &str = "there is nothing to hand off: the conversation is empty";
 pub const NO_PROGRESS: &str = "the context is full again with no reply since the last handoff";
 pub const PROPOSED: &str = "The host has proposed a fresh session. ";
 pub const FOLLOWED_COMPACTION: &str = "Baton's brief, with your own words, now follows the host's summary.";

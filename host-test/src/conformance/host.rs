@@ -43,7 +43,7 @@ impl Default for Host {
             id: None,
             abilities: ["show-status", "inject", "submit", "draft", "replace-context"].map(Into::into).into(),
             audience: "interactive".into(),
-            project: "/work/app".into(),
+            project: "/projects/app".into(),
             title: None,
             model: "default-model".into(),
             window: Some(200_000),

@@ -56,34 +56,40 @@ macro_rules! fields {
 /// Returns whether every value that has a slot, nulls aside, fitted it.
 pub fn fill(slot: &mut dyn Slot, json: &[u8]) -> serde_json::Result<bool> {
     let mut parser = serde_json::Deserializer::from_slice(json);
-    let fits = Filler(Some(slot)).deserialize(&mut parser)?;
+    let fits = Filler(slot).deserialize(&mut parser)?;
     parser.end().map(|()| fits)
 }
 
-/// The length of the object or list that `text` starts with.
+/// The length of the JSON value that `text` starts with.
 pub fn leading_length(text: &[u8]) -> Option<usize> {
     let mut values = serde_json::Deserializer::from_slice(text).into_iter::<IgnoredAny>();
     values.next()?.ok().map(|_| values.byte_offset())
 }
 
-struct Filler<'a>(Option<&'a mut dyn Slot>);
+/// Takes the inside of what does not fit, so that the parser's limit on nesting holds there too.
+struct Sink;
 
-impl Filler<'_> {
-    fn set(&mut self, token: Token) -> bool {
-        let fits = self.0.as_mut().is_some_and(|slot| slot.set(&token));
-        self.0.take_if(|_| !fits);
-        fits || matches!(token, Token::Null)
+impl Slot for Sink {
+    fn set(&mut self, _: &Token) -> bool {
+        true
+    }
+
+    fn field(&mut self, _: &[u8]) -> Option<&mut dyn Slot> {
+        Some(self)
+    }
+
+    fn item(&mut self) -> Option<&mut dyn Slot> {
+        Some(self)
     }
 }
+
+struct Filler<'a>(&'a mut dyn Slot);
 
 impl<'de> DeserializeSeed<'de> for Filler<'_> {
     type Value = bool;
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<bool, D::Error> {
-        match self.0 {
-            Some(_) => parser.deserialize_any(self),
-            None => parser.deserialize_ignored_any(IgnoredAny).map(|_| true),
-        }
+        parser.deserialize_any(self)
     }
 }
 
@@ -94,81 +100,83 @@ impl<'de> Visitor<'de> for Filler<'_> {
         formatter.write_str("JSON")
     }
 
-    fn visit_unit<E>(mut self) -> Result<bool, E> {
-        Ok(self.set(Token::Null))
+    fn visit_unit<E>(self) -> Result<bool, E> {
+        self.0.set(&Token::Null);
+        Ok(true)
     }
 
-    fn visit_bool<E>(mut self, flag: bool) -> Result<bool, E> {
-        Ok(self.set(Token::Flag(flag)))
+    fn visit_bool<E>(self, flag: bool) -> Result<bool, E> {
+        Ok(self.0.set(&Token::Flag(flag)))
     }
 
-    fn visit_u64<E>(mut self, number: u64) -> Result<bool, E> {
-        Ok(self.set(Token::Number(number.into())))
+    fn visit_u64<E>(self, number: u64) -> Result<bool, E> {
+        Ok(self.0.set(&Token::Number(number.into())))
     }
 
-    fn visit_i64<E>(mut self, number: i64) -> Result<bool, E> {
-        Ok(self.set(Token::Number(number.into())))
+    fn visit_i64<E>(self, number: i64) -> Result<bool, E> {
+        Ok(self.0.set(&Token::Number(number.into())))
     }
 
-    fn visit_f64<E>(mut self, number: f64) -> Result<bool, E> {
-        Ok(self.set(Number::from_f64(number).map_or(Token::Null, Token::Number)))
+    fn visit_f64<E>(self, number: f64) -> Result<bool, E> {
+        Ok(self.0.set(&Number::from_f64(number).map_or(Token::Null, Token::Number)))
     }
 
-    fn visit_str<E>(mut self, text: &str) -> Result<bool, E> {
-        Ok(self.set(Token::Text(text)))
+    fn visit_str<E>(self, text: &str) -> Result<bool, E> {
+        Ok(self.0.set(&Token::Text(text)))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<bool, A::Error> {
-        let mut fits = self.set(Token::List);
-        while let Some(item_fits) =
-            items.next_element_seed(Item(self.0.as_mut().map(|list| &mut **list as _)))?
-        {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<bool, A::Error> {
+        let mut fits = self.0.set(&Token::List);
+        let list = if fits { self.0 } else { &mut Sink };
+        while let Some(item_fits) = items.next_element_seed(Item(list))? {
             fits &= item_fits;
         }
         Ok(fits)
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<bool, A::Error> {
-        let mut fits = self.set(Token::Object);
-        while let Some(field) =
-            fields.next_key_seed(Name(self.0.as_mut().map(|object| &mut **object as _)))?
-        {
-            fits &= fields.next_value_seed(field)?;
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<bool, A::Error> {
+        let mut fits = self.0.set(&Token::Object);
+        let object = if fits { self.0 } else { &mut Sink };
+        while let Some(slot) = fields.next_key_seed(Name(object))? {
+            match slot {
+                Some(slot) => fits &= fields.next_value_seed(Filler(slot))?,
+                None => _ = fields.next_value::<IgnoredAny>()?,
+            }
         }
         Ok(fits)
     }
 }
 
 /// Asks a list for a slot only once the parser has found an item for it.
-struct Item<'a>(Option<&'a mut dyn Slot>);
+struct Item<'a>(&'a mut dyn Slot);
 
 impl<'de> DeserializeSeed<'de> for Item<'_> {
     type Value = bool;
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<bool, D::Error> {
-        Filler(self.0.and_then(Slot::item)).deserialize(parser)
+        Filler(self.0.item().unwrap_or(&mut Sink)).deserialize(parser)
     }
 }
 
 /// Reads a field's name, and finds its slot in an object.
-struct Name<'a>(Option<&'a mut dyn Slot>);
+struct Name<'a>(&'a mut dyn Slot);
 
 impl<'de, 'a> DeserializeSeed<'de> for Name<'a> {
-    type Value = Filler<'a>;
+    type Value = Option<&'a mut dyn Slot>;
 
-    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Filler<'a>, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Self::Value, D::Error> {
         parser.deserialize_bytes(self)
     }
 }
 
 impl<'a> Visitor<'_> for Name<'a> {
-    type Value = Filler<'a>;
+    type Value = Option<&'a mut dyn Slot>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("a name")
     }
 
-    fn visit_bytes<E>(self, name: &[u8]) -> Result<Filler<'a>, E> {
-        Ok(Filler(self.0.and_then(|object| object.field(name))))
+    fn visit_bytes<E>(self, name: &[u8]) -> Result<Self::Value, E> {
+        Ok(self.0.field(name))
     }
 }
