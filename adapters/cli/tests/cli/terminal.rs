@@ -39,7 +39,12 @@ fn every_verb_answers_json_with_one_object() {
         let answer: serde_json::Map<_, _> =
             serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}: {output:?}", verb.name));
         let has_problems = answer.get("problems").is_some_and(|problems| problems[0].is_object());
-        assert_eq!(answer.contains_key("error") || has_problems, !output.status.success(), "{}: {answer:?}", verb.name);
+        assert_eq!(
+            answer.contains_key("error") || has_problems,
+            !output.status.success(),
+            "{}: {answer:?}",
+            verb.name
+        );
     }
 }
 

@@ -1,27 +1,32 @@
-//! A host that lives in memory, so that a run costs no system call.
+//! A host that lives in memory, so that a run costs no system call. The fuzz targets use it too.
 
 use baton_guest::Policy;
 use baton_guest::wit::*;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub struct MemoryHost<'a> {
+pub struct MemoryHost {
+    pub transcript: Vec<u8>,
+    pub store: BTreeMap<String, String>,
     policy: Policy,
-    transcript: &'a [u8],
     chunk_bytes: usize,
-    store: BTreeMap<String, String>,
     commands: u64,
 }
 
-impl<'a> MemoryHost<'a> {
-    pub fn new(transcript: &'a [u8], chunk_bytes: usize) -> Self {
+impl MemoryHost {
+    pub fn new(transcript: impl Into<Vec<u8>>, chunk_bytes: usize) -> Self {
+        let transcript = transcript.into();
         Self { policy: Policy::default(), transcript, chunk_bytes, store: BTreeMap::new(), commands: 0 }
     }
 
     /// Panics unless the command is answered exactly once.
     pub fn command(&mut self, line: &str, style: ReplyStyle) -> Answer {
         self.commands += 1;
-        let stamp = Stamp { session: "s".into(), now_ms: 1 << 41, nonce: format!("{:016x}", self.commands) };
+        let stamp = Stamp {
+            session: "s".into(),
+            now_ms: 1 << 41,
+            nonce: format!("{:016x}", self.commands.reverse_bits()),
+        };
         let mut step =
             self.policy.on_command(CommandEvent { stamp, line: line.into(), style, extra: Vec::new() });
         let mut replies = Vec::new();
@@ -85,7 +90,7 @@ fn checked(key: &str) -> &str {
 
 fn situation() -> Situation {
     let situation = json!({
-        "host": { "name": "fuzz", "abilities": [Ability::ReplaceContext, Ability::OpenSession, Ability::Inject], "store_path": "/store", "extra": [] },
+        "host": { "name": "memory", "abilities": [Ability::ReplaceContext, Ability::OpenSession, Ability::Inject], "store_path": "/store", "extra": [] },
         "audience": Audience::Interactive,
         "project": "/project",
         "transcript": { "name": "transcript", "by_row": false },

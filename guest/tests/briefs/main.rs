@@ -1,0 +1,55 @@
+//! Transcripts in, briefs out, through the same entry point that a host calls.
+
+mod formats;
+mod input;
+mod memory_host;
+mod properties;
+mod secrets;
+mod session;
+mod words;
+mod work;
+
+use baton_guest::wit::ReplyStyle;
+use memory_host::MemoryHost;
+
+impl MemoryHost {
+    #[track_caller]
+    fn ok(&mut self, line: &str) -> String {
+        let answer = self.command(line, ReplyStyle::Text);
+        assert!(!answer.failed, "{line}: {}", answer.text);
+        answer.text
+    }
+
+    /// Hands off in place, and returns the brief.
+    #[track_caller]
+    fn hand_off(&mut self) -> String {
+        self.ok("now");
+        self.ok("show")
+    }
+}
+
+#[track_caller]
+fn brief(transcript: impl Into<Vec<u8>>, budget: usize) -> String {
+    MemoryHost::new(transcript, usize::MAX).ok(&format!("brief --budget {budget}"))
+}
+
+/// Checks that `text` holds the parts, in this order.
+#[track_caller]
+fn has(text: &str, parts: &[&str]) {
+    let mut rest = text;
+    for part in parts {
+        rest = rest.split_once(part).unwrap_or_else(|| panic!("`{part}` is missing or early in:\n{text}")).1;
+    }
+}
+
+#[track_caller]
+fn lacks(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "`{part}` is in:\n{text}");
+    }
+}
+
+/// What stands under a heading, or nothing.
+fn section<'a>(brief: &'a str, heading: &str) -> &'a str {
+    brief.split("\n## ").find(|section| section.starts_with(heading)).unwrap_or_default()
+}

@@ -1,0 +1,108 @@
+//! Writes a session as Claude Code would.
+
+use serde_json::{Value, json};
+
+#[derive(Default)]
+pub struct Session {
+    pub rows: Vec<Value>,
+    /// The row that the next one follows.
+    pub leaf: Option<String>,
+}
+
+impl Session {
+    pub fn row(&mut self, mut row: Value) -> &mut Self {
+        let id = format!("row-{}", self.rows.len());
+        row["parentUuid"] = json!(self.leaf.replace(id.clone()));
+        (row["uuid"], row["sessionId"], row["cwd"]) = (json!(id), json!("s"), json!("/shop"));
+        self.rows.push(row);
+        self
+    }
+
+    pub fn user(&mut self, text: &str) -> &mut Self {
+        self.row(json!({ "type": "user", "message": { "role": "user", "content": text } }))
+    }
+
+    pub fn agent(&mut self, text: &str) -> &mut Self {
+        self.assistant(json!({ "type": "text", "text": text }), "end_turn")
+    }
+
+    pub fn call(&mut self, tool: &str, input: Value) -> &mut Self {
+        let id = format!("call-{}", self.rows.len());
+        self.assistant(json!({ "type": "tool_use", "id": id, "name": tool, "input": input }), "tool_use")
+    }
+
+    pub fn bash(&mut self, command: &str) -> &mut Self {
+        self.call("Bash", json!({ "command": command }))
+    }
+
+    pub fn edit(&mut self, path: &str) -> &mut Self {
+        self.call(
+            "Edit",
+            json!({ "file_path": format!("/shop/{path}"), "old_string": "a", "new_string": "b" }),
+        )
+    }
+
+    pub fn gives(&mut self, text: &str) -> &mut Self {
+        self.result(text, false)
+    }
+
+    pub fn fails(&mut self, text: &str) -> &mut Self {
+        self.result(text, true)
+    }
+
+    /// Adds a field to the last row.
+    pub fn with(&mut self, name: &str, value: Value) -> &mut Self {
+        self.rows.last_mut().unwrap()[name] = value;
+        self
+    }
+
+    pub fn queue(&mut self, operation: &str, text: &str) -> &mut Self {
+        self.rows.push(json!({ "type": "queue-operation", "operation": operation, "content": text }));
+        self
+    }
+
+    /// Answered requests, no two alike.
+    pub fn chores(&mut self, count: usize) -> &mut Self {
+        const VERBS: [&str; 5] = ["Rename", "Explain", "Simplify", "Document", "Profile"];
+        const THINGS: [&str; 7] = ["basket", "coupon", "invoice", "search", "stock", "refund", "shipping"];
+        for _ in 0..count {
+            let number = self.rows.len() / 2;
+            let (verb, thing) = (VERBS[number % 5], THINGS[number % 7]);
+            self.user(&format!("{verb} the {thing} handler number {number} and show me the result."));
+            self.agent(&format!("Handler {number} is ready."));
+        }
+        self
+    }
+
+    pub fn text(&self) -> String {
+        lines(&self.rows)
+    }
+
+    #[track_caller]
+    pub fn brief(&self) -> String {
+        crate::brief(self.text(), 24_000)
+    }
+
+    fn assistant(&mut self, block: Value, stop_reason: &str) -> &mut Self {
+        let message = json!({ "role": "assistant", "content": [block], "stop_reason": stop_reason });
+        self.row(json!({ "type": "assistant", "message": message }))
+    }
+
+    /// Answers the call in the last row.
+    fn result(&mut self, text: &str, is_error: bool) -> &mut Self {
+        let call = self.rows.iter().rev().find_map(|row| row["message"]["content"][0].get("id"));
+        let block =
+            json!({ "type": "tool_result", "tool_use_id": call, "content": text, "is_error": is_error });
+        self.row(json!({ "type": "user", "message": { "role": "user", "content": [block] } }))
+    }
+}
+
+pub fn lines(rows: &[Value]) -> String {
+    rows.iter().map(|row| format!("{row}\n")).collect()
+}
+
+pub fn asked(prompt: &str) -> Session {
+    let mut session = Session::default();
+    session.user(prompt);
+    session
+}
