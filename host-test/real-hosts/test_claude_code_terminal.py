@@ -31,7 +31,7 @@ def test_status_shows_the_gauge_and_now_hands_off(claude, model):
     terminal.wait_for("52k")
 
     terminal.enter("/baton status")
-    terminal.wait_for("threshold")
+    terminal.wait_for("Threshold")
     terminal.enter("/baton now ship the parser first")
     terminal.wait_for("Compacted")
 
@@ -66,7 +66,7 @@ def test_tool_loop_carries_on_through_two_fresh_sessions(claude, model):
 
     for handoff in model.handoffs:
         assert RULE in handoff.briefs[0]
-        assert loop.newest_result[id(handoff)] in handoff.text
+        assert loop.newest_result[handoff] in handoff.text
         assert handoff.body["model"] == model.turns[0].body["model"]
     assert len(model.turns) == loop.steps + 1
     assert not model.of_kind("summary")

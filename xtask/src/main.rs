@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod dist;
+mod eval;
 mod install;
 mod reference;
 mod test;
@@ -54,6 +55,8 @@ enum Task {
     Uninstall(install::Destination),
     /// Measure Baton beside its peers
     Bench(bench::Options),
+    /// Score briefs on a folder of your own sessions
+    Eval(eval::Options),
 }
 
 fn run(task: Task) -> Result<()> {
@@ -68,6 +71,7 @@ fn run(task: Task) -> Result<()> {
         Task::Install { destination, from } => install::install(&shell, &destination, from.as_deref()),
         Task::Uninstall(destination) => install::uninstall(&shell, &destination),
         Task::Bench(options) => bench::run(&shell, &options),
+        Task::Eval(options) => eval::run(&shell, &options),
     }
 }
 
