@@ -90,6 +90,8 @@ pub struct Session {
     pub note_id: Option<String>,
     /// How many more prompts will ask for the receipt. None once it is confirmed, or if none is due.
     pub receipt_reminders: Option<u8>,
+    /// A new session did not open in this crossing, so the next attempt stays in place.
+    pub has_failed_to_open: bool,
     /// Baton passed over the compaction that the host announced last.
     pub left_compaction_to_host: bool,
     /// The day on which its chain was last marked as used.
@@ -156,7 +158,7 @@ impl Session {
     pub fn start_afresh(&mut self) {
         let tokens_before = self.gauge.level.take().map_or(0, |level| level.tokens);
         self.phase = Phase::Settling { tokens_before, saw_old_reading: false };
-        (self.note_id, self.held_back) = (None, None);
+        (self.note_id, self.held_back, self.has_failed_to_open) = (None, None, false);
         self.forget(&Topic::Warning);
         self.forget(&Topic::Weight);
     }

@@ -75,6 +75,20 @@
       never: [submit]
       context: [^<baton-brief, export_unseen]
 
+- name: a new session that fails inside a turn is tried once, and the handoff comes when the turn ends
+  host: { abilities: [open-session], environment: { BATON_TARGET: new-session } }
+  steps:
+    - do: busy
+    - script: [{ when: open-session, outcome: { failed: { text: no terminal } } }]
+      do: cross
+      expect: [open-session, { notify: no terminal }]
+    - { usage: 156000, turn: paused, never: [open-session, write-key] }
+    - set: { abilities: [open-session, request-compaction] }
+      agent: Done.
+      turn: finished
+      expect: [request-compaction, replace-context]
+      never: [open-session]
+
 - name: queued follow-ups that a new session would lose keep the handoff in place
   host: *opens
   steps:

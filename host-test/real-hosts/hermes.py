@@ -56,13 +56,21 @@ class Chat:
         self.terminal.enter(text)
         # Hermes queues commands behind a turn, so its answer to this one shows that it is idle.
         self._sent += 1
-        self.terminal.enter(f"/idle-{self._sent:03}")
+        wait_for(lambda: self._is_typed(f"/idle-{self._sent:03}"), "Hermes to take input")
+        self.terminal.press("Enter")
         screen = self.terminal.wait_for(f"Unknown command: /idle-{self._sent:03}")
         return screen.rpartition(f"Unknown command: /idle-{self._sent - 1:03}")[2]
 
     def close(self) -> None:
         self.terminal.enter("/quit")
         wait_for(self._has_ended, "Hermes to exit")
+
+    def _is_typed(self, text: str) -> bool:
+        """Hermes drops what is typed while a slow command runs."""
+        self.terminal.press("C-u")
+        self.terminal.type(text)
+        time.sleep(0.5)
+        return text in self.terminal.screen()
 
     def _has_ended(self) -> bool:
         with suppress(RuntimeError):

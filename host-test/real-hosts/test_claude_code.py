@@ -115,8 +115,7 @@ def test_model_that_the_host_lets_overflow_still_hands_off(claude, model):
 def test_refused_prompt_is_sent_again_with_compaction_turned_off(claude, model):
     claude.sandbox.env["DISABLE_AUTO_COMPACT"] = "1"
     refusal = Refuse(400, "prompt is too long: 200500 tokens > 200000 maximum")
-    model.script(Say(FINISHED, tokens=190_000), refusal, Say("The linker was slowest."))
-    claude.sandbox.env["BATON_THRESHOLD"] = "99"
+    model.script(Say(FINISHED, tokens=150_000), refusal, Say("The linker was slowest."))
     conversation = claude.converse()
     conversation.send(TASK)
 

@@ -46,12 +46,14 @@ def test_app_starts_the_successor_and_the_parent_stops(desktop, model):
     assert not model.handoffs
 
 
-def test_proposed_session_leaves_the_parent_working_and_a_handoff_parked(desktop, model):
+def test_proposed_session_leaves_the_parent_working_and_a_handoff_parked(desktop, model, sandbox):
     conversation, calls = desktop("own_initiative")
 
     assert FINISHED in conversation.send(TASK)
 
-    assert "waiting" in conversation.send("/baton status").lower()
+    [parked] = sandbox.store.glob("projects/*/parked/*")
+    assert "proposed" in conversation.shown()
+    assert f"/baton take --from {parked.name}" in conversation.shown()
     assert [call["initiation"] for call in calls()] == ["user_asked", "own_initiative"]
     assert not model.handoffs
 
@@ -63,5 +65,5 @@ def test_app_that_refuses_both_leads_to_a_handoff_in_place(desktop, model):
     conversation.process.read_until(lambda event: event.get("subtype") == "compact_boundary")
     conversation.send("What is left to do?")
 
-    assert [call["initiation"] for call in calls()][:2] == ["user_asked", "own_initiative"]
+    assert [call["initiation"] for call in calls()] == ["user_asked", "own_initiative"]
     assert RULE in model.turns[-1].briefs[0]

@@ -121,7 +121,7 @@ def test_with_another_engine_baton_warns_and_adds_its_brief_afterwards(hermes, m
         compression={"in_place": in_place},
     )
     # In place the loop goes on after the compaction. With a new id, the process ends first.
-    ToolLoop(hermes, lambda _: model.handoffs if in_place else RULE not in model.turns[-1].text)
+    ToolLoop(hermes, lambda _: model.handoffs or not (in_place or RULE in model.turns[-1].text))
 
     shown = hermes.run(TASK)
     hermes.run("What is left to do?", resume=True)

@@ -107,8 +107,7 @@ declare module "claude-code" {
     "turn.start": [{ agentId?: string; turnId: string }, object];
   }
 
-  /** A hook's `next`. Its clock stands still during calls to the host. */
-  export interface Metered {
+  interface Metered {
     readonly budget: { ms: number; remainingMs: number };
   }
 

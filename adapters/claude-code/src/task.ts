@@ -1,8 +1,13 @@
 /** One task of the guest, and the hook that waits for it. */
 
-import type { EngineInterface, Metered, SessionMessage } from "claude-code";
+import type { EngineInterface, SessionMessage } from "claude-code";
 import type { Ability, Answer, Replacement } from "../../driver/component.ts";
 import { live } from "./live.ts";
+
+/** A hook's `next`. Its clock stands still during calls to the host. */
+interface Metered {
+  readonly budget: { ms: number; remainingMs: number };
+}
 
 export interface Task {
   readonly hook: Metered;

@@ -16,7 +16,9 @@ use crate::wording::{self, notices};
 /// `is_settling`: no reading has come since the last handoff.
 pub async fn take(scene: &mut Scene, order: &Order, occasion: Occasion, is_settling: bool) -> Result<Ending> {
     let is_free = occasion == Occasion::Free;
-    let may_open = is_free && scene.settings.wants_new_session && scene.can(Ability::OpenSession);
+    let is_worth_trying = order.is_users() || !scene.session.borrow().has_failed_to_open;
+    let may_open =
+        is_free && scene.settings.wants_new_session && scene.can(Ability::OpenSession) && is_worth_trying;
     let is_direct = may_open || scene.can(Ability::ReplaceContext);
     // Parking in the middle of a turn would leave a brief that is stale at once.
     let may_park = is_free && order.cause != Cause::Paused;
@@ -77,6 +79,12 @@ pub async fn take(scene: &mut Scene, order: &Order, occasion: Occasion, is_settl
     }
     match may_park {
         true => park(scene, &saved, Some(notices::no_route(&obstacle))).await,
+        // The end of the turn may bring a route that its middle lacks.
+        false if may_open => {
+            scene.session.borrow_mut().has_failed_to_open = true;
+            scene.host.notify(NoticeKind::Warning, notices::open_put_off(&obstacle)).await;
+            Ok(Ending::Deferred)
+        }
         false => Err(obstacle),
     }
 }

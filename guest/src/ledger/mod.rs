@@ -133,6 +133,8 @@ impl Ledger {
             Event::Said { text, goes_on } => self.said(text, goes_on),
             Event::Called(call) => self.called(call),
             Event::Returned(result) => self.returned(result),
+            Event::ToolRan if self.stance == Stance::Finished => self.set_concluded(false),
+            Event::ToolRan => {}
             Event::Todos(todos) => self.agenda.change_todos(turn, &self.turns.live(), |list| *list = todos),
             Event::PlanAdopted(text) => {
                 self.agenda.set_plan(turn, &text, PlanState::Approved);

@@ -14,6 +14,7 @@ const RARE: usize = 4;
 /// One in more than this ties no pieces together, however they are worded.
 const COMMON: usize = 80;
 const MAX_FOLLOWERS: usize = 6;
+const SCRAP_WIDTH: usize = 20;
 
 /// Ranks, in points. Length costs a point for each 12 characters.
 const LAST_PROMPT: i32 = 300;
@@ -103,6 +104,8 @@ impl<'a> Selection<'a> {
                 }
             }
         }
+        let kept: Vec<bool> =
+            (0..kept.len()).map(|piece| kept[piece] && !self.is_scrap(piece, &kept)).collect();
         let mut kept = kept.into_iter();
         let mut shortened: Vec<Utterance> =
             self.utterances.iter().map(|utterance| (*utterance).clone()).collect();
@@ -110,15 +113,29 @@ impl<'a> Selection<'a> {
         shortened
     }
 
-    fn cost(&self, piece: usize, kept: &[bool], is_shown: &[bool]) -> usize {
+    /// A short pasted line says nothing without those around it.
+    fn is_scrap(&self, piece: usize, kept: &[bool]) -> bool {
         let candidate = &self.candidates[piece];
-        let utterance = self.utterances[candidate.utterance];
+        candidate.kind == Kind::Pasted
+            && candidate.width < SCRAP_WIDTH
+            && self.gaps_around(piece, kept) == (true, true)
+    }
+
+    /// Whether its message has a piece that is not kept just before it, and just after it.
+    fn gaps_around(&self, piece: usize, kept: &[bool]) -> (bool, bool) {
+        let candidate = &self.candidates[piece];
         let opens_gap = |neighbour: usize| {
             self.candidates
                 .get(neighbour)
                 .is_some_and(|other| other.utterance == candidate.utterance && !kept[neighbour])
         };
-        let (before, after) = (opens_gap(piece.wrapping_sub(1)), opens_gap(piece + 1));
+        (opens_gap(piece.wrapping_sub(1)), opens_gap(piece + 1))
+    }
+
+    fn cost(&self, piece: usize, kept: &[bool], is_shown: &[bool]) -> usize {
+        let candidate = &self.candidates[piece];
+        let utterance = self.utterances[candidate.utterance];
+        let (before, after) = self.gaps_around(piece, kept);
         candidate.width
             + match is_shown[candidate.utterance] {
                 true => GAP_WIDTH * usize::from(before && after),

@@ -69,13 +69,18 @@ pub fn gist(output: &str, failed: bool) -> String {
         true => {
             lines.clone().find(|line| names_place(line) || line.contains("CONFLICT") || reports_failure(line))
         }
-        false => lines.clone().rfind(|line| line.contains(" passed") || line.contains(" passing")),
+        false => lines
+            .clone()
+            .rfind(|line| [" passed", " passing", "0 issues"].iter().any(|sign| line.contains(sign))),
     };
     let gist = match (telling, lines.next_back()) {
         (Some(telling), Some(last)) if failed && telling != last => {
             format!("{} … {}", one_line(telling, 180), one_line(last, 80))
         }
-        (telling, last) => one_line(telling.or(last).unwrap_or_default(), if failed { 220 } else { 100 }),
+        // The last line of a success is seldom its result.
+        (telling, last) => {
+            one_line(telling.or(last.filter(|_| failed)).unwrap_or_default(), if failed { 220 } else { 100 })
+        }
     };
     gist.replace("<tool_use_error>", "").replace("</tool_use_error>", "")
 }

@@ -17,6 +17,8 @@ const MAX_WORDS_WIDTH: usize = 120_000;
 const MAX_REMARK_CHARS: usize = 6_000;
 const MAX_CONCLUSIONS: usize = 12;
 const MAX_PASSING_REMARKS: usize = 8;
+/// These stay however short they are.
+const LATEST_PASSING_REMARKS: usize = 3;
 const MAX_QUEUE: usize = 100;
 /// A reply this short means little without the question before it.
 const SHORT_REPLY_BYTES: usize = 40;
@@ -165,15 +167,24 @@ impl Ledger {
         let text_held =
             if clean.len() > MAX_REMARK_CHARS { clip_middle(&clean, MAX_REMARK_CHARS) } else { clean };
         self.remarks.push(Remark { turn: self.turns.current, text: text_held.into(), concludes });
-        for (concludes, limit) in [(true, MAX_CONCLUSIONS), (false, MAX_PASSING_REMARKS)] {
-            let of_kind = |remark: &Remark| remark.concludes == concludes;
-            if self.remarks.iter().filter(|remark| of_kind(remark)).count() > limit
-                && let Some(oldest) = self.remarks.iter().position(of_kind)
-            {
-                self.remarks.remove(oldest);
-            }
-        }
+        self.bound_remarks();
         self.names.mention(text, Source::Agent);
+    }
+
+    /// Of remarks made along the way, long ones hold findings, and short ones announce a call.
+    fn bound_remarks(&mut self) {
+        let of_kind = |concludes: bool| -> Vec<usize> {
+            (0..self.remarks.len()).filter(|at| self.remarks[*at].concludes == concludes).collect()
+        };
+        let (conclusions, passing) = (of_kind(true), of_kind(false));
+        let worth = |at: &&usize| (self.remarks[**at].turn, self.remarks[**at].text.len());
+        let dropped = match passing.len() > MAX_PASSING_REMARKS {
+            true => passing[..passing.len() - LATEST_PASSING_REMARKS].iter().min_by_key(worth),
+            false => conclusions.first().filter(|_| conclusions.len() > MAX_CONCLUSIONS),
+        };
+        if let Some(&at) = dropped {
+            self.remarks.remove(at);
+        }
     }
 
     /// Whether `text` is the reply that was taken from the live context before its row was written.

@@ -47,6 +47,7 @@ pub struct Row {
     content: Content,
     custom_title: Option<String>,
     pr_url: Option<String>,
+    data: Progress,
 }
 
 fields!(Row {
@@ -73,6 +74,7 @@ fields!(Row {
     b"content" => content,
     b"customTitle" | b"aiTitle" => custom_title,
     b"prUrl" => pr_url,
+    b"data" => data,
 });
 
 #[derive(Default)]
@@ -121,6 +123,13 @@ fields!(Details {
 });
 
 #[derive(Default)]
+struct Progress {
+    hook_event: String,
+}
+
+fields!(Progress { b"hookEvent" => hook_event });
+
+#[derive(Default)]
 struct Attachment {
     kind: String,
     prompt: Content,
@@ -158,6 +167,7 @@ impl Row {
             "queue-operation" => self.read_queue_operation(events),
             "system" if is_boundary => events.push(Event::Compacted),
             "custom-title" | "ai-title" => events.extend(self.custom_title.map(Event::Title)),
+            "progress" if self.data.hook_event == "PostToolUse" => events.push(Event::ToolRan),
             "pr-link" => events.extend(self.pr_url.map(Event::PullRequest)),
             _ => {}
         }

@@ -28,6 +28,8 @@ pub enum Event {
     },
     Called(Call),
     Returned(Return),
+    /// The host saw a tool run, though the rows of its call may be missing.
+    ToolRan,
     Todos(Vec<Todo>),
     /// The user started the session from a plan that they had approved.
     PlanAdopted(String),

@@ -33,7 +33,7 @@ pub const NEW_PROMPT_FOLLOWS: &str = "**Carry on** with the user's latest prompt
 
 pub const GOAL: &str = "## Goal, set by the user";
 pub const PINS: &str = "## Pinned by the user";
-pub const WORDS: &str = "## The user's words\nVerbatim, by turn; later ones override earlier. ✓ = answered: do not redo it, but its rules hold.";
+pub const WORDS: &str = "## The user's words\nVerbatim, by turn; later ones override earlier. ✓ = answered: do not redo it, but its rules hold. An earlier one without ✓ was cut short.";
 pub const OPEN_WORK: &str = "## Open work";
 pub const STATE: &str = "## Working state";
 pub const STEPS: &str = "## Your latest steps";

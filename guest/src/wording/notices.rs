@@ -115,6 +115,10 @@ pub fn not_opened(cause: &Problem) -> String {
     format!(" It stayed in this session, since a new one did not open: {cause}.")
 }
 
+pub fn open_put_off(cause: &Problem) -> String {
+    format!("A new session did not open: {cause}. Baton will hand off in this one when the turn ends.")
+}
+
 pub fn profile_lost(losses: &[String]) -> String {
     format!("The new session may not have kept {}.", losses.join(", "))
 }

@@ -30,6 +30,16 @@ fn only_the_unfinished_request_is_open() {
 }
 
 #[test]
+fn remark_is_no_conclusion_if_a_tool_ran_after_it() {
+    let mut session = asked("Add the import.");
+    session
+        .agent("It needs `paths`.")
+        .row(json!({ "type": "progress", "data": { "hookEvent": "PostToolUse" } }));
+
+    has(&session.brief(), &["Carry on"]);
+}
+
+#[test]
 fn plan_is_a_next_step_only_once_it_is_approved() {
     let proposed = || {
         let mut session = asked("Plan the move.");
@@ -90,6 +100,18 @@ fn check_shows_its_last_result_and_commits_are_listed() {
     let state = section(&brief, "Working state");
     has(state, &["`pytest` passed", "`cargo clippy` FAILED", "unused import", "3f2a9c1 Round the tax"]);
     lacks(state, &["1 failed"]);
+}
+
+#[test]
+fn finding_outlasts_the_small_talk_of_a_long_turn() {
+    let finding = "The total is wrong because the coupon is applied after the tax has been rounded.";
+    let mut session = asked("Find the bug.");
+    session.agent(finding).bash("ls").gives("src");
+    for step in 0..20 {
+        session.agent(&format!("Now step {step}:")).bash("ls").gives("src");
+    }
+
+    has(section(&session.brief(), "What you last said"), &[finding, "step 18", "step 19"]);
 }
 
 #[test]
