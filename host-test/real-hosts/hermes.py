@@ -57,7 +57,7 @@ class Chat:
         # Hermes queues commands behind a turn, so its answer to this one shows that it is idle.
         self._sent += 1
         wait_for(lambda: self._is_typed(f"/idle-{self._sent:03}"), "Hermes to take input")
-        self.terminal.press("Enter")
+        self.terminal.enter("")
         screen = self.terminal.wait_for(f"Unknown command: /idle-{self._sent:03}")
         return screen.rpartition(f"Unknown command: /idle-{self._sent - 1:03}")[2]
 
@@ -67,10 +67,10 @@ class Chat:
 
     def _is_typed(self, text: str) -> bool:
         """Hermes drops what is typed while a slow command runs."""
-        self.terminal.press("C-u")
         self.terminal.type(text)
-        time.sleep(0.5)
-        return text in self.terminal.screen()
+        with suppress(TimeoutError):
+            return wait_for(lambda: text in self.terminal.screen(), text, timeout_s=5)
+        return False
 
     def _has_ended(self) -> bool:
         with suppress(RuntimeError):

@@ -8,6 +8,7 @@ import pytest
 from claude_code import ClaudeCode
 from hermes import Hermes
 from model import SUMMARY
+from sandbox import wait_for
 from wire import Call, Say
 from work import FINISHED, RULE, TASK, ToolLoop, filler
 
@@ -164,9 +165,10 @@ def test_subagent_is_left_to_hermes(hermes, model):
         next(parent, Say("All is read.")) if RULE in request.text else loop.answer(request)
     )
 
-    assert "All is read." in hermes.run(TASK)
+    # A subagent runs in the background, and a headless run would not wait for it.
+    hermes.converse().send(TASK)
+    wait_for(lambda: model.of_kind("summary") or model.handoffs, "the subagent's context to fill")
 
-    assert model.of_kind("summary")
     assert not model.handoffs
 
 
