@@ -41,13 +41,15 @@ def test_now_hands_off_a_small_session_and_holds_across_resume(host, model):
     ToolLoop(host, lambda loop: loop.steps == 2)
     conversation.send(TASK)
 
+    model.script(Say("It is tidy."))
     conversation.send("/baton now tidy the changelog")
+    conversation.wait_until_shown("It is tidy.")
     conversation.close()
     host.run("Begin.", resume=True)
 
     assert_starts_from_a_brief(model.turns[-1])
     assert "tidy the changelog" in model.turns[-1].briefs[0]
-    assert len(model.turns) == 4
+    assert len(model.turns) == 5
 
 
 def test_compact_command_gives_a_brief_with_its_argument_as_the_goal(host, model):
@@ -147,7 +149,7 @@ def test_terminal_shows_the_gauge_and_hands_off_inside_a_run(host, model):
     terminal.wait_for(FINISHED)
     terminal.enter("/baton status")
 
-    assert "baton" in terminal.wait_for("BATON_THRESHOLD").rstrip().lower()[-600:]
+    assert "of 70k to handoff" in terminal.wait_for("BATON_THRESHOLD")
     assert_starts_from_a_brief(model.turns[-1])
     assert len(host.session_files()) == 2
 

@@ -2,10 +2,10 @@
 
 use super::page::{Page, quote_within};
 use crate::ledger::agenda::PlanState;
-use crate::ledger::names::names_in;
 use crate::ledger::turns::LiveTurns;
 use crate::ledger::{Ledger, Remark, Stance};
 use crate::order::{sorted, sorted_by_key};
+use crate::text::names::names_in;
 use crate::text::terms::stems;
 use crate::text::{count, one_line, width};
 use crate::transcript::event::TodoState;
@@ -222,7 +222,7 @@ impl Sections<'_> {
     /// The best names that `rest`, the brief's other text, does not show.
     pub fn names(&self, room: usize, rest: &str) -> String {
         let mut page = Page::new(wording::NAMES, room);
-        let shown = sorted(names_in(rest).map(|(name, _)| name).collect());
+        let shown = sorted(names_in(rest).into_iter().map(|(name, _)| name).collect());
         let unshown =
             self.ledger.names.ranked.iter().filter(|(name, _)| shown.binary_search(&name.as_str()).is_err());
         let names: Vec<&(String, u32)> = unshown.collect();

@@ -1,8 +1,9 @@
 //! The files and identifiers in play, ranked by how lately and how often they were used.
 
 use crate::order::sorted;
-use crate::redact::{looks_random, redact};
+use crate::redact::redact;
 use crate::text::fingerprint;
+use crate::text::names::names_in;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
@@ -116,59 +117,4 @@ impl Hasher for NameHasher {
     fn finish(&self) -> u64 {
         self.0
     }
-}
-
-/// The file names and the identifiers of several words in `text`, each with whether it is a file.
-pub fn names_in(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    let bytes = text.as_bytes();
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    let word_end = move |start: usize| start + bytes[start..].iter().take_while(|byte| is_word(byte)).count();
-    let mut at = 0;
-    // Where a run of words joined by `-` and `.` began.
-    let mut run_start = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let start = at + bytes[at..].iter().position(is_word)?;
-            if !(start == at + 1 && at > 0 && matches!(bytes[at], b'-' | b'.')) {
-                run_start = start;
-            }
-            at = word_end(start);
-            let word = &text[start..at];
-            let after = &bytes[at..];
-            // `flatten` writes each argument's name at the start of a line.
-            let is_argument_name = after.starts_with(b": ") && (start == 0 || bytes[start - 1] == b'\n');
-            let ends_run =
-                !matches!(after, [b'(', ..]) && !matches!(after, [b'.' | b'-', next, ..] if is_word(next));
-            if start > run_start
-                && bytes[start - 1] == b'.'
-                && ends_run
-                && is_extension(word)
-                && at - run_start <= 64
-            {
-                return Some((&text[run_start..at], true))
-                    .filter(|_| !looks_random(&text[run_start..at]))
-                    .or(Some((word, false)));
-            }
-            let is_file_stem = after.first() == Some(&b'.') && is_extension(&text[at + 1..word_end(at + 1)]);
-            if is_compound(word) && !is_argument_name && !is_file_stem && !looks_random(word) {
-                return Some((word, false));
-            }
-        }
-    })
-    .filter(|(name, _)| name.len() > 3)
-}
-
-fn is_compound(word: &str) -> bool {
-    (4..=48).contains(&word.len())
-        && !word.as_bytes()[0].is_ascii_digit()
-        && word
-            .as_bytes()
-            .windows(2)
-            .skip(1)
-            .any(|pair| pair[0] == b'_' || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()))
-}
-
-/// Short and in lower case, as an extension is. A short member, as in `user.id`, passes too.
-fn is_extension(word: &str) -> bool {
-    (1..=5).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase())
 }

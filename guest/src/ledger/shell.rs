@@ -42,7 +42,9 @@ fn is_check(step: &str) -> bool {
 pub fn reports_failure(line: &str) -> bool {
     let line = line.trim_start();
     let counts_failures = |word: &str| {
-        line.split_once(word)
+        line.contains(word)
+            .then(|| line.split_once(word))
+            .flatten()
             .and_then(|(before, _)| before.rsplit([' ', '(']).next()?.parse::<u32>().ok())
             .is_some_and(|count| count > 0)
     };

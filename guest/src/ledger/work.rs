@@ -60,7 +60,9 @@ impl Work {
     /// `command` on one line, without the project's path.
     pub fn short_command(&self, command: &str) -> String {
         let mut command = redact(command).into_owned();
-        if let Some(folder) = self.folder.as_deref().filter(|folder| folder.len() > 1) {
+        if let Some(folder) =
+            self.folder.as_deref().filter(|folder| folder.len() > 1 && command.contains(folder))
+        {
             command = command.replace(&format!("cd {folder} && "), "").replace(&format!("{folder}/"), "");
         }
         one_line(&command, 130)

@@ -20,7 +20,7 @@ pub fn typed_part(text: &str, events: &mut Vec<Event>) -> Option<String> {
     while let Some(brief) = cut_out(&mut rest, &format!("{BRIEF_OPEN} "), BRIEF_CLOSE) {
         events.push(Event::Summary(brief));
     }
-    for tag in ADDED_BLOCKS {
+    for tag in ADDED_BLOCKS.into_iter().filter(|tag| text.contains(tag)) {
         while let Some(block) = cut_out(&mut rest, &format!("<{tag}>"), &format!("</{tag}>")) {
             events.push(Event::Context(block));
         }

@@ -1,6 +1,5 @@
 //! The effects that concern files.
 
-use super::MAX_EFFECT_BYTES;
 use super::store::Store;
 use baton_guest::wit::{Bulk, Chunk, Content, Effect, Encoded, Listing, Outcome, Plain, Span};
 use std::fs::File;
@@ -9,6 +8,9 @@ use std::path::{Path, PathBuf};
 
 /// One more than the guest accepts, so that it can tell a file that is too long.
 const PROJECT_SETTINGS_BYTES: u64 = 65_537;
+
+/// Small enough to stay in the cache, and for each chunk to reuse the memory of the last.
+const CHUNK_BYTES: u64 = 256 << 10;
 
 /// The files of one session.
 #[derive(Clone, Debug)]
@@ -65,7 +67,7 @@ fn read_settings(path: &Path) -> io::Result<Outcome> {
 fn read_chunk(path: &Path, span: &Span) -> io::Result<Outcome> {
     let mut file = open_regular(path)?;
     let left = file.metadata()?.len().saturating_sub(span.position);
-    let wanted = left.min(span.max_bytes.into()).min(MAX_EFFECT_BYTES as u64);
+    let wanted = left.min(span.max_bytes.into()).min(CHUNK_BYTES);
     let mut bytes = Vec::with_capacity(wanted as usize);
     if wanted > 0 {
         file.seek(SeekFrom::Start(span.position))?;

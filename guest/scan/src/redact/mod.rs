@@ -6,7 +6,7 @@ mod shapes;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use shapes::looks_random;
+pub(crate) use shapes::looks_random;
 
 const MARK: &str = "[redacted]";
 

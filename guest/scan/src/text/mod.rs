@@ -1,5 +1,6 @@
 //! Measuring, cutting and splitting text in any language.
 
+pub mod names;
 pub mod terms;
 pub mod time;
 
@@ -8,23 +9,23 @@ use std::borrow::Cow;
 
 /// Length in UTF-16 units, which is what hosts count and never less than the characters.
 pub fn width(text: &str) -> usize {
-    text.bytes().map(|byte| usize::from(byte & 0xC0 != 0x80) + usize::from(byte >= 0xF0)).sum()
+    match text.chars().count() {
+        chars if chars == text.len() => chars,
+        chars => chars + text.bytes().filter(|byte| *byte >= 0xF0).count(),
+    }
 }
 
 /// A token is about four ASCII characters, two of another alphabet, or one CJK character.
 pub fn estimate_tokens(text: &str) -> u32 {
-    let quarters = match text.is_ascii() {
-        true => text.len(),
-        false => text
-            .bytes()
-            .map(|b| usize::from(b & 0xC0 != 0x80) + usize::from(b >= 0xC0) + 2 * usize::from(b >= 0xE0))
-            .sum(),
-    };
+    let quarters = text.len() + (text.len() - text.chars().count()) / 2;
     u32::try_from(quarters.div_ceil(4)).unwrap_or(u32::MAX)
 }
 
 /// The longest start of `text` that is at most `room` wide.
 pub fn head(text: &str, room: usize) -> &str {
+    if text.len() <= room {
+        return text;
+    }
     let mut used = 0;
     let end = text.char_indices().find(|(_, c)| {
         used += c.len_utf16();
@@ -73,8 +74,14 @@ pub fn clip_middle(text: &str, room: usize) -> Cow<'_, str> {
 
 /// `text` on one line, clipped to `room`.
 pub fn one_line(text: &str, room: usize) -> String {
-    let words: Vec<&str> = text.split_whitespace().take(room).collect();
-    clip(&words.join(" "), room).into_owned()
+    let mut line = String::new();
+    for word in text.split_whitespace() {
+        line.extend([if line.is_empty() { "" } else { " " }, word]);
+        if line.len() > room && width(&line) > room {
+            break;
+        }
+    }
+    clip(&line, room).into_owned()
 }
 
 /// Drops terminal escape sequences and control characters, and ends lines with line feeds.
