@@ -5,10 +5,13 @@ import pytest
 from claude_code import ClaudeCode
 from installs import built
 from wire import Call, Say
-from work import FINISHED, RULE, TASK, filler
+from work import FINISHED, RULE, TASK
 
 HOOK_LIMIT = 10_000
-LONG_TASK = f"{TASK}\n{filler('pasted')}"
+CHORES = (
+    f"The module with the number {number} could do with a better name." for number in range(400)
+)
+LONG_TASK = "\n".join([TASK, *CHORES])
 
 
 @pytest.fixture
