@@ -8,8 +8,9 @@ from wire import Call, Say
 from work import FINISHED, RULE, TASK
 
 HOOK_LIMIT = 10_000
+PARTS = ("parser", "linker", "loader", "runner", "writer", "scanner", "checker")
 CHORES = (
-    f"The module with the number {number} could do with a better name." for number in range(400)
+    f"The {part} number {n} could do with a better name." for n in range(60) for part in PARTS
 )
 LONG_TASK = "\n".join([TASK, *CHORES])
 

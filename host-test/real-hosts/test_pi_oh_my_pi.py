@@ -5,7 +5,7 @@ import pytest
 from pi import OhMyPi
 from sandbox import wait_for
 from wire import Call, Say
-from work import FINISHED, TASK, ToolLoop
+from work import FINISHED, RULE, TASK, ToolLoop, filler
 
 pytestmark = pytest.mark.oh_my_pi
 
@@ -32,6 +32,23 @@ def test_subagent_is_left_to_the_host(host, model):
 
     assert max(request.tokens for request in model.turns) > 150_000
     assert not model.handoffs
+
+
+def test_overflow_with_no_result_to_shake_out_gives_one_handoff(host, model):
+    model.agent = lambda _: Say(filler("report"))
+    conversation = host.converse()
+    for prompt in (TASK, *(f"Write part {part}." for part in range(6))):
+        conversation.send(prompt)
+    model.window = model.turns[-1].tokens
+    model.script(Say("The linker was slowest."))
+
+    conversation.send("Which step was the slowest?")
+    conversation.wait_until_shown("The linker was slowest.")
+
+    [handoff] = model.handoffs
+    assert RULE in handoff.briefs[0]
+    assert "Which step was the slowest?" in handoff.latest.replace(handoff.briefs[0], "")
+    assert not model.of_kind("summary")
 
 
 def test_host_counting_hidden_messages_causes_no_second_handoff(host, model):

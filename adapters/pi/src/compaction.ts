@@ -5,7 +5,7 @@ import { type Context, NAME } from "./api.ts";
 import { firstKept } from "./entries.ts";
 import { sendTurn, sendUsage } from "./events.ts";
 import type { Fork } from "./fork.ts";
-import { activeOverlay } from "./overlay.ts";
+import { activeOverlay, addOverlay } from "./overlay.ts";
 import { reading } from "./situation.ts";
 import { awaitingCommand } from "./task.ts";
 
@@ -30,8 +30,22 @@ const CAUSES: Record<string, CompactionCause> = {
 export function answerCompactions(fork: Fork): void {
   // oh-my-pi gives its reason in an event of its own, and none for the user's command.
   let announced: string | undefined;
-  fork.api.on("auto_compaction_start", ({ reason }: { reason: string }) => {
-    announced = reason;
+  let hasAnsweredShake = false;
+  fork.api.on(
+    "auto_compaction_start",
+    async ({ reason, action }: { reason: string; action: string }, ctx) => {
+      announced = reason;
+      // On overflow 18.2.3 first "shakes" old results out of the session, and asks no extension.
+      if (action !== "shake" || reason !== "overflow") return;
+      const replace = (replacement: Replacement): void => {
+        addOverlay(fork.api, ctx.sessionManager, replacement);
+        hasAnsweredShake = true;
+      };
+      await sendTurn(fork, ctx, { tag: "compacting", val: { cause: "overflow" } }, { replace });
+    },
+  );
+  fork.api.on("turn_start", () => {
+    hasAnsweredShake = false;
   });
   fork.api.on("auto_compaction_end", () => {
     announced = undefined;
@@ -41,7 +55,8 @@ export function answerCompactions(fork: Fork): void {
   fork.api.on("session_before_compact", async (event: BeforeCompact, ctx) => {
     if (awaitingCommand.size > 0 && !fork.isSubagent(ctx)) return { cancel: true };
     const cause = CAUSES[event.reason ?? announced ?? "manual"] ?? "other";
-    const cut = overlayAsCut(fork, ctx, cause) ?? (await handOff(fork, ctx, cause, event.customInstructions));
+    const isMoot = hasAnsweredShake || (cause === "threshold" && isBelowWall(fork, ctx));
+    const cut = (isMoot && overlayAsCut(ctx)) || (await handOff(fork, ctx, cause, event.customInstructions));
     isOurs = cut !== undefined;
     return cut && { compaction: { ...cut, tokensBefore: event.preparation.tokensBefore } };
   });
@@ -50,12 +65,15 @@ export function answerCompactions(fork: Fork): void {
   });
 }
 
-/** A host that reaches its wall only by counting what an overlay hides is given that overlay. */
-function overlayAsCut(fork: Fork, ctx: Context, cause: CompactionCause): Cut | undefined {
-  const overlay = activeOverlay(ctx.sessionManager);
+/** A host may reach its wall only by counting what an overlay hides. */
+function isBelowWall(fork: Fork, ctx: Context): boolean {
   const { counted = 0, wall = 0 } = reading(fork, ctx);
-  if (!overlay || cause !== "threshold" || counted >= wall) return undefined;
-  return { summary: overlay.brief, firstKeptEntryId: overlay.firstKeptId ?? overlay.id };
+  return counted < wall;
+}
+
+function overlayAsCut(ctx: Context): Cut | undefined {
+  const overlay = activeOverlay(ctx.sessionManager);
+  return overlay && { summary: overlay.brief, firstKeptEntryId: overlay.firstKeptId ?? overlay.id };
 }
 
 async function handOff(
