@@ -161,6 +161,12 @@ impl Reader {
         match line {
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Err(Problem::new("the file is UTF-16: save it as UTF-8")),
             [0x1F, 0x8B, ..] => Err(Problem::new("the file is compressed: unpack it first")),
+            [b'['] | [b'[', b'{', ..] if self.lines_before_format == 1 => {
+                Err(Problem::new("the file is one JSON list: put each of its rows on a line of its own"))
+            }
+            _ if memchr::memmem::find(line, b"}\r{").is_some() => {
+                Err(Problem::new("the file's lines end in carriage returns alone: save it with line feeds"))
+            }
             _ if self.lines_before_format > MAX_LINES_BEFORE_FORMAT => Err(no_transcript()),
             _ => Ok(()),
         }

@@ -58,6 +58,13 @@ fn unknown_rows_and_fields_change_nothing() {
 }
 
 #[test]
+fn time_with_an_offset_is_the_same_moment() {
+    for time in ["2026-03-09T09:53:00.120Z", "2026-03-09T15:23:00+05:30", "2026-03-09T06:23:00.5-0330"] {
+        has(&asked("Hello.").with("timestamp", json!(time)).brief(), &["2026-03-09 09:53 UTC"]);
+    }
+}
+
+#[test]
 fn broken_lines_are_skipped_and_counted() {
     for (_, rows) in stories() {
         let (start, rest) = rows.split_at(1);
@@ -86,10 +93,12 @@ fn lone_surrogate_or_broken_byte_costs_one_character() {
 #[test]
 fn file_that_cannot_be_a_transcript_is_refused_with_the_cause() {
     let utf16 = "\u{feff}{\"baton\":1}\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let files: [(Vec<u8>, _); 4] = [
+    let files: [(Vec<u8>, _); 6] = [
         (utf16, "UTF-16"),
         (b"\x1f\x8b\x08\n".into(), "compressed"),
         (b"{\"baton\":2}\n".into(), "upgrade"),
+        (b"[\n  {\"baton\":1}\n]".into(), "JSON list"),
+        (b"{\"baton\":1}\r{}\r".into(), "carriage returns"),
         (b"[1, 2]\n".into(), "not a transcript"),
     ];
 

@@ -8,9 +8,15 @@ pub const HOUR_MS: u64 = 60 * MINUTE_MS;
 pub const DAY_MS: u64 = 24 * HOUR_MS;
 const END_OF_YEAR_9999_MS: u64 = 253_402_300_799_000;
 
+/// humantime reads only UTC, so an offset such as `+05:30` is applied here.
 pub fn parse(rfc3339: &str) -> Option<u64> {
-    let since_epoch = humantime::parse_rfc3339_weak(rfc3339).ok()?.duration_since(UNIX_EPOCH).ok()?;
-    since_epoch.as_millis().try_into().ok()
+    let offset_start = rfc3339.rfind(['+', '-']).filter(|at| *at > "2026-03-07".len());
+    let (local, offset) = rfc3339.split_at(offset_start.unwrap_or(rfc3339.len()));
+    let hhmm: i64 = if offset.is_empty() { 0 } else { offset.replace(':', "").parse::<i16>().ok()?.into() };
+    let since_epoch = humantime::parse_rfc3339_weak(local).ok()?.duration_since(UNIX_EPOCH).ok()?;
+    u64::try_from(since_epoch.as_millis())
+        .ok()?
+        .checked_add_signed(-(hhmm / 100 * 60 + hhmm % 100) * MINUTE_MS as i64)
 }
 
 /// "2026-03-07 17:33 UTC".
