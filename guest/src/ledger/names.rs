@@ -10,8 +10,8 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasherDefault, Hasher};
 
 /// Only the latest text is indexed, so a handoff costs the same at any size.
-const AUTHORED_BYTES: usize = 320 << 10;
-const OUTPUT_BYTES: usize = 96 << 10;
+const AUTHORED_BYTES: usize = 160 << 10;
+const OUTPUT_BYTES: usize = 48 << 10;
 const BYTES_PER_OUTPUT: usize = 12 << 10;
 const BYTES_PER_AUTHORED: usize = 48 << 10;
 const MAX_NAMES: usize = 600;
