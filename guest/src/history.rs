@@ -105,6 +105,17 @@ impl History {
         Ok(history)
     }
 
+    /// As `read` or, where the session's transcript is not at hand, as its last handoff left it.
+    pub async fn known(scene: &Scene) -> Result<Self> {
+        if scene.situation.transcript.is_some() {
+            return Self::read(scene).await;
+        }
+        let thread = Thread::find(scene).await?;
+        let saved = load(scene, thread.head.as_ref()).await?;
+        let (parent, progress) = saved.ok_or_else(|| Problem::new("this session has no handoff yet"))?;
+        Ok(Self { thread, parent: Some(parent), progress })
+    }
+
     /// As `read`, or None if that would take long.
     pub async fn glance(scene: &Scene) -> Result<Option<Self>> {
         let mut history = Self::resume(scene).await?;

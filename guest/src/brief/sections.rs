@@ -74,7 +74,7 @@ impl Sections<'_> {
                 (format!("Plan that the user approved in turn {turn}:\n> "), 7_000)
             }
             PlanState::Approved => {
-                let wanted = if self.is_current(turn) { 2_000 } else { 500 };
+                let wanted = if self.is_current(turn) { 2_000.max(room / 4) } else { 500.max(room / 8) };
                 (
                     format!(
                         "Plan approved and worked on in turn {turn}; later words may have changed it:\n> "

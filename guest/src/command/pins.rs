@@ -67,7 +67,7 @@ pub async fn forget(scene: &Scene, typed: &str) -> Result<Reply> {
     if typed.is_empty() {
         return Err(Problem::new("give some words of the line to forget"));
     }
-    let History { thread, mut progress, .. } = History::read(scene).await?;
+    let History { thread, mut progress, .. } = History::known(scene).await?;
     progress.ledger.forget(&scene.store.forgotten(&thread.chain).await?);
     let lines = progress.ledger.words.iter().flat_map(|utterance| {
         utterance.pieces.iter().map(|piece| (piece.fingerprint(utterance.turn), piece.1.trim()))

@@ -94,7 +94,7 @@ fn catch_up(ledger: &mut Ledger, cause: Cause, tail: &Tail) {
     let is_unseen = tail.has_results || tail.prompt.is_some();
     match cause {
         Cause::Finished if ledger.stance == Stance::Working && !is_unseen => {
-            ledger.add_row([Event::Said { text: tail.answer.clone(), goes_on: false }]);
+            ledger.add_row([Event::Said { text: tail.answer.clone(), goes_on: Some(false) }]);
             if ledger.stance == Stance::Working {
                 ledger.set_concluded(true);
             }

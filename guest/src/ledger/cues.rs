@@ -8,6 +8,7 @@ const STANDING_WORDS: &[&str] = &[
     "make sure", "ask me", "unless", "until", "instead", "stop", "rule", "alone", "allowed", "forbidden", "off limits",
     "everywhere", "stay", "stays", "keep", "every", "without", "before you", "second thought", "scrap", "scratch that",
     "forget", "ignore", "hold off", "hold", "changed my mind", "after all", "shouldn't", "should not", "important",
+    "you can", "you may", "can now", "feel free", "free to", "ok to", "okay to", "is fine", "are fine", "welcome",
     "nunca", "siempre", "sempre", "jamás", "nada de", "sin", "não", "jamais", "toujours", "sans", "désormais", "nie",
     "niemals", "immer", "nicht", "keine", "kein", "ab jetzt", "alle", "nur", "mai", "non", "не", "никогда", "всегда",
     "только", "нельзя", "больше", "هرگز", "همیشه", "نکن", "نزن", "نباید", "باید", "فقط", "لا", "دائما", "أبدا",

@@ -159,6 +159,7 @@ impl Ledger {
                 self.summarised(text, is_early);
             }
             Event::Compacted => {
+                self.unanswered.clear();
                 self.turns.compacted();
                 self.load.compacted();
             }

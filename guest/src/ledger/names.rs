@@ -2,8 +2,8 @@
 
 use crate::order::sorted;
 use crate::redact::redact;
-use crate::text::fingerprint;
 use crate::text::names::names_in;
+use crate::text::{fingerprint, printable};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
@@ -77,7 +77,8 @@ impl Names {
         let decay = |age: u32| HALF_LIFE / (HALF_LIFE + age as f32);
         let mut mentions = std::mem::take(&mut self.authored).mentions;
         mentions.append(&mut std::mem::take(&mut self.output).mentions);
-        let texts: Vec<_> = mentions.iter().map(|mention| redact(&mention.text)).collect();
+        let printed: Vec<_> = mentions.iter().map(|mention| printable(&mention.text)).collect();
+        let texts: Vec<_> = printed.iter().map(|text| redact(text)).collect();
         let earlier = std::mem::take(&mut self.ranked);
 
         // Each name's score, and the last text that added to it.

@@ -18,11 +18,22 @@ const OTHER_PROGRAMS: &[&str] = &[
 
 /// The part of `command` that runs tests, a linter or a build, if any does.
 pub fn check_in(command: &str) -> Option<String> {
+    // What follows a quote that its line leaves open is text, such as a commit's message.
+    let mut is_quoted = false;
     let lines = command.split("<<").next()?.lines();
+    let lines =
+        lines.take_while(|line| !std::mem::replace(&mut is_quoted, line.matches('"').count() % 2 == 1));
     let steps = lines.flat_map(|line| line.split("&&")).flat_map(|step| step.split(';'));
-    let checks: Vec<&str> =
-        steps.filter_map(|step| step.split('|').next()).filter(|step| is_check(step)).collect();
-    (!checks.is_empty()).then(|| one_line(&checks.join(" && ").replace("2>&1", ""), 140))
+    let steps = steps.filter_map(|step| Some(step.split('|').next()?.trim()));
+    let mut kept: Vec<&str> = steps.filter(|step| step.starts_with("cd ") || is_check(step)).collect();
+    kept.truncate(kept.iter().rposition(|step| !step.starts_with("cd "))? + 1);
+    Some(kept.join(" && ").replace("2>&1", ""))
+}
+
+/// The folder that a check runs in, and its first words without their options.
+pub fn tool_of(check: &str) -> (&str, String) {
+    let (folder, rest) = check.split_once(" && ").filter(|_| check.starts_with("cd ")).unwrap_or(("", check));
+    (folder, rest.split(' ').take_while(|word| !word.starts_with(['-', '.'])).take(3).collect())
 }
 
 fn is_check(step: &str) -> bool {
@@ -38,8 +49,14 @@ fn is_check(step: &str) -> bool {
             || words[1..].iter().any(|word| CHECKERS.contains(word) || is_task(word)))
 }
 
-/// Whether a line reports a failure. A pipe into `tail` hides the exit code, but not these.
-pub fn reports_failure(line: &str) -> bool {
+/// A pipe into `tail` hides the exit code, but not the lines that report a failure.
+pub fn shows_failure(output: &str) -> bool {
+    let is_logged_by_a_test =
+        |line: &str| line.trim_start().starts_with("ERROR") && output.contains(" passed");
+    output.lines().any(|line| reports_failure(line) && !is_logged_by_a_test(line))
+}
+
+fn reports_failure(line: &str) -> bool {
     let line = line.trim_start();
     let counts_failures = |word: &str| {
         line.contains(word)
@@ -48,9 +65,20 @@ pub fn reports_failure(line: &str) -> bool {
             .and_then(|(before, _)| before.rsplit([' ', '(']).next()?.parse::<u32>().ok())
             .is_some_and(|count| count > 0)
     };
-    ["FAIL", "--- FAIL", "error:", "error[", "Error:", "ERROR", "panic:", "fatal:", "npm error"]
-        .iter()
-        .any(|start| line.starts_with(start))
+    [
+        "FAIL",
+        "--- FAIL",
+        "error:",
+        "error[",
+        "Error:",
+        "ERROR",
+        "panic:",
+        "fatal:",
+        "npm error",
+        "<tool_use_error>",
+    ]
+    .iter()
+    .any(|start| line.starts_with(start))
         || [": error", "error TS", "FAILED", "ERROR task failed"].iter().any(|mark| line.contains(mark))
         || [" failed", " failing", " error"].iter().any(|word| counts_failures(word))
 }

@@ -19,6 +19,7 @@ const MAX_CONCLUSIONS: usize = 12;
 const MAX_PASSING_REMARKS: usize = 8;
 /// These stay however short they are.
 const LATEST_PASSING_REMARKS: usize = 3;
+const QUESTION_MARKS: [char; 3] = ['?', '？', '؟'];
 const MAX_QUEUE: usize = 100;
 /// A reply this short means little without the question before it.
 const SHORT_REPLY_BYTES: usize = 40;
@@ -79,7 +80,14 @@ impl Ledger {
     fn question_before(&self, reply: &str) -> Option<String> {
         let remark =
             self.remarks.last().filter(|remark| reply.len() <= SHORT_REPLY_BYTES && remark.concludes)?;
-        let question = closing_question(&remark.text).filter(|_| remark.turn + 1 == self.turns.current)?;
+        // Options, or a polite close, may follow the question.
+        let mut last_lines =
+            remark.text.lines().rev().take(8).filter(|_| remark.turn + 1 == self.turns.current);
+        let question = last_lines.find_map(|line| {
+            let (at, mark) = line.rmatch_indices(QUESTION_MARKS).next()?;
+            let (question, after) = line.split_at(at + mark.len());
+            (!after.starts_with(|c: char| c.is_ascii_alphanumeric() || ".;)".contains(c))).then_some(question)
+        })?;
         Some(one_line(question.rsplit(". ").next()?, 110))
     }
 
@@ -147,7 +155,7 @@ impl Ledger {
         }
     }
 
-    pub(super) fn said(&mut self, text: String, goes_on: bool) {
+    pub(super) fn said(&mut self, text: String, goes_on: Option<bool>) {
         self.turns.follow_row();
         if text.trim().is_empty() || self.is_last_remark(&text) {
             return;
@@ -159,7 +167,7 @@ impl Ledger {
             self.found_note(&clean);
         }
         self.receipt = reported_counts(&clean).or(self.receipt);
-        let concludes = !goes_on && !clean.ends_with([':', '：']);
+        let concludes = !goes_on.unwrap_or(clean.ends_with([':', '：']));
         self.set_concluded(concludes);
         if concludes && closing_question(&clean).is_some() {
             self.stance = Stance::Asked;
@@ -225,5 +233,5 @@ fn reported_counts(text: &str) -> Option<(u32, u32)> {
 fn closing_question(text: &str) -> Option<&str> {
     text.lines()
         .next_back()
-        .filter(|line| line.trim_end_matches(['*', '_', ' ', ')']).ends_with(['?', '？', '؟']))
+        .filter(|line| line.trim_end_matches(['*', '_', ' ', ')']).ends_with(QUESTION_MARKS))
 }

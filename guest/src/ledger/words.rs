@@ -133,7 +133,9 @@ fn split(text: &str) -> Vec<Piece> {
 /// A wordy line inside a paste is part of it, and so are many lines that begin alike.
 fn mark_surrounded_and_repeated(lines: &mut [(&str, bool)]) {
     let opening = |line: &str| {
-        fingerprint(line.bytes().filter(|byte| !byte.is_ascii_digit()).take(12).collect::<Vec<u8>>())
+        // A numbered list of sentences begins alike too, so those must be alike throughout.
+        let reach = if is_sentence(line) && line.split(' ').count() >= 5 { usize::MAX } else { 12 };
+        fingerprint(line.bytes().filter(|byte| !byte.is_ascii_digit()).take(reach).collect::<Vec<u8>>())
     };
     let openings: Vec<u64> = lines.iter().map(|line| opening(line.0)).collect();
     let mut start = 0;
@@ -145,11 +147,21 @@ fn mark_surrounded_and_repeated(lines: &mut [(&str, bool)]) {
     }
     let pasted: Vec<bool> = lines.iter().map(|line| line.1).collect();
     for at in 1..lines.len().saturating_sub(1) {
-        let stands_apart = lines[at - 1].0.ends_with("\n\n") && lines[at].0.ends_with("\n\n");
+        let (before, line) = (lines[at - 1].0, lines[at].0);
+        let stands_apart = || {
+            (before.ends_with("\n\n") && line.ends_with("\n\n"))
+                || before.trim() == "```"
+                || (is_sentence(line) && Wording::of(line).sounds_standing())
+        };
         let is_surrounded = pasted[at.saturating_sub(2)..at].contains(&true)
             && pasted[at + 1..lines.len().min(at + 3)].contains(&true);
-        lines[at].1 |= is_surrounded && !stands_apart && lines.len() > 8;
+        lines[at].1 = pasted[at] || (is_surrounded && lines.len() > 8 && !stands_apart());
     }
+}
+
+fn is_sentence(line: &str) -> bool {
+    let line = line.trim_end();
+    line.ends_with(['.', '!', '?', '。', '！', '？']) && !line.ends_with("..")
 }
 
 fn sentences(line: &str) -> Vec<&str> {

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 const MAX_FILES: usize = 400;
 const MAX_READ_FILES: usize = 12;
 const MAX_COMMITS: usize = 30;
+/// After this many turns, a check of files that have changed since tells nothing.
+const CHECK_TURNS: u32 = 5;
 const MAX_CHECKS: usize = 4;
 const MAX_STEPS: usize = 10;
 
@@ -43,6 +45,15 @@ pub struct Step {
     /// Why it failed, until the same call or an edit of the same file succeeds.
     pub error: Option<String>,
     pub failed: bool,
+}
+
+impl Check {
+    /// A later run of the same tool replaces it, unless that would hide a failure which it may not cover.
+    fn is_settled_by(&self, command: &str) -> bool {
+        let is_rerun = command == self.command || command.split(" && ").any(|part| part == self.command);
+        let may_still_fail = self.failed && (!self.edited_since || command.starts_with(&self.command));
+        is_rerun || (!may_still_fail && shell::tool_of(command) == shell::tool_of(&self.command))
+    }
 }
 
 impl Work {
@@ -97,15 +108,11 @@ impl Work {
         }
         let Some(check) = shell::check_in(command) else { return false };
         let output = ends_of(output);
-        let failed = failed || output.lines().any(shell::reports_failure);
+        let failed = failed || shell::shows_failure(&output);
         let command = self.short_command(&check);
-        // A run that passes settles the earlier runs of the same tool, with whatever arguments.
-        let tool = |command: &str| {
-            command.split(' ').take_while(|word| !word.starts_with(['-', '.'])).take(3).collect::<String>()
-        };
         self.checks.retain(|earlier| {
-            !command.contains(&earlier.command)
-                && (earlier.failed && !earlier.edited_since || tool(&earlier.command) != tool(&command))
+            let is_stale = earlier.edited_since && !failed && earlier.turn + CHECK_TURNS < turn;
+            !is_stale && !earlier.is_settled_by(&command)
         });
         self.checks.push(Check {
             turn,

@@ -204,7 +204,7 @@ impl Row {
                 [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens];
             events.push(Event::Usage(json::tokens(&counts)));
         }
-        let goes_on = self.message.stop_reason.as_deref() == Some("tool_use");
+        let goes_on = self.message.stop_reason.as_ref().map(|reason| reason == "tool_use");
         events.push(Event::Said { text: self.message.content.take_text(), goes_on });
         for block in self.message.content.0.into_iter().filter(|block| block.kind == "tool_use") {
             let tool = block.name.unwrap_or_default();

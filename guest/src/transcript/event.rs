@@ -21,10 +21,10 @@ pub enum Event {
     /// A prompt began to wait for the agent. None stands for a message of the host's.
     Queued(Option<String>),
     Unqueued(Departure),
-    /// The agent's text, and whether the host knew that tool calls would follow.
+    /// The agent's text and, if the host recorded it, whether tool calls follow.
     Said {
         text: String,
-        goes_on: bool,
+        goes_on: Option<bool>,
     },
     Called(Call),
     Returned(Return),

@@ -12,6 +12,7 @@ use serde_json::Value;
 use std::collections::VecDeque;
 
 const SUMMARY_STARTS: [&str; 2] = ["[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:"];
+const SUMMARY_END_START: &str = "--- END OF CONTEXT SUMMARY";
 const SUMMARY_END: &str = "respond to the message below, not the summary above ---";
 const MERGED_START: &str = "[PRIOR CONTEXT — for reference only; not a new message]";
 const MERGED_END: &str = "[END OF PRIOR CONTEXT — COMPACTION SUMMARY BELOW]";
@@ -156,7 +157,7 @@ impl Reader {
         match row.role.as_str() {
             "user" => events.push(Event::Typed { text, manner: Manner::Prompt }),
             "assistant" => {
-                events.push(Event::Said { text, goes_on: !calls.is_empty() });
+                events.push(Event::Said { text, goes_on: Some(!calls.is_empty()) });
                 events.extend(calls.into_iter().map(Event::Called));
             }
             "tool" => {
@@ -195,6 +196,7 @@ fn without_summary(text: &str, events: &mut Vec<Event>) -> String {
             None => return text.into(),
         };
     let (summary, after) = summary.split_once(SUMMARY_END).unwrap_or((summary, ""));
+    let summary = summary.rsplit_once(SUMMARY_END_START).map_or(summary, |(body, _)| body);
     let preamble_end = summary
         .trim_start()
         .starts_with(SUMMARY_STARTS[0])

@@ -54,7 +54,7 @@ impl Row {
         events.extend(self.at.map(|at| Event::Time(at as u64)));
         match self.kind.as_str() {
             "user" => read_typed(&self.text, Manner::Prompt, events),
-            "agent" => events.push(Event::Said { text: self.text, goes_on: false }),
+            "agent" => events.push(Event::Said { text: self.text, goes_on: None }),
             "call" => {
                 let mut arguments = json::flatten(self.input);
                 if arguments.is_empty() {

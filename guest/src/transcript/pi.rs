@@ -157,7 +157,7 @@ impl Message {
         let stop_reason = self.stop_reason.as_deref();
         events.push(Event::Said {
             text,
-            goes_on: matches!(stop_reason, Some("toolUse" | "aborted" | "error")),
+            goes_on: stop_reason.map(|reason| matches!(reason, "toolUse" | "aborted" | "error")),
         });
         match stop_reason {
             // The calls of a reply that broke off were never run.

@@ -38,11 +38,50 @@ fn labelled_values_are_removed_and_their_surroundings_stay() {
         "https://example.com/a?page=2&access_token=@&sort=up",
         "The password is @ for now.",
         "密码是 @ ，请保存。",
+        "Here's my API key: @",
+        "- name: DB_PASSWORD\n  value: @\n",
+        r#"{"name":"DB_PASSWORD","value":"@"}"#,
+        "define('DB_PASSWORD', '@');",
+        "Password:\n@\nThanks",
+        r#"password: str = "@""#,
+        "curl localhost \\\n  -u admin:@",
+        "CREATE USER app IDENTIFIED BY '@';",
+        "redis-cli -a @ ping",
+        "ENV API_TOKEN @",
+        "Server=db;Password=@;Encrypt=true",
+        "<password>@</password>",
+        "The password for staging is @.",
+        "user: admin pass: @",
+        "パスワードは「@」です",
+        "APIキー: @",
+        "Das Passwort ist @",
+        "la contraseña es @",
     ];
 
     for place in places {
         let filled = |value| place.replace('@', value).replace('\0', "@");
         assert_eq!(redact(&filled("h7Kq92mZx4Tb")), filled("[redacted]"));
+    }
+}
+
+#[test]
+fn passwords_that_look_like_words_or_code_are_removed() {
+    let cases = [
+        ("POSTGRES_PASSWORD: @", "mysecretpassword"),
+        ("spring.datasource.password=@", "Acme.Prod2024"),
+        ("Server=db;Password=@;Encrypt=true", "CorrectHorse"),
+        ("user=app password=@ dbname=app", "correcthorse"),
+        ("JWT_SECRET=@", "keyboardcat"),
+        ("JWT_SECRET=\"@\"", "my long phrase"),
+        ("DB_PASSWORD='@'", "{x9Kq2mZ!aa"),
+        ("DB_PASSWORD=@", "ab<9Kq2mZxx"),
+        ("password=@", "Passwört123"),
+        ("SMTP_PASS=@\n", "abcd efgh ijkl mnop"),
+        ("MAPS_KEY=@", &COMMIT[..32]),
+    ];
+
+    for (place, secret) in cases {
+        assert_eq!(redact(&place.replace('@', secret)), place.replace('@', "[redacted]"));
     }
 }
 
@@ -66,6 +105,15 @@ fn hashes_ids_paths_and_code_stay() {
         "password = os.environ[\"DB_PASSWORD\"]",
         "API_KEY=$API_KEY ./run",
         "max_tokens: 4096",
+        "パスワードはargon2idでハッシュ化して、トークンは200000まで",
+        "PASSWORD_HASH_ALGORITHM=argon2id SORT_KEY=created_at_desc",
+        "primary_key_column = \"customer_id_v2\"",
+        "render_pass: shadow",
+        "forgotPassword: \"Forgot your password?\"",
+        "pwd: src/app",
+        "login(password=new_password)",
+        "password:\n  min_length: 12",
+        "secret = settings.secret_key",
         "fn check(password: &str, secret: Option<String>)",
         "https://example.com/search?q=keys&page=2",
     ];

@@ -70,6 +70,43 @@ fn rules_around_a_long_pasted_log_stay_and_the_cut_is_marked() {
 }
 
 #[test]
+fn rule_between_two_logs_and_a_numbered_list_of_requirements_are_no_paste() {
+    let log: String =
+        (0..60).map(|n| format!("10:00:{n:02} INFO worker[{n}] job={n} took=12ms status=ok\n")).collect();
+    let columns = ('a'..='z')
+        .map(|c| format!("Requirement {}: column {c} is written out {}.\n", c as u8, "in full ".repeat(15)));
+    let columns: Vec<String> = columns.collect();
+
+    let brief = asked(&format!("{log}Never restart the worker.\n{log}")).user(&columns.concat()).brief();
+
+    has(&brief, &["Never restart the worker.", columns[12].trim()]);
+}
+
+#[test]
+fn permission_follows_the_rule_that_it_lifts_however_common_their_word() {
+    let mut session = asked("Do not write tests.");
+    session.agent("Yes.").user("Tests are welcome now.").agent("Yes.");
+    for number in 0..60 {
+        session.user(&format!("Run the tests of module {number} again.")).agent("Done.").chores(2);
+    }
+
+    has(&brief(session.text(), 3_000), &["Do not write tests.", "Tests are welcome now."]);
+}
+
+#[test]
+fn short_answers_keep_their_questions() {
+    let mut session = asked("Tidy up.");
+    session.agent("Should I force-push? Let me know.").user("yes");
+    session
+        .agent("Which first?\n1. The basket\n2. The tax")
+        .user("2")
+        .agent("Delete the logs too?")
+        .user("yes");
+
+    has(&session.brief(), &["force-push?”] yes", "“Which first?”] 2", "logs too?”] yes"]);
+}
+
+#[test]
 fn prompt_typed_mid_turn_is_kept_and_a_withdrawn_one_is_not() {
     let mut session = asked("Run the import.");
     session.bash("./import").queue("enqueue", "Skip the archive.").queue("remove", "Skip the archive.");

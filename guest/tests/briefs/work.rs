@@ -103,6 +103,47 @@ fn check_shows_its_last_result_and_commits_are_listed() {
 }
 
 #[test]
+fn failure_is_not_settled_by_a_narrower_run_or_one_in_another_folder() {
+    let mut session = asked("Check everything.");
+    session
+        .bash("pytest -q")
+        .fails("7 failed")
+        .edit("a.py")
+        .gives("ok")
+        .bash("pytest -q a.py")
+        .gives("1 passed");
+    session.bash("cd /shop/api && npm test").fails("3 failed").bash("cd web && npm test").gives("2 passed");
+
+    has(
+        &session.brief(),
+        &["`cd web && npm test` passed", "`cd api && npm test` FAILED", "`pytest -q` FAILED"],
+    );
+}
+
+#[test]
+fn commit_message_is_no_check_and_a_logged_error_no_failure() {
+    let mut session = asked("Ship it.");
+    session.bash("pytest").gives("ERROR app: retrying\n42 passed");
+    session.bash("git commit -m \"Tidy\n\n- Fix lint errors\"").gives("ok").agent("Done.");
+
+    has(&session.brief(), &["Last checks:\n- `pytest` passed (turn 1): 42 passed\n\n"]);
+}
+
+#[test]
+fn final_reply_that_ends_in_a_colon_still_waits() {
+    let brief = asked("Clean up.").agent("That drops the table. To go ahead, type its name:").brief();
+
+    has(&brief, &["Wait for the user"]);
+}
+
+#[test]
+fn colour_codes_are_no_part_of_a_name() {
+    let brief = asked("Build.").bash("./go").gives("\x1b[36mchunk_loader.js\x1b[0m").agent("Done.").brief();
+
+    has(section(&brief, "Names in play"), &["\nchunk_loader.js"]);
+}
+
+#[test]
 fn finding_outlasts_the_small_talk_of_a_long_turn() {
     let finding = "The total is wrong because the coupon is applied after the tax has been rounded.";
     let mut session = asked("Find the bug.");

@@ -45,6 +45,17 @@ fn file_name_may_hold_spaces_and_accents() {
 }
 
 #[test]
+fn line_that_its_writer_forgets_is_not_handed_over() {
+    let machine = Machine::new();
+    machine.park("writer", "Deploy on Fridays.\nKeep the prices.");
+
+    machine.ok(&["forget", "--session", "writer", "on", "Fridays"]);
+
+    let brief = machine.ok(&["take", "--session", "reader"]);
+    assert!(brief.contains("Keep the prices.") && !brief.contains("Fridays"), "{brief}");
+}
+
+#[test]
 fn what_is_no_transcript_fails_with_the_cause_and_parks_nothing() {
     let machine = Machine::new();
     machine.file("empty", "");

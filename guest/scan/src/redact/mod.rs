@@ -1,7 +1,9 @@
 //! Removes secrets from text, in one pass over its words.
 
+mod label;
 mod labelled;
 mod shapes;
+mod value;
 
 use std::borrow::Cow;
 use std::ops::Range;

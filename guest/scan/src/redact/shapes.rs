@@ -1,6 +1,7 @@
 //! Secrets that their own shape gives away.
 
-use super::{Span, is_word_byte, labelled, line_before, run_end};
+use super::value::is_placeholder;
+use super::{Span, is_word_byte, line_before, run_end};
 
 #[rustfmt::skip]
 const VENDOR_PREFIXES: &[&str] = &[
@@ -153,6 +154,6 @@ fn in_url(text: &str, start: usize) -> Option<Span> {
     if is_key_body(user) && !user.contains(['/', '.']) {
         return Some(start..start + credentials.len());
     }
-    (!user.contains('/') && !is_port && !labelled::is_placeholder(password))
+    (!user.contains('/') && !is_port && !is_placeholder(password))
         .then_some(start + user.len() + 1..start + credentials.len())
 }
