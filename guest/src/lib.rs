@@ -12,7 +12,6 @@ mod history;
 mod host;
 mod json;
 mod ledger;
-mod order;
 mod problem;
 mod recall;
 mod record;
@@ -31,7 +30,7 @@ pub use redact::redact;
 pub use transcript::working_folder;
 pub use wording::ADAPTER_WORDING;
 
-use baton_scan::{redact, text};
+use baton_scan::{order, redact, text};
 use scene::Visit;
 use session::Sessions;
 use std::cell::RefCell;

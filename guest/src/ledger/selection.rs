@@ -69,7 +69,7 @@ impl<'a> Selection<'a> {
                 before += length;
             }
         }
-        uses.sort_unstable();
+        let uses = sorted(uses);
         let mut start = 0;
         for run in uses.chunk_by(|a, b| a.0 == b.0) {
             run.iter().for_each(|(_, piece)| candidates[*piece].terms.push(start..start + run.len()));

@@ -111,6 +111,8 @@ fn hashes_ids_paths_and_code_stay() {
         "render_pass: shadow",
         "forgotPassword: \"Forgot your password?\"",
         "pwd: src/app",
+        "export OPENAI_API_KEY=your-key",
+        "--- PASS: TestTruncateTranscriptAtUUIDInHTTPLog",
         "login(password=new_password)",
         "password:\n  min_length: 12",
         "secret = settings.secret_key",

@@ -104,9 +104,16 @@ fn is_unknown_key(text: &str, word: &Span) -> bool {
         part.bytes().any(|byte| byte.is_ascii_uppercase())
             && part.bytes().any(|byte| byte.is_ascii_lowercase())
     };
+    // Acronyms can make a name in camel case change case as often as a key.
+    let is_wordy = |part: &str| {
+        !part.bytes().any(|byte| byte.is_ascii_digit())
+            && part.split(char::is_uppercase).any(|run| run.len() >= 6)
+    };
     let (before, after) = (line_before(text, word.start, 8), &text[word.end..]);
     let has_extension = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-    token.split(['-', '_']).any(|part| part.len() >= 24 && is_mixed(part) && looks_random(part))
+    token
+        .split(['-', '_'])
+        .any(|part| part.len() >= 24 && is_mixed(part) && looks_random(part) && !is_wordy(part))
         && !PUBLIC_ID_PREFIXES.iter().any(|prefix| token.starts_with(prefix))
         && !["/", "\\", "+", "h1:", "SHA256:", "base64,"].iter().any(|mark| before.ends_with(mark))
         && !after.starts_with(['/', '+', '=', '('])

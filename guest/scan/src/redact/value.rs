@@ -30,7 +30,7 @@ pub fn is_placeholder(value: &str) -> bool {
     });
     is_variable
         || (value.starts_with(['<', '{', '[']) && (digits(value) == 0 || value.contains(['>', '}', ']'])))
-        || value.starts_with("%s")
+        || ["%s", "your-", "your_", "YOUR_"].iter().any(|start| value.starts_with(start))
         || value.chars().all(|c| "*x.…-".contains(c))
         || NON_VALUES.iter().any(|word| value.eq_ignore_ascii_case(word))
 }

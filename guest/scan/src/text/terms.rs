@@ -1,6 +1,7 @@
 //! The words that two texts can have in common.
 
 use super::{fingerprint, head};
+use crate::order::sorted;
 
 /// Words that say nothing about a subject. Sorted.
 #[rustfmt::skip]
@@ -50,8 +51,7 @@ pub fn terms(text: &str) -> Vec<&str> {
 /// Fingerprints of the terms of `text`, each once, with inflections folded together.
 pub fn stems(text: &str) -> Vec<u64> {
     let lower = text.to_lowercase();
-    let mut stems: Vec<u64> = terms(&lower).into_iter().map(|term| fingerprint(stem(term))).collect();
-    stems.sort_unstable();
+    let mut stems = sorted(terms(&lower).into_iter().map(|term| fingerprint(stem(term))).collect());
     stems.dedup();
     stems
 }

@@ -1,4 +1,4 @@
-//! Sorting for short lists. Each use of the standard sorts adds 5 KB to the component.
+//! Sorting in little code. Each use of the standard sorts adds 5 KB to the component.
 
 use std::collections::BinaryHeap;
 
