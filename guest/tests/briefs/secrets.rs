@@ -9,6 +9,13 @@ const BODY: &str = "q8Zr2LmX7vKp4TnB9wYc3HdF6sJa1GeU5oRi";
 const COMMIT: &str = "9fceb02d0ae598e95dc970b74767f19372d61af8";
 const UUID: &str = "3f2a9c1e-77b4-4d0a-9c55-0e1f2a3b4c5d";
 
+/// Plain text is passed over in blocks, so a secret must be found wherever in one it falls.
+fn at_every_offset() -> impl Iterator<Item = impl Fn(&str) -> String> {
+    (0..34).map(|offset| {
+        move |text: &str| format!("Look{}\n{text}\nand so on, and so forth", " ".repeat(offset))
+    })
+}
+
 #[test]
 fn vendors_keys_are_removed() {
     let starts =
@@ -20,7 +27,9 @@ fn vendors_keys_are_removed() {
     ];
 
     for key in starts.map(|start| format!("{start}{BODY}")).into_iter().chain(others) {
-        assert_eq!(redact(&format!("Use {key} for now.")), "Use [redacted] for now.", "{key}");
+        for surrounded in at_every_offset() {
+            assert_eq!(redact(&surrounded(&key)), surrounded("[redacted]"));
+        }
     }
 }
 
@@ -60,7 +69,9 @@ fn labelled_values_are_removed_and_their_surroundings_stay() {
 
     for place in places {
         let filled = |value| place.replace('@', value).replace('\0', "@");
-        assert_eq!(redact(&filled("h7Kq92mZx4Tb")), filled("[redacted]"));
+        for surrounded in at_every_offset() {
+            assert_eq!(redact(&surrounded(&filled("h7Kq92mZx4Tb"))), surrounded(&filled("[redacted]")));
+        }
     }
 }
 

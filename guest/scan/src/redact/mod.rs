@@ -1,5 +1,6 @@
 //! Removes secrets from text, in one pass over its words.
 
+mod clues;
 mod label;
 mod labelled;
 mod shapes;
@@ -31,6 +32,8 @@ pub fn redact(text: &str) -> Cow<'_, str> {
             clean.push_str(&text[copied..secret.start]);
             clean.push_str(MARK);
             (copied, at) = (secret.end, secret.end);
+        } else if bytes.get(at).is_some_and(|byte| byte.is_ascii() && !is_word_byte(*byte)) {
+            at = clues::next(bytes, at + 1);
         }
     }
     if copied == 0 {

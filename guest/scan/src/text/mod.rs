@@ -6,6 +6,7 @@ pub mod time;
 
 use sha2::{Digest, Sha256};
 use std::borrow::Cow;
+use wide::u8x16;
 
 /// Length in UTF-16 units, which is what hosts count and never less than the characters.
 pub fn width(text: &str) -> usize {
@@ -87,7 +88,14 @@ pub fn one_line(text: &str, room: usize) -> String {
 /// Drops terminal escape sequences and control characters, and ends lines with line feeds.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_control = |c: char| c.is_ascii_control() && c != '\n' && c != '\t';
-    if !text.bytes().fold(false, |found, byte| found | is_control(char::from(byte))) {
+    let has_control = |block: &[u8; 16]| {
+        let (block, byte) = (u8x16::from_array(*block), u8x16::splat);
+        let is_low =
+            block.min(byte(0x1F)).simd_eq(block) ^ block.simd_eq(byte(b'\n')) ^ block.simd_eq(byte(b'\t'));
+        (is_low | block.simd_eq(byte(0x7F))).any()
+    };
+    let (blocks, rest) = text.as_bytes().as_chunks();
+    if !blocks.iter().any(has_control) && !rest.iter().any(|byte| is_control(char::from(*byte))) {
         return text.into();
     }
     let mut clean = String::with_capacity(text.len());
