@@ -144,6 +144,15 @@ fn colour_codes_are_no_part_of_a_name() {
 }
 
 #[test]
+fn escapes_in_printed_json_are_no_part_of_a_name() {
+    let output = r#"{"diff": "+\tretry_count = max_retries"}"#;
+    let brief = asked("Read the review.").bash("./review").gives(output).agent("Done.").brief();
+
+    has(section(&brief, "Names in play"), &["max_retries"]);
+    lacks(&brief, &["tretry_count"]);
+}
+
+#[test]
 fn finding_outlasts_the_small_talk_of_a_long_turn() {
     let finding = "The total is wrong because the coupon is applied after the tax has been rounded.";
     let mut session = asked("Find the bug.");
