@@ -10,4 +10,9 @@ const { files } = await transpile("target/baton.wasm", {
   nodejsCompat: false,
   base64Cutoff: 0,
 });
+
+// jco's decoder would drop a U+FEFF from the start of each of the guest's strings.
+const GLUE = "target/bindings/baton.js";
+const glue = Buffer.from(files[GLUE]).toString();
+files[GLUE] = Buffer.from(glue.replace("new TextDecoder()", 'new TextDecoder("utf-8", { ignoreBOM: true })'));
 await writeFiles(files);

@@ -56,3 +56,9 @@
       expect: [{ open-session: { title: ["^پاک\u200cسازی داده\u200cها", "\u06f2", not: "[a-z0-9]"] } }]
     - { session: a+, do: work }
     - { session: a+, command: now, expect: [{ open-session: { title: ["\u06f3", not: "\u06f2"] } }] }
+
+- name: a title that starts with a byte-order mark crosses the driver unchanged
+  host: *opens
+  steps:
+    - { set: { title: "\ufeffFix the importer" }, do: work }
+    - { command: now, expect: [{ open-session: { title: "^\ufeffFix the importer" } }] }
