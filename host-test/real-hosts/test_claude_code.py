@@ -1,10 +1,13 @@
 """What a user of headless Claude Code sees, beyond the scenarios that all hosts share."""
 
+import threading
+
 import pytest
 
 from claude_code import ClaudeCode
 from installs import built
 from model import SUMMARY
+from sandbox import wait_for
 from wire import Call, Refuse, Say
 from work import FINISHED, RULE, TASK, ToolLoop
 
@@ -34,6 +37,26 @@ def test_compact_is_answered_with_a_brief_towards_its_goal(claude, model):
     assert brief.index("ship the parser first") < brief.index(RULE)
     assert TASK not in outside_the_brief(model.turns[-1])
     assert len(model.requests) == 2
+
+
+def test_handoff_waits_for_a_transcript_that_is_written_late(claude, model):
+    model.script(Say(FINISHED))
+    conversation = claude.converse()
+    conversation.send(TASK)
+    [file] = wait_for(
+        lambda: [
+            f for f in claude.settings.glob("projects/*/*.jsonl") if FINISHED in f.read_text()
+        ],
+        "the transcript",
+    )
+    unwritten = file.rename(claude.sandbox.root / "unwritten")
+    threading.Timer(1, unwritten.rename, [file]).start()
+
+    conversation.send("/compact")
+    conversation.send("Go on.")
+
+    [handoff] = model.handoffs
+    assert RULE in handoff.briefs[0]
 
 
 def test_prompt_typed_during_the_last_tool_call_is_carried_over(claude, model):

@@ -8,6 +8,7 @@ declare module "claude-code" {
     text: string;
     toolUses: { tool: string; input: unknown }[];
     toolResults?: { text: string }[];
+    uuid?: string;
   }
 
   interface ContextUsage {
@@ -68,6 +69,7 @@ declare module "claude-code" {
       info(): Promise<{ transcriptPath: string; state?: { status: "busy" | "waiting" | "idle" } }>;
       load(args: { messages: SessionMessage[] }): Promise<{ skip?: string }>;
       messages(): Promise<SessionMessage[]>;
+      messages(args: { last: number }): Promise<SessionMessage[] | { deny: string }>;
       model(): Promise<string>;
       root(): Promise<string>;
       surfaces(): Promise<readonly string[]>;

@@ -9,6 +9,7 @@ import { describe, projectPath, storePath } from "./situation.ts";
 import { openSession } from "./successor.ts";
 import { tailOf, toMessage } from "./tail.ts";
 import { leaveHook, requireTime, type Task } from "./task.ts";
+import { currentTranscript } from "./transcript.ts";
 import { moveTrigger, readLimits, restoreTrigger } from "./trigger.ts";
 
 const DONE: Outcome = { tag: "done" };
@@ -33,7 +34,7 @@ export async function perform($: EngineInterface, task: Task, effect: Effect): P
       return readProjectSettings(modFiles($), await projectPath($));
     case "read-transcript":
       requireTime(task, TRANSCRIPT_RESERVE);
-      return readTranscript(modFiles($), (await $.session.info()).transcriptPath || undefined, effect.val);
+      return readTranscript(modFiles($), await currentTranscript($), effect.val);
     case "read-tail": {
       const rows = task.messages ?? (await $.session.messages());
       return { tag: "tail", val: { messages: tailOf(rows).map(toMessage) } };

@@ -8,6 +8,8 @@ interface Live {
   turnsStarted: number;
   /** The user typed during this turn, and the model has not been sent it yet. */
   hasUnseenPrompt: boolean;
+  /** The model was asked something since the transcript file was last found up to date. */
+  mayHaveUnwrittenRows: boolean;
   /** The last turn ended in an error, which the host stores as though the agent had said it. */
   hasFailed: boolean;
   /** Baton itself is ending this session, to open its successor. */
@@ -18,6 +20,7 @@ export const live: Live = {
   inTerminal: false,
   turnsStarted: 0,
   hasUnseenPrompt: false,
+  mayHaveUnwrittenRows: false,
   hasFailed: false,
   isSwapping: false,
 };

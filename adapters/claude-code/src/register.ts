@@ -46,6 +46,7 @@ export function register(on: On): void {
 
   on("session.end", async ($, e, next) => {
     live.hasFailed = false;
+    live.mayHaveUnwrittenRows = false;
     if (live.isSwapping) return next(e);
     await restoreTrigger($);
     if (live.turnsStarted > 0) {
@@ -85,6 +86,7 @@ export function register(on: On): void {
     if (e.agentId) return yield* next(e);
     if (e.index > 0) await mark($, { tag: "paused" }, newTask(next, HANDOFF_ROUTES));
     live.hasUnseenPrompt = false;
+    live.mayHaveUnwrittenRows = true;
     // Slow to get, so read early in a turn, beside the request. A first reply can still lower the wall.
     if (e.index <= 1 || limits?.model !== e.model) limits = { model: e.model, value: readLimits($) };
     const { value } = limits;

@@ -1,0 +1,41 @@
+/** The transcript file, which the host writes some 100 ms behind the conversation, or more on a slow disk. */
+
+import type { EngineInterface } from "claude-code";
+import { modFiles } from "./files.ts";
+import { live } from "./live.ts";
+import { tailOf } from "./tail.ts";
+
+const POLLS = 120;
+const POLL_MS = 25;
+const RECENT_ROWS = 16;
+/** How much of the file's end is searched. It doubles at each poll, since one row can hold an image. */
+const FIRST_SEARCH_BYTES = 256 << 10;
+const MAX_SEARCH_BYTES = 4 << 20;
+
+/** The file's path, once it has caught up with the agent's last reply or the wait is over. */
+export async function currentTranscript($: EngineInterface): Promise<string | undefined> {
+  const path = (await $.session.info()).transcriptPath;
+  if (!path) return undefined;
+  if (live.mayHaveUnwrittenRows) await awaitLastReply($, path);
+  live.mayHaveUnwrittenRows = false;
+  return path;
+}
+
+async function awaitLastReply($: EngineInterface, path: string): Promise<void> {
+  const rows = await $.session.messages({ last: RECENT_ROWS });
+  // Rows are written in order, so any of these vouches for all before it.
+  const ids = "deny" in rows ? [] : tailOf(rows).flatMap((row) => row.uuid ?? []);
+  for (let poll = 0; poll < POLLS && ids.length > 0; poll++) {
+    const end = await readEnd($, path, Math.min(FIRST_SEARCH_BYTES * 2 ** poll, MAX_SEARCH_BYTES));
+    if (ids.some((id) => end.includes(`"uuid":"${id}"`))) return;
+    await $.clock.sleep(POLL_MS);
+  }
+}
+
+async function readEnd($: EngineInterface, path: string, length: number): Promise<string> {
+  const files = modFiles($);
+  const stat = await files.stat(path);
+  return stat
+    ? new TextDecoder().decode(await files.read(path, Math.max(stat.size - length, 0), length))
+    : "";
+}
