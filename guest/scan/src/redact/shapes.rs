@@ -23,6 +23,7 @@ const PUBLIC_ID_PREFIXES: [&str; 9] =
 pub fn secret(text: &str, word: Span) -> Option<Span> {
     match text.as_bytes().get(word.end) {
         Some(b':') if text[word.end..].starts_with("://") => in_url(text, word.end + 3),
+        Some(b':') if let Some(password) = in_go_dsn(text, word.end + 1) => Some(password),
         Some(b'.') if word.len() <= 4 => dotted_key(text, word.start),
         _ if text.as_bytes()[word.start] == b'-' && text[word.clone()].ends_with("--BEGIN") => {
             private_key(text, word.end)
@@ -140,8 +141,20 @@ fn private_key(text: &str, after_begin: usize) -> Option<Span> {
     (length >= 16).then_some(start..start + length)
 }
 
+fn is_url_byte(byte: u8) -> bool {
+    byte > b' ' && !b"\"'`<>".contains(&byte)
+}
+
+/// The password of `user:password@tcp(host)`, a database address with no scheme.
+fn in_go_dsn(text: &str, start: usize) -> Option<Span> {
+    let reach = &text[..text.floor_char_boundary(start + 128)];
+    let rest = &text[start..run_end(reach, start, is_url_byte)];
+    let address = rest.as_bytes().iter().rposition(|byte| *byte == b'@')?;
+    let is_dsn = rest[address..].starts_with("@tcp(") || rest[address..].starts_with("@unix(");
+    (is_dsn && !is_placeholder(&rest[..address])).then_some(start..start + address)
+}
+
 fn in_url(text: &str, start: usize) -> Option<Span> {
-    let is_url_byte = |byte: u8| byte > b' ' && !b"\"'`<>".contains(&byte);
     let reach = &text[..text.floor_char_boundary(start + 512)];
     let end = run_end(reach, start, is_url_byte);
     let url = &text[start..end];
