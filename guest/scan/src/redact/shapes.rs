@@ -2,6 +2,7 @@
 
 use super::value::is_placeholder;
 use super::{Span, is_word_byte, line_before, run_end};
+use crate::text::starts_in_escape;
 
 #[rustfmt::skip]
 const VENDOR_PREFIXES: &[&str] = &[
@@ -80,10 +81,7 @@ fn is_key_body(body: &str) -> bool {
 }
 
 fn key(text: &str, word: Span) -> Option<Span> {
-    // In quoted JSON, a key may follow an escaped line break.
-    let follows_escape =
-        text[..word.start].ends_with('\\') && text[word.start..].starts_with(['n', 'r', 't']);
-    let word = word.start + usize::from(follows_escape)..word.end;
+    let word = word.start + usize::from(starts_in_escape(text, word.start))..word.end;
     let token = &text[word.clone()];
     let first = token.as_bytes()[0];
     let is_vendors = VENDOR_PREFIXES
@@ -141,25 +139,24 @@ fn private_key(text: &str, after_begin: usize) -> Option<Span> {
     (length >= 16).then_some(start..start + length)
 }
 
-fn is_url_byte(byte: u8) -> bool {
-    byte > b' ' && !b"\"'`<>".contains(&byte)
+/// As much from `start` on as could be part of a URL, up to `reach` bytes.
+fn url_run(text: &str, start: usize, reach: usize) -> &str {
+    let near = &text[..text.floor_char_boundary(start + reach)];
+    &near[start..run_end(near, start, |byte| byte > b' ' && !b"\"'`<>".contains(&byte))]
 }
 
 /// The password of `user:password@tcp(host)`, a database address with no scheme.
 fn in_go_dsn(text: &str, start: usize) -> Option<Span> {
-    let reach = &text[..text.floor_char_boundary(start + 128)];
-    let rest = &text[start..run_end(reach, start, is_url_byte)];
+    let rest = url_run(text, start, 128);
     let address = rest.as_bytes().iter().rposition(|byte| *byte == b'@')?;
     let is_dsn = rest[address..].starts_with("@tcp(") || rest[address..].starts_with("@unix(");
     (is_dsn && !is_placeholder(&rest[..address])).then_some(start..start + address)
 }
 
 fn in_url(text: &str, start: usize) -> Option<Span> {
-    let reach = &text[..text.floor_char_boundary(start + 512)];
-    let end = run_end(reach, start, is_url_byte);
-    let url = &text[start..end];
+    let url = url_run(text, start, 512);
     if let Some(hook) = WEBHOOKS.iter().find(|hook| url.starts_with(**hook)) {
-        return (url.len() >= hook.len() + 16).then_some(start + hook.len()..end);
+        return (url.len() >= hook.len() + 16).then_some(start + hook.len()..start + url.len());
     }
     // A password may hold `@` and `/` unescaped, so the host is what follows the last `@` before a path.
     let first_at = url.find('@')?;

@@ -22,6 +22,11 @@ pub fn estimate_tokens(text: &str) -> u32 {
     u32::try_from(quarters.div_ceil(4)).unwrap_or(u32::MAX)
 }
 
+/// Whether the word at `start` has an escape's letter glued to it, as `\tretry_count` in printed JSON.
+pub(crate) fn starts_in_escape(text: &str, start: usize) -> bool {
+    matches!(text.as_bytes().split_at(start), ([.., b'\\'], [b'n' | b'r' | b't', ..]))
+}
+
 /// The longest start of `text` that is at most `room` wide.
 pub fn head(text: &str, room: usize) -> &str {
     if text.len() <= room {

@@ -1,5 +1,6 @@
 //! Finds file names and identifiers in any text.
 
+use super::starts_in_escape;
 use crate::redact::looks_random;
 
 const MAX_FILE_BYTES: usize = 64;
@@ -71,9 +72,8 @@ fn identifier(text: &str, start: usize, end: usize) -> Option<&str> {
     let is_argument_name = bytes[end..].starts_with(b": ") && (start == 0 || bytes[start - 1] == b'\n');
     let is_file_stem =
         || bytes.get(end) == Some(&b'.') && is_extension(&text[end + 1..word_end(bytes, end + 1)]);
-    // In printed JSON, `\tretry_count` would give a name that does not exist.
-    let starts_in_escape = bytes[..start].ends_with(b"\\") && word.starts_with(['n', 'r', 't']);
-    (is_compound(word) && !is_argument_name && !starts_in_escape && !is_file_stem()).then_some(word)
+    (is_compound(word) && !is_argument_name && !starts_in_escape(text, start) && !is_file_stem())
+        .then_some(word)
 }
 
 fn is_compound(word: &str) -> bool {
