@@ -5,7 +5,7 @@ import { modFiles } from "./files.ts";
 import { live } from "./live.ts";
 import { tailOf } from "./tail.ts";
 
-const POLLS = 120;
+const PATIENCE_MS = 3000;
 const POLL_MS = 25;
 const RECENT_ROWS = 16;
 /** How much of the file's end is searched. It doubles at each poll, since one row can hold an image. */
@@ -25,7 +25,8 @@ async function awaitLastReply($: EngineInterface, path: string): Promise<void> {
   const rows = await $.session.messages({ last: RECENT_ROWS });
   // Rows are written in order, so any of these vouches for all before it.
   const ids = "deny" in rows ? [] : tailOf(rows).flatMap((row) => row.uuid ?? []);
-  for (let poll = 0; poll < POLLS && ids.length > 0; poll++) {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (let poll = 0; ids.length > 0 && performance.now() < deadline; poll++) {
     const end = await readEnd($, path, Math.min(FIRST_SEARCH_BYTES * 2 ** poll, MAX_SEARCH_BYTES));
     if (ids.some((id) => end.includes(`"uuid":"${id}"`))) return;
     await $.clock.sleep(POLL_MS);
