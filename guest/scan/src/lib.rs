@@ -3,6 +3,5 @@
 //! They are a crate apart so that the component can compile them for speed, and the rest for size.
 
 pub mod fill;
-pub mod order;
 pub mod redact;
 pub mod text;

@@ -5,7 +5,7 @@
 
 mod slots;
 
-use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Number;
 use std::fmt;
 
@@ -55,7 +55,9 @@ macro_rules! fields {
 
 /// Returns whether every value that has a slot, nulls aside, fitted it.
 pub fn fill(slot: &mut dyn Slot, json: &[u8]) -> serde_json::Result<bool> {
-    let mut parser = serde_json::Deserializer::from_slice(json);
+    // One check of the whole is quicker than the parser's check of each string.
+    let json = simdutf8::basic::from_utf8(json).map_err(serde_json::Error::custom)?;
+    let mut parser = serde_json::Deserializer::from_str(json);
     let fits = Filler(slot).deserialize(&mut parser)?;
     parser.end().map(|()| fits)
 }

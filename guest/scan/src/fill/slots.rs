@@ -50,6 +50,20 @@ impl<T: Slot + Default> Slot for Option<T> {
     }
 }
 
+impl<T: Slot> Slot for Box<T> {
+    fn set(&mut self, token: &Token) -> bool {
+        T::set(self, token)
+    }
+
+    fn field(&mut self, name: &[u8]) -> Option<&mut dyn Slot> {
+        T::field(self, name)
+    }
+
+    fn item(&mut self) -> Option<&mut dyn Slot> {
+        T::item(self)
+    }
+}
+
 impl<T: Slot + Default> Slot for Vec<T> {
     fn set(&mut self, token: &Token) -> bool {
         matches!(token, Token::List)

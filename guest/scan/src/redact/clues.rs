@@ -1,12 +1,29 @@
-//! Passes over plain words, 16 bytes at a time. Whatever `shapes` or `labelled` looks for must
-//! leave a clue here.
+//! Passes over plain words, 16 bytes at a time. Whatever the other modules look for must leave a
+//! clue here.
 
 use super::is_word_byte;
 use wide::u8x16;
 
 const BLOCK: usize = 16;
-/// The last two letters of each label that may stand in a sentence, as "password" does.
-const PROSE_ENDINGS: [&[u8; 2]; 9] = [b"rd", b"se", b"rt", b"ha", b"ed", b"en", b"et", b"er", b"ey"];
+/// Three letters of each word that leads to a secret, as rare as can be in other words: `ecr` is in "secret".
+const STEMS: [&[u8; 3]; 18] = [
+    b"pas", b"ecr", b"tok", b"key", b"uth", b"ede", b"oki", b"sig", b"pat", b"dsn", b"alt", b"enh", b"nnw",
+    b"lav", b"alu", b"efa", b"rer", b"tif",
+];
+/// The first two letters share a byte, which saves a third of the comparisons for a few needless stops.
+const FOLDED_STEMS: [[u8x16; 2]; STEMS.len()] = {
+    let mut folded = [[u8x16::ZERO; 2]; STEMS.len()];
+    let mut at = 0;
+    while at < STEMS.len() {
+        let [first, second, third] = *STEMS[at];
+        folded[at] = [
+            u8x16::from_array([(first << 3).wrapping_add(second); BLOCK]),
+            u8x16::from_array([third; BLOCK]),
+        ];
+        at += 1;
+    }
+    folded
+};
 
 /// The first place from `from` on where a secret or its label may start. It is inside no word.
 pub fn next(bytes: &[u8], from: usize) -> usize {
@@ -37,12 +54,14 @@ fn look_at(window: &[u8; BLOCK + 3]) -> (u16, u16) {
         within(lower(bytes), b'a', b'z') | within(bytes, b'0', b'9') | is(bytes, b'_') | is(bytes, b'-')
     };
 
-    let sign = b"=:\"'\\>*`.\t".iter().fold(u8x16::ZERO, |found, sign| found | is(block, *sign));
-    let spaced_sign = is(following, b'=') | is(following, b':') | is(following, b' ');
-    let prose = PROSE_ENDINGS.iter().fold(u8x16::ZERO, |found, ending| {
-        found | (is(lower(second_last), ending[0]) & is(lower(last), ending[1]))
+    let (first, second, third) = (lower(second_last), lower(last), lower(block));
+    let folded = (0..3).fold(first, |sum, _| sum + sum) + second;
+    let stem = FOLDED_STEMS.iter().fold(is(second, b'p') & is(third, b'w'), |found, stem| {
+        found | (folded.simd_eq(stem[0]) & third.simd_eq(stem[1]))
     });
-    let after_word = is_word(last) & (sign | (is(block, b' ') & (spaced_sign | prose)));
-    let flag = is(block, b'-') & is(is_word(last), 0);
-    ((after_word | flag | within(block, 0xC0, 0xFF)).to_bitmask() as u16, is_word(block).to_bitmask() as u16)
+    let address = (is(block, b':') & is(following, b'/')) | is(last, b'@');
+    let flag = is(block, b'-') & (is(is_word(last), 0) | is(last, b'-'));
+    // Arrows, boxes and typographic quotes start with 0xE2, and no label does.
+    let foreign = within(block, 0xC0, 0xFF) & !is(block, 0xE2);
+    ((stem | address | flag | foreign).to_bitmask() as u16, is_word(block).to_bitmask() as u16)
 }

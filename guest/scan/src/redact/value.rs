@@ -1,133 +1,113 @@
-//! Where the value after a label ends, and whether it is a secret or code.
+//! Where the value after a label starts and ends.
 
-use super::Span;
-use super::label::{Label, is_among};
-use super::shapes::{is_hash_or_uuid, looks_random};
+use super::label::Label;
+use super::line::{after_spaces, ends_line, next_line};
+use super::look::{is_scrambled, is_wordy};
+use super::verdict::{Tie, Value, is_secret};
+use super::{Span, near, run_end};
 
-/// How a value is tied to its name.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tie {
-    /// `NAME=value` or `--name value`, where a bare word is text.
-    Shell,
-    /// `name: value` or `name = value`, where a bare word may be code.
-    Field,
-    /// `the password is value`.
-    Prose,
-}
+/// A value without quotes is judged by so many bytes, since many labels may lead into one long run.
+const JUDGED_BYTES: usize = 64;
 
-#[rustfmt::skip]
-const NON_VALUES: &[&str] = &[
-    "true", "false", "null", "none", "nil", "undefined", "string", "str", "text", "bool", "boolean", "number",
-    "optional", "required", "await", "self", "this", "value", "empty", "bytes", "varchar", "missing", "invalid",
-    "incorrect", "include", "omit", "inherit", "same-origin", "argon2", "argon2id", "bcrypt", "scrypt", "pbkdf2",
-    "sha256", "sha512", "base64",
-];
-
-/// Text that stands for a secret: a variable, a template or a mark.
-pub fn is_placeholder(value: &str) -> bool {
-    let is_variable = value.strip_prefix('$').is_some_and(|name| {
-        name.starts_with(['{', '(']) || name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
-    });
-    is_variable
-        || (value.starts_with(['<', '{', '[']) && (digits(value) == 0 || value.contains(['>', '}', ']'])))
-        || ["%s", "your-", "your_", "YOUR_"].iter().any(|start| value.starts_with(start))
-        || value.chars().all(|c| "*x.…-".contains(c))
-        || NON_VALUES.iter().any(|word| value.eq_ignore_ascii_case(word))
-}
-
-pub fn bare_value(text: &str, start: usize, label: Label) -> Span {
-    let ends = if label == Label::Password { "\"'`\\" } else { "\"'`<>\\,;&()[]{}" };
-    let rest = &text[start..text.floor_char_boundary(start + 8192)];
-    // Scripts without spaces go on with their sentence straight after a value.
-    let belongs = |c: char| (c.is_ascii_graphic() && !ends.contains(c)) || ('À'..='ɏ').contains(&c);
-    let mut given = &rest[..rest.find(|c| !belongs(c)).unwrap_or(rest.len())];
-    let starts_next_field = |at: &usize| given[*at..].starts_with("</") || is_field_of_a_list(&given[*at..]);
-    given = &given
-        [..given.match_indices(['<', ';']).map(|(at, _)| at).find(starts_next_field).unwrap_or(given.len())];
-    let is_group = |group: &str| group.len() == 4 && group.bytes().all(|byte| byte.is_ascii_lowercase());
-    // A mail provider's app password comes as four groups of four letters.
-    if let Some(groups) = rest.get(..19).filter(|groups| is_group(given) && groups.split(' ').all(is_group)) {
-        given = groups;
+/// The value at `start`, without its quotes, if it is a secret.
+pub fn secret(text: &str, start: usize, label: Label, tie: Tie) -> Option<Span> {
+    let (quote, start) = opening_quote(text, start);
+    if !quote.is_empty()
+        && let Some(end) = closing_quote(text, start, quote)
+    {
+        let value = Value { given: &text[start..end], quote, after: &text[end + quote.len()..] };
+        return is_secret(&value, label, tie).then_some(start..end);
     }
-    start..start + given.trim_end_matches(['.', ',', ';', ')', '}', ':']).len()
+    let end = app_password_end(text, start).unwrap_or_else(|| bare_end(text, start, JUDGED_BYTES, tie));
+    // Dots that are taken for a full stop may be an ellipsis, which shows that the value is only a sample.
+    let given = &text[start..if text[end..].starts_with("...") { end + 3 } else { end }];
+    is_secret(&Value { given, quote: "", after: &text[end..] }, label, tie)
+        .then(|| start..end.max(bare_end(text, start, text.len(), tie)))
 }
 
-/// `;Name=`, as in a connection string.
-fn is_field_of_a_list(text: &str) -> bool {
-    text.strip_prefix(';').is_some_and(|rest| rest.trim_start_matches(char::is_alphabetic).starts_with('='))
+/// The same for a value that may stand on the next line instead.
+pub fn secret_here_or_below(text: &str, start: usize, label: Label, tie: Tie) -> Option<Span> {
+    let after_opener = run_end(near(text, start, 2), 0, |byte| b"|>-(".contains(&byte));
+    let Some(below) = next_line(text, start + after_opener) else { return secret(text, start, label, tie) };
+    // A sentence may leave a blank line after its colon. After `=`, a blank line means that there is no value.
+    let below = next_line(text, below).filter(|_| text[..start].ends_with(':')).unwrap_or(below);
+    if is_quoted(text, below) {
+        return secret(text, below, label, Tie::Field).filter(|found| ends_line(text, found.end));
+    }
+    // The next line may as well be the next setting, or the next thought.
+    let line = &text[below..bare_end(text, below, JUDGED_BYTES, tie)];
+    let is_alone =
+        line.len() > JUDGED_BYTES / 2 || tie == Tie::Statement || ends_line(text, below + line.len());
+    (is_alone && !is_field(line)).then(|| secret(text, below, label, Tie::Mention))?
 }
 
-pub fn value(text: &str, start: usize, label: Label, tie: Tie) -> Option<Span> {
-    let rest = &text[start..text.floor_char_boundary(start + 8192)];
+/// Whether it is a name with a value of its own. Padding and a jumble's punctuation are no signs.
+pub fn is_field(given: &str) -> bool {
+    given
+        .trim_end_matches('=')
+        .split_once(['=', ':'])
+        .is_some_and(|(name, _)| is_wordy(name) || !is_scrambled(given))
+}
+
+pub fn is_quoted(text: &str, at: usize) -> bool {
+    !opening_quote(text, at).0.is_empty()
+}
+
+/// The quote at `at`, if any, and where the text after it starts. `b"…"` and the like count as quoted.
+fn opening_quote(text: &str, at: usize) -> (&'static str, usize) {
+    let rest = text[at..].strip_prefix(['b', 'r', 'f', 'L', '@']).unwrap_or(&text[at..]);
     let quote = ["\\\"", "\"", "'", "`"].into_iter().find(|quote| rest.starts_with(quote));
-    let quoted = quote.and_then(|quote| {
-        let length = rest[quote.len()..].split('\n').next()?.find(quote)?;
-        Some(start + quote.len()..start + quote.len() + length)
-    });
-    let span = quoted.clone().unwrap_or_else(|| bare_value(text, start + quote.map_or(0, str::len), label));
-    let given = &text[span.clone()];
-    let is_path = ["/", "./", "../", "~/", "http:", "https:"].iter().any(|start| given.starts_with(start))
-        || (given.contains('/')
-            && given.bytes().all(|byte| byte.is_ascii_lowercase() || b"/._-".contains(&byte)));
-    let is_caption = given.contains(' ') && given.contains("assword");
-    if given.len() < 4 || is_placeholder(given) || is_caption || (is_path && !looks_random(given)) {
-        return None;
+    quote.map_or(("", at), |quote| (quote, text.len() - rest.len() + quote.len()))
+}
+
+/// The search ends at the next quote of its kind, where the next such search would start at the earliest.
+fn closing_quote(text: &str, start: usize, quote: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let mut at = start;
+    while !bytes.get(at..)?.starts_with(quote.as_bytes()) {
+        match bytes.get(at)? {
+            b'\n' => return None,
+            b'\\' => at += 2,
+            _ => at += 1,
+        }
     }
-    let is_literal = quoted.is_some() || tie == Tie::Shell;
-    if !is_literal && is_code(given, &text[span.end..]) {
-        return None;
-    }
-    let has_digit = digits(given) > 0;
-    let has_letter = given.bytes().any(|byte| byte.is_ascii_alphabetic());
-    let is_opaque = (has_digit && has_letter && !given.contains(' ')) || looks_random(given);
-    let is_secret = match (label, tie) {
-        (Label::Password, Tie::Prose) => {
-            given.len() >= 6 && (has_digit || is_opaque || quoted.is_some() && !given.contains(' '))
+    Some(at)
+}
+
+/// A mail provider's app password comes as four groups of four letters.
+fn app_password_end(text: &str, start: usize) -> Option<usize> {
+    let groups = text.get(start..start + 19)?;
+    let fits = |(at, byte): (usize, u8)| if at % 5 == 4 { byte == b' ' } else { byte.is_ascii_lowercase() };
+    let end = start + groups.len();
+    let is_last = || text[after_spaces(text, end)..].chars().next().is_none_or(|c| c == '\n');
+    (groups.bytes().enumerate().all(fits) && is_last()).then_some(end)
+}
+
+/// A secret may hold any punctuation, so it ends only where something else plainly starts.
+pub fn bare_end(text: &str, start: usize, reach: usize, tie: Tie) -> usize {
+    let rest = near(text, start, reach);
+    let ends = |(at, c): &(usize, char)| {
+        let after = || &text.as_bytes()[start + at + 1..];
+        match c {
+            'a'..='z' | 'A'..='Z' | '0'..='9' => false,
+            '&' | '#' if tie == Tie::Query => true,
+            '&' | ';' | ',' => (*c == '&' && after().starts_with(b"&")) || starts_field(after()),
+            '"' | '`' => true,
+            '\'' => !after().first().is_some_and(u8::is_ascii_alphanumeric),
+            '\\' => after().first().is_none_or(|byte| b"nrt\"'\\ \n".contains(byte)),
+            '<' => after().starts_with(b"/"),
+            // Scripts without spaces go on with their sentence straight after a value.
+            _ => !c.is_ascii_graphic() && !('À'..='ɏ').contains(c),
         }
-        (Label::Password, _) => is_literal || has_digit || is_opaque || !is_sentence(&text[span.end..]),
-        (Label::Token, Tie::Prose) => is_opaque && given.len() >= 12,
-        (Label::Token, Tie::Shell) => has_letter && given.len() >= 6,
-        (Label::Token, _) if is_literal => {
-            has_letter && !given.contains(' ') && given.len() >= if is_opaque { 6 } else { 12 }
-        }
-        (Label::Token, _) => is_opaque && given.len() >= 8,
-        (Label::Likely, _) => {
-            is_opaque && given.len() >= 12 && (digits(given) >= 3 || !given.contains(['_', '-', '.']))
-        }
-        (Label::Vague, _) => looks_random(given) && !is_hash_or_uuid(given),
     };
-    is_secret.then_some(span)
+    let given = &rest[..rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at)];
+    let unopened = [('(', ')'), ('[', ']'), ('{', '}')]
+        .map(|(open, close)| if given.contains(open) { '.' } else { close });
+    start + given.trim_end_matches(|c| matches!(c, '.' | ',' | ';' | ':') || unopened.contains(&c)).len()
 }
 
-fn digits(text: &str) -> usize {
-    text.bytes().filter(u8::is_ascii_digit).count()
-}
-
-/// Whether a bare value is an expression, a type or a variable.
-fn is_code(given: &str, after: &str) -> bool {
-    let name_length =
-        given.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.:&?*".contains(byte)).count();
-    let (name, rest) = given.split_at(name_length);
-    let follower = if rest.is_empty() { after } else { rest };
-    let is_wordy = digits(name) == 0;
-    const NAMES: &[&str] = &["pass", "passwd", "password", "pwd", "secret"];
-    let is_compound = name.bytes().skip(1).any(|byte| byte == b'_' || byte.is_ascii_uppercase());
-    let repeats_name = is_among(name, NAMES)
-        || (is_compound && NAMES.iter().any(|word| name.to_ascii_lowercase().contains(word)));
-    let is_member =
-        name.split_once(['.', ':']).is_some_and(|(owner, _)| digits(owner) == 0 && digits(name) < 4);
-    !looks_random(given)
-        && !name.is_empty()
-        && (is_member
-            || (follower.starts_with(['(', '[']) && (is_wordy || name.ends_with("64")))
-            || (is_wordy
-                && (repeats_name
-                    || follower.starts_with([',', ';', ')', '<'])
-                    || follower.starts_with(" }"))))
-}
-
-/// Whether a plain word after `password:` goes on as a sentence.
-fn is_sentence(after: &str) -> bool {
-    let next_word = after.strip_prefix(' ').and_then(|rest| rest.split_whitespace().next());
-    next_word.is_some_and(|word| word.starts_with(char::is_lowercase) && word != "and" && !word.contains('='))
+/// `Name=`, as in a connection string or a form's body.
+fn starts_field(text: &[u8]) -> bool {
+    let length = text.iter().take_while(|byte| byte.is_ascii_alphabetic() || **byte == b'_').count();
+    length >= 3 && text.get(length) == Some(&b'=')
 }

@@ -1,11 +1,16 @@
 //! Measuring, cutting and splitting text in any language.
 
 pub mod names;
+pub mod sieve;
 pub mod terms;
 pub mod time;
+pub mod words;
 
+use crate::redact::redact;
 use sha2::{Digest, Sha256};
 use std::borrow::Cow;
+use std::iter::Peekable;
+use std::str::Chars;
 use wide::u8x16;
 
 /// Length in UTF-16 units, which is what hosts count and never less than the characters.
@@ -31,6 +36,9 @@ pub(crate) fn starts_in_escape(text: &str, start: usize) -> bool {
 pub fn head(text: &str, room: usize) -> &str {
     if text.len() <= room {
         return text;
+    }
+    if text.as_bytes()[..room].is_ascii() {
+        return &text[..room];
     }
     let mut used = 0;
     let end = text.char_indices().find(|(_, c)| {
@@ -78,6 +86,17 @@ pub fn clip_middle(text: &str, room: usize) -> Cow<'_, str> {
     format!("{}\n{end}", clip(&text[..text.len() - end.len()], room - width(end) - 1)).into()
 }
 
+/// Fits `text` to `room` by dropping its start, at a line if one is near, with a mark if it was cut.
+pub fn clip_start(text: &str, room: usize) -> Cow<'_, str> {
+    if head(text, room).len() == text.len() {
+        return text.into();
+    }
+    let Some(room) = room.checked_sub(2) else { return "".into() };
+    let end = tail(text, room);
+    let boundary = ['\n', ' '].into_iter().find_map(|mark| end.find(mark).filter(|at| *at <= end.len() / 2));
+    format!("… {}", end[boundary.unwrap_or(0)..].trim_start()).into()
+}
+
 /// `text` on one line, clipped to `room`.
 pub fn one_line(text: &str, room: usize) -> String {
     let mut line = String::new();
@@ -92,28 +111,53 @@ pub fn one_line(text: &str, room: usize) -> String {
 
 /// Drops terminal escape sequences and control characters, and ends lines with line feeds.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_control = |c: char| c.is_ascii_control() && c != '\n' && c != '\t';
+    let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
+    // Each control character beyond ASCII begins with this byte, as a few printable ones do.
+    const HIGH_CONTROL: u8 = 0xC2;
+    let is_suspect = |byte: &u8| *byte == HIGH_CONTROL || (byte.is_ascii() && is_control(char::from(*byte)));
     let has_control = |block: &[u8; 16]| {
         let (block, byte) = (u8x16::from_array(*block), u8x16::splat);
         let is_low =
             block.min(byte(0x1F)).simd_eq(block) ^ block.simd_eq(byte(b'\n')) ^ block.simd_eq(byte(b'\t'));
-        (is_low | block.simd_eq(byte(0x7F))).any()
+        (is_low | block.simd_eq(byte(0x7F)) | block.simd_eq(byte(HIGH_CONTROL))).any()
     };
     let (blocks, rest) = text.as_bytes().as_chunks();
-    if !blocks.iter().any(has_control) && !rest.iter().any(|byte| is_control(char::from(*byte))) {
+    if !blocks.iter().any(has_control) && !rest.iter().any(is_suspect) {
         return text.into();
     }
     let mut clean = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         match c {
-            '\x1b' if chars.next_if_eq(&'[').is_some() => _ = chars.find(|c| ('@'..='~').contains(c)),
+            '\x1b' => skip_escape(&mut chars),
             '\r' if chars.peek() != Some(&'\n') => clean.push('\n'),
             c if is_control(c) => {}
             c => clean.push(c),
         }
     }
     clean.into()
+}
+
+/// Passes over what follows an escape character. No sequence runs past its line, so a broken one costs little.
+fn skip_escape(chars: &mut Peekable<Chars>) {
+    match chars.next_if(|c| "[]PX^_()".contains(*c)) {
+        Some('[') => {
+            while chars.next_if(|c| (' '..='?').contains(c)).is_some() {}
+            chars.next_if(|c| ('@'..='~').contains(c));
+        }
+        Some('(' | ')') => _ = chars.next_if(char::is_ascii_alphanumeric),
+        // A string for the terminal, such as a title, a link or a write to the clipboard.
+        Some(_) => while chars.next_if(|c| !c.is_control()).is_some() {},
+        None => _ = chars.next_if(|c| "\\78=>c".contains(*c)),
+    }
+}
+
+/// Makes text fit to keep and to show. Escape codes go first, since one could hide a secret from redaction.
+pub fn clean(text: &str) -> Cow<'_, str> {
+    match printable(text) {
+        Cow::Borrowed(text) => redact(text),
+        Cow::Owned(text) => redact(&text).into_owned().into(),
+    }
 }
 
 /// What stands between the first `open` and the `close` after it.

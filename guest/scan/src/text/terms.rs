@@ -1,7 +1,6 @@
 //! The words that two texts can have in common.
 
 use super::{fingerprint, head};
-use crate::order::sorted;
 
 /// Words that say nothing about a subject. Sorted.
 #[rustfmt::skip]
@@ -17,6 +16,11 @@ const FILLERS: &[&str] = &[
     "while", "why", "will", "with", "would", "yeah", "yes", "you", "your",
 ];
 
+/// `word` must be in lower case.
+pub fn is_filler(word: &str) -> bool {
+    FILLERS.binary_search(&word).is_ok()
+}
+
 /// Scripts that put no space between words, or join particles to them.
 pub fn is_unspaced(c: char) -> bool {
     matches!(u32::from(c), 0x0E00..=0x0EFF | 0x3040..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF | 0x20000..=0x2FFFF)
@@ -31,7 +35,7 @@ pub fn terms(text: &str) -> Vec<&str> {
     let mut found = Vec::new();
     for word in text.split(|c: char| !(c.is_alphanumeric() || c == '_') || is_unspaced(c)) {
         let is_long = word.chars().nth(2).is_some();
-        if is_long && FILLERS.binary_search(&word).is_err() {
+        if is_long && !is_filler(word) {
             found.push(word);
         }
     }
@@ -51,7 +55,8 @@ pub fn terms(text: &str) -> Vec<&str> {
 /// Fingerprints of the terms of `text`, each once, with inflections folded together.
 pub fn stems(text: &str) -> Vec<u64> {
     let lower = text.to_lowercase();
-    let mut stems = sorted(terms(&lower).into_iter().map(|term| fingerprint(stem(term))).collect());
+    let mut stems: Vec<u64> = terms(&lower).into_iter().map(|term| fingerprint(stem(term))).collect();
+    stems.sort_unstable();
     stems.dedup();
     stems
 }

@@ -26,6 +26,11 @@ pub fn date(at_ms: u64) -> String {
     format!("{} {} UTC", &full[..10], &full[11..16])
 }
 
+/// "2026-03-07".
+pub fn day(at_ms: u64) -> String {
+    date(at_ms)[..10].into()
+}
+
 /// "3 hours ago". A time in the future, after the clock was put back, is "just now".
 pub fn ago(then_ms: u64, now_ms: u64) -> String {
     let (amount, unit) = match now_ms.saturating_sub(then_ms) {

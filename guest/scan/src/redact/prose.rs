@@ -1,0 +1,91 @@
+//! Secrets that a sentence or a prompt names.
+
+use super::assignment::label_in_context;
+use super::label::{Label, ends_with_any, is_among};
+use super::line::{after_spaces, next_line, word_before};
+use super::value::{is_quoted, secret, secret_here_or_below};
+use super::verdict::Tie;
+use super::{Span, near, run_end};
+
+#[rustfmt::skip]
+const FOREIGN_PASSWORDS: &[&str] =
+    &["密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "Пароль", "رمز عبور", "گذرواژه", "كلمة المرور", "ña"];
+const FOREIGN_TOKENS: &[&str] =
+    &["密钥", "秘钥", "密鑰", "金鑰", "令牌", "トークン", "キー", "토큰", "токен"];
+/// Besides the words for a password, only these name a secret in a sentence.
+const LABELS: &[&str] = &["token", "secret", "key"];
+const VERBS: &[&str] = &["is", "was", "to", "ist", "est", "es", "é", "-", "->", "→"];
+
+pub fn after_word(text: &str, word: &Span) -> Option<Span> {
+    let name = &text[word.clone()];
+    if !text[word.end..].starts_with([' ', '\t', '\n']) {
+        None
+    } else if name.eq_ignore_ascii_case("identified") {
+        let is_sql = near(text, word.end, 5).eq_ignore_ascii_case(" by '");
+        is_sql.then(|| secret(text, word.end + 4, Label::Password, Tie::Setting))?
+    } else if name.eq_ignore_ascii_case("bearer") {
+        secret(text, word.end + 1, Label::Token, Tie::Mention)
+    } else {
+        after_label(text, word)
+    }
+}
+
+fn after_label(text: &str, word: &Span) -> Option<Span> {
+    let (name, label) = (&text[word.clone()], label_in_context(text, word)?);
+    let is_flag_or_path = name.starts_with("--") || text[..word.start].ends_with('/');
+    if is_flag_or_path || (label != Label::Password && !ends_with_any(name, LABELS)) {
+        return None;
+    }
+    let next = after_spaces(text, word.end);
+    if let Some(start) = after_verb(text, next).or_else(|| after_aside(text, next)) {
+        return secret_here_or_below(text, start, label, Tie::Statement);
+    }
+    if next_line(text, next).is_some() {
+        return secret_here_or_below(text, next, Label::Vague, Tie::Mention);
+    }
+    // As in `#define WIFI_PASSWORD "…"`, `WITH PASSWORD '…'` or Gradle's `storePassword "…"`.
+    if name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
+        && is_quoted(text, next)
+        && !text[next..].starts_with('`')
+    {
+        return secret(text, next, label, Tie::Field);
+    }
+    // A hash after the plain word `token` or `key` is more often a commit or an id.
+    let is_plain = is_among(name, LABELS) && !is_among(word_before(text, word.start), &["api"]);
+    secret(text, next, if is_plain { Label::Vague } else { label }, Tie::Mention)
+}
+
+/// Where the value starts, if a verb or a colon is at `at`.
+fn after_verb(text: &str, at: usize) -> Option<usize> {
+    let verb_end = at + near(text, at, 4).find([' ', ':', '\n'])?;
+    let end = run_end(text, verb_end, |byte| byte == b':');
+    let is_verb = VERBS.contains(&&text[at..verb_end]);
+    is_verb.then(|| after_spaces(text, end + if text[end..].starts_with(" now ") { 4 } else { 0 }))
+}
+
+/// Where the value starts in `password for staging is …` or `Secret Access Key [None]: …`.
+fn after_aside(text: &str, at: usize) -> Option<usize> {
+    let aside = near(text, at, 64);
+    if !aside.starts_with(['[', '(']) && !aside.starts_with("for ") {
+        return None;
+    }
+    let line = aside.split('\n').next()?;
+    let end = [": ", " is "].iter().filter_map(|sign| Some(line.find(sign)? + sign.len())).min()?;
+    Some(at + end)
+}
+
+pub fn after_foreign_label(text: &str, at: usize) -> Option<Span> {
+    let first = text.as_bytes()[at];
+    let among = |names: &[&'static str]| {
+        names.iter().copied().find(|name| name.as_bytes()[0] == first && text[at..].starts_with(name))
+    };
+    let password = among(FOREIGN_PASSWORDS).map(|name| (name, Label::Password));
+    let (name, label) = password.or_else(|| Some((among(FOREIGN_TOKENS)?, Label::Token)))?;
+    // Words are scanned as ASCII, so "contraseña" is met at its first other letter.
+    if name == "ña" && !text[..at].ends_with("ontrase") {
+        return None;
+    }
+    let rest = text[at + name.len()..]
+        .trim_start_matches([' ', ':', '：', '=', '是', '为', '為', 'は', '는', '은', '「']);
+    secret(text, text.len() - rest.strip_prefix("es ").unwrap_or(rest).len(), label, Tie::Mention)
+}
