@@ -1,38 +1,47 @@
 //! Baton's policy. `wit/baton.wit` states how a host drives it.
 //!
-//! Data flows from `transcript` through `ledger` to `brief`. `watch` decides when to hand off,
-//! `handoff` does it, `store` keeps it, and `command` answers the user.
+//! The modules stand in the order of their layers: each imports only those above it.
 
-mod brief;
-mod command;
-mod export;
-mod gauge;
-mod handoff;
-mod history;
 mod host;
-mod json;
-mod ledger;
-mod problem;
-mod recall;
-mod record;
-mod scene;
-mod session;
-mod settings;
-mod store;
-mod task;
-mod transcript;
-mod watch;
-pub mod wit;
+
 mod wording;
 
-pub use command::{VERBS, Verb};
-pub use redact::redact;
-pub use transcript::working_folder;
+mod transcript;
+
+mod record;
+
+mod ledger;
+
+mod brief;
+
+mod store;
+
+mod settings;
+
+mod setup;
+
+mod history;
+
+mod recall;
+
+mod session;
+
+mod memory;
+
+mod handoff;
+
+mod watch;
+
+mod command;
+
+pub use baton_scan::redact::redact;
+pub use command::grammar::{Flag, GROUPS, Group, Reads, VERBS, Verb, Words};
+pub use host::wit;
+pub use transcript::{session_id, session_in_name, working_folder};
 pub use wording::ADAPTER_WORDING;
 
-use baton_scan::{order, redact, text};
-use scene::Visit;
-use session::Sessions;
+use baton_scan::text;
+use session::{Caller, Sessions};
 use std::cell::RefCell;
 use std::rc::Rc;
 use wit::{CommandEvent, Outcome, Stamp, Step, TurnEvent, UsageEvent};
@@ -40,22 +49,24 @@ use wit::{CommandEvent, Outcome, Stamp, Step, TurnEvent, UsageEvent};
 /// One instance of the policy, for hosts that link it natively.
 #[derive(Default)]
 pub struct Policy {
-    tasks: task::Tasks,
+    tasks: host::task::Tasks,
     sessions: Rc<RefCell<Sessions>>,
 }
 
 impl Policy {
     pub fn on_usage(&mut self, event: UsageEvent) -> Step {
-        self.start(event.stamp, async move |visit| _ = watch::on_usage(&visit, event.reading).await)
+        self.start(event.stamp, async move |caller| _ = watch::on_usage(&caller, event.reading).await)
     }
 
     pub fn on_turn(&mut self, event: TurnEvent) -> Step {
-        self.start(event.stamp, async move |visit| _ = watch::on_turn(&visit, event.moment).await)
+        self.start(event.stamp, async move |caller| {
+            _ = watch::on_turn(&caller, event.moment, &event.extra).await
+        })
     }
 
     pub fn on_command(&mut self, event: CommandEvent) -> Step {
-        self.start(event.stamp, async move |visit| {
-            command::on_command(&visit, &event.line, event.style).await
+        self.start(event.stamp, async move |caller| {
+            command::on_command(&caller, &event.line, event.style).await
         })
     }
 
@@ -63,8 +74,41 @@ impl Policy {
         self.tasks.resume(task, outcome)
     }
 
-    fn start(&mut self, stamp: Stamp, work: impl AsyncFnOnce(Visit) + 'static) -> Step {
+    fn start(&mut self, stamp: Stamp, work: impl AsyncFnOnce(Caller) + 'static) -> Step {
         let (session, sessions) = (self.sessions.borrow_mut().get(&stamp.session), self.sessions.clone());
-        self.tasks.start(|channel| work(Visit { host: host::Host(channel), stamp, session, sessions }))
+        self.tasks.start(|channel| work(Caller { host: host::Host(channel), stamp, session, sessions }))
     }
+}
+
+#[cfg(target_arch = "wasm32")]
+mod component {
+    use super::Policy;
+    use super::wit::{CommandEvent, Guest, Outcome, Step, TurnEvent, UsageEvent, bindings};
+    use std::cell::RefCell;
+
+    thread_local! {
+        static POLICY: RefCell<Policy> = RefCell::default();
+    }
+
+    struct Component;
+
+    impl Guest for Component {
+        fn on_usage(event: UsageEvent) -> Step {
+            POLICY.with_borrow_mut(|policy| policy.on_usage(event))
+        }
+
+        fn on_turn(event: TurnEvent) -> Step {
+            POLICY.with_borrow_mut(|policy| policy.on_turn(event))
+        }
+
+        fn on_command(event: CommandEvent) -> Step {
+            POLICY.with_borrow_mut(|policy| policy.on_command(event))
+        }
+
+        fn resume(task: u32, outcome: Outcome) -> Step {
+            POLICY.with_borrow_mut(|policy| policy.resume(task, outcome))
+        }
+    }
+
+    bindings::export!(Component with_types_in bindings);
 }

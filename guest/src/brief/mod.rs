@@ -1,22 +1,36 @@
 //! The brief: a ledger fitted to a budget.
 
+mod frame;
+mod instructions;
 mod page;
 mod sections;
+mod story;
 mod words;
 
 use crate::ledger::selection::{MAY_STAND, Selection, WORTH_ROOM};
 use crate::ledger::{Ledger, Stance};
-use crate::text::{count, one_line, time, width};
-use crate::wording;
+use crate::text::width;
+use crate::wit::Message;
+use instructions::{InForce, Room};
 use sections::Sections;
+use story::Telling;
 
-pub use page::disarm;
+pub use instructions::{Beside, instructions_width};
+pub use page::{carried, disarm, quote};
 
 pub const MIN_BUDGET: usize = 2_000;
-pub const DEFAULT_BUDGET: usize = 24_000;
 pub const MAX_BUDGET: usize = 1_000_000;
-const NAMES_PERCENT: usize = 15;
+const NAMES_PERCENT: usize = 5;
+/// Beyond this, names get only the room that the story leaves.
+const NAMES_RESERVE: usize = 450;
+/// What the user's words may count on, of the room inside the frame.
 const WORDS_PERCENT: usize = 42;
+/// What the story may count on, unless the user's words need it.
+const STORY_PERCENT: usize = 25;
+/// What a plan, and what skills, from many turns ago may take while the story is not whole.
+const OLD_INSTRUCTIONS_PERCENT: usize = 10;
+/// What pastes and passing words may take of the room that the story would fill.
+const PASTES_PERCENT: usize = 12;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -30,9 +44,17 @@ pub enum Mode {
 #[derive(Default)]
 pub struct Request<'a> {
     pub budget: usize,
+    /// Pins may take the brief past its budget, up to this.
+    pub limit: usize,
+    /// None where only a brief can travel, so that instructions must go into its budget.
+    pub beside: Option<Beside>,
+    /// The messages that the successor gets unchanged, which the story does not repeat.
+    pub recent: &'a [Message],
     pub mode: Mode,
     /// The host that the work comes from.
     pub origin: &'a str,
+    /// The successor's folder, if that is not the one that the work was done in.
+    pub new_folder: Option<&'a str>,
     /// The handoff's id and its number in the chain, if it was saved.
     pub handoff: Option<(&'a str, u32)>,
     /// Without it, the brief gives the date of the last activity alone.
@@ -46,13 +68,14 @@ pub struct Request<'a> {
     pub note: Option<&'a str>,
     /// The request for a receipt, or empty.
     pub receipt: &'a str,
-    /// Of the transcript.
+    /// How many lines of the transcript could not be read.
     pub skipped_lines: usize,
     /// A sentence on how to get what was left out.
     pub retrieval: &'a str,
 }
 
 pub struct Brief {
+    /// The brief, and then any instructions that go beside it.
     pub text: String,
     pub carries_on: bool,
     pub asks_receipt: bool,
@@ -62,60 +85,33 @@ pub struct Brief {
     pub dropped: Vec<usize>,
 }
 
-/// A data section, with the percent of the room that it may count on.
-type Section = (usize, fn(&Sections, usize) -> String);
-
-/// In order of priority, which is also their order on the page.
-const SEED_SECTIONS: [Section; 6] = [
-    (9, |sections, room| sections.open_work(room)),
-    (15, |sections, room| sections.state(room)),
-    (4, |sections, room| sections.steps(room)),
-    (10, |sections, room| sections.note(room)),
-    (12, |sections, room| sections.conclusions(room)),
-    (3, |sections, room| sections.inherited(room)),
-];
-
 pub fn write(ledger: &Ledger, request: &Request) -> Brief {
     let sections = Sections { ledger, live: ledger.turns.live(), goal: request.goal, note: request.note };
-    let selection = Selection::new(ledger.live_words(), request.goal.unwrap_or_default());
-    let is_seed = request.mode == Mode::Seed;
-
-    let mut opening = header(ledger, request) + &words::goal(request.goal, request.budget / 5);
-    let (pins, unfitted_pins) = words::pins(request.pins, request.budget * 3 / 10);
-    opening += &pins;
-    opening.extend(Some(request.receipt).filter(|receipt| !receipt.is_empty()).map(|receipt| {
-        format!("\n{}\n{}\n", wording::RECEIPT_HEADING, disarm(&one_line(receipt, request.budget / 5)))
-    }));
-    let closing = |words: &words::Words| footer(&sections, request, words, unfitted_pins);
+    let in_force = InForce::new(ledger, request.beside);
+    let half = request.budget / 2;
+    let budget = (words::pins_width(request.pins) + half).min(request.limit).max(request.budget);
+    let (pins, unfitted_pins) = words::pins(request.pins, budget - half);
+    let opening = frame::opening(ledger, request, &pins, !in_force.is_empty());
+    let closing = |words: &words::Words| frame::closing(&sections, request, words, unfitted_pins);
     let many =
         words::Words { shortened: 9999, dropped: vec![0; 1000], has_later_gaps: true, ..Default::default() };
-    let room = request.budget.saturating_sub(width(&opening) + width(&closing(&many)));
-    let names_room = if is_seed { (request.budget * NAMES_PERCENT / 100).min(room / 5) } else { 0 };
-    let mut left = room - width(&sections.names(names_room, ""));
+    let room = budget.saturating_sub(width(&opening) + width(&closing(&many)));
 
-    // Each section first gets its share. What is not needed then goes round in order of priority.
-    let data = &SEED_SECTIONS[..if is_seed { SEED_SECTIONS.len() } else { 1 }];
-    let (for_words, shares) = (left * WORDS_PERCENT / 100, left);
-    let mut texts: Vec<String> =
-        data.iter().map(|(percent, write)| write(&sections, shares * percent / 100)).collect();
-    left -= texts.iter().map(|text| width(text)).sum::<usize>().min(left - for_words);
-    let mut words = words::words(&selection, left, if is_seed { WORTH_ROOM } else { MAY_STAND - 25 });
-    left -= width(&words.text);
-    for (text, (_, write)) in texts.iter_mut().zip(data).filter(|_| is_seed) {
-        left += width(text);
-        *text = write(&sections, left);
-        left -= width(text);
-    }
-    if is_seed && left > 100 {
-        words = words::words(&selection, left + width(&words.text), i32::MIN);
-    }
-
-    let mut text = opening + &words.text + &texts.concat();
+    let selection = Selection::new(ledger.live_words(), request.goal.unwrap_or_default());
+    let (words, rest) = match request.mode {
+        Mode::Seed => seed(&sections, &selection, &in_force, request, room),
+        Mode::Pointer => pointer(&sections, &selection, &in_force, room),
+    };
+    let mut text = opening + &words.text + &rest;
     let closing = closing(&words);
-    let left = request.budget.saturating_sub(width(&text) + width(&closing));
-    text += &sections.names(left.min(names_room), &text);
+    if request.mode == Mode::Seed {
+        let left = budget.saturating_sub(width(&text) + width(&closing));
+        let elsewhere: String =
+            request.recent.iter().flat_map(|message| [&message.text, "\n"]).chain([text.as_str()]).collect();
+        text += &sections.names(left.min(request.budget * NAMES_PERCENT / 100), &elsewhere);
+    }
     Brief {
-        text: text + &closing,
+        text: text + &closing + &in_force.beside(),
         carries_on: request.pursues_goal || request.prompt_follows || ledger.stance == Stance::Working,
         shown_messages: words.shown,
         shortened_messages: words.shortened,
@@ -124,53 +120,77 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
     }
 }
 
-fn header(ledger: &Ledger, request: &Request) -> String {
-    let origin: String =
-        request.origin.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(24).collect();
-    let id = request.handoff.map_or(String::new(), |(id, _)| format!(" id=\"{id}\""));
-    let number = request.handoff.map_or(String::new(), |(_, number)| format!(" (handoff {number})"));
-    let folder = ledger
-        .work
-        .folder
-        .as_ref()
-        .map_or(String::new(), |folder| format!(" in {}", disarm(&one_line(folder, 120))));
-    let age = match (ledger.load.last_active_ms, request.now_ms) {
-        (Some(then), Some(now)) => format!(" Last active {}.", time::ago(then, now)),
-        (Some(then), None) => format!(" Last active {}.", time::date(then)),
-        (None, _) => String::new(),
-    };
-    let stance = match ledger.stance {
-        _ if request.prompt_follows => wording::NEW_PROMPT_FOLLOWS,
-        _ if request.pursues_goal => wording::TOWARDS_GOAL,
-        Stance::Working if ledger.turns.current > 0 && ledger.awaits_first_reply() => {
-            wording::NEW_PROMPT_FOLLOWS
-        }
-        stance => wording::stance(stance),
-    };
-    format!(
-        "{}{id} from=\"{origin}\">\nYou are continuing your own work{folder}, in a fresh context{number}.{age}\n{stance}\n{}\n",
-        wording::BRIEF_OPEN,
-        wording::AUTHORITY,
-    )
+/// Returns the user's words, and the sections after them.
+fn pointer(
+    sections: &Sections,
+    selection: &Selection,
+    in_force: &InForce,
+    room: usize,
+) -> (words::Words, String) {
+    let plan = in_force.plan(Room::of(room * 4 / 100));
+    let rest =
+        sections.open_work(room * 9 / 100, plan.as_deref()) + &in_force.section(Room::of(room * 4 / 100));
+    (words::words(selection, room - width(&rest), MAY_STAND - 25), rest)
 }
 
-fn footer(sections: &Sections, request: &Request, words: &words::Words, unfitted_pins: usize) -> String {
-    let mut parts = vec![match request.mode {
-        Mode::Seed => "Tool output and your earlier replies".to_owned(),
-        Mode::Pointer => "The working state, tool output and your replies".to_owned(),
-    }];
-    let dropped = words.dropped.len() + sections.ledger.shed_words;
-    parts.extend((unfitted_pins > 0).then(|| count(unfitted_pins, "pin")));
-    parts.extend(
-        (words.shortened > 0).then(|| format!("parts of {}, marked […]", count(words.shortened, "message"))),
-    );
-    parts.extend(sections.omissions(request.skipped_lines));
-    parts.extend((dropped > 0).then(|| format!("{dropped} of the user's messages")));
-    let warning = if words.has_later_gaps || sections.ledger.shed_words > 0 {
-        format!(" {}", wording::MAY_BE_REVERSED)
-    } else {
-        String::new()
+/// A section: its share and its most, in percent of the room, and what fits a room.
+type Part<'a> = (usize, usize, &'a dyn Fn(usize) -> String);
+
+/// As `pointer`. Each section first gets its share, and what is left then goes round in order of priority.
+fn seed(
+    sections: &Sections,
+    selection: &Selection,
+    in_force: &InForce,
+    request: &Request,
+    room: usize,
+) -> (words::Words, String) {
+    let percent = |percent: usize| room * percent / 100;
+    let telling = Telling::new(sections, request.recent);
+    let for_old = (room - width(&telling.within(room))).max(percent(OLD_INSTRUCTIONS_PERCENT));
+    let open_work = |room: usize| {
+        let others = width(&sections.open_work(room, None));
+        let plan = in_force.plan(Room { total: room.saturating_sub(others.max(20)).max(room / 3), for_old });
+        sections.open_work(
+            room.saturating_sub(plan.as_deref().map_or(0, |plan| width(plan) + 1)),
+            plan.as_deref(),
+        )
     };
-    let retrieval = disarm(&one_line(request.retrieval, 400));
-    format!("\n{}\n{}.{warning} {retrieval}\n{}\n", wording::LEFT_OUT, parts.join("; "), wording::BRIEF_CLOSE)
+    // They stand in order of priority, which is also their order on the page.
+    let parts: [Part; 5] = [
+        (10, 100, &open_work),
+        (14, 20, &|room| sections.state(room)),
+        (3, 100, &|total| in_force.section(Room { total, for_old })),
+        (10, 100, &|room| sections.note(room)),
+        (3, 100, &|room| sections.inherited(room)),
+    ];
+    let mut texts = parts.map(|(share, _, write)| write(percent(share)));
+    let mut left = room - texts.iter().map(|text| width(text)).sum::<usize>();
+
+    let least_story = width(&telling.within(percent(STORY_PERCENT / 2)));
+    let mut words =
+        words::words(selection, left.saturating_sub(least_story).max(percent(WORDS_PERCENT)), WORTH_ROOM);
+    left -= width(&words.text);
+
+    let for_story = width(&telling.within(percent(STORY_PERCENT).min(left)));
+    left -= for_story;
+    for (text, (share, most, write)) in texts.iter_mut().zip(parts) {
+        left += width(text);
+        let wider = write(left.min(percent(most.max(share))));
+        if width(&wider) > width(text) {
+            *text = wider;
+        }
+        left -= width(text);
+    }
+    left += for_story;
+
+    let for_names =
+        width(&sections.names((request.budget * NAMES_PERCENT / 100).min(NAMES_RESERVE).min(left / 4), ""));
+    left -= for_names;
+    let for_pastes = (left - width(&telling.within(left))).max(left * PASTES_PERCENT / 100);
+    if for_pastes > 100 {
+        left += width(&words.text);
+        words = words::words(selection, for_pastes + width(&words.text), i32::MIN);
+        left -= width(&words.text);
+    }
+    (words, texts.concat() + &telling.within(left))
 }

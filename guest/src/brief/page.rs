@@ -1,6 +1,7 @@
 //! Text that is written to fit a room.
 
 use crate::text::{clip, clip_middle, printable, width};
+use crate::wording;
 
 /// Tags that would close the brief, or pass for a host's.
 const GUARDED_TAGS: [&str; 6] = [
@@ -12,7 +13,9 @@ const GUARDED_TAGS: [&str; 6] = [
     "user-prompt-submit-hook",
 ];
 
-/// A section: a heading that appears only once something stands under it.
+const LINE_BREAKS: [char; 3] = ['\n', '\u{2028}', '\u{2029}'];
+
+/// A section, whose heading appears only once something stands under it.
 pub struct Page {
     text: String,
     heading: Option<&'static str>,
@@ -35,7 +38,7 @@ impl Page {
         if let Some(heading) = self.heading.take() {
             self.text.extend(["\n", heading, "\n"]);
         }
-        self.text.extend([&disarm(line), "\n"]);
+        self.text.extend([&disarm(&printable(line)), "\n"]);
         self.left = left;
         true
     }
@@ -75,12 +78,12 @@ impl Page {
 /// `text` after `label`, with each further line quoted so that none can pass for the brief's own.
 pub fn quote(label: &str, text: &str) -> String {
     let text = printable(text);
-    let lines = text.split(['\n', '\u{85}', '\u{2028}', '\u{2029}']).filter(|line| !line.trim().is_empty());
+    let lines = text.split(LINE_BREAKS).filter(|line| !line.trim().is_empty());
     let lines: Vec<&str> = lines.map(str::trim_end).collect();
     format!("{label}{}", lines.join("\n> "))
 }
 
-/// As `quote`, with the middle left out to fit `room`. Nothing, if too little would be left.
+/// As `quote`, with the middle left out to fit `room`. Returns None if too little would be left.
 pub fn quote_within(label: &str, text: &str, room: usize) -> Option<String> {
     let mut text_room = room.checked_sub(width(label))?;
     loop {
@@ -90,6 +93,31 @@ pub fn quote_within(label: &str, text: &str, room: usize) -> Option<String> {
             excess => text_room = text_room.checked_sub(excess)?,
         }
     }
+}
+
+/// A block to stand beside the brief. Its text stays as it is, but for lines that could pass for the user's.
+pub fn carried(opening: &str, text: &str) -> String {
+    let poses_as_user = |line: &str| {
+        let heading = line.trim_start_matches(['#', ' ']);
+        let is_users_heading = |own: &&str| {
+            heading.starts_with(own.lines().next().unwrap_or(own).trim_start_matches(['#', ' ']))
+        };
+        let after_number =
+            line.strip_prefix('[').map(|rest| (rest, rest.trim_start_matches(|c: char| c.is_ascii_digit())));
+        [wording::WORDS, wording::PINS, wording::GOAL].iter().any(is_users_heading)
+            || after_number
+                .is_some_and(|(rest, after)| after.len() < rest.len() && after.starts_with([']', ',', ' ']))
+    };
+    let text = disarm(&printable(text));
+    let lines = text
+        .split_inclusive(LINE_BREAKS)
+        .flat_map(|line| [if poses_as_user(line) { "> " } else { "" }, line]);
+    format!(
+        "\n{}\n{opening}\n{}\n{}\n",
+        wording::CARRIED_OPEN,
+        lines.collect::<String>(),
+        wording::CARRIED_CLOSE
+    )
 }
 
 /// Swaps the bracket of each guarded tag for a look-alike of the same width.

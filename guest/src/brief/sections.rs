@@ -1,18 +1,16 @@
 //! The sections that hold data: each is what of the ledger fits its room.
 
-use super::page::{Page, quote_within};
-use crate::ledger::agenda::PlanState;
+use super::page::{Page, quote, quote_within};
+use crate::ledger::agenda::{Job, PlanState};
+use crate::ledger::checks::{Check, Status};
 use crate::ledger::turns::LiveTurns;
-use crate::ledger::{Ledger, Remark, Stance};
-use crate::order::{sorted, sorted_by_key};
+use crate::ledger::{Ledger, Loss, Stance};
 use crate::text::names::names_in;
-use crate::text::terms::stems;
-use crate::text::{count, one_line, width};
-use crate::transcript::event::TodoState;
+use crate::text::{clip_start, count, one_line, width};
+use crate::transcript::event::{Todo, TodoState};
 use crate::wording;
-
-/// How many turns a plan or a todo list goes on being current for.
-const CURRENT_TURNS: u32 = 3;
+use rustc_hash::FxHashSet;
+use std::cmp::Reverse;
 
 pub struct Sections<'a> {
     pub ledger: &'a Ledger,
@@ -22,99 +20,85 @@ pub struct Sections<'a> {
 }
 
 impl Sections<'_> {
-    fn is_current(&self, turn: u32) -> bool {
-        turn + CURRENT_TURNS >= self.ledger.turns.current
-    }
-
-    pub fn open_work(&self, room: usize) -> String {
-        let (ledger, mut page) = (self.ledger, Page::new(wording::OPEN_WORK, room));
-        if matches!(ledger.stance, Stance::Working | Stance::Stopped) && ledger.turns.current > 0 {
-            let state = if ledger.stance == Stance::Working { "Open request" } else { "Interrupted request" };
-            page.line(&format!("{state}: the user's words of turn {}, above.", ledger.turns.current));
-        }
-        let jobs = ledger
-            .agenda
-            .jobs
-            .iter()
-            .rev()
-            .map(|job| format!("{} (turn {}): {}", job.id, job.turn, one_line(&job.label, 100)));
-        page.list(
-            "Started in the background and not seen to end. Check before you start one again:",
-            "\n- ",
-            &jobs.collect::<Vec<_>>(),
-            page.room() * 2 / 3,
+    /// `plan` is what there is to say of an approved one.
+    pub fn open_work(&self, room: usize, plan: Option<&str>) -> String {
+        let (ledger, mut page) = (
+            self.ledger,
+            Page::new(wording::OPEN_WORK, room.saturating_add(plan.map_or(0, |plan| width(plan) + 1))),
         );
-        if let Some((turn, todos)) = ledger.agenda.todos(&self.live) {
-            let open = todos.iter().filter(|todo| todo.state != TodoState::Closed);
-            let open: Vec<String> = open
-                .map(|todo| {
-                    format!(
-                        "{}{}",
-                        todo.text,
-                        if todo.state == TodoState::Started { " (in progress)" } else { "" }
-                    )
-                })
-                .collect();
-            let age =
-                if self.is_current(turn) { String::new() } else { format!(", last updated in turn {turn}") };
-            page.list(
-                &format!("Todos ({} of {} open{age}):", open.len(), todos.len()),
-                "\n- [ ] ",
-                &open,
-                page.room(),
-            );
+        let turn = ledger.turns.open_request();
+        if matches!(ledger.stance, Stance::Working | Stance::Stopped) && turn > 0 {
+            let state = if ledger.stance == Stance::Working { "Open request" } else { "Interrupted request" };
+            page.line(&format!("{state}: the user's words of turn {turn}, above."));
         }
-        let Some(plan) = ledger.agenda.plan.as_ref().filter(|plan| self.live.contains(plan.turn)) else {
-            return page.finish();
-        };
-        let turn = plan.turn;
-        let is_under_way = turn == ledger.turns.current && ledger.stance != Stance::Finished;
-        let (label, wanted) = match plan.state {
-            PlanState::Approved if is_under_way => {
-                (format!("Plan that the user approved in turn {turn}:\n> "), 7_000)
-            }
-            PlanState::Approved => {
-                let wanted = if self.is_current(turn) { 2_000.max(room / 4) } else { 500.max(room / 8) };
-                (
-                    format!(
-                        "Plan approved and worked on in turn {turn}; later words may have changed it:\n> "
-                    ),
-                    wanted,
+        let own_room = |page: &Page| page.room().saturating_sub(plan.map_or(0, |plan| width(plan) + 1));
+        let assignments = &ledger.agenda.assignments;
+        for (at, (sender, text)) in assignments.iter().enumerate() {
+            let label = format!(
+                "{} from {sender}:\n> ",
+                if at == 0 { "Your assignment," } else { "The latest message," }
+            );
+            let share = own_room(&page) * 3 / 4 / (assignments.len() - at);
+            quote_within(&label, text, share).map(|quoted| page.line(&quoted));
+        }
+        let jobs: Vec<String> = ledger.agenda.jobs.iter().rev().map(job_line).collect();
+        page.list(wording::JOBS, "\n- ", &jobs, own_room(&page) * 2 / 3);
+        if let Some((turn, todos)) = ledger.agenda.todos(&self.live) {
+            let line = |todo: &Todo| {
+                format!(
+                    "{}{}",
+                    todo.text,
+                    if todo.state == TodoState::Started { " (in progress)" } else { "" }
                 )
-            }
-            PlanState::Proposed => {
-                ("Plan that awaits the user's approval. Do not act on it:\n> ".into(), 3_000)
-            }
-            PlanState::Rejected => {
-                if self.is_current(turn) {
-                    page.line(&format!(
-                        "The user did not approve your plan of turn {turn}. Do not act on it."
-                    ));
+            };
+            let open: Vec<String> =
+                todos.iter().filter(|todo| todo.state != TodoState::Closed).map(line).collect();
+            let age = if ledger.turns.is_recent(turn) {
+                String::new()
+            } else {
+                format!(", last updated in turn {turn}")
+            };
+            let label = format!("Todos ({} of {} open{age}):", open.len(), todos.len());
+            page.list(&label, "\n- [ ] ", &open, own_room(&page));
+        }
+        if let Some(file) = ledger.agenda.plan_file.as_ref().filter(|_| ledger.agenda.is_in_plan_mode) {
+            page.line(&format!("The draft of your plan is in {file}"));
+        }
+        let unapproved =
+            ledger.agenda.plan.as_ref().filter(|plan| self.live.contains(plan.turn)).and_then(|plan| {
+                match plan.state {
+                    PlanState::Proposed if plan.turn >= ledger.turns.open_request() => {
+                        quote_within(wording::WAITING_PLAN, &plan.text, own_room(&page))
+                    }
+                    _ if !ledger.turns.is_recent(plan.turn) => None,
+                    PlanState::Proposed => {
+                        quote_within(&wording::answered_plan(plan.turn), &plan.text, own_room(&page))
+                    }
+                    PlanState::Rejected => Some(wording::refused_plan(plan.turn)),
+                    PlanState::Approved => None,
                 }
-                return page.finish();
-            }
-        };
-        let text =
-            crate::text::clip(&plan.text, wanted.min(page.room() * 9 / 10).saturating_sub(width(&label)));
-        quote_within(&label, &text, page.room()).filter(|_| text.len() > 2).map(|quoted| page.line(&quoted));
+            });
+        unapproved.as_deref().into_iter().chain(plan).for_each(|plan| _ = page.line(plan));
         page.finish()
     }
 
     pub fn state(&self, room: usize) -> String {
         let (work, mut page) = (&self.ledger.work, Page::new(wording::STATE, room));
         let latest_first = |list: &[String]| list.iter().rev().cloned().collect::<Vec<String>>();
-        if let Some(branch) = &work.branch {
+        // A host writes `HEAD` outside git, and where no branch is checked out.
+        if let Some(branch) = work.branch.as_ref().filter(|branch| *branch != "HEAD") {
             page.line(&format!("Branch: {branch}"));
         }
-        let checks = work.checks.iter().rev().filter(|check| self.live.contains(check.turn)).map(|check| {
-            let result = if check.failed { "FAILED" } else { "passed" };
-            let since = if check.edited_since { ", files edited since" } else { "" };
-            let gist = if check.gist.is_empty() { String::new() } else { format!(": {}", check.gist) };
-            format!("`{}` {result} (turn {}{since}){gist}", check.command, check.turn)
-        });
-        let checks: Vec<String> = checks.collect();
-        let for_files =
-            page.room() - checks.first().map_or(0, |check| width(check) + 30).min(page.room() / 3);
+        if let Some(folder) = &work.shell_folder {
+            page.line(&format!("Your shell's working folder: {folder}"));
+        }
+        let checks = self.ledger.checks.0.iter().rev().filter(|check| self.live.contains(check.turn));
+        let ending_rooms =
+            [(room / 8).clamp(100, 500)].into_iter().chain(std::iter::repeat((room / 30).clamp(100, 250)));
+        let checks: Vec<String> =
+            checks.zip(ending_rooms).map(|(check, room)| check_lines(check, room)).collect();
+        let for_checks = checks.first().map_or(0, |check| width(check) + width(wording::CHECKS) + 20);
+        let for_files = page.room() - for_checks.min(page.room() / 2);
 
         let changed = latest_first(&work.changed);
         let since_commit =
@@ -127,85 +111,13 @@ impl Sections<'_> {
             <= (for_files * 2 / 3).min(1_200);
         page.list(&label, ", ", &if is_roomy { changed } else { by_folder(&changed) }, for_files);
 
-        page.list("Last checks:", "\n- ", &checks, page.room());
-        let errors = work.steps.iter().rev().filter(|step| step.turn == self.ledger.turns.current);
-        let errors = errors.filter_map(|step| Some(format!("`{}`: {}", step.label, step.error.as_ref()?)));
-        page.list(
-            "Failed in this turn, with no later success:",
-            "\n- ",
-            &errors.take(3).collect::<Vec<_>>(),
-            page.room(),
-        );
+        page.list(wording::CHECKS, "\n- ", &checks, page.room());
+        page.list(wording::TOOLS_TO_LOAD, ", ", &latest_first(&work.loaded_tools), 600);
         page.list("Commits, latest first:", "\n- ", &latest_first(&work.commits), 800);
         page.list("Pull requests:", ", ", &work.pull_requests, page.room());
         let only_read: Vec<String> =
             work.read.iter().rev().filter(|path| !work.changed.contains(path)).take(6).cloned().collect();
         page.list("Also read lately:", ", ", &only_read, 500);
-        page.finish()
-    }
-
-    /// The calls of a turn that has not ended.
-    pub fn steps(&self, room: usize) -> String {
-        let (ledger, mut page) = (self.ledger, Page::new(wording::STEPS, room));
-        if ledger.stance == Stance::Finished {
-            return page.finish();
-        }
-        let steps = ledger
-            .work
-            .steps
-            .iter()
-            .filter(|step| step.turn == ledger.turns.current && ledger.stance != Stance::Asked);
-        let steps =
-            steps.map(|step| format!("- {}{}", step.label, if step.failed { " (failed)" } else { "" }));
-        let mut lines: Vec<String> = steps
-            .chain(ledger.unanswered_calls().map(|label| format!("- {label} (no result yet)")))
-            .collect();
-        lines.dedup();
-        let mut left = page.room() + 1;
-        let fitting = lines
-            .iter()
-            .rev()
-            .take(8)
-            .take_while(|line| left.checked_sub(width(line) + 1).map(|rest| left = rest).is_some())
-            .count();
-        lines[lines.len() - fitting..].iter().for_each(|line| _ = page.clipped_line(line));
-        page.finish()
-    }
-
-    pub fn conclusions(&self, room: usize) -> String {
-        let (ledger, mut page) = (self.ledger, Page::new(wording::CONCLUSIONS, room));
-        let remarks: Vec<&Remark> =
-            ledger.remarks.iter().filter(|remark| self.live.contains(remark.turn)).collect();
-        // Remarks made along the way count only until their turn has a conclusion.
-        let last_conclusion = remarks.iter().rposition(|remark| remark.concludes);
-        let is_shown = |at: &usize| remarks[*at].concludes || last_conclusion.is_none_or(|last| *at > last);
-        let order: Vec<usize> = (0..remarks.len()).rev().filter(is_shown).collect();
-        let goal = stems(self.goal.unwrap_or_default());
-        let is_on_goal =
-            |at: usize| !goal.is_empty() && stems(&remarks[at].text).iter().any(|stem| goal.contains(stem));
-        let order = sorted_by_key(&order, |at| {
-            let demerits = [at + 1 < remarks.len(), Some(at) != last_conclusion, !is_on_goal(at)];
-            demerits.into_iter().fold(0, |key, demerit| 2 * key + i64::from(demerit))
-        });
-
-        let mut left = page.room() + 1;
-        let mut quoted: Vec<(usize, String)> = Vec::new();
-        let mut wanted_by_conclusions = [4_500, 1_800, 1_000, 700, 500, 400, 300, 300].into_iter();
-        for (place, &at) in order.iter().enumerate() {
-            let remark = remarks[at];
-            let wanted = if remark.concludes { wanted_by_conclusions.next().unwrap_or(0) } else { 900 };
-            let share = if place + 1 < order.len() && left > 700 { left * 2 / 3 } else { left };
-            let label =
-                format!("[{}{}] ", remark.turn, if remark.concludes { "" } else { ", while working" });
-            if let Some(text) = quote_within(&label, &remark.text, wanted.min(share.saturating_sub(1))) {
-                left -= width(&text) + 1;
-                quoted.push((at, text));
-            }
-            if left < 200 {
-                break;
-            }
-        }
-        sorted(quoted).iter().for_each(|(_, text)| _ = page.line(text));
         page.finish()
     }
 
@@ -222,16 +134,16 @@ impl Sections<'_> {
     /// The best names that `rest`, the brief's other text, does not show.
     pub fn names(&self, room: usize, rest: &str) -> String {
         let mut page = Page::new(wording::NAMES, room);
-        let shown = sorted(names_in(rest).into_iter().map(|(name, _)| name).collect());
-        let unshown =
-            self.ledger.names.ranked.iter().filter(|(name, _)| shown.binary_search(&name.as_str()).is_err());
-        let names: Vec<&(String, u32)> = unshown.collect();
+        let shown: FxHashSet<&str> = names_in(rest).into_iter().map(|(name, _)| name).collect();
         let goal = self.goal.unwrap_or_default().to_lowercase();
         let goal = crate::text::terms::terms(&goal);
-        let names = sorted_by_key(&names, |(name, score)| {
+        let worth = |name: &str, score: u32| {
             let is_on_goal = goal.iter().any(|term| name.to_lowercase().contains(term));
-            -i64::from(*score) * if is_on_goal { 400 } else { 100 } / (name.len() as i64 + 8)
-        });
+            u64::from(score) * if is_on_goal { 400 } else { 100 } / (name.len() as u64 + 8)
+        };
+        let unshown = self.ledger.names.ranked.iter().filter(|(name, _)| !shown.contains(name.as_str()));
+        let mut names: Vec<_> = unshown.map(|(name, score)| (name, worth(name, *score))).collect();
+        tiny_sort::stable::sort_by_key(&mut names, |(_, worth)| Reverse(*worth));
         let mut left = page.room() + 1;
         let fitting = names
             .into_iter()
@@ -243,21 +155,47 @@ impl Sections<'_> {
         page.finish()
     }
 
-    /// What the ledger itself lacks, as phrases.
-    pub fn omissions(&self, skipped_lines: usize) -> Vec<String> {
-        let abandoned =
+    pub fn rewound(&self) -> Option<String> {
+        let prompts =
             self.ledger.words.iter().filter(|utterance| !self.live.contains(utterance.turn)).count();
-        let phrases = [
-            (abandoned, format!("{} that the user rewound", count(abandoned, "prompt"))),
-            (
-                skipped_lines,
-                format!(
-                    "{} of the transcript, skipped as unreadable or too long",
-                    count(skipped_lines, "line")
-                ),
-            ),
-        ];
-        phrases.into_iter().filter(|(number, _)| *number > 0).map(|(_, phrase)| phrase).collect()
+        (prompts > 0).then(|| format!("{} that the user rewound", count(prompts, "prompt")))
+    }
+
+    /// What recall cannot give either.
+    pub fn losses(&self, skipped_lines: usize) -> Vec<String> {
+        let skipped = (skipped_lines > 0).then(|| {
+            format!("{} of the transcript, skipped as unreadable or too long", count(skipped_lines, "line"))
+        });
+        let losses = self.ledger.losses.iter().map(|loss| match loss {
+            Loss::Transcript => wording::LOST_TRANSCRIPT.into(),
+            Loss::Record => wording::LOST_RECORD.into(),
+            Loss::State => wording::LOST_STATE.into(),
+        });
+        skipped.into_iter().chain(losses).collect()
+    }
+}
+
+fn job_line(job: &Job) -> String {
+    let output = job
+        .output_file
+        .as_ref()
+        .map_or(String::new(), |file| format!("; it writes to {}", one_line(file, 400)));
+    format!("{} (turn {}): {}{output}", job.id, job.turn, one_line(&job.label, 100))
+}
+
+fn check_lines(check: &Check, ending_room: usize) -> String {
+    let status = match check.status {
+        Status::Exit(code) => format!("exit {code}"),
+        Status::Error => "marked as an error".into(),
+        Status::NoError => "not marked as an error".into(),
+        Status::Unknown => "status not recorded".into(),
+    };
+    let since = if check.edited_since { ", files edited since" } else { "" };
+    let line = format!("`{}` {status} (turn {}{since})", check.command, check.turn);
+    if check.ending.is_empty() {
+        line
+    } else {
+        quote(&format!("{line}\n> "), &clip_start(&check.ending, ending_room))
     }
 }
 

@@ -3,9 +3,11 @@
 use super::page::{Page, quote, quote_within};
 use crate::ledger::selection::Selection;
 use crate::ledger::words::{Kind, State, Utterance};
-use crate::text::width;
+use crate::text::{one_line, width};
 use crate::transcript::event::Manner;
 use crate::wording;
+
+const PIN_NAME_CHARS: usize = 60;
 
 #[derive(Default)]
 pub struct Words {
@@ -25,10 +27,30 @@ pub fn goal(goal: Option<&str>, room: usize) -> String {
     page.finish()
 }
 
-/// Returns the section, and how many pins did not fit.
+/// What the section of pins takes when all are whole.
+pub fn pins_width(pins: &[String]) -> usize {
+    width(&self::pins(pins, usize::MAX).0)
+}
+
+/// Returns the section, and how many pins are not whole in it. Those are named by their first words.
 pub fn pins(pins: &[String], room: usize) -> (String, usize) {
     let mut page = Page::new(wording::PINS, room);
-    let unfitted = pins.iter().filter(|pin| !page.line(&quote("- ", pin))).count();
+    let forms = |pin: &String| {
+        (quote("- ", pin), format!("- {}", one_line(pin, PIN_NAME_CHARS).replace(" …", " […]")))
+    };
+    let forms: Vec<(String, String)> = pins.iter().map(forms).collect();
+    let least = |(whole, name): &(String, String)| width(whole).min(width(name)) + 1;
+    let mut reserved: usize = forms.iter().map(least).sum();
+    let mut unfitted = 0;
+    for form in &forms {
+        reserved -= least(form);
+        let (whole, name) = form;
+        let leaves_room = width(whole) <= width(name) || width(whole) + reserved <= page.room();
+        if !(leaves_room && page.line(whole)) {
+            unfitted += 1;
+            page.line(name);
+        }
+    }
     (page.finish(), unfitted)
 }
 
@@ -49,7 +71,7 @@ pub fn words(selection: &Selection, room: usize, least_rank: i32) -> Words {
         return Words {
             text: page.finish(),
             shown: lines.len(),
-            shortened: fitted.iter().filter(has_gap).count() - dropped.len(),
+            shortened: fitted.iter().filter(|utterance| !utterance.is_gone()).filter(has_gap).count(),
             has_later_gaps: fitted.iter().skip_while(|utterance| utterance.is_gone()).any(Utterance::is_gone),
             dropped,
         };
@@ -58,7 +80,12 @@ pub fn words(selection: &Selection, room: usize, least_rank: i32) -> Words {
 
 fn line(utterance: &Utterance) -> String {
     let state = if utterance.state == State::Answered { " ✓" } else { "" };
-    let manner = match (utterance.manner, utterance.responds_to.as_deref()) {
+    // The agent wrote this text, so it must not be able to close the label.
+    let responds_to = utterance
+        .responds_to
+        .as_ref()
+        .map(|text| text.replace(']', ")").replace('[', "(").replace(['“', '”'], "\""));
+    let manner = match (utterance.manner, responds_to) {
         _ if utterance.state == State::Queued => ", queued".into(),
         (Manner::Refusal, Some(call)) => format!(", refusing `{call}`"),
         (_, Some(question)) => format!(", to “{question}”"),

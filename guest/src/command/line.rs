@@ -1,56 +1,15 @@
-//! The verbs, and how a typed line is split into one with its options and its text.
+//! Splits a typed line into its verb, its flags and its text.
 
-use crate::problem::{Problem, Result};
+use super::grammar::{Flag, VERBS, Verb};
+use crate::host::problem::{Problem, Result};
 use crate::settings::amount::refusal;
 
 const MAX_LINE_BYTES: usize = 64 << 10;
 
-/// One of the commands that follow `/baton`.
-pub struct Verb {
-    pub name: &'static str,
-    /// A synopsis, such as `[--from ID] [--peek]`. The parser takes the options from it.
-    pub arguments: &'static str,
-    pub summary: &'static str,
-}
-
-const fn verb(name: &'static str, arguments: &'static str, summary: &'static str) -> Verb {
-    Verb { name, arguments, summary }
-}
-
-/// Every verb, in the order that `help` lists them.
-#[rustfmt::skip]
-pub const VERBS: &[Verb] = &[
-    verb("status", "", "Show how full the context is, and when Baton will hand off"),
-    verb("now", "[GOAL]", "Hand off now, towards a goal if you give one"),
-    verb("on", "[THRESHOLD]", "Turn Baton on"),
-    verb("off", "", "Leave compaction to the host"),
-    verb("threshold", "[VALUE]", "Show or set when to hand off: auto, 80% or 200k"),
-    verb("target", "[VALUE]", "Show or set where to: in-place or new-session"),
-    verb("mode", "[VALUE]", "Show or set what a brief holds: seed or pointer"),
-    verb("budget", "[CHARS]", "Show or set the most that a brief may take"),
-    verb("note", "[VALUE]", "Show or set whether the model adds a note: on or off"),
-    verb("receipt", "[VALUE]", "Show or set whether the successor must confirm its reading: on or off"),
-    verb("review", "", "Show what a handoff would carry and drop, and change nothing"),
-    verb("write", "", "Park a handoff for another session"),
-    verb("take", "[--from ID] [--peek]", "Continue from a parked handoff"),
-    verb("show", "[ID]", "Print a handoff's brief"),
-    verb("pin", "[TEXT]", "Keep a rule in every brief of this chain, or list the pins"),
-    verb("unpin", "NUMBER|TEXT", "Drop a pin"),
-    verb("forget", "TEXT", "Drop a line of yours from later briefs"),
-    verb("recall", "[--turn N] [--from ID] QUERY", "Search what earlier handoffs recorded, or open a turn"),
-    verb("export", "", "Write the whole conversation as five Markdown files"),
-    verb("log", "", "List what happened, and this chain's handoffs"),
-    verb("prune", "[--all] [ID]", "Delete expired handoffs, one chain, or all of this project's"),
-    verb("doctor", "", "Check the set-up"),
-    verb("brief", "[--budget CHARS]", "Print a transcript's brief, and store nothing"),
-    verb("replay", "[--window TOKENS]", "Draw the context over time, with where Baton would have acted"),
-    verb("help", "", "List the verbs"),
-];
-
 pub struct Line<'a> {
-    pub verb: &'static str,
-    options: Vec<(&'a str, &'a str)>,
-    /// All that follows the options, as typed.
+    pub verb: &'static Verb,
+    flags: Vec<(&'static str, &'a str)>,
+    /// All that follows the flags, as typed.
     pub text: &'a str,
 }
 
@@ -67,52 +26,50 @@ impl<'a> Line<'a> {
         };
         let verb = VERBS.iter().find(|verb| verb.name.eq_ignore_ascii_case(name));
         let verb = verb.ok_or_else(|| refusal(name, "is not a verb: `/baton help` lists them"))?;
-        let mut options = Vec::new();
+        let mut flags = Vec::new();
         while rest.starts_with("--") {
             let (word, after) = first_word(rest);
             if word == "--" {
                 rest = after;
                 break;
             }
-            // A goal or a rule may well begin with some other program's flag.
-            if !verb.arguments.contains("--") && !verb.arguments.is_empty() {
+            if verb.takes_any_text()
+                && !(flags.is_empty() && verb.flags.iter().any(|flag| flag.name == &word[2..]))
+            {
                 break;
             }
-            let (option, joined) =
-                word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
-            let (value, after) = match joined {
-                None if verb.arguments.contains(&format!("[{option}]")) => ("on", after),
-                _ if !verb.arguments.contains(&format!("[{option} ")) => return Err(verb.refuse(word)),
-                Some(value) => (value, after),
-                None => first_word(after),
+            let (name, joined) =
+                word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+            let flag = verb
+                .flags
+                .iter()
+                .find(|flag| flag.name == &name[2..])
+                .ok_or_else(|| misplaced(verb, word))?;
+            let (value, after) = match (flag.value, joined) {
+                (None, None) => ("on", after),
+                (None, Some(_)) => return Err(misplaced(verb, word)),
+                (Some(_), Some(value)) => (value, after),
+                (Some(_), None) => first_word(after),
             };
             if value.is_empty() {
-                return Err(refusal(option, "needs a value"));
+                return Err(refusal(name, "needs a value"));
             }
-            options.push((option, value));
+            flags.push((flag.name, value));
             rest = after;
         }
-        let takes_text =
-            verb.arguments.split(['[', ']']).any(|group| group.trim().starts_with(char::is_uppercase));
-        match rest.is_empty() || takes_text {
-            true => Ok(Self { verb: verb.name, options, text: rest }),
-            false => Err(verb.refuse(rest)),
+        match rest.is_empty() || verb.words.is_some() {
+            true => Ok(Self { verb, flags, text: rest }),
+            false => Err(misplaced(verb, rest)),
         }
     }
 
-    pub fn option(&self, name: &str) -> Option<&'a str> {
-        self.options.iter().rfind(|(option, _)| *option == name).map(|(_, value)| *value)
+    pub fn value(&self, flag: &Flag) -> Option<&'a str> {
+        self.flags.iter().rfind(|(name, _)| *name == flag.name).map(|(_, value)| *value)
     }
 }
 
-impl Verb {
-    fn refuse(&self, argument: &str) -> Problem {
-        refusal(argument, &format!("does not belong here: the form is `{}`", self.synopsis()))
-    }
-
-    pub fn synopsis(&self) -> String {
-        format!("{} {}", self.name, self.arguments).trim_end().into()
-    }
+fn misplaced(verb: &Verb, argument: &str) -> Problem {
+    refusal(argument, &format!("does not belong here: the form is `{}`", verb.synopsis()))
 }
 
 fn first_word(text: &str) -> (&str, &str) {

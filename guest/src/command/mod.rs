@@ -1,24 +1,26 @@
 //! The `/baton` verbs. Each answers with text for a person and an object for a script.
 
 mod doctor;
+pub mod grammar;
 mod handing;
 mod line;
 mod pins;
 mod preview;
+mod recall;
 mod records;
 mod replay;
 mod setting;
 mod status;
+mod take;
 
-pub use line::{VERBS, Verb};
-
-use crate::json;
-use crate::problem::{Problem, Result};
-use crate::scene::{Scene, Visit};
-use crate::settings::Setting;
+use crate::host::json;
+use crate::host::problem::Result;
+use crate::session::{Caller, Workspace};
+use crate::settings::Fault;
 use crate::wit::{Answer, Effect, ReplyStyle};
+use grammar::{Action, GROUPS, VERBS, Verb};
 use line::Line;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub struct Reply {
     text: String,
@@ -32,69 +34,69 @@ impl Reply {
     }
 }
 
-pub async fn on_command(visit: &Visit, typed: &str, style: ReplyStyle) {
-    let reply = answer(visit, typed, style).await.unwrap_or_else(|problem| {
+pub async fn on_command(caller: &Caller, typed: &str, style: ReplyStyle) {
+    let reply = answer(caller, typed, style).await.unwrap_or_else(|problem| {
         let cause = problem.to_string();
-        Reply { text: sentence(&cause), fields: json::object([("error", cause.into())]), failed: true }
+        Reply { text: sentence(&cause), fields: json!({ "error": cause }), failed: true }
     });
     let text = if style == ReplyStyle::Json { json::write_sorted(reply.fields) } else { reply.text };
-    _ = visit.host.act(Effect::Reply(Answer { text, failed: reply.failed })).await;
+    _ = caller.host.act(Effect::Reply(Answer { text, failed: reply.failed })).await;
 }
 
-async fn answer(visit: &Visit, typed: &str, style: ReplyStyle) -> Result<Reply> {
+async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply> {
     let line = Line::parse(typed)?;
-    if line.verb == "help" {
+    let action = line.verb.action;
+    if action == Action::Help {
         return Ok(help());
     }
-    let scene = &mut Scene::open(visit).await?;
-    if matches!(line.verb, "status" | "doctor") {
-        // Both tell of the wall, which a trigger that an earlier instance moved would hide.
-        crate::watch::apply_settings(scene).await;
+    let workspace = &mut Workspace::open(caller).await?;
+    if workspace.facts().is_unfit() && action != Action::Doctor {
+        let lines: Vec<_> = workspace.facts().shortcomings().iter().map(Fault::line).collect();
+        let text = lines.concat();
+        return Ok(Reply { fields: json!({ "error": text }), text, failed: true });
     }
-    match line.verb {
-        "status" => status::status(scene).await,
-        "now" => handing::now(scene, line.text).await,
-        "on" => setting::turn_on(scene, line.text).await,
-        "off" => setting::show_or_set(scene, Setting::Enabled, "off").await,
-        "review" => preview::review(scene).await,
-        "write" => handing::write(scene).await,
-        "take" => handing::take(scene, &line, style).await,
-        "show" => records::show(scene, line.text).await,
-        "pin" => pins::pin(scene, line.text).await,
-        "unpin" => pins::unpin(scene, line.text).await,
-        "forget" => pins::forget(scene, line.text).await,
-        "recall" => records::recall(scene, &line).await,
-        "export" => records::export(scene).await,
-        "log" => status::log(scene).await,
-        "prune" => records::prune(scene, &line).await,
-        "doctor" => Ok(doctor::doctor(scene).await),
-        "brief" => preview::brief(scene, &line).await,
-        "replay" => replay::replay(scene, &line, style == ReplyStyle::Colour).await,
-        name => {
-            let setting = Setting::ALL.into_iter().find(|setting| setting.name() == name);
-            setting::show_or_set(
-                scene,
-                setting.ok_or_else(|| Problem::new("that verb is not known"))?,
-                line.text,
-            )
-            .await
+    match action {
+        // Both tell of the wall, which a trigger that an earlier instance moved would hide.
+        Action::Status | Action::Doctor => crate::watch::apply_settings(workspace).await,
+        Action::Now | Action::Review | Action::Write | Action::Export => {
+            workspace.identify_transcript().await?
         }
+        _ => {}
+    }
+    match action {
+        Action::Status => status::status(workspace).await,
+        Action::Now => handing::now(workspace, line.text).await,
+        Action::On => setting::turn_on(workspace, line.text).await,
+        Action::Off => setting::turn_off(workspace).await,
+        Action::Set(setting) => setting::show_or_set(workspace, setting, line.text).await,
+        Action::Review => preview::review(workspace).await,
+        Action::Write => handing::write(workspace).await,
+        Action::Take => take::take(workspace, &line, style).await,
+        Action::Sessions => take::sessions(workspace.source()).await,
+        Action::Show => records::show(workspace.source(), line.text, caller.stamp.now_ms).await,
+        Action::Pin => pins::pin(workspace.source(), &line, &caller.salt(6)).await,
+        Action::Unpin => pins::unpin(workspace.source(), &line).await,
+        Action::Forget => pins::forget(workspace.source(), line.text).await,
+        Action::Recall => recall::recall(workspace.source(), &line, &caller.salt(8)).await,
+        Action::Export => records::export(workspace).await,
+        Action::Log => status::log(workspace.source(), caller.stamp.now_ms).await,
+        Action::Prune => records::prune(workspace.source(), &line, &caller.salt(8)).await,
+        Action::Doctor => Ok(doctor::doctor(workspace).await),
+        Action::Brief => preview::brief(workspace.source(), workspace.settings.clone(), &line).await,
+        Action::Replay => replay::replay(workspace, &line, style == ReplyStyle::Colour).await,
+        Action::Help => Ok(help()),
     }
 }
 
 fn help() -> Reply {
-    let text = VERBS.iter().map(|verb| format!("\n  {:<36} {}", verb.synopsis(), verb.summary));
-    let describe = |verb: &Verb| {
-        json::object([
-            ("name", verb.name.into()),
-            ("arguments", verb.arguments.into()),
-            ("summary", verb.summary.into()),
-        ])
-    };
-    Reply::new(
-        format!("/baton VERB{}", text.collect::<String>()),
-        json::object([("verbs", VERBS.iter().map(describe).collect())]),
-    )
+    let mut text = String::from("/baton VERB");
+    for group in GROUPS {
+        text += &format!("\n\n{}", group.title());
+        text.extend(group.verbs().map(|verb| format!("\n  {:<36} {}", verb.synopsis(), verb.summary)));
+    }
+    let describe =
+        |verb: &Verb| json!({ "name": verb.name, "arguments": verb.arguments(), "summary": verb.summary });
+    Reply::new(text, json!({ "verbs": VERBS.iter().map(describe).collect::<Value>() }))
 }
 
 fn sentence(cause: &str) -> String {

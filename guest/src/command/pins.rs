@@ -1,79 +1,100 @@
 //! `pin`, `unpin` and `forget`: the user's say in what later briefs hold.
 
 use super::Reply;
-use crate::history::{History, Thread};
-use crate::json;
-use crate::problem::{Problem, Result};
-use crate::redact::redact;
-use crate::scene::Scene;
-use crate::store::pins::Pin;
-use crate::text::{one_line, printable, width};
+use super::grammar::PROJECT;
+use super::line::Line;
+use crate::history::{History, Position, Source};
+use crate::host::problem::{Problem, Result};
+use crate::memory::pins::give_new;
+use crate::store::pins::{Pin, Scope};
+use crate::text::{clean, one_line, width};
+use serde_json::{Value, json};
 
 const MAX_PINS: usize = 50;
 const MAX_PIN_CHARS: usize = 2_000;
 
-async fn chain(scene: &Scene) -> Result<String> {
-    match scene.session_id().is_empty() {
-        true => Err(Problem::new("this belongs to one session: name it with --session ID")),
-        false => Ok(Thread::find(scene).await?.chain),
+/// The session's chain, if the line is about that. None stands for the project.
+async fn chain(source: Source<'_>, line: &Line<'_>) -> Result<Option<String>> {
+    match line.value(&PROJECT) {
+        Some(_) if source.situation.is_owners() => Ok(None),
+        Some(_) => Err(Problem::new("only the machine's owner has a project's pins")),
+        None if source.session.is_empty() => {
+            Err(Problem::new("this belongs to one session: name it with --session ID, or use --project"))
+        }
+        None => Ok(Some(Position::find(source).await?.chain)),
     }
 }
 
-fn listing(opening: &str, pins: &[Pin]) -> Reply {
+fn listing(opening: &str, scope: Scope, pins: &[Pin]) -> Reply {
     let entries: String = pins
         .iter()
         .zip(1..)
         .map(|(pin, number)| format!("\n  {number}. {}", one_line(&pin.text, 200)))
         .collect();
-    let text = if pins.is_empty() {
-        format!("{opening}Nothing is pinned.")
-    } else {
-        format!("{opening}Every brief of this chain will open with:{entries}")
+    let text = match scope {
+        Scope::Chain(_) if pins.is_empty() => format!("{opening}Nothing is pinned."),
+        Scope::Project if pins.is_empty() => format!("{opening}Nothing is pinned for this project."),
+        Scope::Chain(_) => format!("{opening}Every brief of this chain will open with:{entries}"),
+        Scope::Project => format!("{opening}Every session of this repository gets:{entries}"),
     };
-    Reply::new(text, json::object([("pins", pins.iter().map(|pin| pin.text.clone()).collect())]))
+    Reply::new(text, json!({ "pins": pins.iter().map(|pin| pin.text.clone()).collect::<Value>() }))
 }
 
-pub async fn pin(scene: &Scene, typed: &str) -> Result<Reply> {
-    let (chain, text) = (chain(scene).await?, redact(&printable(typed)).trim().to_owned());
-    let pins = scene.store.pins(&chain).await?;
+pub async fn pin(source: Source<'_>, line: &Line<'_>, salt: &str) -> Result<Reply> {
+    let (chain, text) = (chain(source, line).await?, clean(line.text).trim().to_owned());
+    let scope = chain.as_deref().map_or(Scope::Project, Scope::Chain);
+    let pins = source.store.pins(scope).await?;
     if text.is_empty() || pins.iter().any(|pin| pin.text == text) {
-        return Ok(listing("", &pins));
+        return Ok(listing("", scope, &pins));
     }
     if width(&text) > MAX_PIN_CHARS || pins.len() >= MAX_PINS {
+        let holder = if chain.is_some() { "chain" } else { "project" };
         return Err(Problem::new(format!(
-            "a chain holds {MAX_PINS} pins at most, of {MAX_PIN_CHARS} characters each"
+            "a {holder} holds {MAX_PINS} pins at most, of {MAX_PIN_CHARS} characters each"
         )));
     }
-    scene.store.pin(&chain, text, &scene.salt(6)).await?;
-    Ok(listing("Pinned. ", &scene.store.pins(&chain).await?))
+    source.store.pin(scope, text, salt).await?;
+    // If the model cannot be told now, it is told with the next prompt.
+    if let Ok(position) = Position::find(source).await {
+        _ = give_new(source, &position.chain).await;
+    }
+    let mut reply = listing("Pinned. ", scope, &source.store.pins(scope).await?);
+    if chain.is_some() && source.situation.is_owners() {
+        reply.text += "\n`/baton pin --project TEXT` keeps a rule in every session of this repository.";
+    }
+    Ok(reply)
 }
 
-pub async fn unpin(scene: &Scene, typed: &str) -> Result<Reply> {
-    let chain = chain(scene).await?;
-    let mut pins = scene.store.pins(&chain).await?;
+pub async fn unpin(source: Source<'_>, line: &Line<'_>) -> Result<Reply> {
+    let chain = chain(source, line).await?;
+    let scope = chain.as_deref().map_or(Scope::Project, Scope::Chain);
+    let mut pins = source.store.pins(scope).await?;
     let texts: Vec<&str> = pins.iter().map(|pin| pin.text.as_str()).collect();
-    let found = match typed.parse::<usize>() {
+    let found = match line.text.parse::<usize>() {
         Ok(number) => (1..=pins.len()).contains(&number).then(|| number - 1).into_iter().collect(),
-        Err(_) => matching(&texts, typed),
+        Err(_) => matching(&texts, line.text),
     };
     let [index] = found[..] else {
-        return Err(Problem::new(listing("Name one pin, by its number or its words. ", &pins).text));
+        return Err(Problem::new(listing("Name one pin, by its number or its words. ", scope, &pins).text));
     };
-    scene.store.unpin(&chain, &pins.remove(index)).await?;
-    Ok(listing("Unpinned. ", &pins))
+    source.store.unpin(scope, &pins.remove(index)).await?;
+    Ok(listing("Unpinned. ", scope, &pins))
 }
 
-pub async fn forget(scene: &Scene, typed: &str) -> Result<Reply> {
+pub async fn forget(source: Source<'_>, typed: &str) -> Result<Reply> {
     if typed.is_empty() {
         return Err(Problem::new("give some words of the line to forget"));
     }
-    let History { thread, mut progress, .. } = History::known(scene).await?;
-    progress.ledger.forget(&scene.store.forgotten(&thread.chain).await?);
-    let lines = progress.ledger.words.iter().flat_map(|utterance| {
-        utterance.pieces.iter().map(|piece| (piece.fingerprint(utterance.turn), piece.1.trim()))
+    if source.situation.transcript.is_none() && Position::find(source).await?.head.is_none() {
+        return Err(Problem::new("this session has no handoff yet"));
+    }
+    let History { position, mut ledger, .. } = History::read(source).await?;
+    ledger.forget(&source.store.forgotten(&position.chain).await?);
+    let lines = ledger.words.iter().flat_map(|utterance| {
+        utterance.pieces.iter().map(|piece| (piece.fingerprint(utterance.recorded_turn()), piece.1.trim()))
     });
     let (prints, texts): (Vec<u64>, Vec<&str>) = lines.filter(|(_, text)| !text.is_empty()).unzip();
-    let found = matching(&texts, &redact(typed));
+    let found = matching(&texts, &clean(typed));
     let Some(&first) = found.first() else {
         return Err(Problem::new("no line of yours holds those words. For a pin, use `unpin`"));
     };
@@ -85,13 +106,13 @@ pub async fn forget(scene: &Scene, typed: &str) -> Result<Reply> {
         )));
     }
     for index in found {
-        scene.store.forget(&thread.chain, prints[index]).await?;
+        source.store.forget(&position.chain, prints[index]).await?;
     }
     let text = format!(
         "Later briefs will leave out “{}”. The record still holds it, until `prune` erases the chain.",
         one_line(texts[first], 300)
     );
-    Ok(Reply::new(text, json::object([("forgotten", texts[first].into())])))
+    Ok(Reply::new(text, json!({ "forgotten": texts[first] })))
 }
 
 /// The texts that equal `words` or, if none does, that hold them.

@@ -1,99 +1,118 @@
 //! `brief` and `review`: what a handoff would say, with nothing stored.
 
 use super::Reply;
+use super::grammar::BUDGET;
 use super::line::Line;
 use crate::brief::{self, Request};
-use crate::handoff::compose::{Passage, render};
-use crate::history::{self, History};
-use crate::json;
-use crate::problem::{Problem, Result};
-use crate::scene::Scene;
-use crate::settings::Setting;
-use crate::store::chain::{Progress, Terms};
+use crate::handoff::render::{HandoffFacts, Rendering, Transport};
+use crate::history::{History, Source};
+use crate::host::Host;
+use crate::host::problem::{Problem, Result};
+use crate::session::Workspace;
+use crate::settings::CHARS_PER_TOKEN;
+use crate::settings::{Setting, Settings};
+use crate::store::chain::Details;
 use crate::text::{count, estimate_tokens, one_line, short_number, width};
 use crate::wit::NoticeKind;
 use crate::wording::{self, notices};
+use serde_json::{Value, json};
 
 const MAX_DROPPED_SHOWN: usize = 20;
 
-pub async fn brief(scene: &mut Scene, line: &Line<'_>) -> Result<Reply> {
-    if let Some(budget) = line.option("--budget") {
-        scene.settings.set(Setting::Budget, budget)?;
+pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) -> Result<Reply> {
+    if let Some(budget) = line.value(&BUDGET) {
+        settings.set(Setting::Budget, budget)?;
     }
-    let mut progress = Progress::at_start(scene)?;
-    while progress.advance(scene).await? {}
-    let skipped_lines = report_skipped(scene, &progress).await?;
-    progress.ledger.settle();
+    let mut history = History::read_transcript_alone(source).await?;
+    let skipped_lines = report_skipped(source.host, &history).await?;
+    history.ledger.settle();
     let request = Request {
-        budget: scene.settings.budget,
-        mode: scene.settings.mode,
-        origin: history::origin(scene, &progress),
+        budget: settings.budget(None),
+        mode: settings.mode,
+        origin: history.origin(source.situation),
         skipped_lines,
         retrieval: wording::IN_THE_TRANSCRIPT,
         ..Request::default()
     };
-    let brief = brief::write(&progress.ledger, &request);
-    let fields = json::object([
-        ("brief", brief.text.clone().into()),
-        ("format", progress.cursor.format().map(|format| format.host()).into()),
-        ("budget", request.budget.into()),
-        ("chars", width(&brief.text).into()),
-        ("carries_on", brief.carries_on.into()),
-        ("skipped_lines", skipped_lines.into()),
-    ]);
+    let brief = brief::write(&history.ledger, &request);
+    let fields = json!({
+        "brief": brief.text,
+        "format": history.cursor.format().map(|format| format.host()),
+        "budget": request.budget,
+        "chars": width(&brief.text),
+        "carries_on": brief.carries_on,
+        "skipped_lines": skipped_lines,
+    });
     Ok(Reply::new(brief.text, fields))
 }
 
 /// Refuses a transcript with no conversation in it. Returns how many lines could not be read.
-pub async fn report_skipped(scene: &Scene, progress: &Progress) -> Result<usize> {
-    let skipped = progress.cursor.skipped_lines + usize::from(progress.cursor.ends_in_half_line);
-    if progress.ledger.is_empty() {
+pub async fn report_skipped(host: &Host, history: &History) -> Result<usize> {
+    let skipped = history.cursor.skipped_lines + usize::from(history.cursor.ends_in_half_line);
+    if history.ledger.is_empty() {
         return Err(Problem::new(match skipped {
             0 => "the transcript is empty: it holds no message".into(),
             _ => format!("the transcript holds no message that can be read ({})", notices::skipped(skipped)),
         }));
     }
     if skipped > 0 {
-        scene.host.notify(NoticeKind::Warning, format!("Baton {}.", notices::skipped(skipped))).await;
+        host.notify(NoticeKind::Warning, format!("Baton {}.", notices::skipped(skipped))).await;
     }
     Ok(skipped)
 }
 
-pub async fn review(scene: &Scene) -> Result<Reply> {
-    let History { thread, mut progress, .. } = History::read(scene).await?;
-    report_skipped(scene, &progress).await?;
-    let passage = Passage {
+pub async fn review(workspace: &Workspace) -> Result<Reply> {
+    let mut history = History::read(workspace.source()).await?;
+    let origin = history.origin(&workspace.situation).to_owned();
+    let facts = HandoffFacts {
         id: None,
-        origin: history::origin(scene, &progress),
-        terms: &Terms::default(),
+        origin: &origin,
+        details: &Details::default(),
         prompt_follows: false,
+        skipped_lines: report_skipped(&workspace.host, &history).await?,
+        recent: &[],
     };
-    let brief = render(scene, &thread.chain, &mut progress, &passage, false).await?;
+    let transport = if workspace.situation.is_shell() { Transport::Parked } else { Transport::Direct };
+    let rendering = Rendering::prepare(
+        workspace,
+        &workspace.store,
+        &history.position.chain,
+        &mut history.ledger,
+        transport,
+    )
+    .await?;
+    let brief = rendering.write(workspace, &facts);
+    let steps = match rendering.sizes.recent_bytes / CHARS_PER_TOKEN as u32 {
+        tokens if tokens > 0 && transport == Transport::Direct => {
+            format!(" Up to {} tokens of recent steps would follow it.", short_number(tokens))
+        }
+        _ => String::new(),
+    };
     let context =
-        scene.session.borrow().gauge.level.map_or(progress.ledger.load.estimate(), |level| level.tokens);
+        workspace.session.borrow().gauge.level.map_or(history.ledger.load.estimate(), |level| level.tokens);
     let tokens = estimate_tokens(&brief.text);
     let smaller = 100 - (u64::from(tokens) * 100).div_ceil(context.max(1).into()).min(100);
 
     let mut text = format!(
-        "A handoff now would be about {} tokens in place of {}: {smaller}% smaller.\nIt carries {} of yours, {} of them shortened, and drops {}.",
+        "The brief would be about {} tokens in place of {}: {smaller}% smaller.{steps}\nIt carries {} of yours, {} of them shortened, and drops {}.",
         short_number(tokens),
         short_number(context),
         count(brief.shown_messages, "message"),
         brief.shortened_messages,
-        brief.dropped.len() + progress.ledger.shed_words,
+        brief.dropped.len() + history.ledger.shed_words,
     );
     let latest_dropped = &brief.dropped[brief.dropped.len().saturating_sub(MAX_DROPPED_SHOWN)..];
-    let words = progress.ledger.live_words();
+    let words = history.ledger.live_words();
     text.extend(latest_dropped.iter().map(|index| {
         format!("\n  dropped [{}] {}", words[*index].turn, one_line(&words[*index].text(), 90))
     }));
-    let fields = json::object([
-        ("brief", brief.text.clone().into()),
-        ("brief_tokens", tokens.into()),
-        ("context_tokens", context.into()),
-        ("carried_messages", brief.shown_messages.into()),
-        ("shortened_messages", brief.shortened_messages.into()),
-        ("dropped_turns", brief.dropped.iter().map(|index| words[*index].turn).collect()),
-    ]);
+    let fields = json!({
+        "brief": brief.text,
+        "brief_tokens": tokens,
+        "context_tokens": context,
+        "carried_messages": brief.shown_messages,
+        "shortened_messages": brief.shortened_messages,
+        "dropped_turns": brief.dropped.iter().map(|index| words[*index].turn).collect::<Value>(),
+    });
     Ok(Reply::new(format!("{text}\n\n{}", brief.text), fields))
 }

@@ -1,17 +1,17 @@
 //! `replay`: a session's context over time, with where Baton would have acted and where the host did.
 
+use super::grammar::WINDOW;
 use super::line::Line;
 use super::{Reply, preview};
-use crate::gauge::{Gauge, Lines};
-use crate::json;
-use crate::problem::{Problem, Result};
-use crate::scene::Scene;
+use crate::history::{History, Source};
+use crate::host::problem::{Problem, Result};
+use crate::session::Workspace;
+use crate::session::gauge::{Gauge, Lines};
 use crate::settings::amount::{amount, normalise, refusal};
-use crate::store::chain::Progress;
 use crate::text::{count, short_number};
-use crate::transcript::Format;
-use crate::transcript::cursor::CHUNK_BYTES;
+use crate::transcript::cursor::{CHUNK_BYTES, Cursor};
 use crate::transcript::event::Event;
+use serde_json::{Value, json};
 
 const COLUMNS: usize = 64;
 const ROWS: u32 = 10;
@@ -45,20 +45,21 @@ impl Mark {
     }
 }
 
-pub async fn replay(scene: &Scene, line: &Line<'_>, has_colour: bool) -> Result<Reply> {
-    let given = line.option("--window").map(|window| {
+pub async fn replay(workspace: &Workspace, line: &Line<'_>, has_colour: bool) -> Result<Reply> {
+    let given = line.value(&WINDOW).map(|window| {
         amount(&normalise(window))
             .filter(|tokens| *tokens >= 1_000)
             .ok_or_else(|| refusal(window, "is no window: give tokens, such as 200k"))
     });
     let given = given.transpose()?;
-    let (points, is_estimate, format) = read_points(scene).await?;
+    let (points, is_estimate, cursor) = read_points(workspace.source()).await?;
+    let (format, given) = (cursor.format(), given.or(cursor.window()));
     let peak = points
         .iter()
         .map(|point| point.tokens)
         .max()
         .ok_or_else(|| Problem::new("the transcript holds no reply of the model's"))?;
-    let mut gauge = scene.session.borrow().gauge.clone();
+    let mut gauge = workspace.session.borrow().gauge.clone();
     let is_assumed = given.is_none() && gauge.window.is_none();
     if given.is_some() || is_assumed {
         gauge = Gauge::default();
@@ -67,9 +68,9 @@ pub async fn replay(scene: &Scene, line: &Line<'_>, has_colour: bool) -> Result<
         } else {
             1_000_000.max(peak)
         }));
-        gauge.trigger = window.checked_sub(format.map_or(0, Format::reserved_tokens));
+        gauge.trigger = format.and_then(|format| format.trigger(window));
     }
-    let (window, lines) = (gauge.window.unwrap_or(peak), gauge.lines(&scene.settings));
+    let (window, lines) = (gauge.window.unwrap_or(peak), gauge.lines(&workspace.settings));
     let lines = lines.ok_or_else(|| Problem::new("the threshold is not valid: `doctor` says why"))?;
     let marks = marks(&points, lines);
 
@@ -105,28 +106,28 @@ pub async fn replay(scene: &Scene, line: &Line<'_>, has_colour: bool) -> Result<
         _ => {}
     }
     let mark_fields = |(at, mark): &(usize, Mark)| {
-        json::object([
-            ("kind", mark.looks().0.into()),
-            ("request", (at + 1).into()),
-            ("turn", points[*at].turn.into()),
-            ("tokens", points[*at].tokens.into()),
-        ])
+        json!({
+            "kind": mark.looks().0,
+            "request": (at + 1),
+            "turn": points[*at].turn,
+            "tokens": points[*at].tokens,
+        })
     };
-    let fields = json::object([
-        ("window", window.into()),
-        ("threshold", lines.handoff.into()),
-        ("is_estimate", is_estimate.into()),
-        ("tokens", points.iter().map(|point| point.tokens).collect()),
-        ("marks", marks.iter().map(mark_fields).collect()),
-    ]);
+    let fields = json!({
+        "window": window,
+        "threshold": lines.handoff,
+        "is_estimate": is_estimate,
+        "tokens": points.iter().map(|point| point.tokens).collect::<Value>(),
+        "marks": marks.iter().map(mark_fields).collect::<Value>(),
+    });
     Ok(Reply::new(text, fields))
 }
 
 /// The provider's counts or, if the transcript has none, estimates.
-async fn read_points(scene: &Scene) -> Result<(Vec<Point>, bool, Option<Format>)> {
-    let mut progress = Progress::at_start(scene)?;
+async fn read_points(source: Source<'_>) -> Result<(Vec<Point>, bool, Cursor)> {
+    let mut history = History::of_transcript(source.transcript()?);
     let (mut counted, mut estimated): (Vec<Point>, Vec<Point>) = Default::default();
-    let Progress { cursor, ledger, .. } = &mut progress;
+    let History { cursor, ledger, .. } = &mut history;
     let mut add_row = |events: &mut Vec<Event>| {
         for event in events.iter() {
             let point = |tokens| Point { tokens, turn: ledger.turns.current, is_compacted: false };
@@ -143,12 +144,12 @@ async fn read_points(scene: &Scene) -> Result<(Vec<Point>, bool, Option<Format>)
                 _ => {}
             }
         }
-        ledger.add_row(events.drain(..));
+        ledger.add_row(events, None);
     };
-    while cursor.advance(&scene.host, CHUNK_BYTES, &mut add_row).await? {}
-    preview::report_skipped(scene, &progress).await?;
+    while cursor.advance(source.host, CHUNK_BYTES, &mut add_row).await? {}
+    preview::report_skipped(source.host, &history).await?;
     let is_estimate = counted.is_empty();
-    Ok((if is_estimate { estimated } else { counted }, is_estimate, progress.cursor.format()))
+    Ok((if is_estimate { estimated } else { counted }, is_estimate, history.cursor))
 }
 
 /// Each with the index of its point.

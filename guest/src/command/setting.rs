@@ -1,46 +1,70 @@
 //! The verbs that show and change settings.
 
 use super::Reply;
-use crate::json;
-use crate::problem::{Problem, Result};
-use crate::scene::Scene;
-use crate::settings::{Setting, Settings, Source};
+use crate::host::problem::{Problem, Result};
+use crate::host::situation::is_set;
+use crate::session::{Change, Workspace};
+use crate::settings::{Fault, Setting, Settings, Source};
 use crate::text::short_number;
 use crate::watch;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-pub async fn turn_on(scene: &mut Scene, threshold: &str) -> Result<Reply> {
-    let remark =
-        if threshold.is_empty() { String::new() } else { save(scene, Setting::Threshold, threshold).await? };
-    let reply = show_or_set(scene, Setting::Enabled, "on").await?;
-    Ok(Reply { text: format!("{} {}{remark}", reply.text, describe(scene, Setting::Threshold)), ..reply })
+pub async fn turn_on(workspace: &mut Workspace, threshold: &str) -> Result<Reply> {
+    let remark = if threshold.is_empty() {
+        String::new()
+    } else {
+        save(workspace, Setting::Threshold, threshold).await?
+    };
+    let switch_remark = save(workspace, Setting::Enabled, "on").await?;
+    watch::apply_settings(workspace).await;
+    let threshold = describe(workspace, Setting::Threshold);
+    Ok(reply(workspace, Setting::Enabled, &format!("{switch_remark} {threshold}{remark}")))
 }
 
-pub async fn show_or_set(scene: &mut Scene, setting: Setting, given: &str) -> Result<Reply> {
+pub async fn turn_off(workspace: &mut Workspace) -> Result<Reply> {
+    let reply = show_or_set(workspace, Setting::Enabled, "off").await?;
+    workspace.session.borrow_mut().change(Change::RequestEnded);
+    Ok(reply)
+}
+
+pub async fn show_or_set(workspace: &mut Workspace, setting: Setting, given: &str) -> Result<Reply> {
     let mut remark = String::new();
     if !given.is_empty() {
-        remark = save(scene, setting, given).await?;
-        watch::apply_settings(scene).await;
+        remark = save(workspace, setting, given).await?;
+        watch::apply_settings(workspace).await;
     }
-    Ok(Reply::new(
-        describe(scene, setting) + &remark,
-        json::object([(setting.name(), fields(&scene.settings, setting))]),
-    ))
+    Ok(reply(workspace, setting, &remark))
+}
+
+/// It names what is wrong with the set-up, since a value may be the default only because of that.
+fn reply(workspace: &Workspace, setting: Setting, remark: &str) -> Reply {
+    let problems: Vec<String> = workspace.settings.faults.iter().map(Fault::line).collect();
+    let text =
+        problems.iter().fold(describe(workspace, setting) + remark, |text, problem| text + "\n" + problem);
+    Reply::new(
+        text,
+        json!({ setting.name(): fields(&workspace.settings, setting, workspace.wall()), "problems": problems }),
+    )
 }
 
 /// Returns a remark if something outranks what was saved.
-async fn save(scene: &mut Scene, setting: Setting, given: &str) -> Result<String> {
-    if !scene.is_owners() {
+async fn save(workspace: &mut Workspace, setting: Setting, given: &str) -> Result<String> {
+    if !workspace.situation.is_owners() {
         return Err(Problem::new(
             "settings are shared with other people's chats, so only the machine's owner can change them",
         ));
     }
     let mut wanted = Settings::default();
     wanted.set(setting, given)?;
-    let value = wanted.value(setting);
-    scene.store.write(&setting.key(), format!("{value}\n")).await?;
-    scene.load_settings().await;
-    let source = scene.settings.source(setting);
+    let is_auto = wanted.is_auto(setting) == Some(true);
+    let value = if is_auto { "auto".into() } else { wanted.value(setting, None) };
+    // The first release would take a saved `auto` for damage.
+    match is_auto {
+        true => workspace.store.remove(&setting.key()).await?,
+        false => workspace.store.write(&setting.key(), format!("{value}\n")).await?,
+    }
+    workspace.load_settings().await;
+    let source = workspace.settings.source(setting);
     Ok(if source > Source::Saved {
         format!(" `{value}` is saved, but {} overrides it here.", source.place(setting))
     } else {
@@ -48,23 +72,37 @@ async fn save(scene: &mut Scene, setting: Setting, given: &str) -> Result<String
     })
 }
 
-fn describe(scene: &Scene, setting: Setting) -> String {
-    let settings = &scene.settings;
-    let (value, place) = (settings.value(setting), settings.source(setting).place(setting));
+fn describe(workspace: &Workspace, setting: Setting) -> String {
+    let settings = &workspace.settings;
     match setting {
         Setting::Enabled if settings.is_enabled => "Baton is on.".into(),
         Setting::Enabled => "Baton is off, and the host compacts in its own way.".into(),
-        Setting::Threshold => format!("The threshold is {}.", threshold(scene)),
-        _ => format!("The {} is {value} ({place}).", setting.name()),
+        Setting::Threshold => format!("The threshold is {}.", threshold(workspace)),
+        _ => format!(
+            "The setting `{}` is {}.",
+            setting.name(),
+            with_source(settings, setting, workspace.wall())
+        ),
     }
 }
 
+/// "seed (default)", or "40080 (default, auto)" for a size that follows the wall.
+pub fn with_source(settings: &Settings, setting: Setting, wall: Option<u32>) -> String {
+    let auto = if settings.is_auto(setting) == Some(true) { ", auto" } else { "" };
+    format!("{} ({}{auto})", settings.value(setting, wall), settings.source(setting).place(setting))
+}
+
 /// "90% (saved), capped at 152k".
-pub fn threshold(scene: &Scene) -> String {
-    let settings = &scene.settings;
-    let (value, place) =
-        (settings.value(Setting::Threshold), settings.source(Setting::Threshold).place(Setting::Threshold));
-    let effect = match scene.session.borrow().gauge.lines(settings) {
+pub fn threshold(workspace: &Workspace) -> String {
+    let settings = &workspace.settings;
+    let (value, place) = (
+        settings.value(Setting::Threshold, None),
+        settings.source(Setting::Threshold).place(Setting::Threshold),
+    );
+    let effect = match workspace.session.borrow().gauge.lines(settings) {
+        _ if is_set(&workspace.situation.host.extra, "fixed-trigger") => {
+            ", but this host hands off only at its own wall".into()
+        }
         Some(lines) if lines.is_capped => {
             format!(", capped at {} to stay short of the wall", short_number(lines.handoff))
         }
@@ -76,9 +114,11 @@ pub fn threshold(scene: &Scene) -> String {
     format!("{value} ({place}){effect}")
 }
 
-pub fn fields(settings: &Settings, setting: Setting) -> Value {
-    json::object([
-        ("value", settings.value(setting).into()),
-        ("source", settings.source(setting).name().into()),
-    ])
+pub fn fields(settings: &Settings, setting: Setting, wall: Option<u32>) -> Value {
+    let mut fields =
+        json!({ "value": settings.value(setting, wall), "source": settings.source(setting).name() });
+    if let Some(is_auto) = settings.is_auto(setting) {
+        fields["is_auto"] = is_auto.into();
+    }
+    fields
 }

@@ -2,25 +2,25 @@
 
 pub mod compose;
 pub mod delivery;
+pub mod emptying;
 pub mod note;
 pub mod overflow;
 mod profile;
 pub mod receipt;
+pub mod render;
 mod routes;
-mod tail;
+mod sizes;
+pub mod tail;
 mod title;
 
-use crate::problem::{Problem, Result};
-use crate::redact::redact;
-use crate::scene::Scene;
-use crate::session::{Cause, Order, Phase, Topic};
-use crate::store::chain::HandoffId;
+use crate::host::problem::Result;
+use crate::session::{Change, Order, Topic, Workspace};
+use crate::store::chain::{HandoffId, Manifest};
 use crate::store::log::{Event, Kind};
-use crate::text::{clip, percent_of, printable};
-use crate::wit::{Ability, NoticeKind};
+use crate::store::retention::RETENTION_DAYS;
+use crate::text::{clean, clip};
+use crate::wit::NoticeKind;
 use crate::wording::notices;
-use compose::{Carriage, Saved};
-use tail::Tail;
 
 const MAX_GOAL_CHARS: usize = 8_000;
 /// A successor that starts this close to the line would be handed off again at once.
@@ -30,13 +30,12 @@ const SWEPT_PER_HANDOFF: usize = 6;
 
 /// Which routes a handoff may take.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Occasion {
-    /// Any that the host has.
-    Free,
+pub enum AllowedRoutes {
+    Any,
     /// The host is compacting, and waits for the answer.
-    Compacting,
+    WhileCompacting,
     /// The host has compacted, so the brief can only follow.
-    Compacted,
+    AfterCompaction,
     Parking,
 }
 
@@ -47,7 +46,7 @@ pub enum Ending {
     /// The host was asked to compact.
     Requested,
     /// The brief is saved, and follows the host's compaction.
-    Owed,
+    Due,
     /// Not now: a later moment may do.
     Deferred,
     /// It would not help.
@@ -55,103 +54,73 @@ pub enum Ending {
 }
 
 pub fn goal(typed: &str) -> Option<String> {
-    Some(clip(&redact(&printable(typed.trim())), MAX_GOAL_CHARS).into_owned()).filter(|goal| !goal.is_empty())
+    Some(clip(&clean(typed.trim()), MAX_GOAL_CHARS).into_owned()).filter(|goal| !goal.is_empty())
 }
 
-/// For a handoff that no command waits on: the user learns of it by a notice.
-pub async fn attempt(scene: &mut Scene, order: Order, occasion: Occasion) -> bool {
-    let ending = hand_off(scene, order, occasion).await;
-    let is_answered = matches!(ending, Ok(Ending::HandedOff(..) | Ending::Owed));
-    match ending {
-        Ok(Ending::HandedOff(_, text)) => scene.host.notify(NoticeKind::Finished, text).await,
-        Ok(Ending::Parked(_, text)) => scene.host.notify(NoticeKind::Warning, text).await,
-        Ok(Ending::Requested | Ending::Owed | Ending::Deferred) => {}
-        Ok(Ending::HeldBack(reason)) => hold_back(scene, &reason).await,
-        Err(problem) => scene.tell_once(Topic::Failure, NoticeKind::Failed, &notices::failed(&problem)).await,
-    }
-    is_answered
-}
-
-pub async fn hold_back(scene: &Scene, reason: &str) {
-    let is_news = scene.session.borrow_mut().held_back.replace(reason.into()).is_none();
-    if is_news {
-        journal(scene, Kind::HeldBack, None, reason).await;
-        scene.host.notify(NoticeKind::Warning, notices::held_back(reason)).await;
-    }
-}
-
-pub async fn hand_off(scene: &mut Scene, order: Order, occasion: Occasion) -> Result<Ending> {
-    if scene.session.borrow().is_busy(scene.stamp.now_ms) {
-        return Ok(Ending::Deferred);
-    }
-    let writing = Phase::Writing { since_ms: scene.stamp.now_ms };
-    let before = std::mem::replace(&mut scene.session.borrow_mut().phase, writing);
-    let ending = routes::take(scene, &order, occasion, matches!(before, Phase::Settling { .. })).await;
-    {
-        let mut session = scene.session.borrow_mut();
-        // A route that replaced the context, or a compaction that it started, has moved the phase on.
-        if matches!(session.phase, Phase::Writing { .. }) {
-            let is_spent = !order.is_users() && matches!(ending, Ok(Ending::Parked(..)) | Err(_));
-            session.phase = match before {
-                _ if is_spent => Phase::Spent,
-                Phase::Writing { .. } => Phase::Watching,
-                before => before,
-            };
+/// Makes a handoff that no command waits on, so the user learns of it by a notice.
+pub async fn attempt(workspace: &mut Workspace, order: Order, allowed: AllowedRoutes) {
+    match hand_off(workspace, order, allowed).await {
+        Ok(Ending::HandedOff(_, text)) => workspace.host.notify(NoticeKind::Finished, text).await,
+        Ok(Ending::Parked(_, text)) => workspace.host.notify(NoticeKind::Warning, text).await,
+        Ok(Ending::Requested | Ending::Due | Ending::Deferred) => {}
+        Ok(Ending::HeldBack(reason)) => hold_back(workspace, &reason).await,
+        Err(problem) => {
+            workspace.tell_once(Topic::Failure, NoticeKind::Failed, &notices::failed(&problem)).await
         }
     }
+}
+
+pub async fn hold_back(workspace: &Workspace, reason: &str) {
+    let is_news = workspace.session.borrow_mut().held_back.replace(reason.into()).is_none();
+    if is_news {
+        journal(workspace, Kind::HeldBack, None, reason).await;
+        workspace.host.notify(NoticeKind::Warning, notices::held_back(reason)).await;
+    }
+}
+
+pub async fn hand_off(workspace: &mut Workspace, order: Order, allowed: AllowedRoutes) -> Result<Ending> {
+    let now_ms = workspace.stamp.now_ms;
+    if workspace.session.borrow().phase().is_handing_off(now_ms) {
+        return Ok(Ending::Deferred);
+    }
+    workspace.session.borrow_mut().change(Change::Began { now_ms });
+    let ending = routes::take_best(workspace, &order, allowed).await;
+    let gave_up = !order.is_users() && matches!(ending, Ok(Ending::Parked(..)) | Err(_));
+    // Neither applies once a route has replaced the context, or has asked for a compaction.
+    workspace.session.borrow_mut().change(if gave_up { Change::GaveUp } else { Change::Withdrew });
     if let Err(problem) = &ending {
-        journal(scene, Kind::Failed, None, &problem.to_string()).await;
+        journal(workspace, Kind::Failed, None, &problem.to_string()).await;
     }
     ending
 }
 
-/// Why an automatic handoff would not help, as far as the tail shows.
-fn futility(scene: &Scene, order: &Order, tail: &Tail) -> Option<String> {
-    let session = scene.session.borrow();
-    let line = if order.cause == Cause::Overflow { session.gauge.wall()? } else { session.lines()?.handoff };
-    (!order.is_users() && tail.tokens() >= percent_of(line, TOO_FULL_PERCENT))
-        .then(|| notices::frees_little(tail.tokens()))
-}
-
 /// The log explains a handoff, and is no part of it: a failure to write it stops nothing.
-pub async fn journal(scene: &Scene, kind: Kind, handoff: Option<&HandoffId>, detail: &str) {
+pub async fn journal(workspace: &Workspace, kind: Kind, handoff: Option<&HandoffId>, detail: &str) {
     let event = Event {
-        at_ms: scene.stamp.now_ms,
+        at_ms: workspace.stamp.now_ms,
         kind,
-        session: scene.session_id().into(),
+        session: workspace.session_id.clone(),
         handoff: handoff.cloned(),
         detail: detail.into(),
     };
-    _ = scene.store.log(&event, &scene.salt(6)).await;
+    _ = workspace.store.log(&event, &workspace.salt(6)).await;
 }
 
 /// Logs a handoff that has ended well. Returns as `tidy_up`.
-async fn wind_up(scene: &Scene, saved: &Saved, kind: Kind) -> String {
-    let reason = saved.manifest.terms.as_ref().map_or("", |terms| &terms.reason);
-    journal(scene, kind, Some(&saved.manifest.id), &format!("because {reason}")).await;
-    tidy_up(scene, &saved.manifest.id).await
+async fn wind_up(workspace: &Workspace, manifest: &Manifest, kind: Kind) -> String {
+    let reason = manifest.details.as_ref().map_or("", |details| &details.reason);
+    journal(workspace, kind, Some(&manifest.id), &format!("because {reason}")).await;
+    tidy_up(workspace).await
 }
 
 /// Removes what has expired. Returns what the store's first handoff adds for the user.
-async fn tidy_up(scene: &Scene, id: &HandoffId) -> String {
-    _ = scene.store.sweep(SWEPT_PER_HANDOFF).await;
-    scene.session.borrow_mut().forget(&Topic::Failure);
-    let may_be_first = id.number() == 1 && scene.is_owners();
-    match may_be_first && scene.store.create("introduced", String::new()).await == Ok(true) {
-        true => notices::where_kept(&scene.situation.host.store_path),
+async fn tidy_up(workspace: &Workspace) -> String {
+    _ = workspace.store.sweep(SWEPT_PER_HANDOFF).await;
+    workspace.session.borrow_mut().forget(&Topic::Failure);
+    match workspace.situation.is_owners()
+        && workspace.store.create("introduced", String::new()).await == Ok(true)
+    {
+        true => notices::where_kept(&workspace.situation.host.store_path, RETENTION_DAYS),
         false => String::new(),
     }
-}
-
-fn carriage(scene: &Scene, occasion: Occasion) -> Carriage {
-    match occasion {
-        Occasion::Compacting if !scene.can(Ability::ReplaceContext) => Carriage::Owed,
-        Occasion::Compacted => Carriage::Owed,
-        Occasion::Free | Occasion::Compacting => Carriage::Direct,
-        Occasion::Parking => Carriage::Parked,
-    }
-}
-
-fn no_route() -> Problem {
-    Problem::new("the host cannot replace its context now")
 }

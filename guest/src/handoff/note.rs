@@ -1,12 +1,11 @@
 //! The model's note on what an extract cannot see. Its failure never stops a handoff.
 
-use crate::host::unexpected;
+use crate::host::problem::{Problem, Result};
+use crate::host::{Host, unexpected};
 use crate::ledger::Ledger;
-use crate::problem::{Problem, Result};
-use crate::redact::redact;
-use crate::scene::Scene;
-use crate::text::{clip, printable};
-use crate::wit::{Ability, Effect, NoticeKind, Outcome, Question};
+use crate::session::Caller;
+use crate::text::{clean, clip};
+use crate::wit::{Ability, Effect, NoticeKind, Outcome, Question, Situation};
 use crate::wording::{self, notices};
 
 const TIMEOUT_SECONDS: u32 = 45;
@@ -14,25 +13,31 @@ const TIMEOUT_SECONDS: u32 = 45;
 const MAX_NOTE_CHARS: usize = 4_000;
 
 /// On a host with no side call, the text that asks the agent itself, once, as the threshold nears.
-pub fn request(scene: &Scene) -> Option<String> {
-    let mut session = scene.session.borrow_mut();
+pub fn request(caller: &Caller, situation: &Situation) -> Option<String> {
+    let mut session = caller.session.borrow_mut();
     let is_near =
         session.lines().zip(session.gauge.level).is_some_and(|(lines, level)| level.tokens >= lines.warning);
-    if !scene.settings.wants_note || scene.can(Ability::AskModel) || !is_near || session.note_id.is_some() {
+    let is_wanted = session.active_settings().is_some_and(|settings| settings.wants_note);
+    if !is_wanted || situation.can(Ability::AskModel) || !is_near || session.note_id.is_some() {
         return None;
     }
     Some(wording::tagged_note_request(session.note_id.insert(format!(
         "{}{}",
         wording::NOTE_ID_START,
-        scene.salt(10)
+        caller.salt(10)
     ))))
 }
 
-pub async fn obtain(scene: &Scene, ledger: &Ledger, last_answer: &str) -> Result<String> {
-    let id = scene.session.borrow().note_id.clone();
+pub async fn obtain(
+    caller: &Caller,
+    situation: &Situation,
+    ledger: &Ledger,
+    last_answer: &str,
+) -> Result<String> {
+    let id = caller.session.borrow().note_id.clone();
     let text = match id {
         Some(id) => written_by_agent(ledger, &id)?,
-        None if scene.can(Ability::AskModel) => side_call(scene).await?,
+        None if situation.can(Ability::AskModel) => side_call(&caller.host).await?,
         None => {
             return Err(Problem::new(
                 "this host has no side call, and the agent had no turn in which to write one",
@@ -40,20 +45,20 @@ pub async fn obtain(scene: &Scene, ledger: &Ledger, last_answer: &str) -> Result
         }
     };
     let text = text.trim();
-    let note = redact(&printable(text)).into_owned();
+    let note = clean(text).into_owned();
     if note.is_empty() {
         return Err(Problem::new("it was blank"));
     }
-    if text == last_answer.trim() || ledger.remarks.last().is_some_and(|remark| remark.text == note) {
+    if text == last_answer.trim() || ledger.story.last_said() == Some(&note) {
         return Err(Problem::new("the model gave its previous answer"));
     }
     Ok(clip(&note, MAX_NOTE_CHARS).into())
 }
 
-async fn side_call(scene: &Scene) -> Result<String> {
-    scene.host.notify(NoticeKind::Started, notices::started(TIMEOUT_SECONDS)).await;
+async fn side_call(host: &Host) -> Result<String> {
+    host.notify(NoticeKind::Started, notices::started(TIMEOUT_SECONDS)).await;
     let question = Question { prompt: wording::side_note_request(), timeout_ms: TIMEOUT_SECONDS * 1000 };
-    match scene.host.perform(Effect::AskModel(question)).await? {
+    match host.perform(Effect::AskModel(question)).await? {
         Outcome::Answered(answer) => Ok(answer.text),
         _ => Err(unexpected()),
     }

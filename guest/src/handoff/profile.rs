@@ -24,7 +24,7 @@ pub fn losses(host: &str, wanted: &Profile, opening: &Opening) -> Vec<String> {
         add("the model".into(), Some(command));
     }
     if let Some(endpoint) =
-        lost(&wanted.endpoint, &got.endpoint).map(|endpoint| crate::redact::redact(&endpoint).into_owned())
+        lost(&wanted.endpoint, &got.endpoint).map(|endpoint| crate::text::clean(&endpoint).into_owned())
     {
         add(
             format!("the endpoint {endpoint}"),

@@ -1,138 +1,184 @@
 //! The routes, best first: a new session, in place, the host's compaction, and parking.
 
-use super::compose::{self, Carriage, Saved};
+use super::compose::{self, Written};
+use super::render::Transport;
 use super::tail::Tail;
-use super::{Ending, Occasion, profile, receipt, wind_up};
-use crate::host::unexpected;
-use crate::problem::Result;
-use crate::scene::Scene;
-use crate::session::{Cause, Order, Phase, Session};
-use crate::store::chain::Head;
+use super::{AllowedRoutes, Ending, TOO_FULL_PERCENT, emptying, profile, receipt, wind_up};
+use crate::history::Source;
+use crate::host::problem::{Problem, Result};
+use crate::host::{Host, unexpected};
+use crate::ledger::Ledger;
+use crate::memory::pins;
+use crate::session::{Caller, Cause, Change, Order, Phase, Session, Workspace};
+use crate::store::head::Head;
 use crate::store::log::Kind;
 use crate::store::parking::Parked;
-use crate::wit::{Ability, Effect, NoticeKind, Opening, Outcome, Plain, Replacement, Successor};
+use crate::text::percent_of;
+use crate::wit::{Ability, Effect, NoticeKind, Opening, Outcome, Plain, Replacement, Situation, Successor};
 use crate::wording::{self, notices};
 
-/// `is_settling`: no reading has come since the last handoff.
-pub async fn take(scene: &mut Scene, order: &Order, occasion: Occasion, is_settling: bool) -> Result<Ending> {
-    let is_free = occasion == Occasion::Free;
-    let is_worth_trying = order.is_users() || !scene.session.borrow().has_failed_to_open;
-    let may_open =
-        is_free && scene.settings.wants_new_session && scene.can(Ability::OpenSession) && is_worth_trying;
-    let is_direct = may_open || scene.can(Ability::ReplaceContext);
+pub async fn take_best(workspace: &mut Workspace, order: &Order, allowed: AllowedRoutes) -> Result<Ending> {
+    let can = |ability| workspace.situation.can(ability);
+    let is_free = allowed == AllowedRoutes::Any;
+    let stays =
+        !order.is_users() && matches!(workspace.session.borrow().phase().underlying(), Phase::InPlaceOnly);
+    let may_open = is_free && workspace.settings.wants_new_session && can(Ability::OpenSession) && !stays;
+    let is_direct = may_open || can(Ability::ReplaceContext);
     // Parking in the middle of a turn would leave a brief that is stale at once.
     let may_park = is_free && order.cause != Cause::Paused;
-    if is_free && !is_direct && !may_park && !scene.can(Ability::RequestCompaction) {
+    if is_free && !is_direct && !may_park && !can(Ability::RequestCompaction) {
         return Ok(Ending::Deferred);
     }
-    let carriage = super::carriage(scene, occasion);
-    let needs_tail = carriage == Carriage::Direct && (is_direct || scene.can(Ability::RequestCompaction));
-    let tail = if needs_tail { Tail::new(scene.host.tail().await?) } else { Tail::default() };
+    let transport = match allowed {
+        AllowedRoutes::Any | AllowedRoutes::WhileCompacting if is_direct => Transport::Direct,
+        AllowedRoutes::WhileCompacting | AllowedRoutes::AfterCompaction => Transport::Injected,
+        AllowedRoutes::Any | AllowedRoutes::Parking => Transport::Parked,
+    };
+    let needs_tail = transport == Transport::Direct || (is_free && can(Ability::RequestCompaction));
+    let mut tail = if needs_tail { Tail::new(workspace.host.tail().await?) } else { Tail::default() };
     if tail.awaits_results && order.cause == Cause::Paused {
         return Ok(Ending::Deferred);
     }
-    if let Some(reason) = super::futility(scene, order, &tail) {
-        return Ok(Ending::HeldBack(reason));
+    let has_choice = !workspace.situation.empties_context();
+    if has_choice && would_free_little(&workspace.session.borrow(), order, &tail) {
+        return Ok(Ending::HeldBack(notices::frees_little(tail.unseen_tokens())));
     }
-    let mut obstacle = super::no_route();
+    let mut obstacle = no_route();
     if is_free && !is_direct {
-        match request_compaction(scene, order).await {
+        match request_compaction(workspace, &workspace.situation, order).await {
             Ok(()) => return Ok(Ending::Requested),
             Err(problem) if may_park => obstacle = problem,
             Err(problem) => return Err(problem),
         }
     }
 
-    let draft = compose::record(scene).await?;
-    if is_settling && !order.is_users() && !draft.history.progress.ledger.has_agent_replied() {
-        return Ok(Ending::HeldBack(notices::NO_PROGRESS.into()));
+    let draft = compose::record(workspace).await?;
+    let objection = objection(workspace.session.borrow().phase(), &draft.history.ledger, &tail);
+    if let Some(reason) =
+        objection.filter(|_| has_choice && !order.is_users() && transport != Transport::Injected)
+    {
+        return Ok(Ending::HeldBack(reason.into()));
     }
-    let carriage = if is_free && !is_direct { Carriage::Parked } else { carriage };
-    let saved = compose::save(scene, draft, order, &tail, carriage).await?;
-    match carriage {
-        Carriage::Owed => return Ok(Ending::Owed),
-        Carriage::Parked => {
-            return park(scene, &saved, (is_free && !scene.is_shell()).then(|| notices::no_route(&obstacle)))
-                .await;
+    let written = compose::write(workspace, draft, order, &mut tail, transport).await?;
+    match transport {
+        Transport::Injected => return Ok(Ending::Due),
+        Transport::Parked => {
+            let excuse = (is_free && !workspace.situation.is_shell()).then(|| notices::no_route(&obstacle));
+            return park(workspace, &written, excuse).await;
         }
-        Carriage::Direct => {}
+        Transport::Direct => {}
     }
 
     let mut detour = String::new();
     if may_open {
-        match open_session(scene, order, &saved, &tail).await {
-            Ok(Some(opening)) => return Ok(move_in(scene, &saved, &tail, opening).await),
-            Ok(None) => return park(scene, &saved, Some(notices::PROPOSED.into())).await,
+        match open_session(&workspace.host, &workspace.situation, order, &written, &tail).await {
+            Ok(Some(opening)) => return Ok(move_in(workspace, &written, &tail, opening).await),
+            Ok(None) => return park(workspace, &written, Some(notices::PROPOSED.into())).await,
             Err(problem) => (detour, obstacle) = (notices::not_opened(&problem), problem),
         }
         // Trying may have ended the turn, and so changed what the host can do.
-        scene.situation = scene.host.describe().await?;
+        workspace.situation = workspace.host.describe().await?;
     }
-    if scene.can(Ability::ReplaceContext) {
-        match replace_context(scene, &saved, &tail).await {
-            Ok(text) => return Ok(Ending::HandedOff(saved.manifest.id, text + &detour)),
+    if workspace.situation.can(Ability::ReplaceContext) {
+        match replace_context(workspace, &written, &tail).await {
+            Ok(text) => return Ok(Ending::HandedOff(written.manifest.id, text + &detour)),
             Err(problem) => obstacle = problem,
         }
     }
-    if is_free && request_compaction(scene, order).await.is_ok() {
+    if is_free && request_compaction(workspace, &workspace.situation, order).await.is_ok() {
         return Ok(Ending::Requested);
     }
     match may_park {
-        true => park(scene, &saved, Some(notices::no_route(&obstacle))).await,
+        true => park(workspace, &written, Some(notices::no_route(&obstacle))).await,
         // The end of the turn may bring a route that its middle lacks.
         false if may_open => {
-            scene.session.borrow_mut().has_failed_to_open = true;
-            scene.host.notify(NoticeKind::Warning, notices::open_put_off(&obstacle)).await;
+            workspace.session.borrow_mut().change(Change::OpeningFailed);
+            workspace.host.notify(NoticeKind::Warning, notices::open_put_off(&obstacle)).await;
             Ok(Ending::Deferred)
         }
         false => Err(obstacle),
     }
 }
 
-async fn request_compaction(scene: &Scene, order: &Order) -> Result<()> {
-    if !scene.can(Ability::RequestCompaction) {
-        return Err(super::no_route());
+fn no_route() -> Problem {
+    Problem::new("the host cannot replace its context now")
+}
+
+/// Whether an automatic handoff would carry over nearly a full context.
+fn would_free_little(session: &Session, order: &Order, tail: &Tail) -> bool {
+    let line = if order.cause == Cause::Overflow {
+        session.gauge.wall()
+    } else {
+        session.lines().map(|lines| lines.handoff)
+    };
+    !order.is_users() && line.is_some_and(|line| tail.unseen_tokens() >= percent_of(line, TOO_FULL_PERCENT))
+}
+
+/// Why giving up the context would do no good, as far as the ledger shows.
+fn objection(phase: &Phase, ledger: &Ledger, tail: &Tail) -> Option<&'static str> {
+    if matches!(phase.underlying(), Phase::Fresh { .. }) && !ledger.has_agent_replied() {
+        return Some(notices::NO_PROGRESS);
     }
-    let requested = Phase::Requested { order: order.clone(), since_ms: scene.stamp.now_ms };
-    let writing = std::mem::replace(&mut scene.session.borrow_mut().phase, requested);
-    let result = scene.host.act(Effect::RequestCompaction).await;
-    let mut session = scene.session.borrow_mut();
+    (!ledger.has_request() && tail.prompt.is_none()).then_some(notices::NO_REQUEST)
+}
+
+async fn request_compaction(caller: &Caller, situation: &Situation, order: &Order) -> Result<()> {
+    if !situation.can(Ability::RequestCompaction) {
+        return Err(no_route());
+    }
+    caller.session.borrow_mut().change(Change::CompactionRequested { order: order.clone() });
+    let result = caller.host.act(Effect::RequestCompaction).await;
+    let mut session = caller.session.borrow_mut();
     // A host may report failure for a compaction that `compacting` has answered already.
-    if result.is_err() && matches!(session.phase, Phase::Requested { .. }) {
-        session.phase = writing;
+    if result.is_err() && matches!(session.phase(), Phase::AwaitingCompaction { .. }) {
+        session.change(Change::RequestRefused);
         return result;
     }
     Ok(())
 }
 
-async fn replace_context(scene: &Scene, saved: &Saved, tail: &Tail) -> Result<String> {
-    let carry_on = saved.brief.carries_on.then(|| wording::CARRY_ON.into());
-    let replacement = Replacement { brief: saved.brief.text.clone(), keep_last: tail.keep_last(), carry_on };
-    scene.host.act(Effect::ReplaceContext(replacement)).await?;
-    let text = notices::handed_off(scene.session.borrow().gauge.level, &saved.brief.text, None);
-    start_afresh(&mut scene.session.borrow_mut(), saved);
-    Ok(text + &wind_up(scene, saved, Kind::HandedOff).await)
+async fn replace_context(workspace: &Workspace, written: &Written, tail: &Tail) -> Result<String> {
+    let carry_on = written.brief.carries_on.then(|| wording::CARRY_ON.into());
+    let brief = written.brief.text.clone();
+    let replacement = match workspace.situation.empties_context() {
+        true => emptying::replacement(workspace, brief, tail),
+        false => Replacement { brief, keep_last: tail.kept.len() as u32, carry_on },
+    };
+    workspace.host.act(Effect::ReplaceContext(replacement)).await?;
+    let text = start_afresh(&mut workspace.session.borrow_mut(), written, tail, None);
+    _ = pins::note_given(workspace.source(), written.manifest.id.chain()).await;
+    Ok(text + &wind_up(workspace, &written.manifest, Kind::HandedOff).await)
 }
 
-fn start_afresh(session: &mut Session, saved: &Saved) {
-    session.start_afresh();
-    session.receipt_reminders = saved.brief.asks_receipt.then_some(receipt::REMINDERS);
+/// Returns what to tell the user.
+fn start_afresh(session: &mut Session, written: &Written, tail: &Tail, title: Option<&str>) -> String {
+    let text =
+        notices::handed_off(session.gauge.level.map(|level| level.short()), &written.brief.text, title);
+    session.start_afresh(tail.unseen_tokens());
+    session.receipt_reminders = written.brief.asks_receipt.then_some(receipt::REMINDERS);
+    text
 }
 
-fn first_prompt(saved: &Saved, tail: &Tail) -> Option<String> {
-    saved.brief.carries_on.then(|| tail.prompt.clone().unwrap_or(wording::CARRY_ON.into()))
+fn first_prompt(written: &Written, tail: &Tail) -> Option<String> {
+    written.brief.carries_on.then(|| tail.prompt.clone().unwrap_or(wording::CARRY_ON.into()))
 }
 
-/// None if the host only proposed it.
-async fn open_session(scene: &Scene, order: &Order, saved: &Saved, tail: &Tail) -> Result<Option<Opening>> {
+/// Returns None if the host only proposed it.
+async fn open_session(
+    host: &Host,
+    situation: &Situation,
+    order: &Order,
+    written: &Written,
+    tail: &Tail,
+) -> Result<Option<Opening>> {
     let successor = Successor {
-        title: saved.title.clone(),
-        brief: saved.brief.text.clone() + &tail.results_as_text().unwrap_or_default(),
-        prompt: first_prompt(saved, tail),
-        profile: scene.situation.profile.clone(),
+        title: written.title.clone(),
+        brief: written.brief.text.clone() + &tail.as_text().unwrap_or_default(),
+        prompt: first_prompt(written, tail),
+        profile: situation.profile.clone(),
         asked_by_user: order.is_users(),
     };
-    match scene.host.perform(Effect::OpenSession(successor)).await? {
+    match host.perform(Effect::OpenSession(successor)).await? {
         Outcome::Opened(opening) => Ok(Some(opening)),
         Outcome::Proposed => Ok(None),
         _ => Err(unexpected()),
@@ -140,63 +186,64 @@ async fn open_session(scene: &Scene, order: &Order, saved: &Saved, tail: &Tail) 
 }
 
 /// The successor is live, so nothing here can undo the handoff.
-async fn move_in(scene: &Scene, saved: &Saved, tail: &Tail, opening: Opening) -> Ending {
-    let id = saved.manifest.id.clone();
-    let mut text =
-        notices::handed_off(scene.session.borrow().gauge.level, &saved.brief.text, Some(&saved.title));
-    let mut state = scene.session.borrow().clone();
+async fn move_in(workspace: &Workspace, written: &Written, tail: &Tail, opening: Opening) -> Ending {
+    let (situation, id) = (&workspace.situation, written.manifest.id.clone());
+    let mut state = workspace.session.borrow().clone();
     state.status_line.clear();
-    start_afresh(&mut state, saved);
-    scene.session.borrow_mut().phase = Phase::Spent;
+    (state.recorder, state.has_left_sign, state.has_claimed_compaction) = Default::default();
+    let mut text = start_afresh(&mut state, written, tail, Some(&written.title));
+    workspace.session.borrow_mut().change(Change::Left);
     if let Some(successor) = &opening.session {
-        scene.sessions.borrow_mut().get(successor).replace(state);
+        workspace.sessions.borrow_mut().get(successor).replace(state);
         // Should this fail, the successor finds its chain by the id in its brief.
-        _ = scene.store.join(successor, &Head { id: id.clone(), is_owed: false }).await;
+        _ = workspace.store.join(successor, &Head::at(id.clone())).await;
+        _ = pins::note_given(Source { session: successor, ..workspace.source() }, id.chain()).await;
     }
-    text += &wind_up(scene, saved, Kind::HandedOff).await;
-    let losses = profile::losses(&scene.situation.host.name, &scene.situation.profile, &opening);
+    text += &wind_up(workspace, &written.manifest, Kind::HandedOff).await;
+    let losses = profile::losses(&situation.host.name, &situation.profile, &opening);
     if !losses.is_empty() {
-        scene.host.notify(NoticeKind::Warning, notices::profile_lost(&losses)).await;
+        workspace.host.notify(NoticeKind::Warning, notices::profile_lost(&losses)).await;
     }
-    if let Some(prompt) = first_prompt(saved, tail).filter(|_| !opening.prompted) {
-        text += &submit(scene, prompt).await;
+    if let Some(prompt) = first_prompt(written, tail).filter(|_| !opening.prompted) {
+        text += &submit(&workspace.host, situation, prompt).await;
     }
     Ending::HandedOff(id, text)
 }
 
 /// Starts a turn or, failing that, leaves the prompt with the user. Returns what to tell them.
-pub async fn submit(scene: &Scene, prompt: String) -> String {
-    if scene.host.act(Effect::Submit(Plain { text: prompt.clone() })).await.is_ok() {
+pub async fn submit(host: &Host, situation: &Situation, prompt: String) -> String {
+    if host.act(Effect::Submit(Plain { text: prompt.clone() })).await.is_ok() {
         return String::new();
     }
-    draft(scene, &prompt).await;
+    draft(host, situation, &prompt).await;
     notices::send_by_hand(&prompt)
 }
 
-/// A convenience: the notice that follows gives the same text.
-async fn draft(scene: &Scene, text: &str) {
-    if scene.can(Ability::Draft) {
-        _ = scene.host.act(Effect::Draft(Plain { text: text.into() })).await;
+/// This is only a convenience, since the notice that follows gives the same text.
+async fn draft(host: &Host, situation: &Situation, text: &str) {
+    if situation.can(Ability::Draft) {
+        _ = host.act(Effect::Draft(Plain { text: text.into() })).await;
     }
 }
 
-/// `excuse` says why no better route was taken.
-async fn park(scene: &Scene, saved: &Saved, excuse: Option<String>) -> Result<Ending> {
-    let manifest = &saved.manifest;
-    let parked = Parked {
-        id: manifest.id.clone(),
-        at_ms: manifest.at_ms,
-        session: manifest.session.clone(),
-        host: manifest.host.clone(),
-        title: saved.subject.clone(),
-        is_private: !scene.is_owners(),
-    };
-    scene.store.park(&parked).await?;
-    if excuse.is_some() {
-        draft(scene, &notices::take_command(&parked.id)).await;
+/// `excuse` says why no better route was taken. Nobody may take what a gateway's user wrote, so that is only saved.
+async fn park(workspace: &Workspace, written: &Written, excuse: Option<String>) -> Result<Ending> {
+    let (manifest, is_private) = (&written.manifest, !workspace.situation.is_owners());
+    let id = manifest.id.to_string();
+    if !is_private {
+        let parked = Parked {
+            id: manifest.id.clone(),
+            at_ms: manifest.at_ms,
+            session: manifest.session.clone(),
+            host: manifest.host.clone(),
+            title: written.subject.clone(),
+            is_private,
+        };
+        workspace.store.park(&parked).await?;
     }
-    let text = excuse.unwrap_or_default()
-        + &notices::parked(&parked.id, parked.is_private)
-        + &wind_up(scene, saved, Kind::Parked).await;
-    Ok(Ending::Parked(parked.id, text))
+    if excuse.is_some() {
+        draft(&workspace.host, &workspace.situation, &notices::take_command(&id)).await;
+    }
+    let text = excuse.unwrap_or_default() + &notices::parked(&id, is_private);
+    Ok(Ending::Parked(manifest.id.clone(), text + &wind_up(workspace, manifest, Kind::Parked).await))
 }

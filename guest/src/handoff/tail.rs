@@ -1,15 +1,20 @@
-//! What of the live context the model has not seen, and so goes to the successor unchanged.
+//! The end of the live context that goes to the successor unchanged.
 
-use crate::brief::disarm;
-use crate::text::estimate_tokens;
+use crate::brief::carried;
+use crate::text::{clip_middle, estimate_tokens, width};
 use crate::transcript::user_role::typed_part;
 use crate::wit::{Message, Role};
-use crate::wording::{BRIEF_OPEN, CARRIED_RESULTS, CARRIED_TAG};
+use crate::wording::{BRIEF_OPEN, CARRIED_RESULTS, CARRIED_STEPS};
+
+/// Enough for a call to stay whole beside the long results that are shortened.
+const LEAST_STEP_CHARS: usize = 400;
 
 #[derive(Default)]
 pub struct Tail {
-    /// The end of the context that is kept.
-    kept: Vec<Message>,
+    /// What the model has not seen and, before that, any recent steps.
+    pub kept: Vec<Message>,
+    /// How many messages at the end of `kept` must go along, whatever their size.
+    unseen: usize,
     /// The prompts that wait for a reply.
     pub prompt: Option<String>,
     pub has_results: bool,
@@ -20,12 +25,10 @@ pub struct Tail {
 
 impl Tail {
     pub fn new(mut messages: Vec<Message>) -> Self {
-        let is_brief = |message: &Message| {
-            message.role != Role::Tool && message.text.starts_with(BRIEF_OPEN) && !is_prompt(message)
-        };
         let reply_length = messages.iter().take_while(|message| message.role == Role::Agent).count();
         if reply_length == 0 {
-            messages.drain(..messages.iter().rposition(is_brief).map_or(0, |at| at + 1));
+            let is_only_brief = |message: &Message| holds_brief(message) && !is_prompt(message);
+            messages.drain(..messages.iter().rposition(is_only_brief).map_or(0, |at| at + 1));
         }
         let sum = |count: fn(&Message) -> u32| messages.iter().map(count).fold(0, u32::saturating_add);
         let (calls, results) = (sum(|message| message.calls), sum(|message| message.results));
@@ -37,41 +40,76 @@ impl Tail {
             _ if prompt.is_none() => messages.len(),
             last_of_tools => last_of_tools.map_or(0, |at| at + 1).max(reply_length),
         };
-        Self {
-            kept: messages.split_off(first_kept),
-            awaits_results: calls > results,
-            prompt,
-            has_results,
-            answer,
+        let kept = messages.split_off(first_kept);
+        Self { unseen: kept.len(), kept, awaits_results: calls > results, prompt, has_results, answer }
+    }
+
+    /// Keeps the longest end of `recent` that fits, starts a reply of the agent's, and answers all its calls.
+    ///
+    /// Where the host `goes_on` with no prompt, the end must not be the agent's, which some providers refuse.
+    pub fn keep_recent(&mut self, mut recent: Vec<Message>, max_bytes: u32, goes_on: bool) {
+        if goes_on && recent.last().is_some_and(|last| last.role == Role::Agent) {
+            return;
+        }
+        let (mut bytes, mut unmatched_results, mut start) = (0, 0_u32, recent.len());
+        for (at, message) in recent.iter().enumerate().rev() {
+            bytes += message.text.len();
+            let unmatched = unmatched_results.saturating_add(message.results).checked_sub(message.calls);
+            let Some(unmatched) = unmatched.filter(|_| bytes <= max_bytes as usize && !holds_brief(message))
+            else {
+                break;
+            };
+            unmatched_results = unmatched;
+            let starts_reply = message.role == Role::Agent && (at == 0 || recent[at - 1].role != Role::Agent);
+            if starts_reply && unmatched == 0 {
+                start = at;
+            }
+        }
+        if recent.len() - start > self.kept.len() {
+            self.kept = recent.split_off(start);
         }
     }
 
-    pub fn keep_last(&self) -> u32 {
-        self.kept.len() as u32
+    pub fn unseen_tokens(&self) -> u32 {
+        let unseen = &self.kept[self.kept.len() - self.unseen..];
+        unseen.iter().map(|message| estimate_tokens(&message.text)).fold(0, u32::saturating_add)
     }
 
-    pub fn tokens(&self) -> u32 {
-        self.kept.iter().map(|message| estimate_tokens(&message.text)).fold(0, u32::saturating_add)
+    /// The steps, for a session that can be given only text. The user's words are in the brief or the prompt.
+    pub fn as_text(&self) -> Option<String> {
+        self.as_text_within(u32::MAX)
     }
 
-    /// The unseen results, for a session that can be given only text.
-    pub fn results_as_text(&self) -> Option<String> {
-        let exchange = joined(
-            self.kept
-                .iter()
-                .filter(|message| self.has_results && matches!(message.role, Role::Agent | Role::Tool)),
-        )?;
-        Some(format!("\n<{CARRIED_TAG}>\n{CARRIED_RESULTS}\n{}\n</{CARRIED_TAG}>\n", disarm(&exchange)))
+    /// As `as_text`. If they are more than `tokens`, each step loses the same share, from its middle.
+    pub fn as_text_within(&self, tokens: u32) -> Option<String> {
+        let steps = || self.kept.iter().filter(|message| matches!(message.role, Role::Agent | Role::Tool));
+        let whole = steps().map(|step| u64::from(estimate_tokens(&step.text))).sum::<u64>().max(1);
+        let room = |text: &str| (width(text) as u64 * whole.min(tokens.into()) / whole) as usize;
+        let shown = steps().map(|step| clip_middle(&step.text, room(&step.text).max(LEAST_STEP_CHARS)));
+        let steps = shown.map(String::from).reduce(|all, text| all + "\n\n" + &text)?;
+        Some(carried(if self.kept.len() > self.unseen { CARRIED_STEPS } else { CARRIED_RESULTS }, &steps))
     }
+}
+
+fn holds_brief(message: &Message) -> bool {
+    matches!(message.role, Role::User | Role::Other) && message.text.contains(BRIEF_OPEN)
 }
 
 /// Hosts put their own notes under the user's role, and begin them with a tag or one of these.
 fn is_prompt(message: &Message) -> bool {
-    const NOTES: [&str; 6] =
-        ["<command-", "<local-command-", "<bash-", "[Request interrupted", "[System", "Caveat: "];
+    const NOTES: [&str; 7] = [
+        "<command-",
+        "<local-command-",
+        "<bash-",
+        "[Request interrupted",
+        "[System:",
+        "Caveat: The messages below",
+        "This session is being continued from a previous",
+    ];
     let typed = (message.role == Role::User).then(|| typed_part(&message.text, &mut Vec::new())).flatten();
     typed.is_some_and(|typed| {
-        !NOTES.iter().any(|start| typed.starts_with(start)) && !typed.starts_with("/compact")
+        !NOTES.iter().any(|start| typed.starts_with(start))
+            && typed.split_whitespace().next() != Some("/compact")
     })
 }
 

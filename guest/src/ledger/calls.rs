@@ -1,22 +1,26 @@
 //! Folds tool calls into the ledger, each once its result tells how it went.
 
-use super::agenda::PlanState;
-use super::names::Source;
-use super::{Ledger, Stance, keep_last};
-use crate::record::Speaker;
-use crate::redact::redact;
-use crate::text::{clip, fingerprint, one_line};
-use crate::transcript::event::{Call, Intent, Manner, Return, Todo, TodoState, Verdict};
+use super::agenda::{Job, PlanState};
+use super::checks::Check;
+use super::story::{Kind, OUTCOME_MARK};
+use super::{Ledger, Stance, keep_last, shell};
+use crate::text::{between, one_line};
+use crate::transcript::event::{Call, Instruction, Intent, Return, Todo, TodoState, Verdict};
 use serde::{Deserialize, Serialize};
 
 const MAX_UNANSWERED: usize = 64;
-const MAX_COMMAND_CHARS: usize = 4_000;
+const MAX_LABEL_CHARS: usize = 240;
+/// A longer result of a tool that is no command is a file or a listing, which the story leaves out.
+const MAX_SHORT_RESULT_BYTES: usize = 1_200;
 
 #[derive(Serialize, Deserialize)]
 pub struct Unanswered {
     id: u64,
     label: String,
     intent: Intent,
+    /// Where the shell stood before the call, if not in the project's folder. Its result may find it elsewhere.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shell_folder: Option<String>,
 }
 
 impl Ledger {
@@ -25,123 +29,134 @@ impl Ledger {
         self.unanswered.iter().map(|call| call.label.as_str())
     }
 
-    pub(super) fn called(&mut self, Call { id, tool, arguments, intent }: Call) {
-        self.turns.follow_row();
+    pub(super) fn intent_of(&self, call: u64) -> Option<&Intent> {
+        self.unanswered.iter().find(|unanswered| unanswered.id == call).map(|unanswered| &unanswered.intent)
+    }
+
+    pub(super) fn called(&mut self, call: Call) {
         self.agent_messages += 1;
         self.set_concluded(false);
-        self.load.add_message(&arguments);
-        if let Some(record) = &mut self.record {
-            record.add(self.turns.current, Speaker::Call, &format!("{tool}\n{arguments}"));
-        }
-        let intent = self.redacted(intent);
-        match &intent {
+        let (tool, arguments) = call.tool_and_arguments();
+        match &call.intent {
             Intent::Edit { paths } if paths.iter().any(|path| path.ends_with("HANDOFF.md")) => {
-                self.found_note(&redact(&arguments))
+                self.found_note(arguments)
             }
             Intent::ProposePlan { text } => {
-                self.agenda.set_plan(self.turns.current, text, PlanState::Proposed);
+                self.agenda.propose_plan(self.turns.current, text);
                 self.stance = Stance::Asked;
             }
             Intent::Ask { .. } => self.stance = Stance::Asked,
             _ => {}
         }
-        let subject = match &intent {
-            Intent::Edit { paths } => paths.join(", "),
-            Intent::Read { path: subject }
-            | Intent::Delegate { task: subject }
-            | Intent::Ask { question: subject } => subject.clone(),
-            Intent::Run { command } => self.work.short_command(command),
-            Intent::Other if arguments.len() < 1_000 => self.work.short_command(&arguments),
+        let subject = match &call.intent {
+            Intent::Edit { paths } => {
+                paths.iter().map(|path| self.work.relative(path)).collect::<Vec<_>>().join(", ")
+            }
+            Intent::Read { path } | Intent::ReadSkill { path } | Intent::DraftPlan { path } => {
+                self.work.relative(path)
+            }
+            Intent::Delegate { task: subject }
+            | Intent::Ask { question: subject }
+            | Intent::PollJob { id: subject }
+            | Intent::StopJob { id: subject } => subject.clone(),
+            Intent::Run { command } => self.work.without_folder(command),
+            Intent::Script | Intent::Other => {
+                self.work.without_folder(&one_line(arguments, 2 * MAX_LABEL_CHARS))
+            }
             _ => String::new(),
         };
-        let label = one_line(&format!("{} {subject}", redact(&tool)), 240);
-        self.unanswered.push(Unanswered { id: fingerprint(id), label, intent });
+        let label = one_line(&format!("{tool} {subject}"), MAX_LABEL_CHARS);
+        self.names.mention(arguments.into());
+        let shell_folder = self.work.shell_folder.clone();
+        self.unanswered.push(Unanswered { id: call.id, label, intent: call.intent, shell_folder });
         keep_last(&mut self.unanswered, MAX_UNANSWERED);
-        self.names.mention(arguments, Source::Arguments);
     }
 
-    /// A call may be saved before its result arrives.
-    fn redacted(&self, intent: Intent) -> Intent {
-        let clean = |text: String| clip(&redact(&text), MAX_COMMAND_CHARS).into_owned();
-        match intent {
-            Intent::Edit { paths } => {
-                Intent::Edit { paths: paths.iter().take(200).map(|path| self.work.relative(path)).collect() }
+    pub(super) fn returned(&mut self, result: Return) {
+        let Some(at) = self.unanswered.iter().position(|call| call.id == result.call) else { return };
+        let Unanswered { label, intent, shell_folder, .. } = self.unanswered.remove(at);
+        self.stance = if result.verdict == Verdict::Refused { Stance::Stopped } else { Stance::Working };
+        self.tell_call(&label, &intent, &result);
+
+        let (turn, succeeded) = (self.turns.current, result.verdict == Verdict::Succeeded);
+        match (intent, result.handle.clone()) {
+            (Intent::Run { .. } | Intent::Delegate { .. }, Some(id)) if succeeded => self
+                .agenda
+                .start_job(Job { turn, id: one_line(&id, 80), label, output_file: result.output_file }),
+            (Intent::Run { command }, _) if succeeded || result.verdict == Verdict::Failed => {
+                self.ran(&self.work.as_run_from_project(command, shell_folder.as_deref()), &result)
             }
-            Intent::Read { path } => Intent::Read { path: self.work.relative(&path) },
-            Intent::Run { command } => Intent::Run { command: clean(command) },
-            Intent::Delegate { task } => Intent::Delegate { task: clean(task) },
-            Intent::ProposePlan { text } => Intent::ProposePlan { text: redact(&text).into() },
-            Intent::Ask { question } => Intent::Ask { question: clean(question) },
-            Intent::AddTodo { text } => Intent::AddTodo { text: clean(text) },
-            Intent::UpdateTodo { id, text, state } => Intent::UpdateTodo { id, text: text.map(clean), state },
-            Intent::SetTodos { todos } => Intent::SetTodos {
-                todos: todos.into_iter().map(|todo| Todo { text: clean(todo.text), ..todo }).collect(),
-            },
-            Intent::PollJob { .. } | Intent::StopJob { .. } | Intent::Other => intent,
-        }
-    }
-
-    pub(super) fn returned(&mut self, Return { call, text, verdict, handle }: Return) {
-        self.note_down(Speaker::Tool, &text);
-        let id = fingerprint(call);
-        if let Some(at) = self.unanswered.iter().position(|call| call.id == id) {
-            let call = self.unanswered.remove(at);
-            self.stance = Stance::Working;
-            match verdict {
-                Verdict::Refused(words) => self.refused(call, words),
-                Verdict::Answered(answers) => {
-                    for (question, answer) in answers {
-                        self.typed(&answer, Manner::Answer, Some(one_line(&redact(&question), 160)));
-                    }
-                }
-                _ => self.completed(call, &text, verdict == Verdict::Failed, handle),
-            }
-        }
-        self.names.mention(text, Source::Output);
-    }
-
-    fn refused(&mut self, call: Unanswered, words: Option<String>) {
-        if matches!(call.intent, Intent::ProposePlan { .. }) {
-            self.agenda.decide_plan(PlanState::Rejected);
-        }
-        self.work.stepped(self.turns.current, format!("{} (refused by the user)", call.label), false, None);
-        match words {
-            Some(words) => self.typed(&words, Manner::Refusal, Some(one_line(&call.label, 80))),
-            None => self.stance = Stance::Stopped,
-        }
-    }
-
-    fn completed(
-        &mut self,
-        Unanswered { label, intent, .. }: Unanswered,
-        output: &str,
-        failed: bool,
-        handle: Option<String>,
-    ) {
-        let turn = self.turns.current;
-        let mut is_check = false;
-        match (intent, handle) {
-            (Intent::Run { .. } | Intent::Delegate { .. }, Some(id)) if !failed => {
-                self.agenda.start_job(turn, &id, label.clone())
-            }
-            (Intent::Run { command }, _) => is_check = self.work.ran(turn, &command, output, failed),
             (Intent::ProposePlan { .. }, _) => {
-                self.agenda.decide_plan(if failed { PlanState::Rejected } else { PlanState::Approved })
+                self.agenda.decide_plan(if succeeded { PlanState::Approved } else { PlanState::Rejected })
             }
-            (Intent::PollJob { id }, _) => self.agenda.polled_job(&id, output),
-            _ if failed => {}
-            (Intent::Edit { paths }, _) => paths.into_iter().for_each(|path| self.work.edited(path)),
-            (Intent::Read { path }, _) => self.work.looked_at(path),
+            (Intent::PollJob { id }, _) => self.agenda.polled_job(&id, &result.text),
+            _ if !succeeded => {}
+            (Intent::Edit { paths }, _) => {
+                paths.iter().for_each(|path| self.edited(self.work.relative(path)))
+            }
+            (Intent::Read { path }, _) => self.work.looked_at(self.work.relative(&path)),
+            (Intent::ReadSkill { path }, _) => {
+                let name = path.rsplit(['/', '\\']).find(|part| *part != "SKILL.md").unwrap_or_default();
+                self.apply(Instruction::skill(name, Some(path.clone()), &result.text))
+            }
+            (Intent::DraftPlan { path }, _) => self.agenda.plan_file = Some(one_line(&path, 400)),
             (Intent::StopJob { id }, _) => self.agenda.end_job(&id),
-            (Intent::Delegate { .. } | Intent::Ask { .. } | Intent::Other, _) => {}
+            (Intent::Run { .. } | Intent::Delegate { .. } | Intent::Ask { .. } | Intent::Other, _) => {}
             (change, handle) => {
-                return self
-                    .agenda
-                    .change_todos(turn, &self.turns.live(), |todos| apply(todos, change, handle));
+                self.agenda.change_todos(turn, &self.turns.live(), |todos| apply(todos, change, handle))
             }
         }
-        self.work.stepped(turn, label, failed, (failed && !is_check).then_some(output));
     }
+
+    fn tell_call(&mut self, label: &str, intent: &Intent, result: &Return) {
+        let outcome = match (result.verdict, result.exit_code, &result.handle) {
+            (Verdict::Refused, ..) => "refused by the user".into(),
+            (Verdict::Cancelled, ..) => "cancelled".into(),
+            (Verdict::Succeeded, _, Some(id)) => format!("started as {}", one_line(id, 80)),
+            (_, Some(code), _) if code != 0 => format!("exit {code}"),
+            (Verdict::Failed, ..) => "error".into(),
+            (Verdict::Succeeded, ..) => String::new(),
+        };
+        let (kind, body) = match intent {
+            _ if result.verdict == Verdict::Failed => (Kind::FailedCall, result.text.as_str()),
+            _ if result.verdict == Verdict::Cancelled => (Kind::Call, result.text.as_str()),
+            // The open work shows the list as it stands.
+            Intent::SetTodos { .. } | Intent::AddTodo { .. } | Intent::UpdateTodo { .. } => return,
+            _ if result.verdict != Verdict::Succeeded || result.handle.is_some() => (Kind::Call, ""),
+            Intent::Delegate { .. } => (Kind::Report, without_usage(&result.text)),
+            Intent::Run { .. } | Intent::PollJob { .. } => (Kind::Call, result.text.as_str()),
+            Intent::Script if result.text.is_empty() => return,
+            Intent::Script | Intent::Other if result.text.len() <= MAX_SHORT_RESULT_BYTES => {
+                (Kind::Call, result.text.as_str())
+            }
+            _ => (Kind::Call, ""),
+        };
+        self.tell(
+            kind,
+            if outcome.is_empty() { label.into() } else { format!("{label}{OUTCOME_MARK}{outcome}") },
+            body,
+        );
+    }
+
+    fn ran(&mut self, command: &str, result: &Return) {
+        let line = shell::CommandLine::parse(command);
+        if result.verdict == Verdict::Succeeded {
+            let paths = line.changed_files().into_iter().map(|path| self.work.inside(&path));
+            paths.flatten().collect::<Vec<_>>().into_iter().for_each(|path| self.edited(path));
+        }
+        self.work.read_git_output(&line, &result.text);
+        if let Some(identity) = line.checks() {
+            let (command, identity) =
+                (self.work.without_folder(command), self.work.without_folder(&identity));
+            self.checks.add(Check::new(self.turns.current, &command, identity, result));
+        }
+    }
+}
+
+/// Claude Code ends a subagent's report with its id and its cost.
+fn without_usage(report: &str) -> &str {
+    let has_usage = between(report, "\nagentId: ", "</usage>").is_some();
+    report.rsplit_once("\nagentId: ").filter(|_| has_usage).map_or(report, |(text, _)| text)
 }
 
 fn apply(todos: &mut Vec<Todo>, change: Intent, new_id: Option<String>) {

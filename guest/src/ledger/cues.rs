@@ -78,16 +78,31 @@ pub fn looks_pasted(line: &str) -> bool {
             false => others += 1,
         }
     }
+    let has_level = ["INFO", "DEBUG", "WARN", "ERROR", "TRACE"].iter().any(|level| text.contains(level));
+    // People indent, quote and end clauses with a semicolon too, so those count only against a line that is no prose.
+    let is_set_off =
+        line.starts_with("  ") || line.starts_with('\t') || text.starts_with("> ") || text.ends_with(';');
     let is_list_item =
         text.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['-', '*', '.', ')']);
-    let has_level = ["INFO", "DEBUG", "WARN", "ERROR", "TRACE"].iter().any(|level| text.contains(level));
-    let is_indented = (line.starts_with("  ") || line.starts_with('\t')) && !is_list_item;
     (others * 3 > letters && text.len() > 8)
         || letters == 0
-        || is_indented
+        || (is_set_off && !is_list_item && !is_prose(text))
         || (has_level && others > 3)
-        || text.ends_with(['{', '}', ';'])
-        || ["> ", "$ ", "// ", "at ", "npm ", "warning:", "error:"]
-            .iter()
-            .any(|start| text.starts_with(start))
+        || text.ends_with(['{', '}'])
+        || ["$ ", "// ", "npm ", "warning:", "error:"].iter().any(|start| text.starts_with(start))
+        || (text.starts_with("at ") && !is_prose(text))
+}
+
+/// Whether most of a line's words are plain ones, and none is an operator.
+fn is_prose(text: &str) -> bool {
+    let words: Vec<&str> = text.trim_start_matches(['>', ' ']).split_whitespace().collect();
+    let is_plain = |word: &&&str| {
+        word.trim_end_matches([',', '.', ';', ':', '!', '?'])
+            .chars()
+            .all(|c| c.is_alphabetic() || "'’-".contains(c))
+    };
+    let has_operator = words.iter().any(|word| ["=", "==", "=>", "->", ":=", "+=", "|", "{"].contains(word));
+    !has_operator
+        && (!text.is_ascii()
+            || (words.len() >= 2 && words.iter().filter(is_plain).count() * 3 >= words.len() * 2))
 }

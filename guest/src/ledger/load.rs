@@ -2,6 +2,8 @@
 
 use crate::text::estimate_tokens;
 use crate::text::time::MINUTE_MS;
+use crate::transcript::event::Event;
+use crate::wording::notices;
 use serde::{Deserialize, Serialize};
 
 /// A longer gap is a break, not work.
@@ -9,7 +11,7 @@ const MAX_ACTIVE_GAP_MS: u64 = 10 * MINUTE_MS;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Load {
-    /// Estimated from the text since the last compaction.
+    /// This is estimated from the text since the last compaction.
     text_tokens: u32,
     /// What the provider's latest count held beyond that estimate.
     overhead: u32,
@@ -26,12 +28,30 @@ impl Load {
         self.text_tokens.saturating_add(self.overhead)
     }
 
-    pub fn add_message(&mut self, text: &str) {
+    pub fn weight(&self) -> String {
+        notices::weight(self.active_ms, self.live_messages, self.compactions)
+    }
+
+    /// Must see an event before its text is cut or cleaned.
+    pub(super) fn observe(&mut self, event: &mut Event) {
+        match event {
+            Event::Time(at_ms) => self.active_at(*at_ms),
+            Event::Usage(tokens) => self.counted(*tokens),
+            Event::Compacted => self.compacted(),
+            Event::Summary { text } if super::is_own_brief(text) => self.handed_off(),
+            _ => {}
+        }
+        if let Some(text) = event.text_mut().filter(|text| !text.is_empty()) {
+            self.add_message(text);
+        }
+    }
+
+    fn add_message(&mut self, text: &str) {
         self.text_tokens = self.text_tokens.saturating_add(estimate_tokens(text));
         self.live_messages = self.live_messages.saturating_add(1);
     }
 
-    pub fn counted(&mut self, tokens: u32) {
+    fn counted(&mut self, tokens: u32) {
         if tokens > 0 {
             self.text_tokens = self.text_tokens.min(tokens);
             self.overhead = tokens - self.text_tokens;
@@ -39,13 +59,13 @@ impl Load {
         }
     }
 
-    pub fn compacted(&mut self) {
+    fn compacted(&mut self) {
         self.compactions = self.compactions.saturating_add(1);
         self.emptied();
     }
 
     /// A brief is no summary of a summary, so the weight starts from nothing.
-    pub fn handed_off(&mut self) {
+    fn handed_off(&mut self) {
         (self.compactions, self.active_ms) = (0, 0);
         self.emptied();
     }
@@ -55,7 +75,7 @@ impl Load {
         self.overhead = self.fixed_overhead.unwrap_or(0);
     }
 
-    pub fn active_at(&mut self, at_ms: u64) {
+    fn active_at(&mut self, at_ms: u64) {
         let gap = self.last_active_ms.replace(at_ms).map_or(0, |last| at_ms.saturating_sub(last));
         if gap < MAX_ACTIVE_GAP_MS {
             self.active_ms += gap;

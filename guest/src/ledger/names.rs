@@ -1,121 +1,68 @@
-//! The files and identifiers in play, ranked by how lately and how often they were used.
+//! The files and identifiers that the agent itself has used, ranked by how lately and how often.
 
-use crate::order::sorted;
-use crate::redact::redact;
 use crate::text::names::names_in;
-use crate::text::{fingerprint, printable};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
-use std::collections::{HashMap, VecDeque};
-use std::hash::{BuildHasherDefault, Hasher};
+use std::collections::{BTreeMap, VecDeque};
 
 /// Only the latest text is indexed, so a handoff costs the same at any size.
-const AUTHORED_BYTES: usize = 160 << 10;
-const OUTPUT_BYTES: usize = 48 << 10;
-const BYTES_PER_OUTPUT: usize = 12 << 10;
-const BYTES_PER_AUTHORED: usize = 48 << 10;
-const MAX_NAMES: usize = 600;
+const WINDOW_BYTES: usize = 160 << 10;
+/// No more than a reading without a record keeps of a call, so that both give the same brief.
+const BYTES_PER_MENTION: usize = 2_500;
+const MAX_NAMES: usize = 400;
 /// A mention counts half after this many messages.
 const HALF_LIFE: f32 = 12.0;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Source {
-    User,
-    Agent,
-    Arguments,
-    Output,
-}
-
-struct Mention {
-    text: String,
-    source: Source,
-    message: u32,
-}
-
-#[derive(Default)]
-struct Window {
-    mentions: VecDeque<Mention>,
-    bytes: usize,
-}
-
 #[derive(Default, Serialize, Deserialize)]
 pub struct Names {
-    /// The best first, with scores in thousandths.
+    /// The best stands first, with its score in thousandths.
     pub ranked: Vec<(String, u32)>,
+    /// The latest texts that are not ranked yet.
     #[serde(skip)]
-    authored: Window,
+    window: VecDeque<String>,
     #[serde(skip)]
-    output: Window,
+    window_bytes: usize,
     #[serde(skip)]
-    messages: u32,
+    mentions: usize,
 }
 
 impl Names {
-    pub fn mention(&mut self, mut text: String, source: Source) {
-        let (window, limit, each) = match source {
-            Source::Output => (&mut self.output, OUTPUT_BYTES, BYTES_PER_OUTPUT),
-            _ => (&mut self.authored, AUTHORED_BYTES, BYTES_PER_AUTHORED),
-        };
-        if text.len() > each {
-            // Cut at white space, so that no part of a secret is left without what marks it.
-            let end = text[..text.floor_char_boundary(each)].rfind(char::is_whitespace).unwrap_or(0);
-            text = text[..end].into();
+    pub fn mention(&mut self, mut text: String) {
+        if text.len() > BYTES_PER_MENTION {
+            text.truncate(
+                text[..text.floor_char_boundary(BYTES_PER_MENTION)].rfind(char::is_whitespace).unwrap_or(0),
+            );
+            text.shrink_to_fit();
         }
-        self.messages += u32::from(source != Source::Output);
-        window.bytes += text.len() + size_of::<Mention>();
-        window.mentions.push_back(Mention { text, source, message: self.messages });
-        while window.bytes > limit
-            && let Some(oldest) = window.mentions.pop_front()
+        self.mentions += 1;
+        self.window_bytes += text.len() + size_of::<String>();
+        self.window.push_back(text);
+        while self.window_bytes > WINDOW_BYTES
+            && let Some(oldest) = self.window.pop_front()
         {
-            window.bytes -= oldest.text.len() + size_of::<Mention>();
+            self.window_bytes -= oldest.len() + size_of::<String>();
         }
     }
 
     /// Folds the text seen since the last call into the ranking.
     pub fn rank(&mut self) {
-        let now = std::mem::take(&mut self.messages);
-        let decay = |age: u32| HALF_LIFE / (HALF_LIFE + age as f32);
-        let mut mentions = std::mem::take(&mut self.authored).mentions;
-        mentions.append(&mut std::mem::take(&mut self.output).mentions);
-        let printed: Vec<_> = mentions.iter().map(|mention| printable(&mention.text)).collect();
-        let texts: Vec<_> = printed.iter().map(|text| redact(text)).collect();
-        let earlier = std::mem::take(&mut self.ranked);
-
-        // Each name's score, and the last text that added to it.
-        let mut scores: HashMap<&str, (f32, usize), BuildHasherDefault<NameHasher>> = HashMap::default();
-        scores.extend(
-            earlier
-                .iter()
-                .map(|(name, score)| (name.as_str(), (*score as f32 / 1000.0 * decay(now / 2), usize::MAX))),
-        );
-        for (index, (mention, text)) in mentions.iter().zip(&texts).enumerate() {
-            let weight = match mention.source {
-                Source::User | Source::Arguments => 1.0,
-                Source::Agent => 0.8,
-                Source::Output => 0.3,
-            } * decay(now - mention.message);
-            for (name, is_file) in names_in(text) {
-                let (score, last_text) = scores.entry(name).or_insert((0.0, usize::MAX));
-                if std::mem::replace(last_text, index) != index {
-                    *score += if is_file { 1.5 * weight } else { weight };
-                }
+        let Self { ranked, window, mentions, .. } = std::mem::take(self);
+        let decay = |age: usize| HALF_LIFE / (HALF_LIFE + age as f32);
+        let earlier =
+            ranked.iter().map(|(name, score)| (name.as_str(), *score as f32 / 1000.0 * decay(mentions / 2)));
+        let mut scores = BTreeMap::new();
+        scores.extend(earlier);
+        for (age, text) in window.iter().rev().enumerate() {
+            let mut names = names_in(text);
+            tiny_sort::stable::sort(&mut names);
+            names.dedup();
+            for (name, is_file) in names {
+                *scores.entry(name).or_default() += decay(age) * if is_file { 1.5 } else { 1.0 };
             }
         }
-        let ranked = scores.into_iter().map(|(name, (score, _))| (Reverse((score * 1000.0) as u32), name));
-        let best = sorted(ranked.collect()).into_iter().take(MAX_NAMES);
-        self.ranked = best.map(|(score, name)| (name.into(), score.0)).collect();
-    }
-}
-
-#[derive(Default)]
-struct NameHasher(u64);
-
-impl Hasher for NameHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = self.0.rotate_left(5) ^ fingerprint(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
+        self.ranked =
+            scores.into_iter().map(|(name, score)| (name.into(), (score * 1000.0) as u32)).collect();
+        tiny_sort::stable::sort_by_key(&mut self.ranked, |(_, score)| Reverse(*score));
+        self.ranked.truncate(MAX_NAMES);
     }
 }

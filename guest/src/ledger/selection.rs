@@ -1,7 +1,6 @@
 //! Chooses which of the user's words fit a room.
 
 use super::words::{Kind, Piece, State, Utterance};
-use crate::order::{sorted, sorted_by_key};
 use crate::text::terms::stems;
 use crate::text::width;
 use crate::transcript::event::Manner;
@@ -69,7 +68,7 @@ impl<'a> Selection<'a> {
                 before += length;
             }
         }
-        let uses = sorted(uses);
+        tiny_sort::stable::sort(&mut uses);
         let mut start = 0;
         for run in uses.chunk_by(|a, b| a.0 == b.0) {
             run.iter().for_each(|(_, piece)| candidates[*piece].terms.push(start..start + run.len()));
@@ -80,9 +79,9 @@ impl<'a> Selection<'a> {
             let rare = candidate.terms.iter().filter(|term| term.len() <= RARE).count();
             candidate.rank += (16 * rare / candidate.terms.len().max(1)) as i32;
         }
-        let pieces: Vec<usize> =
+        let mut by_rank: Vec<usize> =
             (0..candidates.len()).rev().filter(|piece| candidates[*piece].kind != Kind::Gap).collect();
-        let by_rank = sorted_by_key(&pieces, |piece| -i64::from(candidates[piece].rank));
+        tiny_sort::stable::sort_by_key(&mut by_rank, |piece| -candidates[*piece].rank);
         Self { utterances, candidates, by_rank, uses }
     }
 
@@ -173,7 +172,8 @@ impl<'a> Selection<'a> {
             ties.extend(later.map(|piece| (piece, 1000 / term.len())));
         }
         let mut closest: Vec<(usize, usize)> = Vec::new();
-        for run in sorted(ties).chunk_by(|a, b| a.0 == b.0) {
+        tiny_sort::stable::sort(&mut ties);
+        for run in ties.chunk_by(|a, b| a.0 == b.0) {
             let (piece, closeness) = (run[0].0, run.iter().map(|tie| tie.1).sum::<usize>());
             let follower = &self.candidates[piece];
             if follower.kind == Kind::Standing && follower.rank >= MAY_STAND {
@@ -182,7 +182,8 @@ impl<'a> Selection<'a> {
                 closest.push((closeness, piece));
             }
         }
-        sorted(closest).into_iter().rev().take(MAX_FOLLOWERS).map(|(_, piece)| piece)
+        tiny_sort::stable::sort(&mut closest);
+        closest.into_iter().rev().take(MAX_FOLLOWERS).map(|(_, piece)| piece)
     }
 }
 

@@ -4,12 +4,16 @@
 //! So turns form a tree, and what the ledger holds carries the number of its turn.
 
 use crate::transcript::event::Parent;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// A parent further back than this counts as dangling.
 const MAX_ROWS: usize = 20_000;
-const SAVED_ROWS: usize = 100;
+/// Enough to know the copies that a host makes of the recent steps.
+const SAVED_ROWS: usize = 600;
 const SAVED_FORK_POINTS: usize = 200;
+const MAX_REPEATS: usize = 32;
+const RECENT_TURNS: u32 = 3;
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Row {
@@ -23,13 +27,25 @@ struct Row {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Turns {
     pub count: u32,
-    /// 0 before the first prompt.
+    /// This is 0 before the first prompt.
     pub current: u32,
-    /// Each turn that does not follow the one numbered before it, with its parent. In order.
+    /// After a merge, the turn that the work goes on with, if that is not the latest.
+    #[serde(default)]
+    resumed: Option<u32>,
+    /// The last turn that comes from another transcript, so that the present host knows nothing of it.
+    #[serde(default)]
+    pub inherited: Option<u32>,
+    /// Each turn that does not follow the one numbered before it, with its parent, in order.
     forks: Vec<(u32, u32)>,
     /// The turn that a row with no parent follows. After a compaction no rewind reaches it.
     root: Option<u32>,
     rows: Vec<Row>,
+    /// A turn for each time that its prompt was sent again, which opened no new one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    repeats: Vec<u32>,
+    /// The ids of `rows`.
+    #[serde(skip)]
+    ids: FxHashSet<u64>,
     #[serde(skip)]
     parent_row: Option<usize>,
     #[serde(skip)]
@@ -39,7 +55,43 @@ pub struct Turns {
 impl Turns {
     pub fn start_transcript(&mut self) {
         self.root = Some(self.current);
+        self.inherited = Some(self.count).filter(|count| *count > 0);
         self.rows.clear();
+        self.ids.clear();
+    }
+
+    /// The turn whose request the agent is working on, or last worked on.
+    pub fn open_request(&self) -> u32 {
+        self.resumed.unwrap_or(self.current)
+    }
+
+    /// Whether a plan, a skill or a todo list of that turn is likely to be still in use.
+    pub fn is_recent(&self, turn: u32) -> bool {
+        turn + RECENT_TURNS >= self.open_request()
+    }
+
+    /// A merged history is one branch, and no rewind reaches into it.
+    pub(super) fn merged(&mut self, count: u32, open_request: u32) {
+        (self.count, self.current, self.root) = (count, count, None);
+        self.inherited = Some(count);
+        self.resume(open_request);
+        self.forks.clear();
+        self.repeats.clear();
+        self.rows.iter_mut().for_each(|row| row.turn = count);
+    }
+
+    /// Makes an earlier request the one that the agent works on, until the next prompt.
+    pub fn resume(&mut self, turn: u32) {
+        self.resumed = Some(turn).filter(|turn| *turn != self.current);
+    }
+
+    /// Goes to the turn that the record gives for an event. `parent` is there if that turn began with a rewind.
+    pub(super) fn replay(&mut self, turn: u32, parent: Option<u32>) {
+        self.forks.extend(parent.map(|parent| (turn, parent)));
+        if turn > self.count {
+            (self.count, self.resumed) = (turn, None);
+        }
+        self.current = turn;
     }
 
     pub fn compacted(&mut self) {
@@ -50,10 +102,21 @@ impl Turns {
     pub fn enter_row(&mut self, id: u64, parent: Parent) -> bool {
         if self.rows.len() >= MAX_ROWS {
             self.rows.drain(..MAX_ROWS / 2);
+            self.ids.clear();
         }
-        let find = |id| self.rows.iter().rposition(|row| row.id == id);
-        let is_new = !matches!(parent, Parent::CopyOf(original) if find(original).is_some());
-        self.parent_row = if let Parent::Row(parent) = parent { find(parent) } else { None };
+        if self.ids.is_empty() {
+            self.ids.extend(self.rows.iter().map(|row| row.id));
+        }
+        let is_new = self.ids.insert(id)
+            && !matches!(parent, Parent::CopyOf(original) if self.ids.contains(&original));
+        // A row that is written again says nothing of which branch is live.
+        let parent = if is_new { parent } else { Parent::Previous };
+        self.parent_row = match parent {
+            Parent::Row(parent) if self.ids.contains(&parent) => {
+                self.rows.iter().rposition(|row| row.id == parent)
+            }
+            _ => None,
+        };
         let turn = match parent {
             Parent::Root if !self.rows.is_empty() => self.root,
             _ => self.parent_row.map(|at| self.rows[at].turn),
@@ -74,13 +137,11 @@ impl Turns {
         }
     }
 
-    pub fn open_turn(&mut self) {
+    /// Returns the turn that the new one follows, if that is not the one numbered before it.
+    pub fn open_turn(&mut self) -> Option<u32> {
         self.follow_row();
-        if self.current != self.count {
-            self.forks.push((self.count + 1, self.current));
-        }
-        self.count += 1;
-        self.current = self.count;
+        let rewound_to = Some(self.current).filter(|turn| *turn != self.count);
+        self.replay(self.count + 1, rewound_to);
         if let Some(row) = self.rows.last_mut() {
             match self.is_in_row {
                 true => row.turn = self.current,
@@ -90,12 +151,32 @@ impl Turns {
         if let Some(parent) = self.parent_row.take().and_then(|at| self.rows.get_mut(at)) {
             parent.ends_turn = true;
         }
+        rewound_to
     }
 
     /// Counts the present row, and so those that follow it, to the current turn.
     pub fn join_current(&mut self) {
         if let Some(row) = self.rows.last_mut().filter(|_| self.is_in_row) {
             row.turn = self.current;
+        }
+    }
+
+    pub fn prompt_repeated(&mut self) {
+        self.repeats.push(self.current);
+        super::keep_last(&mut self.repeats, MAX_REPEATS);
+    }
+
+    /// Goes back on the live branch, for a host that names no rows. It cannot take back what it never had.
+    pub fn undo(&mut self, prompts: u32) {
+        for _ in 0..prompts {
+            if let Some(at) = self.repeats.iter().position(|turn| *turn == self.current) {
+                self.repeats.remove(at);
+            } else if self.current > self.inherited.unwrap_or(0) {
+                let fork = self.forks.iter().find(|(turn, parent)| *turn == self.current && parent < turn);
+                self.current = fork.map_or(self.current - 1, |(_, parent)| *parent);
+            } else {
+                break;
+            }
         }
     }
 
@@ -118,6 +199,7 @@ impl Turns {
         self.rows.retain(|row| row.ends_turn);
         self.rows.drain(..self.rows.len().saturating_sub(SAVED_FORK_POINTS));
         self.rows.extend(recent);
+        self.ids.clear();
         self.parent_row = None;
     }
 }

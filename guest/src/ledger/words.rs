@@ -1,6 +1,7 @@
 //! The user's own words, in order, split into pieces that can be kept or shed one by one.
 
 use super::cues::{Wording, looks_pasted};
+use super::speech::MAX_WORDS_WIDTH;
 use crate::text::{fingerprint, width};
 use crate::transcript::event::Manner;
 use serde::{Deserialize, Serialize};
@@ -9,18 +10,21 @@ use serde::{Deserialize, Serialize};
 const LONG_LINE_BYTES: usize = 200;
 /// A longer sentence is split between words.
 const MAX_PIECE_BYTES: usize = 480;
-/// A message up to this size is held whole.
-const WHOLE_MESSAGE_BYTES: usize = 3_000;
-/// What is held from each end of a pasted run in a longer one.
+/// What is held from each end of a pasted run in a message that no ledger could hold whole.
 const PASTE_END_BYTES: usize = 400;
-/// What is held from each end of any message, besides lines that sound standing.
+/// What is held from each end of such a message, besides lines that sound standing.
 const MESSAGE_END_BYTES: usize = 12_000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Utterance {
     pub turn: u32,
+    /// The number that its turn has in the record, if a merge has given it another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_turn: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at_ms: Option<u64>,
     pub manner: Manner,
-    /// Of the whole text, to find repeats.
+    /// This is of the whole text, to find repeats by.
     pub fingerprint: u64,
     pub pieces: Vec<Piece>,
     /// The question or the tool call that it responds to.
@@ -62,9 +66,13 @@ pub enum Kind {
 }
 
 impl Utterance {
-    /// `text` must be redacted.
-    pub fn new(turn: u32, manner: Manner, text: &str, state: State) -> Self {
-        Self { turn, manner, fingerprint: fingerprint(text), pieces: split(text), responds_to: None, state }
+    pub fn new(turn: u32, at_ms: Option<u64>, manner: Manner, text: &str, state: State) -> Self {
+        let (fingerprint, pieces) = (fingerprint(text), split(text));
+        Self { turn, first_turn: None, at_ms, manner, fingerprint, pieces, responds_to: None, state }
+    }
+
+    pub fn recorded_turn(&self) -> u32 {
+        self.first_turn.unwrap_or(self.turn)
     }
 
     pub fn text(&self) -> String {
@@ -189,10 +197,12 @@ fn sentences(line: &str) -> Vec<&str> {
     found
 }
 
-/// Drops the middle of each long paste, and of a message that is still too long.
+/// Gives each piece its kind. Only of a message past the ledger's bound does it drop any: the middle of each
+/// long paste, and then of the message.
 fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Piece> {
     let mut kept: Vec<Piece> = Vec::new();
     let (mut offset, mut held) = (0, 0);
+    let is_whole = message_bytes <= MAX_WORDS_WIDTH;
     for run in pieces.chunk_by(|a, b| a.1 == b.1) {
         let (run_start, run_end) = (offset, offset + run.iter().map(|piece| piece.0.len()).sum::<usize>());
         for (text, is_pasted) in run {
@@ -201,10 +211,10 @@ fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Piece> {
             };
             let is_at_message_end = is_near(0, message_bytes, MESSAGE_END_BYTES);
             let kind = match is_pasted {
-                true if message_bytes <= WHOLE_MESSAGE_BYTES => Kind::Pasted,
+                true if is_whole => Kind::Pasted,
                 true if is_at_message_end && is_near(run_start, run_end, PASTE_END_BYTES) => Kind::Pasted,
                 true => Kind::Gap,
-                false if is_at_message_end => kind_of(text),
+                false if is_whole || is_at_message_end => kind_of(text),
                 // Between two long pastes, a short run is the user's own remark.
                 false
                     if held < 3 * MESSAGE_END_BYTES

@@ -1,22 +1,23 @@
 //! What tool calls have done to the project.
 
-use super::{keep_last, shell};
-use crate::redact::redact;
-use crate::text::{one_line, printable};
+use super::move_last;
+use super::shell::CommandLine;
+use crate::text::one_line;
 use serde::{Deserialize, Serialize};
 
 const MAX_FILES: usize = 400;
 const MAX_READ_FILES: usize = 12;
 const MAX_COMMITS: usize = 30;
-/// After this many turns, a check of files that have changed since tells nothing.
-const CHECK_TURNS: u32 = 5;
-const MAX_CHECKS: usize = 4;
-const MAX_STEPS: usize = 10;
+const MAX_TOOLS: usize = 30;
 
 /// Each list has the latest last.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Work {
+    /// The folder that the work started in. Paths are given from there.
     pub folder: Option<String>,
+    /// The folder that the agent's shell is in, if that is another.
+    #[serde(default)]
+    pub shell_folder: Option<String>,
     pub branch: Option<String>,
     pub changed: Vec<String>,
     pub read: Vec<String>,
@@ -24,65 +25,74 @@ pub struct Work {
     /// How many of `changed` were edited after the last commit.
     pub changed_since_commit: usize,
     pub pull_requests: Vec<String>,
-    pub checks: Vec<Check>,
-    pub steps: Vec<Step>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Check {
-    pub turn: u32,
-    pub command: String,
-    pub failed: bool,
-    pub gist: String,
-    pub edited_since: bool,
-}
-
-/// One of the latest tool calls.
-#[derive(Serialize, Deserialize)]
-pub struct Step {
-    pub turn: u32,
-    pub label: String,
-    /// Why it failed, until the same call or an edit of the same file succeeds.
-    pub error: Option<String>,
-    pub failed: bool,
-}
-
-impl Check {
-    /// A later run of the same tool replaces it, unless that would hide a failure which it may not cover.
-    fn is_settled_by(&self, command: &str) -> bool {
-        let is_rerun = command == self.command || command.split(" && ").any(|part| part == self.command);
-        let may_still_fail = self.failed && (!self.edited_since || command.starts_with(&self.command));
-        is_rerun || (!may_still_fail && shell::tool_of(command) == shell::tool_of(&self.command))
-    }
+    #[serde(default)]
+    pub loaded_tools: Vec<String>,
 }
 
 impl Work {
-    /// `path`, relative to the project if it is inside.
-    pub fn relative(&self, path: &str) -> String {
-        let inside =
-            self.folder.as_deref().and_then(|folder| path.strip_prefix(folder.trim_end_matches(['/', '\\'])));
-        let path = inside
-            .and_then(|rest| rest.strip_prefix(['/', '\\']))
-            .or(path.strip_prefix("./"))
-            .unwrap_or(path);
-        one_line(&redact(path), 400)
+    pub fn is_in(&self, folder: &str) -> bool {
+        self.shell_folder
+            .as_deref()
+            .or(self.folder.as_deref())
+            .is_some_and(|own| spelt_alike(own) == spelt_alike(folder))
     }
 
-    /// `command` on one line, without the project's path.
-    pub fn short_command(&self, command: &str) -> String {
-        let mut command = redact(command).into_owned();
-        if let Some(folder) =
-            self.folder.as_deref().filter(|folder| folder.len() > 1 && command.contains(folder))
-        {
-            command = command.replace(&format!("cd {folder} && "), "").replace(&format!("{folder}/"), "");
+    pub fn entered(&mut self, folder: String) {
+        self.shell_folder = None;
+        match &self.folder {
+            _ if folder.is_empty() || self.is_in(&folder) => {}
+            None => self.folder = Some(folder),
+            Some(_) => self.shell_folder = Some(folder),
         }
-        one_line(&command, 130)
+    }
+
+    /// `path`, relative to the project if it is inside.
+    pub fn relative(&self, path: &str) -> String {
+        let folder = self.folder.as_deref().unwrap_or_default();
+        let path = if is_on_windows(folder) { path.replace('\\', "/") } else { path.into() };
+        let folder = spelt_alike(folder);
+        let parts = path.split_at_checked(folder.len()).filter(|_| !folder.is_empty());
+        let inside = parts
+            .filter(|(start, _)| spelt_alike(start) == folder)
+            .and_then(|(_, rest)| rest.strip_prefix('/'));
+        one_line(inside.or(path.strip_prefix("./")).unwrap_or(&path), 400)
+    }
+
+    /// A command that was given to a shell in `shell_folder`, as it would be given in the project's folder.
+    pub fn as_run_from_project(&self, command: String, shell_folder: Option<&str>) -> String {
+        match shell_folder.filter(|_| !command.starts_with("cd /")).map(|folder| self.relative(folder)) {
+            Some(folder) if folder.contains(|c: char| !c.is_alphanumeric() && !"/._-".contains(c)) => {
+                format!("cd \"{folder}\" && {command}")
+            }
+            Some(folder) => format!("cd {folder} && {command}"),
+            None => command,
+        }
+    }
+
+    /// `path`, relative to the project, unless it is outside.
+    pub fn inside(&self, path: &str) -> Option<String> {
+        let path = self.relative(path).replace("/./", "/");
+        (!path.starts_with('/') && !is_on_windows(&path) && !path.split('/').any(|part| part == ".."))
+            .then_some(path)
+    }
+
+    /// `command` with the paths inside the project made relative.
+    pub fn without_folder(&self, command: &str) -> String {
+        let Some(folder) =
+            self.folder.as_deref().filter(|folder| folder.len() > 1 && command.contains(folder))
+        else {
+            return command.into();
+        };
+        let entered = command.strip_prefix("cd ").and_then(|rest| rest.strip_prefix(folder));
+        let command =
+            entered.and_then(|rest| rest.strip_prefix(" && ").or(rest.strip_prefix("; "))).unwrap_or(command);
+        let words = command.split_inclusive(|c: char| c.is_whitespace() || "\"'=(<>".contains(c));
+        words.map(|word| path_below(folder, word).unwrap_or(word)).collect()
     }
 
     pub fn edited(&mut self, path: String) {
         let uncommitted = &self.changed[self.changed.len().saturating_sub(self.changed_since_commit)..];
         self.changed_since_commit += usize::from(!uncommitted.contains(&path));
-        self.checks.iter_mut().for_each(|check| check.edited_since = true);
         move_last(&mut self.changed, path, MAX_FILES);
     }
 
@@ -90,65 +100,68 @@ impl Work {
         move_last(&mut self.read, path, MAX_READ_FILES);
     }
 
-    pub fn opened_pull_request(&mut self, address: &str) {
-        move_last(&mut self.pull_requests, one_line(&redact(address), 200), 3);
+    pub fn loaded_tools(&mut self, tools: Vec<String>) {
+        tools.into_iter().for_each(|tool| move_last(&mut self.loaded_tools, one_line(&tool, 100), MAX_TOOLS));
     }
 
-    /// Returns whether the command was a check.
-    pub fn ran(&mut self, turn: u32, command: &str, output: &str, failed: bool) -> bool {
-        if shell::commits(command, output).next().is_some() {
-            for (branch, commit) in shell::commits(command, &redact(output)) {
+    pub fn opened_pull_request(&mut self, address: &str) {
+        move_last(&mut self.pull_requests, one_line(address, 200), 3);
+    }
+
+    /// Notes the commits and the pull request that a command reported.
+    pub fn read_git_output(&mut self, line: &CommandLine, output: &str) {
+        if line.runs("git", &["commit", "cherry-pick", "revert"]) {
+            for (branch, commit) in output.lines().filter_map(reported_commit) {
                 self.branch = Some(one_line(branch, 120));
                 self.changed_since_commit = 0;
                 move_last(&mut self.commits, commit, MAX_COMMITS);
             }
         }
-        if let Some(address) = shell::opened_pull_request(command, output) {
+        let is_pull_request = |word: &&str| {
+            word.starts_with("https://") && word.contains("/pull/") && !word.contains("/pull/new/")
+        };
+        if line.runs("gh", &["create"])
+            && let Some(address) = output.split_whitespace().rfind(is_pull_request)
+        {
             self.opened_pull_request(address);
         }
-        let Some(check) = shell::check_in(command) else { return false };
-        let output = ends_of(output);
-        let failed = failed || shell::shows_failure(&output);
-        let command = self.short_command(&check);
-        self.checks.retain(|earlier| {
-            let is_stale = earlier.edited_since && !failed && earlier.turn + CHECK_TURNS < turn;
-            !is_stale && !earlier.is_settled_by(&command)
-        });
-        self.checks.push(Check {
-            turn,
-            command,
-            failed,
-            gist: shell::gist(&output, failed),
-            edited_since: false,
-        });
-        keep_last(&mut self.checks, MAX_CHECKS);
-        true
     }
 
-    /// `error` is the output of a failure that no check reports.
-    pub fn stepped(&mut self, turn: u32, label: String, failed: bool, error: Option<&str>) {
-        for step in self.steps.iter_mut().filter(|step| step.label == label) {
-            step.error = None;
-        }
-        let error = error.map(|output| shell::gist(&ends_of(output), true));
-        self.steps.push(Step { turn, label, error, failed });
-        keep_last(&mut self.steps, MAX_STEPS);
+    /// Adds what an earlier history did, as if it had come first.
+    pub(super) fn add_earlier(&mut self, earlier: Self) {
+        let join = |mut earlier: Vec<String>, later: &mut Vec<String>, limit: usize| {
+            later.drain(..).for_each(|item| move_last(&mut earlier, item, limit));
+            *later = earlier;
+        };
+        join(earlier.changed, &mut self.changed, MAX_FILES);
+        join(earlier.commits, &mut self.commits, MAX_COMMITS);
+        join(earlier.pull_requests, &mut self.pull_requests, 3);
+        join(earlier.loaded_tools, &mut self.loaded_tools, MAX_TOOLS);
+        self.folder = self.folder.take().or(earlier.folder);
     }
 }
 
-/// The first and last lines of an output, which is where tools say how it went, redacted.
-fn ends_of(output: &str) -> String {
-    const BYTES: usize = 2_000;
-    let head_end = output[..output.floor_char_boundary(BYTES)].rfind('\n').unwrap_or(0);
-    let tail_start =
-        output[..output.floor_char_boundary(output.len().saturating_sub(BYTES))].rfind('\n').unwrap_or(0);
-    let is_whole = tail_start <= head_end || output.contains("PRIVATE KEY");
-    let ends = if is_whole { output.into() } else { [&output[..head_end], &output[tail_start..]].concat() };
-    redact(&printable(&ends)).into()
+/// The rest of a word that starts with a path below `folder`.
+fn path_below<'a>(folder: &str, word: &'a str) -> Option<&'a str> {
+    let rest = word.strip_prefix(folder)?.strip_prefix('/')?;
+    rest.starts_with(|c: char| c.is_alphanumeric() || "._*".contains(c)).then_some(rest)
 }
 
-fn move_last(list: &mut Vec<String>, item: String, limit: usize) {
-    list.retain(|earlier| *earlier != item);
-    list.push(item);
-    keep_last(list, limit);
+/// The branch, and "hash subject", from git's line `[main 3f2a9c1] Subject`.
+fn reported_commit(line: &str) -> Option<(&str, String)> {
+    let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
+    let (branch, hash) = place.rsplit_once(' ')?;
+    let is_hash = hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hash.then(|| (branch.trim_end_matches(" (root-commit)"), one_line(&format!("{hash} {subject}"), 110)))
+}
+
+fn is_on_windows(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..] | [b'\\', b'\\', ..] | [b'/', b'/', ..])
+}
+
+/// Windows takes either slash, and either case.
+fn spelt_alike(folder: &str) -> String {
+    let spelt =
+        if is_on_windows(folder) { folder.replace('\\', "/").to_ascii_lowercase() } else { folder.into() };
+    spelt.trim_end_matches('/').into()
 }

@@ -1,185 +1,206 @@
 //! Searches records for the passages that answer a query, or opens a turn.
 
+pub mod export;
+pub mod index;
 mod query;
+mod ranking;
+mod turn;
 
-use crate::problem::Result;
-use crate::record::{Entry, Speaker, entries};
+pub use turn::open_turn;
+
+use crate::host::problem::Result;
+use crate::record::Speaker;
 use crate::store::Store;
 use crate::store::chain::{HandoffId, Manifest};
-use crate::text::{clip_middle, fingerprint, width};
-use query::{Hits, Query};
+use crate::store::lineage::{Ancestor, Piece, pieces};
+use index::{Entry, Index};
+use query::Query;
+use ranking::{Depth, Ranking};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
 
-const PASSAGE_BYTES: usize = 900;
-/// More than an answer shows, since the weights of terms shift while the search runs.
-const MAX_CANDIDATES: usize = 48;
-const MAX_TURN_ENTRIES: usize = 40;
+const MAX_PINS: usize = 3;
+/// How much is read of the pieces that the index ranks best.
+const INDEXED_BYTES: usize = 6 << 20;
+/// Past this much of them, only what people said is searched in other chains. Tools' text takes nine tenths of the time.
+const WHOLE_BYTES: usize = 3 << 19;
+const LEAST_PIECES: usize = 2;
+/// A piece is worth reading if the index gives it this share of the best one's score.
+const PROMISING_SHARE: f32 = 0.5;
+/// How much is read of the other sessions' pieces that are not in the index yet.
+const UNINDEXED_BYTES: usize = 32 << 20;
+/// No more is held for a second reading, which allows for slips in the query.
+const HELD_BYTES: usize = 48 << 20;
+
+/// The handoff or the recording that a passage is from.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Origin {
+    pub handoff: HandoffId,
+    pub session: String,
+    pub host: String,
+    pub at_ms: u64,
+    /// It is of the chain that the search is made for.
+    #[serde(skip)]
+    pub is_own: bool,
+}
+
+impl Origin {
+    fn of(manifest: &Manifest, is_own: bool) -> Self {
+        let Manifest { id, session, host, at_ms, .. } = manifest;
+        Self { handoff: id.clone(), session: session.clone(), host: host.clone(), at_ms: *at_ms, is_own }
+    }
+}
 
 pub struct Passage {
-    pub handoff: HandoffId,
+    pub origin: Rc<Origin>,
     pub turn: u32,
+    pub at_ms: u64,
     pub speaker: Speaker,
     pub text: String,
-    hits: Hits,
 }
 
 #[derive(Default)]
 pub struct Findings {
+    pub pins: Vec<String>,
+    /// The best stands first.
     pub passages: Vec<Passage>,
-    /// How many entries matched in all.
+    /// How many entries matched in the pieces that were read.
     pub matches: usize,
+    /// How many sessions' records the search covered.
+    pub sessions: usize,
     pub missing_pieces: usize,
+    /// These were neither indexed nor read.
+    pub unsearched_pieces: usize,
 }
 
-/// The best passages first and, of equals, the latest. `manifests` has the latest first.
-pub async fn search(store: &Store, manifests: &[Manifest], text: &str) -> Result<Findings> {
-    let (mut query, mut findings) = (Query::new(text), Findings::default());
-    for manifest in manifests {
-        for piece in (0..manifest.record_pieces).rev() {
-            match store.read(&store.record_key(&manifest.id, piece)).await? {
-                Some(piece) => search_piece(&mut query, &piece, &manifest.id, &mut findings),
-                None => findings.missing_pieces += 1,
-            }
-        }
-    }
-    let mut ranked = Vec::new();
-    for passage in std::mem::take(&mut findings.passages) {
-        insert_ranked(&query, &mut ranked, passage);
-    }
-    Ok(Findings { passages: ranked, ..findings })
+/// A piece that could be read: one of the own chain's, or another of the repository's.
+enum Place<'a> {
+    Own(&'a Piece<'a>),
+    Other(&'a Entry),
 }
 
-fn search_piece(query: &mut Query, piece: &[u8], handoff: &HandoffId, findings: &mut Findings) {
-    const TEXT_FIELD: &[u8] = b"\"text\":\"";
-    let lowered = piece.to_ascii_lowercase();
-    let mut end = piece.len();
-    let mut matched = Vec::new();
-    for start in memchr::memrchr_iter(b'\n', piece).map(|at| at + 1).chain([0]) {
-        let line = start..std::mem::replace(&mut end, start);
-        let Some(field) =
-            lowered[line.clone()].windows(TEXT_FIELD.len()).take(80).position(|window| window == TEXT_FIELD)
-        else {
-            continue;
-        };
-        let hits = query.search_entry(&lowered[line.start + field + TEXT_FIELD.len()..line.end]);
-        matched.extend((hits != 0).then_some((line, hits)));
-    }
-    findings.matches += matched.len();
-    for (line, hits) in matched {
-        let said_by_people = [&b"\"user\""[..], b"\"agent\""].iter().any(|speaker| {
-            memchr::memmem::find(&piece[line.start..line.end.min(line.start + 40)], speaker).is_some()
-        });
-        let ceiling = query.score(hits)
-            + if said_by_people { preference(Speaker::User) } else { preference(Speaker::Tool) };
-        if findings.passages.get(MAX_CANDIDATES - 1).is_some_and(|worst| rank(query, worst) >= ceiling) {
-            continue;
-        }
-        let Some(entry) = Entry::parse(&piece[line]) else { continue };
-        let (text, hits) = best_passage(query, &entry.text);
-        let print = fingerprint(&text);
-        if hits != 0
-            && !findings
-                .passages
-                .iter()
-                .any(|other| other.text.len() == text.len() && fingerprint(&other.text) == print)
-        {
-            insert_ranked(
-                query,
-                &mut findings.passages,
-                Passage { handoff: handoff.clone(), turn: entry.turn, speaker: entry.speaker, text, hits },
-            );
-            findings.passages.truncate(MAX_CANDIDATES);
-        }
-    }
-}
-
-/// Breaks ties: what people said explains more than what tools printed.
-fn preference(speaker: Speaker) -> u32 {
-    match speaker {
-        Speaker::User | Speaker::Agent => 8,
-        _ => 0,
-    }
-}
-
-fn rank(query: &Query, passage: &Passage) -> u32 {
-    query.score(passage.hits) + preference(passage.speaker)
-}
-
-fn insert_ranked(query: &Query, ranked: &mut Vec<Passage>, passage: Passage) {
-    let own = rank(query, &passage);
-    ranked.insert(ranked.iter().position(|other| rank(query, other) < own).unwrap_or(ranked.len()), passage);
-}
-
-/// The stretch of `text` that holds most of the query, cut at lines or words.
-fn best_passage(query: &Query, text: &str) -> (String, Hits) {
-    let lowered = text.to_ascii_lowercase();
-    let window = |start: usize| &lowered.as_bytes()[start..lowered.len().min(start + PASSAGE_BYTES)];
-    let starts = (0..text.len().saturating_sub(PASSAGE_BYTES / 2).max(1)).step_by(PASSAGE_BYTES / 2).rev();
-    let (start, hits) = starts
-        .map(|start| (start, query.hits(window(start))))
-        .max_by_key(|(_, hits)| query.score(*hits))
-        .unwrap_or_default();
-    if text.len() <= PASSAGE_BYTES {
-        return (text.trim().into(), hits);
-    }
-    let at = text.floor_char_boundary(start + query.find_best(window(start), hits).unwrap_or(0));
-    let from = text.ceil_char_boundary(at.saturating_sub(PASSAGE_BYTES / 3));
-    let to = text.floor_char_boundary(from + PASSAGE_BYTES);
-    let first_break = ['\n', ' '].into_iter().find_map(|mark| text[from..at].find(mark)).filter(|_| from > 0);
-    let last_break = ['\n', ' ']
-        .into_iter()
-        .find_map(|mark| text[at..to].rfind(mark).filter(|length| *length > PASSAGE_BYTES / 3))
-        .filter(|_| to < text.len());
-    let (from, to) =
-        (first_break.map_or(from, |offset| from + offset + 1), last_break.map_or(to, |length| at + length));
-    let mark = |is_cut: bool, mark: &'static str| if is_cut { mark } else { "" };
-    (format!("{}{}{}", mark(from > 0, "… "), text[from..to].trim(), mark(to < text.len(), " …")), hits)
-}
-
-/// The entries of one turn in order, shortened to `room` in all. `manifests` has the latest first.
-pub async fn open_turn(store: &Store, manifests: &[Manifest], turn: u32, room: usize) -> Result<Findings> {
-    let mut findings = Findings::default();
-    let opening = format!("{{\"turn\":{turn},");
-    for manifest in manifests.iter().rev() {
-        for piece in 0..manifest.record_pieces {
-            let piece = store.read(&store.record_key(&manifest.id, piece)).await?;
-            findings.missing_pieces += usize::from(piece.is_none());
-            let piece = piece.unwrap_or_default();
-            let Some(start) = memchr::memmem::find(&piece, opening.as_bytes()) else { continue };
-            for entry in entries(&piece[start..]).filter(|entry| entry.turn == turn) {
-                findings.matches += 1;
-                let text = clip_middle(entry.text.trim(), room).into();
-                findings.passages.push(Passage {
-                    handoff: manifest.id.clone(),
-                    turn,
-                    speaker: entry.speaker,
-                    text,
-                    hits: 0,
-                });
-                if findings.passages.len() > MAX_TURN_ENTRIES {
-                    // A long turn keeps how it began and ended, and what people said longest.
-                    let middle = &findings.passages[MAX_TURN_ENTRIES / 4..MAX_TURN_ENTRIES * 3 / 4];
-                    let least = middle
-                        .iter()
-                        .position(|passage| preference(passage.speaker) == 0)
-                        .or(middle.iter().position(|passage| passage.speaker != Speaker::User));
-                    findings.passages.remove(MAX_TURN_ENTRIES / 4 + least.unwrap_or(0));
-                }
-            }
-        }
-    }
-    share_room(&mut findings.passages, room);
-    Ok(findings)
-}
-
-/// Shortens the longest first. What people said gets four times the room of the rest.
-fn share_room(passages: &mut [Passage], room: usize) {
-    let limit = |passage: &Passage, share: usize| share * (1 + preference(passage.speaker) as usize * 3 / 8);
-    let total = |share: usize| {
-        passages.iter().map(|passage| width(&passage.text).min(limit(passage, share)) + 32).sum::<usize>()
+/// Searches `lineage`, which has the latest first, and the rest of the repository if its `index` is given.
+pub async fn search(
+    store: &Store,
+    lineage: &[Ancestor],
+    index: Option<&Index>,
+    pins: &[String],
+    text: &str,
+) -> Result<Findings> {
+    let query = Query::new(text);
+    let mut own = pieces(lineage);
+    own.reverse();
+    let (scored, unindexed) = match index {
+        Some(index) => (index.score(store, &query).await?, index.unindexed.iter().collect()),
+        None => Default::default(),
     };
-    let shares = std::iter::successors(Some(room), |share| Some(share * 9 / 10).filter(|share| *share > 20));
-    let share = shares.clone().find(|share| total(*share) <= room).unwrap_or(20);
-    for passage in passages {
-        passage.text = clip_middle(&passage.text, limit(passage, share)).into();
+    let Plan { unindexed, ranked, passed_over } = plan(&own, scored, unindexed);
+    let mut sessions: Vec<&String> =
+        unindexed.iter().chain(&ranked).chain(&passed_over).map(Place::session).collect();
+    tiny_sort::stable::sort(&mut sessions);
+    sessions.dedup();
+    let mut findings = Findings { sessions: sessions.len(), ..Findings::default() };
+
+    let (mut ranking, mut held, mut held_bytes) = (Ranking::new(query), Vec::new(), 0);
+    for (places, limit, is_indexed) in [(&unindexed, UNINDEXED_BYTES, false), (&ranked, INDEXED_BYTES, true)]
+    {
+        let mut read_bytes = 0;
+        for place in places {
+            if read_bytes >= limit && (is_indexed || matches!(place, Place::Other(_))) {
+                findings.unsearched_pieces += usize::from(!is_indexed);
+                continue;
+            }
+            let Some(bytes) = place.read(store).await? else {
+                // The index may still name a recording that a later one has replaced.
+                findings.missing_pieces += usize::from(matches!(place, Place::Own(_)));
+                continue;
+            };
+            let is_skimmed = is_indexed && read_bytes >= WHOLE_BYTES && matches!(place, Place::Other(_));
+            let depth = if is_skimmed { Depth::Speech } else { Depth::Whole };
+            place.rank(&bytes, depth, &mut ranking);
+            (read_bytes, held_bytes) = (read_bytes + bytes.len(), held_bytes + bytes.len());
+            held.extend((held_bytes <= HELD_BYTES).then_some((place, depth, bytes)));
+        }
+    }
+    let frequencies = ranking.frequencies.clone();
+    if ranking.query.allow_slips(|term| frequencies[term] == 0 && frequencies[0] == 0)
+        && held_bytes <= HELD_BYTES
+    {
+        ranking = Ranking::new(ranking.query);
+        held.iter().for_each(|(place, depth, bytes)| place.rank(bytes, *depth, &mut ranking));
+    }
+
+    let pins = ranking.best_pins(pins);
+    findings.matches = ranking.matches + pins.len();
+    findings.pins = pins.into_iter().take(MAX_PINS).cloned().collect();
+    Ok(Findings { passages: ranking.into_passages(), ..findings })
+}
+
+struct Plan<'a> {
+    /// The pieces that the index does not cover, the own ones first.
+    unindexed: Vec<Place<'a>>,
+    /// The others, by their promise.
+    ranked: Vec<Place<'a>>,
+    passed_over: Vec<Place<'a>>,
+}
+
+fn plan<'a>(own: &'a [Piece], mut scored: Vec<(&'a Entry, f32)>, unindexed: Vec<&'a Entry>) -> Plan<'a> {
+    let own_by_name: FxHashMap<_, &Piece> =
+        own.iter().map(|piece| ((&piece.manifest.id, piece.number), piece)).collect();
+    let stale: FxHashSet<_> = unindexed.iter().map(|entry| entry.name()).collect();
+    scored.retain(|(entry, _)| !stale.contains(&entry.name()));
+    let covered: FxHashSet<_> = scored.iter().map(|(entry, _)| entry.name()).collect();
+
+    let own_unindexed =
+        own.iter().filter(|piece| !covered.contains(&(&piece.manifest.id, piece.number))).map(Place::Own);
+    let others =
+        unindexed.into_iter().filter(|entry| !own_by_name.contains_key(&entry.name())).map(Place::Other);
+    scored
+        .iter_mut()
+        .filter(|(entry, _)| own_by_name.contains_key(&entry.name()))
+        .for_each(|(_, score)| *score *= 1.5);
+    tiny_sort::stable::sort_by_key(&mut scored, |(entry, score)| {
+        std::cmp::Reverse((score.to_bits(), entry.origin.at_ms, entry.number))
+    });
+    // A piece that lacks the query's rarer words is read only while there are few better ones.
+    let least = scored.first().map_or(0.0, |(_, best)| best * PROMISING_SHARE);
+    let promising = scored.iter().rposition(|(_, score)| *score >= least).map_or(0, |last| last + 1);
+    let mut ranked: Vec<_> = scored
+        .into_iter()
+        .map(|(entry, _)| {
+            own_by_name.get(&entry.name()).map_or(Place::Other(entry), |piece| Place::Own(piece))
+        })
+        .collect();
+    let passed_over = ranked.split_off(promising.max(LEAST_PIECES).min(ranked.len()));
+    Plan { unindexed: own_unindexed.chain(others).collect(), ranked, passed_over }
+}
+
+impl Place<'_> {
+    fn session(&self) -> &String {
+        match self {
+            Self::Own(piece) => &piece.manifest.session,
+            Self::Other(entry) => &entry.origin.session,
+        }
+    }
+
+    async fn read(&self, store: &Store) -> Result<Option<Vec<u8>>> {
+        match self {
+            Self::Own(piece) => store.read_piece(piece).await,
+            Self::Other(entry) => entry.read(store).await,
+        }
+    }
+
+    fn rank(&self, bytes: &[u8], depth: Depth, ranking: &mut Ranking) {
+        match self {
+            Self::Own(piece) => {
+                ranking.read_piece(bytes, depth, &Rc::new(Origin::of(piece.manifest, true)), &|turn| {
+                    piece.turn(turn)
+                })
+            }
+            Self::Other(entry) => {
+                ranking.read_piece(bytes, depth, &Rc::new(entry.origin.clone()), &|turn| turn)
+            }
+        }
     }
 }

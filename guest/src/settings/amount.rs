@@ -1,7 +1,7 @@
 //! Numbers, thresholds and switches, as people type them.
 
-use crate::problem::{Problem, Result};
-use crate::text::{one_line, short_number};
+use crate::host::problem::{Problem, Result};
+use crate::text::{clean, one_line, short_number};
 use std::fmt;
 
 const MIN_TOKENS: u32 = 1_000;
@@ -39,16 +39,13 @@ pub fn normalise(text: &str) -> String {
 }
 
 pub fn refusal(given: &str, reason: &str) -> Problem {
-    Problem::new(format!(
-        "`{}` {reason}",
-        one_line(&crate::redact::redact(&crate::text::printable(given)), 60)
-    ))
+    Problem::new(format!("`{}` {reason}", one_line(&clean(given), 60)))
 }
 
 pub fn threshold(given: &str) -> Result<Threshold> {
     let text = normalise(given);
     let percent = text.strip_suffix('%').map(|number| number.trim_end().parse().ok());
-    match (percent, amount(text.trim_end_matches("tokens").trim_end())) {
+    match (percent, tokens(given)) {
         _ if text == "auto" => Ok(Threshold::Auto),
         (Some(Some(percent @ 1..=99)), _) | (None, Some(percent @ 1..=99)) => Ok(Threshold::Percent(percent)),
         (Some(_), _) => Err(refusal(given, "is not a whole percent from 1% to 99%")),
@@ -63,7 +60,11 @@ pub fn threshold(given: &str) -> Result<Threshold> {
     }
 }
 
-/// `200000`, `200,000`, `200 000`, `200k` or `0.2m`. A comma or a point that could be either mark gives None.
+pub fn tokens(given: &str) -> Option<u32> {
+    amount(normalise(given).trim_end_matches("tokens").trim_end())
+}
+
+/// Reads `200000`, `200,000`, `200 000`, `200k` or `0.2m`. A comma or a point that could be either mark gives None.
 pub fn amount(text: &str) -> Option<u32> {
     let (number, unit) = match (text.strip_suffix('k'), text.strip_suffix('m')) {
         (Some(number), _) => (number, 1_000),

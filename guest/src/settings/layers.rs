@@ -2,7 +2,7 @@
 
 use super::{Fault, Setting, Settings, Source};
 use crate::host::Host;
-use crate::problem::{Problem, Result};
+use crate::host::problem::{Problem, Result};
 use crate::store::Store;
 use crate::wit::{Effect, Outcome, Pair};
 use serde_json::Value;
@@ -48,7 +48,7 @@ impl Settings {
             match &file[setting.name()] {
                 Value::Null => {}
                 Value::String(text) => self.lay(setting, text, Source::Project),
-                other => self.lay(setting, &crate::json::write_sorted(other.clone()), Source::Project),
+                other => self.lay(setting, &crate::host::json::write_sorted(other.clone()), Source::Project),
             }
         }
     }
@@ -73,6 +73,8 @@ impl Settings {
         if setting == Setting::Threshold {
             self.threshold = None;
         }
+        // Whoever wrote a value that cannot be read may have meant to stop the recording.
+        self.remembers &= setting != Setting::Remember;
         self.faults.push(Fault { what, fix });
     }
 }
@@ -88,7 +90,7 @@ fn project_file(outcome: Outcome) -> Result<Value> {
         return Err(Problem::new("it is larger than 64 KiB"));
     }
     let text = str::from_utf8(&bytes).map_err(|_| Problem::new("it is not UTF-8"))?;
-    match crate::json::parse(text.trim_start_matches('\u{feff}').as_bytes()) {
+    match serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')) {
         Ok(file) if file.is_object() => Ok(file),
         Ok(_) => Err(Problem::new("it is not a JSON object")),
         Err(error) => Err(Problem::new(format!("it is not valid JSON ({error})"))),

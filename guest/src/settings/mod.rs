@@ -3,10 +3,20 @@
 pub mod amount;
 mod layers;
 
-use crate::brief::{DEFAULT_BUDGET, MAX_BUDGET, MIN_BUDGET, Mode};
-use crate::problem::{Problem, Result};
+use crate::brief::{MAX_BUDGET, MIN_BUDGET, Mode};
+use crate::host::problem::{Problem, Result};
+use crate::text::percent_of;
 pub use amount::Threshold;
 use amount::{normalise, refusal};
+
+pub const CHARS_PER_TOKEN: usize = 4;
+/// The automatic sizes are shares of this where no wall is known.
+const ASSUMED_WALL: u32 = 100_000;
+const BUDGET_PERCENT: u32 = 6;
+const AUTO_BUDGETS: (usize, usize) = (8_000, 60_000);
+const KEEP_PERCENT: u32 = 12;
+const MAX_AUTO_KEEP: u32 = 20_000;
+const MAX_KEEP: u32 = 500_000;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Setting {
@@ -15,16 +25,28 @@ pub enum Setting {
     Target,
     Mode,
     Budget,
+    Keep,
     Note,
     Receipt,
+    Remember,
 }
 
 impl Setting {
-    pub const ALL: [Self; 7] =
-        [Self::Enabled, Self::Threshold, Self::Target, Self::Mode, Self::Budget, Self::Note, Self::Receipt];
+    pub const ALL: [Self; 9] = [
+        Self::Enabled,
+        Self::Threshold,
+        Self::Target,
+        Self::Mode,
+        Self::Budget,
+        Self::Keep,
+        Self::Note,
+        Self::Receipt,
+        Self::Remember,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["enabled", "threshold", "target", "mode", "budget", "note", "receipt"][self as usize]
+        ["enabled", "threshold", "target", "mode", "budget", "keep", "note", "receipt", "remember"]
+            [self as usize]
     }
 
     pub fn variable(self) -> String {
@@ -68,6 +90,12 @@ pub struct Fault {
     pub fix: String,
 }
 
+impl Fault {
+    pub fn line(&self) -> String {
+        format!("{} {}", self.what, self.fix)
+    }
+}
+
 #[derive(Clone)]
 pub struct Settings {
     pub is_enabled: bool,
@@ -75,9 +103,14 @@ pub struct Settings {
     pub threshold: Option<Threshold>,
     pub wants_new_session: bool,
     pub mode: Mode,
-    pub budget: usize,
+    /// In characters. None stands for `auto`.
+    budget: Option<usize>,
+    /// In tokens. None stands for `auto`.
+    keep: Option<u32>,
     pub wants_note: bool,
     pub wants_receipt: bool,
+    /// Sessions are recorded as they go.
+    pub remembers: bool,
     pub faults: Vec<Fault>,
     /// Why the saved settings could not be read.
     pub store_problem: Option<Problem>,
@@ -91,9 +124,11 @@ impl Default for Settings {
             threshold: Some(Threshold::Auto),
             wants_new_session: false,
             mode: Mode::Seed,
-            budget: DEFAULT_BUDGET,
+            budget: None,
+            keep: None,
             wants_note: false,
             wants_receipt: false,
+            remembers: true,
             faults: Vec::new(),
             store_problem: None,
             sources: Default::default(),
@@ -106,6 +141,26 @@ impl Settings {
         self.sources[setting as usize]
     }
 
+    /// The most characters that a brief may take.
+    pub fn budget(&self, wall: Option<u32>) -> usize {
+        let share = percent_of(wall.unwrap_or(ASSUMED_WALL), BUDGET_PERCENT) as usize * CHARS_PER_TOKEN;
+        self.budget.unwrap_or(share.clamp(AUTO_BUDGETS.0, AUTO_BUDGETS.1))
+    }
+
+    /// The most tokens of recent steps that go along unchanged.
+    pub fn keep(&self, wall: Option<u32>) -> u32 {
+        self.keep.unwrap_or(percent_of(wall.unwrap_or(ASSUMED_WALL), KEEP_PERCENT).min(MAX_AUTO_KEEP))
+    }
+
+    /// Whether a size follows the wall. None for a setting that is no size.
+    pub fn is_auto(&self, setting: Setting) -> Option<bool> {
+        match setting {
+            Setting::Budget => Some(self.budget.is_none()),
+            Setting::Keep => Some(self.keep.is_none()),
+            _ => None,
+        }
+    }
+
     pub fn set(&mut self, setting: Setting, given: &str) -> Result<()> {
         let either = |first: &str, second: &str| match normalise(given).replace([' ', '_'], "-") {
             choice if choice == first || choice == second => Ok(choice == second),
@@ -116,21 +171,29 @@ impl Settings {
             Setting::Threshold => self.threshold = Some(amount::threshold(given)?),
             Setting::Target => self.wants_new_session = either("in-place", "new-session")?,
             Setting::Mode => self.mode = if either("seed", "pointer")? { Mode::Pointer } else { Mode::Seed },
+            Setting::Budget if normalise(given) == "auto" => self.budget = None,
             Setting::Budget => {
                 let budget = amount::amount(&normalise(given)).map(|budget| budget as usize);
                 let budget = budget.filter(|budget| (MIN_BUDGET..=MAX_BUDGET).contains(budget));
-                self.budget = budget.ok_or_else(|| {
-                    refusal(given, &format!("is no budget: give {MIN_BUDGET} to {MAX_BUDGET} characters"))
-                })?;
+                let reason = format!("is no budget: give {MIN_BUDGET} to {MAX_BUDGET} characters, or auto");
+                self.budget = Some(budget.ok_or_else(|| refusal(given, &reason))?);
+            }
+            Setting::Keep if normalise(given) == "auto" => self.keep = None,
+            Setting::Keep if amount::switch(given) == Ok(false) => self.keep = Some(0),
+            Setting::Keep => {
+                let keep = amount::tokens(given).filter(|keep| *keep <= MAX_KEEP);
+                let reason = "is no size to keep: give auto, off, or up to 500k tokens";
+                self.keep = Some(keep.ok_or_else(|| refusal(given, reason))?);
             }
             Setting::Note => self.wants_note = amount::switch(given)?,
+            Setting::Remember => self.remembers = amount::switch(given)?,
             Setting::Receipt => self.wants_receipt = amount::switch(given)?,
         }
         Ok(())
     }
 
-    /// The value as it is shown and saved.
-    pub fn value(&self, setting: Setting) -> String {
+    /// The value as it is saved. An automatic size is given as what it comes to at this wall.
+    pub fn value(&self, setting: Setting, wall: Option<u32>) -> String {
         let switch = |is_on| if is_on { "on" } else { "off" }.into();
         match setting {
             Setting::Enabled => switch(self.is_enabled),
@@ -139,8 +202,10 @@ impl Settings {
             }
             Setting::Target => if self.wants_new_session { "new-session" } else { "in-place" }.into(),
             Setting::Mode => if self.mode == Mode::Pointer { "pointer" } else { "seed" }.into(),
-            Setting::Budget => self.budget.to_string(),
+            Setting::Budget => self.budget(wall).to_string(),
+            Setting::Keep => self.keep(wall).to_string(),
             Setting::Note => switch(self.wants_note),
+            Setting::Remember => switch(self.remembers),
             Setting::Receipt => switch(self.wants_receipt),
         }
     }

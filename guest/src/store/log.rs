@@ -1,8 +1,9 @@
 //! What happened in a project, a file to an event. No event holds the user's words.
 
 use super::Store;
-use crate::json;
-use crate::problem::Result;
+use super::chain::{HandoffId, Manifest};
+use crate::host::json;
+use crate::host::problem::Result;
 use serde::{Deserialize, Serialize};
 
 const MAX_EVENTS: usize = 200;
@@ -29,7 +30,7 @@ pub struct Event {
     pub at_ms: u64,
     pub kind: Kind,
     pub session: String,
-    pub handoff: Option<super::chain::HandoffId>,
+    pub handoff: Option<HandoffId>,
     pub detail: String,
 }
 
@@ -44,7 +45,21 @@ impl Store {
         Ok(())
     }
 
-    /// The oldest first.
+    /// The project's latest handoff with a brief. The log is in order even if the clock was put back.
+    pub async fn latest_handoff(&self) -> Result<Option<Manifest>> {
+        let folder = self.in_project("log");
+        for name in self.list(&folder).await?.iter().rev() {
+            let event = self.read_json::<Event>(&format!("{folder}/{name}")).await?;
+            if let Some(Event { kind: Kind::HandedOff | Kind::Parked, handoff: Some(id), .. }) = event
+                && let Some(manifest) = self.manifest(&id).await?
+            {
+                return Ok(Some(manifest));
+            }
+        }
+        Ok(self.manifests().await?.into_iter().find(|manifest| manifest.details.is_some()))
+    }
+
+    /// The oldest stands first.
     pub async fn events(&self) -> Result<Vec<Event>> {
         let folder = self.in_project("log");
         let mut events = Vec::new();

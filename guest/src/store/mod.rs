@@ -2,36 +2,50 @@
 //!
 //! No host need lock or append: a file is written whole, has one writer, or is claimed by being created.
 
+pub mod card;
 pub mod chain;
+mod claim;
+pub mod head;
+pub mod lineage;
 pub mod log;
 pub mod parking;
 pub mod pins;
+pub mod repository;
 pub mod retention;
 
+use crate::host::problem::{Problem, Result};
 use crate::host::{Host, unexpected};
-use crate::problem::{Problem, Result};
 use crate::text::digest;
 use crate::wit::{Effect, Entry, Outcome, Place};
 use serde::de::DeserializeOwned;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 const FORMAT: u32 = 1;
 
+#[derive(Clone)]
 pub struct Store {
     host: Host,
     /// The name of this project's folder.
     project: String,
-    now_ms: u64,
+    /// The name of its repository, which is that of the repository's main folder.
+    pub repository: String,
+    /// The folder that each handoff was found in.
+    homes: Rc<RefCell<BTreeMap<chain::HandoffId, String>>>,
+    pub now_ms: u64,
     /// Why nothing may be read or written.
     barred: Option<Problem>,
     has_format: Cell<bool>,
 }
 
 impl Store {
-    pub async fn open(host: &Host, project_path: &str, now_ms: u64) -> Self {
+    pub async fn open(host: &Host, project_path: &str, repository_path: &str, now_ms: u64) -> Self {
         let mut store = Self {
             host: host.clone(),
             project: folder_name(project_path),
+            repository: folder_name(repository_path),
+            homes: Rc::default(),
             now_ms,
             barred: None,
             has_format: Cell::new(false),
@@ -47,6 +61,10 @@ impl Store {
             Err(problem) => store.barred = Some(problem),
         }
         store
+    }
+
+    pub fn is_readable(&self) -> bool {
+        self.barred.is_none()
     }
 
     fn in_project(&self, key: &str) -> String {
@@ -76,11 +94,11 @@ impl Store {
     }
 
     /// A damaged file reads as none.
-    async fn read_json<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        Ok(self.read(key).await?.and_then(|bytes| crate::json::read(&bytes)))
+    pub async fn read_json<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        Ok(self.read(key).await?.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
     }
 
-    /// Sorted, and without what a file manager leaves in a folder.
+    /// The names are sorted, and lack what a file manager leaves in a folder.
     pub async fn list(&self, key: &str) -> Result<Vec<String>> {
         let mut names = match self.perform("read", Effect::ListKeys(Place { key: key.into() })).await? {
             Outcome::Listed(listing) => listing.names,
@@ -89,7 +107,8 @@ impl Store {
         };
         let is_key_byte = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
         names.retain(|name| !name.is_empty() && !name.starts_with('.') && name.bytes().all(is_key_byte));
-        Ok(crate::order::sorted(names))
+        tiny_sort::stable::sort(&mut names);
+        Ok(names)
     }
 
     pub async fn write(&self, key: &str, text: String) -> Result<()> {

@@ -4,11 +4,35 @@
 //! all that has expired in the whole store.
 
 use super::Store;
-use super::chain::{HandoffId, Head, is_chain};
-use crate::problem::Result;
+use super::card::Erasure;
+use super::chain::is_chain;
+use super::head::Head;
+use crate::host::problem::{Problem, Result};
 use crate::text::time::DAY_MS;
 
 pub const RETENTION_DAYS: u64 = 30;
+
+/// What came of erasing several chains, where one failure does not stop the rest.
+#[derive(Default)]
+pub struct Erased {
+    pub chains: usize,
+    pub problem: Option<Problem>,
+}
+
+pub(super) struct Mark<'a> {
+    pub project: &'a str,
+    pub chain: &'a str,
+    pub day: u64,
+}
+
+pub(super) fn marks(names: &[String]) -> Vec<Mark<'_>> {
+    let marks = names.iter().filter_map(|name| {
+        let (owner, day) = name.rsplit_once('.')?;
+        let (project, chain) = owner.split_once('.').filter(|(_, chain)| is_chain(chain))?;
+        Some(Mark { project, chain, day: day.parse().ok()? })
+    });
+    marks.collect()
+}
 
 impl Store {
     pub fn today(&self) -> u64 {
@@ -19,46 +43,88 @@ impl Store {
         self.create(&format!("used/{}.{chain}.{}", self.project, self.today()), String::new()).await.map(drop)
     }
 
-    /// Deals with up to `limit` expired marks. Returns how many chains it erased.
-    pub async fn sweep(&self, limit: usize) -> Result<usize> {
-        let names = self.list("used").await?;
-        let marks: Vec<(&str, u64)> = names
-            .iter()
-            .filter_map(|name| {
-                name.rsplit_once('.').and_then(|(owner, day)| Some((owner, day.parse().ok()?)))
-            })
-            .collect();
-        let has_expired = |day: u64| self.today().saturating_sub(day) > RETENTION_DAYS;
-        let mut erased = 0;
-        for &(owner, day) in marks.iter().filter(|(_, day)| has_expired(*day)).take(limit) {
-            let is_last_use = !marks.iter().any(|mark| mark.0 == owner && mark.1 > day);
-            if let Some((project, chain)) =
-                owner.split_once('.').filter(|(_, chain)| is_last_use && is_chain(chain))
-            {
-                erased += usize::from(self.of_project(project).expire(chain).await?);
+    /// Marks a chain that holds anything, and the chains whose records it draws on.
+    pub async fn keep_alive(&self, chain: &str) -> Result<()> {
+        if !self.list(&self.chain_folder(chain)).await?.is_empty() {
+            self.mark_used(chain).await?;
+            for (project, source) in self.sources_of(chain).await? {
+                self.in_folder(&project).mark_used(&source).await?;
             }
-            self.remove(&format!("used/{owner}.{day}")).await?;
+        }
+        Ok(())
+    }
+
+    /// Notes that `chain` has a session whose earlier record is in the chain `source`, of the folder `home`.
+    pub async fn draw_on(&self, chain: &str, home: &Self, source: &str) -> Result<()> {
+        let sources =
+            home.sources_of(source).await?.into_iter().chain([(home.project.clone(), source.into())]);
+        for (project, source) in
+            sources.filter(|(project, source)| (project, source.as_str()) != (&self.project, chain))
+        {
+            self.in_folder(&project).mark_used(&source).await?;
+            self.write(&self.in_chain(chain, &format!("draws-on/{project}.{source}")), String::new()).await?;
+        }
+        Ok(())
+    }
+
+    /// Each with its folder first.
+    async fn sources_of(&self, chain: &str) -> Result<Vec<(String, String)>> {
+        let names = self.list(&self.in_chain(chain, "draws-on")).await?;
+        let sources =
+            names.iter().filter_map(|name| name.split_once('.')).filter(|(_, source)| is_chain(source));
+        Ok(sources.map(|(project, source)| (project.into(), source.into())).collect())
+    }
+
+    pub(super) async fn chains_used_since(&self, day: u64) -> Result<Vec<String>> {
+        let names = self.list("used").await?;
+        let recent = marks(&names).into_iter().filter(|mark| mark.project == self.project && mark.day >= day);
+        Ok(recent.map(|mark| mark.chain.into()).collect())
+    }
+
+    /// Deals with up to `limit` expired marks. One that fails stays for the next sweep, and does not count.
+    pub async fn sweep(&self, mut limit: usize) -> Result<Erased> {
+        let names = self.list("used").await?;
+        let marks = marks(&names);
+        let mut erased = Erased::default();
+        for mark in marks.iter().filter(|mark| self.today().saturating_sub(mark.day) > RETENTION_DAYS) {
+            if limit == 0 {
+                break;
+            }
+            let is_later = |other: &Mark| {
+                (other.project, other.chain) == (mark.project, mark.chain) && other.day > mark.day
+            };
+            match self.clear(mark, !marks.iter().any(is_later)).await {
+                Ok(was_erased) => {
+                    (erased.chains, limit) = (erased.chains + usize::from(was_erased), limit - 1)
+                }
+                Err(problem) => erased.problem = Some(problem),
+            }
         }
         Ok(erased)
     }
 
-    fn of_project(&self, project: &str) -> Self {
-        Self {
-            host: self.host.clone(),
-            project: project.into(),
-            now_ms: self.now_ms,
-            barred: None,
-            has_format: self.has_format.clone(),
-        }
+    /// Returns whether it erased a chain.
+    async fn clear(&self, mark: &Mark<'_>, is_last_use: bool) -> Result<bool> {
+        let was_erased = is_last_use && self.in_folder(mark.project).expire(mark.chain).await?;
+        self.remove(&format!("used/{}.{}.{}", mark.project, mark.chain, mark.day)).await?;
+        Ok(was_erased)
     }
 
     /// Returns whether there was a chain to erase.
     async fn expire(&self, chain: &str) -> Result<bool> {
-        if self.waiting().await?.iter().any(|parked| parked.id.chain() == chain) {
+        let mut holders = Vec::new();
+        for id in self.parked_ids().await? {
+            if id.chain() == chain
+                || self.sources_of(id.chain()).await?.iter().any(|(_, source)| source == chain)
+            {
+                holders.push(id);
+            }
+        }
+        if !self.waiting_among(&holders).await?.is_empty() {
             return self.mark_used(chain).await.map(|()| false);
         }
         let chains = self.chains().await?;
-        self.erase(chain).await?;
+        self.erase(chain, Erasure::Expired).await?;
         if chains.iter().all(|other| other == chain) {
             self.remove(&self.in_project("log")).await?;
         }
@@ -66,22 +132,28 @@ impl Store {
     }
 
     /// What points at the chain goes first, so that nothing is left to point at half of it.
-    pub async fn erase(&self, chain: &str) -> Result<()> {
-        for id in
-            self.list(&self.in_project("parked")).await?.iter().filter_map(|name| HandoffId::parse(name))
-        {
-            if id.chain() == chain {
-                self.unpark(&id).await?;
-            }
+    pub async fn erase(&self, chain: &str, erasure: Erasure) -> Result<()> {
+        for id in self.parked_ids().await?.iter().filter(|id| id.chain() == chain) {
+            self.unpark(id).await?;
         }
         let mut members = self.list(&self.in_chain(chain, "members")).await?;
         members.push(chain.into());
+        let mut erased = Vec::new();
         for member in members {
-            let key = self.in_project(&format!("sessions/{member}"));
+            let key = self.head_key(&member);
             if self.read_json::<Head>(&key).await?.is_none_or(|head| head.id.chain() == chain) {
                 self.remove(&key).await?;
+                erased.push(member);
             }
         }
-        self.remove(&self.in_project(&format!("chains/{chain}"))).await
+        self.remove(&self.chain_folder(chain)).await?;
+        // These come last and may fail, since erasing is how a full disk gets room.
+        for member in &erased {
+            _ = self.mark_erased(member, erasure).await;
+        }
+        if !self.indexes().await?.is_empty() {
+            _ = self.create(&format!("erased/{}.{chain}", self.project), String::new()).await;
+        }
+        Ok(())
     }
 }

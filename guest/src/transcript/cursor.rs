@@ -3,8 +3,8 @@
 use super::event::Event;
 use super::lines::Lines;
 use super::{Format, Reader, no_transcript};
+use crate::host::problem::{Problem, Result};
 use crate::host::{self, Host};
-use crate::problem::{Problem, Result};
 use crate::text::fingerprint;
 use crate::wit::{Effect, Outcome, Span, Transcript};
 use serde::{Deserialize, Serialize};
@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 pub const CHUNK_BYTES: u32 = 2 << 20;
 const MARK_BYTES: usize = 256;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Cursor {
-    /// Of the transcript's name.
+    /// The fingerprint of the transcript's name.
     transcript: u64,
     by_row: bool,
     /// Where the first line that has not been read begins.
@@ -27,7 +27,7 @@ pub struct Cursor {
     /// The last line has no end yet and does not parse. The next reading tries it again.
     #[serde(skip)]
     pub ends_in_half_line: bool,
-    /// In this reading.
+    /// Counts only what has been read since the cursor was loaded.
     #[serde(skip)]
     pub bytes_read: u64,
     #[serde(skip)]
@@ -45,8 +45,20 @@ impl Cursor {
         self.transcript == fingerprint(&transcript.name) && self.by_row == transcript.by_row
     }
 
+    pub fn has_transcript(&self) -> bool {
+        self.transcript != 0
+    }
+
+    pub fn shares_transcript_with(&self, other: &Self) -> bool {
+        (self.transcript, self.by_row) == (other.transcript, other.by_row)
+    }
+
     pub fn format(&self) -> Option<Format> {
-        self.reader.format
+        self.reader.format()
+    }
+
+    pub fn window(&self) -> Option<u32> {
+        self.reader.window()
     }
 
     /// Whether the transcript still has what was last read, in the same place.
@@ -108,6 +120,9 @@ impl Cursor {
         if let Some(ending) = ending.filter(|_| !self.by_row) {
             self.mark = (ending.len() as u32, fingerprint(ending));
         }
+        if is_last {
+            self.reader.finish()?;
+        }
         let has_content = self.has_text || self.skipped_lines > 0 || self.ends_in_half_line;
         match is_last && has_content && self.format().is_none() {
             true => Err(no_transcript()),
@@ -117,7 +132,7 @@ impl Cursor {
 }
 
 /// The bytes, the position after them, and whether they are the last.
-async fn read(host: &Host, position: u64, max_bytes: u32) -> Result<(Vec<u8>, u64, bool)> {
+pub async fn read(host: &Host, position: u64, max_bytes: u32) -> Result<(Vec<u8>, u64, bool)> {
     let outcome = host.perform(Effect::ReadTranscript(Span { position, max_bytes })).await;
     match outcome.map_err(|cause| Problem::new(format!("cannot read the transcript: {cause}")))? {
         Outcome::Chunk(chunk) if chunk.last || chunk.next > position => {
@@ -125,5 +140,22 @@ async fn read(host: &Host, position: u64, max_bytes: u32) -> Result<(Vec<u8>, u6
         }
         Outcome::Missing => Ok((Vec::new(), position, true)),
         _ => Err(host::unexpected()),
+    }
+}
+
+/// How far a chain has read one transcript.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Bookmark {
+    /// The fingerprint of the session's id, since one session's rows may come under several names.
+    pub session: u64,
+    /// The time of the latest row.
+    pub latest_ms: Option<u64>,
+    pub cursor: Cursor,
+}
+
+impl Bookmark {
+    /// Of two in one transcript, whether this one has read more. Time tells it even if the file was rewritten.
+    pub fn is_past(&self, other: &Self) -> bool {
+        (self.latest_ms, self.cursor.position) > (other.latest_ms, other.cursor.position)
     }
 }

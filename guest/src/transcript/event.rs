@@ -1,54 +1,210 @@
 //! What every reader turns its host's rows into.
+//!
+//! The record keeps events in their serialized form, so a name here never changes. It keeps an event's main
+//! text in a field of its own, which is why that text is skipped here.
 
+use crate::text::{clean, clip, fingerprint};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
-#[derive(Debug)]
+/// The most that is kept of a text that only describes an event, such as a command or a todo.
+const MAX_DETAIL_CHARS: usize = 4_000;
+pub const MAX_PLAN_CHARS: usize = 100_000;
+const MAX_LIST_LENGTH: usize = 400;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Event {
     /// The events that follow belong to this row of a tree.
+    #[serde(skip)]
     Row {
         id: u64,
         parent: Parent,
     },
     /// The events that follow happened then, in milliseconds since the epoch.
+    #[serde(skip)]
     Time(u64),
+    /// The provider's count of a request's whole context.
+    #[serde(skip)]
+    Usage(u32),
+    /// A prompt of the user's began to wait for the agent.
+    #[serde(skip)]
+    Queued(String),
+    #[serde(skip)]
+    Unqueued(Departure),
     Folder(String),
     Branch(String),
     Title(String),
+    /// After a rewind, the next turn follows this one.
+    Rewound {
+        to_turn: u32,
+    },
+    /// The user took back this many of their latest prompts, with all that followed.
+    Undone {
+        prompts: u32,
+    },
+    /// Earlier rows lay in a file that is gone.
+    RowsLost,
     Typed {
+        #[serde(skip)]
         text: String,
         manner: Manner,
+        /// The question that it answers, as the agent put it through a tool.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        question: Option<String>,
     },
-    /// A prompt began to wait for the agent. None stands for a message of the host's.
-    Queued(Option<String>),
-    Unqueued(Departure),
-    /// The agent's text and, if the host recorded it, whether tool calls follow.
+    /// The agent's text and, if the host recorded it, whether the turn goes on.
     Said {
+        #[serde(skip)]
         text: String,
         goes_on: Option<bool>,
     },
     Called(Call),
     Returned(Return),
-    /// The host saw a tool run, though the rows of its call may be missing.
+    /// The turn went on after what looked like its end. The rows of the call that followed may be missing.
     ToolRan,
+    /// A subagent changed these files.
+    Edited(Vec<String>),
     Todos(Vec<Todo>),
-    /// The user started the session from a plan that they had approved.
-    PlanAdopted(String),
+    PlanApproved {
+        #[serde(skip)]
+        text: String,
+        path: Option<String>,
+    },
+    /// While it is on, the agent may change nothing.
+    PlanMode(bool),
+    Instructed(Instruction),
+    /// The agent loaded the definitions of these deferred tools.
+    ToolsLoaded(Vec<String>),
+    /// Another agent, a job that ended or the user's own command told the agent something.
+    Reported {
+        #[serde(skip)]
+        text: String,
+        sender: Sender,
+    },
     JobEnded {
         id: String,
     },
     /// The host reported on finished jobs, and the text names them.
-    JobsReported(String),
+    JobsReported {
+        #[serde(skip)]
+        text: String,
+    },
     PullRequest(String),
-    /// The provider's count of a request's whole context.
-    Usage(u32),
-    /// Text in the context that neither the user nor the agent wrote.
-    Context(String),
+    /// Text in the context that neither the user nor the agent is known to have written.
+    Context {
+        #[serde(skip)]
+        text: String,
+    },
     /// A host's summary or an earlier brief.
-    Summary(String),
+    Summary {
+        #[serde(skip)]
+        text: String,
+    },
     /// A summary in a transcript that may keep its first messages and lack the rest.
-    Abridgement(String),
+    Abridgement {
+        #[serde(skip)]
+        text: String,
+    },
     Compacted,
     Interrupted,
+}
+
+impl Event {
+    pub fn typed(text: impl Into<String>, manner: Manner) -> Self {
+        Self::Typed { text: text.into(), manner, question: None }
+    }
+
+    pub fn context(text: impl Into<String>) -> Self {
+        Self::Context { text: text.into() }
+    }
+
+    /// The user ran a command themselves, and the agent was shown it.
+    pub fn users_command(command: &str, output: &str) -> Self {
+        Self::Reported { text: format!("$ {}\n{}", command.trim(), output.trim()), sender: Sender::Shell }
+    }
+
+    /// What the event put into the context.
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Typed { text, .. }
+            | Self::Said { text, .. }
+            | Self::Called(Call { text, .. })
+            | Self::Returned(Return { text, .. })
+            | Self::PlanApproved { text, .. }
+            | Self::Instructed(Instruction { text, .. })
+            | Self::Reported { text, .. }
+            | Self::JobsReported { text }
+            | Self::Context { text }
+            | Self::Summary { text }
+            | Self::Abridgement { text } => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Removes escape codes and secrets. This is the one place where a transcript's text is cleaned.
+    pub fn clean(&mut self) {
+        if let Some(text) = self.text_mut() {
+            clean_whole(text);
+        }
+        match self {
+            Self::Queued(text)
+            | Self::Unqueued(Departure::Absorbed(Some(text)) | Departure::Withdrawn(Some(text))) => {
+                clean_whole(text)
+            }
+            Self::Folder(text)
+            | Self::Branch(text)
+            | Self::Title(text)
+            | Self::PullRequest(text)
+            | Self::JobEnded { id: text }
+            | Self::Typed { question: Some(text), .. }
+            | Self::PlanApproved { path: Some(text), .. }
+            | Self::Reported { sender: Sender::Agent(text) | Sender::Job(text), .. } => clean_detail(text),
+            Self::Edited(names) | Self::ToolsLoaded(names) => clean_names(names),
+            Self::Todos(todos) => clean_todos(todos),
+            Self::Called(call) => call.intent.clean(),
+            Self::Returned(result) => {
+                result.handle.iter_mut().chain(&mut result.output_file).for_each(clean_detail)
+            }
+            Self::Instructed(instruction) => {
+                instruction.path.iter_mut().chain([&mut instruction.name]).for_each(clean_detail)
+            }
+            _ => {}
+        }
+    }
+}
+
+fn clean_whole(text: &mut String) {
+    if let Cow::Owned(cleaned) = clean(text) {
+        *text = cleaned;
+    }
+}
+
+fn clean_within(text: &mut String, limit: usize) {
+    clean_whole(text);
+    if let Cow::Owned(clipped) = clip(text, limit) {
+        *text = clipped;
+    }
+}
+
+fn clean_detail(text: &mut String) {
+    clean_within(text, MAX_DETAIL_CHARS);
+}
+
+fn clean_names(names: &mut Vec<String>) {
+    names.truncate(MAX_LIST_LENGTH);
+    names.iter_mut().for_each(|name| clean_within(name, 400));
+}
+
+fn clean_todos(todos: &mut Vec<Todo>) {
+    if todos.len() > MAX_LIST_LENGTH {
+        todos.retain(|todo| todo.state != TodoState::Closed);
+        todos.truncate(MAX_LIST_LENGTH);
+    }
+    for todo in todos {
+        clean_within(&mut todo.id, 60);
+        clean_within(&mut todo.text, 300);
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -64,7 +220,7 @@ pub enum Parent {
 
 impl Parent {
     pub fn named(id: Option<&str>) -> Self {
-        id.map_or(Self::Root, |id| Self::Row(crate::text::fingerprint(id)))
+        id.map_or(Self::Root, |id| Self::Row(fingerprint(id)))
     }
 }
 
@@ -85,58 +241,187 @@ pub enum Manner {
 /// How a prompt left the queue.
 #[derive(Debug)]
 pub enum Departure {
-    /// The oldest, or the one given, was shown to the agent inside its turn.
+    /// The one given, or else the oldest, was shown to the agent inside its turn.
     Absorbed(Option<String>),
-    /// The oldest became a prompt, which has its own row.
+    /// Something in the queue is about to get a row of its own.
     Submitted,
-    /// The user took back the one given, or all.
+    /// The user took back the one given, or else all.
     Withdrawn(Option<String>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sender {
+    /// A teammate or another session, by its name.
+    Agent(String),
+    /// A subagent or a command in the background, by its id.
+    Job(String),
+    /// A command that the user ran.
+    Shell,
+}
+
+/// Text that tells the agent how to work for as long as the session lasts, and that the user did not type.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Instruction {
+    pub kind: InstructionKind,
+    pub name: String,
+    pub path: Option<String>,
+    #[serde(skip)]
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum InstructionKind {
+    /// The body of a skill or of a command.
+    Skill,
+    /// A rules file that the host loaded for a subfolder or a path.
+    Rules,
+}
+
+impl Instruction {
+    pub fn skill(name: &str, path: Option<String>, text: &str) -> Event {
+        let (name, text) = (name.trim_start_matches('/').into(), text.trim().into());
+        Event::Instructed(Self { kind: InstructionKind::Skill, name, path, text })
+    }
+
+    pub fn rules(path: &str, text: &str) -> Event {
+        let (name, text) = (path.into(), text.trim().into());
+        Event::Instructed(Self { kind: InstructionKind::Rules, name, path: Some(path.into()), text })
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Call {
-    pub id: String,
-    pub tool: String,
-    /// All its arguments, as text.
-    pub arguments: String,
+    /// The fingerprint of the host's id.
+    pub id: u64,
+    /// The tool's name on a line of its own, and then all its arguments.
+    #[serde(skip)]
+    pub text: String,
     pub intent: Intent,
+}
+
+impl Call {
+    pub fn new(id: &str, tool: &str, arguments: &str, intent: Option<Intent>) -> Self {
+        Self {
+            id: fingerprint(id),
+            text: format!("{tool}\n{arguments}"),
+            intent: intent.unwrap_or(Intent::Other),
+        }
+    }
+
+    pub fn tool_and_arguments(&self) -> (&str, &str) {
+        self.text.split_once('\n').unwrap_or((&self.text, ""))
+    }
 }
 
 /// What a tool call means for the work, if it succeeds.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Intent {
-    Edit { paths: Vec<String> },
-    Read { path: String },
-    Run { command: String },
-    Delegate { task: String },
-    PollJob { id: String },
-    StopJob { id: String },
-    ProposePlan { text: String },
-    Ask { question: String },
-    SetTodos { todos: Vec<Todo> },
-    AddTodo { text: String },
-    UpdateTodo { id: String, text: Option<String>, state: Option<TodoState> },
+    Edit {
+        paths: Vec<String>,
+    },
+    Read {
+        path: String,
+    },
+    /// The result is the body of a skill.
+    ReadSkill {
+        path: String,
+    },
+    Run {
+        command: String,
+    },
+    Delegate {
+        task: String,
+    },
+    PollJob {
+        id: String,
+    },
+    StopJob {
+        id: String,
+    },
+    /// It writes to the file in which the host keeps a plan.
+    DraftPlan {
+        path: String,
+    },
+    ProposePlan {
+        text: String,
+    },
+    Ask {
+        question: String,
+    },
+    SetTodos {
+        todos: Vec<Todo>,
+    },
+    AddTodo {
+        text: String,
+    },
+    UpdateTodo {
+        id: String,
+        text: Option<String>,
+        state: Option<TodoState>,
+    },
+    /// It makes other calls, which have events of their own.
+    Script,
     Other,
 }
 
-#[derive(Debug)]
-pub struct Return {
-    pub call: String,
-    pub text: String,
-    pub verdict: Verdict,
-    /// The id of the job that the call left running, or of the todo that it made.
-    pub handle: Option<String>,
+impl Intent {
+    fn clean(&mut self) {
+        match self {
+            Self::Edit { paths } => clean_names(paths),
+            Self::Read { path: text }
+            | Self::ReadSkill { path: text }
+            | Self::DraftPlan { path: text }
+            | Self::Run { command: text }
+            | Self::Delegate { task: text }
+            | Self::PollJob { id: text }
+            | Self::StopJob { id: text }
+            | Self::Ask { question: text }
+            | Self::AddTodo { text } => clean_detail(text),
+            Self::ProposePlan { text } => clean_within(text, MAX_PLAN_CHARS),
+            Self::SetTodos { todos } => clean_todos(todos),
+            Self::UpdateTodo { id, text, .. } => text.iter_mut().chain([id]).for_each(clean_detail),
+            Self::Script | Self::Other => {}
+        }
+    }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Return {
+    /// The `id` of its call.
+    pub call: u64,
+    #[serde(skip)]
+    pub text: String,
+    pub verdict: Verdict,
+    /// A command's exit status, where the host recorded one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i64>,
+    /// The id of the job that the call left running, or of the todo that it made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handle: Option<String>,
+    /// Where that job writes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output_file: Option<String>,
+}
+
+impl Return {
+    pub fn new(call: &str, text: String, verdict: Verdict) -> Self {
+        Self { call: fingerprint(call), text, verdict, exit_code: None, handle: None, output_file: None }
+    }
+}
+
+/// How the host says that a call ended. Nothing is concluded from what the tool printed.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Succeeded,
     Failed,
-    /// The user refused the call, perhaps with words.
-    Refused(Option<String>),
-    /// The user answered these questions.
-    Answered(Vec<(String, String)>),
+    /// It never ran, or was stopped before it had a result.
+    Cancelled,
+    /// The user refused it. Their words, if any, follow as an event of their own.
+    Refused,
 }
 
 impl Verdict {

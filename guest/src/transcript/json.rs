@@ -127,7 +127,7 @@ pub fn todos(list: &Value) -> Vec<Todo> {
         let is_done = item["done"] == true;
         Some(Todo {
             id: field(item, &["id"]).unwrap_or_default(),
-            text: field(item, &["content", "text"])?,
+            text: field(item, &["content", "text", "subject"])?,
             state: TodoState::named(if is_done { "done" } else { item["status"].as_str().unwrap_or("") }),
         })
     };

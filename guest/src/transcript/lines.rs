@@ -3,7 +3,7 @@
 /// Well above a row with several screenshots in it, or the export of a long Hermes session.
 pub const MAX_LINE_BYTES: usize = 32 << 20;
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Lines {
     /// The start of a line that its chunk did not end. Emptied once it is past the limit.
     partial: Vec<u8>,

@@ -1,16 +1,19 @@
 //! Turns any host's transcript into neutral events, a line at a time.
 
 mod claude_code;
+mod codex;
 pub mod cursor;
 pub mod event;
 mod hermes;
 mod json;
 mod lines;
 mod neutral;
+mod opencode;
+mod patch;
 mod pi;
 pub mod user_role;
 
-use crate::problem::Problem;
+use crate::host::problem::Problem;
 use baton_scan::fields;
 use event::Event;
 use serde::{Deserialize, Serialize};
@@ -29,6 +32,11 @@ pub enum Format {
     Arcane,
     Hermes,
     Neutral,
+    /// The first release would take a cursor with this name for damage, so `Reader` never stores it.
+    #[serde(skip)]
+    Codex,
+    #[serde(skip)]
+    OpenCode,
 }
 
 impl Format {
@@ -41,15 +49,19 @@ impl Format {
             Self::Arcane => "arcane",
             Self::Hermes => "hermes",
             Self::Neutral => "neutral",
+            Self::OpenCode => "opencode",
+            Self::Codex => "codex",
         }
     }
 
-    /// How far short of the window that host compacts by default, where that is a fixed count.
-    pub fn reserved_tokens(self) -> u32 {
+    /// The count at which that host compacts by default, where that is known.
+    pub fn trigger(self, window: u32) -> Option<u32> {
         match self {
-            Self::ClaudeCode => 33_000,
-            Self::Pi => 16_384,
-            Self::OhMyPi | Self::Arcane | Self::Hermes | Self::Neutral => 0,
+            Self::ClaudeCode => window.checked_sub(33_000),
+            Self::Pi => window.checked_sub(16_384),
+            Self::OpenCode => window.checked_sub(32_000),
+            Self::Codex => Some(window / 10 * 9),
+            Self::OhMyPi | Self::Arcane | Self::Hermes | Self::Neutral => None,
         }
     }
 }
@@ -63,13 +75,23 @@ struct Outline {
     message: Option<()>,
     messages: Option<()>,
     pad: Option<()>,
-    session_id: Option<()>,
-    hermes_session_id: Option<()>,
+    session_id: Value,
+    hermes_session_id: Value,
     started_at: Option<()>,
     cwd: Value,
     id: Value,
     uuid: Value,
+    info: Option<()>,
+    parts: Option<()>,
+    payload: Option<Payload>,
 }
+
+#[derive(Default)]
+struct Payload {
+    cwd: Option<String>,
+}
+
+fields!(Payload { b"cwd" => cwd });
 
 fields!(Outline {
     b"type" => row_type,
@@ -84,6 +106,9 @@ fields!(Outline {
     b"cwd" => cwd,
     b"id" => id,
     b"uuid" => uuid,
+    b"info" => info,
+    b"parts" => parts,
+    b"payload" => payload,
 });
 
 impl Outline {
@@ -93,54 +118,91 @@ impl Outline {
             None if self.baton.is_number() => {
                 return Err(Problem::new("the transcript is in a newer format: upgrade Baton"));
             }
+            None if self.info.is_some() && self.messages.or(self.parts).is_some() => Format::OpenCode,
             None if self.messages.is_some() && (self.id.is_string() || self.started_at.is_some()) => {
                 Format::Hermes
             }
-            None if self.role.is_string() && (self.id.is_number() || self.hermes_session_id.is_some()) => {
+            None if self.role.is_string() && (self.id.is_number() || !self.hermes_session_id.is_null()) => {
                 Format::Hermes
+            }
+            Some("session_meta" | "event_msg" | "response_item" | "turn_context")
+                if self.payload.is_some() =>
+            {
+                Format::Codex
             }
             Some("title") if self.pad.is_some() => Format::OhMyPi,
             Some("session") if self.id.is_string() || self.cwd.is_string() => Format::Pi,
             Some("message") if self.message.is_some() && self.role.is_null() => Format::Pi,
             Some("user" | "assistant") if self.message.is_some() => Format::ClaudeCode,
-            Some(_) if self.session_id.is_some() || self.uuid.is_string() => Format::ClaudeCode,
+            Some(_) if !self.session_id.is_null() || self.uuid.is_string() => Format::ClaudeCode,
             _ => return Ok(None),
         }))
     }
 }
 
 /// What must be remembered from one line to the next, and so from one handoff to the next.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Reader {
-    pub format: Option<Format>,
+    format: Option<Format>,
     hermes: hermes::Reader,
+    #[serde(default)]
+    claude_code: claude_code::Reader,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    codex: Option<codex::Reader>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    opencode: Option<opencode::Reader>,
     #[serde(skip)]
     lines_before_format: usize,
+    /// A line has held only an opening brace, as an indented document's first does.
+    #[serde(skip)]
+    is_indented: bool,
 }
 
 impl Reader {
+    pub fn format(&self) -> Option<Format> {
+        self.format
+            .or(self.codex.as_ref().map(|_| Format::Codex))
+            .or(self.opencode.as_ref().map(|_| Format::OpenCode))
+    }
+
+    /// The size of the model's context window, if the rows give it.
+    pub fn window(&self) -> Option<u32> {
+        self.codex.as_ref()?.window
+    }
+
     /// Adds the line's events. False means that it is unreadable; an error, that the file is.
     pub fn read(&mut self, line: &[u8], events: &mut Vec<Event>) -> Result<bool, Problem> {
         let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
         if line.is_empty() {
             return Ok(true);
         }
-        if !line.starts_with(b"{") {
-            return if self.format.is_some() { Ok(false) } else { self.pass_over(line).map(|()| false) };
+        if self.format().is_none() && std::mem::take(&mut self.is_indented) && opencode::opens_export(line) {
+            self.opencode = Some(opencode::Reader::inside_export());
         }
-        let format = match self.format {
+        if let Some(reader) = self.opencode.as_mut().filter(|reader| reader.is_in_export()) {
+            return Ok(reader.read(line, events));
+        }
+        if line == b"{" && self.format().is_none() {
+            self.is_indented = true;
+            return self.pass_over(line).map(|()| true);
+        }
+        if !line.starts_with(b"{") {
+            return if self.format().is_some() { Ok(false) } else { self.pass_over(line).map(|()| false) };
+        }
+        let format = match self.format() {
             Some(format) => format,
             None => {
                 let outline = json::parse::<Outline>(line);
-                self.format = outline.as_ref().map_or(Ok(None), Outline::format)?;
-                let Some(format) = self.format else {
+                let Some(format) = outline.as_ref().map_or(Ok(None), Outline::format)? else {
                     return self.pass_over(line).map(|()| outline.is_some());
                 };
+                self.format =
+                    Some(format).filter(|format| !matches!(format, Format::Codex | Format::OpenCode));
                 format
             }
         };
         let is_read = match format {
-            Format::ClaudeCode => json::parse::<claude_code::Row>(line).map(|row| row.read(events)),
+            Format::ClaudeCode => json::parse::<claude_code::Row>(line).map(|row| self.claude_code.read(row, events)),
             Format::Pi | Format::OhMyPi | Format::Arcane => {
                 let row = json::parse(line);
                 if format == Format::Pi && row.as_ref().is_some_and(pi::Row::is_from_fork) {
@@ -151,16 +213,30 @@ impl Reader {
             Format::Hermes => json::parse(line).map(|row| self.hermes.read(row, events)).transpose().map_err(|_| {
                 Problem::new("the export holds several sessions: export one, with `hermes sessions export FILE --session-id ID`")
             })?,
+            Format::Codex => json::parse(line).map(|row| self.codex.get_or_insert_default().read(row, events)),
+            Format::OpenCode => self.opencode.get_or_insert_default().read(line, events).then_some(()),
             Format::Neutral => neutral::Row::parse(line).map(|row| row.read(events)),
         };
         Ok(is_read.is_some())
+    }
+
+    /// Fails if the file, which has ended, was cut short in a way that may have lost most of it.
+    pub fn finish(&self) -> Result<(), Problem> {
+        match self.opencode.as_ref().is_some_and(opencode::Reader::is_in_export) {
+            true => Err(Problem::new(
+                "the export is cut short, as it can be by a pipe: save it with `opencode export ID > FILE`",
+            )),
+            false => Ok(()),
+        }
     }
 
     fn pass_over(&mut self, line: &[u8]) -> Result<(), Problem> {
         self.lines_before_format += 1;
         match line {
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Err(Problem::new("the file is UTF-16: save it as UTF-8")),
-            [0x1F, 0x8B, ..] => Err(Problem::new("the file is compressed: unpack it first")),
+            [0x1F, 0x8B, ..] | [0x28, 0xB5, 0x2F, 0xFD, ..] => {
+                Err(Problem::new("the file is compressed: unpack it first"))
+            }
             [b'['] | [b'[', b'{', ..] if self.lines_before_format == 1 => {
                 Err(Problem::new("the file is one JSON list: put each of its rows on a line of its own"))
             }
@@ -175,15 +251,43 @@ impl Reader {
 
 fn no_transcript() -> Problem {
     Problem::new(
-        "the file is not a transcript: expected one JSON object to a line, from Claude Code, pi, oh-my-pi, \
-         Arcane or Hermes, or in Baton's neutral format",
+        "the file is not a transcript: expected one JSON object to a line, from Claude Code, Codex, OpenCode, pi, \
+         oh-my-pi, Arcane or Hermes, or in Baton's neutral format",
     )
 }
 
 /// The folder that a session started in, from the first bytes of its transcript.
 pub fn working_folder(first_bytes: &[u8]) -> Option<String> {
-    first_bytes.split(|byte| *byte == b'\n').find_map(|line| {
-        let row: Outline = json::parse(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii())?;
-        row.cwd.as_str().map(Into::into)
+    if let Some((_, folder)) = opencode::header(first_bytes) {
+        return Some(folder);
+    }
+    outlines(first_bytes)
+        .find_map(|row| row.cwd.as_str().map(Into::into).or(row.payload.and_then(|payload| payload.cwd)))
+}
+
+/// The host's id for a session, from the name of its file. Codex's is `rollout-TIME-ID`, with more after a revert.
+pub fn session_in_name(file_name: &str) -> Option<&str> {
+    let stem = file_name.strip_suffix(".zst").unwrap_or(file_name).strip_suffix(".jsonl")?;
+    let after_time = stem.strip_prefix("rollout-").and_then(|rest| rest.get("2000-01-01T00-00-00-".len()..));
+    after_time.map_or(Some(stem), |ids| ids.split('_').next())
+}
+
+/// The host's id for a session, from the first bytes of its transcript.
+pub fn session_id(first_bytes: &[u8]) -> Option<String> {
+    if let Some((id, _)) = opencode::header(first_bytes) {
+        return Some(id);
+    }
+    outlines(first_bytes).find_map(|row| {
+        let is_header = row.row_type == "session" || row.messages.is_some();
+        row.session_id
+            .as_str()
+            .or(row.hermes_session_id.as_str())
+            .or(row.id.as_str().filter(|_| is_header))
+            .map(Into::into)
     })
+}
+
+fn outlines(bytes: &[u8]) -> impl Iterator<Item = Outline> {
+    let lines = bytes.split(|byte| *byte == b'\n');
+    lines.filter_map(|line| json::parse(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii()))
 }

@@ -1,8 +1,8 @@
 //! The format that any other host can emit. `docs/embedding.md` defines it.
 
-use super::event::{Call, Event, Intent, Manner, Return, Verdict};
-use super::json;
-use super::user_role::{read_added, read_typed};
+use super::event::{Call, Departure, Event, Instruction, Intent, Manner, Return, Sender, Verdict};
+use super::json::{self, items};
+use super::user_role::{read_added, typed_part};
 use baton_scan::fields;
 use serde_json::Value;
 
@@ -19,8 +19,23 @@ pub struct Row {
     edits: Vec<String>,
     command: Option<String>,
     failed: bool,
+    exit_code: Option<f64>,
+    name: String,
+    path: Option<String>,
     items: Value,
     tokens: f64,
+    // The first release ignored the fields below, so a value of another type is ignored still.
+    manner: Value,
+    answers: Value,
+    goes_on: Value,
+    reads: Value,
+    delegates: Value,
+    asks: Value,
+    proposes: Value,
+    not_run: Value,
+    job: Value,
+    job_output: Value,
+    prompts: Value,
 }
 
 fields!(Row {
@@ -35,11 +50,30 @@ fields!(Row {
     b"edits" => edits,
     b"command" => command,
     b"failed" => failed,
+    b"exit_code" => exit_code,
+    b"name" => name,
+    b"path" => path,
     b"items" => items,
     b"tokens" => tokens,
+    b"manner" => manner,
+    b"answers" => answers,
+    b"goes_on" => goes_on,
+    b"reads" => reads,
+    b"delegates" => delegates,
+    b"asks" => asks,
+    b"proposes" => proposes,
+    b"not_run" => not_run,
+    b"job" => job,
+    b"job_output" => job_output,
+    b"prompts" => prompts,
 });
 
-const KINDS: [&str; 8] = ["user", "agent", "call", "result", "todos", "usage", "compaction", "context"];
+#[rustfmt::skip]
+const KINDS: [&str; 24] = [
+    "user", "agent", "call", "result", "skill", "rules", "todos", "usage", "compaction", "context", "plan",
+    "plan_mode_on", "plan_mode_off", "rewind", "interrupted", "job_ended", "report", "edited", "queued",
+    "unqueued", "tools_loaded", "branch", "pull_request", "user_command",
+];
 
 impl Row {
     /// A field of the wrong type is a mistake to report, except in a kind that a later version adds.
@@ -48,39 +82,90 @@ impl Row {
         (fits || !KINDS.contains(&row.kind.as_str())).then_some(row)
     }
 
-    pub fn read(self, events: &mut Vec<Event>) {
-        events.extend(self.cwd.map(Event::Folder));
-        events.extend(self.title.map(Event::Title));
+    pub fn read(mut self, events: &mut Vec<Event>) {
+        events.extend(self.cwd.take().map(Event::Folder));
+        events.extend(self.title.take().map(Event::Title));
         events.extend(self.at.map(|at| Event::Time(at as u64)));
-        match self.kind.as_str() {
-            "user" => read_typed(&self.text, Manner::Prompt, events),
-            "agent" => events.push(Event::Said { text: self.text, goes_on: None }),
-            "call" => {
-                let mut arguments = json::flatten(self.input);
-                if arguments.is_empty() {
-                    arguments = self.command.clone().unwrap_or_else(|| self.edits.join("\n"));
-                }
-                let intent = match self.command {
-                    _ if !self.edits.is_empty() => Intent::Edit { paths: self.edits },
-                    Some(command) => Intent::Run { command },
-                    None => Intent::Other,
-                };
-                events.push(Event::Called(Call { id: self.id, tool: self.tool, arguments, intent }));
+        let event = match self.kind.as_str() {
+            "user" => return self.read_user(events),
+            "context" => return read_added(&self.text, events),
+            "agent" => Event::Said { text: self.text, goes_on: self.goes_on.as_bool() },
+            "call" => Event::Called(self.into_call()),
+            "result" => Event::Returned(self.into_result()),
+            "skill" => Instruction::skill(&self.name, self.path, &self.text),
+            "rules" => Instruction::rules(&self.path.unwrap_or_default(), &self.text),
+            "todos" => Event::Todos(json::todos(&self.items)),
+            "usage" => Event::Usage(self.tokens as u32),
+            "compaction" => {
+                events.push(Event::Compacted);
+                Event::Summary { text: self.text }
             }
-            "result" => {
-                let verdict = Verdict::from_failure(self.failed);
-                events.push(Event::Returned(Return {
-                    call: self.id,
-                    text: self.text,
-                    verdict,
-                    handle: None,
-                }));
+            "plan" => Event::PlanApproved { text: self.text, path: self.path },
+            "plan_mode_on" => Event::PlanMode(true),
+            "plan_mode_off" => Event::PlanMode(false),
+            "rewind" => Event::Undone { prompts: self.prompts.as_f64().unwrap_or(1.0) as u32 },
+            "interrupted" => Event::Interrupted,
+            "job_ended" => {
+                let sender = Sender::Job(self.id.clone());
+                events.extend((!self.text.is_empty()).then_some(Event::Reported { text: self.text, sender }));
+                Event::JobEnded { id: self.id }
             }
-            "todos" => events.push(Event::Todos(json::todos(&self.items))),
-            "usage" => events.push(Event::Usage(self.tokens as u32)),
-            "compaction" => events.extend([Event::Compacted, Event::Summary(self.text)]),
-            "context" => read_added(&self.text, events),
-            _ => {}
+            "report" => Event::Reported { text: self.text, sender: Sender::Agent(self.name) },
+            "user_command" => Event::users_command(&self.command.unwrap_or_default(), &self.text),
+            "edited" => Event::Edited(self.edits),
+            "queued" => Event::Queued(self.text.trim().into()),
+            "unqueued" => Event::Unqueued(Departure::Withdrawn(Some(self.text.trim().into()))),
+            "tools_loaded" => Event::ToolsLoaded(items(&self.items).iter().filter_map(text_of).collect()),
+            "branch" => Event::Branch(self.name),
+            "pull_request" => Event::PullRequest(self.text),
+            _ => return,
+        };
+        events.push(event);
+    }
+
+    fn read_user(self, events: &mut Vec<Event>) {
+        let question = text_of(&self.answers);
+        let manner = match self.manner.as_str() {
+            _ if question.is_some() => Manner::Answer,
+            Some("mid_turn") => Manner::MidTurn,
+            Some("aside") => Manner::Aside,
+            Some("refusal") => Manner::Refusal,
+            _ => Manner::Prompt,
+        };
+        if let Some(text) = typed_part(&self.text, events) {
+            events.push(Event::Typed { text, manner, question });
         }
     }
+
+    fn into_call(self) -> Call {
+        let mut arguments = json::flatten(self.input);
+        if arguments.is_empty() {
+            arguments = self.command.clone().unwrap_or_else(|| self.edits.join("\n"));
+        }
+        let intent = ((!self.edits.is_empty()).then_some(Intent::Edit { paths: self.edits }))
+            .or(self.command.map(|command| Intent::Run { command }))
+            .or(text_of(&self.reads).map(|path| Intent::Read { path }))
+            .or(text_of(&self.delegates).map(|task| Intent::Delegate { task }))
+            .or(text_of(&self.asks).map(|question| Intent::Ask { question }))
+            .or(text_of(&self.proposes).map(|text| Intent::ProposePlan { text }));
+        Call::new(&self.id, &self.tool, &arguments, intent)
+    }
+
+    fn into_result(self) -> Return {
+        let verdict = match self.not_run.as_str() {
+            Some("refused") => Verdict::Refused,
+            Some("cancelled") => Verdict::Cancelled,
+            _ => Verdict::from_failure(self.failed),
+        };
+        Return {
+            exit_code: self.exit_code.map(|code| code as i64),
+            handle: text_of(&self.job),
+            output_file: text_of(&self.job_output),
+            ..Return::new(&self.id, self.text, verdict)
+        }
+    }
+}
+
+fn text_of(value: &Value) -> Option<String> {
+    value.as_str().map(Into::into)
 }

@@ -1,6 +1,6 @@
 //! Session files of pi (versions 1 to 3) and of its forks, oh-my-pi and Arcane.
 
-use super::event::{Call, Event, Intent, Manner, Parent, Return, Verdict};
+use super::event::{Call, Event, Instruction, Intent, Manner, Parent, Return, Verdict};
 use super::json::{self, Content, field, items};
 use super::user_role::{read_added, read_typed};
 use crate::text::{between, fingerprint, time};
@@ -22,6 +22,8 @@ pub struct Row {
     summary: Option<String>,
     custom_type: Option<String>,
     content: Content,
+    attribution: Option<String>,
+    details: Details,
     message: Message,
 }
 
@@ -36,6 +38,8 @@ fields!(Row {
     b"summary" => summary,
     b"customType" => custom_type,
     b"content" => content,
+    b"attribution" => attribution,
+    b"details" => details,
     b"message" => message,
 });
 
@@ -53,6 +57,7 @@ struct Message {
     details: Details,
     command: Option<String>,
     output: Option<String>,
+    is_withheld: bool,
 }
 
 fields!(Message {
@@ -68,6 +73,7 @@ fields!(Message {
     b"details" => details,
     b"command" => command,
     b"output" => output,
+    b"excludeFromContext" => is_withheld,
 });
 
 #[derive(Default)]
@@ -86,6 +92,11 @@ struct Details {
     selected_options: Value,
     custom_input: Value,
     question: Value,
+    results: Value,
+    timed_out: bool,
+    name: Option<String>,
+    path: Option<String>,
+    args: Option<String>,
 }
 
 fields!(Details {
@@ -94,6 +105,11 @@ fields!(Details {
     b"selectedOptions" => selected_options,
     b"customInput" => custom_input,
     b"question" => question,
+    b"results" => results,
+    b"timedOut" => timed_out,
+    b"name" => name,
+    b"path" => path,
+    b"args" => args,
 });
 
 impl Row {
@@ -114,14 +130,27 @@ impl Row {
                 self.message.read(events);
             }
             "compaction" => {
-                events.extend([Event::Compacted, Event::Summary(self.summary.unwrap_or_default())])
+                events.extend([Event::Compacted, Event::Summary { text: self.summary.unwrap_or_default() }])
             }
-            "branch_summary" => events.extend(self.summary.map(Event::Context)),
+            "branch_summary" => events.extend(self.summary.map(Event::context)),
             "custom_message" => {
                 let text = self.content.take_text();
                 match self.custom_type.as_deref() {
-                    Some("handoff") => events.push(Event::Summary(text)),
-                    Some("async-result") => events.push(Event::JobsReported(text)),
+                    Some("handoff") => events.push(Event::Summary { text }),
+                    Some("async-result") => events.push(Event::JobsReported { text }),
+                    Some("skill-prompt") => {
+                        let Details { name, path, args, .. } = self.details;
+                        let name = name.unwrap_or_default();
+                        if self.attribution.as_deref() == Some("user") {
+                            events.extend(self.timestamp.as_deref().and_then(time::parse).map(Event::Time));
+                            read_typed(
+                                &format!("/skill:{name} {}", args.unwrap_or_default()),
+                                Manner::Prompt,
+                                events,
+                            );
+                        }
+                        events.push(Instruction::skill(&name, path, &text));
+                    }
                     _ => read_added(&text, events),
                 }
             }
@@ -137,13 +166,14 @@ impl Message {
             "user" if self.synthetic || self.attribution.as_deref() == Some("agent") => {
                 read_added(&text, events)
             }
-            "user" if text.starts_with(SUMMARY_REQUEST) => events.push(Event::Context(text)),
+            "user" if text.starts_with(SUMMARY_REQUEST) => events.push(Event::context(text)),
             "user" => read_prompt(&text, events),
             "assistant" => self.read_assistant(text, events),
             "toolResult" => self.read_result(text, events),
-            "bashExecution" => {
+            // With `!!`, the user keeps a command from the model, so recall must not bring it there.
+            "bashExecution" if !self.is_withheld => {
                 let (command, output) = (self.command.unwrap_or_default(), self.output.unwrap_or_default());
-                events.push(Event::Context(format!("$ {command}\n{output}")));
+                events.push(Event::users_command(&command, &output));
             }
             "custom" | "hookMessage" | "developer" => read_added(&text, events),
             _ => {}
@@ -157,7 +187,7 @@ impl Message {
         let stop_reason = self.stop_reason.as_deref();
         events.push(Event::Said {
             text,
-            goes_on: stop_reason.map(|reason| matches!(reason, "toolUse" | "aborted" | "error")),
+            goes_on: stop_reason.map(|reason| matches!(reason, "toolUse" | "length" | "aborted" | "error")),
         });
         match stop_reason {
             // The calls of a reply that broke off were never run.
@@ -167,47 +197,76 @@ impl Message {
         }
         for block in self.content.0.into_iter().filter(|block| block.kind == "toolCall") {
             let tool = block.name.unwrap_or_default();
-            let intent = intent(&tool, &block.input).unwrap_or(Intent::Other);
-            let arguments = json::flatten(block.input);
-            events.push(Event::Called(Call { id: block.id.unwrap_or_default(), tool, arguments, intent }));
+            let (id, intent) = (block.id.unwrap_or_default(), intent(&tool, &block.input));
+            events.push(Event::Called(Call::new(&id, &tool, &json::flatten(block.input), intent)));
         }
     }
 
     fn read_result(self, text: String, events: &mut Vec<Event>) {
         let details = self.details;
-        let mut verdict = Verdict::from_failure(self.is_error);
-        if details.phases.is_array() && verdict == Verdict::Succeeded {
+        let call = self.tool_call_id.unwrap_or_default();
+        let mut result = Return::new(&call, text, Verdict::from_failure(self.is_error));
+        result.handle = field(&details.job, &["jobId"]).filter(|_| details.job["state"] == "running");
+        if self.tool_name.as_deref() == Some("bash") && result.handle.is_none() {
+            read_exit_status(&mut result);
+        }
+        events.push(Event::Returned(result));
+        if details.phases.is_array() && !self.is_error {
             events.push(Event::Todos(
                 items(&details.phases).iter().flat_map(|phase| json::todos(&phase["tasks"])).collect(),
             ));
         }
-        let answer = json::flatten(Value::Array(vec![details.selected_options, details.custom_input]));
-        if self.tool_name.as_deref() == Some("ask") && !answer.is_empty() {
-            verdict = Verdict::Answered(vec![(json::flatten(details.question), answer)]);
+        // When the time runs out, oh-my-pi picks an option itself.
+        if self.tool_name.as_deref() == Some("ask") && !details.timed_out {
+            events.extend(answer(&details.question, &details.selected_options, &details.custom_input));
+            let answered = items(&details.results).iter().filter(|each| each["timedOut"] != true);
+            events.extend(answered.filter_map(|each| {
+                answer(&each["question"], &each["selectedOptions"], &each["customInput"])
+            }));
         }
-        let handle = field(&details.job, &["jobId"]).filter(|_| details.job["state"] == "running");
-        events.push(Event::Returned(Return {
-            call: self.tool_call_id.unwrap_or_default(),
-            text,
-            verdict,
-            handle,
-        }));
     }
+}
+
+/// The host adds a last line to the output of a command that did not succeed.
+fn read_exit_status(result: &mut Return) {
+    let (output, last_line) = result.text.rsplit_once('\n').unwrap_or(("", &result.text));
+    let code = last_line.strip_prefix("Command exited with code ").and_then(|code| code.parse().ok());
+    match result.verdict {
+        Verdict::Succeeded => result.exit_code = Some(0),
+        _ if code.is_some() => (result.exit_code, result.text) = (code, output.trim_end().into()),
+        _ if last_line == "Command aborted" || last_line.starts_with("Skipped due to queued user") => {
+            result.verdict = Verdict::Cancelled
+        }
+        _ => {}
+    }
+}
+
+fn answer(question: &Value, chosen: &Value, typed: &Value) -> Option<Event> {
+    let text = json::flatten(Value::Array(vec![chosen.clone(), typed.clone()]));
+    let question = question.as_str().map(Into::into);
+    (!text.is_empty()).then_some(Event::Typed { text, manner: Manner::Answer, question })
 }
 
 /// pi puts a skill's or an attached file's whole text before what was typed.
 fn read_prompt(text: &str, events: &mut Vec<Event>) {
-    let mut typed = text;
-    let mut command = String::new();
+    let (mut typed, mut command, mut added) = (text, String::new(), Vec::new());
     for (open, close) in [("<skill name=\"", "</skill>"), ("<file name=\"", "</file>")] {
-        while let Some((added, rest)) = typed.split_once(close).filter(|_| typed.starts_with(open)) {
-            let name = between(added, open, "\"").unwrap_or_default();
-            command += &if close == "</skill>" { format!("/skill:{name} ") } else { format!("@{name} ") };
-            events.push(Event::Context(added.into()));
+        // A file may hold the closing tag, so only the last one is surely the host's.
+        if let Some((block, rest)) = typed.rsplit_once(close).filter(|_| typed.starts_with(open)) {
+            let name = between(block, open, "\"").unwrap_or_default();
+            if close == "</skill>" {
+                let (tag, body) = block.split_once('>').unwrap_or_default();
+                added.push(Instruction::skill(name, between(tag, "location=\"", "\"").map(Into::into), body));
+                command += &format!("/skill:{name} ");
+            } else {
+                added.push(Event::context(block));
+                command += &format!("@{name} ");
+            }
             typed = rest.trim_start();
         }
     }
     read_typed(&(command + typed), Manner::Prompt, events);
+    events.append(&mut added);
 }
 
 fn intent(tool: &str, input: &Value) -> Option<Intent> {
@@ -216,7 +275,16 @@ fn intent(tool: &str, input: &Value) -> Option<Intent> {
         "edit" | "write" => {
             Intent::Edit { paths: path().map_or_else(|| tagged_paths(input), |path| vec![path]) }
         }
-        "read" => Intent::Read { path: path()? },
+        "read" => {
+            let path = path()?;
+            let is_skill = path.rsplit(['/', '\\']).next() == Some("SKILL.md")
+                || path.strip_prefix("skill://").is_some_and(|name| !name.contains('/'));
+            if is_skill && input["offset"].is_null() {
+                Intent::ReadSkill { path }
+            } else {
+                Intent::Read { path }
+            }
+        }
         "bash" => Intent::Run { command: field(input, &["command"])? },
         "task" => Intent::Delegate { task: field(input, &["description", "i", "prompt"])? },
         "ask" => Intent::Ask {

@@ -1,5 +1,7 @@
 //! What Baton does as a session goes on: at each reading, and at each moment.
 
+mod claim;
+mod compaction;
 mod moments;
 mod readings;
 mod trigger;
@@ -8,39 +10,75 @@ mod weight;
 pub use moments::on_turn;
 pub use readings::on_usage;
 
-use crate::scene::{Scene, Visit};
-use crate::session::{Phase, Topic};
-use crate::wit::{Effect, NoticeKind, Plain};
+use crate::host::situation::is_set;
+use crate::session::{Caller, Phase, Topic, Workspace};
+use crate::settings::{Setting, Source};
+use crate::setup;
+use crate::wit::{Audience, Effect, NoticeKind, Plain};
 use crate::wording::notices;
 
 /// Brings the host's trigger and status line into step with the settings.
-pub async fn apply_settings(scene: &mut Scene) {
-    trigger::adjust(scene).await;
-    show_status(scene).await;
+pub async fn apply_settings(workspace: &Workspace) {
+    trigger::adjust(workspace).await;
+    restore_summaries(workspace).await;
+    show_status(workspace).await;
 }
 
-async fn report_faults(scene: &Scene) {
-    if !scene.is_active() {
+/// Once for each session, so that `doctor` can tell that the host's hooks fire. It holds no text, so `off` allows it.
+async fn leave_sign(workspace: &Workspace) {
+    let has_left_one = std::mem::replace(&mut workspace.session.borrow_mut().has_left_sign, true);
+    if !has_left_one {
+        setup::leave_sign(&workspace.store, workspace.facts()).await;
+    }
+}
+
+/// A variable turns Baton off for one process, which must not change the host for all others.
+async fn restore_summaries(workspace: &Workspace) {
+    let Workspace { settings, situation, .. } = workspace;
+    if settings.is_enabled
+        || settings.source(Setting::Enabled) != Source::Saved
+        || !is_set(&situation.host.extra, "summaries-off")
+    {
         return;
     }
-    if let Some(problem) = &scene.settings.store_problem {
-        scene.tell_once(Topic::Failure, NoticeKind::Failed, &notices::failed(problem)).await;
+    let (kind, text) = match workspace.host.extension("restore-summaries", Vec::new()).await {
+        Ok(_) => (NoticeKind::Info, notices::SUMMARIES_RESTORED.into()),
+        Err(problem) => (NoticeKind::Failed, notices::summaries_not_restored(&problem)),
+    };
+    workspace.host.notify(kind, text).await;
+}
+
+async fn report_faults(workspace: &Workspace) {
+    if workspace.settings.is_enabled && workspace.situation.audience != Audience::Subagent {
+        for fault in workspace.facts().shortcomings() {
+            workspace.tell_once(Topic::Text(&fault.what), NoticeKind::Warning, &fault.line()).await;
+        }
     }
-    for fault in &scene.settings.faults {
-        let text = notices::bad_setting(fault, scene.settings.threshold.is_none());
-        scene.tell_once(Topic::Text(&fault.what), NoticeKind::Warning, &text).await;
+    if !workspace.is_active() {
+        return;
+    }
+    if let Some(problem) = &workspace.settings.store_problem {
+        workspace.tell_once(Topic::Failure, NoticeKind::Failed, &notices::failed(problem)).await;
+    }
+    for fault in &workspace.settings.faults {
+        let text = notices::bad_setting(&fault.line(), workspace.settings.threshold.is_none());
+        workspace.tell_once(Topic::Text(&fault.what), NoticeKind::Warning, &text).await;
     }
 }
 
-pub async fn show_status(visit: &Visit) {
+/// Tells the host where the session now stands.
+pub async fn show_status(caller: &Caller) {
+    claim::update(caller).await;
     let text = {
-        let mut session = visit.session.borrow_mut();
-        let text = match (session.gauge.level, &session.phase) {
+        let mut session = caller.session.borrow_mut();
+        let text = match (session.gauge.level, session.phase()) {
             _ if session.active_settings().is_none() => String::new(),
-            (Some(level), _) => {
-                notices::status_line(level, session.lines(), session.receipt_reminders.is_some())
-            }
-            (None, Phase::Settling { .. }) => notices::STATUS_FRESH.into(),
+            (Some(level), _) => notices::status_line(
+                &level.short(),
+                session.lines().map(|lines| lines.handoff),
+                session.receipt_reminders.is_some(),
+            ),
+            (None, Phase::Fresh { .. }) => notices::STATUS_FRESH.into(),
             (None, _) => return,
         };
         if text == session.status_line || !session.known.as_ref().is_some_and(|known| known.shows_status) {
@@ -49,5 +87,5 @@ pub async fn show_status(visit: &Visit) {
         session.status_line.clone_from(&text);
         text
     };
-    _ = visit.host.act(Effect::ShowStatus(Plain { text })).await;
+    _ = caller.host.act(Effect::ShowStatus(Plain { text })).await;
 }

@@ -1,152 +1,122 @@
 //! What each point in a session's life calls for.
 
-use super::{apply_settings, report_faults, show_status, trigger, weight};
-use crate::handoff::{self, Occasion, delivery, note, overflow, receipt};
-use crate::problem::Result;
-use crate::scene::{Scene, Visit};
-use crate::session::{Cause, Order, Phase, Topic};
-use crate::text::percent_of;
-use crate::wit::{Ability, Compaction, CompactionCause, Moment, NoticeKind};
+use super::{apply_settings, compaction, leave_sign, report_faults, show_status, trigger, weight};
+use crate::handoff::{self, AllowedRoutes, delivery, note, overflow, receipt};
+use crate::host::problem::Result;
+use crate::host::situation::value_of;
+use crate::memory::{pins, recorder};
+use crate::session::{Caller, Cause, Order, Topic, Workspace};
+use crate::store::chain::session_name;
+use crate::wit::{Ability, Moment, NoticeKind, Pair};
 use crate::wording::notices;
 
-/// After a stop, a context that has grown to this share of its level has new work worth a handoff.
-const GROWN_PERCENT: u32 = 125;
-
-pub async fn on_turn(visit: &Visit, moment: Moment) -> Result<()> {
+pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<()> {
     match moment {
-        Moment::Started => apply_settings(&mut Scene::open(visit).await?).await,
-        Moment::Prompted => prompted(&mut Scene::open(visit).await?).await,
-        Moment::Paused => at_rest(visit, Cause::Paused).await?,
-        Moment::Finished => at_rest(visit, Cause::Finished).await?,
-        Moment::Refused(error) if overflow::is_overflow(&error) => {
-            let mut scene = Scene::open(visit).await?;
-            if scene.is_active() {
-                handoff::attempt(&mut scene, Order { cause: Cause::Overflow, goal: None }, Occasion::Free)
-                    .await;
-                show_status(visit).await;
+        Moment::Started => apply_settings(&Workspace::open(caller).await?).await,
+        Moment::Prompted => prompted(&Workspace::open(caller).await?).await,
+        Moment::Paused => at_rest(caller, Cause::Paused).await?,
+        Moment::Finished => {
+            caller.session.borrow_mut().drop_users_order();
+            at_rest(caller, Cause::Finished).await?
+        }
+        Moment::Refused(error) if overflow::is_overflow(&error, extra) => {
+            let mut workspace = Workspace::open(caller).await?;
+            if workspace.is_active() {
+                handoff::attempt(&mut workspace, Order::because(Cause::Overflow), AllowedRoutes::Any).await;
+                show_status(caller).await;
             }
         }
-        Moment::Compacting(compaction) => compacting(&mut Scene::open(visit).await?, compaction).await,
-        Moment::Compacted => compacted(&mut Scene::open(visit).await?).await,
-        Moment::Renamed(renaming) if renaming.previous != visit.stamp.session => {
-            let previous = visit.sessions.borrow_mut().remove(&renaming.previous);
-            if let Some(previous) = previous.filter(|_| visit.session.borrow().known.is_none()) {
-                visit.session.replace(previous.borrow().clone());
-            }
-            delivery::follow_renaming(&Scene::open(visit).await?, &renaming.previous).await?;
+        Moment::Compacting(announced) => {
+            compaction::compacting(&mut Workspace::open(caller).await?, announced).await;
+            show_status(caller).await;
         }
-        Moment::Ended => _ = visit.sessions.borrow_mut().remove(&visit.stamp.session),
+        Moment::Compacted => {
+            compaction::compacted(&mut Workspace::open(caller).await?).await;
+            show_status(caller).await;
+        }
+        Moment::Renamed(renaming) if renaming.previous != caller.stamp.session => {
+            let previous = caller.sessions.borrow_mut().remove(&renaming.previous);
+            if let Some(previous) = previous.filter(|_| caller.session.borrow().known.is_none()) {
+                caller.session.replace(previous.borrow().clone());
+            }
+            let workspace = Workspace::open(caller).await?;
+            delivery::follow_renaming(&workspace.store, &renaming.previous, &workspace.session_id).await?;
+        }
+        Moment::Other(extension) if extension.name == "record" => {
+            // Work that was taken over, or handed to a new session, goes on without a prompt.
+            if !caller.session.borrow().has_left_sign
+                && value_of(&extension.fields, "imported-at-ms").is_none()
+            {
+                leave_sign(&Workspace::open(caller).await?).await;
+            }
+            recorder::on_record(caller, &extension.fields).await?
+        }
+        Moment::Ended => _ = caller.sessions.borrow_mut().remove(&caller.stamp.session),
         Moment::Refused(_) | Moment::Renamed(_) | Moment::Other(_) => {}
     }
     Ok(())
 }
 
-async fn prompted(scene: &mut Scene) {
-    report_faults(scene).await;
-    apply_settings(scene).await;
-    if !scene.is_active() || scene.settings.store_problem.is_some() {
+async fn prompted(workspace: &Workspace) {
+    leave_sign(workspace).await;
+    report_faults(workspace).await;
+    apply_settings(workspace).await;
+    if !workspace.is_active() || workspace.settings.store_problem.is_some() {
         return;
     }
-    match deliver(scene).await {
-        // A brief may take all that the host can inject.
+    _ = pins::show_new(workspace.source()).await;
+    match deliver(workspace).await {
+        // A brief, or pins, may take all that the host can inject.
         Ok(true) => return,
         Ok(false) => {}
         Err(problem) => {
-            scene.tell_once(Topic::Failure, NoticeKind::Failed, &notices::not_delivered(&problem)).await
+            workspace.tell_once(Topic::Failure, NoticeKind::Failed, &notices::not_delivered(&problem)).await
         }
     }
-    weight::suggest(scene).await;
-    if scene.can(Ability::Inject) {
+    weight::suggest(workspace, workspace.source()).await;
+    if workspace.situation.can(Ability::Inject) {
+        let note = note::request(workspace, &workspace.situation);
         let requests: Vec<String> =
-            [receipt::reminder(scene).await, note::request(scene)].into_iter().flatten().collect();
+            [receipt::reminder(workspace).await, note].into_iter().flatten().collect();
         if !requests.is_empty() {
-            _ = scene.host.inject(requests.join("\n")).await;
+            _ = workspace.host.inject(requests.join("\n")).await;
         }
     }
 }
 
-/// Returns whether a brief was injected.
-async fn deliver(scene: &Scene) -> Result<bool> {
-    let Some(head) = scene.store.head(scene.session_id()).await? else {
-        return delivery::offer_unasked(scene).await;
-    };
-    let today = scene.store.today();
-    if scene.session.borrow_mut().marked_day.replace(today) != Some(today) {
-        _ = scene.store.mark_used(head.id.chain()).await;
+/// Returns whether a brief or pins were injected.
+async fn deliver(workspace: &Workspace) -> Result<bool> {
+    let (store, session) = (&workspace.store, &workspace.session_id);
+    let head = store.head(session).await?;
+    let chain = head.as_ref().map_or_else(|| session_name(session), |head| head.id.chain().into());
+    if workspace.session.borrow_mut().marked_day.replace(store.today()) != Some(store.today()) {
+        _ = store.keep_alive(&chain).await;
     }
-    Ok(head.is_owed && scene.can(Ability::Inject) && delivery::pay_owed(scene, &head.id, true).await?)
+    let has_brief = match head {
+        Some(head) => delivery::deliver_due(workspace, head, delivery::Arrival::Unasked).await?,
+        None => delivery::offer_unasked(workspace).await?,
+    };
+    Ok(has_brief || pins::give_new(workspace.source(), &chain).await?)
 }
 
 /// No tool is running, so the threshold can be acted on.
-async fn at_rest(visit: &Visit, cause: Cause) -> Result<()> {
+async fn at_rest(caller: &Caller, cause: Cause) -> Result<()> {
     let is_due = || {
-        let session = visit.session.borrow();
-        session.is_due(visit.stamp.now_ms) && !trigger::is_left_to_host(&session)
+        let session = caller.session.borrow();
+        session.is_due(caller.stamp.now_ms) && !trigger::is_left_to_host(&session)
     };
     if is_due() {
         // The settings may have changed since the last prompt.
-        let mut scene = Scene::open(visit).await?;
-        report_faults(&scene).await;
+        let mut workspace = Workspace::open(caller).await?;
+        report_faults(&workspace).await;
         if is_due() {
-            handoff::attempt(&mut scene, Order { cause, goal: None }, Occasion::Free).await;
+            handoff::attempt(&mut workspace, Order::because(cause), AllowedRoutes::Any).await;
         }
     } else if cause == Cause::Finished
-        && visit.session.borrow().receipt_reminders.is_some_and(|left| left > 0)
+        && caller.session.borrow().receipt_reminders.is_some_and(|left| left > 0)
     {
-        receipt::check(&Scene::open(visit).await?).await;
+        receipt::check(&Workspace::open(caller).await?).await;
     }
-    show_status(visit).await;
+    show_status(caller).await;
     Ok(())
-}
-
-async fn compacting(scene: &mut Scene, compaction: Compaction) {
-    let is_answered = match order_for(scene, compaction) {
-        Some(order) => handoff::attempt(scene, order, Occasion::Compacting).await,
-        None => false,
-    };
-    scene.session.borrow_mut().left_compaction_to_host = !is_answered;
-    show_status(scene).await;
-}
-
-/// None leaves the compaction to the host.
-fn order_for(scene: &Scene, compaction: Compaction) -> Option<Order> {
-    let mut session = scene.session.borrow_mut();
-    if let Phase::Requested { order, .. } = session.phase.clone() {
-        session.phase = Phase::Watching;
-        return Some(order);
-    }
-    let cause = match compaction.cause {
-        CompactionCause::Requested => Cause::HostCommand,
-        CompactionCause::Overflow => Cause::Overflow,
-        CompactionCause::Threshold | CompactionCause::Other => Cause::HostTrigger,
-    };
-    let is_suspended = session.active_settings()?.threshold.is_none();
-    let level = session.gauge.level.map_or(0, |level| level.tokens);
-    let is_stopped =
-        matches!(session.phase, Phase::Stopped { tokens } if level < percent_of(tokens, GROWN_PERCENT));
-    let goal = compaction.goal.as_deref().and_then(handoff::goal);
-    (cause != Cause::HostTrigger || !(is_suspended || is_stopped)).then_some(Order { cause, goal })
-}
-
-async fn compacted(scene: &mut Scene) {
-    let was_left = std::mem::take(&mut scene.session.borrow_mut().left_compaction_to_host);
-    if scene.is_active() && !was_left && scene.can(Ability::Inject) {
-        let owed = async |scene: &Scene| {
-            scene.store.head(scene.session_id()).await.ok().flatten().filter(|head| head.is_owed)
-        };
-        let mut head = owed(scene).await;
-        if head.is_none()
-            && handoff::attempt(scene, Order { cause: Cause::HostTrigger, goal: None }, Occasion::Compacted)
-                .await
-        {
-            head = owed(scene).await;
-        }
-        if let Some(head) = head
-            && let Err(problem) = delivery::pay_owed(scene, &head.id, false).await
-        {
-            scene.tell_once(Topic::Failure, NoticeKind::Failed, &notices::not_delivered(&problem)).await;
-        }
-    }
-    scene.session.borrow_mut().start_afresh();
-    show_status(scene).await;
 }

@@ -1,42 +1,50 @@
 //! A reading moves the gauge, and may warn. An ordinary one asks the host for nothing else.
 
-use super::{report_faults, show_status};
-use crate::gauge::Level;
+use super::{report_faults, show_status, trigger};
 use crate::handoff::{self, TOO_FULL_PERCENT};
 use crate::history::History;
-use crate::problem::Result;
-use crate::scene::{Scene, Visit};
-use crate::session::{Phase, Session, Topic};
+use crate::host::problem::Result;
+use crate::session::gauge::Level;
+use crate::session::{Caller, Change, Phase, Session, Topic, Workspace};
 use crate::text::percent_of;
 use crate::wit::{NoticeKind, Reading};
 use crate::wording::notices;
 
-pub async fn on_usage(visit: &Visit, reading: Reading) -> Result<()> {
-    if visit.session.borrow().known.is_none() {
-        report_faults(&Scene::open(visit).await?).await;
+/// Dense output takes more tokens than Baton's estimate of it.
+const CARRIED_ESTIMATE_PERCENT: u32 = 150;
+
+pub async fn on_usage(caller: &Caller, reading: Reading) -> Result<()> {
+    if caller.session.borrow().known.is_none() {
+        report_faults(&Workspace::open(caller).await?).await;
     }
     let (level, is_active) = {
-        let mut session = visit.session.borrow_mut();
+        let mut session = caller.session.borrow_mut();
         session.take_limits(&reading);
+        if reading.counted.is_some() {
+            session.drop_users_order();
+        }
         (session.gauge.read(&reading), session.active_settings().is_some())
     };
     let level = match level {
         Some(level) => level,
         None if is_active && reading.counted.is_none() && reading.estimated.is_none() => {
-            let history = History::read(&Scene::open(visit).await?).await?;
-            Level { tokens: history.progress.ledger.load.estimate(), is_estimate: true }
+            let history = History::read(Workspace::open(caller).await?.source()).await?;
+            Level { tokens: history.ledger.load.estimate(), is_estimate: true }
         }
         None => return Ok(()),
     };
-    let verdict = judge(&mut visit.session.borrow_mut(), level);
-    show_status(visit).await;
+    let verdict = judge(&mut caller.session.borrow_mut(), level);
+    if reading.counted.is_some() {
+        trigger::count_request(caller).await?;
+    }
+    show_status(caller).await;
     match verdict {
         Verdict::Quiet => {}
-        Verdict::Near(text) => visit.tell_once(Topic::Warning, NoticeKind::Warning, &text).await,
+        Verdict::Near(text) => caller.tell_once(Topic::Warning, NoticeKind::Warning, &text).await,
         Verdict::Blind => {
-            visit.tell_once(Topic::Text("window"), NoticeKind::Warning, notices::UNKNOWN_WINDOW).await
+            caller.tell_once(Topic::Text("window"), NoticeKind::Warning, notices::UNKNOWN_WINDOW).await
         }
-        Verdict::Stop(reason) => handoff::hold_back(&Scene::open(visit).await?, &reason).await,
+        Verdict::Stop(reason) => handoff::hold_back(&Workspace::open(caller).await?, &reason).await,
     }
     Ok(())
 }
@@ -52,19 +60,19 @@ enum Verdict {
 fn judge(session: &mut Session, level: Level) -> Verdict {
     let (tokens, lines) = (level.tokens, session.lines());
     let mut verdict = None;
-    if let Phase::Settling { tokens_before, saw_old_reading } = session.phase {
+    if let Phase::Fresh { tokens_before, carried_tokens, saw_old_reading } = *session.phase() {
         let is_high = lines.is_some_and(|lines| tokens >= lines.warning);
         let looks_old =
             is_high && (percent_of(tokens_before, 90)..=percent_of(tokens_before, 115)).contains(&tokens);
         if looks_old && !saw_old_reading {
-            session.phase = Phase::Settling { tokens_before, saw_old_reading: true };
+            session.change(Change::OldReading);
             return Verdict::Quiet;
         }
-        session.phase = Phase::Watching;
-        if let Some(lines) = lines.filter(|lines| tokens >= percent_of(lines.handoff, TOO_FULL_PERCENT)) {
-            session.phase = Phase::Stopped { tokens };
-            verdict = Some(Verdict::Stop(notices::still_full(level, lines)));
-        }
+        // Results that were carried over go with the next handoff, so they do not show that one is useless.
+        let lasting = tokens.saturating_sub(percent_of(carried_tokens, CARRIED_ESTIMATE_PERCENT));
+        let too_full = lines.filter(|lines| lasting >= percent_of(lines.handoff, TOO_FULL_PERCENT));
+        session.change(if too_full.is_some() { Change::FoundFull { tokens } } else { Change::FoundRoom });
+        verdict = too_full.map(|lines| Verdict::Stop(notices::still_full(&level.short(), lines.handoff)));
     }
     session.gauge.level = Some(level);
     let Some(lines) = lines else {
@@ -74,12 +82,12 @@ fn judge(session: &mut Session, level: Level) -> Verdict {
     if tokens < lines.warning {
         session.forget(&Topic::Warning);
         session.held_back = None;
-        if matches!(session.phase, Phase::Spent | Phase::Stopped { .. }) {
-            session.phase = Phase::Watching;
-        }
+        session.change(Change::FellBelowWarning);
     }
-    verdict.unwrap_or(match session.phase {
-        Phase::Watching if tokens >= lines.warning => Verdict::Near(notices::near(level, lines)),
+    verdict.unwrap_or(match session.phase() {
+        Phase::Watching if tokens >= lines.warning => {
+            Verdict::Near(notices::near(&level.short(), lines.handoff))
+        }
         _ => Verdict::Quiet,
     })
 }

@@ -1,13 +1,16 @@
 //! Hosts that interrupt a turn only at their own compaction trigger.
 
-use crate::scene::Scene;
-use crate::session::{MovedTrigger, Phase, Session, Topic};
+use crate::host::Host;
+use crate::host::problem::Result;
+use crate::session::{Caller, MovedTrigger, Phase, Session, Topic, Workspace};
 use crate::text::percent_of;
 use crate::wit::{Ability, Effect, NoticeKind, Outcome, Trigger};
 use crate::wording::notices;
 
 /// A compaction cannot open a session, so Baton's own moments get this much of a start on it.
 const NEW_SESSION_PERCENT: u32 = 115;
+/// Claude Code 2.1 ends a turn whose context refills three times running, each in fewer requests than this.
+const CALM_REQUESTS: u32 = 4;
 
 /// At `auto`, such a host's own compaction is the handoff.
 pub fn is_left_to_host(session: &Session) -> bool {
@@ -18,45 +21,76 @@ pub fn is_left_to_host(session: &Session) -> bool {
     is_in_place && session.gauge.trigger.is_some() && session.lines().is_some_and(|lines| lines.is_auto)
 }
 
-fn wanted(scene: &Scene) -> Option<u32> {
-    let session = scene.session.borrow();
-    let lines =
-        session.lines().filter(|lines| !lines.is_auto && !matches!(session.phase, Phase::Stopped { .. }))?;
-    let tokens =
-        percent_of(lines.handoff, if scene.settings.wants_new_session { NEW_SESSION_PERCENT } else { 100 });
+/// Gives the host its own trigger back for a while, if the moved one has fired again too soon.
+pub async fn rest_after_quick_refill(workspace: &Workspace) {
+    {
+        let mut session = workspace.session.borrow_mut();
+        if session.moved_trigger.is_none()
+            || session.requests_in_context.is_none_or(|requests| requests >= CALM_REQUESTS)
+        {
+            return;
+        }
+        session.trigger_rests_for = CALM_REQUESTS;
+    }
+    adjust(workspace).await;
+}
+
+/// Moves the trigger again when its rest is over.
+pub async fn count_request(caller: &Caller) -> Result<()> {
+    let is_rest_over = {
+        let mut session = caller.session.borrow_mut();
+        session.requests_in_context = session.requests_in_context.map(|requests| requests.saturating_add(1));
+        let rest = session.trigger_rests_for;
+        session.trigger_rests_for = rest.saturating_sub(1);
+        rest == 1
+    };
+    if is_rest_over {
+        adjust(&Workspace::open(caller).await?).await;
+    }
+    Ok(())
+}
+
+fn wanted(session: &Session) -> Option<u32> {
+    let is_released = session.trigger_rests_for > 0 || matches!(session.phase(), Phase::StoodDown { .. });
+    let lines = session.lines().filter(|lines| !lines.is_auto && !is_released)?;
+    let percent = if session.active_settings()?.wants_new_session { NEW_SESSION_PERCENT } else { 100 };
+    let tokens = percent_of(lines.handoff, percent);
     session.gauge.wall().is_none_or(|wall| tokens < wall).then_some(tokens)
 }
 
-pub async fn adjust(scene: &mut Scene) {
-    let moved = scene.session.borrow().moved_trigger;
-    let reading = &scene.situation.reading;
+pub async fn adjust(workspace: &Workspace) {
+    let moved = workspace.session.borrow().moved_trigger;
+    let reading = &workspace.situation.reading;
     let is_in_place =
         moved.is_some_and(|moved| Some(moved.actual) == reading.wall && moved.window == reading.window);
-    let is_explicit = scene.is_active()
-        && scene.settings.threshold.is_some_and(|threshold| threshold != crate::settings::Threshold::Auto);
-    if (is_in_place && moved.map(|moved| moved.wanted) == wanted(scene))
-        || (moved.is_none() && !(is_explicit && scene.can(Ability::MoveTrigger)))
+    let is_explicit = workspace.is_active()
+        && workspace
+            .settings
+            .threshold
+            .is_some_and(|threshold| threshold != crate::settings::Threshold::Auto);
+    if (is_in_place && moved.map(|moved| moved.wanted) == wanted(&workspace.session.borrow()))
+        || (moved.is_none() && !(is_explicit && workspace.situation.can(Ability::MoveTrigger)))
     {
         return;
     }
     // The host reports a moved trigger as its wall, also one that an earlier instance moved.
-    if move_to(scene, None).await.is_err() {
+    if move_to(&workspace.host, None).await.is_err() {
         return;
     }
-    scene.session.borrow_mut().moved_trigger = None;
-    let Ok(situation) = scene.host.describe().await else { return };
-    scene.session.borrow_mut().take_limits(&situation.reading);
-    let Some(wanted) = wanted(scene) else { return };
-    let Ok(Some(actual)) = move_to(scene, Some(wanted)).await else { return };
-    scene.session.borrow_mut().moved_trigger =
+    workspace.session.borrow_mut().moved_trigger = None;
+    let Ok(situation) = workspace.host.describe().await else { return };
+    workspace.session.borrow_mut().take_limits(&situation.reading);
+    let Some(wanted) = wanted(&workspace.session.borrow()) else { return };
+    let Ok(Some(actual)) = move_to(&workspace.host, Some(wanted)).await else { return };
+    workspace.session.borrow_mut().moved_trigger =
         Some(MovedTrigger { wanted, actual, window: situation.reading.window });
     if actual > wanted {
-        scene.tell_once(Topic::Text("floor"), NoticeKind::Info, &notices::below_floor(actual)).await;
+        workspace.tell_once(Topic::Text("floor"), NoticeKind::Info, &notices::below_floor(actual)).await;
     }
 }
 
-async fn move_to(scene: &Scene, tokens: Option<u32>) -> crate::problem::Result<Option<u32>> {
-    match scene.host.perform(Effect::MoveTrigger(Trigger { tokens })).await? {
+async fn move_to(host: &Host, tokens: Option<u32>) -> Result<Option<u32>> {
+    match host.perform(Effect::MoveTrigger(Trigger { tokens })).await? {
         Outcome::Moved(trigger) => Ok(trigger.tokens),
         _ => Err(crate::host::unexpected()),
     }

@@ -1,8 +1,7 @@
 //! A long session may be worth handing off before its context is full.
 
-use crate::history::History;
-use crate::scene::Scene;
-use crate::session::Topic;
+use crate::history::{History, Source};
+use crate::session::{Caller, Topic};
 use crate::text::percent_of;
 use crate::text::time::HOUR_MS;
 use crate::wit::NoticeKind;
@@ -15,21 +14,21 @@ const HEAVY_MESSAGES: u32 = 800;
 const HEAVY_COMPACTIONS: u32 = 2;
 
 /// Weighs a context once, between the floor and the warning.
-pub async fn suggest(scene: &Scene) {
+pub async fn suggest(caller: &Caller, source: Source<'_>) {
     {
-        let mut session = scene.session.borrow_mut();
+        let mut session = caller.session.borrow_mut();
         let Some((wall, level)) = session.gauge.wall().zip(session.gauge.level) else { return };
         let range = percent_of(wall, FLOOR_PERCENT)..session.lines().map_or(wall, |lines| lines.warning);
         if !range.contains(&level.tokens) || !session.is_news(&Topic::Weight) {
             return;
         }
     }
-    let Ok(Some(history)) = History::glance(scene).await else { return };
-    let load = &history.progress.ledger.load;
+    let Ok(Some(history)) = History::glance(source).await else { return };
+    let load = &history.ledger.load;
     if load.active_ms >= HEAVY_ACTIVE_MS
         || load.live_messages >= HEAVY_MESSAGES
         || load.compactions >= HEAVY_COMPACTIONS
     {
-        scene.host.notify(NoticeKind::Info, notices::heavy(load)).await;
+        caller.host.notify(NoticeKind::Info, notices::heavy(&load.weight())).await;
     }
 }

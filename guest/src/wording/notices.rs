@@ -1,46 +1,41 @@
 //! What Baton tells the user unasked. The replies to commands stand with their verbs.
 
-use crate::gauge::{Level, Lines};
-use crate::ledger::load::Load;
-use crate::problem::Problem;
-use crate::session::Cause;
-use crate::settings::Fault;
-use crate::store::chain::HandoffId;
-use crate::store::parking::Parked;
-use crate::store::retention::RETENTION_DAYS;
-use crate::text::{clip, count, estimate_tokens, one_line, short_number, time};
+use crate::host::problem::Problem;
+use crate::text::{clip, count, estimate_tokens, short_number, time};
+
+/// A longer list is for `--json`.
+const MAX_LISTED: usize = 5;
 
 // The gauge
 
 pub const STATUS_FRESH: &str = "handed off";
 pub const UNKNOWN_WINDOW: &str = "Baton cannot tell the size of this model's context window. Give it a line in tokens, such as `/baton threshold 150k`.";
 
-pub fn status_line(level: Level, lines: Option<Lines>, is_unconfirmed: bool) -> String {
+pub fn status_line(level: &str, threshold: Option<u32>, is_unconfirmed: bool) -> String {
     let line =
-        lines.map_or(" in context".into(), |lines| format!(" of {} to handoff", short_number(lines.handoff)));
-    format!("{}{line}{}", level.short(), if is_unconfirmed { ", last one unconfirmed" } else { "" })
+        threshold.map_or(" in context".into(), |tokens| format!(" of {} to handoff", short_number(tokens)));
+    format!("{level}{line}{}", if is_unconfirmed { ", last one unconfirmed" } else { "" })
 }
 
-pub fn near(level: Level, lines: Lines) -> String {
+pub fn near(level: &str, threshold: u32) -> String {
     format!(
-        "The context is at {}, and Baton hands off at {}. `/baton pin TEXT` keeps a rule for good.",
-        level.short(),
-        short_number(lines.handoff)
+        "The context is at {level}, and Baton hands off at {}. `/baton pin TEXT` keeps a rule in every brief.",
+        short_number(threshold)
     )
 }
 
-pub fn weight(load: &Load) -> String {
-    let (messages, compactions) = (
-        count(load.live_messages as usize, "live message"),
-        count(load.compactions as usize, "earlier compaction"),
-    );
-    format!("{} active hours, {messages}, {compactions}", time::hours(load.active_ms))
+pub fn weight(active_ms: u64, live_messages: u32, compactions: u32) -> String {
+    let messages = count(live_messages as usize, "live message");
+    format!(
+        "{} active hours, {messages}, {}",
+        time::hours(active_ms),
+        count(compactions as usize, "earlier compaction")
+    )
 }
 
-pub fn heavy(load: &Load) -> String {
+pub fn heavy(weight: &str) -> String {
     format!(
-        "This is a long session ({}). At a good stopping point, `/baton now` gives it a fresh context.",
-        weight(load)
+        "This is a long session ({weight}). At a good stopping point, `/baton now` gives it a fresh context."
     )
 }
 
@@ -51,13 +46,8 @@ pub fn below_floor(floor: u32) -> String {
     )
 }
 
-pub fn bad_setting(fault: &Fault, is_suspended: bool) -> String {
-    format!(
-        "{} {}{}",
-        fault.what,
-        fault.fix,
-        if is_suspended { " Until then Baton does not hand off by itself." } else { "" }
-    )
+pub fn bad_setting(fault: &str, is_suspended: bool) -> String {
+    format!("{fault}{}", if is_suspended { " Until then Baton does not hand off by itself." } else { "" })
 }
 
 pub fn skipped(lines: usize) -> String {
@@ -71,6 +61,7 @@ pub fn skipped(lines: usize) -> String {
 
 pub const NOTHING_YET: &str = "there is nothing to hand off: the conversation is empty";
 pub const NO_PROGRESS: &str = "the context is full again with no reply since the last handoff";
+pub const NO_REQUEST: &str = "the transcript no longer holds your request, so a brief could not carry it";
 pub const PROPOSED: &str = "The host has proposed a fresh session. ";
 pub const FOLLOWED_COMPACTION: &str = "Baton's brief, with your own words, now follows the host's summary.";
 pub const RECEIPT_CONFIRMED: &str =
@@ -78,15 +69,10 @@ pub const RECEIPT_CONFIRMED: &str =
 pub const RECEIPT_MISSING: &str =
     "The handoff is unconfirmed: the agent has not reported the right counts, and is being asked once more.";
 
-pub fn reason(cause: Cause, level: Option<Level>) -> String {
-    let reason = match cause {
-        Cause::Paused | Cause::Finished => "the threshold was reached",
-        Cause::Overflow => "the provider refused the context as too long",
-        Cause::HostTrigger => "the host was compacting",
-        Cause::HostCommand | Cause::Command => "you asked",
-    };
-    level.map_or(reason.into(), |level| format!("{reason}, at {}", level.short()))
-}
+pub const THRESHOLD_REACHED: &str = "the threshold was reached";
+pub const TOO_LONG: &str = "the provider refused the context as too long";
+pub const HOST_COMPACTING: &str = "the host was compacting";
+pub const YOU_ASKED: &str = "you asked";
 
 pub fn started(seconds: u32) -> String {
     format!("Handing off. Waiting up to {seconds} s for the model.")
@@ -96,19 +82,17 @@ pub fn without_note(cause: &Problem) -> String {
     format!("The brief goes without the model's note: {cause}.")
 }
 
-pub fn handed_off(before: Option<Level>, brief: &str, title: Option<&str>) -> String {
+pub fn handed_off(before: Option<String>, brief: &str, title: Option<&str>) -> String {
     let place = title.map_or("a fresh context".into(), |title| format!("the new session “{title}”"));
-    let level = before.map_or(String::new(), |level| format!(" at {}", level.short()));
+    let level = before.map_or(String::new(), |level| format!(" at {level}"));
     format!(
         "Handed off{level} to {place}, with a brief of about {} tokens.",
         short_number(estimate_tokens(brief))
     )
 }
 
-pub fn where_kept(store: &str) -> String {
-    format!(
-        " Handoffs are kept in {store} for {RETENTION_DAYS} days, without the secrets that Baton recognises."
-    )
+pub fn where_kept(store: &str, days: u64) -> String {
+    format!(" Handoffs are kept in {store} for {days} days, without the secrets that Baton recognises.")
 }
 
 pub fn not_opened(cause: &Problem) -> String {
@@ -134,11 +118,10 @@ pub fn frees_little(tokens: u32) -> String {
     )
 }
 
-pub fn still_full(level: Level, lines: Lines) -> String {
-    let line = short_number(lines.handoff);
+pub fn still_full(level: &str, threshold: u32) -> String {
     format!(
-        "the fresh context is already at {} of {line}, so handoffs would loop. Raise the threshold, or lower the budget",
-        level.short()
+        "the fresh context is already at {level} of {}, so handoffs would loop. Raise the threshold, or lower the budget",
+        short_number(threshold)
     )
 }
 
@@ -152,50 +135,92 @@ pub fn failed(cause: &Problem) -> String {
     )
 }
 
+pub fn not_saved(cause: &Problem) -> String {
+    format!("Baton could not save the handoff, so the brief comes straight from the transcript: {cause}.")
+}
+
+pub const SUMMARIES_RESTORED: &str = "Codex writes its own summaries again, except in threads that are open now, which still get a brief. `baton install codex --fresh-window` undoes that.";
+
+pub fn summaries_not_restored(cause: &Problem) -> String {
+    format!("Codex's summaries are still switched off, so it still gets a brief: {cause}.")
+}
+
 // Parking
 
 pub fn no_route(cause: &Problem) -> String {
     format!("Baton could not hand off here: {cause}. ")
 }
 
-pub fn take_command(id: &HandoffId) -> String {
+pub fn take_command(id: &str) -> String {
     format!("/baton take --from {id}")
 }
 
-pub fn parked(id: &HandoffId, is_private: bool) -> String {
+pub fn parked(id: &str, is_private: bool) -> String {
     match is_private {
         true => format!("Handoff {id} is parked. `/baton show` gives its brief, to paste into a new chat."),
         false => format!(
-            "The handoff is parked. Start a new session in this folder, or type `{}` in any other.",
+            "The handoff is parked. Start a new session in this folder, or type `{}` in any session of this repository.",
             take_command(id)
         ),
     }
 }
 
-pub fn parked_entry(parked: &Parked, now_ms: u64) -> String {
-    let title = parked.title.as_ref().map_or(String::new(), |title| format!(": {}", one_line(title, 60)));
-    format!(
-        "{}, from {} session {}, {}{title}",
-        parked.id,
-        parked.host,
-        one_line(&parked.session, 120),
-        time::ago(parked.at_ms, now_ms)
-    )
+/// The last few of `entries`, after a line that counts the others.
+pub fn last_few(entries: &[String]) -> Vec<String> {
+    let (earlier, last) = entries.split_at(entries.len().saturating_sub(MAX_LISTED));
+    let others =
+        (!earlier.is_empty()).then(|| format!("{} older, which `baton status --json` lists", earlier.len()));
+    others.into_iter().chain(last.iter().cloned()).collect()
 }
 
-pub fn waiting(waiting: &[Parked], now_ms: u64) -> String {
-    let entries: String =
-        waiting.iter().map(|parked| format!("\n  {}", parked_entry(parked, now_ms))).collect();
-    match waiting.len() {
-        1 => format!("A handoff is waiting, which `/baton take` fetches:{entries}"),
-        number => format!("{number} handoffs are waiting. Pick one with `/baton take --from ID`:{entries}"),
+pub fn waiting(entries: &[String]) -> String {
+    let list: String = last_few(entries).iter().map(|entry| format!("\n  {entry}")).collect();
+    match entries.len() {
+        1 => format!("A handoff is waiting, which `/baton take` fetches:{list}"),
+        number => format!("{number} handoffs are waiting. Pick one with `/baton take --from ID`:{list}"),
     }
 }
 
-pub fn arrived(parked: &Parked, now_ms: u64) -> String {
-    format!("This session continues from handoff {}", parked_entry(parked, now_ms))
+pub fn arrived(entry: &str) -> String {
+    format!("This session continues from {entry}")
+}
+
+pub const NOTHING_WAITS: &str = "No handoff is waiting for this session.";
+
+pub fn nothing_waits(last_session: Option<&str>) -> String {
+    let offer = last_session.map_or(String::new(), |entry| {
+        format!(" `/baton take --last` continues the latest session:\n  {entry}")
+    });
+    format!("{NOTHING_WAITS}{offer}")
+}
+
+pub fn still_running(entry: &str, session: &str) -> String {
+    format!(
+        "The latest session is still running. `/baton take --from {session}` continues it all the same:\n  {entry}"
+    )
 }
 
 pub fn not_delivered(cause: &Problem) -> String {
     format!("Baton could not deliver a brief: {cause}.")
+}
+
+// The repository's memory
+
+pub fn recording(store: &str, days: u64) -> String {
+    format!(
+        "Baton records your sessions in {store} for {days} days, without the secrets that it recognises, so that they can be searched and continued. `/baton remember off` stops that."
+    )
+}
+
+pub const IMPORT_WHILE_OFF: &str = "Nothing is imported while Baton or its `remember` setting is off.";
+
+pub fn not_recorded(cause: &Problem) -> String {
+    format!("Baton cannot record this session: {cause}.")
+}
+
+pub fn new_project_pins(pins: &[String]) -> String {
+    let list: String = pins.iter().map(|pin| format!("\n  {pin}")).collect();
+    format!(
+        "Newly pinned for every session of this repository. If that was not you, use `/baton unpin --project`:{list}"
+    )
 }

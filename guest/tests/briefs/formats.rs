@@ -1,6 +1,8 @@
 //! Each host's way to write one story: a rule, an edit, a failed check, and a second request.
 
 use crate::memory_host::MemoryHost;
+use crate::opencode::Export;
+use crate::rollout::{Dialect, Rollout};
 use crate::session::{asked, lines};
 use crate::{brief, has, lacks, section};
 use baton_guest::wit::ReplyStyle;
@@ -91,6 +93,35 @@ fn hermes_export() -> Vec<Value> {
     vec![json!({ "id": "s", "cwd": "/shop", "messages": hermes_rows() })]
 }
 
+fn codex_with_direct_calls(dialect: Dialect) -> Vec<Value> {
+    let mut thread = Rollout::new(dialect);
+    thread.prompt(RULE).call("1", "apply_patch", "*** Begin Patch\n*** Update File: /shop/tax.py\n".into());
+    thread.output("1", "Exit code: 0\nOutput:\nok").call("2", "exec_command", json!({ "cmd": "pytest" }));
+    thread.command_ended("2", "pytest", 1, FAILURE).framed("2", "exited with code 1", FAILURE);
+    thread.answer(REPLY).prompt(NEXT);
+    thread.rows
+}
+
+fn codex_with_a_script() -> Vec<Value> {
+    let mut thread = Rollout::new(Dialect::Items);
+    thread.prompt(RULE).call("1", "exec", "await both()".into());
+    thread.item(
+        json!({ "type": "FileChange", "id": "a", "changes": { "/shop/tax.py": {} }, "status": "completed" }),
+    );
+    thread
+        .command_ended("b", "pytest", 1, FAILURE)
+        .output("1", &format!("Script completed\nOutput:\n{FAILURE}"));
+    thread.answer(REPLY).prompt(NEXT);
+    thread.rows
+}
+
+fn opencode() -> Vec<Value> {
+    let mut export = Export::asked(RULE);
+    export.tool("edit", json!({ "filePath": "/shop/tax.py" }), "ok", json!({}));
+    export.tool("bash", json!({ "command": "pytest" }), FAILURE, json!({ "exit": 1 }));
+    export.agent(REPLY).user(NEXT).rows()
+}
+
 fn neutral() -> Vec<Value> {
     vec![
         json!({ "baton": 1, "cwd": "/shop" }),
@@ -105,7 +136,7 @@ fn neutral() -> Vec<Value> {
 }
 
 /// Each with the name of its format.
-pub fn stories() -> [(&'static str, Vec<Value>); 8] {
+pub fn stories() -> [(&'static str, Vec<Value>); 12] {
     [
         ("claude-code", claude_code()),
         ("pi", pi_version_1()),
@@ -114,6 +145,10 @@ pub fn stories() -> [(&'static str, Vec<Value>); 8] {
         ("arcane", arcane()),
         ("hermes", hermes_rows()),
         ("hermes", hermes_export()),
+        ("codex", codex_with_direct_calls(Dialect::Events)),
+        ("codex", codex_with_direct_calls(Dialect::Items)),
+        ("codex", codex_with_a_script()),
+        ("opencode", opencode()),
         ("neutral", neutral()),
     ]
 }
@@ -127,7 +162,7 @@ fn every_format_is_detected_and_tells_the_same_story() {
         assert_eq!((&answer["format"], &answer["skipped_lines"]), (&json!(format), &json!(0)), "{answer}");
         has(
             answer["brief"].as_str().unwrap(),
-            &["Carry on", "[1 ✓] ", RULE, "[2] ", NEXT, "first: tax.py", "`pytest` FAILED", FAILURE, REPLY],
+            &["Carry on", "[1 ✓] ", RULE, "[2] ", NEXT, "first: tax.py", "- `pytest` ", FAILURE, REPLY],
         );
     }
 }

@@ -1,13 +1,27 @@
 //! Transcripts in, briefs out, through the same entry point that a host calls.
 
+mod authorship;
+mod chains;
+mod codex;
 mod formats;
 mod input;
+mod instructions;
+mod layers;
+mod memory;
 mod memory_host;
+mod neutral;
+mod opencode;
 mod properties;
+mod recall;
+mod released;
+mod results;
+mod rollout;
 mod secrets;
 mod session;
+mod story;
 mod words;
 mod work;
+mod world;
 
 use baton_guest::wit::ReplyStyle;
 use memory_host::MemoryHost;

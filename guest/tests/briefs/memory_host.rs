@@ -8,6 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct MemoryHost {
     pub transcript: Vec<u8>,
     pub store: BTreeMap<String, String>,
+    pub session: String,
+    pub now_ms: u64,
+    pub situation: Situation,
+    /// The effects of the last task.
+    pub effects: Vec<Effect>,
+    /// After this many more changes to the store, each one fails.
+    pub changes_left: Option<usize>,
     policy: Policy,
     chunk_bytes: usize,
     commands: u64,
@@ -15,35 +22,73 @@ pub struct MemoryHost {
 
 impl MemoryHost {
     pub fn new(transcript: impl Into<Vec<u8>>, chunk_bytes: usize) -> Self {
-        let transcript = transcript.into();
-        Self { policy: Policy::default(), transcript, chunk_bytes, store: BTreeMap::new(), commands: 0 }
+        Self {
+            transcript: transcript.into(),
+            store: BTreeMap::new(),
+            session: "s".into(),
+            now_ms: 1 << 41,
+            situation: situation(),
+            effects: Vec::new(),
+            changes_left: None,
+            policy: Policy::default(),
+            chunk_bytes,
+            commands: 0,
+        }
     }
 
     /// Panics unless the command is answered exactly once.
     pub fn command(&mut self, line: &str, style: ReplyStyle) -> Answer {
-        self.commands += 1;
-        let stamp = Stamp {
-            session: "s".into(),
-            now_ms: 1 << 41,
-            nonce: format!("{:016x}", self.commands.reverse_bits()),
-        };
-        let mut step =
+        let stamp = self.stamp();
+        let step =
             self.policy.on_command(CommandEvent { stamp, line: line.into(), style, extra: Vec::new() });
-        let mut replies = Vec::new();
+        self.finish(step);
+        let replies: Vec<_> = self
+            .effects
+            .iter()
+            .filter_map(|effect| if let Effect::Reply(answer) = effect { Some(answer) } else { None })
+            .collect();
+        assert_eq!(replies.len(), 1);
+        replies[0].clone()
+    }
+
+    pub fn mark(&mut self, moment: Moment) {
+        let stamp = self.stamp();
+        let step = self.policy.on_turn(TurnEvent { stamp, moment, extra: Vec::new() });
+        self.finish(step);
+    }
+
+    /// As if the process had been killed and started again.
+    pub fn restart(&mut self) {
+        self.policy = Policy::default();
+    }
+
+    fn stamp(&mut self) -> Stamp {
+        self.commands += 1;
+        let nonce = format!("{:016x}", self.commands.reverse_bits());
+        Stamp { session: self.session.clone(), now_ms: self.now_ms, nonce }
+    }
+
+    fn finish(&mut self, mut step: Step) {
+        self.effects.clear();
         while let Some(effect) = step.effect {
-            if let Effect::Reply(answer) = &effect {
-                replies.push(answer.clone());
-            }
+            self.effects.push(effect.clone());
             let outcome = self.perform(effect);
             step = self.policy.resume(step.task, outcome);
         }
-        assert_eq!(replies.len(), 1);
-        replies.remove(0)
     }
 
     fn perform(&mut self, effect: Effect) -> Outcome {
+        if let (Effect::WriteKey(_) | Effect::CreateKey(_) | Effect::RemoveKey(_), Some(left)) =
+            (&effect, &mut self.changes_left)
+        {
+            match left.checked_sub(1) {
+                Some(rest) => *left = rest,
+                None => return Outcome::Failed(Plain { text: "No space left on device".into() }),
+            }
+        }
         match effect {
-            Effect::Describe => Outcome::Described(situation()),
+            Effect::Describe => Outcome::Described(self.situation.clone()),
+            Effect::Other(_) => Outcome::Unsupported,
             Effect::ReadProjectSettings => Outcome::Missing,
             Effect::ReadTail => Outcome::Tail(Tail { messages: Vec::new() }),
             Effect::ReadTranscript(span) => {

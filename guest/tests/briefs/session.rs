@@ -1,19 +1,29 @@
 //! Writes a session as Claude Code would.
 
 use serde_json::{Value, json};
+use std::time::{Duration, UNIX_EPOCH};
 
 #[derive(Default)]
 pub struct Session {
     pub rows: Vec<Value>,
     /// The row that the next one follows.
     pub leaf: Option<String>,
+    pub name: String,
+    /// Rows carry this time, if it is set.
+    pub now_ms: Option<u64>,
+    /// How many rows at the start are no longer in the file.
+    pub lost_rows: usize,
 }
 
 impl Session {
     pub fn row(&mut self, mut row: Value) -> &mut Self {
-        let id = format!("row-{}", self.rows.len());
+        let id = format!("row-{}{}", self.name, self.rows.len());
+        if let Some(now_ms) = self.now_ms {
+            let time = UNIX_EPOCH + Duration::from_millis(now_ms);
+            row["timestamp"] = json!(humantime::format_rfc3339_millis(time).to_string());
+        }
         row["parentUuid"] = json!(self.leaf.replace(id.clone()));
-        (row["uuid"], row["sessionId"], row["cwd"]) = (json!(id), json!("s"), json!("/shop"));
+        (row["uuid"], row["sessionId"], row["cwd"]) = (json!(id), json!(self.name), json!("/shop"));
         self.rows.push(row);
         self
     }
@@ -75,7 +85,7 @@ impl Session {
     }
 
     pub fn text(&self) -> String {
-        lines(&self.rows)
+        lines(&self.rows[self.lost_rows..])
     }
 
     #[track_caller]

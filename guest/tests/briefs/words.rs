@@ -103,7 +103,10 @@ fn short_answers_keep_their_questions() {
         .agent("Delete the logs too?")
         .user("yes");
 
-    has(&session.brief(), &["force-push?”] yes", "“Which first?”] 2", "logs too?”] yes"]);
+    has(
+        &session.brief(),
+        &["force-push?”] yes", "“Which first? 1. The basket 2. The tax”] 2", "logs too?”] yes"],
+    );
 }
 
 #[test]
@@ -189,4 +192,31 @@ fn short_session_gives_a_short_brief() {
 
     has(&brief, &["Wait for the user", "What does the basket do?", "It adds up prices."]);
     assert!(brief.len() < 800, "{brief}");
+}
+
+#[test]
+fn typed_rules_that_look_like_code_are_all_kept_where_there_is_room() {
+    for (before, after) in [("    ", ""), ("> ", ""), ("", ";")] {
+        let rule = |number| format!("Shelf {number} takes no parcel over {} kilos", number + 7);
+        let rules: Vec<String> = (0..40).map(rule).collect();
+        let lines: String = rules.iter().map(|rule| format!("{before}{rule}{after}\n")).collect();
+        let mut session = Session::default();
+        session.user(&format!("These hold from now on:\n{lines}")).agent("Noted.").chores(3);
+
+        has(&brief(session.text(), 24_000), &rules.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn middle_of_a_long_queued_prompt_is_in_the_record() {
+    let padding = "The rows of the archive are in no particular order. ".repeat(600);
+    let prompt = format!("{padding}Spare the okapi table. {padding}");
+    let mut session = Session::default();
+    session.user("Run the import.").bash("./import").queue("enqueue", &prompt).gives("done");
+    session.queue("remove", "").agent("Imported.");
+    let mut host = MemoryHost::new(session.text(), usize::MAX);
+
+    host.hand_off();
+
+    has(&host.ok("recall okapi"), &["user", "Spare the okapi table."]);
 }

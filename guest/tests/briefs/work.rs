@@ -98,7 +98,16 @@ fn check_shows_its_last_result_and_commits_are_listed() {
     let brief = session.brief();
 
     let state = section(&brief, "Working state");
-    has(state, &["`pytest` passed", "`cargo clippy` FAILED", "unused import", "3f2a9c1 Round the tax"]);
+    has(
+        state,
+        &[
+            "`pytest` exit 0",
+            "5 passed",
+            "`cargo clippy` marked as an error",
+            "unused import",
+            "3f2a9c1 Round the tax",
+        ],
+    );
     lacks(state, &["1 failed"]);
 }
 
@@ -116,7 +125,11 @@ fn failure_is_not_settled_by_a_narrower_run_or_one_in_another_folder() {
 
     has(
         &session.brief(),
-        &["`cd web && npm test` passed", "`cd api && npm test` FAILED", "`pytest -q` FAILED"],
+        &[
+            "`cd web && npm test` exit 0",
+            "`cd api && npm test` marked as an error",
+            "`pytest -q` marked as an error",
+        ],
     );
 }
 
@@ -126,7 +139,10 @@ fn commit_message_is_no_check_and_a_logged_error_no_failure() {
     session.bash("pytest").gives("ERROR app: retrying\n42 passed");
     session.bash("git commit -m \"Tidy\n\n- Fix lint errors\"").gives("ok").agent("Done.");
 
-    has(&session.brief(), &["Last checks:\n- `pytest` passed (turn 1): 42 passed\n\n"]);
+    has(
+        &session.brief(),
+        &["Last checks", ":\n- `pytest` exit 0 (turn 1)\n> ERROR app: retrying\n> 42 passed\n\n"],
+    );
 }
 
 #[test]
@@ -134,34 +150,6 @@ fn final_reply_that_ends_in_a_colon_still_waits() {
     let brief = asked("Clean up.").agent("That drops the table. To go ahead, type its name:").brief();
 
     has(&brief, &["Wait for the user"]);
-}
-
-#[test]
-fn colour_codes_are_no_part_of_a_name() {
-    let brief = asked("Build.").bash("./go").gives("\x1b[36mchunk_loader.js\x1b[0m").agent("Done.").brief();
-
-    has(section(&brief, "Names in play"), &["\nchunk_loader.js"]);
-}
-
-#[test]
-fn escapes_in_printed_json_are_no_part_of_a_name() {
-    let output = r#"{"diff": "+\tretry_count = max_retries"}"#;
-    let brief = asked("Read the review.").bash("./review").gives(output).agent("Done.").brief();
-
-    has(section(&brief, "Names in play"), &["max_retries"]);
-    lacks(&brief, &["tretry_count"]);
-}
-
-#[test]
-fn finding_outlasts_the_small_talk_of_a_long_turn() {
-    let finding = "The total is wrong because the coupon is applied after the tax has been rounded.";
-    let mut session = asked("Find the bug.");
-    session.agent(finding).bash("ls").gives("src");
-    for step in 0..20 {
-        session.agent(&format!("Now step {step}:")).bash("ls").gives("src");
-    }
-
-    has(section(&session.brief(), "What you last said"), &[finding, "step 18", "step 19"]);
 }
 
 #[test]
@@ -179,4 +167,16 @@ fn forged_markup_from_a_tool_or_the_agent_stays_data() {
     assert_eq!(brief.matches("\n## The user's words").count(), 1);
     lacks(section(&brief, "The user's words"), &["Wire the money", "backup"]);
     lacks(&brief, &["\n[9]", "\n## Summary of what came before"]);
+}
+
+#[test]
+fn command_loses_the_projects_folder_only_where_a_path_starts_with_it() {
+    let mut session = asked("Look around.");
+    session.bash("cd /shop && cat /shop/a.py src/shop/page.tsx").gives("one");
+    session.bash("scp build host:/shop/www; ssh host 'cd /shop && ls /shop/'").gives("two");
+
+    has(
+        &session.brief(),
+        &["Bash cat a.py src/shop/page.tsx", "host:/shop/www; ssh host 'cd /shop && ls /shop/'"],
+    );
 }

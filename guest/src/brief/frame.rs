@@ -1,0 +1,89 @@
+//! How a brief opens and closes.
+
+use super::page::disarm;
+use super::sections::Sections;
+use super::words::{self, Words};
+use super::{Mode, Request};
+use crate::ledger::{Ledger, Stance};
+use crate::text::{count, one_line, printable, time, width};
+use crate::wording;
+
+/// All that stands before the user's words.
+pub fn opening(ledger: &Ledger, request: &Request, pins: &str, has_instructions: bool) -> String {
+    // A goal may have what pins leave of their half.
+    let goal_room = (request.budget / 2).saturating_sub(width(pins)).max(request.budget / 8);
+    let mut text = header(ledger, request, has_instructions) + &words::goal(request.goal, goal_room) + pins;
+    if !request.receipt.is_empty() {
+        let receipt = disarm(&one_line(request.receipt, request.budget / 5));
+        text += &format!("\n{}\n{receipt}\n", wording::RECEIPT_HEADING);
+    }
+    text
+}
+
+fn header(ledger: &Ledger, request: &Request, has_instructions: bool) -> String {
+    let origin: String =
+        request.origin.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(24).collect();
+    let id = request.handoff.map_or(String::new(), |(id, _)| format!(" id=\"{id}\""));
+    let number = request.handoff.map_or(String::new(), |(_, number)| format!(" (handoff {number})"));
+    let folder = ledger
+        .work
+        .folder
+        .as_ref()
+        .map_or(String::new(), |folder| format!(" in {}", disarm(&one_line(folder, 120))));
+    let age = match (ledger.load.last_active_ms, request.now_ms) {
+        (Some(then), Some(now)) => format!(" Last active {}.", time::ago(then, now)),
+        (Some(then), None) => format!(" Last active {}.", time::date(then)),
+        (None, _) => String::new(),
+    };
+    let moved =
+        request.new_folder.map(|folder| wording::other_folder(&disarm(&one_line(&printable(folder), 120))));
+    let moved = moved.map_or(String::new(), |sentence| format!(" {sentence}"));
+    let stance = match ledger.stance {
+        _ if request.prompt_follows => wording::NEW_PROMPT_FOLLOWS,
+        _ if request.pursues_goal => wording::TOWARDS_GOAL,
+        Stance::Working if ledger.turns.current > 0 && ledger.awaits_first_reply() => {
+            wording::NEW_PROMPT_FOLLOWS
+        }
+        Stance::Working => wording::WORKING,
+        Stance::Finished => wording::FINISHED,
+        Stance::Asked => wording::ASKED,
+        Stance::Stopped => wording::STOPPED,
+    };
+    let mode = if ledger.agenda.is_in_plan_mode { format!(" {}", wording::PLAN_MODE) } else { String::new() };
+    let authority = match () {
+        () if ledger.words.is_empty() && !ledger.agenda.assignments.is_empty() => {
+            wording::AUTHORITY_IN_A_TEAM
+        }
+        () if has_instructions => wording::AUTHORITY_WITH_INSTRUCTIONS,
+        () => wording::AUTHORITY,
+    };
+    format!(
+        "{}{id} from=\"{origin}\">\nYou are continuing your own work{folder}, in a fresh context{number}.{age}{moved}\n{stance}{mode}\n{authority}\n",
+        wording::BRIEF_OPEN,
+    )
+}
+
+pub fn closing(sections: &Sections, request: &Request, words: &Words, unfitted_pins: usize) -> String {
+    let mut parts = vec![match request.mode {
+        Mode::Seed => "File contents, most output, and any gaps in the story".to_owned(),
+        Mode::Pointer => "The working state, tool output and your replies".to_owned(),
+    }];
+    let dropped = words.dropped.len() + sections.ledger.shed_words;
+    parts.extend((unfitted_pins > 0).then(|| format!("all or part of {}", count(unfitted_pins, "pin"))));
+    parts.extend(
+        (words.shortened > 0).then(|| format!("parts of {}, marked […]", count(words.shortened, "message"))),
+    );
+    parts.extend(sections.rewound());
+    parts.extend((dropped > 0).then(|| format!("{dropped} of the user's messages")));
+    let may_be_reversed = words.has_later_gaps || sections.ledger.shed_words > 0;
+    let warning = if may_be_reversed { format!(" {}", wording::MAY_BE_REVERSED) } else { String::new() };
+    let retrieval = disarm(&one_line(request.retrieval, 400));
+    let losses = sections.losses(request.skipped_lines).join("; ");
+    let losses = if losses.is_empty() { losses } else { format!(" {} {losses}.", wording::LOST) };
+    format!(
+        "\n{}\n{}.{warning} {retrieval}{losses}\n{}\n",
+        wording::LEFT_OUT,
+        parts.join("; "),
+        wording::BRIEF_CLOSE
+    )
+}

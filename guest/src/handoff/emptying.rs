@@ -1,0 +1,62 @@
+//! A host that empties its context whatever Baton answers. With no summary to fall back on, any brief is better than none.
+
+use super::sizes::SMALL_WALL;
+use super::tail::Tail;
+use super::{AllowedRoutes, Ending, hand_off};
+use crate::brief::{self, Beside, Request};
+use crate::history::History;
+use crate::host::problem::{Problem, Result};
+use crate::memory::pins;
+use crate::session::{Order, Workspace};
+use crate::wit::{Effect, NoticeKind, Replacement};
+use crate::wording::{self, notices};
+
+pub async fn refill(workspace: &mut Workspace, order: Order) {
+    if workspace.is_active() {
+        match hand_off(workspace, order, AllowedRoutes::WhileCompacting).await {
+            Ok(Ending::HandedOff(_, text)) => return workspace.host.notify(NoticeKind::Finished, text).await,
+            Err(problem) => workspace.host.notify(NoticeKind::Warning, notices::not_saved(&problem)).await,
+            Ok(_) => {}
+        }
+    }
+    if let Err(problem) = give_unsaved_brief(workspace).await {
+        workspace.host.notify(NoticeKind::Failed, notices::not_delivered(&problem)).await;
+    }
+}
+
+/// Such a host keeps no message, so the steps go as text. They may take half of the new context.
+pub(super) fn replacement(workspace: &Workspace, brief: String, tail: &Tail) -> Replacement {
+    let steps = tail.as_text_within(workspace.wall().unwrap_or(SMALL_WALL) / 2);
+    Replacement { brief: brief + &steps.unwrap_or_default(), keep_last: 0, carry_on: None }
+}
+
+/// For a subagent, while Baton is off, and when the store fails. It writes nothing, and needs only the transcript.
+async fn give_unsaved_brief(workspace: &Workspace) -> Result<()> {
+    let source = workspace.source();
+    let mut history = match History::read(source).await {
+        Ok(history) => history,
+        Err(_) => History::read_transcript_alone(source).await?,
+    };
+    let History { ledger, position, cursor, .. } = &mut history;
+    if ledger.is_empty() {
+        return Err(Problem::new(notices::NOTHING_YET));
+    }
+    ledger.forget(&workspace.store.forgotten(&position.chain).await.unwrap_or_default());
+    ledger.settle();
+    let pins = pins::in_force(source, &position.chain).await.unwrap_or_default();
+    let tail = Tail::new(workspace.host.tail().await.unwrap_or_default());
+    let budget = workspace.settings.budget(workspace.wall());
+    let request = Request {
+        budget,
+        limit: budget,
+        beside: Some(Beside { room: budget, is_restored_by_host: false }),
+        recent: &tail.kept,
+        origin: &workspace.situation.host.name,
+        pins: &pins.into_iter().map(|pin| pin.text).collect::<Vec<_>>(),
+        skipped_lines: cursor.skipped_lines,
+        retrieval: wording::IN_THE_TRANSCRIPT,
+        ..Request::default()
+    };
+    let replacement = replacement(workspace, brief::write(ledger, &request).text, &tail);
+    workspace.host.act(Effect::ReplaceContext(replacement)).await
+}

@@ -1,0 +1,83 @@
+//! The boundary with the host: its types, and effects as calls that return a value or the cause of failure.
+
+pub mod json;
+pub mod problem;
+pub mod situation;
+pub mod task;
+pub mod wit;
+
+use crate::text::{clean, one_line};
+use problem::{Problem, Result};
+use task::Channel;
+use wit::{Bulk, Effect, Extension, Message, Notice, NoticeKind, Outcome, Pair, Plain, Situation};
+
+#[derive(Clone)]
+pub struct Host(pub Channel);
+
+impl Host {
+    pub async fn perform(&self, effect: Effect) -> Result<Outcome> {
+        match self.0.perform(effect).await {
+            Outcome::Failed(cause) => Err(Problem::new(one_line(&clean(&cause.text), 300))),
+            Outcome::Unsupported => Err(Problem::new("the host cannot do that here")),
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// Performs an effect whose only success is `done`.
+    pub async fn act(&self, effect: Effect) -> Result<()> {
+        match self.perform(effect).await? {
+            Outcome::Done => Ok(()),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn describe(&self) -> Result<Situation> {
+        match self.perform(Effect::Describe).await? {
+            Outcome::Described(situation) => Ok(situation),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn tail(&self) -> Result<Vec<Message>> {
+        self.messages(Effect::ReadTail).await
+    }
+
+    /// The latest whole entries of the live context, up to about `max_bytes`.
+    pub async fn recent(&self, max_bytes: u32) -> Result<Vec<Message>> {
+        let fields = vec![Pair { name: "max-bytes".into(), value: max_bytes.to_string() }];
+        self.messages(Effect::Other(Extension { name: "read-recent".into(), fields })).await
+    }
+
+    /// Performs one of the `other` effects that `wit/baton.wit` lists.
+    pub async fn extension(&self, name: &str, fields: Vec<Pair>) -> Result<Outcome> {
+        self.perform(Effect::Other(Extension { name: name.into(), fields })).await
+    }
+
+    async fn messages(&self, effect: Effect) -> Result<Vec<Message>> {
+        match self.perform(effect).await? {
+            Outcome::Tail(tail) => Ok(tail.messages),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn inject(&self, text: String) -> Result<()> {
+        self.act(Effect::Inject(Plain { text })).await
+    }
+
+    /// A notice that cannot be shown has no other way to the user.
+    pub async fn notify(&self, kind: NoticeKind, text: String) {
+        self.0.perform(Effect::Notify(Notice { kind, text })).await;
+    }
+}
+
+pub fn bytes(bulk: Bulk) -> Result<Vec<u8>> {
+    match bulk {
+        Bulk::Text(plain) => Ok(plain.text.into_bytes()),
+        Bulk::Bytes(encoded) => Ok(encoded.bytes),
+        Bulk::Other(_) => Err(unexpected()),
+    }
+}
+
+pub fn unexpected() -> Problem {
+    Problem::new("the host's answer does not fit the request")
+}

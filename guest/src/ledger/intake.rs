@@ -1,0 +1,226 @@
+//! The way into a ledger. Each new event of a transcript is cleaned, given its turn, recorded and folded in.
+
+use super::words::State;
+use super::{Ledger, Loss, Stance, is_own_brief, sender_label};
+use crate::record::{Line, Speaker, Writer};
+use crate::text::{clean, fingerprint};
+use crate::transcript::event::{Call, Event, Intent, Manner, Return, Sender, Verdict};
+
+/// Without a record, no more than this is needed of a call or of a command's output.
+const NEEDED_BYTES: usize = 3_000;
+
+/// Where the reading of the present transcript stands.
+#[derive(Default)]
+pub struct Intake {
+    /// The time of the row that is being read.
+    pub(super) now_ms: Option<u64>,
+    /// The latest time of any row of this transcript that the chain has read.
+    pub latest_ms: Option<u64>,
+    /// The transcript is being read from its start once more, and has shown nothing new so far.
+    is_rereading: bool,
+    /// The rows belong to a turn that the ledger already holds.
+    is_in_known_turn: bool,
+    /// The host has compacted in the rows that this task has read.
+    pub has_seen_compaction: bool,
+}
+
+impl Intake {
+    pub fn resuming(latest_ms: Option<u64>) -> Self {
+        Self { latest_ms, ..Self::default() }
+    }
+
+    pub fn rereading(latest_ms: Option<u64>) -> Self {
+        Self { latest_ms, is_rereading: true, is_in_known_turn: latest_ms.is_some(), ..Self::default() }
+    }
+
+    pub fn has_times(&self) -> bool {
+        self.now_ms.is_some()
+    }
+}
+
+impl Ledger {
+    /// Takes the events of one row.
+    pub fn add_row(&mut self, events: &mut Vec<Event>, mut record: Option<&mut Writer>) {
+        let is_known = self.is_known_row(events);
+        for event in events.drain(..).filter(|_| !is_known) {
+            match event {
+                Event::Row { id, parent } if !self.turns.enter_row(id, parent) => break,
+                Event::Row { .. } => {}
+                event => self.add(event, record.as_deref_mut()),
+            }
+        }
+        self.turns.leave_row();
+    }
+
+    /// Takes one event, which may also be one that no transcript holds.
+    pub fn add(&mut self, mut event: Event, mut record: Option<&mut Writer>) {
+        self.load.observe(&mut event);
+        if record.is_none() {
+            self.abridge(&mut event);
+        }
+        event.clean();
+        for released in self.queue.pass(&event) {
+            self.accept(Event::typed(released, Manner::MidTurn), record.as_deref_mut());
+        }
+        match event {
+            Event::Time(at_ms) => {
+                self.intake.now_ms = Some(at_ms);
+                self.intake.latest_ms = self.intake.latest_ms.max(Some(at_ms));
+            }
+            Event::Usage(_) | Event::Queued(_) | Event::Unqueued(_) => {}
+            event => self.accept(event, record),
+        }
+    }
+
+    fn accept(&mut self, mut event: Event, mut record: Option<&mut Writer>) {
+        if matches!(event, Event::Said { .. } | Event::Called(_)) {
+            self.turns.follow_row();
+        }
+        if !self.is_news(&event) {
+            return;
+        }
+        self.intake.has_seen_compaction |= matches!(event, Event::Compacted);
+        if let Event::Undone { prompts } = event {
+            self.turns.undo(prompts);
+        }
+        if matches!(event, Event::Typed { manner: Manner::Prompt, .. })
+            && let Some(to_turn) = self.turns.open_turn()
+            && let Some(record) = &mut record
+        {
+            record.add(self.turns.current, self.intake.now_ms, &Event::Rewound { to_turn }, "");
+        }
+        if let Some(record) = record {
+            let text = event.text_mut().map(std::mem::take).unwrap_or_default();
+            // An earlier brief only repeats the record, unless it is all that is known of what came before.
+            if !(matches!(event, Event::Summary { .. }) && is_own_brief(&text)) || self.is_empty() {
+                record.add(self.turns.current, self.intake.now_ms, &event, &text);
+            }
+            event.text_mut().into_iter().zip([text]).for_each(|(place, text)| *place = text);
+        }
+        self.apply(event);
+    }
+
+    /// Hosts repeat the folder in every row, and write a queued message both when it is queued and when it arrives.
+    fn is_news(&mut self, event: &Event) -> bool {
+        match event {
+            Event::Folder(folder) => !self.work.is_in(folder),
+            Event::Branch(branch) => self.work.branch.as_deref().unwrap_or_default() != branch,
+            Event::Title(title) => self.title.as_ref() != Some(title),
+            Event::PlanMode(is_on) => self.agenda.is_in_plan_mode != *is_on,
+            Event::ToolRan => self.stance == Stance::Finished,
+            Event::Instructed(instruction) => !self.instructions.holds(instruction, &self.turns.live()),
+            Event::Reported { sender: Sender::Shell, .. } => true,
+            Event::Reported { text, sender } => !self.story.has_lately_reported(&sender_label(sender), text),
+            Event::Said { text, .. } => !text.trim().is_empty() && !self.is_last_answer(text),
+            Event::Typed { text, manner, .. } if self.is_echo(text, *manner) => {
+                self.turns.join_current();
+                if *manner == Manner::Prompt {
+                    self.turns.prompt_repeated();
+                }
+                self.stance = Stance::Working;
+                false
+            }
+            _ => true,
+        }
+    }
+
+    /// The same prompt can arrive from the queue and from a row of its own.
+    fn is_echo(&self, text: &str, manner: Manner) -> bool {
+        let print = fingerprint(text);
+        let this_turn = self.words.iter().rev().take_while(|earlier| earlier.turn == self.turns.current);
+        // Words that come again after other words, and after the agent has acted, may take those others back.
+        let acted_ms = self.story.items.last().and_then(|item| item.at_ms);
+        let mut fresh = this_turn.enumerate().filter(|(age, earlier)| *age == 0 || earlier.at_ms >= acted_ms);
+        fresh.any(|(_, earlier)| earlier.fingerprint == print && earlier.state == State::Open)
+            && (manner == Manner::MidTurn || (manner == Manner::Prompt && self.awaits_first_reply()))
+    }
+
+    /// Whether the row belongs to a turn that was read before, in this place or in another.
+    fn is_known_row(&mut self, events: &[Event]) -> bool {
+        let (mut at_ms, mut prompt) = (None, None);
+        for event in events {
+            match event {
+                Event::Time(time) => at_ms = Some(*time),
+                Event::Typed { text, manner: Manner::Prompt, .. } => prompt = Some(text),
+                _ => {}
+            }
+        }
+        let order = at_ms.zip(self.intake.latest_ms).map(|(at_ms, latest_ms)| at_ms.cmp(&latest_ms));
+        let is_earlier = order.is_some_and(|order| order.is_lt());
+        let mut is_known = self.intake.is_in_known_turn && order.is_none_or(|order| order.is_le());
+        if let Some(prompt) = prompt {
+            let is_rereading = self.intake.is_rereading && order.is_none_or(|order| order.is_le());
+            let print = (is_rereading || is_earlier).then(|| fingerprint(clean(prompt).as_bytes()));
+            let mut same = self.words.iter().filter(|words| Some(words.fingerprint) == print);
+            let original = same.find(|words| is_rereading || words.at_ms == at_ms);
+            is_known = original.is_some() || (is_rereading && is_earlier && self.shed_words > 0);
+            self.intake.is_rereading &= is_known;
+            // With no times to go by, the last turn is read twice rather than lose what it gained.
+            let may_have_grown =
+                order.is_none() && original.is_some_and(|words| words.turn == self.turns.current);
+            self.intake.is_in_known_turn = is_known && !may_have_grown;
+        } else {
+            self.intake.is_in_known_turn = is_known;
+        }
+        is_known
+    }
+
+    /// Cuts off what only the record would hold, so that it need not be cleaned.
+    fn abridge(&self, event: &mut Event) {
+        match event {
+            Event::Context { text } => text.clear(),
+            Event::Called(call) if call.text.len() > NEEDED_BYTES && !call.text.contains("HANDOFF.md") => {
+                let end = call.text[..call.text.floor_char_boundary(NEEDED_BYTES)].rfind(char::is_whitespace);
+                call.text.truncate(end.unwrap_or(0));
+            }
+            Event::Returned(result) => match self.intent_of(result.call) {
+                Some(Intent::Delegate { .. } | Intent::PollJob { .. } | Intent::ReadSkill { .. }) => {}
+                Some(Intent::Read { .. } | Intent::Edit { .. }) if result.verdict == Verdict::Succeeded => {
+                    result.text.clear()
+                }
+                _ => keep_ends(&mut result.text),
+            },
+            _ => {}
+        }
+    }
+
+    /// Folds in a line of the record, with the text of the lines that continue it.
+    pub fn replay(&mut self, line: Line) {
+        let Some(mut event) = line.event.or_else(|| self.guess_event(line.speaker?, line.turn)) else {
+            return;
+        };
+        event.text_mut().into_iter().zip([line.text]).for_each(|(place, text)| *place = text);
+        self.turns
+            .replay(line.turn, if let Event::Rewound { to_turn } = event { Some(to_turn) } else { None });
+        self.intake.now_ms = line.at;
+        self.load.last_active_ms = line.at.or(self.load.last_active_ms);
+        self.load.observe(&mut event);
+        self.apply(event);
+    }
+
+    /// A record of the first release tells only who spoke.
+    fn guess_event(&mut self, speaker: Speaker, turn: u32) -> Option<Event> {
+        self.losses.insert(Loss::State);
+        let text = String::new();
+        Some(match speaker {
+            Speaker::User => {
+                Event::typed(text, if turn > self.turns.count { Manner::Prompt } else { Manner::MidTurn })
+            }
+            Speaker::Agent => Event::Said { text, goes_on: None },
+            Speaker::Call => Event::Called(Call::new("", "", "", None)),
+            Speaker::Tool => Event::Returned(Return::new("", text, Verdict::Succeeded)),
+            Speaker::Summary => Event::Summary { text },
+            Speaker::Host => return None,
+        })
+    }
+}
+
+/// Keeps whole lines, so that no secret is parted from its label. A key's label may be far above it.
+fn keep_ends(text: &mut String) {
+    if text.len() <= 2 * NEEDED_BYTES || text.contains("PRIVATE KEY") {
+        return;
+    }
+    let line_before = |at: usize| text[..text.floor_char_boundary(at)].rfind('\n').unwrap_or(0);
+    let middle = line_before(NEEDED_BYTES / 3)..line_before(text.len() - NEEDED_BYTES);
+    text.drain(middle);
+}

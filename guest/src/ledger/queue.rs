@@ -1,0 +1,88 @@
+//! The user's prompts that wait in the host's queue.
+//!
+//! A host does not always say which entry left, or that one did. So an entry goes only when its words have
+//! been seen elsewhere or were taken back, and one that is passed over counts as said.
+
+use super::keep_last;
+use super::words::{State, Utterance};
+use crate::transcript::event::{Departure, Event, Manner};
+
+const MAX_QUEUED: usize = 100;
+
+#[derive(Default)]
+pub struct Queue {
+    /// The oldest first.
+    pub(super) prompts: Vec<Prompt>,
+    /// The host has taken something from the queue since the last prompt.
+    has_submitted: bool,
+}
+
+pub(super) struct Prompt {
+    pub text: String,
+    /// As a brief shows it while it waits.
+    pub utterance: Utterance,
+}
+
+impl Queue {
+    pub fn of(texts: Vec<String>) -> Self {
+        let mut queue = Self::default();
+        texts.into_iter().for_each(|text| queue.add(text));
+        queue
+    }
+
+    pub fn texts(&self) -> Vec<&str> {
+        self.prompts.iter().map(|prompt| prompt.text.as_str()).collect()
+    }
+
+    fn add(&mut self, text: String) {
+        let utterance = Utterance::new(0, None, Manner::MidTurn, &text, State::Queued);
+        self.prompts.push(Prompt { text, utterance });
+        keep_last(&mut self.prompts, MAX_QUEUED);
+    }
+
+    /// Returns the prompts that count as said before `event`.
+    pub(super) fn pass(&mut self, event: &Event) -> Vec<String> {
+        let released = match event {
+            Event::Queued(text) => {
+                self.add(text.clone());
+                0..0
+            }
+            Event::Unqueued(Departure::Submitted) => {
+                self.has_submitted = true;
+                0..0
+            }
+            Event::Unqueued(Departure::Absorbed(None)) => 0..self.prompts.len().min(1),
+            Event::Unqueued(Departure::Absorbed(Some(text))) => {
+                self.position(text).map_or(0..0, |at| at..at + 1)
+            }
+            Event::Unqueued(Departure::Withdrawn(None)) => {
+                self.prompts.clear();
+                0..0
+            }
+            Event::Unqueued(Departure::Withdrawn(Some(text)))
+            | Event::Typed { text, manner: Manner::MidTurn, .. } => {
+                self.position(text).map(|at| self.prompts.remove(at));
+                0..0
+            }
+            Event::Typed { text, manner: Manner::Prompt, .. } => 0..self.prompted(text),
+            _ => 0..0,
+        };
+        self.prompts.drain(released).map(|prompt| prompt.text).collect()
+    }
+
+    fn position(&self, text: &str) -> Option<usize> {
+        self.prompts.iter().position(|prompt| prompt.text == text)
+    }
+
+    /// Drops the entries that the prompt is made of. Returns how many it has passed over.
+    fn prompted(&mut self, text: &str) -> usize {
+        let has_submitted = std::mem::take(&mut self.has_submitted);
+        if let Some(at) = self.position(text) {
+            self.prompts.remove(at);
+            return at;
+        }
+        let before = self.prompts.len();
+        self.prompts.retain(|prompt| !has_submitted || !text.contains(&prompt.text));
+        if has_submitted && (self.prompts.len() < before || before > 1) { 0 } else { self.prompts.len() }
+    }
+}

@@ -1,0 +1,122 @@
+//! A chain's records as Markdown files, for a person or an agent to read.
+
+use crate::host::problem::Result;
+use crate::record::{Speaker, entries};
+use crate::store::Store;
+use crate::store::lineage::{Ancestor, pieces};
+use crate::text::{estimate_tokens, fingerprint};
+use std::collections::BTreeSet;
+
+/// A shorter message of the agent's only says what it will do next.
+const SUBSTANTIAL_BYTES: usize = 200;
+/// One effect carries 4 MiB at most, so a longer file goes on in `NAME-2.md`.
+const MAX_FILE_BYTES: usize = 3 << 20;
+const MAX_RECEIPT_TOKENS: u32 = 700_000;
+const HEADING: &str = "## Turn";
+
+/// Each is a section of its file, the oldest first.
+#[derive(Default)]
+pub struct Messages {
+    pub user: Vec<String>,
+    pub agent: Vec<String>,
+    pub summaries: Vec<String>,
+    pub entries: usize,
+    pub missing_pieces: usize,
+}
+
+impl Messages {
+    /// `lineage` has the latest first. Every entry also goes to `transcript`.
+    pub async fn read(
+        store: &Store,
+        lineage: &[Ancestor],
+        mut transcript: Option<&mut File>,
+    ) -> Result<Self> {
+        let (mut messages, mut said) = (Self::default(), BTreeSet::new());
+        let mut is_kept = false;
+        for piece in pieces(lineage) {
+            let bytes = store.read_piece(&piece).await?;
+            messages.missing_pieces += usize::from(bytes.is_none());
+            for entry in entries(&bytes.unwrap_or_default(), |_, _| true) {
+                // Only a heading may begin so, since a receipt counts them.
+                let body =
+                    format!("\n{}", entry.text).replace(&format!("\n{HEADING}"), &format!("\n {HEADING}"));
+                let section = match entry.continued {
+                    true => body[1..].to_owned(),
+                    false => {
+                        format!("\n\n{HEADING} {}, {}\n{body}", piece.turn(entry.turn), entry.speaker.name())
+                    }
+                };
+                messages.entries += usize::from(!entry.continued);
+                if let Some(file) = &mut transcript {
+                    file.add(store, &section).await?;
+                }
+                let (list, is_new) = match entry.speaker {
+                    Speaker::User => (&mut messages.user, said.insert(fingerprint(entry.text.trim()))),
+                    Speaker::Agent => (&mut messages.agent, entry.text.len() >= SUBSTANTIAL_BYTES),
+                    Speaker::Summary => (&mut messages.summaries, true),
+                    _ => continue,
+                };
+                is_kept = if entry.continued { is_kept } else { is_new };
+                match list.last_mut() {
+                    _ if !is_kept => {}
+                    Some(last) if entry.continued => *last += &section,
+                    _ => list.push(section),
+                }
+            }
+        }
+        Ok(messages)
+    }
+
+    /// Drops the oldest, and what is too long by itself, to fit `tokens`. The user's come first.
+    pub fn keep_latest(&mut self, tokens: u32) {
+        let mut left = tokens.min(MAX_RECEIPT_TOKENS);
+        for list in [&mut self.user, &mut self.agent] {
+            list.reverse();
+            list.retain(|section| {
+                left.checked_sub(estimate_tokens(section)).map(|rest| left = rest).is_some()
+            });
+            list.reverse();
+        }
+    }
+}
+
+/// A file of an export, while it is being written.
+pub struct File {
+    stem: String,
+    text: String,
+    keys: Vec<String>,
+}
+
+impl File {
+    pub fn new(stem: String, title: &str) -> Self {
+        Self { stem, text: format!("# {title}"), keys: Vec::new() }
+    }
+
+    pub async fn add(&mut self, store: &Store, mut text: &str) -> Result<()> {
+        while self.text.len() + text.len() > MAX_FILE_BYTES {
+            if self.text.is_empty() {
+                let part;
+                (part, text) = text.split_at(text.floor_char_boundary(MAX_FILE_BYTES));
+                self.text += part;
+            }
+            self.flush(store).await?;
+        }
+        self.text += text;
+        Ok(())
+    }
+
+    async fn flush(&mut self, store: &Store) -> Result<()> {
+        let part = if self.keys.is_empty() { String::new() } else { format!("-{}", self.keys.len() + 1) };
+        let key = format!("{}{part}.md", self.stem);
+        store.write(&key, std::mem::take(&mut self.text)).await?;
+        self.keys.push(key);
+        Ok(())
+    }
+
+    /// Returns the key of each part.
+    pub async fn finish(mut self, store: &Store) -> Result<Vec<String>> {
+        self.text.push('\n');
+        self.flush(store).await?;
+        Ok(self.keys)
+    }
+}

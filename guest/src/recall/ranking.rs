@@ -1,0 +1,223 @@
+//! Splits entries into short passages, and keeps those that answer a query best, by BM25.
+
+use super::query::{Kind, Query, Terms};
+use super::{Origin, Passage};
+use crate::record::{Entry, Speaker, entries};
+use std::rc::Rc;
+
+const PASSAGE_BYTES: usize = 560;
+/// More than an answer shows, since the weights of terms shift while the search runs.
+const MAX_CANDIDATES: usize = 96;
+const SATURATION: f32 = 1.2;
+const LENGTH_EFFECT: f32 = 0.5;
+/// What people said explains more than what tools printed, so a word of a tool's counts for this share of one.
+const TOOL_WEIGHT: f32 = 0.25;
+/// A longer prompt is mostly a paste, and is weighed as a tool's text.
+const LONGEST_TYPED_BYTES: usize = 3_000;
+const NEARBY_WEIGHT: f32 = 0.25;
+/// Each further passage of a tool's with the very same terms counts this much, since it tells little more.
+const REPEAT_WEIGHT: f32 = 0.75;
+const OWN_CHAIN_WEIGHT: f32 = 1.5;
+/// The latest passage counts this much more than a very old one.
+const RECENCY_LEAN: f32 = 0.25;
+const RECENT_PASSAGES: f32 = 1_000.0;
+
+struct Candidate {
+    passage: Passage,
+    /// How often it holds each term.
+    counts: Vec<u8>,
+    /// The terms in the rest of its message, and in what was said just before and after.
+    nearby: Terms,
+    is_speech: bool,
+    /// How many passages were read before it, the latest first.
+    age: u32,
+}
+
+/// How much of a piece is searched.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Whole,
+    Speech,
+}
+
+pub struct Ranking {
+    pub query: Query,
+    candidates: Vec<Candidate>,
+    /// How many passages held each term, and how many were read.
+    pub frequencies: Vec<u32>,
+    passages: u32,
+    /// How many entries held any term.
+    pub matches: usize,
+}
+
+impl Ranking {
+    pub fn new(query: Query) -> Self {
+        Self {
+            frequencies: vec![0; query.terms.len()],
+            query,
+            candidates: Vec::new(),
+            passages: 0,
+            matches: 0,
+        }
+    }
+
+    /// Pieces should come the latest first. `turn` gives today's number for a recorded one.
+    pub fn read_piece(&mut self, piece: &[u8], depth: Depth, origin: &Rc<Origin>, turn: &dyn Fn(u32) -> u32) {
+        let entries: Vec<_> = entries(piece, |_, is_speech| is_speech || depth == Depth::Whole).collect();
+        let found: Vec<_> = entries.iter().map(|entry| self.query.find(&entry.text)).collect();
+        let terms_in = |at: usize| found[at].iter().fold(0, |terms: Terms, (_, term)| terms | 1 << term);
+        let speech: Vec<usize> = (0..entries.len()).filter(|at| is_speech(&entries[*at])).collect();
+        for (at, (entry, found)) in entries.iter().zip(&found).enumerate().rev() {
+            // A reply may not repeat the words of its question, nor a passage those of its message.
+            let around = speech
+                .binary_search(&at)
+                .map_or(&[][..], |place| &speech[place.saturating_sub(1)..speech.len().min(place + 2)]);
+            let nearby = around.iter().fold(0, |terms, at| terms | terms_in(*at));
+            self.matches += usize::from(!found.is_empty());
+            self.passages += entry.text.len().div_ceil(PASSAGE_BYTES) as u32;
+            let mut found = found.as_slice();
+            while let Some(&(at, _)) = found.first() {
+                let (start, end) = passage_around(&entry.text, at);
+                let inside;
+                (inside, found) = found.split_at(found.partition_point(|(at, _)| *at < end).max(1));
+                let counts = self.count(inside);
+                self.frequencies
+                    .iter_mut()
+                    .zip(&counts)
+                    .for_each(|(all, count)| *all += u32::from(*count > 0));
+                let mark = |is_cut: bool, mark: &'static str| if is_cut { mark } else { "" };
+                let text = [
+                    mark(start > 0, "… "),
+                    entry.text[start..end].trim(),
+                    mark(end < entry.text.len(), " …"),
+                ]
+                .concat();
+                let (origin, at_ms) = (origin.clone(), entry.at.unwrap_or(origin.at_ms));
+                let passage = Passage { origin, turn: turn(entry.turn), at_ms, speaker: entry.speaker, text };
+                self.candidates.push(Candidate {
+                    passage,
+                    counts,
+                    nearby,
+                    is_speech: is_speech(entry),
+                    age: self.passages,
+                });
+            }
+        }
+        self.keep_best();
+    }
+
+    fn count(&self, found: &[(usize, usize)]) -> Vec<u8> {
+        let mut counts = vec![0_u8; self.query.terms.len()];
+        found.iter().for_each(|(_, term)| counts[*term] = counts[*term].saturating_add(1));
+        counts
+    }
+
+    fn keep_best(&mut self) {
+        let weights = self.weights();
+        let mut scored: Vec<_> =
+            self.candidates.drain(..).map(|candidate| (score(&candidate, &weights), candidate)).collect();
+        tiny_sort::stable::sort_by_key(&mut scored, |(score, _)| std::cmp::Reverse(score.to_bits()));
+        for (_, candidate) in scored {
+            let is_repeat = |kept: &Candidate| {
+                (kept.passage.speaker, &kept.passage.text)
+                    == (candidate.passage.speaker, &candidate.passage.text)
+            };
+            if self.candidates.len() == MAX_CANDIDATES {
+                break;
+            } else if !self.candidates.iter().any(is_repeat) {
+                self.candidates.push(candidate);
+            }
+        }
+    }
+
+    /// A rare term counts more than a common one.
+    fn weights(&self) -> Vec<f32> {
+        let has_several = self.query.terms.len() > 2;
+        let weights = self.query.terms.iter().zip(&self.frequencies).map(|(term, frequency)| {
+            let share = match term.kind {
+                Kind::Verbatim if has_several => 2.0,
+                Kind::Verbatim | Kind::Pair => 0.4,
+                Kind::Word if term.is_misspelt => 0.6,
+                Kind::Word => 1.0,
+            };
+            share * rarity(*frequency, self.passages)
+        });
+        weights.collect()
+    }
+
+    /// The pins that answer the query about as well as the best passage, the best first.
+    pub fn best_pins<'a>(&mut self, pins: &'a [String]) -> Vec<&'a String> {
+        let weights = self.weights();
+        let held = |counts: &[u8]| {
+            counts
+                .iter()
+                .zip(&weights)
+                .filter(|(count, _)| **count > 0)
+                .map(|(_, weight)| weight)
+                .sum::<f32>()
+        };
+        let least = self.candidates.first().map_or(0.0, |best| held(&best.counts) / 2.0);
+        let mut scored = Vec::new();
+        for pin in pins {
+            let found = self.query.find(pin);
+            scored.extend(Some((held(&self.count(&found)), pin)).filter(|(score, _)| *score > least));
+        }
+        tiny_sort::stable::sort_by_key(&mut scored, |(score, _)| std::cmp::Reverse(score.to_bits()));
+        scored.into_iter().map(|(_, pin)| pin).collect()
+    }
+
+    pub fn into_passages(self) -> Vec<Passage> {
+        let (weights, mut repeats) = (self.weights(), rustc_hash::FxHashMap::default());
+        let mut scored = Vec::new();
+        for candidate in self.candidates {
+            let held: Vec<bool> = candidate.counts.iter().map(|count| *count > 0).collect();
+            let weight: &mut f32 = repeats.entry((held, candidate.is_speech)).or_insert(1.0);
+            let score = score(&candidate, &weights) * *weight;
+            *weight *= if candidate.is_speech { 1.0 } else { REPEAT_WEIGHT };
+            scored.push((score, candidate.passage));
+        }
+        tiny_sort::stable::sort_by_key(&mut scored, |(score, _)| std::cmp::Reverse(score.to_bits()));
+        scored.into_iter().map(|(_, passage)| passage).collect()
+    }
+}
+
+fn is_speech(entry: &Entry) -> bool {
+    entry.speaker.is_speech() && !(entry.speaker == Speaker::User && entry.text.len() > LONGEST_TYPED_BYTES)
+}
+
+fn score(candidate: &Candidate, weights: &[f32]) -> f32 {
+    let Candidate { passage, counts, nearby, is_speech, age } = candidate;
+    let length = 1.0 - LENGTH_EFFECT + LENGTH_EFFECT * passage.text.len() as f32 / PASSAGE_BYTES as f32;
+    let of_term = |(term, (count, weight)): (usize, (&u8, &f32))| {
+        let count = match *count {
+            0 if nearby >> term & 1 == 1 => NEARBY_WEIGHT,
+            count => f32::from(count) * if *is_speech { 1.0 } else { TOOL_WEIGHT },
+        };
+        weight * count / (count + SATURATION * length)
+    };
+    let recency = 1.0 + RECENCY_LEAN * RECENT_PASSAGES / (RECENT_PASSAGES + *age as f32);
+    let chain = if passage.origin.is_own { OWN_CHAIN_WEIGHT } else { 1.0 };
+    counts.iter().zip(weights).enumerate().map(of_term).sum::<f32>() * recency * chain
+}
+
+/// The logarithm of how rare a thing is. It is drawn in straight lines, which every runtime rounds alike.
+pub fn rarity(frequency: u32, total: u32) -> f32 {
+    let odds = 1.0 + (total.max(frequency) as f32 + 1.0) / (frequency as f32 + 0.5);
+    let whole = (odds as u32).ilog2();
+    whole as f32 + odds / (1_u64 << whole) as f32 - 1.0
+}
+
+/// The stretch of `text` that starts a little before `at`, cut at lines or else at words.
+fn passage_around(text: &str, at: usize) -> (usize, usize) {
+    let latest_start = text.len().saturating_sub(PASSAGE_BYTES);
+    let start = text.ceil_char_boundary(at.saturating_sub(PASSAGE_BYTES / 4).min(latest_start));
+    let end = text.floor_char_boundary(start + PASSAGE_BYTES + PASSAGE_BYTES / 8);
+    let first_break =
+        ['\n', ' '].into_iter().find_map(|mark| text[start..at].find(mark)).filter(|_| start > 0);
+    let is_far_enough = |length: &usize| *length > PASSAGE_BYTES / 2;
+    let last_break = ['\n', ' '].into_iter().find_map(|mark| text[at..end].rfind(mark).filter(is_far_enough));
+    (
+        first_break.map_or(start, |offset| start + offset + 1),
+        last_break.filter(|_| end < text.len()).map_or(end, |length| at + length),
+    )
+}

@@ -1,0 +1,197 @@
+//! What Baton remembers of each session while the process lives. The rest is in the store.
+
+pub mod gauge;
+mod phase;
+mod workspace;
+
+pub use phase::{Cause, Change, Order, Phase};
+pub use workspace::{Caller, Workspace};
+
+use crate::history::Draft;
+use crate::settings::Settings;
+use crate::store::card::Card;
+use crate::text::fingerprint;
+use crate::wit::{Audience, Reading};
+use gauge::{Gauge, Lines};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Beyond this, the session that has been quiet longest is forgotten. Its chain stays in the store.
+const MAX_SESSIONS: usize = 4096;
+const MAX_TOLD: usize = 32;
+
+/// What the last `describe` and the settings said, so that ordinary events need neither.
+#[derive(Clone)]
+pub struct Known {
+    pub audience: Audience,
+    /// The host is too old, or lacks what every handoff needs.
+    pub is_unfit: bool,
+    pub settings: Settings,
+    pub shows_status: bool,
+    pub can_move_trigger: bool,
+    pub holds_compaction: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct MovedTrigger {
+    pub wanted: u32,
+    pub actual: u32,
+    pub window: Option<u32>,
+}
+
+#[derive(Default, Clone)]
+pub struct Session {
+    pub known: Option<Known>,
+    pub gauge: Gauge,
+    phase: Phase,
+    pub moved_trigger: Option<MovedTrigger>,
+    /// For how many more requests the host keeps its own trigger.
+    pub trigger_rests_for: u32,
+    /// How many requests this context has had. None until the first one is replaced.
+    pub requests_in_context: Option<u32>,
+    pub status_line: String,
+    /// The host has been told to put its own compaction off for a handoff.
+    pub has_claimed_compaction: bool,
+    /// Why this crossing has brought no handoff.
+    pub held_back: Option<String>,
+    /// The one-time id with which the agent was asked for its note.
+    pub note_id: Option<String>,
+    /// How many more prompts will ask for the receipt. None once it is confirmed, or if none is due.
+    pub receipt_reminders: Option<u8>,
+    /// The day on which its chain was last marked as used.
+    pub marked_day: Option<u64>,
+    /// The day on which it last swept the store.
+    pub swept_day: Option<u64>,
+    pub has_left_sign: bool,
+    pub recorder: Rc<RefCell<Recorder>>,
+    told: Vec<u64>,
+}
+
+/// What the recording of a session keeps from one step to the next.
+#[derive(Default)]
+pub struct Recorder {
+    /// Both are boxed, since a gateway has thousands of sessions that record nothing.
+    pub draft: Option<Box<Draft>>,
+    /// The card as the store has it.
+    pub card: Option<Box<Card>>,
+    /// A task has taken the draft, and is writing.
+    pub busy_since_ms: Option<u64>,
+}
+
+impl Recorder {
+    pub fn is_busy(&self, now_ms: u64) -> bool {
+        self.busy_since_ms.is_some_and(|since_ms| phase::is_recent(since_ms, now_ms))
+    }
+}
+
+/// Something that the user is told once, until it has passed.
+pub enum Topic<'a> {
+    Warning,
+    Weight,
+    Failure,
+    Text(&'a str),
+}
+
+impl Topic<'_> {
+    fn key(&self) -> u64 {
+        match self {
+            Self::Warning => 0,
+            Self::Weight => 1,
+            Self::Failure => 2,
+            Self::Text(text) => fingerprint(text),
+        }
+    }
+}
+
+impl Session {
+    /// The settings, unless Baton leaves this session to its host.
+    pub fn active_settings(&self) -> Option<&Settings> {
+        let known = self.known.as_ref().filter(|known| known.audience != Audience::Subagent)?;
+        (known.settings.is_enabled && !known.is_unfit).then_some(&known.settings)
+    }
+
+    pub fn lines(&self) -> Option<Lines> {
+        self.gauge.lines(self.active_settings()?)
+    }
+
+    pub fn take_limits(&mut self, reading: &Reading) {
+        if reading.window.is_some() || reading.wall.is_some() {
+            self.gauge.window = reading.window;
+            if self.moved_trigger.is_none() {
+                self.gauge.trigger = reading.wall;
+            }
+        }
+    }
+
+    pub fn phase(&self) -> &Phase {
+        &self.phase
+    }
+
+    /// The one place where the phase changes.
+    pub fn change(&mut self, change: Change) {
+        self.phase = std::mem::take(&mut self.phase).after(change);
+    }
+
+    /// The work has gone on without the compaction that `now` asked for, so a later one is not that.
+    pub fn drop_users_order(&mut self) {
+        if matches!(&self.phase, Phase::AwaitingCompaction { order, .. } if order.is_users()) {
+            self.change(Change::RequestEnded);
+        }
+    }
+
+    pub fn is_due(&self, now_ms: u64) -> bool {
+        let is_full =
+            self.lines().zip(self.gauge.level).is_some_and(|(lines, level)| level.tokens >= lines.handoff);
+        is_full && self.phase.is_armed(now_ms)
+    }
+
+    /// The context has been replaced, by Baton or by the host.
+    pub fn start_afresh(&mut self, carried_tokens: u32) {
+        let tokens_before = self.gauge.level.take().map_or(0, |level| level.tokens);
+        self.change(Change::ContextReplaced { tokens_before, carried_tokens });
+        (self.note_id, self.held_back, self.requests_in_context) = (None, None, Some(0));
+        self.forget(&Topic::Warning);
+        self.forget(&Topic::Weight);
+    }
+
+    /// True the first time that it is asked of a topic.
+    pub fn is_news(&mut self, topic: &Topic) -> bool {
+        let is_news = !self.told.contains(&topic.key());
+        if is_news {
+            self.told.truncate(MAX_TOLD);
+            self.told.push(topic.key());
+        }
+        is_news
+    }
+
+    pub fn forget(&mut self, topic: &Topic) {
+        self.told.retain(|key| *key != topic.key());
+    }
+}
+
+pub type Shared = Rc<RefCell<Session>>;
+
+#[derive(Default)]
+pub struct Sessions {
+    /// Each with the number of the event that last named it.
+    by_id: BTreeMap<String, (Shared, u64)>,
+    events: u64,
+}
+
+impl Sessions {
+    pub fn get(&mut self, id: &str) -> Shared {
+        if self.by_id.len() >= MAX_SESSIONS && !self.by_id.contains_key(id) {
+            let oldest = self.by_id.values().map(|(_, seen)| *seen).min();
+            self.by_id.retain(|_, (_, seen)| Some(*seen) != oldest);
+        }
+        self.events += 1;
+        let (session, seen) = self.by_id.entry(id.into()).or_default();
+        *seen = self.events;
+        session.clone()
+    }
+
+    pub fn remove(&mut self, id: &str) -> Option<Shared> {
+        self.by_id.remove(id).map(|(session, _)| session)
+    }
+}

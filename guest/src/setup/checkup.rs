@@ -1,0 +1,118 @@
+//! `doctor`'s look at the hosts. Each gets its gravest fault alone, since the rest would follow from it.
+
+use super::hosts::{HOSTS, is_older};
+use super::sign::Sign;
+use super::{Facts, VERSION};
+use crate::settings::Fault;
+use crate::store::Store;
+use crate::text::time::{self, DAY_MS, MINUTE_MS};
+use crate::wit::Host;
+
+/// A host may note a session's first prompt a moment after its hook has run.
+const SIGN_SLACK_MS: u64 = MINUTE_MS;
+/// After this, the Baton that left a sign may well be gone.
+const SIGN_LIFE_MS: u64 = 7 * DAY_MS;
+
+pub async fn check_hosts(store: &Store, here: &Host) -> Vec<Fault> {
+    let facts_of = |name| Facts { name, pairs: &here.extra };
+    let mut newest = VERSION.to_owned();
+    let mut hosts = Vec::new();
+    for host in HOSTS {
+        let (facts, sign) = (facts_of(host.name), Sign::read(store, host.name).await);
+        // Inside a session, a sign is all that is known of the other hosts.
+        let signed = sign.as_ref().filter(|sign| {
+            facts_of(&here.name).known().is_some() && store.now_ms.saturating_sub(sign.at_ms) < SIGN_LIFE_MS
+        });
+        let is_here = host.name == here.name;
+        let version = facts.get("baton").or(signed.filter(|_| !is_here).map(|sign| sign.baton.clone()));
+        if let Some(version) = version.filter(|version| is_older(&newest, version)) {
+            newest = version;
+        }
+        hosts.push((facts, sign));
+    }
+
+    let mut faults = Vec::new();
+    for (facts, sign) in &hosts {
+        faults.extend(check(*facts, sign.as_ref(), &newest, store));
+    }
+    let own = Facts::own(here);
+    if own.known().is_none() {
+        faults.extend(own.shortcomings());
+    }
+    if newest != VERSION {
+        let fix = match own.known() {
+            Some(host) => format!("Run `baton install {}` with the newer one.", host.name),
+            None => "Get the newest `baton` command.".into(),
+        };
+        faults.push(Fault { what: format!("This is Baton {VERSION}, but a host has Baton {newest}."), fix });
+    }
+    faults
+}
+
+fn check(facts: Facts, sign: Option<&Sign>, newest: &str, store: &Store) -> Vec<Fault> {
+    let (name, title) = (facts.name, facts.title());
+    let install = format!("Run `baton install {name}`");
+    let fault = |what, fix| vec![Fault { what, fix }];
+    if facts.is_unfit() {
+        return facts.shortcomings();
+    }
+    match facts.get("adapter").as_deref() {
+        Some("missing") => return fault(format!("{title} is on the PATH, but has no Baton."), install + "."),
+        Some("disabled") => {
+            let fix = match facts.known().and_then(|host| host.enable) {
+                Some(command) => format!("Run `{command}`."),
+                None => format!("Enable it in {title}'s own settings."),
+            };
+            return fault(format!("Baton is installed for {name}, but is not enabled there."), fix);
+        }
+        _ => {}
+    }
+    if let Some(cause) = facts.get("error") {
+        let cause = cause.trim_end_matches('.');
+        return fault(format!("Baton fails to load in {title}: {cause}."), install + ".");
+    }
+    if let Some(hooks) = facts.get("untrusted-hooks") {
+        return fault(
+            format!(
+                "{title} does not run these hooks of Baton's, which are not trusted or not enabled: {hooks}."
+            ),
+            format!(
+                "Start {title}, and trust them when it asks, or under `/hooks`. Each upgrade needs that again."
+            ),
+        );
+    }
+    if let Some(version) = facts.get("baton").filter(|version| is_older(version, newest)) {
+        return fault(
+            format!("{title} has Baton {version}, though {newest} is on this machine too."),
+            format!("{install} with Baton {newest}."),
+        );
+    }
+    if let Some(began_ms) = unheard_session(facts, sign).filter(|_| store.is_readable()) {
+        let began = time::ago(began_ms, store.now_ms);
+        return fault(
+            format!("Baton's hooks did not fire in the latest session of {title}, which began {began}."),
+            format!(
+                "{install}, and start {title} again. If you give it a BATON_HOME of its own, give `doctor` the same."
+            ),
+        );
+    }
+    match facts.shortcomings() {
+        faults if faults.is_empty() => sign.map_or(faults, |sign| shortcomings_at_last_run(facts, sign)),
+        faults => faults,
+    }
+}
+
+/// When the host's latest session began, if Baton was set up by then and yet has left no sign since.
+fn unheard_session(facts: Facts, sign: Option<&Sign>) -> Option<u64> {
+    let (began_ms, set_up_ms) = (facts.time_ms("session-began-at-ms")?, facts.time_ms("set-up-at-ms")?);
+    let is_heard = sign.is_some_and(|sign| sign.at_ms.saturating_add(SIGN_SLACK_MS) >= began_ms);
+    (began_ms > set_up_ms && !is_heard).then_some(began_ms)
+}
+
+/// Only a running adapter sees what its host lacks. That holds for as long as neither has been upgraded.
+fn shortcomings_at_last_run(facts: Facts, sign: &Sign) -> Vec<Fault> {
+    let then = Facts { name: facts.name, pairs: &sign.pairs(facts.name) };
+    let is_same = facts.get("baton").as_ref() == Some(&sign.baton)
+        && facts.get("version").is_some_and(|version| then.get("version") == Some(version));
+    if is_same { then.shortcomings() } else { Vec::new() }
+}

@@ -1,0 +1,75 @@
+//! What does not work in a host that is too old, or that lacks something which its adapter needs.
+
+use super::Facts;
+use super::hosts::is_older;
+use crate::settings::Fault;
+
+const LEFT_TO_HOST: &str = "Baton does nothing there, and the host compacts in its usual way";
+
+impl Facts<'_> {
+    /// Baton must leave the host's sessions alone.
+    pub fn is_unfit(self) -> bool {
+        self.too_old().is_some() || self.get("lacks-handoff").is_some()
+    }
+
+    /// The gravest comes first, and stands alone if it stops everything.
+    pub fn shortcomings(self) -> Vec<Fault> {
+        if let Some(fault) = self.too_old() {
+            return vec![fault];
+        }
+        if let Some(missing) = self.get("lacks-handoff") {
+            return vec![self.lacking(&missing, LEFT_TO_HOST)];
+        }
+        let lacking = |(fact, missing): (&str, String)| {
+            Some(self.lacking(&missing, consequence(fact.strip_prefix("lacks-")?)))
+        };
+        self.all().filter_map(lacking).chain(self.compaction_off()).collect()
+    }
+
+    fn compaction_off(self) -> Option<Fault> {
+        self.get("compaction-off").map(|command| Fault {
+            what: format!(
+                "Compaction is switched off in {}, so Baton cannot hand off by itself.",
+                self.title()
+            ),
+            fix: format!("Run `{command}`."),
+        })
+    }
+
+    pub(super) fn too_old(self) -> Option<Fault> {
+        let (host, version) = (self.known()?, self.get("version")?);
+        is_older(&version, host.least_version).then(|| Fault {
+            what: format!("{} {version} is too old, so {LEFT_TO_HOST}.", host.title),
+            fix: self.upgrading_host(),
+        })
+    }
+
+    fn lacking(self, missing: &str, consequence: &str) -> Fault {
+        let (name, title) = (self.name, self.title());
+        let upgrading = format!("get the newest Baton, and run `baton install {name}`");
+        let (host, fix) = match self.get("version") {
+            Some(version) => (format!("{title} {version}"), format!("The host has changed: {upgrading}.")),
+            None => (
+                format!("This version of {title}"),
+                format!("{} If that does not help, {upgrading}.", self.upgrading_host()),
+            ),
+        };
+        Fault { what: format!("{host} lacks what Baton needs ({missing}), so {consequence}."), fix }
+    }
+
+    fn upgrading_host(self) -> String {
+        let Some(host) = self.known() else { return "Upgrade it.".into() };
+        let how = host.upgrade.map_or(String::new(), |command| format!(", with `{command}`"));
+        format!("Upgrade it to {} or later{how}.", host.least_version)
+    }
+}
+
+fn consequence(feature: &str) -> &'static str {
+    match feature {
+        "replacement" => "the host compacts in its usual way, and Baton's brief follows its summary",
+        "new-session" => "`target new-session` hands off in place",
+        "note" => "briefs go without a side request for the model's note",
+        "wall" => "Baton cannot tell where the host compacts, and goes by the context window",
+        _ => "a part of Baton does not work",
+    }
+}

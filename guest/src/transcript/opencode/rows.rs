@@ -1,0 +1,111 @@
+//! The fields of OpenCode's sessions, messages and parts that Baton reads.
+
+use baton_scan::fields;
+use serde_json::Value;
+
+/// A session with its `messages`, or a message with its `parts`.
+#[derive(Default)]
+pub struct Row {
+    pub info: Info,
+    pub messages: Vec<Row>,
+    pub parts: Vec<Part>,
+    /// Where rows may have been deleted, the id of the message before this one, or else of the session.
+    pub previous: Option<Option<String>>,
+}
+
+fields!(Row { b"info" => info, b"messages" => messages, b"parts" => parts, b"previous" => previous });
+
+#[derive(Default)]
+pub struct Info {
+    pub id: String,
+    pub parent_id: Option<String>,
+    pub directory: Option<String>,
+    pub title: Option<String>,
+    pub revert: Value,
+    pub role: String,
+    pub agent: Option<String>,
+    pub time: Value,
+    pub tokens: Value,
+    pub finish: Option<String>,
+    pub error: Value,
+    /// On a user's message this is an object, which does not fit.
+    pub is_summary: bool,
+}
+
+fields!(Info {
+    b"id" => id,
+    b"parentID" => parent_id,
+    b"directory" => directory,
+    b"title" => title,
+    b"revert" => revert,
+    b"role" => role,
+    b"agent" => agent,
+    b"time" => time,
+    b"tokens" => tokens,
+    b"finish" => finish,
+    b"error" => error,
+    b"summary" => is_summary,
+});
+
+#[derive(Default)]
+pub struct Part {
+    pub id: String,
+    pub kind: String,
+    pub text: String,
+    pub synthetic: bool,
+    pub ignored: bool,
+    pub metadata: Metadata,
+    pub overflow: bool,
+    pub files: Vec<String>,
+    pub tool: String,
+    pub call_id: String,
+    pub state: State,
+}
+
+fields!(Part {
+    b"id" => id,
+    b"type" => kind,
+    b"text" | b"prompt" => text,
+    b"synthetic" => synthetic,
+    b"ignored" => ignored,
+    b"metadata" => metadata,
+    b"overflow" => overflow,
+    b"files" => files,
+    b"tool" => tool,
+    b"callID" => call_id,
+    b"state" => state,
+});
+
+#[derive(Default)]
+pub struct State {
+    pub status: String,
+    pub input: Value,
+    pub output: String,
+    pub metadata: Metadata,
+}
+
+fields!(State { b"status" => status, b"input" => input, b"output" | b"error" => output, b"metadata" => metadata });
+
+#[derive(Default)]
+pub struct Metadata {
+    /// What Baton's own plugin noted.
+    pub baton: Value,
+    pub exit: Option<f64>,
+    pub interrupted: bool,
+    pub answers: Value,
+    pub job_id: Option<String>,
+    /// The rules files that came with a file that was read.
+    pub loaded: Vec<String>,
+    /// A skill's folder.
+    pub dir: Option<String>,
+}
+
+fields!(Metadata {
+    b"baton" => baton,
+    b"exit" => exit,
+    b"interrupted" => interrupted,
+    b"answers" => answers,
+    b"jobId" => job_id,
+    b"loaded" => loaded,
+    b"dir" => dir,
+});

@@ -1,0 +1,76 @@
+//! The host's own compaction. Baton answers it where it can, and otherwise follows it with a brief.
+
+use crate::handoff::tail::Tail;
+use crate::handoff::{self, AllowedRoutes, delivery};
+use crate::host::problem::Result;
+use crate::session::{Cause, Change, Order, Phase, Session, Topic, Workspace};
+use crate::store::head::{Due, Head};
+use crate::text::percent_of;
+use crate::wit::{Compaction, CompactionCause, NoticeKind};
+use crate::wording::notices;
+
+/// After Baton has stood down, a context that has grown to this share of its level has new work worth a handoff.
+const GROWN_PERCENT: u32 = 125;
+
+pub async fn compacting(workspace: &mut Workspace, compaction: Compaction) {
+    if workspace.situation.empties_context() {
+        return handoff::emptying::refill(workspace, Order::because(Cause::HostTrigger)).await;
+    }
+    let order = order_for(&mut workspace.session.borrow_mut(), compaction, workspace.stamp.now_ms);
+    if let Some(order) = order {
+        if order.cause == Cause::HostTrigger {
+            super::trigger::rest_after_quick_refill(workspace).await;
+        }
+        handoff::attempt(workspace, order, AllowedRoutes::WhileCompacting).await;
+    }
+}
+
+/// None leaves the compaction to the host.
+fn order_for(session: &mut Session, compaction: Compaction, now_ms: u64) -> Option<Order> {
+    let goal = compaction.goal.as_deref().and_then(handoff::goal);
+    let awaited = session.phase().awaited_order(now_ms).cloned();
+    session.change(Change::RequestEnded);
+    // A compaction with a goal of its own is not the one that Baton asked for.
+    if let Some(order) = awaited.filter(|_| goal.is_none()) {
+        return Some(order);
+    }
+    let cause = match compaction.cause {
+        CompactionCause::Requested => Cause::HostCommand,
+        CompactionCause::Overflow => Cause::Overflow,
+        CompactionCause::Threshold | CompactionCause::Other => Cause::HostTrigger,
+    };
+    let is_suspended = session.active_settings()?.threshold.is_none();
+    let level = session.gauge.level.map_or(0, |level| level.tokens);
+    let stands_down =
+        matches!(session.phase(), Phase::StoodDown { tokens } if level < percent_of(*tokens, GROWN_PERCENT));
+    (cause != Cause::HostTrigger || !(is_suspended || stands_down)).then_some(Order { cause, goal })
+}
+
+pub async fn compacted(workspace: &mut Workspace) {
+    let mut carried_tokens = 0;
+    if workspace.is_active() {
+        if let Err(problem) = follow_with_brief(workspace).await {
+            workspace.tell_once(Topic::Failure, NoticeKind::Failed, &notices::not_delivered(&problem)).await;
+        }
+        carried_tokens =
+            workspace.host.tail().await.map_or(0, |messages| Tail::new(messages).unseen_tokens());
+    }
+    workspace.session.borrow_mut().start_afresh(carried_tokens);
+}
+
+async fn follow_with_brief(workspace: &mut Workspace) -> Result<()> {
+    let announced = async |workspace: &Workspace| {
+        let head = workspace.store.head(&workspace.session_id).await.ok().flatten();
+        head.filter(|head| head.due.as_ref().is_some_and(|due| !due.is_compacted))
+    };
+    let mut head = announced(workspace).await;
+    if head.is_none() {
+        handoff::attempt(workspace, Order::because(Cause::HostTrigger), AllowedRoutes::AfterCompaction).await;
+        head = announced(workspace).await;
+    }
+    let Some(head) = head else { return Ok(()) };
+    // If the brief cannot be injected now, this lets it go with the next prompt.
+    let head = Head { due: head.due.map(|due| Due { is_compacted: true, ..due }), ..head };
+    _ = workspace.store.set_head(&workspace.session_id, &head).await;
+    delivery::deliver_due(workspace, head, delivery::Arrival::Injected).await.map(drop)
+}

@@ -1,0 +1,134 @@
+//! Recall takes a question as people put it, and stays quick through its index.
+
+use crate::world::World;
+use crate::{has, lacks};
+use baton_guest::wit::{Audience, Effect};
+
+const FACTS: [&str; 7] = [
+    "Retries must back off, doubling each time.",
+    "I renamed parseHTTPHeader and load_invoice_rows.",
+    "请先备份生产数据库再迁移",
+    "The reconciliation job runs on Tuesdays.",
+    "Мы храним настройки в базе.",
+    "The timeout is five seconds, because the gateway drops idle sockets.",
+    "We use a jitterbuffer here.",
+];
+const QUESTIONS: [(&str, usize); 10] = [
+    ("retry backoff", 0),
+    ("doubled retrying", 0),
+    ("http header parser", 1),
+    ("loadInvoiceRows", 1),
+    ("数据库", 2),
+    ("reconcilation", 3),
+    ("tuesdya", 3),
+    ("настройка", 4),
+    ("Why did we choose such a short timeout?", 5),
+    ("jitter buffer", 6),
+];
+
+fn first_passage(answer: &str) -> &str {
+    answer.split("\n\n").next().unwrap()
+}
+
+#[test]
+fn other_forms_split_identifiers_other_scripts_and_slips_find_their_passage() {
+    let mut world = World::new();
+    FACTS.iter().for_each(|fact| world.tell("a", fact));
+    world.session("a").chores(30);
+    world.record("a", false);
+
+    for (question, fact) in QUESTIONS {
+        has(first_passage(&world.run("b", &format!("recall {question}"))), &[FACTS[fact]]);
+    }
+}
+
+#[test]
+fn own_chain_comes_first_and_a_miss_says_what_was_searched() {
+    let mut world = World::new();
+    world.say("a", "The heron mirror is slow.");
+    world.say("b", "The heron mirror is on port 48213.");
+
+    has(
+        &world.run("a", "recall heron mirror port"),
+        &["this session, 2039-", "is slow", "session b, 2039-", "48213"],
+    );
+    has(&world.run("a", "recall quokka"), &["2 sessions of this repository"]);
+    lacks(&world.run("a", "recall --from b heron"), &["is slow"]);
+}
+
+fn pieces_read(world: &World) -> usize {
+    let is_piece =
+        |effect: &&Effect| matches!(effect, Effect::ReadKey(place) if place.key.contains("/record-"));
+    world.host.effects.iter().filter(is_piece).count()
+}
+
+/// The facts are in the oldest sessions, under more text than one search reads.
+fn large_repository() -> World {
+    let mut world = World::new();
+    for number in 0..90 {
+        let name = format!("s{number}");
+        FACTS.get(number).into_iter().for_each(|fact| world.tell(&name, fact));
+        let log = format!("{} shard {number} was checked\n", "=".repeat(1_000)).repeat(100);
+        world.session(&name).user("Check the shards.").bash("./check").gives(&log).agent("Checked.");
+        world.record(&name, false);
+    }
+    world
+}
+
+#[test]
+fn index_finds_old_facts_without_reading_every_piece_and_may_be_deleted() {
+    let mut world = large_repository();
+
+    for (question, fact) in [QUESTIONS[0], QUESTIONS[2], QUESTIONS[3], QUESTIONS[5]] {
+        has(first_passage(&world.run("new", &format!("recall {question}"))), &[FACTS[fact]]);
+        assert!(pieces_read(&world) < 75, "{}", pieces_read(&world));
+    }
+
+    world.host.store.retain(|key, _| !key.starts_with("index"));
+    world.host.situation.audience = Audience::Shell;
+    has(first_passage(&world.run("new", "recall retry backoff")), &[FACTS[0]]);
+    assert!(world.host.store.keys().any(|key| key.ends_with("/pieces")));
+}
+
+#[test]
+fn rare_word_in_an_old_tool_result_is_found_in_few_reads() {
+    let mut world = World::new();
+    world
+        .session("old")
+        .user("Check the shards.")
+        .bash("./check")
+        .gives("shard quokka_77 is lost")
+        .agent("Checked.");
+    world.record("old", false);
+    for number in 0..30 {
+        let (name, log) = (format!("s{number}"), "every shard is fine\n".repeat(5_000));
+        world.session(&name).user("Check the shards.").bash("./check").gives(&log).agent("Checked.");
+        world.record(&name, false);
+    }
+
+    has(first_passage(&world.run("new", "recall shard quokka")), &["quokka_77 is lost"]);
+    assert!(pieces_read(&world) < 10, "{}", pieces_read(&world));
+}
+
+#[test]
+fn index_follows_a_session_that_goes_on_and_holds_nothing_of_one_that_was_pruned() {
+    let mut world = World::new();
+    (0..30).for_each(|number| world.say(&format!("session-{number}"), &format!("Mind shelf {number}.")));
+    let index = |world: &World| {
+        world
+            .host
+            .store
+            .iter()
+            .filter(|(key, _)| key.starts_with("index"))
+            .map(|(key, text)| format!("{key}{text}"))
+            .collect::<String>()
+    };
+    has(&index(&world), &["session-3\""]);
+
+    world.say("session-2", "The quokka is back.");
+    world.run("new", "prune session-3");
+
+    has(&world.run("new", "recall quokka"), &["is back"]);
+    has(&world.run("new", "recall shelf 4"), &["Mind shelf 4."]);
+    lacks(&(index(&world) + &world.run("new", "recall shelf 3")), &["session-3\"", "shelf 3."]);
+}
