@@ -16,7 +16,15 @@ export interface Host {
 export class Driver {
   #instance: Promise<Policy> | undefined;
   #triggerIsMoved = false;
-  #hasToldOfStop = false;
+  /** The notice of the latest stop, with which a command that did not reach its end can be answered. */
+  lastFailure: string | undefined;
+
+  /** Starts on the instance while the host is busy with its own launch. The first task reports a failure. */
+  preload(host: Pick<Host, "load">): Promise<Policy> {
+    this.#instance ??= (async () => host.load())();
+    this.#instance.catch(() => undefined);
+    return this.#instance;
+  }
 
   /**
    * Runs one task, and says whether it reached its end. Never rejects.
@@ -24,8 +32,7 @@ export class Driver {
    * Tasks may overlap: calls into the guest are synchronous, so two are never inside it at once.
    */
   async run(event: Event, host: Host): Promise<boolean> {
-    this.#instance ??= (async () => host.load())();
-    const instance = this.#instance;
+    const instance = this.preload(host);
     try {
       const policy = await instance;
       let step = start(policy, event);
@@ -58,10 +65,10 @@ export class Driver {
   async #stop(cause: string, host: Host): Promise<void> {
     this.#instance = undefined;
     if (this.#triggerIsMoved) await this.#perform({ tag: "move-trigger", val: {} }, host);
-    if (this.#hasToldOfStop) return;
-    this.#hasToldOfStop = true;
+    const hasTold = this.lastFailure !== undefined;
     const text = wording.stopped.replace("{cause}", () => cause);
-    await this.#perform({ tag: "notify", val: { kind: "failed", text } }, host);
+    this.lastFailure = text;
+    if (!hasTold) await this.#perform({ tag: "notify", val: { kind: "failed", text } }, host);
   }
 }
 

@@ -11,8 +11,8 @@ export interface Stat {
 }
 
 export interface Files {
-  /** Follows no link at the end of the path. Undefined if nothing is there. */
-  stat(path: string): Promise<Stat | undefined>;
+  /** Follows a link at the end of the path only if told to. Undefined if nothing is there. */
+  stat(path: string, options?: { followsLink: true }): Promise<Stat | undefined>;
   /** Gives fewer bytes than `length` only at the end of the file. */
   read(path: string, offset: number, length: number): Promise<Uint8Array>;
   /** Creates a private file and its folders, for one caller alone. False if it was there already. */
@@ -31,9 +31,9 @@ export function content(bytes: Uint8Array): Outcome {
 /** Performs `read-project-settings`. */
 export async function readProjectSettings(files: Files, project: string): Promise<Outcome> {
   const path = `${project}/.baton.json`;
-  const stat = await files.stat(path);
+  const stat = await files.stat(path, { followsLink: true });
   if (!stat) return { tag: "missing" };
-  // A cloned project could put a link or a pipe here.
+  // A cloned project could link this name to a pipe, which would never end.
   if (stat.kind !== "file") throw new Error(`${path} is not a regular file`);
   return content(await files.read(path, 0, PROJECT_SETTINGS_BYTES));
 }

@@ -1,13 +1,13 @@
 /** File access on Node and Bun. */
 
 import type { Stats } from "node:fs";
-import { lstat, mkdir, open, readdir, rename, rmdir, unlink, writeFile } from "node:fs/promises";
+import { lstat, mkdir, open, readdir, rename, rmdir, stat, unlink, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Files, Stat } from "./files.ts";
 
 export const nodeFiles: Files = {
-  async stat(path) {
-    const stats = await lstat(path).catch(ignoring("ENOENT"));
+  async stat(path, options) {
+    const stats = await (options?.followsLink ? stat : lstat)(path).catch(ignoring("ENOENT"));
     return stats && { kind: kindOf(stats), size: stats.size };
   },
 

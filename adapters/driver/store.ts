@@ -47,13 +47,15 @@ export class Store {
     if (segments.length > MAX_SEGMENTS || !segments.every((segment) => SEGMENT.test(segment))) {
       throw new Error("not a key of the store");
     }
-    let path = this.#root;
+    const paths = segments.map((_, last) => [this.#root, ...segments.slice(0, last + 1)].join("/"));
+    // They are asked for together, since in Claude Code each is a round trip to another thread.
+    const results = await Promise.allSettled(paths.map((path) => this.#files.stat(path)));
     let stat: Stat | undefined;
-    for (const segment of segments) {
-      path += `/${segment}`;
-      stat = await this.#files.stat(path);
+    for (const [index, result] of results.entries()) {
+      if (result.status === "rejected") throw result.reason;
+      stat = result.value;
       if (!stat) break;
-      if (stat.kind === "link") throw new Error(`${path} is a link`);
+      if (stat.kind === "link") throw new Error(`${paths[index]} is a link`);
     }
     return stat;
   }

@@ -1,0 +1,33 @@
+/** What every adapter on Node or Bun does alike. */
+
+import { readFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { instantiatePolicy, type Outcome, type Pair, type Policy } from "./component.ts";
+import { storeFolder } from "./rules.ts";
+
+export const storePath = resolve(storeFolder(process.env.BATON_HOME, homedir()));
+
+/** Makes an instance from the module that lies beside the bundle. */
+export async function loadPolicy(): Promise<Policy> {
+  const core = await readFile(new URL("baton.core.wasm", import.meta.url));
+  return instantiatePolicy(new WebAssembly.Module(core));
+}
+
+/** This process's `BATON_` variables. */
+export function environment(): Pair[] {
+  return Object.entries(process.env)
+    .filter(([name]) => name.startsWith("BATON_"))
+    .map(([name, value = ""]) => ({ name, value }));
+}
+
+/** Performs `find-process`. */
+export function findProcess(id: number): Outcome {
+  if (!Number.isInteger(id) || id <= 0) return { tag: "unsupported" };
+  try {
+    process.kill(id, 0);
+    return { tag: "done" };
+  } catch {
+    return { tag: "missing" };
+  }
+}
