@@ -6,10 +6,21 @@ declare module "claude-code" {
   export interface SessionMessage {
     role: "user" | "assistant";
     text: string;
-    toolUses: { tool: string; input: unknown }[];
+    toolUses: { tool: string; input: Record<string, unknown> }[];
     toolResults?: { text: string }[];
     uuid?: string;
+    handle?: string;
   }
+
+  export interface HttpResponse {
+    status: number;
+    ok: boolean;
+    headers: Record<string, string>;
+    text: string;
+  }
+
+  export type SessionCompactResult =
+    { messages: readonly SessionMessage[]; skip?: undefined } | { skip: string; messages?: undefined };
 
   interface ContextUsage {
     tokens?: number;
@@ -24,9 +35,9 @@ declare module "claude-code" {
     realPath?: string;
   }
 
-  interface Block {
+  export interface ApiContentBlock {
     type: string;
-    text?: string;
+    [field: string]: unknown;
   }
 
   type ForkResult = { isAnswered: true; text: string } | { isAnswered: false; reason: string };
@@ -45,6 +56,8 @@ declare module "claude-code" {
       set(name: string, value: string | undefined): Promise<{ deny?: string }>;
     };
     fs: {
+      copy(from: string, to: string): Promise<void>;
+      exists(path: string): Promise<boolean>;
       list(path: string): Promise<{ name: string }[]>;
       read(path: string, range: { as: "bytes"; offset: number; length: number }): Promise<{ base64: string }>;
       remove(path: string): Promise<void>;
@@ -53,7 +66,11 @@ declare module "claude-code" {
       write(path: string, text: string, condition: { ifVersion: 0 }): Promise<{ isSet: boolean }>;
     };
     mcp: {
-      call(server: string, tool: string, args: object): Promise<{ isError: boolean; content: Block[] }>;
+      call(
+        server: string,
+        tool: string,
+        args: object,
+      ): Promise<{ isError: boolean; content: { text?: string }[] }>;
     };
     model: {
       fork(request: { prompt: string }, options: { signal: AbortSignal }): Promise<ForkResult>;
@@ -64,35 +81,44 @@ declare module "claude-code" {
       submit(args: { text: string }): Promise<{ drop?: string }>;
     };
     session: {
-      append(args: { message: { type: "user"; content: Block[] } }): Promise<{ deny?: string }>;
+      append(args: { message: { type: "user"; content: ApiContentBlock[] } }): Promise<{ deny?: string }>;
       id(): Promise<string>;
       info(): Promise<{ transcriptPath: string; state?: { status: "busy" | "waiting" | "idle" } }>;
       load(args: { messages: SessionMessage[] }): Promise<{ skip?: string }>;
       messages(): Promise<SessionMessage[]>;
+      messages(args: { as: "api" }): Promise<{ role: "user" | "assistant"; content: ApiContentBlock[] }[]>;
       messages(args: { last: number }): Promise<SessionMessage[] | { deny: string }>;
       model(): Promise<string>;
       root(): Promise<string>;
       surfaces(): Promise<readonly string[]>;
       usage(args?: { breakdown: "summary" }): Promise<{ context: ContextUsage }>;
+      version(): Promise<{ version: string }>;
     };
     tool: {
       list(): Promise<{ name: string }[]>;
       register(spec: { name: string; description: string; [trait: string]: unknown }): Promise<unknown>;
     };
     turn: { abort(args: { turnId: string }): Promise<void> };
-    ui: { log(text: string): void; status(text: string | undefined): void };
+    ui: {
+      invalidate(event: "ui.render"): void;
+      log(text: string): void;
+      status(text: string | undefined): void;
+    };
     wasm: { compile(path: string): Promise<WebAssembly.Module> };
   }
 
   /** Each event's input, and what its hook answers. */
   interface Events {
+    "classic.PreCompact": [{ custom_instructions: string | null }, object];
     "classic.SessionStart": [{ session_title?: string }, object];
     "classic.UserPromptSubmit": [{ session_title?: string }, object];
     "command.run": [
       { args: string },
       { text?: string; context?: string[]; isTextDisplayOnly?: true; exitCode?: number },
     ];
+    "http.fetch": [{ url: string; init?: { body?: unknown } }, { value: HttpResponse }];
     "prompt.submit": [{ origin: { kind: string }; turnId?: string; context?: readonly string[] }, object];
+    "session.append": [{ agentId?: string; message: { type: string; content: ApiContentBlock[] } }, object];
     "session.compact": [
       {
         trigger: "manual" | "auto" | "plugin" | "precompute";
@@ -100,7 +126,7 @@ declare module "claude-code" {
         instructions?: string;
         messages: readonly SessionMessage[];
       },
-      { messages?: readonly SessionMessage[]; skip?: string },
+      SessionCompactResult,
     ];
     "session.end": [{ sessionId: string }, object];
     "session.start": [{ isInteractive: boolean }, object];
@@ -111,6 +137,7 @@ declare module "claude-code" {
 
   interface Metered {
     readonly budget: { ms: number; remainingMs: number };
+    readonly signal: AbortSignal;
   }
 
   type Hook<Input, Answer> = ($: EngineInterface, e: Input, next: ((e: Input) => Answer) & Metered) => Answer;
@@ -119,13 +146,25 @@ declare module "claude-code" {
 
   export interface ModelUsage {
     input_tokens: number;
+    output_tokens: number;
     cache_read_input_tokens: number;
     cache_creation_input_tokens: number;
   }
 
   type StepResult = { usage: ModelUsage | null };
 
+  /** What the host is about to draw, by component. */
+  interface Drawn {
+    StatusLine: { text: string | null };
+    UserMessage: { text: string; isExpanded: boolean };
+  }
+
   export interface On {
+    <Component extends keyof Drawn>(
+      name: "ui.render",
+      matcher: { component: Component },
+      hook: Hook<{ props: Drawn[Component] }, Promise<object>>,
+    ): void;
     <Name extends keyof Events>(name: Name, hook: HookOf<Name>): void;
     <Name extends keyof Events>(name: Name, matcher: object, hook: HookOf<Name>): void;
     (

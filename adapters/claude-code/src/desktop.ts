@@ -10,16 +10,20 @@ export async function hasDesktopSessions($: EngineInterface): Promise<boolean> {
 }
 
 export async function openOnDesktop($: EngineInterface, successor: Successor): Promise<Outcome> {
-  try {
-    await startSession($, successor, "user_asked");
-  } catch {
-    await startSession($, successor, "own_initiative");
+  if (await startSession($, successor, "user_asked")) {
+    const refusal = await startSession($, successor, "own_initiative");
+    if (refusal) throw refusal;
     return { tag: "proposed" };
   }
   return { tag: "opened", val: { profile: { extra: [] }, prompted: true, extra: [] } };
 }
 
-async function startSession($: EngineInterface, successor: Successor, initiation: string): Promise<void> {
+/** Returns the app's refusal, if any. A timeout is thrown instead, since that session may still open. */
+async function startSession(
+  $: EngineInterface,
+  successor: Successor,
+  initiation: string,
+): Promise<Error | undefined> {
   const call = $.mcp.call("ccd_session", "start_session", {
     initiation,
     context: "fresh",
@@ -31,5 +35,5 @@ async function startSession($: EngineInterface, successor: Successor, initiation
   const late = Promise.withResolvers<never>();
   const timer = $.clock.after(TIMEOUT_MS, () => late.reject(new Error("start_session timed out")));
   const { isError, content } = await Promise.race([call, late.promise]).finally(() => timer.cancel());
-  if (isError) throw new Error(content.map((block) => block.text ?? "").join(" "));
+  return isError ? new Error(content.map((block) => block.text ?? "").join(" ")) : undefined;
 }

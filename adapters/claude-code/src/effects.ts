@@ -1,10 +1,15 @@
 /** Performs the guest's effects with the calls that a mod has. */
 
-import type { EngineInterface } from "claude-code";
+import type { EngineInterface, SessionMessage } from "claude-code";
 import type { Effect, Outcome, Question } from "../../driver/component.ts";
+import { field } from "../../driver/event.ts";
 import { readProjectSettings, readTranscript } from "../../driver/files.ts";
 import { Store } from "../../driver/store.ts";
+import { replaceContext } from "./compaction.ts";
 import { modFiles } from "./files.ts";
+import { showGauge } from "./gauge.ts";
+import { findProcess } from "./process.ts";
+import { recentRows } from "./recent.ts";
 import { describe, projectPath, storePath } from "./situation.ts";
 import { openSession } from "./successor.ts";
 import { tailOf, toMessage } from "./tail.ts";
@@ -29,18 +34,17 @@ export async function perform($: EngineInterface, task: Task, effect: Effect): P
     case "list-keys":
     case "remove-key":
       if (effect.tag === "read-key") requireTime(task, STORE_RESERVE);
-      return new Store(modFiles($), await storePath($)).perform(effect);
+      task.storePath ??= await storePath($);
+      return new Store(modFiles($), task.storePath).perform(effect);
     case "read-project-settings":
       return readProjectSettings(modFiles($), await projectPath($));
     case "read-transcript":
       requireTime(task, TRANSCRIPT_RESERVE);
-      return readTranscript(modFiles($), await currentTranscript($), effect.val);
-    case "read-tail": {
-      const rows = task.messages ?? (await $.session.messages());
-      return { tag: "tail", val: { messages: tailOf(rows).map(toMessage) } };
-    }
+      return readTranscript(modFiles($), await currentTranscript($, !task.isBackground), effect.val);
+    case "read-tail":
+      return asTail(tailOf(await conversation($, task)));
     case "show-status":
-      $.ui.status(effect.val.text || undefined);
+      showGauge($, effect.val.text);
       return DONE;
     case "notify":
       $.ui.log(effect.val.text);
@@ -65,8 +69,9 @@ export async function perform($: EngineInterface, task: Task, effect: Effect): P
     case "ask-model":
       return askModel($, effect.val);
     case "replace-context":
-      if (!task.messages) return UNSUPPORTED;
-      task.replacement = effect.val;
+      if (!task.compaction) return UNSUPPORTED;
+      await replaceContext(task.compaction, effect.val);
+      task.compaction.carryOn = effect.val.carryOn;
       return DONE;
     case "request-compaction":
       await leaveHook($, task);
@@ -83,8 +88,18 @@ export async function perform($: EngineInterface, task: Task, effect: Effect): P
     case "open-session":
       return openSession($, task, effect.val);
     case "other":
-      return UNSUPPORTED;
+      if (effect.val.name === "find-process") return findProcess($, field(effect.val, "id"));
+      if (effect.val.name !== "read-recent") return UNSUPPORTED;
+      return asTail(await recentRows($, await conversation($, task), Number(field(effect.val, "max-bytes"))));
   }
+}
+
+async function conversation($: EngineInterface, task: Task): Promise<readonly SessionMessage[]> {
+  return task.compaction?.messages ?? $.session.messages();
+}
+
+function asTail(rows: readonly SessionMessage[]): Outcome {
+  return { tag: "tail", val: { messages: rows.map(toMessage) } };
 }
 
 async function askModel($: EngineInterface, { prompt, timeoutMs }: Question): Promise<Outcome> {

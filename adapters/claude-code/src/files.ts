@@ -5,11 +5,11 @@ import type { Files } from "../../driver/files.ts";
 
 export function modFiles($: EngineInterface): Files {
   return {
-    async stat(path) {
+    async stat(path, options) {
       const stat = await $.fs.stat(path).catch(ignoreMissing);
       if (!stat) return undefined;
       const kind = stat.kind === "dir" ? "folder" : stat.kind;
-      return { kind: stat.isLink ? "link" : kind, size: stat.size };
+      return { kind: stat.isLink && !options?.followsLink ? "link" : kind, size: stat.size };
     },
 
     async read(path, offset, length) {

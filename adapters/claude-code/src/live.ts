@@ -1,5 +1,7 @@
 /** What Claude Code tells a mod only in passing, kept for when the guest asks. */
 
+import type { Summary } from "./summary.ts";
+
 interface Live {
   inTerminal: boolean;
   title?: string;
@@ -12,8 +14,13 @@ interface Live {
   mayHaveUnwrittenRows: boolean;
   /** The last turn ended in an error, which the host stores as though the agent had said it. */
   hasFailed: boolean;
-  /** Baton itself is ending this session, to open its successor. */
-  isSwapping: boolean;
+  /** The session that Baton itself is ending, to open its successor. */
+  swappedSession?: string;
+  hasHeardARequest: boolean;
+  /** False once the model has replied although the mod heard no request. */
+  canAnswerSummaries: boolean;
+  /** The latest brief that was offered as a summary. The host stores its row after the hook returns. */
+  summary?: Summary;
 }
 
 export const live: Live = {
@@ -22,5 +29,6 @@ export const live: Live = {
   hasUnseenPrompt: false,
   mayHaveUnwrittenRows: false,
   hasFailed: false,
-  isSwapping: false,
+  hasHeardARequest: false,
+  canAnswerSummaries: true,
 };

@@ -2,45 +2,69 @@
 
 import type { EngineInterface } from "claude-code";
 import type { Ability, Pair, Profile, Situation } from "../../driver/component.ts";
+import { describeRepository } from "../../driver/repository.ts";
+import { storeFolder } from "../../driver/rules.ts";
+import { restoresInstructions } from "./compaction.ts";
 import { hasDesktopSessions } from "./desktop.ts";
+import { modFiles } from "./files.ts";
 import { live } from "./live.ts";
 import type { Task } from "./task.ts";
-import { readLimits } from "./trigger.ts";
+import { type Limits, readLimits } from "./trigger.ts";
 
 export const RECALL_TOOL = "mcp__baton__recall";
 
 /** Longer context reaches the model as a preview and a path. */
 const INJECT_LIMIT = 100_000;
+const NO_LIMITS: Partial<Limits> = {};
+
+let repository: { project: string; facts: Promise<Pair[]> } | undefined;
 
 export async function describe($: EngineInterface, task: Task): Promise<Situation> {
-  const [limits, usage, info, surfaces] = await Promise.all([
-    readLimits($),
-    $.session.usage(),
-    $.session.info(),
-    $.session.surfaces(),
-  ]);
+  const [limits, usage, info, surfaces, { version }, project, store, profile, environment] =
+    await Promise.all([
+      // These are slow to get, and a recording has no use for them.
+      task.isBackground ? NO_LIMITS : readLimits($),
+      $.session.usage(),
+      $.session.info(),
+      $.session.surfaces(),
+      $.session.version(),
+      projectPath($),
+      storePath($),
+      readProfile($),
+      readEnvironment($),
+    ]);
   const abilities: Ability[] = ["show-status", "ask-model"];
   if (limits.canMove) abilities.push("move-trigger");
   for (const ability of task.abilities) {
     if (await isPossible($, task, ability)) abilities.push(ability);
   }
+  task.storePath = store;
+  if (repository?.project !== project)
+    repository = { project, facts: describeRepository(modFiles($), project) };
+  const extra = [
+    { name: "adapter:claude-code", value: "enabled" },
+    { name: "version:claude-code", value: version },
+  ];
+  if (task.compaction && restoresInstructions(task.compaction))
+    extra.push({ name: "restores-instructions", value: "true" });
   return {
     host: {
       name: "claude-code",
       abilities,
       injectLimit: INJECT_LIMIT,
       recallTool: RECALL_TOOL,
-      storePath: await storePath($),
-      extra: [{ name: "adapter:claude-code", value: "enabled" }],
+      storePath: store,
+      extra,
     },
     audience: surfaces.length > 0 ? "interactive" : "script",
-    project: await projectPath($),
+    project,
     title: live.title,
     transcript: info.transcriptPath ? { name: info.transcriptPath, byRow: false } : undefined,
-    profile: await readProfile($),
+    profile,
     reading: { counted: usage.context.tokens, window: limits.window, wall: limits.wall },
-    environment: await readEnvironment($),
-    extra: [],
+    environment,
+    // The branch changes, and the transcript gives it.
+    extra: (await repository.facts).filter(({ name }) => name !== "branch"),
   };
 }
 
@@ -71,25 +95,30 @@ export async function projectPath($: EngineInterface): Promise<string> {
 }
 
 export async function storePath($: EngineInterface): Promise<string> {
-  const chosen = await $.env.get("BATON_HOME");
-  if (chosen) return chosen;
-  const home = (await $.env.get("USERPROFILE")) || (await $.env.get("HOME"));
-  if (!home) throw new Error("neither BATON_HOME nor HOME is set");
-  return `${home}/.baton`;
+  // A mod is not told its system. WSL may inherit `USERPROFILE`, and Git Bash sets `HOME`.
+  const isWindows = !(await $.session.root()).startsWith("/");
+  const home = (isWindows && (await $.env.get("USERPROFILE"))) || (await $.env.get("HOME"));
+  return storeFolder(await $.env.get("BATON_HOME"), home);
 }
 
 /** A mod can read only the variables that its source spells out. */
 async function readEnvironment($: EngineInterface): Promise<Pair[]> {
   const variables = {
-    BATON_BUDGET: await $.env.get("BATON_BUDGET"),
-    BATON_ENABLED: await $.env.get("BATON_ENABLED"),
-    BATON_HOME: await $.env.get("BATON_HOME"),
-    BATON_MODE: await $.env.get("BATON_MODE"),
-    BATON_NOTE: await $.env.get("BATON_NOTE"),
-    BATON_PROJECT: await $.env.get("BATON_PROJECT"),
-    BATON_RECEIPT: await $.env.get("BATON_RECEIPT"),
-    BATON_TARGET: await $.env.get("BATON_TARGET"),
-    BATON_THRESHOLD: await $.env.get("BATON_THRESHOLD"),
+    BATON_BUDGET: $.env.get("BATON_BUDGET"),
+    BATON_ENABLED: $.env.get("BATON_ENABLED"),
+    BATON_HOME: $.env.get("BATON_HOME"),
+    BATON_KEEP: $.env.get("BATON_KEEP"),
+    BATON_MODE: $.env.get("BATON_MODE"),
+    BATON_NOTE: $.env.get("BATON_NOTE"),
+    BATON_PROJECT: $.env.get("BATON_PROJECT"),
+    BATON_RECEIPT: $.env.get("BATON_RECEIPT"),
+    BATON_REMEMBER: $.env.get("BATON_REMEMBER"),
+    BATON_TARGET: $.env.get("BATON_TARGET"),
+    BATON_THRESHOLD: $.env.get("BATON_THRESHOLD"),
   };
-  return Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : [{ name, value }]));
+  const values = await Promise.all(Object.values(variables));
+  return Object.keys(variables).flatMap((name, index) => {
+    const value = values[index];
+    return value === undefined ? [] : [{ name, value }];
+  });
 }

@@ -1,11 +1,14 @@
 /** Opens a fresh session, by the route that this surface has. */
 
-import type { EngineInterface, SessionMessage } from "claude-code";
+import type { EngineInterface } from "claude-code";
 import type { Outcome, Successor } from "../../driver/component.ts";
 import { hasDesktopSessions, openOnDesktop } from "./desktop.ts";
 import { live } from "./live.ts";
+import { appendNote } from "./note.ts";
 import { readProfile } from "./situation.ts";
+import { briefRow } from "./tail.ts";
 import { leaveHook, type Task } from "./task.ts";
+import { leaveFilesBehind } from "./unseen.ts";
 
 const IDLE_POLLS = 50;
 const IDLE_POLL_MS = 10;
@@ -26,18 +29,16 @@ export async function openSession($: EngineInterface, task: Task, successor: Suc
   const isFree = live.inTerminal || (await becomesIdle($));
   if (!isFree || live.turnsStarted !== task.turnsAtStart) throw new Error("the session is busy");
 
-  live.isSwapping = true;
+  const conversation = await $.session.messages();
+  live.swappedSession = await $.session.id();
   await (live.inTerminal ? load($, successor.brief) : clear($, successor.brief)).finally(() => {
-    live.isSwapping = false;
+    live.swappedSession = undefined;
   });
+  leaveFilesBehind(conversation);
   // The model and its effort belong to the process, so only the title needs setting.
   await rename($, successor.title);
   const val = { session: await $.session.id(), profile: await readProfile($), prompted: false, extra: [] };
   return { tag: "opened", val };
-}
-
-export function briefRow(text: string): SessionMessage {
-  return { role: "user", text, toolUses: [] };
 }
 
 async function becomesIdle($: EngineInterface): Promise<boolean> {
@@ -55,9 +56,7 @@ async function load($: EngineInterface, brief: string): Promise<void> {
 
 async function clear($: EngineInterface, brief: string): Promise<void> {
   await $.command.run({ command: "clear" });
-  const content = [{ type: "text", text: brief }];
-  const { deny } = await $.session.append({ message: { type: "user", content } });
-  if (deny) throw new Error(deny);
+  await appendNote($, brief);
 }
 
 /** A `sessionTitle` from the SessionStart hook is ignored after a swap in 2.1.358. */

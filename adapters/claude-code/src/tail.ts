@@ -4,13 +4,27 @@ import type { SessionMessage } from "claude-code";
 import type { Message } from "../../driver/component.ts";
 import { live } from "./live.ts";
 
+/** The rows that the guest is shown, and may keep. */
+export function entriesOf(conversation: readonly SessionMessage[]): readonly SessionMessage[] {
+  const endsInError = live.hasFailed && conversation.at(-1)?.role === "assistant";
+  return (endsInError ? conversation.slice(0, -1) : conversation).filter((row) => !isThinking(row));
+}
+
+/** Anthropic binds signed thinking to all that came before it, and refuses it behind a brief. */
+export function isThinking({ role, text, toolUses }: SessionMessage): boolean {
+  return role === "assistant" && !text && toolUses.length === 0;
+}
+
 /** The rows from the agent's last reply on. */
 export function tailOf(conversation: readonly SessionMessage[]): readonly SessionMessage[] {
-  const endsInError = live.hasFailed && conversation.at(-1)?.role === "assistant";
-  const rows = endsInError ? conversation.slice(0, -1) : conversation;
+  const rows = entriesOf(conversation);
   const last = rows.findLastIndex((row) => row.role === "assistant");
   // A reply has a row for each of its blocks.
   return rows.slice(rows.findLastIndex((row, index) => index < last && row.role !== "assistant") + 1);
+}
+
+export function briefRow(text: string): SessionMessage {
+  return { role: "user", text, toolUses: [] };
 }
 
 export function toMessage({ role, text, toolUses, toolResults = [] }: SessionMessage): Message {

@@ -1,7 +1,8 @@
 /** One task of the guest, and the hook that waits for it. */
 
-import type { EngineInterface, SessionMessage } from "claude-code";
-import type { Ability, Answer, Replacement } from "../../driver/component.ts";
+import type { EngineInterface } from "claude-code";
+import type { Ability, Answer } from "../../driver/component.ts";
+import type { Compaction } from "./compaction.ts";
 import { live } from "./live.ts";
 
 /** A hook's `next`. Its clock stands still during calls to the host. */
@@ -13,22 +14,23 @@ export interface Task {
   readonly hook: Metered;
   /** What this hook allows, beyond what every hook does. */
   readonly abilities: readonly Ability[];
-  /** The conversation that a compaction hook was handed. */
-  readonly messages?: readonly SessionMessage[];
+  readonly compaction?: Compaction;
   readonly turnsAtStart: number;
   readonly release: PromiseWithResolvers<void>;
   /** The hook has returned, so the fields below no longer reach the host. */
   isReleased: boolean;
+  /** It records the session, and nobody waits for it. */
+  isBackground?: boolean;
+  storePath?: string;
   injected: string[];
   answer?: Answer;
-  replacement?: Replacement;
 }
 
-export function newTask(hook: Metered, abilities: Ability[] = [], messages?: Task["messages"]): Task {
+export function newTask(hook: Metered, abilities: Ability[] = [], compaction?: Compaction): Task {
   return {
     hook,
     abilities,
-    messages,
+    compaction,
     turnsAtStart: live.turnsStarted,
     release: Promise.withResolvers(),
     isReleased: false,

@@ -6,19 +6,31 @@ import { live } from "./live.ts";
 import { tailOf } from "./tail.ts";
 
 const PATIENCE_MS = 3000;
+/** The host names a file also for a session that it will never save. */
+const NO_FILE_PATIENCE_MS = 500;
 const POLL_MS = 25;
 const RECENT_ROWS = 16;
 /** How much of the file's end is searched. It doubles at each poll, since one row can hold an image. */
 const FIRST_SEARCH_BYTES = 256 << 10;
 const MAX_SEARCH_BYTES = 4 << 20;
 
-/** The file's path, once it has caught up with the agent's last reply or the wait is over. */
-export async function currentTranscript($: EngineInterface): Promise<string | undefined> {
+/** The file's path. If it `waits`, the file has caught up with the agent's last reply, or the wait is over. */
+export async function currentTranscript($: EngineInterface, waits: boolean): Promise<string | undefined> {
   const path = (await $.session.info()).transcriptPath;
-  if (!path) return undefined;
+  if (!path || !waits) return path || undefined;
   if (live.mayHaveUnwrittenRows) await awaitLastReply($, path);
   live.mayHaveUnwrittenRows = false;
   return path;
+}
+
+/** As the wait in `currentTranscript`, for a recording, which may run while the next reply arrives. */
+export async function awaitRows($: EngineInterface): Promise<void> {
+  const path = (await $.session.info()).transcriptPath;
+  const deadline = performance.now() + NO_FILE_PATIENCE_MS;
+  while (path && performance.now() < deadline) {
+    if (await $.fs.exists(path)) return awaitLastReply($, path);
+    await $.clock.sleep(POLL_MS);
+  }
 }
 
 async function awaitLastReply($: EngineInterface, path: string): Promise<void> {
