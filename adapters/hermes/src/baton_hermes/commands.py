@@ -3,13 +3,17 @@
 import argparse
 import json
 import sys
+from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+from hermes_cli.plugins import PluginContext
+from hermes_constants import get_hermes_home
+
 from .caller import terminal
 from .database import Database
-from .driver import DONE, Case, Fields
+from .driver import DONE, Case, Fields, recall_line
 from .guest import DRIVER, NAME
 from .messages import Message
 from .occasion import Abilities, Occasion
@@ -37,7 +41,8 @@ class Command(Occasion):
     def run(self, line: str, style: str = "text") -> str:
         if not self._send("on-command", {"line": line, "style": style}):
             self.failed = True
-            return DRIVER.last_failure or ""
+            notice = DRIVER.last_failure or ""
+            return json.dumps({"error": notice}, ensure_ascii=False) if style == "json" else notice
         return "\n".join(filter(None, self.output))
 
     def perform(self, effect: Case) -> Case | None:
@@ -50,6 +55,16 @@ class Command(Occasion):
 
     def notify(self, text: str) -> None:
         self.output.append(text)
+
+    def facts(self) -> dict[str, str]:
+        """`doctor` compares these with the last sign that a hook has left."""
+        facts = super().facts()
+        with suppress(OSError):
+            files = (Path(__file__), get_hermes_home() / "config.yaml")
+            facts["set-up-at-ms"] = str(int(max(file.stat().st_ctime for file in files) * 1000))
+        if self.session.database and (began := self.session.database.latest_beginning()):
+            facts["session-began-at-ms"] = str(int(began * 1000))
+        return facts
 
 
 class ShellCommand(Command):
@@ -75,12 +90,11 @@ def pre_gateway_dispatch(event: Any, session_store: Any, **_: Any) -> None:
     _dispatched.set((event, session_store))
 
 
-def slash(line: str) -> str:
+def slash(context: PluginContext, line: str) -> str:
     if cli := terminal():
         session = terminal_session(cli)
-        return Command(session, terminal_abilities(cli, session), cli.conversation_history).run(
-            line
-        )
+        abilities = terminal_abilities(context, cli, session)
+        return Command(session, abilities, cli.conversation_history).run(line)
 
     dispatched = _dispatched.get()
     _dispatched.set(None)
@@ -90,7 +104,7 @@ def slash(line: str) -> str:
     event, session_store = dispatched
     session = SESSIONS.get(session_store.get_or_create_session(event.source).session_id)
     session.audience = "gateway"
-    abilities: Abilities = {}
+    abilities = {}
     if session_store._db:
         database = session.database = Database(session_store._db)
         abilities["inject"] = lambda plain: database.append_context(session.id, plain["text"])
@@ -100,10 +114,8 @@ def slash(line: str) -> str:
 
 
 def recall(arguments: Fields, session_id: str = "", **_: Any) -> str:
-    query, turn = arguments.get("query"), arguments.get("turn")
-    line = f"recall -- {query or ''}" if turn is None else f"recall --turn {turn}"
     command = Command(SESSIONS.find(session_id) or Session(session_id, "subagent"))
-    text = command.run(line)
+    text = command.run(recall_line(arguments))
     return json.dumps({"error": text}, ensure_ascii=False) if command.failed else text
 
 

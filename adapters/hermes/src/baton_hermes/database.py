@@ -10,6 +10,7 @@ from typing import Any
 from .driver import DONE, MISSING, Case
 
 # A compaction that changes the id ends the session for this reason and names it as the parent.
+# After 0.19 the child begins just before that. A branch or a subagent names it in its settings too.
 _LINEAGE = """
     WITH RECURSIVE lineage(id) AS (
         VALUES (:session)
@@ -17,9 +18,14 @@ _LINEAGE = """
         SELECT parent.id FROM lineage
         JOIN sessions child ON child.id = lineage.id
         JOIN sessions parent ON parent.id = child.parent_session_id
-        WHERE parent.end_reason = 'compression' AND child.started_at >= parent.ended_at
+        WHERE parent.end_reason = 'compression' AND (
+            child.started_at >= parent.ended_at
+            OR NOT instr(coalesce(child.model_config, ''), parent.id)
+        )
     )
 """
+# After 0.19, a headless run has a source of its own.
+_FROM_A_TERMINAL = "source IN ('cli', 'oneshot')"
 _ROWS_PER_CHUNK = 2000
 _ROWS = f"""{_LINEAGE}
     SELECT id, session_id, role, content, api_content, tool_calls, tool_call_id, tool_name,
@@ -68,12 +74,24 @@ class Database:
 
     def newest_in(self, folder: Path) -> str | None:
         """The terminal session that was last written to from this folder."""
-        query = """
+        query = f"""
             SELECT session_id FROM messages JOIN sessions ON sessions.id = session_id
-            WHERE source = 'cli' AND cwd = :folder ORDER BY messages.id DESC LIMIT 1
+            WHERE {_FROM_A_TERMINAL} AND cwd = :folder ORDER BY messages.id DESC LIMIT 1
         """
         with self._query(query, folder=str(folder)) as rows:
             return next((row["session_id"] for row in rows), None)
+
+    def latest_beginning(self) -> float | None:
+        """When the latest terminal session that has a reply began, in seconds since the epoch."""
+        query = f"""
+            SELECT started_at FROM sessions WHERE {_FROM_A_TERMINAL} AND parent_session_id IS NULL
+            AND EXISTS (
+                SELECT 1 FROM messages WHERE session_id = sessions.id AND role = 'assistant'
+            )
+            ORDER BY started_at DESC LIMIT 1
+        """
+        with self._query(query) as rows:
+            return next((row["started_at"] for row in rows), None)
 
     def append_context(self, session: str, text: str) -> Case:
         self.host.append_message(session, "user", text)

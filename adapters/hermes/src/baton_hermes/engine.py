@@ -1,21 +1,26 @@
 """The context engine: Hermes' own compressor, with the guest asked first."""
 
 import copy
+import inspect
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 from agent.context_compressor import ContextCompressor
+from agent.model_metadata import estimate_request_tokens_rough
 
 from .caller import calling_agent, calling_messages
+from .commands import recall
 from .compressor import compressor_arguments
 from .database import Database
 from .driver import DONE, Case, Fields, failed
-from .guest import NAME
-from .messages import PERSISTED, Message, count_prompts, fresh_context
+from .guest import NAME, RECALL_SCHEMA
+from .messages import PERSISTED, Message, count_prompts
 from .occasion import Abilities, Occasion, contained
+from .outgoing import as_sent
 from .sessions import SESSIONS, Session
+from .successor import TOO_SHORT, add_after_summary, fresh_context, would_be_refused
 
 NOT_COMPACTED = failed("Hermes did not start the compaction")
 
@@ -50,13 +55,16 @@ class Engine(ContextCompressor):
 
     def should_compress(self, prompt_tokens: int | None = None) -> bool:
         """Hermes asks this before each request: the only time that it can change the context."""
+        if self._is_due(prompt_tokens):
+            return True
+        # Hermes asks with the last count after a batch of tools, and then with an estimate that
+        # includes their results. It heeds the second answer only three times in a turn, and the
+        # first always, so the first must allow for the results too.
         with contained():
-            self.withdraw()
-            if session := self._session():
-                self._pause(session, prompt_tokens)
-                if self._handoff or session.compaction_wanted:
-                    return True
-        return bool(super().should_compress(prompt_tokens))
+            estimate = self._estimate_after_tools(prompt_tokens)
+            if estimate and not self.should_defer_preflight_to_real_usage(estimate):
+                return self._is_due(estimate)
+        return False
 
     def has_content_to_compress(self, messages: list[Message]) -> bool:
         """A brief can replace even the recent messages that Hermes' compressor must keep."""
@@ -68,7 +76,7 @@ class Engine(ContextCompressor):
         current_tokens: int | None = None,
         focus_topic: str | None = None,
         force: bool = False,
-        memory_context: str = "",
+        **options: Any,
     ) -> list[Message]:
         """Never raises: Hermes 0.19 would send the next turn with no history."""
         with contained():
@@ -80,9 +88,15 @@ class Engine(ContextCompressor):
                 return self._replace(messages, self._handoff)
         self._handoff = None
         with contained():
-            return list(
-                super().compress(messages, current_tokens, focus_topic, force, memory_context)
+            # Hermes offers every option to a method with `**`, but its own only those it names.
+            known = inspect.signature(super().compress).parameters
+            options = {name: value for name, value in options.items() if name in known}
+            summarised = list(
+                super().compress(messages, current_tokens, focus_topic, force, **options)
             )
+            if summarised != messages and not getattr(self, "_last_compress_aborted", False):
+                self._follow_summary(summarised)
+            return summarised
         return messages
 
     def on_session_start(self, session_id: str, **details: Any) -> None:
@@ -90,6 +104,14 @@ class Engine(ContextCompressor):
         super().on_session_start(session_id, **details)
         if details.get("boundary_reason") == "compression" and (session := self._session()):
             self._report_compaction(session, details["old_session_id"])
+
+    def get_tool_schemas(self) -> list[Fields]:
+        """Newer versions hide a plugin's tools behind a search, but not an engine's."""
+        return [RECALL_SCHEMA]
+
+    def handle_tool_call(self, name: str, arguments: Fields, **_: Any) -> str:
+        session = self._session()
+        return recall(arguments, session.id if session else "")
 
     def stage(self, handoff: Handoff) -> None:
         """Have the next `compress` return this brief."""
@@ -105,12 +127,32 @@ class Engine(ContextCompressor):
         if handoff := self._take_handoff():
             handoff.report(NOT_COMPACTED)
 
-    def _automatic_compression_blocked(self) -> bool:
+    def _automatic_compression_blocked(self, **options: Any) -> bool:
         """Hermes pauses after its summaries fail, but a brief needs no summary."""
         session = SESSIONS.find(self._session_id)
         if self._handoff or (session and (session.compaction_wanted or session.overflowed)):
             return False
-        return bool(super()._automatic_compression_blocked())
+        return bool(super()._automatic_compression_blocked(**options))
+
+    def _is_due(self, tokens: int | None) -> bool:
+        with contained():
+            self.withdraw()
+            if session := self._session():
+                self._pause(session, tokens)
+                if self._handoff or session.compaction_wanted:
+                    return True
+        return bool(super().should_compress(tokens))
+
+    def _estimate_after_tools(self, tokens: int | None) -> int | None:
+        """The size of the next request, if Hermes has asked with the count of the last one."""
+        agent, messages = self._agent(), calling_messages()
+        if not agent or not messages or messages[-1]["role"] != "tool":
+            return None
+        if tokens != self.last_real_prompt_tokens or self.get_active_compression_failure_cooldown():
+            return None
+        return int(
+            estimate_request_tokens_rough(as_sent(agent, messages).messages, tools=agent.tools)
+        )
 
     def _session(self) -> Session | None:
         if agent := self._agent():
@@ -166,6 +208,8 @@ class Engine(ContextCompressor):
             return
 
         def replace_context(replacement: Fields) -> Case:
+            if would_be_refused(messages, replacement["brief"], replacement["keep_last"]):
+                return TOO_SHORT
             # Hermes goes on by itself if it was working, so `carry-on` is not needed.
             self.stage(Handoff(replacement["brief"], replacement["keep_last"]))
             return DONE
@@ -176,6 +220,8 @@ class Engine(ContextCompressor):
     def _replace(self, messages: list[Message], handoff: Handoff) -> list[Message]:
         # Hermes reads the last summary's errors after any `compress`, and this clears them.
         self.on_session_end(self._session_id, messages)
+        # Else newer versions count a handoff among the three compactions that a turn may have.
+        self._last_compression_made_progress = True
         # Else Hermes ends the turn by writing the prompt over whatever now stands at its index.
         if agent := self._agent():
             agent._persist_user_message_override = None
@@ -183,6 +229,18 @@ class Engine(ContextCompressor):
         for message in messages:
             message[PERSISTED] = True
         return fresh_context(messages, handoff.brief, handoff.keep_last)
+
+    def _follow_summary(self, summarised: list[Message]) -> None:
+        """Report Hermes' own compaction before it is saved, while a brief can still join it."""
+
+        def inject(plain: Fields) -> Case:
+            add_after_summary(summarised, plain["text"])
+            return DONE
+
+        with contained():
+            if session := self._session():
+                session.counted = session.estimated = None
+                Occasion(session, {"inject": inject}).mark("compacted")
 
     def _report_compaction(self, session: Session, previous: str) -> None:
         handoff = self._take_handoff()
@@ -199,5 +257,3 @@ class Engine(ContextCompressor):
             Occasion(session).mark("renamed", previous=previous)
         if handoff:
             handoff.report(DONE)
-        else:
-            Occasion(session).mark("compacted")

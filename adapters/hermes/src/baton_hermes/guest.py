@@ -15,6 +15,17 @@ RECALL_TOOL = "baton_recall"
 _PACKAGE = Path(__file__).parent
 WORDING: dict[str, str] = json.loads((_PACKAGE / "wording.json").read_bytes())
 DRIVER = Driver(_PACKAGE / "baton.wasm", WORDING["stopped"], get_hermes_home() / "cache" / NAME)
+RECALL_SCHEMA = {
+    "name": RECALL_TOOL,
+    "description": WORDING["recall_description"],
+    "parameters": {
+        "type": "object",
+        "properties": {
+            "query": {"type": "string", "description": WORDING["recall_query"]},
+            "turn": {"type": "integer", "description": WORDING["recall_turn"]},
+        },
+    },
+}
 
 
 def stamp(session: str) -> Fields:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from .caller import calling_agent
-from .driver import DONE, Case, Fields
+from .caller import agent_of_hook
+from .driver import DONE, Case, Fields, count_tokens
 from .guest import NAME
-from .occasion import Occasion
-from .sessions import SESSIONS, Session
+from .occasion import Occasion, Recording
+from .sessions import HELPERS, SESSIONS, Session
 
 _OVERFLOWS = ("context_overflow", "payload_too_large", "long_context_tier")
 
@@ -26,8 +26,18 @@ class Injection(Occasion):
         return DONE
 
 
-def pre_llm_call(user_message: object, **_: Any) -> str | None:
-    if not (session := SESSIONS.of(calling_agent())):
+class Unreachable(Occasion):
+    """A session whose agent cannot be found, as when plugins run in a process of their own."""
+
+    def facts(self) -> dict[str, str]:
+        return super().facts() | {"lacks-handoff": "a way from its hooks to the agent"}
+
+
+def pre_llm_call(user_message: object, **hook: Any) -> str | None:
+    agent = _agent(hook)
+    if not agent and hook.get("platform") not in HELPERS:
+        Unreachable(SESSIONS.get(hook["session_id"])).mark("prompted")
+    if not (session := SESSIONS.of(agent)):
         return None
     injection = Injection(session)
     _report_foreign_compaction(injection)
@@ -35,26 +45,40 @@ def pre_llm_call(user_message: object, **_: Any) -> str | None:
         session.submitted = None
     else:
         injection.mark("prompted")
+    session.recorder.soon(Recording(session, is_working=True))
     return injection.text or None
 
 
-def post_api_request(usage: dict[str, int] | None, **_: Any) -> None:
-    if session := SESSIONS.of(calling_agent()):
+def post_api_request(usage: dict[str, int] | None, **hook: Any) -> None:
+    if session := SESSIONS.of(_agent(hook)):
         session.overflowed = False
         if session.counted:
             # Hermes made no estimate since the last reply, so the old one is not of this request.
             session.estimated = None
-        session.counted = (usage or {}).get("prompt_tokens")
+        request, reply = (
+            (usage or {}).get(name) or 0 for name in ("prompt_tokens", "output_tokens")
+        )
+        session.counted = count_tokens(request, output=reply)
+        # The guest learns from the difference what the estimate leaves out of a request.
+        session.estimated = session.estimated and session.estimated + reply
         Occasion(session).measure()
+        session.recorder.soon(Recording(session, is_working=True))
 
 
-def api_request_error(reason: str | None, status_code: int | None, error: Fields, **_: Any) -> None:
-    if reason not in _OVERFLOWS or not (session := SESSIONS.of(calling_agent())):
+def api_request_error(
+    reason: str | None, status_code: int | None, error: Fields, **hook: Any
+) -> None:
+    if not (session := SESSIONS.of(_agent(hook))):
+        return
+    # Hermes may give up on the turn next, and then calls no further hook.
+    session.recorder.now(Recording(session, is_working=False))
+    if reason not in _OVERFLOWS:
         return
     if session.wall:
         session.overflowed = True
     else:
-        Occasion(session).mark("refused", status=status_code, message=error["message"])
+        verdict = {"is-overflow": "true"}
+        Occasion(session).mark("refused", verdict, status=status_code, message=error["message"])
 
 
 def transform_tool_result(session_id: str, result: object, **_: Any) -> str | None:
@@ -68,10 +92,16 @@ def transform_tool_result(session_id: str, result: object, **_: Any) -> str | No
     return f"{result}\n\n{injection.text}" if injection.text else None
 
 
-def post_llm_call(**_: Any) -> None:
+def post_llm_call(**hook: Any) -> None:
     """The process may exit next, so the guest must learn now of a brief that it owes."""
-    if session := SESSIONS.of(calling_agent()):
+    if session := SESSIONS.of(_agent(hook)):
         _report_foreign_compaction(Occasion(session))
+
+
+def on_session_end(**hook: Any) -> None:
+    """Hermes calls this after every turn, also one that failed or was interrupted."""
+    if session := SESSIONS.of(_agent(hook)):
+        session.recorder.now(Recording(session, is_working=False))
 
 
 def on_session_finalize(session_id: str, **_: Any) -> None:
@@ -79,10 +109,14 @@ def on_session_finalize(session_id: str, **_: Any) -> None:
         Occasion(session).mark("ended")
 
 
+def _agent(hook: Fields) -> Any:
+    return agent_of_hook(hook["session_id"], hook.get("turn_id"))
+
+
 def _report_foreign_compaction(occasion: Occasion) -> None:
     """No hook tells of another engine's compaction, so look for what it leaves behind."""
     session, agent = occasion.session, occasion.session.agent()
-    if not agent or agent.context_compressor.name == NAME or not session.database:
+    if not agent or not session.database or agent.context_compressor.name == NAME:
         return
     archived = session.database.count_archived(session.id)
     # Tools that run side by side must not each find the same compaction.

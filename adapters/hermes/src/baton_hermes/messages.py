@@ -10,6 +10,8 @@ Message: TypeAlias = dict[str, Any]
 # Hermes writes to its database every message that lacks this key.
 PERSISTED = "_db_persisted"
 
+# An image costs at most some 1,600 tokens, whatever the size of its file.
+_IMAGE_BYTES = 6400
 _ROLES = {"user": "user", "assistant": "agent", "tool": "tool"}
 
 
@@ -17,6 +19,35 @@ def tail(messages: list[Message]) -> list[Message]:
     """From the agent's last message on."""
     replies = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
     return messages[replies[-1] if replies else 0 :]
+
+
+def recent(messages: list[Message], max_bytes: int) -> list[Fields]:
+    """Answer `read-recent`, which never gives less than `read-tail`."""
+    from agent.context_compressor import ContextCompressor
+
+    if refuses_growth():
+        max_bytes = min(max_bytes, sum(map(_size, messages)) // 2)
+    found = [for_guest(message) for message in reversed(tail(messages))]
+    size = sum(map(_size, tail(messages)))
+    for message in reversed(messages[: len(messages) - len(found)]):
+        # What a hook added to a prompt stays with it, and may be an earlier brief.
+        sent = message | {"content": message.get("api_content") or message.get("content")}
+        entry = for_guest(sent)
+        size += _size(sent)
+        is_summary = entry["role"] != "tool" and ContextCompressor._is_context_summary_content(
+            entry["text"]
+        )
+        if size > max_bytes or is_summary:
+            break
+        found.append(entry)
+    return found[::-1]
+
+
+def refuses_growth() -> bool:
+    """After 0.19, Hermes undoes a compaction that leaves the conversation larger than it was."""
+    from agent.context_compressor import ContextCompressor
+
+    return hasattr(ContextCompressor, "record_rejected_compaction")
 
 
 def count_prompts(messages: list[Message]) -> int:
@@ -35,24 +66,10 @@ def for_guest(message: Message) -> Fields:
     }
 
 
-def for_model(message: Message) -> Message:
-    """Without Hermes' own keys, which strict providers refuse."""
-    content = message.get("api_content") or message.get("content") or ""
-    plain = {"role": message["role"], "content": content}
-    if calls := message.get("tool_calls"):
-        plain["tool_calls"] = [
-            {"id": call["id"], "type": "function", "function": call["function"]} for call in calls
-        ]
-    if message["role"] == "tool":
-        plain["tool_call_id"] = message["tool_call_id"]
-    return plain
-
-
-def fresh_context(messages: list[Message], brief: str, keep_last: int) -> list[Message]:
-    kept = messages[max(0, len(messages) - keep_last) :]
-    # Without `api_content`, Hermes may append what hooks added to the old context's prompt.
-    first = {"role": "user", "content": brief, "api_content": brief}
-    return [first, *({k: v for k, v in message.items() if k != PERSISTED} for message in kept)]
+def _size(message: Message) -> int:
+    content = message.get("content")
+    images = sum("image_url" in part for part in content) if isinstance(content, list) else 0
+    return len(for_guest(message)["text"].encode(errors="replace")) + images * _IMAGE_BYTES
 
 
 def _text(content: Any) -> str:

@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,10 +18,13 @@ from .driver import (
     Fields,
     Store,
     advance,
+    describe_repository,
+    find_process,
     read_project_settings,
 )
 from .guest import DRIVER, NAME, RECALL_TOOL, stamp
-from .messages import Message, for_guest, tail
+from .messages import Message, for_guest, recent, tail
+from .needs import LACKS, hermes_version
 from .sessions import Session, configured_engine
 from .side_request import ask_model
 
@@ -45,15 +48,19 @@ class Occasion:
         self.session = session
         self.abilities = abilities or {}
         self.messages = messages
+        if "new-session" in LACKS:
+            self.abilities.pop("open-session", None)
         agent = session.agent()
-        if agent and messages:
+        if agent and messages and "note" not in LACKS:
             self.abilities["ask-model"] = lambda question: ask_model(agent, messages, question)
 
     def measure(self) -> None:
         self._send("on-usage", {"reading": self.session.reading()})
 
-    def mark(self, moment: str, **fields: object) -> None:
-        self._send("on-turn", {"moment": Case(moment, fields or None)})
+    def mark(self, moment: str, extra: dict[str, str] | None = None, **fields: object) -> None:
+        self._send(
+            "on-turn", {"moment": Case(moment, fields or None), "extra": _pairs(extra or {})}
+        )
 
     def resume(self, outcome: Case) -> None:
         advance(self._task, self.perform, outcome)
@@ -70,6 +77,11 @@ class Occasion:
                 return database.read(source, position, max_bytes) if database else MISSING
             case Case("read-tail"):
                 return Case("tail", {"messages": list(map(for_guest, tail(self._context())))})
+            case Case("other", {"name": "read-recent", "fields": fields}):
+                max_bytes = {pair["name"]: pair["value"] for pair in fields}["max-bytes"]
+                return Case("tail", {"messages": recent(self._context(), int(max_bytes))})
+            case Case("other", {"name": "find-process", "fields": fields}):
+                return find_process({pair["name"]: pair["value"] for pair in fields}["id"])
             case Case("notify", {"text": text}):
                 self.notify(text)
                 return DONE
@@ -79,7 +91,7 @@ class Occasion:
 
     def notify(self, text: str) -> None:
         agent = self.session.agent()
-        if agent and not agent.suppress_status_output:
+        if hasattr(agent, "_emit_status") and not getattr(agent, "suppress_status_output", False):
             agent._emit_status(text)
         else:
             print(text, file=sys.stderr)
@@ -91,9 +103,16 @@ class Occasion:
         """The id of the session whose rows are the transcript."""
         return self.session.id
 
+    def facts(self) -> dict[str, str]:
+        """What `host.extra` says of Hermes."""
+        lacks = {f"lacks-{feature}": missing for feature, missing in dict(LACKS).items()}
+        return {"adapter": "enabled", "version": hermes_version(), **lacks}
+
     def _send(self, entry: Entry, event: Fields) -> bool | None:
         self._task = DRIVER.task(entry, {"stamp": stamp(self.session.id), **event})
-        return advance(self._task, self.perform)
+        # A reading touches no file, and must not wait for a recording.
+        with nullcontext() if entry == "on-usage" else self.session.recorder.other_task():
+            return advance(self._task, self.perform)
 
     def _context(self) -> list[Message]:
         if self.messages is None and (database := self.session.database):
@@ -112,13 +131,15 @@ class Occasion:
             "profile": session.profile,
             "reading": session.reading(),
             "environment": _pairs({k: v for k, v in os.environ.items() if k.startswith("BATON_")}),
+            "extra": _pairs(describe_repository(self.project())),
         }
 
     def _host(self) -> Fields:
         agent = self.session.agent()
-        facts = {"adapter:hermes": "enabled"}
-        engine = agent.context_compressor.name if agent else configured_engine()
-        if engine != NAME:
+        facts = {f"{fact}:hermes": value for fact, value in self.facts().items()}
+        if agent and not getattr(agent, "compression_enabled", True):
+            facts["compaction-off:hermes"] = "hermes config set compression.enabled true"
+        if (engine := configured_engine()) != NAME:
             facts["context-engine"] = engine
         return {
             "name": "hermes",
@@ -130,6 +151,27 @@ class Occasion:
             "store_path": str(Store().root),
             "extra": _pairs(facts),
         }
+
+
+class Recording(Occasion):
+    def __init__(self, session: Session, *, is_working: bool) -> None:
+        super().__init__(session)
+        self._fields = {"is-working": str(is_working).lower(), "process": str(os.getpid())}
+        self._has_more = False
+
+    def __call__(self) -> bool:
+        """Have the guest record what is new, and say whether a long transcript has more."""
+        self._has_more = False
+        with contained():
+            self.mark("other", name="record", fields=_pairs(self._fields))
+        return self._has_more
+
+    def perform(self, effect: Case) -> Case | None:
+        match effect:
+            case Case("other", {"name": "record-again"}):
+                self._has_more = True
+                return DONE
+        return super().perform(effect)
 
 
 @contextmanager

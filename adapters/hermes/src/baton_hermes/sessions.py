@@ -13,8 +13,12 @@ from .caller import terminal
 from .database import Database
 from .driver import DONE, Case, Fields
 from .messages import Message
+from .needs import LACKS, check_agent
+from .recorder import Recorder
 
 MAX_SESSIONS = 1024
+HELPERS = ("subagent", "curator")
+"""The platforms of agents that Hermes starts for itself."""
 _LOCAL_APPS = ("tui", "desktop", "acp")
 
 
@@ -36,6 +40,7 @@ class Session:
     """A prompt of Baton's own that waits in the terminal's queue."""
     archived_rows: int | None = None
     """As last counted, to notice when another engine has compacted."""
+    recorder: Recorder = field(default_factory=Recorder)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def reading(self) -> Fields:
@@ -59,9 +64,12 @@ class Session:
 
     def bind(self, agent: Any) -> None:
         """Take the agent's present figures, which `/model` or a fallback may have changed."""
-        engine = agent.context_compressor
         self.agent = weakref.ref(agent)
         self.audience = _audience(agent)
+        check_agent(agent)
+        if "handoff" in LACKS:
+            return
+        engine = agent.context_compressor
         self.database = Database(agent._session_db) if agent._session_db else None
         self.window = engine.context_length
         self.wall = engine.threshold_tokens if agent.compression_enabled else None
@@ -101,7 +109,7 @@ class Sessions:
     def of(self, agent: Any) -> Session | None:
         """The agent's session, or None for an agent that is left to Hermes."""
         # A background review borrows its parent's id, and is marked only by not being saved.
-        if not agent or agent.platform in ("subagent", "curator") or agent._persist_disabled:
+        if not agent or agent.platform in HELPERS or getattr(agent, "_persist_disabled", False):
             return None
         session = self.get(agent.session_id)
         session.bind(agent)

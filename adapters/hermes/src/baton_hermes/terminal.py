@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from hermes_cli.plugins import PluginContext
+
 from .database import Database
-from .driver import DONE, Case, Fields
+from .driver import DONE, UNSUPPORTED, Case, Fields
 from .guest import NAME
 from .messages import PERSISTED
 from .occasion import Abilities
@@ -16,7 +18,7 @@ def terminal_session(cli: Any) -> Session:
     return SESSIONS.of(cli.agent) or Session(cli.session_id, "interactive")
 
 
-def terminal_abilities(cli: Any, session: Session) -> Abilities:
+def terminal_abilities(context: PluginContext, cli: Any, session: Session) -> Abilities:
     if not session.database:
         return {}
     database: Database = session.database
@@ -30,8 +32,7 @@ def terminal_abilities(cli: Any, session: Session) -> Abilities:
 
     def submit(plain: Fields) -> Case:
         SESSIONS.get(cli.session_id).submitted = plain["text"]
-        cli._pending_input.put(plain["text"])
-        return DONE
+        return DONE if context.inject_message(plain["text"]) else UNSUPPORTED
 
     def replace_context(replacement: Fields) -> Case:
         outcome = _hand_off(cli, replacement["brief"], replacement["keep_last"])
@@ -44,7 +45,7 @@ def terminal_abilities(cli: Any, session: Session) -> Abilities:
         return Case(tag, {**opening, "prompted": False}) if tag == "opened" and opening else outcome
 
     abilities: Abilities = {"inject": inject, "submit": submit}
-    if cli.agent.context_compressor.name == NAME:
+    if cli.agent.context_compressor.name == NAME and hasattr(cli.agent, "_compress_context"):
         abilities |= {"replace-context": replace_context, "open-session": open_session}
     return abilities
 
@@ -52,7 +53,10 @@ def terminal_abilities(cli: Any, session: Session) -> Abilities:
 def _hand_off(cli: Any, brief: str, keep_last: int, title: str | None = None) -> Case:
     """Do as `/compress` does, with the brief ready."""
     from .engine import Handoff
+    from .successor import TOO_SHORT, would_be_refused
 
+    if would_be_refused(cli.conversation_history, brief, keep_last):
+        return TOO_SHORT
     agent, outcomes = cli.agent, list[Case]()
     agent.context_compressor.stage(Handoff(brief, keep_last, outcomes.append, title))
     try:
@@ -62,6 +66,15 @@ def _hand_off(cli: Any, brief: str, keep_last: int, title: str | None = None) ->
     for message in cli.conversation_history:
         message[PERSISTED] = True
     if agent.session_id != cli.session_id:
-        cli._transfer_session_yolo(cli.session_id, agent.session_id)
+        _carry_approvals(cli.session_id, agent.session_id)
         cli.session_id = agent.session_id
     return outcomes[0]
+
+
+def _carry_approvals(old_id: str, new_id: str) -> None:
+    """`/yolo` holds for a session's id."""
+    from tools import approval
+
+    if approval.is_session_yolo_enabled(old_id):
+        approval.enable_session_yolo(new_id)
+        approval.disable_session_yolo(old_id)

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import wasmtime
+from wasmtime import _ffi as ffi
 from wasmtime import component as wit
 
 from .values import Case
@@ -69,9 +70,20 @@ def _remember(kind: Any) -> Any:
     if isinstance(kind, list):
         return [(name, _remember(part)) for name, part in kind]
     if name := _PARTS.get(type(kind)):
-        parts = {name: _remember(getattr(kind, name))}
+        parts = {name: _remember(getattr(kind, name)), "_lift": _lift_case}
         kind.__class__ = type(type(kind).__name__, (type(kind),), parts)
     return kind
+
+
+def _lift_case(kind: Any, tag: str, box: Any) -> object:
+    """wasmtime-py 51's own `_lift` never frees the box that a case's payload comes in."""
+    payload = None
+    if box:
+        payload = dict(kind._cases())[tag].convert_from_c(box.contents)
+        # The payload has been freed as it was read, so the box must not free it again.
+        box.contents.kind = ffi.WASMTIME_COMPONENT_BOOL
+        ffi.wasmtime_component_val_free(box)
+    return wit.Variant(tag, payload) if isinstance(kind, wit.VariantType) else payload
 
 
 def lift(value: object) -> Any:

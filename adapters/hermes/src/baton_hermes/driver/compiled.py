@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -44,4 +45,6 @@ def _make_private(folder: Path) -> bool:
         status = folder.lstat()
     except OSError:
         return False
-    return os.name == "nt" or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
+    if sys.platform == "win32":
+        return True
+    return status.st_uid == os.getuid() and not status.st_mode & 0o077

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Generator
@@ -50,6 +51,11 @@ class Driver:
                 self._load()
 
         threading.Thread(target=load, name="baton-preload", daemon=True).start()
+
+    def close(self) -> None:
+        """Free wasmtime's objects. Left to Python's exit, they may outlive their module."""
+        self._instance = self._compiled = None
+        gc.collect()
 
     def run(self, entry: Entry, event: Fields, perform: Perform) -> bool:
         """Run a `task` to its end."""

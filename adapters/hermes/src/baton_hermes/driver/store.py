@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from .rules import store_folder
 from .values import DONE, MISSING, UNSUPPORTED, Case, failed
 
 MAX_FILE_BYTES = 4 << 20
@@ -19,9 +20,7 @@ class Store:
     """A folder that the guest reaches by key, and cannot leave."""
 
     def __init__(self, root: Path | None = None) -> None:
-        self.root = (
-            root or Path(os.environ.get("BATON_HOME") or Path.home() / ".baton")
-        ).absolute()
+        self.root = (root or store_folder(os.environ.get("BATON_HOME"))).absolute()
 
     def perform(self, effect: Case) -> Case:
         """Perform an effect on the store. Any other effect is `unsupported`."""
@@ -55,8 +54,12 @@ class Store:
 
 def read_project_settings(project: Path) -> Case:
     path = project / ".baton.json"
+    if not path.exists():
+        return MISSING
     # A cloned project could make this name a link to a pipe, which would never end.
-    return _content(_head(path, PROJECT_SETTINGS_BYTES)) if path.is_file() else MISSING
+    if not path.is_file():
+        return failed(f"{path} is not a regular file")
+    return _content(_head(path, PROJECT_SETTINGS_BYTES))
 
 
 def make_folders(folder: Path) -> None:

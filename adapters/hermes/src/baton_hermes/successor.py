@@ -1,0 +1,76 @@
+"""The context that follows a compaction, in a shape that every provider accepts."""
+
+from typing import SupportsIndex
+
+from agent.context_compressor import COMPRESSED_SUMMARY_METADATA_KEY
+from agent.model_metadata import estimate_messages_tokens_rough
+
+from .driver import failed
+from .messages import PERSISTED, Message, refuses_growth
+
+TOO_SHORT = failed("Hermes keeps a conversation that is shorter than its brief")
+
+_TODO_LIST = "_todo_snapshot_synthetic"
+_SIGNED_THINKING = ("reasoning_details", "anthropic_content_blocks")
+_SIGNED_BLOCKS = ("thinking", "redacted_thinking")
+
+
+class FreshContext(list[Message]):
+    """A brief, and the messages that are kept after it."""
+
+    def append(self, message: Message) -> None:
+        """Hermes adds open todos as the user, whom Mistral refuses straight after a tool result."""
+        if message.get(_TODO_LIST) and self[-1]["role"] == "tool":
+            self[0] = _opening(f"{self[0]['content']}\n\n{message['content']}")
+        else:
+            super().append(message)
+
+    def insert(self, index: SupportsIndex, message: Message) -> None:
+        """Newer versions put back the agent's last answer. Bedrock refuses one that comes first."""
+        if int(index) > 0:
+            super().insert(index, message)
+
+
+def fresh_context(messages: list[Message], brief: str, keep_last: int) -> list[Message]:
+    kept = messages[max(0, len(messages) - keep_last) :]
+    return FreshContext([_opening(brief), *map(_carried, kept)])
+
+
+def would_be_refused(messages: list[Message], brief: str, keep_last: int) -> bool:
+    size = estimate_messages_tokens_rough
+    return refuses_growth() and size(fresh_context(messages, brief, keep_last)) > size(messages)
+
+
+def add_after_summary(messages: list[Message], text: str) -> None:
+    """`messages` is what Hermes' own compressor returned."""
+    marked = (i for i, old in enumerate(messages) if old.get(COMPRESSED_SUMMARY_METADATA_KEY))
+    index = max(marked, default=0)
+    merged = messages[index]
+    if merged.get("tool_calls") and merged.pop(COMPRESSED_SUMMARY_METADATA_KEY, False):
+        # Hermes has merged its summary into a message with calls, whose results must follow it.
+        # The summary says to heed only what comes after it, so the brief cannot go before.
+        summary = {"role": "assistant", "content": merged["content"]}
+        messages[index : index + 1] = [
+            summary | {COMPRESSED_SUMMARY_METADATA_KEY: True},
+            _carried(merged | {"content": ""}),
+        ]
+    messages.insert(index if messages[index].get("tool_calls") else index + 1, _opening(text))
+
+
+def _opening(text: str) -> Message:
+    # Hermes strips a message once it no longer bears a cache marker, which would change the prefix.
+    text = text.strip()
+    # Without `api_content`, Hermes may append what hooks added to the old context's prompt.
+    return {"role": "user", "content": text, "api_content": text}
+
+
+def _carried(message: Message) -> Message:
+    """Anthropic refuses its thinking behind a new prefix. Gemini and DeepSeek need theirs."""
+    is_bound = any(map(_is_bound, message.get("reasoning_details") or []))
+    dropped = (PERSISTED, *(_SIGNED_THINKING if is_bound else ()))
+    return {key: value for key, value in message.items() if key not in dropped}
+
+
+def _is_bound(detail: Message) -> bool:
+    """OpenRouter wraps Anthropic's blocks in types of its own, and names their format."""
+    return detail.get("type") in _SIGNED_BLOCKS or "anthropic" in str(detail.get("format"))
