@@ -2,6 +2,7 @@
 
 import { copyFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { copyStamped } from "../driver/stamp.mjs";
 
 const out = "target/packages/pi";
 
@@ -12,7 +13,8 @@ await build({
   bundle: true,
   format: "esm",
   platform: "node",
+  external: ["@oh-my-pi/*"],
 });
-await copyFile("adapters/pi/package.json", `${out}/package.json`);
+await copyStamped("adapters/pi/package.json", `${out}/package.json`);
 await copyFile("target/bindings/baton.core.wasm", `${out}/baton.core.wasm`);
 await copyFile("LICENSE", `${out}/LICENSE`);

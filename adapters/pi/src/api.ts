@@ -3,12 +3,17 @@
 export type Block =
   | { type: "text"; text: string }
   | { type: "toolCall"; name: string; arguments: unknown }
-  | { type: "thinking" | "image" };
+  | { type: "thinking" | "redactedThinking" | "image" };
 
 export interface Message {
   role: string;
   timestamp: number;
   content?: string | Block[];
+  customType?: string;
+  /** The protocol, provider and model that a reply came from. */
+  api?: string;
+  provider?: string;
+  model?: string;
   /** What a compaction or an abandoned branch leaves. */
   summary?: string;
   /** A shell command that the user ran, and its output. */
@@ -20,12 +25,14 @@ export interface Message {
   errorMessage?: string;
 }
 
-export type Entry = { id: string; parentId: string | null } & (
+export type Entry = { id: string; parentId: string | null; timestamp: string } & (
   | { type: "message"; message: Message }
   | { type: "custom_message"; content: string | Block[] }
   | { type: "branch_summary"; summary: string }
   | { type: "custom"; customType: string; data: unknown }
-  | { type: "compaction" | "session_init" }
+  | { type: "compaction"; firstKeptEntryId: string }
+  | { type: "context_edit"; targetId: string; replacement: Pick<Message, "content"> | null }
+  | { type: "session_init" }
 );
 
 export interface SessionManager {
@@ -111,7 +118,13 @@ export interface Api {
 /** The name of Baton's command, its status and the entries that it adds to a session. */
 export const NAME = "baton";
 export const RECALL_TOOL = "baton_recall";
+/** The type of a message that starts a run again after a handoff. */
+export const WAKE_UP = `${NAME}-carry-on`;
 
-export function customMessage(content: string): CustomMessage {
-  return { customType: NAME, content, display: true };
+export function customMessage(content: string, customType = NAME): CustomMessage {
+  return { customType, content, display: true };
+}
+
+export function userMessage(text: string): Message {
+  return { role: "user", content: [{ type: "text", text }], timestamp: Date.now() };
 }

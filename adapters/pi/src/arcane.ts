@@ -3,12 +3,14 @@
 import type { Api, Context, Message } from "./api.ts";
 import { sendUsage } from "./events.ts";
 import type { Fork } from "./fork.ts";
+import { isFit, type Lacks, missing, whenFit } from "./needs.ts";
 import { activeOverlay } from "./overlay.ts";
 import { handOffBetweenRequests } from "./requests.ts";
 import { reading } from "./situation.ts";
 
 export interface ArcaneApi extends Api {
   pi: {
+    VERSION?: string;
     settings: {
       getGroup(name: "autoHandoff"): { enabled: boolean; handoffThreshold: number };
       override(name: typeof OWN_HANDOFF, value: boolean): void;
@@ -23,9 +25,12 @@ const OWN_HANDOFF = "autoHandoff.enabled";
 
 export class Arcane implements Fork {
   readonly name = "arcane";
+  readonly lastContextEvent = "context";
+  readonly version: string | undefined;
   readonly api: ArcaneApi;
 
   constructor(api: ArcaneApi) {
+    this.version = api.pi.VERSION;
     this.api = api;
   }
 
@@ -34,11 +39,11 @@ export class Arcane implements Fork {
 
     // After this event Arcane judges by the last reply, whose figure is void if Baton has just acted.
     let overlayAtReply: string | undefined;
-    this.api.on("agent_end", (_, ctx) => {
+    whenFit(this, "agent_end", (_, ctx) => {
       if (activeOverlay(ctx.sessionManager)?.id !== overlayAtReply)
         this.api.pi.settings.override(OWN_HANDOFF, false);
     });
-    this.api.on("message_end", ({ message }: { message: Message }, ctx) => {
+    whenFit(this, "message_end", ({ message }: { message: Message }, ctx) => {
       if (message.role !== "assistant") return;
       overlayAtReply = activeOverlay(ctx.sessionManager)?.id;
       this.api.pi.settings.clearOverride(OWN_HANDOFF);
@@ -51,12 +56,18 @@ export class Arcane implements Fork {
     return enabled ? (window * (handoffThreshold - 0.5)) / 100 : undefined;
   }
 
+  lacks(ctx: Context): Lacks {
+    const settings = missing(this.api.pi.settings, ["getGroup", "override", "clearOverride"]);
+    return { handoff: [...settings, ...missing(ctx, ["getContextUsage"])] };
+  }
+
   isSubagent(ctx: Context): boolean {
     return ctx.sessionManager.getEntries().some(({ type }) => type === "session_init");
   }
 
   /** Nothing in Arcane guards a request, so tool results that no provider has counted yet must count. */
   async #measure(ctx: ArcaneContext): Promise<void> {
+    if (!isFit(this, ctx)) return;
     const { counted, ...limits } = reading(this, ctx);
     await sendUsage(this, ctx);
     const estimated = ctx.getContextUsage()?.tokens ?? 0;

@@ -2,9 +2,11 @@
 
 import type { CompactionCause, Replacement } from "../../driver/component.ts";
 import { type Context, NAME } from "./api.ts";
-import { firstKept } from "./entries.ts";
 import { sendTurn, sendUsage } from "./events.ts";
 import type { Fork } from "./fork.ts";
+import { lastMessages } from "./live.ts";
+import { whenFit } from "./needs.ts";
+import { addAfterSummary } from "./outgoing.ts";
 import { activeOverlay, addOverlay } from "./overlay.ts";
 import { reading } from "./situation.ts";
 import { awaitingCommand } from "./task.ts";
@@ -52,7 +54,7 @@ export function answerCompactions(fork: Fork): void {
   });
 
   let isOurs = false;
-  fork.api.on("session_before_compact", async (event: BeforeCompact, ctx) => {
+  whenFit(fork, "session_before_compact", async (event: BeforeCompact, ctx) => {
     if (awaitingCommand.size > 0 && !fork.isSubagent(ctx)) return { cancel: true };
     const cause = CAUSES[event.reason ?? announced ?? "manual"] ?? "other";
     const isMoot = hasAnsweredShake || (cause === "threshold" && isBelowWall(fork, ctx));
@@ -61,7 +63,8 @@ export function answerCompactions(fork: Fork): void {
     return cut && { compaction: { ...cut, tokensBefore: event.preparation.tokensBefore } };
   });
   fork.api.on("session_compact", async (_, ctx) => {
-    if (!isOurs) await sendTurn(fork, ctx, { tag: "compacted" });
+    if (isOurs) return;
+    await sendTurn(fork, ctx, { tag: "compacted" }, { inject: (text) => addAfterSummary(fork.api, text) });
   });
 }
 
@@ -84,10 +87,10 @@ async function handOff(
 ): Promise<Cut | undefined> {
   let cut: Cut | undefined;
   const replace = ({ brief, keepLast }: Replacement): void => {
+    const [firstKept] = lastMessages(ctx.sessionManager, keepLast);
     // To keep nothing, the cut must name an entry that holds no message.
-    if (keepLast === 0) fork.api.appendEntry(`${NAME}-cut`, {});
-    const session = ctx.sessionManager;
-    cut = { summary: brief, firstKeptEntryId: firstKept(session, keepLast) ?? session.getLeafEntry()?.id };
+    if (!firstKept) fork.api.appendEntry(`${NAME}-cut`, {});
+    cut = { summary: brief, firstKeptEntryId: (firstKept ?? ctx.sessionManager.getLeafEntry())?.id };
   };
   await sendUsage(fork, ctx);
   await sendTurn(fork, ctx, { tag: "compacting", val: { cause, goal } }, { replace });

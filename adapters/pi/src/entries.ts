@@ -3,16 +3,9 @@
  * (oh-my-pi) or not exist (`--no-session`).
  */
 
-import type { Outcome, Role, Span, Message as TailMessage } from "../../driver/component.ts";
-import { type Block, type Entry, type Message, NAME, type SessionManager } from "./api.ts";
-
-/** A message of the context, with the id of its entry. */
-export interface Said {
-  id: string;
-  message: Omit<Message, "timestamp"> & { timestamp?: number };
-}
-
-const ROLES: Record<string, Role> = { user: "user", assistant: "agent", toolResult: "tool" };
+import type { Outcome, Span } from "../../driver/component.ts";
+import { countTokens } from "../../driver/rules.ts";
+import { type Entry, NAME, type SessionManager } from "./api.ts";
 
 /** Performs `read-transcript`. Row 0 is the header. */
 export function readRows(session: SessionManager, { position, maxBytes }: Span): Outcome {
@@ -37,70 +30,20 @@ export function replacesContext(entry: Entry): boolean {
   return entry.type === "compaction" || (entry.type === "custom" && entry.customType === NAME);
 }
 
+/** Where the context starts after an entry that replaces it. */
+export function firstKeptBy(entry: Entry): string {
+  if (entry.type === "compaction") return entry.firstKeptEntryId;
+  return (entry.type === "custom" && (entry.data as { firstKeptId?: string }).firstKeptId) || entry.id;
+}
+
 /** The provider's count at its latest reply, unless the context has been replaced since. */
 export function countedTokens(session: SessionManager): number | undefined {
   for (const entry of newestFirst(session)) {
     if (replacesContext(entry)) break;
     if (entry.type !== "message" || entry.message.role !== "assistant") continue;
     const { usage } = entry.message;
-    const count = usage && usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
+    const count = usage && countTokens(usage);
     if (count) return count;
   }
   return undefined;
-}
-
-/** The context from the agent's last message on, oldest first. */
-export function tail(session: SessionManager): Said[] {
-  const found: Said[] = [];
-  for (const entry of newestFirst(session)) {
-    const message = messageOf(entry);
-    if (!message || !isConversation(message)) continue;
-    found.unshift({ id: entry.id, message });
-    if (message.role === "assistant") break;
-  }
-  return found;
-}
-
-/** The id of the first of the last `count` entries of the tail. */
-export function firstKept(session: SessionManager, count: number): string | undefined {
-  return count > 0 ? tail(session).slice(-count)[0]?.id : undefined;
-}
-
-/** False for pi's system prompt and for failed requests, which sessions hold as messages too. */
-export function isConversation({ role, stopReason, content }: Said["message"]): boolean {
-  return role !== "system" && stopReason !== "error" && !(stopReason === "aborted" && !content?.length);
-}
-
-export function toTailMessage({ message }: Said): TailMessage {
-  return {
-    role: ROLES[message.role] ?? "other",
-    text: textOf(message),
-    calls: blocksOf(message).filter((block) => block.type === "toolCall").length,
-    results: message.role === "toolResult" ? 1 : 0,
-  };
-}
-
-export function textOf(message: Said["message"]): string {
-  const texts = blocksOf(message).map((block) => {
-    if (block.type === "toolCall") return `${block.name} ${JSON.stringify(block.arguments)}`;
-    return block.type === "text" ? block.text : "";
-  });
-  return [message.summary, message.command, message.output, ...texts].filter(Boolean).join("\n");
-}
-
-function blocksOf({ content = [] }: Said["message"]): Block[] {
-  return typeof content === "string" ? [{ type: "text", text: content }] : content;
-}
-
-function messageOf(entry: Entry): Said["message"] | undefined {
-  switch (entry.type) {
-    case "message":
-      return entry.message;
-    case "custom_message":
-      return { role: "custom", content: entry.content };
-    case "branch_summary":
-      return { role: "branchSummary", summary: entry.summary };
-    default:
-      return undefined;
-  }
 }

@@ -1,6 +1,6 @@
 /** Sends the guest its three kinds of event. */
 
-import type { Moment } from "../../driver/component.ts";
+import type { Moment, Pair } from "../../driver/component.ts";
 import { stamp } from "../../driver/event.ts";
 import type { Context, Message } from "./api.ts";
 import type { Fork } from "./fork.ts";
@@ -16,10 +16,16 @@ export async function sendUsage(fork: Fork, ctx: Context, figures = reading(fork
   await new Task(fork, ctx, {}).run({ tag: "usage", val });
 }
 
-export async function sendTurn(fork: Fork, ctx: Context, moment: Moment, routes: Routes = {}): Promise<void> {
+export async function sendTurn(
+  fork: Fork,
+  ctx: Context,
+  moment: Moment,
+  routes: Routes = {},
+  extra: Pair[] = [],
+): Promise<void> {
   const session = ctx.sessionManager.getSessionId();
   const handled = Promise.resolve(turnInProgress.get(session)).then(() =>
-    new Task(fork, ctx, routes).run({ tag: "turn", val: { stamp: stamp(session), moment, extra: [] } }),
+    new Task(fork, ctx, routes).run({ tag: "turn", val: { stamp: stamp(session), moment, extra } }),
   );
   turnInProgress.set(session, handled);
   await handled;

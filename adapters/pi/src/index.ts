@@ -1,22 +1,26 @@
 /** Baton as an extension of pi, oh-my-pi and Arcane. */
 
 import { type Answer, wording } from "../../driver/component.ts";
-import { type Api, customMessage, type Message, NAME, RECALL_TOOL } from "./api.ts";
+import { RECALL_PROPERTIES, recallLine } from "../../driver/rules.ts";
+import { type Api, type Context, customMessage, type Message, NAME, RECALL_TOOL } from "./api.ts";
 import { Arcane, type ArcaneApi } from "./arcane.ts";
 import { sendCommand, sendTurn } from "./events.ts";
 import type { Fork } from "./fork.ts";
+import { isFit, whenFit } from "./needs.ts";
 import { OhMyPi, type OhMyPiApi } from "./oh-my-pi.ts";
+import { outgoing } from "./outgoing.ts";
 import { applyOverlay } from "./overlay.ts";
 import { Pi, type PiApi } from "./pi.ts";
 import { noteLoaded } from "./successor.ts";
-import { awaitingCommand, idleRoutes } from "./task.ts";
+import { awaitingCommand, idleRoutes, Task } from "./task.ts";
 
-export default function baton(api: Api): void {
+export default async function baton(api: Api): Promise<void> {
   const fork = detectFork(api);
   noteLoaded(fork);
   registerCommand(fork);
   registerRecall(fork);
   fork.listen();
+  recordAsItGoes(fork);
 
   api.on("before_agent_start", async ({ prompt }: { prompt?: string }, ctx) => {
     if (prompt === undefined) return undefined;
@@ -25,17 +29,42 @@ export default function baton(api: Api): void {
     return texts.length > 0 ? { message: customMessage(texts.join("\n\n")) } : undefined;
   });
   // After the fork's own handler, which may just have added the overlay.
-  api.on("context", ({ messages }: { messages: Message[] }, ctx) => {
+  whenFit(fork, "context", ({ messages }: { messages: Message[] }, ctx) => {
     const filtered = applyOverlay(ctx.sessionManager, messages);
     return filtered === messages ? undefined : { messages: filtered };
   });
+  whenFit(fork, fork.lastContextEvent, ({ messages }: { messages: Message[] }, ctx) => ({
+    messages: outgoing(ctx.sessionManager, messages),
+  }));
   api.on("session_shutdown", (_, ctx) => sendTurn(fork, ctx, { tag: "ended" }));
+  await fork.prepare?.();
 }
 
+/** Only the forks hand their exports to an extension, and of them only oh-my-pi names its sessions. */
 function detectFork(api: Api): Fork {
-  if ("getSettings" in api) return new Pi(api as PiApi);
-  const exports = (api as Partial<OhMyPiApi>).pi;
-  return exports?.AgentRegistry ? new OhMyPi(api as OhMyPiApi) : new Arcane(api as ArcaneApi);
+  if (!(api as Partial<OhMyPiApi>).pi) return new Pi(api as PiApi);
+  return api.getSessionName ? new OhMyPi(api as OhMyPiApi) : new Arcane(api as ArcaneApi);
+}
+
+function recordAsItGoes(fork: Fork): void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  // A context throws once its session has been left, and a rejection that nobody awaits ends the process.
+  const record = async (ctx: Context, mayBeWorking: boolean): Promise<void> => {
+    try {
+      await new Task(fork, ctx, {}).record(mayBeWorking && !ctx.isIdle());
+    } catch {}
+  };
+  // A message becomes an entry only after this event.
+  fork.api.on("message_end", (_, ctx) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => record(ctx, true));
+  });
+  fork.api.on("agent_end", (_, ctx) => {
+    clearTimeout(timer);
+    const recorded = record(ctx, false);
+    // Print mode may exit as soon as this handler returns.
+    return ctx.hasUI ? undefined : recorded;
+  });
 }
 
 function registerCommand(fork: Fork): void {
@@ -45,7 +74,12 @@ function registerCommand(fork: Fork): void {
       const waitingTask = awaitingCommand.get(line);
       if (waitingTask) return waitingTask(ctx);
       const routes = idleRoutes(fork, ctx);
-      return sendCommand(fork, ctx, line, ctx.isIdle() ? routes : { inject: routes.inject });
+      return sendCommand(
+        fork,
+        ctx,
+        line,
+        isFit(fork, ctx) && ctx.isIdle() ? routes : { inject: routes.inject },
+      );
     },
   });
 }
@@ -55,19 +89,12 @@ function registerRecall(fork: Fork): void {
     name: RECALL_TOOL,
     label: RECALL_TOOL,
     description: wording.recall_description,
-    parameters: {
-      type: "object",
-      properties: {
-        query: { type: "string", description: wording.recall_query },
-        turn: { type: "integer", description: wording.recall_turn },
-      },
-    },
+    parameters: { type: "object", properties: RECALL_PROPERTIES },
     // Without this, oh-my-pi leaves the tool out of its requests.
     loadMode: "essential",
-    async execute(_id, { query, turn }, _signal, _onUpdate, ctx) {
-      const line = query || turn === undefined ? `recall -- ${query ?? ""}` : `recall --turn ${turn}`;
-      let answer: Answer = { text: wording.stopped.replace("{cause}", RECALL_TOOL), failed: true };
-      await sendCommand(fork, ctx, line, { reply: (given) => (answer = given) });
+    async execute(_id, input, _signal, _onUpdate, ctx) {
+      let answer: Answer = { text: "", failed: true };
+      await sendCommand(fork, ctx, recallLine(input), { reply: (given) => (answer = given) });
       if (answer.failed) throw new Error(answer.text);
       return { content: [{ type: "text", text: answer.text }] };
     },

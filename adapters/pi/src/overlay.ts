@@ -4,12 +4,13 @@
  */
 
 import type { Replacement } from "../../driver/component.ts";
-import { type Api, type Message, NAME, type SessionManager } from "./api.ts";
-import { firstKept, isConversation, newestFirst, replacesContext, tail } from "./entries.ts";
+import { type Api, type Entry, type Message, NAME, type SessionManager, userMessage } from "./api.ts";
+import { newestFirst, replacesContext } from "./entries.ts";
+import { isConversation, lastMessages, liveMessages } from "./live.ts";
 
 interface Overlay {
   brief: string;
-  /** The timestamp of the agent's last message. A request's messages have no ids. */
+  /** The timestamp of the agent's last message at or before the cut. A request's messages have no ids. */
   anchor: number | undefined;
   /** How many messages are hidden from the anchor on, besides all before it. */
   hidden: number;
@@ -17,13 +18,21 @@ interface Overlay {
 }
 
 export function addOverlay(api: Api, session: SessionManager, { brief, keepLast }: Replacement): void {
-  const messages = tail(session).map(({ message }) => message);
+  const kept = lastMessages(session, keepLast);
+  // The host knows of no overlay, so its requests reach back to its own last compaction.
+  const sent = [...liveMessages(session, isCompaction)].map(({ message }) => message);
+  const anchor = sent.findIndex(({ role }, age) => role === "assistant" && age >= kept.length - 1);
+  const summaries = Number([...newestFirst(session)].some(isCompaction));
   api.appendEntry(NAME, {
     brief,
-    anchor: messages.find(({ role }) => role === "assistant")?.timestamp,
-    hidden: Math.max(0, messages.length - keepLast),
-    firstKeptId: firstKept(session, keepLast),
+    anchor: sent[anchor]?.timestamp,
+    hidden: (anchor < 0 ? summaries + sent.length : anchor + 1) - kept.length,
+    firstKeptId: kept[0]?.id,
   } satisfies Overlay);
+}
+
+function isCompaction({ type }: Entry): boolean {
+  return type === "compaction";
 }
 
 /** The latest overlay, unless a compaction has followed it. */
@@ -44,5 +53,5 @@ export function applyOverlay(session: SessionManager, messages: Message[]): Mess
     ({ role, timestamp }) => role === "assistant" && timestamp === anchor,
   );
   const kept = conversation.slice(Math.max(0, start) + hidden);
-  return [{ role: "user", content: [{ type: "text", text: brief }], timestamp: anchor ?? 0 }, ...kept];
+  return [{ ...userMessage(brief), timestamp: anchor ?? 0 }, ...kept];
 }

@@ -1,12 +1,13 @@
 /** pi 1.10.0: the run waits at the end of each turn, and takes a compaction there. */
 
-import type { Moment, Question, Replacement } from "../../driver/component.ts";
-import { type Api, type Context, customMessage, type Message, type Model } from "./api.ts";
+import type { Moment, Pair, Question, Replacement } from "../../driver/component.ts";
+import { type Api, type Context, customMessage, type Message, WAKE_UP } from "./api.ts";
 import { answerCompactions } from "./compaction.ts";
-import { firstKept, isConversation, textOf } from "./entries.ts";
 import { refusal, sendTurn, sendUsage } from "./events.ts";
 import type { Fork } from "./fork.ts";
-import { applyOverlay } from "./overlay.ts";
+import { lastMessages } from "./live.ts";
+import { type Lacks, missing } from "./needs.ts";
+import { askModel, type Conversion, type RequestContext } from "./side-request.ts";
 
 interface Reserve {
   reserveTokens?: number;
@@ -17,14 +18,6 @@ export interface PiApi extends Api {
   sendUserMessage(text: string, options: { expandPromptTemplates: boolean }): void;
 }
 
-type PiContext = Context & {
-  model: Model;
-  signal: AbortSignal | undefined;
-  getSystemPrompt(): string;
-  sessionManager: { buildSessionProjection(): { messages: Message[] } };
-  modelRegistry: { complete(model: Model, request: object, options: object): Promise<Message> };
-};
-
 /** A point at which an extension may add entries, and have the run go on. */
 interface Boundary {
   outcome: "completed" | "aborted" | "error";
@@ -32,12 +25,21 @@ interface Boundary {
   continue: boolean;
 }
 
+interface TurnEnd extends Boundary {
+  message: Message;
+  toolResults: unknown[];
+  context: Conversion;
+}
+
 const DEFAULT_RESERVE_TOKENS = 16_384;
-const PROVIDER_ROLES = ["user", "assistant", "toolResult"];
+const IS_OVERFLOW = { name: "is-overflow", value: "true" };
 
 export class Pi implements Fork {
   readonly name = "pi";
+  /** A change in `context` would fold pi's system messages into one, and so spoil the prompt cache. */
+  readonly lastContextEvent = "context_with_system";
   readonly api: PiApi;
+  #conversion: Conversion | undefined;
   #commandAfterRun: string | undefined;
 
   constructor(api: PiApi) {
@@ -48,16 +50,23 @@ export class Pi implements Fork {
     answerCompactions(this);
 
     let lastReply: Message;
-    this.api.on("turn_end", async (event: Boundary & { message: Message; toolResults: unknown[] }, ctx) => {
+    let isOverflow = false;
+    this.api.on("turn_end", async (event: TurnEnd, ctx) => {
       lastReply = event.message;
+      isOverflow = false;
+      this.#conversion = event.context;
       if (event.outcome !== "completed") return undefined;
       await sendUsage(this, ctx);
       return this.#offer(event, ctx, { tag: event.toolResults.length > 0 ? "paused" : "finished" });
     });
+    this.api.on("session_compact_failed", ({ reason, aborted }: { reason: string; aborted: boolean }) => {
+      isOverflow = reason === "overflow" && !aborted;
+    });
     // An error that gets this far is one that pi has neither retried nor compacted away.
-    this.api.on("agent_before_settle", (event: Boundary, ctx) =>
-      event.outcome === "error" ? this.#offer(event, ctx, refusal(lastReply)) : undefined,
-    );
+    this.api.on("agent_before_settle", (event: Boundary, ctx) => {
+      if (event.outcome !== "error") return undefined;
+      return this.#offer(event, ctx, refusal(lastReply), isOverflow ? [IS_OVERFLOW] : []);
+    });
     // Sent any sooner, the command makes print mode exit with an error.
     this.api.on("agent_settled", () => {
       if (this.#commandAfterRun)
@@ -72,44 +81,43 @@ export class Pi implements Fork {
     return enabled ? window - (reserve ?? DEFAULT_RESERVE_TOKENS) : undefined;
   }
 
+  /** pi tells an extension no version. `getSettings` is the latest of all that Baton uses, events included. */
+  lacks({ modelRegistry, sessionManager }: Context): Lacks {
+    return {
+      handoff: missing(this.api, ["getSettings"]),
+      note: [
+        ...missing(modelRegistry, ["streamSimple"]),
+        ...missing(sessionManager, ["buildSessionProjection"]),
+      ],
+    };
+  }
+
   /** pi starts no subagents of its own. */
   isSubagent(): boolean {
     return false;
   }
 
-  async askModel(ctx: PiContext, { prompt, timeoutMs }: Question): Promise<string> {
-    const live = applyOverlay(ctx.sessionManager, ctx.sessionManager.buildSessionProjection().messages);
-    const messages = live
-      .filter((message) => isConversation(message) && !message.excludeFromContext)
-      .map((message) => (PROVIDER_ROLES.includes(message.role) ? message : userMessage(textOf(message))));
-    const request = { systemPrompt: ctx.getSystemPrompt(), messages: [...messages, userMessage(prompt)] };
-    const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(ctx.signal ? [ctx.signal] : [])]);
-    const reply = await ctx.modelRegistry.complete(ctx.model, request, { signal });
-    if (reply.errorMessage) throw new Error(reply.errorMessage);
-    return textOf(reply);
+  askModel(ctx: RequestContext, question: Question): Promise<string> {
+    return askModel(this.api, ctx, question, this.#conversion);
   }
 
-  interrupter(ctx: Context): (command: string) => void {
-    return (command) => {
+  interrupter(ctx: Context): (command: string) => Promise<void> {
+    return async (command) => {
       this.#commandAfterRun = command;
       ctx.abort();
     };
   }
 
-  async #offer(boundary: Boundary, ctx: Context, moment: Moment): Promise<Partial<Boundary>> {
+  async #offer(boundary: Boundary, ctx: Context, moment: Moment, extra?: Pair[]): Promise<Partial<Boundary>> {
     const result = { entries: [...boundary.entries], continue: boundary.continue };
     const replace = ({ brief, keepLast, carryOn }: Replacement): void => {
-      const firstKeptEntryId = firstKept(ctx.sessionManager, keepLast) ?? null;
+      const firstKeptEntryId = lastMessages(ctx.sessionManager, keepLast)[0]?.id ?? null;
       result.entries.unshift({ type: "compaction", summary: brief, firstKeptEntryId });
       if (!carryOn || moment.tag === "paused") return;
-      result.entries.push({ type: "custom_message", ...customMessage(carryOn) });
+      result.entries.push({ type: "custom_message", ...customMessage(carryOn, WAKE_UP) });
       result.continue = true;
     };
-    await sendTurn(this, ctx, moment, { replace, mayLeave: true });
+    await sendTurn(this, ctx, moment, { replace, mayLeave: true }, extra);
     return result;
   }
-}
-
-function userMessage(content: string): Message {
-  return { role: "user", content, timestamp: Date.now() };
 }

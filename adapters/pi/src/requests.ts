@@ -5,6 +5,7 @@ import type { Replacement } from "../../driver/component.ts";
 import type { Context, Message } from "./api.ts";
 import { refusal, sendTurn, turnInProgress } from "./events.ts";
 import type { Fork } from "./fork.ts";
+import { whenFit } from "./needs.ts";
 import { addOverlay } from "./overlay.ts";
 import { idleRoutes } from "./task.ts";
 
@@ -15,7 +16,7 @@ interface AgentEnd {
 }
 
 export function handOffBetweenRequests(fork: Fork, measure: (ctx: Context) => Promise<void>): void {
-  fork.api.on("context", async (_, ctx) => {
+  whenFit(fork, "context", async (_, ctx) => {
     // Side requests, such as the one for the note, pass through here too.
     if (ctx.isIdle() || turnInProgress.has(ctx.sessionManager.getSessionId())) return;
     // The newest messages are still on their way into the session.

@@ -1,32 +1,33 @@
 /** The answer to `describe`. */
 
 import { realpath } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import type { Ability, Audience, Profile, Reading, Situation } from "../../driver/component.ts";
+import type { Ability, Profile, Reading, Situation } from "../../driver/component.ts";
+import { environment, storePath } from "../../driver/node.ts";
+import { nodeFiles } from "../../driver/node-files.ts";
+import { describeRepository } from "../../driver/repository.ts";
 import { type Api, type Context, RECALL_TOOL } from "./api.ts";
 import { countedTokens } from "./entries.ts";
 import type { Fork } from "./fork.ts";
-
-export const storePath = resolve(process.env.BATON_HOME || join(homedir(), ".baton"));
+import { facts, isFit } from "./needs.ts";
 
 export async function situation(fork: Fork, ctx: Context, abilities: Ability[]): Promise<Situation> {
+  const project = await realpath(ctx.cwd);
+  const isUsable = isFit(fork, ctx);
   return {
-    host: { name: fork.name, abilities, recallTool: RECALL_TOOL, storePath, extra: [] },
-    audience: audience(fork, ctx),
-    project: await realpath(ctx.cwd),
+    host: { name: fork.name, abilities, recallTool: RECALL_TOOL, storePath, extra: facts(fork, ctx) },
+    audience: isUsable && fork.isSubagent(ctx) ? "subagent" : isInTerminal(ctx) ? "interactive" : "script",
+    project,
     title: fork.api.getSessionName?.(),
     transcript: { name: `${fork.name}:${ctx.sessionManager.getSessionId()}`, byRow: true },
-    profile: profile(fork.api, ctx),
+    profile: isUsable ? profile(fork.api, ctx) : { extra: [] },
     reading: reading(fork, ctx),
-    environment: Object.entries(process.env)
-      .filter(([name]) => name.startsWith("BATON_"))
-      .map(([name, value = ""]) => ({ name, value })),
-    extra: [],
+    environment: environment(),
+    extra: await describeRepository(nodeFiles, project),
   };
 }
 
 export function reading(fork: Fork, ctx: Context): Reading {
+  if (!isFit(fork, ctx)) return {};
   const window = ctx.model?.contextWindow || undefined;
   return { counted: countedTokens(ctx.sessionManager), window, wall: window && fork.wall(ctx, window) };
 }
@@ -39,9 +40,4 @@ export function profile(api: Api, { model }: Context): Profile {
 /** RPC mode claims a UI too, whether a person or a script is behind it. */
 export function isInTerminal(ctx: Context): boolean {
   return ctx.hasUI && process.stdin.isTTY === true;
-}
-
-function audience(fork: Fork, ctx: Context): Audience {
-  if (fork.isSubagent(ctx)) return "subagent";
-  return isInTerminal(ctx) ? "interactive" : "script";
 }

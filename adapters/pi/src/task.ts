@@ -1,6 +1,5 @@
 /** Runs one of the guest's tasks, and performs its effects. */
 
-import { readFile } from "node:fs/promises";
 import type {
   Ability,
   Answer,
@@ -11,17 +10,20 @@ import type {
   Replacement,
   Successor,
 } from "../../driver/component.ts";
-import { instantiatePolicy } from "../../driver/component.ts";
 import { Driver, type Host } from "../../driver/driver.ts";
-import type { Event } from "../../driver/event.ts";
+import { type Event, field } from "../../driver/event.ts";
 import { readProjectSettings } from "../../driver/files.ts";
+import { findProcess, loadPolicy, storePath } from "../../driver/node.ts";
 import { nodeFiles } from "../../driver/node-files.ts";
+import { Recorder } from "../../driver/recorder.ts";
 import { Store } from "../../driver/store.ts";
-import { type CommandContext, type Context, customMessage, NAME } from "./api.ts";
-import { readRows, tail, toTailMessage } from "./entries.ts";
+import { type CommandContext, type Context, customMessage, NAME, WAKE_UP } from "./api.ts";
+import { readRows } from "./entries.ts";
 import type { Fork } from "./fork.ts";
+import { readRecent } from "./live.ts";
+import { isFit, lacks } from "./needs.ts";
 import { addOverlay } from "./overlay.ts";
-import { isInTerminal, situation, storePath } from "./situation.ts";
+import { isInTerminal, situation } from "./situation.ts";
 import { seed, switchSession } from "./successor.ts";
 
 /** What the event that started a task lets it do. */
@@ -38,6 +40,7 @@ const UNSUPPORTED = { tag: "unsupported" } as const;
 const LEVELS: Partial<Record<NoticeKind, "warning" | "error">> = { warning: "warning", failed: "error" };
 
 const driver = new Driver();
+const guest = new Recorder(driver);
 const store = new Store(nodeFiles, storePath);
 
 /** Tasks that wait for a command's context, by the one-time argument of that command. */
@@ -49,7 +52,8 @@ export function idleRoutes({ api }: Fork, ctx: Context): Routes {
     inject: (text) => api.sendMessage(customMessage(text)),
     replace(replacement) {
       addOverlay(api, ctx.sessionManager, replacement);
-      if (replacement.carryOn) api.sendMessage(customMessage(replacement.carryOn), { triggerTurn: true });
+      const { carryOn } = replacement;
+      if (carryOn) api.sendMessage(customMessage(carryOn, WAKE_UP), { triggerTurn: true });
     },
     mayLeave: true,
   };
@@ -72,13 +76,25 @@ export class Task implements Host {
   run(event: Event): Promise<void> {
     return new Promise((resolve) => {
       this.#releaseHandler = resolve;
-      this.#ended = driver.run(event, this).then(() => this.#outlastRun().then(resolve));
+      const ended = guest.run(event, this).then(async (isOver) => {
+        const text = !isOver && event.tag === "command" && driver.lastFailure;
+        if (text) this.#reply({ text, failed: true });
+        await this.#outlastRun();
+      });
+      // A context throws once its session has been left, which must not hold up the host.
+      this.#ended = ended.then(resolve, () => resolve());
     });
   }
 
-  async load(): Promise<Policy> {
-    const core = await readFile(new URL("baton.core.wasm", import.meta.url));
-    return instantiatePolicy(new WebAssembly.Module(core));
+  /** Has the guest record what is new, unless the host does not save this session. */
+  async record(isWorking: boolean): Promise<void> {
+    const session = this.#ctx.sessionManager;
+    if (!session.getSessionFile()) return;
+    await guest.record(session.getSessionId(), { isWorking, process: String(process.pid) }, this);
+  }
+
+  load(): Promise<Policy> {
+    return loadPolicy();
   }
 
   async perform(effect: Effect): Promise<Outcome> {
@@ -97,7 +113,7 @@ export class Task implements Host {
       case "read-transcript":
         return readRows(ctx.sessionManager, effect.val);
       case "read-tail":
-        return { tag: "tail", val: { messages: tail(ctx.sessionManager).map(toTailMessage) } };
+        return readRecent(ctx.sessionManager, 0);
       case "show-status":
         ctx.ui.setStatus(NAME, effect.val.text || undefined);
         return DONE;
@@ -106,8 +122,7 @@ export class Task implements Host {
         else console.error(effect.val.text);
         return DONE;
       case "reply":
-        if (routes.reply) routes.reply(effect.val);
-        else this.#show(effect.val);
+        this.#reply(effect.val);
         return DONE;
       case "inject":
         routes.inject?.(effect.val.text);
@@ -126,18 +141,23 @@ export class Task implements Host {
         return routes.replace ? DONE : UNSUPPORTED;
       case "open-session":
         return this.#open(effect.val);
+      case "other":
+        if (effect.val.name === "find-process") return findProcess(Number(field(effect.val, "id")));
+        if (effect.val.name !== "read-recent") return UNSUPPORTED;
+        return readRecent(ctx.sessionManager, Number(field(effect.val, "max-bytes")));
       default:
         return UNSUPPORTED;
     }
   }
 
   #abilities(): Ability[] {
+    if (!isFit(this.#fork, this.#ctx)) return [];
     const offers: [Ability, unknown][] = [
       ["show-status", this.#ctx.hasUI],
       ["inject", this.#routes.inject],
       ["submit", this.#routes.mayLeave],
       ["draft", isInTerminal(this.#ctx)],
-      ["ask-model", this.#fork.askModel],
+      ["ask-model", this.#fork.askModel && lacks(this.#fork, this.#ctx).note.length === 0],
       ["replace-context", this.#routes.replace],
       ["open-session", this.#canOpen()],
     ];
@@ -162,7 +182,7 @@ export class Task implements Host {
 
   /** Only a command may open a session, and only after the run, which waits for our handler. */
   #continueAsCommand(): Promise<CommandContext> {
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       const ticket = crypto.randomUUID();
       awaitingCommand.set(ticket, async (ctx) => {
         awaitingCommand.delete(ticket);
@@ -170,7 +190,11 @@ export class Task implements Host {
         resolve(ctx);
         await this.#ended;
       });
-      this.#fork.interrupter?.(this.#ctx)?.(`/${NAME} ${ticket}`);
+      const interrupt = this.#fork.interrupter?.(this.#ctx);
+      interrupt?.(`/${NAME} ${ticket}`).catch((error) => {
+        awaitingCommand.delete(ticket);
+        reject(error);
+      });
       this.#releaseHandler();
     });
   }
@@ -186,9 +210,10 @@ export class Task implements Host {
     if ("waitForIdle" in this.#ctx && !this.#ctx.hasUI) await this.#ctx.waitForIdle();
   }
 
-  #show({ text, failed }: Answer): void {
-    if (!text) return;
-    if (this.#ctx.hasUI) this.#ctx.ui.notify(text, failed ? "error" : "info");
-    else console.log(text);
+  #reply(answer: Answer): void {
+    const { text, failed } = answer;
+    if (this.#routes.reply) this.#routes.reply(answer);
+    else if (text && this.#ctx.hasUI) this.#ctx.ui.notify(text, failed ? "error" : "info");
+    else if (text) console.log(text);
   }
 }
