@@ -19,5 +19,9 @@
 mod driver;
 
 pub use driver::disk::Disk;
+pub use driver::rollout::Rollout;
+pub use driver::rules::{Usage, recall_line, store_folder};
 pub use driver::store::Store;
+pub use driver::stored_session::StoredSession;
+pub use driver::transcript::TranscriptFile;
 pub use driver::{Event, Guest, MAX_EFFECT_BYTES, MAX_EFFECTS, drive, environment, stamp};

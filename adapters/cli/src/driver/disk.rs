@@ -1,9 +1,10 @@
 //! The effects that concern files.
 
 use super::store::Store;
+use super::transcript::TranscriptFile;
 use baton_guest::wit::{Bulk, Chunk, Content, Effect, Encoded, Listing, Outcome, Plain, Span};
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 /// One more than the guest accepts, so that it can tell a file that is too long.
@@ -18,7 +19,7 @@ pub struct Disk {
     pub store: Store,
     /// The working folder.
     pub project: PathBuf,
-    /// A file of rows, read by byte offset.
+    /// A file of rows, read by byte offset. It may be packed with zstd, or be the latest file of a Codex thread.
     pub transcript: Option<PathBuf>,
 }
 
@@ -65,14 +66,9 @@ fn read_settings(path: &Path) -> io::Result<Outcome> {
 }
 
 fn read_chunk(path: &Path, span: &Span) -> io::Result<Outcome> {
-    let mut file = open_regular(path)?;
-    let left = file.metadata()?.len().saturating_sub(span.position);
-    let wanted = left.min(span.max_bytes.into()).min(CHUNK_BYTES);
-    let mut bytes = Vec::with_capacity(wanted as usize);
-    if wanted > 0 {
-        file.seek(SeekFrom::Start(span.position))?;
-        file.take(wanted).read_to_end(&mut bytes)?;
-    }
+    let file = TranscriptFile::open(path)?;
+    let left = file.size().saturating_sub(span.position);
+    let bytes = file.read(span.position, CHUNK_BYTES.min(span.max_bytes.into()))?;
     let read = bytes.len() as u64;
     Ok(Outcome::Chunk(Chunk {
         data: Bulk::Bytes(Encoded { bytes }),

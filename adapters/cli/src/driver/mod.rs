@@ -1,7 +1,11 @@
 //! The effect loop, with the limits that `wit/baton.wit` sets for a driver.
 
 pub mod disk;
+pub mod rollout;
+pub mod rules;
 pub mod store;
+pub mod stored_session;
+pub mod transcript;
 
 use anyhow::{Result, bail, ensure};
 use baton_guest::Policy;

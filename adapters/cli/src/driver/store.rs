@@ -2,6 +2,7 @@
 
 use super::MAX_EFFECT_BYTES;
 use super::disk::open_regular;
+use super::rules::store_folder;
 use anyhow::Context;
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
@@ -26,11 +27,10 @@ impl Store {
 
     /// `$BATON_HOME`, else `~/.baton`.
     pub fn from_environment() -> anyhow::Result<Self> {
-        let root = match std::env::var_os("BATON_HOME").filter(|home| !home.is_empty()) {
-            Some(home) => std::path::absolute(home)?,
-            None => std::env::home_dir().context("no home folder is known: set BATON_HOME")?.join(".baton"),
-        };
-        Ok(Self::at(root))
+        let chosen = std::env::var_os("BATON_HOME").map(PathBuf::from);
+        let root = store_folder(chosen.as_deref(), std::env::home_dir().as_deref());
+        let root = root.context("no home folder is known: set BATON_HOME to a full path")?;
+        Ok(Self::at(std::path::absolute(root)?))
     }
 
     pub fn root(&self) -> &Path {

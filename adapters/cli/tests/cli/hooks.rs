@@ -41,19 +41,16 @@ fn headless_run_does_not_get_a_parked_handoff() {
 }
 
 #[test]
-fn settings_on_one_line_come_back_with_the_same_values() {
-    let machine = Machine::new();
-    let file = settings(&machine, r#"{"model":"opus"}"#);
-
-    machine.ok(&["hook", "install"]);
-    machine.ok(&["hook", "uninstall"]);
-
-    assert_eq!(parse(&fs::read_to_string(&file).unwrap()), serde_json::json!({ "model": "opus" }));
-}
-
-#[test]
 fn install_twice_adds_each_hook_once_and_uninstall_restores_the_text() {
-    for before in [OWN_SETTINGS, "{\r\n\t\"model\": \"opus\"\r\n}\r\n", "{}\n"] {
+    let layouts = [
+        OWN_SETTINGS,
+        "{\r\n\t\"model\": \"opus\"\r\n}\r\n",
+        "\u{feff}{\n  \"model\": \"é\"\n}",
+        "{}\n",
+        r#"{"model":"opus"}"#,
+        "{\n  \"hooks\": { \"Stop\": [{ \"hooks\": [{ \"command\": \"make\" }] }] },\n  \"model\": \"opus\"\n}\n",
+    ];
+    for before in layouts {
         let machine = Machine::new();
         let file = settings(&machine, before);
 
@@ -62,10 +59,40 @@ fn install_twice_adds_each_hook_once_and_uninstall_restores_the_text() {
         let installed = fs::read_to_string(&file).unwrap();
         machine.ok(&["hook", "uninstall"]);
 
-        assert_eq!(parse(&installed)["model"], parse(before)["model"]);
-        assert_eq!(installed.matches(" hook\"").count(), 3, "{installed}");
+        let hooks = &parse(installed.trim_start_matches('\u{feff}'))["hooks"];
+        assert_eq!(hooks["UserPromptSubmit"][0]["hooks"][0]["args"][0], "hook");
+        assert_eq!(installed.matches("\"hook\"").count(), 4, "{installed}");
         assert_eq!(fs::read_to_string(&file).unwrap(), before);
     }
+}
+
+#[test]
+fn new_hooks_follow_the_layout_around_them() {
+    let machine = Machine::new();
+    let installed = |before| {
+        let file = settings(&machine, before);
+        machine.ok(&["hook", "install"]);
+        fs::read_to_string(file).unwrap()
+    };
+
+    assert_eq!(installed(r#"{"model":"opus"}"#).lines().count(), 1);
+    assert_has(
+        &installed("{\r\n\t\"a\": [1, 2]\r\n}"),
+        "[1, 2],\r\n\t\"hooks\": {\r\n\t\t\"PreCompact\": [\r\n",
+    );
+}
+
+#[test]
+fn hook_that_was_written_for_a_shell_is_replaced() {
+    let machine = Machine::new();
+    let hooks = r#"[{"command":"'/old place/baton' hook"},{"command":"make notes"}]"#;
+    let file = settings(&machine, &format!(r#"{{"hooks":{{"PreCompact":[{{"hooks":{hooks}}}]}}}}"#));
+
+    machine.ok(&["hook", "install"]);
+
+    let installed = fs::read_to_string(file).unwrap();
+    assert!(!installed.contains("old place"), "{installed}");
+    assert_has(&installed, r#"[{"hooks":[{"command":"make notes"}]}, "#);
 }
 
 #[test]
@@ -86,13 +113,4 @@ fn damaged_settings_are_left_alone() {
         assert_has(&machine.fails(&["hook", "install"]), "left alone");
         assert_eq!(fs::read_to_string(file).unwrap(), damaged);
     }
-}
-
-#[test]
-fn doctor_finds_an_adapter_that_is_installed_but_not_enabled() {
-    let machine = Machine::new();
-    machine.ok(&["doctor"]);
-    settings(&machine, r#"{"enabledPlugins":{"baton@baton":false}}"#);
-
-    assert_has(&machine.fails(&["doctor"]), "claude plugin enable baton");
 }

@@ -1,23 +1,7 @@
 //! Which transcript a verb reads when none is named.
 
-use crate::machine::{Machine, assert_has, lines};
-use serde_json::json;
-use std::fs::{self, File};
-use std::path::Path;
-use std::time::{Duration, SystemTime};
-
-fn save(machine: &Machine, path: &str, text: &str, minutes_ago: u64) {
-    let file = File::options().write(true).open(machine.file(machine.home.join(path), text)).unwrap();
-    file.set_modified(SystemTime::now() - Duration::from_secs(60 * minutes_ago)).unwrap();
-}
-
-fn claude_code(folder: &Path, prompt: &str) -> String {
-    fs::create_dir_all(folder).unwrap();
-    lines(&[json!({
-        "type": "user", "message": { "role": "user", "content": prompt },
-        "uuid": "1", "parentUuid": null, "sessionId": "s", "cwd": folder,
-    })])
-}
+use crate::machine::{Machine, assert_has, succeeded};
+use crate::saved::{claude_code, pi, save};
 
 #[test]
 fn newest_of_this_project_is_read_whichever_host_wrote_it() {
@@ -26,12 +10,20 @@ fn newest_of_this_project_is_read_whichever_host_wrote_it() {
     save(&machine, ".claude/projects/p/b.jsonl", &claude_code(&machine.project, "Price the cake."), 30);
     assert_has(&machine.ok(&["brief"]), "Price the soup.");
 
-    let pi = lines(&[
-        json!({ "type": "session", "version": 3, "id": "s", "cwd": machine.project }),
-        json!({ "type": "message", "id": "1", "parentId": null, "message": { "role": "user", "content": "Price the tea." } }),
-    ]);
-    save(&machine, ".pi/agent/sessions/p/c.jsonl", &pi, 10);
+    save(&machine, ".pi/agent/sessions/p/c.jsonl", &pi(&machine.project, "Price the tea."), 10);
     assert_has(&machine.ok(&["brief"]), "Price the tea.");
+}
+
+#[test]
+fn folder_that_the_user_chose_for_pi_is_searched() {
+    let machine = Machine::new();
+    save(&machine, "my sessions/1_s.jsonl", &pi(&machine.project, "Price the tea."), 10);
+    assert_has(&machine.fails(&["brief"]), "No transcript of this project");
+
+    for folder in [machine.home.join("my sessions"), "~/my sessions".into()] {
+        let output = machine.baton(&["brief"]).env("PI_CODING_AGENT_SESSION_DIR", folder).output().unwrap();
+        assert_has(&succeeded(output), "Price the tea.");
+    }
 }
 
 #[test]

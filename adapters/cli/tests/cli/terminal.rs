@@ -1,6 +1,6 @@
 //! Help, JSON, completions and pipes.
 
-use crate::machine::{Machine, RULE, SAMPLE, assert_has};
+use crate::machine::{Machine, SAMPLE, assert_has};
 use baton_guest::VERBS;
 use std::io::PipeWriter;
 
@@ -27,6 +27,38 @@ fn help_explains_every_verb_and_option() {
 fn bad_usage_exits_with_1_and_names_the_word() {
     assert_has(&Machine::new().fails(&["tkae"]), "tkae");
     assert_has(&Machine::new().fails(&["take", "--form", "x"]), "--form");
+}
+
+#[test]
+fn bad_usage_is_json_too_when_json_was_asked_for() {
+    for (line, word) in
+        [("tkae --json", "tkae"), ("--json take --form x", "--form"), ("install vim --json", "vim")]
+    {
+        let output = Machine::new().baton(&line.split(' ').collect::<Vec<_>>()).output().unwrap();
+
+        let answer: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_has(answer["error"].as_str().unwrap(), word);
+        assert_eq!(output.status.code(), Some(1));
+    }
+}
+
+#[test]
+fn help_opens_with_the_five_everyday_verbs() {
+    let help = Machine::new().ok(&["--help"]);
+
+    let rows =
+        help.lines().skip_while(|line| !line.ends_with(':')).skip(1).take_while(|line| !line.is_empty());
+    let verbs: Vec<_> = rows.filter_map(|row| row.split_whitespace().next()).collect();
+    assert_eq!(verbs, ["status", "now", "pin", "recall", "take"]);
+}
+
+#[test]
+fn install_says_what_it_lacks() {
+    let machine = Machine::new();
+
+    assert_has(&machine.fails(&["install"]), "no host is on the PATH");
+    assert_has(&machine.fails(&["install", "pi"]), "built without the hosts' packages");
+    assert_has(&machine.fails(&["uninstall", "pi"]), "`pi` is not on the PATH");
 }
 
 #[test]
@@ -105,5 +137,5 @@ fn brief_that_could_not_be_printed_keeps_waiting() {
 
     assert_has(&crate::machine::failed(into_closed_pipe), "Broken pipe");
     assert_has(&crate::machine::failed(into_full_disk), "No space left");
-    assert_has(&machine.ok(&["take", "--session", "reader"]), RULE);
+    assert_has(&machine.ok(&["take", "--session", "reader"]), crate::machine::RULE);
 }

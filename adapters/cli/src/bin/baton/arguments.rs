@@ -1,24 +1,19 @@
 //! The command line. The verbs and their options are the guest's; this adds what a shell needs.
 
-use baton_guest::{VERBS, Verb};
+use crate::hosts::Host;
+use crate::{codex, install};
+use baton_guest::{Flag, GROUPS, Reads, VERBS, Verb};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use clap_complete::Shell;
 use std::path::PathBuf;
 
-/// Verbs whose first argument is a transcript.
-const TAKE_A_FILE: [&str; 5] = ["brief", "replay", "review", "write", "export"];
-const OPTION_HELP: [(&str, &str); 6] = [
-    ("all", "Delete every handoff of this project"),
-    ("budget", "The most characters to print"),
-    ("from", "A handoff's id, or that of the session that wrote it"),
-    ("peek", "Print the brief, and leave it waiting"),
-    ("turn", "Print this turn"),
-    ("window", "The size of the model's context window"),
-];
-
 pub enum Request {
     Verb(Invocation),
+    Import { json: bool },
+    Install(install::Options),
+    Uninstall(install::Options),
     Hook,
+    Codex(codex::Role),
     InstallHooks { dry_run: bool },
     UninstallHooks { dry_run: bool },
     Completions(Shell),
@@ -48,10 +43,30 @@ pub fn parse() -> Result<Request, clap::Error> {
             Some((_, options)) => Request::UninstallHooks { dry_run: options.get_flag("dry-run") },
             None => Request::Hook,
         },
+        Some(("codex", role)) => Request::Codex(match role.subcommand_name() {
+            Some("hook") => codex::Role::Hook,
+            Some("notes") => codex::Role::Notes,
+            _ => codex::Role::Tools,
+        }),
+        Some(("import", options)) => Request::Import { json: options.get_flag("json") },
+        Some(("install", options)) => Request::Install(install_options(options)),
+        Some(("uninstall", options)) => Request::Uninstall(install_options(options)),
         Some(("completions", options)) => Request::Completions(*options.get_one("SHELL").expect("required")),
         Some((name, options)) => Request::Verb(invocation(name, options)),
         None => Request::Verb(invocation("status", &matches)),
     })
+}
+
+/// For a command line that could not be parsed.
+pub fn asks_for_json() -> bool {
+    std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json")
+}
+
+/// clap's first paragraph, without its tips and usage.
+pub fn cause(usage: &clap::Error) -> String {
+    let text = usage.to_string();
+    let lines = text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+    lines.map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
 pub fn completions(shell: Shell) -> String {
@@ -61,65 +76,133 @@ pub fn completions(shell: Shell) -> String {
 }
 
 fn command() -> Command {
-    let flag = |name| Arg::new(name).long(name).action(ArgAction::SetTrue);
-    let dry_run = flag("dry-run").help("Show the settings as they would be, and change nothing");
+    let own = shell_commands();
     Command::new("baton")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Hands a long agent session to a fresh context before the host compacts it")
+        // clap cannot put subcommands under headings.
+        .help_template(format!(
+            "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\nOptions:\n{{options}}",
+            grouped_commands(&own)
+        ))
         .arg(flag("json").global(true).help("Answer with one JSON object"))
         .arg(Arg::new("session").long("session").value_name("ID").global(true).help("Act as this session"))
         .subcommands(VERBS.iter().filter(|verb| verb.name != "help").map(subcommand))
+        .subcommands(own)
+        // Only Codex's plugin runs these.
         .subcommand(
-            Command::new("hook")
-                .about("Answer one of Claude Code's classic hooks, for versions without mods")
-                .subcommand(Command::new("install").about("Add the hooks to its settings").arg(&dry_run))
-                .subcommand(Command::new("uninstall").about("Take them out again").arg(&dry_run)),
-        )
-        .subcommand(
-            Command::new("completions")
-                .about("Print a shell's completion script")
-                .arg(Arg::new("SHELL").required(true).value_parser(value_parser!(Shell))),
+            Command::new("codex")
+                .hide(true)
+                .subcommand_required(true)
+                .subcommands(["hook", "notes", "tools"].map(Command::new)),
         )
 }
 
+/// The commands that no host has.
+fn shell_commands() -> Vec<Command> {
+    let dry_run = flag("dry-run").help("Show what would change, and change nothing");
+    let in_hosts = [
+        Arg::new("HOST").value_parser(value_parser!(Host)).help("[default: every host on the PATH]"),
+        dry_run.clone(),
+        Arg::new("python")
+            .long("python")
+            .value_name("FILE")
+            .value_parser(value_parser!(PathBuf))
+            .help("Hermes' own interpreter, if Baton cannot find it"),
+    ];
+    vec![
+        Command::new("install").about("Install or upgrade Baton in a host, or in all").args(&in_hosts).arg(
+            flag("fresh-window")
+                .help("In Codex, make no summary request, by a feature that it has not finished"),
+        ),
+        Command::new("uninstall").about("Take it out again, and keep the store").args(&in_hosts),
+        Command::new("import")
+            .about("Record this repository's earlier sessions, from the hosts' own folders"),
+        Command::new("hook")
+            .about("Answer one of Claude Code's classic hooks, for versions without mods")
+            .subcommand(Command::new("install").about("Add the hooks to its settings").arg(&dry_run))
+            .subcommand(Command::new("uninstall").about("Take them out again").arg(&dry_run)),
+        Command::new("completions")
+            .about("Print a shell's completion script")
+            .arg(Arg::new("SHELL").required(true).value_parser(value_parser!(Shell))),
+    ]
+}
+
+fn grouped_commands(own: &[Command]) -> String {
+    let row = |name: &str, summary: &str| format!("  {name:<12} {summary}\n");
+    let mut text = String::new();
+    for group in GROUPS {
+        text += &format!("\n{}:\n", group.title());
+        text.extend(group.verbs().map(|verb| row(verb.name, verb.summary)));
+    }
+    let summary = |command: &Command| command.get_about().map(ToString::to_string).unwrap_or_default();
+    text += "\nIn the shell only:\n";
+    text.extend(own.iter().map(|command| row(command.get_name(), &summary(command))));
+    text
+}
+
+fn flag(name: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue)
+}
+
+fn install_options(matches: &ArgMatches) -> install::Options {
+    install::Options {
+        fresh_window: matches!(matches.try_get_one("fresh-window"), Ok(Some(true))),
+        host: matches.get_one("HOST").copied(),
+        dry_run: matches.get_flag("dry-run"),
+        json: matches.get_flag("json"),
+        python: matches.get_one("python").cloned(),
+    }
+}
+
 fn subcommand(verb: &Verb) -> Command {
-    let syntax = Syntax::of(verb);
-    let file = TAKE_A_FILE.contains(&verb.name).then(|| {
+    let file = (verb.reads == Reads::File).then(|| {
         Arg::new("FILE")
             .value_parser(value_parser!(PathBuf))
             .value_hint(ValueHint::FilePath)
             .help("A transcript [default: this project's newest]")
     });
-    let options = syntax.options.iter().map(|&(name, value)| {
-        let help = OPTION_HELP.iter().find(|(option, _)| *option == name).map_or("", |(_, help)| help);
-        let option = Arg::new(name).long(name).help(help);
-        match value {
+    let options = verb.flags.iter().map(|flag| {
+        let option = Arg::new(flag.name).long(flag.name).help(flag.help);
+        match flag.value {
             Some(value) => option.value_name(value).value_parser(one_word),
             None => option.action(ArgAction::SetTrue),
         }
     });
-    let words = syntax.words.map(|name| Arg::new("words").value_name(name).num_args(1..));
+    let words = verb.words.map(|words| Arg::new("words").value_name(words.name).num_args(1..));
     Command::new(verb.name).about(verb.summary).args(file).args(options).args(words)
 }
 
 fn invocation(name: &str, matches: &ArgMatches) -> Invocation {
     let verb = VERBS.iter().find(|verb| verb.name == name).expect("clap knows no other verb");
     let mut line = vec![name.to_owned()];
-    for (option, value) in Syntax::of(verb).options {
+    let places = matches
+        .try_get_many::<String>("words")
+        .ok()
+        .flatten()
+        .map(|words| (matches.indices_of("words"), words));
+    let mut words: Vec<(usize, String)> =
+        places.into_iter().flat_map(|(at, words)| at.into_iter().flatten().zip(words.cloned())).collect();
+    for &Flag { name: option, value, .. } in verb.flags {
+        let at = matches.index_of(option).unwrap_or(0);
         match value {
             Some(_) => {
                 line.extend(matches.get_one::<String>(option).map(|value| format!("--{option} {value}")))
             }
-            None => line.extend(matches.get_flag(option).then(|| format!("--{option}"))),
+            None if !matches.get_flag(option) => {}
+            // Inside a rule, it is one of its words.
+            None if verb.takes_any_text() && words.first().is_some_and(|(first, _)| *first < at) => {
+                words.push((at, format!("--{option}")))
+            }
+            None => line.push(format!("--{option}")),
         }
     }
-    if let Ok(Some(words)) = matches.try_get_many::<String>("words") {
-        line.push("--".into());
-        line.extend(words.cloned());
-    }
+    words.sort();
+    line.extend((!words.is_empty()).then(|| "--".into()));
+    line.extend(words.into_iter().map(|(_, word)| word));
     let source = match matches.try_get_one::<PathBuf>("FILE") {
         Ok(Some(file)) => Source::File(file.clone()),
-        _ if TAKE_A_FILE.contains(&name) || name == "now" => Source::Newest,
+        _ if verb.reads != Reads::Nothing => Source::Newest,
         _ => Source::None,
     };
     Invocation {
@@ -137,28 +220,4 @@ fn one_word(value: &str) -> Result<String, &'static str> {
         return Err("it must be one word");
     }
     Ok(value.into())
-}
-
-/// A verb's arguments, as read from a synopsis such as `QUERY [--turn N] [--peek]`.
-#[derive(Default)]
-struct Syntax {
-    /// Each one's name, and that of its value.
-    options: Vec<(&'static str, Option<&'static str>)>,
-    words: Option<&'static str>,
-}
-
-impl Syntax {
-    fn of(verb: &Verb) -> Self {
-        let mut syntax = Self::default();
-        for group in verb.arguments.split(['[', ']']).map(str::trim).filter(|group| !group.is_empty()) {
-            match group.strip_prefix("--") {
-                Some(option) => syntax.options.push(match option.split_once(' ') {
-                    Some((name, value)) => (name, Some(value)),
-                    None => (option, None),
-                }),
-                None => syntax.words = Some(group),
-            }
-        }
-        syntax
-    }
 }

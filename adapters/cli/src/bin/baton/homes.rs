@@ -6,8 +6,22 @@ pub fn claude_code() -> Option<PathBuf> {
     variable("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude"))
 }
 
+pub fn codex() -> Option<PathBuf> {
+    variable("CODEX_HOME").or_else(|| in_home(".codex"))
+}
+
 pub fn hermes() -> Option<PathBuf> {
-    variable("HERMES_HOME").or_else(|| in_home(".hermes"))
+    let on_windows = variable("LOCALAPPDATA").filter(|_| cfg!(windows)).map(|folder| folder.join("hermes"));
+    variable("HERMES_HOME").or(on_windows).or_else(|| in_home(".hermes"))
+}
+
+pub fn opencode() -> Option<PathBuf> {
+    Some(variable("XDG_CONFIG_HOME").or_else(|| in_home(".config"))?.join("opencode"))
+}
+
+pub fn opencode_database() -> Option<PathBuf> {
+    let data = variable("XDG_DATA_HOME").or_else(|| in_home(".local/share"))?;
+    Some(data.join("opencode").join(variable("OPENCODE_DB").unwrap_or("opencode.db".into())))
 }
 
 pub fn pi() -> Option<PathBuf> {
@@ -20,6 +34,12 @@ pub fn oh_my_pi() -> Option<PathBuf> {
 
 pub fn arcane() -> Option<PathBuf> {
     in_home(".arcane")
+}
+
+/// Where `install` keeps the packages and its receipts.
+pub fn packages() -> Option<PathBuf> {
+    let data = variable("XDG_DATA_HOME").filter(|folder| folder.is_absolute());
+    Some(data.or_else(|| in_home(".local/share"))?.join("baton"))
 }
 
 pub fn variable(name: &str) -> Option<PathBuf> {

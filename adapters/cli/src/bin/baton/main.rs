@@ -2,21 +2,35 @@
 
 mod adapters;
 mod arguments;
+mod codex;
 mod homes;
 mod hook;
-mod newest;
+mod hosts;
+mod import;
+mod install;
+mod opencode;
+mod progress;
+mod repository;
 mod session;
 mod shell;
+mod transcripts;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use arguments::Request;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
+
+/// A tenth of a long read went to the system's allocator, and the static builds' is slower still.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let result = match arguments::parse() {
         Ok(request) => serve(request),
         // clap's own status for bad usage is 2, with which a hook would block the user's prompt.
+        Err(usage) if usage.use_stderr() && arguments::asks_for_json() => {
+            shell::reporting_errors(true, Err(anyhow!(arguments::cause(&usage))))
+        }
         Err(usage) => {
             let _ = usage.print();
             Ok(!usage.use_stderr())
@@ -36,6 +50,14 @@ fn main() -> ExitCode {
 fn serve(request: Request) -> Result<bool> {
     match request {
         Request::Verb(invocation) => return shell::run(&invocation),
+        Request::Import { json } => return shell::reporting_errors(json, import::run(json)),
+        Request::Install(options) => {
+            return shell::reporting_errors(options.json, install::install(&options));
+        }
+        Request::Uninstall(options) => {
+            return shell::reporting_errors(options.json, install::uninstall(&options));
+        }
+        Request::Codex(role) => codex::serve(role)?,
         Request::Hook => hook::serve(),
         Request::InstallHooks { dry_run } => print(&hook::settings::install(dry_run)?)?,
         Request::UninstallHooks { dry_run } => print(&hook::settings::uninstall(dry_run)?)?,

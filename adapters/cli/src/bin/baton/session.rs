@@ -1,8 +1,11 @@
 //! The files that a command or a hook works on, and how they are described to the guest.
 
+use crate::repository;
 use anyhow::{Context, Result};
-use baton_cli::{Disk, Store, environment};
-use baton_guest::wit::{Ability, Audience, Host, Profile, Reading, Situation, Transcript};
+use baton_cli::{Disk, Rollout, Store, environment};
+use baton_guest::wit::{
+    Ability, Audience, Extension, Host, Moment, Outcome, Pair, Profile, Reading, Situation, Transcript,
+};
 use std::path::Path;
 
 /// Has no transcript yet.
@@ -26,7 +29,10 @@ pub fn situation(disk: &Disk, host: &str, audience: Audience) -> Situation {
         audience,
         project: name(&disk.project),
         title: None,
-        transcript: disk.transcript.as_deref().map(|path| Transcript { name: name(path), by_row: false }),
+        transcript: disk.transcript.as_deref().map(|path| {
+            let path = Rollout::at(path).map_or(path.into(), |rollout| rollout.thread_name());
+            Transcript { name: name(&path), by_row: false }
+        }),
         profile: Profile {
             model: None,
             provider: None,
@@ -37,6 +43,33 @@ pub fn situation(disk: &Disk, host: &str, audience: Audience) -> Situation {
         },
         reading: Reading { counted: None, estimated: None, window: None, wall: None },
         environment: environment(),
-        extra: Vec::new(),
+        extra: repository::main_folder(&disk.project)
+            .iter()
+            .map(|folder| pair("repository", name(folder)))
+            .collect(),
     }
+}
+
+pub fn pair(name: &str, value: impl ToString) -> Pair {
+    Pair { name: name.into(), value: value.to_string() }
+}
+
+pub fn record(fields: Vec<Pair>) -> Moment {
+    Moment::Other(Extension { name: "record".into(), fields })
+}
+
+#[cfg(unix)]
+pub fn find_process(fields: &[Pair]) -> Outcome {
+    use rustix::process::{Pid, test_kill_process};
+    let id = fields.iter().find(|field| field.name == "id").and_then(|field| field.value.parse::<u32>().ok());
+    match id.and_then(|id| Pid::from_raw(id.try_into().ok()?)).map(test_kill_process) {
+        Some(Ok(())) => Outcome::Done,
+        Some(Err(_)) => Outcome::Missing,
+        None => Outcome::Unsupported,
+    }
+}
+
+#[cfg(not(unix))]
+pub fn find_process(_fields: &[Pair]) -> Outcome {
+    Outcome::Unsupported
 }

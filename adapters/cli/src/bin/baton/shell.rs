@@ -1,18 +1,24 @@
 //! Runs one of the guest's verbs in a shell.
 
 use crate::arguments::{Invocation, Source};
-use crate::{adapters, homes, newest, print, session, tell, write_lines};
+use crate::codex::config::{self, Config};
+use crate::{adapters, homes, print, progress, session, tell, transcripts, write_lines};
 use anyhow::{Context, Result, ensure};
-use baton_cli::{Event, drive, stamp};
+use baton_cli::{Event, StoredSession, drive, stamp};
 use baton_guest::Policy;
 use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Plain, ReplyStyle};
+use indicatif::ProgressBar;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 /// Returns whether the verb succeeded.
 pub fn run(invocation: &Invocation) -> Result<bool> {
-    let result = converse(invocation);
-    if let (Err(error), true) = (&result, invocation.json) {
+    reporting_errors(invocation.json, converse(invocation))
+}
+
+/// A script that asked for JSON gets an object also when the command fails.
+pub fn reporting_errors(json: bool, result: Result<bool>) -> Result<bool> {
+    if let (Err(error), true) = (&result, json) {
         print(&serde_json::json!({ "error": format!("{error:#}") }).to_string())?;
     }
     result
@@ -22,12 +28,15 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     let mut disk = session::disk(Path::new("."))?;
     disk.transcript = match &invocation.source {
         Source::File(file) => Some(locate(file)?),
-        Source::Newest => newest::transcript(&disk.project),
+        Source::Newest => transcripts::newest(&disk.project),
         Source::None => None,
     };
     let mut situation = session::situation(&disk, "shell", Audience::Shell);
     if invocation.verb == "doctor" {
-        situation.host.extra = adapters::installed();
+        situation.host.extra = adapters::facts();
+    }
+    if invocation.verb == "off" {
+        situation.host.extra.extend(Config::read().ok().and_then(|config| config.summaries_fact()));
     }
     let event = CommandEvent {
         stamp: stamp(&invocation.session)?,
@@ -38,7 +47,9 @@ fn converse(invocation: &Invocation) -> Result<bool> {
 
     let mut succeeded = false;
     let mut output_error = None;
-    drive(&mut Policy::default(), Event::Command(event), |effect| match effect {
+    let size = disk.transcript.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
+    let bar = progress::bar("Reading", size);
+    drive(&mut Policy::default(), Event::Command(event), |effect| match shown_in(&bar, effect) {
         Effect::Describe => Outcome::Described(situation.clone()),
         // Here a closed pipe is a failure, so that the guest gives its claim back.
         Effect::Inject(plain) => match write_lines(io::stdout(), &plain.text) {
@@ -58,12 +69,32 @@ fn converse(invocation: &Invocation) -> Result<bool> {
             tell(&notice.text);
             Outcome::Done
         }
+        Effect::Other(extension) if extension.name == "find-process" => {
+            session::find_process(&extension.fields)
+        }
+        Effect::Other(extension) if extension.name == "restore-summaries" => config::restore_summaries(),
         other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
     })?;
     output_error.map_or(Ok(succeeded), Err).context("cannot write the output")
 }
 
+/// Moves the bar on, or clears it before anything is printed.
+fn shown_in(bar: &ProgressBar, effect: Effect) -> Effect {
+    match &effect {
+        Effect::ReadTranscript(span) => bar.set_position(span.position),
+        Effect::Inject(_) | Effect::Reply(_) | Effect::Notify(_) => bar.finish_and_clear(),
+        _ => {}
+    }
+    effect
+}
+
+/// A session of OpenCode's has no file, so its id stands for one.
 fn locate(file: &Path) -> Result<PathBuf> {
+    if let Some(session) =
+        homes::opencode_database().and_then(|database| StoredSession::at(&database.join(file)))
+    {
+        return Ok(session.path());
+    }
     let cannot_read = || format!("cannot read {}", file.display());
     let is_file = file.metadata().with_context(cannot_read)?.is_file();
     ensure!(is_file, "{} is not a regular file", file.display());

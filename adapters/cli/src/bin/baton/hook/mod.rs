@@ -1,5 +1,6 @@
 //! Claude Code's classic hooks: one process for each, with JSON in and out.
 
+pub mod json_text;
 pub mod settings;
 
 use crate::{homes, print, session};
@@ -9,6 +10,7 @@ use baton_guest::wit::{Audience, Compaction, CompactionCause, Effect, Moment, Ou
 use baton_guest::{ADAPTER_WORDING, Policy};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::cell::Cell;
 use std::io;
 use std::path::PathBuf;
 
@@ -48,14 +50,14 @@ fn answer() -> Result<Value> {
     disk.transcript = input.transcript_path.clone();
     let mut situation = session::situation(&disk, "claude-code", input.audience());
     situation.host.inject_limit = Some(INJECT_LIMIT);
-    let can_inject = !matches!(moment, Moment::Compacting(_));
+    let can_inject = matches!(moment, Moment::Compacted | Moment::Prompted);
     if !can_inject {
         situation.host.abilities.clear();
     }
 
     let (mut for_model, mut for_user) = (Vec::new(), Vec::new());
-    let event = TurnEvent { stamp: stamp(&input.session_id)?, moment, extra: Vec::new() };
-    drive(&mut Policy::default(), Event::Turn(event), |effect| match effect {
+    let is_asked_again = Cell::new(false);
+    let mut perform = |effect| match effect {
         Effect::Describe => Outcome::Described(situation.clone()),
         Effect::Inject(plain) if can_inject => {
             for_model.push(plain.text);
@@ -65,8 +67,20 @@ fn answer() -> Result<Value> {
             for_user.push(notice.text);
             Outcome::Done
         }
+        Effect::Other(extension) if extension.name == "record-again" => {
+            is_asked_again.set(true);
+            Outcome::Done
+        }
         other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
-    })?;
+    };
+    let mut policy = Policy::default();
+    loop {
+        let event = TurnEvent { stamp: stamp(&input.session_id)?, moment: moment.clone(), extra: Vec::new() };
+        drive(&mut policy, Event::Turn(event), &mut perform)?;
+        if !is_asked_again.take() {
+            break;
+        }
+    }
 
     if !for_model.is_empty() {
         // A separator could take the whole past the limit that the guest kept to.
@@ -91,6 +105,7 @@ impl Input {
             })),
             "SessionStart" if self.source.as_deref() == Some("compact") => Some(Moment::Compacted),
             "UserPromptSubmit" => Some(Moment::Prompted),
+            "Stop" => Some(session::record(Vec::new())),
             _ => None,
         }
     }

@@ -1,113 +1,98 @@
 //! Adds the hooks to Claude Code's settings and takes them out, leaving the rest as it is typed.
 
+use super::json_text::{append, members, parse, remove};
 use crate::homes;
 use anyhow::{Context, Result};
-use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
-use jsonc_parser::{ParseOptions, json};
+use jsonc_parser::ast::Value as Node;
+use serde_json::json;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 /// Each event, with the cases of it that are wanted. An empty matcher takes all.
-const EVENTS: [(&str, &str); 3] = [("PreCompact", ""), ("SessionStart", "compact"), ("UserPromptSubmit", "")];
+const EVENTS: [(&str, &str); 4] =
+    [("PreCompact", ""), ("SessionStart", "compact"), ("UserPromptSubmit", ""), ("Stop", "")];
 const NO_SETTINGS: &str = "{}\n";
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Returns what to tell the user.
 pub fn install(dry_run: bool) -> Result<String> {
-    let program = std::env::current_exe()?;
-    let command = format!("{} hook", shlex::try_quote(&program.to_string_lossy())?);
-    edit(dry_run, "Added Baton's hooks to", |settings| {
-        remove_hooks(settings);
-        let events = settings.object_value_or_create("hooks").context("`hooks` is not an object")?;
-        for (event, matcher) in EVENTS {
-            let groups =
-                events.array_value_or_create(event).with_context(|| format!("`{event}` is not a list"))?;
-            let command = command.as_str();
-            groups
-                .append(json!({ "matcher": matcher, "hooks": [{ "type": "command", "command": command }] }));
-        }
-        Ok(())
+    // With `args` no shell reads the path, and no quoting suits both sh and PowerShell.
+    let hook = json!({ "type": "command", "command": std::env::current_exe()?, "args": ["hook"] });
+    edit(dry_run, "Added Baton's hooks to", |text| {
+        EVENTS.iter().try_fold(without_hooks(text)?, |text, (event, matcher)| {
+            append(&text, &["hooks", event], json!({ "matcher": matcher, "hooks": [hook] }))
+        })
     })
 }
 
 pub fn uninstall(dry_run: bool) -> Result<String> {
-    edit(dry_run, "Removed Baton's hooks from", |settings| {
-        remove_hooks(settings);
-        Ok(())
-    })
+    edit(dry_run, "Removed Baton's hooks from", without_hooks)
 }
 
 pub fn are_installed() -> bool {
     let Ok(text) = file().and_then(|file| read(&file)) else { return false };
-    CstRootNode::parse(&text, &ParseOptions::default())
-        .is_ok_and(|root| root.object_value().is_some_and(|settings| remove_hooks(&settings)))
+    parse(text.trim_start_matches(BYTE_ORDER_MARK)).is_ok_and(|settings| find_hook(&settings).is_some())
 }
 
-fn edit(dry_run: bool, done: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
+fn edit(dry_run: bool, done: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<String> {
     let file = file()?;
     let name = file.display();
-    let before = read(&file)?;
-    let after = rewrite(&before, change).with_context(|| format!("{name} was left alone"))?;
+    let saved = read(&file)?;
+    let (mark, before) = saved.split_at(saved.len() - saved.trim_start_matches(BYTE_ORDER_MARK).len());
+    let before = if before.trim().is_empty() { NO_SETTINGS } else { before };
+    let after = change(before).with_context(|| format!("{name} was left alone"))?;
     if after == before {
         return Ok(format!("{name} needs no change."));
     }
     if dry_run {
         return Ok(format!("{name} would become:\n{after}"));
     }
-    write(&file, &after).with_context(|| format!("cannot write {name}"))?;
+    write(&file, &[mark, &after].concat()).with_context(|| format!("cannot write {name}"))?;
     Ok(format!("{done} {name}."))
 }
 
-fn rewrite(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
-    let root = CstRootNode::parse(text, &ParseOptions::default())?;
-    change(&root.object_value_or_create().context("it does not hold an object")?)?;
-    Ok(root.to_string())
+fn without_hooks(text: &str) -> Result<String> {
+    let settings = parse(text)?;
+    let Some(path) = find_hook(&settings) else { return Ok(text.into()) };
+    // What holds nothing else goes with the hook.
+    let shared = path.iter().rev().find(|(container, _)| members(container).len() > 1);
+    let (container, index) = shared.unwrap_or(&path[0]);
+    without_hooks(&remove(text, container, *index))
 }
 
-/// Returns whether there were any.
-fn remove_hooks(settings: &CstObject) -> bool {
-    remove_from(settings, "hooks", |events| {
-        let Some(events) = events.as_object() else { return false };
-        let removed = EVENTS.map(|(event, _)| remove_from(&events, event, remove_from_groups));
-        removed.contains(&true)
+/// The lists and objects that lead to one of Baton's hooks, each with the place of the next in it.
+fn find_hook<'a>(settings: &'a Node<'a>) -> Option<[(&'a Node<'a>, usize); 4]> {
+    let (place, events) = member(settings, "hooks")?;
+    EVENTS.iter().filter_map(|(event, _)| member(events, event)).find_map(|(event, groups)| {
+        groups.as_array()?.elements.iter().enumerate().find_map(|(group, fields)| {
+            let (_, hooks) = member(fields, "hooks")?;
+            let hook = hooks.as_array()?.elements.iter().position(|hook| is_ours(hook) == Some(true))?;
+            Some([(settings, place), (events, event), (groups, group), (hooks, hook)])
+        })
     })
 }
 
-fn remove_from_groups(groups: &CstNode) -> bool {
-    let mut found = false;
-    for group in groups.children_exclude_trivia_and_tokens().iter().filter_map(CstNode::as_object) {
-        let hooks = group.array_value("hooks").map(|hooks| hooks.elements()).unwrap_or_default();
-        let (ours, others): (Vec<_>, Vec<_>) =
-            hooks.into_iter().partition(|hook| is_ours(hook) == Some(true));
-        found |= !ours.is_empty();
-        if !ours.is_empty() && others.is_empty() {
-            group.remove();
-        } else {
-            ours.into_iter().for_each(CstNode::remove);
+fn member<'a>(object: &'a Node<'a>, name: &str) -> Option<(usize, &'a Node<'a>)> {
+    let mut properties = object.as_object()?.properties.iter().enumerate();
+    properties
+        .find(|(_, property)| property.name.as_str() == name)
+        .map(|(place, property)| (place, &property.value))
+}
+
+/// Wherever the program lay when it was installed. Baton 0.1.0 wrote one line for a shell.
+fn is_ours(hook: &Node) -> Option<bool> {
+    let text = |node: &Node| Some(node.as_string_lit()?.value.to_string());
+    let command = member(hook, "command")?.1;
+    let words = match member(hook, "args") {
+        Some((_, arguments)) => {
+            [command].into_iter().chain(&arguments.as_array()?.elements).map(text).collect()
         }
-    }
-    found
-}
-
-/// Applies `remove` to a property's value, and drops the property if that emptied it.
-fn remove_from(object: &CstObject, name: &str, remove: impl FnOnce(&CstNode) -> bool) -> bool {
-    let Some((value, property)) = object.get(name).and_then(|property| Some((property.value()?, property)))
-    else {
-        return false;
+        None => shlex::split(&text(command)?),
     };
-    let found = remove(&value);
-    if found && value.children_exclude_trivia_and_tokens().is_empty() {
-        property.remove();
-    }
-    found
-}
-
-/// Wherever the program lay when it was installed.
-fn is_ours(hook: &CstNode) -> Option<bool> {
-    let command = hook.as_object()?.get("command")?.value()?.as_string_lit()?.decoded_value().ok()?;
-    let [program, verb] = shlex::split(&command)?.try_into().ok()?;
-    Some(verb == "hook" && Path::new::<String>(&program).file_stem()? == "baton")
+    let [program, verb]: [String; 2] = words?.try_into().ok()?;
+    Some(verb == "hook" && Path::new(&program).file_stem()? == "baton")
 }
 
 /// Resolved, so that a link into the user's dotfiles stays a link.
@@ -123,7 +108,7 @@ fn read(file: &Path) -> Result<String> {
     }
 }
 
-fn write(file: &Path, text: &str) -> Result<()> {
+pub fn write(file: &Path, text: &str) -> Result<()> {
     let folder = file.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
     let mut draft = NamedTempFile::new_in(folder)?;

@@ -1,0 +1,71 @@
+//! Asks a host's own program.
+
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+use wait_timeout::ChildExt;
+
+/// Hermes compiles the component at its first start.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Program(pub PathBuf);
+
+impl Program {
+    /// Returns None if it cannot be started, or does not end in time.
+    pub fn run(&self, arguments: &[&str]) -> Option<Output> {
+        // A pipe would fill up while nobody reads it, and a child of the host could hold it open.
+        let (stdout, stderr) = (tempfile::tempfile().ok()?, tempfile::tempfile().ok()?);
+        let mut command = Command::new(&self.0);
+        command.args(arguments).stdin(Stdio::null()).stdout(stdout.try_clone().ok()?);
+        let mut child = command.stderr(stderr.try_clone().ok()?).spawn().ok()?;
+        let Ok(Some(status)) = child.wait_timeout(PATIENCE) else {
+            _ = child.kill().and_then(|()| child.wait());
+            return None;
+        };
+        let [stdout, stderr] = [stdout, stderr].map(|mut file| {
+            let mut bytes = Vec::new();
+            _ = file.rewind().and_then(|()| file.read_to_end(&mut bytes));
+            bytes
+        });
+        Some(Output { status, stdout, stderr })
+    }
+
+    /// Makes JSON-RPC calls over its input and output, and returns the result of the last.
+    pub fn call(&self, arguments: &[&str], calls: &[(&str, Value)]) -> Option<Value> {
+        let mut command = Command::new(&self.0);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().ok()?;
+        let (mut input, output) = (child.stdin.take()?, BufReader::new(child.stdout.take()?));
+        let (sender, responses) = mpsc::channel::<Value>();
+        thread::spawn(move || {
+            let messages =
+                output.lines().map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok());
+            messages
+                .filter(|message: &Value| message["method"].is_null())
+                .try_for_each(|response| sender.send(response))
+        });
+        let result = calls.iter().try_fold(Value::Null, |_, (method, params)| {
+            writeln!(input, "{}", json!({ "id": method, "method": method, "params": params })).ok()?;
+            responses.recv_timeout(PATIENCE).ok()?.get("result").cloned()
+        });
+        // The end of its input ends it, along with any program that it has started.
+        drop(input);
+        if !matches!(child.wait_timeout(PATIENCE), Ok(Some(_))) {
+            _ = child.kill().and_then(|()| child.wait());
+        }
+        result
+    }
+
+    /// Hosts print it as `2.1.358 (Claude Code)`, `Hermes Agent v0.19.0` or `omp/18.2.3`. Older pi uses stderr.
+    pub fn version(&self) -> Option<String> {
+        let output = self.run(&["--version"]).filter(|output| output.status.success())?;
+        let printed = String::from_utf8([output.stdout, output.stderr].concat()).ok()?;
+        let mut words = printed.split([' ', '/', '\r', '\n']).map(|word| word.trim_start_matches('v'));
+        let is_version = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
+        words.find(is_version).map(Into::into)
+    }
+}

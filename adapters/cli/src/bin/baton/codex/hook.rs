@@ -1,0 +1,131 @@
+//! The hooks that need a process of their own, since only those may add text of any length or stop Codex.
+
+use super::config::Config;
+use super::rows::Window;
+use super::task::Output;
+use super::thread::Thread;
+use super::wording;
+use crate::print;
+use anyhow::{Context, Result, ensure};
+use baton_guest::Policy;
+use baton_guest::wit::{Ability, Moment};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Deserialize)]
+struct Input {
+    hook_event_name: String,
+    session_id: String,
+    cwd: PathBuf,
+    transcript_path: Option<PathBuf>,
+    #[serde(default)]
+    prompt: String,
+    agent_id: Option<String>,
+}
+
+pub fn serve() -> Result<()> {
+    let input: Input = serde_json::from_reader(io::stdin().lock()).context("unreadable hook input")?;
+    let output = match (input.hook_event_name.as_str(), input.command()) {
+        ("PreCompact", _) => guard(&input),
+        ("SessionStart", _) => input.present(add_missing_brief(&input)),
+        ("UserPromptSubmit", Some(line)) => run_command(&input, line),
+        ("UserPromptSubmit", None) => input.present(prompted(&input)),
+        _ => json!({}),
+    };
+    Ok(print(&output.to_string())?)
+}
+
+impl Input {
+    fn thread(&self) -> Result<Thread> {
+        match &self.transcript_path {
+            Some(path) => Thread::at(path.clone()),
+            None => Thread::unsaved(
+                self.agent_id.as_ref().unwrap_or(&self.session_id),
+                &self.cwd,
+                self.agent_id.is_some(),
+            ),
+        }
+    }
+
+    /// What follows `$baton`. A subagent's prompt is another agent's, who may not run commands.
+    fn command(&self) -> Option<&str> {
+        let line = self.prompt.trim_start().strip_prefix("$baton").filter(|_| self.agent_id.is_none())?;
+        (line.is_empty() || line.starts_with(char::is_whitespace)).then_some(line)
+    }
+
+    fn present(&self, result: Result<Output>) -> Value {
+        let stopped = |error| wording("stopped").replace("{cause}", &format!("{error:#}"));
+        let Output { for_model, for_user, .. } =
+            result.unwrap_or_else(|error| Output { for_user: vec![stopped(error)], ..Output::default() });
+        let mut output = json!({});
+        if !for_model.is_empty() {
+            output["hookSpecificOutput"] =
+                json!({ "hookEventName": self.hook_event_name, "additionalContext": for_model.join("\n") });
+        }
+        if !for_user.is_empty() {
+            output["systemMessage"] = for_user.join("\n").into();
+        }
+        output
+    }
+}
+
+fn prompted(input: &Input) -> Result<Output> {
+    input.thread()?.task().able_to(&[Ability::Inject]).mark(&mut Policy::default(), Moment::Prompted)
+}
+
+/// Codex neither sends nor saves a prompt that a hook blocks, but it keeps the context that comes with it.
+fn run_command(input: &Input, line: &str) -> Value {
+    let result = input.thread().and_then(|thread| {
+        thread.task().able_to(&[Ability::Inject, Ability::Submit]).command(&mut Policy::default(), line)
+    });
+    let result = result.map(Output::with_reply_for_user);
+    let goes_on = result.as_ref().is_ok_and(|output| output.starts_turn);
+    let mut output = input.present(result);
+    if !goes_on {
+        let reason = output.as_object_mut().and_then(|fields| fields.remove("systemMessage"));
+        (output["decision"], output["reason"]) = ("block".into(), reason.unwrap_or("$baton".into()));
+    }
+    output
+}
+
+/// It also runs on a resume, since the hook for a compaction is lost if the user quits before their next prompt.
+fn add_missing_brief(input: &Input) -> Result<Output> {
+    let (thread, policy) = (input.thread()?, &mut Policy::default());
+    if input.transcript_path.is_none() {
+        return Ok(Output::default());
+    }
+    match thread.rows()?.window() {
+        Window::Emptied => thread.task().refill(policy),
+        Window::JustSummarised => thread.task().able_to(&[Ability::Inject]).mark(policy, Moment::Compacted),
+        Window::Informed => Ok(Output::default()),
+    }
+}
+
+/// Ends the turn with the history whole, if Codex is about to drop it and no brief could follow.
+fn guard(input: &Input) -> Value {
+    // A loaded thread keeps the feature when the setting goes, and a flag can turn it on without one.
+    let empties = Config::read().is_ok_and(|config| config.has_token_budget())
+        || input.thread().and_then(|thread| thread.rows()).is_ok_and(|rows| rows.has_token_budget());
+    match if empties { try_brief(input) } else { Ok(()) } {
+        Ok(()) => json!({}),
+        Err(error) => {
+            let reason =
+                wording("history_kept").replace("{cause}", format!("{error:#}").trim_end_matches('.'));
+            json!({ "continue": false, "stopReason": reason })
+        }
+    }
+}
+
+/// `review` starts from the last handoff, and so is quick. `brief` needs no store.
+fn try_brief(input: &Input) -> Result<()> {
+    ensure!(input.transcript_path.is_some(), "Codex does not save this thread");
+    let run =
+        |verb| Ok::<_, anyhow::Error>(input.thread()?.task().command(&mut Policy::default(), verb)?.answer());
+    if run("review")?.failed {
+        let answer = run("brief")?;
+        ensure!(!answer.failed, answer.text);
+    }
+    Ok(())
+}

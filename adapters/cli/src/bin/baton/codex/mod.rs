@@ -1,0 +1,38 @@
+//! The adapter for Codex, which starts this program for its hooks and as two MCP servers.
+//!
+//! By default Codex writes its summary, and the hook `SessionStart` adds the brief. With the feature `token_budget` it
+//! empties the window instead, and asks the server `notes` what the next should open with. Should that server not
+//! answer, the same hook does.
+
+pub mod config;
+mod hook;
+mod mcp;
+mod notes;
+mod rows;
+mod task;
+mod thread;
+mod tools;
+
+use anyhow::Result;
+
+/// What Codex starts the program as.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Hook,
+    Notes,
+    Tools,
+}
+
+pub fn serve(role: Role) -> Result<()> {
+    match role {
+        Role::Hook => hook::serve(),
+        Role::Notes => mcp::serve(&mut notes::Notes),
+        Role::Tools => mcp::serve(&mut tools::Tools::default()),
+    }
+}
+
+/// One of the texts in `adapters.json`.
+fn wording(name: &str) -> String {
+    let all: serde_json::Value = serde_json::from_str(baton_guest::ADAPTER_WORDING).unwrap_or_default();
+    all[name].as_str().unwrap_or_default().into()
+}

@@ -1,0 +1,29 @@
+//! The server `notes`. With `token_budget` on, Codex calls its `thread_hint` as it builds each window.
+
+use super::mcp::Server;
+use super::thread::Thread;
+use anyhow::{Result, ensure};
+use baton_guest::Policy;
+use serde_json::Value;
+
+pub struct Notes;
+
+impl Server for Notes {
+    fn listed(&self) -> Vec<Value> {
+        Vec::new()
+    }
+
+    fn call(&mut self, tool: &str, _arguments: &Value, thread: &str) -> Result<String> {
+        ensure!(tool == "thread_hint", "there is no tool `{tool}`");
+        // Codex would put the text of an error before the model. `PreCompact` has told the user of it.
+        Ok(brief(thread).unwrap_or_default())
+    }
+}
+
+fn brief(thread: &str) -> Result<String> {
+    let thread = Thread::find(thread)?;
+    if !thread.rows()?.has_begun() {
+        return Ok(String::new());
+    }
+    Ok(thread.task().refill(&mut Policy::default())?.for_model.concat())
+}

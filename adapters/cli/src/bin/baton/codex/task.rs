@@ -1,0 +1,122 @@
+//! Runs one event through the guest, and gathers what a hook or a server must answer with.
+
+use super::config;
+use super::thread::Thread;
+use crate::session::{self, pair};
+use anyhow::Result;
+use baton_cli::{Event, drive, stamp};
+use baton_guest::Policy;
+use baton_guest::wit::{
+    Ability, Answer, CommandEvent, Compaction, CompactionCause, Effect, Extension, Moment, Outcome, Plain,
+    ReplyStyle, Situation, Tail, TurnEvent,
+};
+
+pub struct Task {
+    thread: Thread,
+    situation: Situation,
+    output: Output,
+    has_more_to_record: bool,
+}
+
+#[derive(Default)]
+pub struct Output {
+    pub for_model: Vec<String>,
+    pub for_user: Vec<String>,
+    pub reply: Option<Answer>,
+    pub starts_turn: bool,
+}
+
+impl Output {
+    pub fn answer(self) -> Answer {
+        self.reply.unwrap_or(Answer { text: String::new(), failed: true })
+    }
+
+    pub fn with_reply_for_user(mut self) -> Self {
+        self.for_user.splice(..0, self.reply.take().map(|reply| as_typed_in_codex(&reply.text)));
+        self
+    }
+}
+
+impl Task {
+    pub fn new(thread: Thread, situation: Situation) -> Self {
+        Self { thread, situation, output: Output::default(), has_more_to_record: false }
+    }
+
+    pub fn able_to(mut self, abilities: &[Ability]) -> Self {
+        self.situation.host.abilities = abilities.into();
+        self
+    }
+
+    pub fn mark(mut self, policy: &mut Policy, moment: Moment) -> Result<Output> {
+        loop {
+            let event =
+                TurnEvent { stamp: stamp(&self.thread.id)?, moment: moment.clone(), extra: Vec::new() };
+            drive(policy, Event::Turn(event), |effect| self.perform(effect))?;
+            if !std::mem::take(&mut self.has_more_to_record) {
+                return Ok(self.output);
+            }
+        }
+    }
+
+    /// Gives all that an emptied window is to open with.
+    pub fn refill(mut self, policy: &mut Policy) -> Result<Output> {
+        self.situation.host.extra.push(pair("empties-context", true));
+        let compaction = Compaction { cause: CompactionCause::Other, goal: None };
+        self.able_to(&[Ability::ReplaceContext]).mark(policy, Moment::Compacting(compaction))
+    }
+
+    pub fn command(mut self, policy: &mut Policy, line: &str) -> Result<Output> {
+        let (stamp, style) = (stamp(&self.thread.id)?, ReplyStyle::Text);
+        let event = CommandEvent { stamp, line: line.into(), style, extra: Vec::new() };
+        drive(policy, Event::Command(event), |effect| self.perform(effect))?;
+        Ok(self.output)
+    }
+
+    fn perform(&mut self, effect: Effect) -> Outcome {
+        let can = |ability| self.situation.host.abilities.contains(&ability);
+        match effect {
+            Effect::Describe => return Outcome::Described(self.situation.clone()),
+            Effect::ReadTail => return self.latest_steps(0),
+            Effect::Other(extension) => return self.perform_extension(&extension),
+            Effect::Inject(plain) if can(Ability::Inject) => self.output.for_model.push(plain.text),
+            Effect::ReplaceContext(replacement) => self.output.for_model.push(replacement.brief),
+            Effect::Submit(plain) if can(Ability::Submit) => {
+                self.output.for_model.push(plain.text);
+                self.output.starts_turn = true;
+            }
+            Effect::Notify(notice) => self.output.for_user.push(as_typed_in_codex(&notice.text)),
+            Effect::Reply(answer) => self.output.reply = Some(answer),
+            other => return self.thread.disk.perform(&other).unwrap_or(Outcome::Unsupported),
+        }
+        Outcome::Done
+    }
+
+    fn perform_extension(&mut self, Extension { name, fields }: &Extension) -> Outcome {
+        match name.as_str() {
+            "read-recent" => {
+                let max_bytes = fields.iter().find(|field| field.name == "max-bytes");
+                self.latest_steps(max_bytes.and_then(|field| field.value.parse().ok()).unwrap_or(0))
+            }
+            "record-again" => {
+                self.has_more_to_record = true;
+                Outcome::Done
+            }
+            "find-process" => session::find_process(fields),
+            "restore-summaries" => config::restore_summaries(),
+            _ => Outcome::Unsupported,
+        }
+    }
+
+    fn latest_steps(&self, max_bytes: usize) -> Outcome {
+        match self.thread.rows() {
+            Ok(rows) => Outcome::Tail(Tail { messages: rows.latest_steps(max_bytes) }),
+            Err(error) => Outcome::Failed(Plain { text: format!("{error:#}") }),
+        }
+    }
+}
+
+/// Codex's terminal refuses a command of a plugin's that starts with a slash.
+fn as_typed_in_codex(text: &str) -> String {
+    let text = text.replace("`/baton ", "`$baton ");
+    text.strip_prefix("/baton ").map(|rest| format!("$baton {rest}")).unwrap_or(text)
+}

@@ -1,0 +1,82 @@
+//! One of Codex's threads, as the guest is told of it.
+
+use super::config::Config;
+use super::rows::Rows;
+use super::task::Task;
+use super::tools::RECALL;
+use crate::{homes, session};
+use anyhow::{Context, Result};
+use baton_cli::{Disk, Rollout, Store};
+use baton_guest::wit::{Audience, Reading, Situation};
+use std::path::{Path, PathBuf};
+
+/// Codex reports this share of the window, and compacts at the other.
+const REPORTED_PERCENT: u64 = 95;
+const TRIGGER_PERCENT: u64 = 90;
+
+pub struct Thread {
+    pub id: String,
+    pub disk: Disk,
+    audience: Audience,
+}
+
+impl Thread {
+    /// A server is told only the id.
+    pub fn find(id: &str) -> Result<Self> {
+        let home = homes::codex().context("no home folder is known")?;
+        let rollout = Rollout::latest_in(&home).into_iter().find(|rollout| rollout.thread == id);
+        Self::at(rollout.context("Codex does not save this thread")?.path)
+    }
+
+    /// All comes from the file, so that hooks and servers agree. Hooks give a subagent its parent's id.
+    pub fn at(path: PathBuf) -> Result<Self> {
+        let cannot_read = || format!("cannot read {}", path.display());
+        let rollout =
+            Rollout::at(dunce::canonicalize(&path).with_context(cannot_read)?).with_context(cannot_read)?;
+        let header = rollout.header().with_context(cannot_read)?;
+        let audience = match header["source"].as_str() {
+            Some("cli" | "vscode") => Audience::Interactive,
+            Some(_) => Audience::Script,
+            // A subagent's, or that of a thread which Codex runs for itself.
+            None => Audience::Subagent,
+        };
+        let folder = header["cwd"].as_str().with_context(cannot_read)?;
+        Ok(Self { id: rollout.thread, disk: disk(Path::new(folder), Some(rollout.path))?, audience })
+    }
+
+    pub fn unsaved(id: &str, folder: &Path, is_subagent: bool) -> Result<Self> {
+        let audience = if is_subagent { Audience::Subagent } else { Audience::Script };
+        Ok(Self { id: id.into(), disk: disk(folder, None)?, audience })
+    }
+
+    pub fn rows(&self) -> Result<Rows> {
+        Ok(Rows::of(self.disk.transcript.as_deref().context("Codex does not save this thread")?)?)
+    }
+
+    pub fn task(self) -> Task {
+        let situation = self.situation();
+        Task::new(self, situation)
+    }
+
+    fn situation(&self) -> Situation {
+        let config = Config::read().ok();
+        let mut situation = session::situation(&self.disk, "codex", self.audience);
+        situation.host.abilities.clear();
+        situation.host.recall_tool = Some(RECALL.into());
+        situation.host.extra.push(session::pair("fixed-trigger", true));
+        situation.host.extra.extend(config.as_ref().and_then(Config::summaries_fact));
+
+        let (counted, reported) = self.rows().map(|rows| rows.usage()).unwrap_or_default();
+        let window = reported.map(|tokens| tokens.saturating_mul(100) / REPORTED_PERCENT);
+        let trigger = window.map(|tokens| tokens.saturating_mul(TRIGGER_PERCENT) / 100);
+        let wall = trigger.into_iter().chain(config.and_then(|config| config.token_limit())).min();
+        let [window, wall] = [window, wall].map(|tokens| tokens?.try_into().ok());
+        Situation { reading: Reading { counted, estimated: None, window, wall }, ..situation }
+    }
+}
+
+/// A thread may be resumed after its folder has gone.
+fn disk(folder: &Path, transcript: Option<PathBuf>) -> Result<Disk> {
+    let project = dunce::canonicalize(folder).unwrap_or(folder.into());
+    Ok(Disk { store: Store::from_environment()?, project, transcript })
+}

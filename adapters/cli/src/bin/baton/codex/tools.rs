@@ -1,0 +1,69 @@
+//! The server `baton`: the recall tool, and the hooks that record.
+//!
+//! It lives as long as its thread is loaded. So each step reads only the new rows, where a process for each hook would
+//! read all since the last handoff.
+
+use super::mcp::Server;
+use super::thread::Thread;
+use super::wording;
+use crate::session::{pair, record};
+use anyhow::{Result, bail, ensure};
+use baton_cli::recall_line;
+use baton_guest::Policy;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+/// The name by which the model knows the tool.
+pub const RECALL: &str = "mcp__baton__recall";
+
+#[derive(Default)]
+pub struct Tools {
+    policy: Policy,
+    /// Codex shows nothing from a hook around a request, so these wait for the end of the turn.
+    notices: Vec<String>,
+}
+
+impl Server for Tools {
+    fn listed(&self) -> Vec<Value> {
+        let properties = json!({
+            "query": { "type": "string", "description": wording("recall_query") },
+            "turn": { "type": "integer", "description": wording("recall_turn") },
+        });
+        vec![json!({
+            "name": "recall",
+            "description": wording("recall_description"),
+            "inputSchema": { "type": "object", "properties": properties },
+            // Without these, Codex asks the user before each call.
+            "annotations": { "readOnlyHint": true, "openWorldHint": false },
+        })]
+    }
+
+    fn call(&mut self, tool: &str, arguments: &Value, thread: &str) -> Result<String> {
+        match tool {
+            "recall" => {
+                let task = Thread::find(thread)?.task();
+                let answer = task.command(&mut self.policy, &recall_line(arguments))?.answer();
+                ensure!(!answer.failed, answer.text);
+                Ok(answer.text)
+            }
+            "record" => Ok(self.record(arguments)?.to_string()),
+            _ => bail!("there is no tool `{tool}`"),
+        }
+    }
+}
+
+impl Tools {
+    /// `hook` holds what `hooks.json` passes on. Returns the hook's output.
+    fn record(&mut self, hook: &Value) -> Result<Value> {
+        // A thread that Codex does not save has no path.
+        let Some(path) = hook["transcript_path"].as_str().map(PathBuf::from) else { return Ok(json!({})) };
+        // No hook follows a request that has failed for good, as at a usage limit.
+        let is_working = hook["event"] == "PreModelRequest" || hook["status"] == "completed";
+        let moment = record(vec![pair("is-working", is_working), pair("process", std::process::id())]);
+        self.notices.extend(Thread::at(path)?.task().mark(&mut self.policy, moment)?.for_user);
+        if hook["event"] != "Stop" || self.notices.is_empty() {
+            return Ok(json!({}));
+        }
+        Ok(json!({ "systemMessage": std::mem::take(&mut self.notices).join("\n") }))
+    }
+}

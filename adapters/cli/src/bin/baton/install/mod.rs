@@ -1,0 +1,138 @@
+//! `install` and `uninstall`: puts Baton into each host through that host's own plugin mechanism, and takes it out again.
+
+mod claude_code;
+mod codex;
+mod hermes;
+mod installer;
+mod opencode;
+mod packages;
+mod pi;
+mod receipt;
+mod steps;
+
+use crate::hosts::Host;
+use crate::{print, tell};
+use anyhow::{Context, Result, ensure};
+use installer::{Installer, Job};
+use packages::Package;
+use receipt::Receipt;
+use serde_json::json;
+use std::path::PathBuf;
+use steps::Steps;
+
+pub struct Options {
+    /// With none, every host on the PATH.
+    pub host: Option<Host>,
+    pub dry_run: bool,
+    pub json: bool,
+    /// Codex's route with no summary request.
+    pub fresh_window: bool,
+    /// Hermes' interpreter.
+    pub python: Option<PathBuf>,
+}
+
+fn installer(host: Host) -> &'static dyn Installer {
+    match host {
+        Host::ClaudeCode => &claude_code::ClaudeCode,
+        Host::Codex => &codex::Codex,
+        Host::Hermes => &hermes::Hermes,
+        Host::OpenCode => &opencode::OpenCode,
+        Host::Pi => &pi::Pi,
+        Host::OhMyPi => &pi::OhMyPi,
+        Host::Arcane => &pi::Arcane,
+    }
+}
+
+/// Returns whether it succeeded in every host.
+pub fn install(options: &Options) -> Result<bool> {
+    ensure!(
+        !options.fresh_window || options.host == Some(Host::Codex),
+        "--fresh-window is for `baton install codex`"
+    );
+    in_each_host(options, |host, steps| {
+        let installer = installer(host);
+        let package = Package::named(installer.package())?;
+        let mut job = job(host, steps, options)?;
+        let is_first = !job.receipt.is_saved();
+        let is_only_writer = is_first || job.receipt.settings_are_untouched()?;
+        installer.prepare(&job)?;
+        installer.remove_earlier(&job)?;
+        if is_first {
+            job.receipt.note_settings_before()?;
+        }
+        steps.take(format!("copy the package to {}", job.folder.display()), || {
+            package.unpack_over(&job.folder)
+        })?;
+        let remark = installer.enable(&mut job, &package);
+        if !options.dry_run {
+            // Also after a failure, so that `uninstall` can undo the steps that did run.
+            if is_only_writer {
+                job.receipt.note_settings_after()?;
+            }
+            job.receipt.save()?;
+        }
+        let next = remark?.unwrap_or_else(|| "Start it again, and try /baton.".into());
+        let verb = if options.dry_run { "would be" } else { "is" };
+        Ok(format!("Baton {verb} installed for {}. {next}", host.name()))
+    })
+}
+
+/// Returns whether it succeeded in every host.
+pub fn uninstall(options: &Options) -> Result<bool> {
+    in_each_host(options, |host, steps| {
+        let job = job(host, steps, options)?;
+        let Job { receipt, folder, .. } = &job;
+        if !receipt.is_saved() {
+            return Ok(format!("`baton install` has added nothing to {}.", host.name()));
+        }
+        let can_restore = receipt.settings_are_untouched()?;
+        installer(host).disable(&job)?;
+        if can_restore {
+            steps.restore(&receipt.settings, receipt.settings_before.as_deref())?;
+        }
+        steps.remove(folder)?;
+        steps.remove(&receipt.file)?;
+        let verb = if options.dry_run { "would be" } else { "is" };
+        Ok(format!("Baton {verb} uninstalled from {}. Its store of handoffs is kept.", host.name()))
+    })
+}
+
+fn job<'a>(host: Host, steps: &'a Steps, options: &'a Options) -> Result<Job<'a>> {
+    let installer = installer(host);
+    let program = host.program().with_context(|| format!("`{}` is not on the PATH", host.command()))?;
+    let settings = installer.settings(&program).context("no home folder is known")?;
+    let receipt = Receipt::of(host, std::path::absolute(settings)?)?;
+    Ok(Job { program, folder: installer.folder(&receipt), receipt, steps, options })
+}
+
+/// A failure in one host does not stop the others. `work` returns its closing message.
+fn in_each_host(options: &Options, work: impl Fn(Host, &Steps) -> Result<String>) -> Result<bool> {
+    let hosts = match options.host {
+        Some(host) => vec![host],
+        None => Host::ALL.iter().copied().filter(|host| host.program().is_some()).collect(),
+    };
+    let commands: Vec<_> = Host::ALL.iter().map(|host| host.command()).collect();
+    ensure!(!hosts.is_empty(), "no host is on the PATH. Baton looked for {}", commands.join(", "));
+
+    let (mut reports, mut succeeded) = (Vec::new(), true);
+    for host in hosts {
+        let steps = Steps::new(options.dry_run, options.json);
+        let result = work(host, &steps).map_err(|error| format!("{error:#}"));
+        succeeded &= result.is_ok();
+        match &result {
+            _ if options.json => {}
+            Ok(message) => print(message)?,
+            Err(cause) => tell(&format!("baton: {}: {cause}", host.name())),
+        }
+        let mut report = json!({ "name": host.name(), "steps": steps.into_descriptions() });
+        match result {
+            Ok(message) => report["message"] = message.into(),
+            Err(cause) => report["error"] = cause.into(),
+        }
+        reports.push(report);
+    }
+    if options.json {
+        print(&json!({ "hosts": reports, "dry_run": options.dry_run }).to_string())?;
+    }
+    Ok(succeeded)
+}

@@ -1,0 +1,85 @@
+//! What an install found, so that an uninstall can put it back.
+//!
+//! Hosts reformat their settings, drop comments and leave empty sections behind. So while
+//! nobody else has changed the file, the uninstall ends by restoring its earlier text.
+
+use crate::homes;
+use crate::hosts::Host;
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+/// A host can have several folders of settings, such as one for each account, and each gets an install of its own.
+const MAX_INSTALLS: usize = 32;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Receipt {
+    #[serde(skip)]
+    pub file: PathBuf,
+    pub settings: PathBuf,
+    pub settings_before: Option<String>,
+    settings_after: Option<String>,
+    /// Python packages that were not there before.
+    pub added_dependencies: Vec<String>,
+}
+
+impl Receipt {
+    /// The receipt of the install into `settings`, or else a blank one that is not saved yet.
+    pub fn of(host: Host, settings: PathBuf) -> Result<Self> {
+        let folder = homes::packages().context("no home folder is known")?;
+        let mut free = None;
+        for number in 1..=MAX_INSTALLS {
+            let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+            let file = folder.join(format!("{}{suffix}.json", host.name()));
+            let Some(text) = read(&file)? else {
+                free.get_or_insert(file);
+                continue;
+            };
+            let saved: Self = serde_json::from_str(&text)
+                .with_context(|| format!("{} is damaged: delete it, and install again", file.display()))?;
+            if saved.settings == settings {
+                return Ok(Self { file, ..saved });
+            }
+        }
+        let file =
+            free.with_context(|| format!("{} lists {MAX_INSTALLS} installs already", folder.display()))?;
+        Ok(Self { file, settings, ..Self::default() })
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.file.exists()
+    }
+
+    pub fn settings_are_untouched(&self) -> Result<bool> {
+        Ok(read(&self.settings)? == self.settings_after)
+    }
+
+    pub fn note_settings_before(&mut self) -> Result<()> {
+        self.settings_before = read(&self.settings)?;
+        Ok(())
+    }
+
+    pub fn note_settings_after(&mut self) -> Result<()> {
+        self.settings_after = read(&self.settings)?;
+        Ok(())
+    }
+
+    /// For the owner alone, since settings may hold keys.
+    pub fn save(&self) -> Result<()> {
+        let folder = self.file.parent().context("no folder for the receipt")?;
+        fs::create_dir_all(folder)?;
+        let draft = tempfile::NamedTempFile::new_in(folder)?;
+        serde_json::to_writer(&draft, self)?;
+        draft.persist(&self.file)?;
+        Ok(())
+    }
+}
+
+fn read(file: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        text => text.map(Some).with_context(|| format!("cannot read {}", file.display())),
+    }
+}

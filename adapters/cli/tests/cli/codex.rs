@@ -1,0 +1,74 @@
+//! Codex's settings, and what its hooks and servers answer when something is amiss.
+
+use crate::machine::{Machine, assert_has, lines, parse, succeeded};
+use serde_json::{Value, json};
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+const OWN: &str = "# Mine.\nmodel   = 'large'\n\n[features]\napps = false # for now\n";
+const FEATURE: &str = "\n[features.token_budget]\nenabled = true\n";
+const SERVER: &str = "\n[mcp_servers.notes]\ncommand = 'baton'\nargs = ['codex', 'notes']\n";
+
+fn settings(machine: &Machine, text: &str) -> PathBuf {
+    machine.file(machine.home.join(".codex/config.toml"), text)
+}
+
+fn answers(machine: &Machine, role: &str, input: &str) -> Vec<Value> {
+    let input = File::open(machine.file("input", input)).unwrap();
+    succeeded(machine.baton(&["codex", role]).stdin(input).output().unwrap()).lines().map(parse).collect()
+}
+
+#[test]
+fn off_takes_out_the_fresh_window_and_keeps_the_rest_as_it_was_saved() {
+    for line_end in ["\n", "\r\n"] {
+        let machine = Machine::new();
+        let file = settings(&machine, &[OWN, FEATURE, SERVER].concat().replace('\n', line_end));
+
+        machine.ok(&["off"]);
+
+        assert_eq!(fs::read_to_string(file).unwrap(), OWN.replace('\n', line_end));
+    }
+}
+
+#[test]
+fn off_leaves_a_feature_that_the_user_turned_on() {
+    let machine = Machine::new();
+    let file = settings(&machine, &[OWN, FEATURE].concat());
+
+    machine.ok(&["off"]);
+
+    assert_eq!(fs::read_to_string(file).unwrap(), [OWN, FEATURE].concat());
+}
+
+#[test]
+fn rollout_that_cannot_be_read_stops_only_a_compaction_that_has_no_summary() {
+    let machine = Machine::new();
+    let header = json!({ "type": "session_meta", "payload": { "cwd": machine.project, "source": "cli" } });
+    let rows = lines(&[header, json!({ "type": "a_later_kind", "payload": { "text": "Price the soup." } })]);
+    let rollout = machine.file("rollout-2026-03-09T10-00-00-a.jsonl", &rows);
+    let hook =
+        json!({ "hook_event_name": "PreCompact", "session_id": "a", "cwd": ".", "transcript_path": rollout });
+    assert_eq!(answers(&machine, "hook", &hook.to_string()), [json!({})]);
+
+    settings(&machine, FEATURE);
+
+    let output = answers(&machine, "hook", &hook.to_string()).remove(0);
+    assert_eq!(output["continue"], false);
+    assert_has(output["stopReason"].as_str().unwrap(), "holds no message");
+}
+
+#[test]
+fn server_outlasts_what_it_cannot_answer_and_gives_the_model_no_error_for_a_brief() {
+    let call = json!({ "name": "thread_hint", "_meta": { "threadId": "unknown" } });
+    let requests = lines(&[
+        json!({ "method": "notifications/initialized" }),
+        json!({ "id": 1, "method": "server/discover" }),
+        json!({ "id": 2, "method": "tools/call", "params": call }),
+    ]);
+
+    let [unknown, hint] =
+        answers(&Machine::new(), "notes", &format!("not JSON\n{requests}")).try_into().unwrap();
+
+    assert_eq!((&unknown["id"], &unknown["error"]["code"]), (&json!(1), &json!(-32601)));
+    assert_eq!(hint["result"], json!({ "content": [{ "type": "text", "text": "" }], "isError": false }));
+}

@@ -1,0 +1,109 @@
+//! OpenCode's sessions, read from its database.
+
+use crate::machine::{Machine, assert_has};
+use crate::saved::{claude_code, save};
+use rusqlite::{Connection, params};
+use serde_json::{Value, json};
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+/// It stays open, with its latest rows in the write-ahead log, as while the host runs.
+struct Database(Connection);
+
+impl Database {
+    fn new(machine: &Machine) -> Self {
+        let database =
+            Connection::open(machine.file(machine.home.join(".local/share/opencode/opencode.db"), ""));
+        let database = database.unwrap();
+        let tables = "
+            PRAGMA journal_mode = WAL;
+            CREATE TABLE session (id, parent_id, directory, title, revert, time_updated);
+            CREATE TABLE message (id, session_id, time_created, time_updated, data);
+            CREATE TABLE part (id, message_id, session_id, data);";
+        database.execute_batch(tables).unwrap();
+        Self(database)
+    }
+
+    fn session(&self, id: &str, parent: Option<&str>, folder: &Path, prompt: &str) {
+        let values = params![id, parent, folder.to_str()];
+        self.0.execute("INSERT INTO session VALUES (?, ?, ?, 'Prices', NULL, 0)", values).unwrap();
+        self.say(id, "user", prompt);
+        self.say(id, "assistant", "Done.");
+    }
+
+    /// Returns the message's id.
+    fn say(&self, session: &str, role: &str, text: &str) -> String {
+        let number: u64 = self.0.query_row("SELECT count(*) FROM message", [], |row| row.get(0)).unwrap();
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64 + number;
+        let info = json!({ "role": role, "finish": "stop", "time": { "created": now, "completed": now } });
+        let (id, part) = (format!("msg_{number}"), json!({ "type": "text", "text": text }).to_string());
+        let values = params![id, session, now, info.to_string()];
+        self.0.execute("INSERT INTO message VALUES (?1, ?2, ?3, ?3, ?4)", values).unwrap();
+        self.0.execute("INSERT INTO part VALUES ('prt_1', ?, ?, ?)", [&id, session, &part]).unwrap();
+        id
+    }
+}
+
+#[test]
+fn newest_session_of_the_project_is_read_and_any_other_by_its_id() {
+    let machine = Machine::new();
+    save(&machine, ".claude/projects/p/a.jsonl", &claude_code(&machine.project, "Price the soup."), 5);
+    let database = Database::new(&machine);
+    database.session("ses_tea", None, &machine.project, "Price the thé.");
+    database.session("ses_child", Some("ses_tea"), &machine.project, "Count the cups.");
+    database.session("ses_far", None, &machine.home, "Price the cake.");
+
+    assert_has(&machine.ok(&["brief"]), "Price the thé.");
+    assert_has(&machine.ok(&["brief", "ses_far"]), "Price the cake.");
+    assert_has(&machine.ok(&["replay"]), "opencode session");
+    assert_has(&machine.fails(&["brief", "ses_none"]), "cannot read ses_none");
+}
+
+#[test]
+fn import_records_each_session_once_and_the_last_can_be_taken() {
+    let machine = Machine::new();
+    let database = Database::new(&machine);
+    database.session("ses_soup", None, &machine.project, "Price the soup.");
+    database.session("ses_tea", None, &machine.project, "Price the tea.");
+    let import = || serde_json::from_str::<Value>(&machine.ok(&["import", "--json"])).unwrap();
+
+    assert_eq!(import(), json!({ "found": 2, "imported": 2 }));
+    assert_eq!(import(), json!({ "found": 2, "imported": 0 }));
+
+    assert_has(&machine.ok(&["recall", "soup"]), "opencode session ses_soup");
+    assert_has(&machine.ok(&["take", "--last"]), "Price the tea.");
+}
+
+#[test]
+fn second_write_goes_on_from_the_first_and_leaves_out_what_is_undone() {
+    let machine = Machine::new();
+    let database = Database::new(&machine);
+    database.session("ses_tea", None, &machine.project, "Price the tea.");
+    machine.ok(&["write"]);
+    database.say("ses_tea", "user", "Add the milk.");
+    let undone = database.say("ses_tea", "user", "Pour it away.");
+    database
+        .0
+        .execute("UPDATE session SET revert = ?", [json!({ "messageID": undone }).to_string()])
+        .unwrap();
+
+    machine.ok(&["write"]);
+
+    let brief = machine.ok(&["show"]);
+    assert_eq!(brief.matches("] Price the tea.").count(), 1, "{brief}");
+    assert_has(&brief, "Add the milk.");
+    assert!(!brief.contains("Pour"), "{brief}");
+}
+
+#[test]
+fn damaged_message_costs_one_line() {
+    let machine = Machine::new();
+    let database = Database::new(&machine);
+    database.session("ses_tea", None, &machine.project, "Price the tea.");
+    database.0.execute("UPDATE part SET data = '{\"type' WHERE message_id = 'msg_1'", []).unwrap();
+
+    let brief = machine.ok(&["brief"]);
+
+    assert_has(&brief, "Price the tea.");
+    assert_has(&brief, "1 line");
+}
