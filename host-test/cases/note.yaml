@@ -81,5 +81,5 @@
     - row: { kind: result, id: w1, text: Written., failed: false }
     - do: request-note
     - tool: { command: cat HANDOFF.md, result: "${id}\nStreaming was a dead end." }
-    - do: [{ do: fill, expect: [{ replace-context: { not: Streaming was a dead end } }] }]
+    - do: [{ do: fill, expect: [{ replace-context: { not: Your handoff note } }] }]
       expect: [{ notify: '\bnote' }]

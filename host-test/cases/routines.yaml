@@ -78,3 +78,6 @@ request-note:
   - { usage: 130000, turn: finished }
   - prompt: Go on.
     expect: [{ inject: [handoff note, '(?<id>[a-z-]*[0-9a-f]{6,}[a-z0-9-]*)'] }]
+
+record:
+  - turn: { other: { name: record, fields: [] } }

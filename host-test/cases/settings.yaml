@@ -42,6 +42,7 @@
         - { command: target sideways, refusal: [sideways, in-place, new-session] }
         - { command: mode loud, refusal: [loud, seed, pointer] }
         - { command: budget 12, refusal: "12" }
+        - { command: keep lots, refusal: lots }
         - { command: note maybe, refusal: maybe }
         - { command: receipt maybe, refusal: maybe }
       never: [{ write-key: { key: setting } }]
@@ -52,7 +53,8 @@
     - { command: threshold, reply: auto }
     - { command: target, reply: in-place }
     - { command: mode, reply: seed }
-    - { command: budget, reply: "24(,?000|k)" }
+    - { command: budget, reply: [auto, "38400"] }
+    - { command: keep, reply: [auto, "19200"] }
     - { command: note, reply: '\boff\b' }
     - { command: receipt, reply: '\boff\b' }
     - do: [{ command: target new-session }, { command: mode pointer }, { command: receipt on }]
@@ -164,3 +166,20 @@
       set: { audience: gateway }
       do: [{ command: threshold 60k, refusal: "." }, { command: "off", refusal: "." }, { command: threshold, reply: auto }]
     - do: hands-off-at-auto
+
+- name: a setting's reply names a project file that was ignored
+  host: { project-settings: '{"threshold": ' }
+  steps:
+    - { command: threshold, reply: [auto, \.baton\.json is ignored] }
+    - { command: mode, style: json, reply: [seed, \.baton\.json is ignored] }
+
+- name: budget auto deletes the saved value, and follows the wall within its bounds
+  steps:
+    - { command: budget 5000, style: json, reply: { json: { budget: { value: ^5000$, is_auto: false } } } }
+    - command: budget auto
+      style: json
+      reply: { json: { budget: { value: ^38400$, is_auto: true, source: default } } }
+      store: { not: budget }
+    - { session: b, set: { wall: 16000 }, command: budget, reply: '\b8000' }
+    - { session: c, set: { window: 1000000, wall: 967000 }, command: budget, reply: '\b60000' }
+    - { session: d, set: { window: null, wall: null }, command: budget, reply: '\b24000' }

@@ -100,11 +100,11 @@
     - { user: Why does --turn 2 (.*) fail?, agent: It is no flag of ours., command: now }
     - { command: recall -- --turn 2 (.*), reply: Why does --turn }
 
-- name: in a session recall searches its chain, and in the shell the project
+- name: recall searches every chain of the project, and no other project
   steps:
     - do: [{ do: work }, { do: fill }]
     - { session: b, user: Translate the menu., agent: Translated., command: now }
-    - { session: b, command: recall checksum_zebra, never: [{ reply: row 812 }] }
+    - { session: b, command: recall checksum_zebra, reply: [row 812, another chain] }
     - { session: shell, set: { id: "", name: shell, audience: shell }, command: recall checksum_zebra, reply: row 812 }
     - { session: shell, set: { project: /elsewhere/app }, command: recall checksum_zebra, never: [{ reply: row 812 }] }
 
@@ -187,10 +187,29 @@
       expect: [{ reply: ["damaged|cannot be read|not .*valid|unreadable", baton threshold] }]
     - { session: f, command: "off", do: [{ command: doctor, expect: [{ reply: ['\boff\b', baton on] }] }] }
 
+- name: a host that lacks what a handoff needs is told once, and left to compact
+  steps:
+    - set: { facts: { "lacks-handoff:simulated": getSettings } }
+      prompt: Never push to main.
+      expect: [{ notify: [getSettings, compacts in its usual way] }]
+    - { agent: I will not., prompt: Go on., never: [notify] }
+    - { do: fill, never: [replace-context, open-session, notify] }
+    - { command: now, refusal: getSettings }
+    - { command: doctor, expect: [{ reply: [getSettings, baton install simulated] }] }
+
+- name: a host that lacks less is told once, and still hands off
+  steps:
+    - set: { facts: { "lacks-note:simulated": streamSimple } }
+      prompt: Never push to main.
+      expect: [{ notify: [streamSimple, note] }]
+    - { do: work }
+    - { do: fill, expect: [replace-context], never: [{ notify: streamSimple }] }
+    - { command: status, reply: streamSimple }
+
 - name: help names every verb
   steps:
     - command: help
-      reply: [status, now, '\bon\b', '\boff\b', threshold, target, mode, budget, note, receipt, review, write, take,
+      reply: [status, now, '\bon\b', '\boff\b', threshold, target, mode, budget, keep, note, receipt, review, write, take,
               show, '\bpin', unpin, forget, recall, export, log, prune, doctor]
 
 - name: an unknown verb or flag is refused by name

@@ -6,7 +6,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from baton_hermes.driver import Case, Driver, Store
+from baton_hermes.driver import (
+    Case,
+    Driver,
+    Store,
+    count_tokens,
+    read_project_settings,
+    recall_line,
+    store_folder,
+)
 
 # The runner hears of a stopped task through the protocol.
 logging.getLogger("baton_hermes").setLevel(logging.ERROR)
@@ -40,6 +48,17 @@ def report(kind: str, value: object) -> None:
     print(json.dumps({kind: to_wire(value)}), flush=True)
 
 
+def apply(rule: dict[str, Any]) -> object:
+    match rule:
+        case {"store-folder": {"chosen": chosen, "home": home}}:
+            return str(store_folder(chosen, Path(home)))
+        case {"recall-line": arguments}:
+            return recall_line(arguments)
+        case {"count-tokens": usage}:
+            return count_tokens(**from_wire(usage))
+    return read_project_settings(Path(rule["project-settings"]))
+
+
 class Shim:
     driver: Driver
     store: Store
@@ -57,6 +76,8 @@ class Shim:
                     self.store = Store(Path(folder))
                 case {"call": {"entry": entry, "event": event}}:
                     report("ended", self.driver.run(entry, from_wire(event), self.perform))
+                case {"apply": rule}:
+                    report("applied", apply(rule))
                 case answer:
                     return dict(answer)
         sys.exit()

@@ -5,8 +5,16 @@ import { createInterface } from "node:readline";
 import { type Effect, instantiatePolicy, type Outcome } from "../../adapters/driver/component.ts";
 import { Driver, type Host } from "../../adapters/driver/driver.ts";
 import type { Event } from "../../adapters/driver/event.ts";
+import { readProjectSettings } from "../../adapters/driver/files.ts";
 import { nodeFiles } from "../../adapters/driver/node-files.ts";
+import { countTokens, recallLine, storeFolder, type Usage } from "../../adapters/driver/rules.ts";
 import { Store, type StoreEffect } from "../../adapters/driver/store.ts";
+
+type Rule =
+  | { storeFolder: { chosen?: string; home: string } }
+  | { recallLine: Record<string, unknown> }
+  | { countTokens: Usage }
+  | { projectSettings: string };
 
 const U64_FIELDS = ["now-ms", "next"];
 
@@ -50,10 +58,23 @@ async function nextAnswer(): Promise<{ outcome?: Outcome }> {
     } else if (request.call) {
       const event: Event = { tag: request.call.entry.replace("on-", ""), val: request.call.event };
       report({ ended: await driver.run(event, host) });
+    } else if (request.apply) {
+      report({ applied: (await apply(request.apply)) ?? null });
     } else {
       return request;
     }
   }
+}
+
+async function apply(rule: Rule): Promise<unknown> {
+  if ("storeFolder" in rule) return storeFolder(rule.storeFolder.chosen, rule.storeFolder.home);
+  if ("recallLine" in rule) return recallLine(rule.recallLine);
+  if ("countTokens" in rule) return countTokens(rule.countTokens);
+  return readProjectSettings(nodeFiles, rule.projectSettings).catch(failure);
+}
+
+function failure(error: unknown): Outcome {
+  return { tag: "failed", val: { text: String(error) } };
 }
 
 async function perform(effect: Effect): Promise<Outcome> {
@@ -65,7 +86,7 @@ async function perform(effect: Effect): Promise<Outcome> {
     report({ performed });
     return performed;
   } catch (error) {
-    report({ performed: { tag: "failed", val: { text: String(error) } } });
+    report({ performed: failure(error) });
     throw error;
   }
 }

@@ -20,6 +20,7 @@ VERSION = "2.1.358"
 KEY = "dummy-key-for-the-scripted-model"
 MODEL = "claude-sonnet-4-6"
 """The host knows each model's window by its name, and this one's is 200k."""
+PAST_THE_TRIGGER = 170_000
 STREAM_JSON = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
 TIMED_MEASURE = """async function measure($, usage, limits, task) {
   const began = performance.now();
@@ -50,6 +51,13 @@ class StreamJson:
         ticket = self.post(text)
         self.process.read_until(lambda event: ticket in answered_prompts(event))
         return self.shown(start)
+
+    def approve(self) -> None:
+        """Waits until the host asks whether a tool may run, and says yes."""
+        *_, asked = self.process.read_until(lambda event: event["type"] == "control_request")
+        allow = {"behavior": "allow", "updatedInput": asked["request"]["input"]}
+        response = {"subtype": "success", "request_id": asked["request_id"], "response": allow}
+        self.process.write({"type": "control_response", "response": response})
 
     def wait_for(self, text: str) -> None:
         """Waits for what Baton or the agent does unasked, after a prompt's own result."""
@@ -108,6 +116,35 @@ class ClaudeCode(Host):
         [component] = self.package.rglob("*.wasm")
         return component
 
+    def add_idle_plugin(self) -> bool:
+        self.add_baton().unlink()
+        idle = 'export function register(on) { on("session.start", (_, e, next) => next(e)); }'
+        (self.package / "hooks" / "register.js").write_text(idle)
+        return True
+
+    def hide_requests_from_baton(self) -> None:
+        """An organization's guard raises the host's requests to no mod of a user's."""
+        mod = self.package / "hooks" / "register.js"
+        before, hook, after = mod.read_text().partition('on("http.fetch"')
+        assert hook
+        mod.write_text(f'{before}on("audio.play"{after}')
+
+    def show_baton_a_copy_of_the_transcript(self, copy: Path) -> None:
+        """The copy stands for a file that the host is slow to write."""
+        mod = self.package / "hooks" / "register.js"
+        own_path = re.compile(r"(\(await \$\.session\.info\(\)\)|info)\.transcriptPath")
+        text, count = own_path.subn(json.dumps(str(copy)), mod.read_text())
+        assert count
+        mod.write_text(text)
+
+    def add_hook(self, event: str, command: str) -> None:
+        """One of the user's own hooks, in their settings."""
+        file = self.settings / "settings.json"
+        settings = json.loads(file.read_text()) if file.exists() else {"hooks": {}}
+        hook = {"type": "command", "command": command}
+        settings["hooks"].setdefault(event, []).append({"hooks": [hook]})
+        file.write_text(json.dumps(settings))
+
     def shell_call(self, command: str) -> Call:
         return Call("Bash", {"command": command})
 
@@ -139,7 +176,8 @@ class ClaudeCode(Host):
         with file.open("a") as appended:
             for number, copies in enumerate(rounds):
                 for row in copies:
-                    links = {"uuid": str(uuid.uuid4())}
+                    # With its earlier time, a prompt would be known for a copy and not be read.
+                    links = {"uuid": str(uuid.uuid4()), "timestamp": said[-1]["timestamp"]}
                     if "subtype" not in row:
                         links["parentUuid"] = parent
                     line = json.dumps(row | links, separators=(",", ":"))
@@ -148,6 +186,10 @@ class ClaudeCode(Host):
                     parent = links["uuid"]
             leaf = {"type": "last-prompt", "leafUuid": parent, "sessionId": shared["sessionId"]}
             print(json.dumps(leaf, separators=(",", ":")), file=appended)
+
+    def use_version(self, version: str) -> None:
+        modules = npm_install(f"{self.name}-{version}", f"{PACKAGE}@{version}")
+        self.program = modules / PACKAGE / "claude"
 
     def titles(self) -> dict[str, str | None]:
         """Each session's latest title, by its id, as the host saved them."""

@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from hermes import Hermes
 from model import Model
 from roster import HOSTS, LARGE_HOSTS
 from sandbox import Sandbox
@@ -9,13 +12,22 @@ EVERY_HOST = [*HOSTS, *(pytest.param(kind, marks=pytest.mark.oh_my_pi) for kind 
 
 def pytest_addoption(parser):
     parser.addoption("--oh-my-pi", action="store_true", help="test on oh-my-pi too (1.3 GB)")
+    parser.addoption("--hermes", type=Path, help="use the newer Hermes in this virtual environment")
+
+
+def pytest_configure(config):
+    Hermes.own_install = config.getoption("--hermes")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--oh-my-pi"):
-        unwanted = [item for item in items if item.get_closest_marker("oh_my_pi")]
-        config.hook.pytest_deselected(items=unwanted)
-        items[:] = [item for item in items if item not in unwanted]
+    def is_unwanted(item):
+        kind = item.callspec.params.get("bare_host") if hasattr(item, "callspec") else None
+        needs = {need for marker in item.iter_markers("needs") for need in marker.args}
+        is_large = item.get_closest_marker("oh_my_pi") and not config.getoption("--oh-my-pi")
+        return is_large or (kind and needs & kind.lacks)
+
+    config.hook.pytest_deselected(items=[item for item in items if is_unwanted(item)])
+    items[:] = [item for item in items if not is_unwanted(item)]
 
 
 @pytest.fixture
@@ -32,6 +44,18 @@ def model(sandbox):
     model.close()
     for request in model.requests:
         print(request.kind, request.tokens, "tokens,", len(request.briefs), "briefs")
+    for error in model.rejections:
+        print("rejected:", error)
+
+
+@pytest.fixture
+def second_model(tmp_path):
+    """With its own sandbox, for the same session without Baton."""
+    sandbox = Sandbox(tmp_path / "bare")
+    model = Model(sandbox.network.listen())
+    yield sandbox, model
+    model.close()
+    sandbox.close()
 
 
 @pytest.fixture

@@ -8,9 +8,11 @@ import shutil
 import sqlite3
 import subprocess
 import tempfile
+import textwrap
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import ClassVar
 
 from host import Host
 from installs import REPOSITORY, built, pip_install
@@ -22,6 +24,7 @@ NO_EXTRA_REQUESTS: Json = {
     "auxiliary": {"title_generation": {"enabled": False}},
     "model_catalog": {"enabled": False},
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+    "telemetry": {"shared_metrics": {"enabled": False, "offer_version": 2}},
     "lsp": {"enabled": False},
     "curator": {"enabled": False},
     "memory": {"nudge_interval": 0},
@@ -33,6 +36,21 @@ from pathlib import Path
 from baton_hermes.driver.compiled import compile_component
 
 compile_component(Path("baton_hermes/baton.wasm"), Path("compiled"))
+"""
+WORKER_THREAD = """
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from hermes_cli.plugins import PluginManager
+
+def invoke_hook(manager, hook, /, direct=PluginManager.invoke_hook, **details):
+    # Newer versions keep this one on the caller's thread, since it may be a gate.
+    if hook == "pre_gateway_dispatch":
+        return direct(manager, hook, **details)
+    with ThreadPoolExecutor(1) as worker:
+        return worker.submit(copy_context().run, direct, manager, hook, **details).result()
+
+def register(context):
+    PluginManager.invoke_hook = invoke_hook
 """
 TIMED_HOOK = """
 def post_api_request(untimed=post_api_request, **details):
@@ -54,12 +72,12 @@ class Chat:
 
     def send(self, text: str) -> str:
         self.terminal.enter(text)
-        # Hermes queues commands behind a turn, so its answer to this one shows that it is idle.
+        # Hermes queues commands behind a turn, so its echo of this one shows that it is idle.
         self._sent += 1
         wait_for(lambda: self._is_typed(f"/idle-{self._sent:03}"), "Hermes to take input")
         self.terminal.enter("")
-        screen = self.terminal.wait_for(f"Unknown command: /idle-{self._sent:03}")
-        return screen.rpartition(f"Unknown command: /idle-{self._sent - 1:03}")[2]
+        screen = self.terminal.wait_for(f"⚙️  /idle-{self._sent:03}")
+        return screen.rpartition(f"⚙️  /idle-{self._sent - 1:03}")[2]
 
     def close(self) -> None:
         self.terminal.enter("/quit")
@@ -82,10 +100,14 @@ class Chat:
 class Hermes(Host):
     name = "hermes"
     recall_tool = "baton_recall"
+    own_install: ClassVar[Path | None] = None
+    """Hermes after 0.19 has no wheel, so whoever has one can name its environment."""
 
     @classmethod
     def install(cls) -> Path:
-        return pip_install(cls.name, "hermes-agent==0.19.0", "wasmtime==51.0.0", "aiohttp==3.14.5")
+        return cls.own_install or pip_install(
+            cls.name, "hermes-agent[anthropic]==0.19.0", "wasmtime==51.0.0", "aiohttp==3.14.5"
+        )
 
     def __init__(self, sandbox: Sandbox, model: Model) -> None:
         super().__init__(sandbox, model)
@@ -93,6 +115,10 @@ class Hermes(Host):
         self.python = self.install() / "bin" / "python"
         self.arguments: list[str] = []
         self.settings = sandbox.home / ".hermes"
+        if self.own_install:
+            # Under pytest, newer versions want a home of their own in place of the default one.
+            self.settings = sandbox.root / "hermes-home"
+            sandbox.env["HERMES_HOME"] = str(self.settings)
         self.compiled = self.settings / "cache" / "baton"
         self.settings.mkdir()
         checked = {"ts": time.time(), "behind": 0, "rev": None, "ver": "0.19.0"}
@@ -109,6 +135,10 @@ class Hermes(Host):
         # JSON is YAML too.
         (self.settings / "config.yaml").write_text(json.dumps(self._config))
 
+    def set_window(self, tokens: int) -> None:
+        self.model.window = tokens
+        self.configure(model={"context_length": tokens})
+
     def add_baton(self) -> Path:
         packages = shutil.copytree(installed_baton().name, self.sandbox.root / "baton-hermes")
         self.compiled.parent.mkdir(exist_ok=True)
@@ -117,8 +147,26 @@ class Hermes(Host):
         self.configure(plugins={"enabled": ["baton"]}, context={"engine": "baton"})
         return Path(packages, "baton_hermes", "baton.wasm")
 
+    def add_idle_plugin(self) -> bool:
+        self.add_plugin("idle", "def register(context): pass")
+        return True
+
+    def add_plugin(self, name: str, source: str) -> None:
+        folder = self.settings / "plugins" / name
+        folder.mkdir(parents=True)
+        (folder / "plugin.yaml").write_text(f"name: {name}")
+        (folder / "__init__.py").write_text(textwrap.dedent(source))
+        enabled = self._config.get("plugins", {}).get("enabled", [])
+        self.configure(plugins={"enabled": [*enabled, name]})
+
     def shell_call(self, command: str) -> Call:
         return Call("terminal", {"command": command})
+
+    def todo_call(self, todos: list[Json]) -> Call:
+        """After 0.19 the tool has another name, and is reached through a bridge."""
+        if not self.own_install:
+            return Call("todo", {"todos": todos})
+        return Call("tool_call", {"calls": [{"name": "todo_list", "arguments": {"todos": todos}}]})
 
     def command(self, *arguments: str, resume: bool = False) -> list[str | Path]:
         resuming = ["--continue"] if resume else []
@@ -141,9 +189,10 @@ class Hermes(Host):
         with closing(sqlite3.connect(self.settings / "state.db")) as database, database:
             query = "SELECT max(id), sum(length(content)) FROM messages WHERE session_id = ?"
             last, length = database.execute(query, [session]).fetchone()
-            columns = "session_id, role, content, tool_calls, tool_call_id, tool_name, timestamp"
+            columns = "session_id, role, content, tool_calls, tool_call_id, tool_name"
             copy = f"""
-                INSERT INTO messages ({columns}) SELECT {columns} FROM messages
+                INSERT INTO messages ({columns}, timestamp)
+                SELECT {columns}, {time.time()} FROM messages
                 WHERE session_id = ? AND id <= ? ORDER BY id
             """
             database.executemany(copy, [(session, last)] * (size // length))
@@ -156,6 +205,24 @@ class Hermes(Host):
         with closing(sqlite3.connect(self.settings / "state.db")) as database:
             database.row_factory = sqlite3.Row
             return list(map(dict, database.execute("SELECT * FROM sessions ORDER BY started_at")))
+
+
+class HermesOnAnthropic(Hermes):
+    def __init__(self, sandbox: Sandbox, model: Model) -> None:
+        super().__init__(sandbox, model)
+        # Hermes sends thinking back only if the address holds this name, be it in the path.
+        address = f"{model.url}/anthropic.com"
+        route = {"base_url": address, "api_mode": "anthropic_messages"}
+        self.configure(model={"default": "claude-sonnet-4-6", **route})
+
+
+class HermesWithHooksOnAThread(Hermes):
+    """Calls each hook from a worker thread, as versions after 0.19 do."""
+
+    def add_baton(self) -> Path:
+        component = super().add_baton()
+        self.add_plugin("worker-thread", WORKER_THREAD)
+        return component
 
 
 @functools.cache

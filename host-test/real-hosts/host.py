@@ -31,6 +31,10 @@ class Host(ABC):
     name: ClassVar[str]
     recall_tool: ClassVar[str]
     """The recall tool's name, as the model sees it."""
+    keeps_its_summary: ClassVar[bool] = False
+    """The host still asks for its summary, and the brief follows that."""
+    lacks: ClassVar[frozenset[str]] = frozenset()
+    """A shared test that is marked as needing one of these is not for this host."""
 
     def __init__(self, sandbox: Sandbox, model: Model) -> None:
         self.sandbox = sandbox
@@ -43,7 +47,14 @@ class Host(ABC):
 
     @abstractmethod
     def add_baton(self) -> Path:
-        """Enables a private copy of the built package. Returns the .wasm file that it loads."""
+        """Enables a private copy of the built package. Returns the component or program in it."""
+
+    def add_idle_plugin(self) -> bool:
+        """Enables a plugin that does nothing. False if none was written for this host."""
+        return False
+
+    def accept_plugin(self) -> None:  # noqa: B027
+        """Does what the host asks of the user before it runs a new plugin, if anything."""
 
     @abstractmethod
     def shell_call(self, command: str) -> Call:

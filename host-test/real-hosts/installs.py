@@ -45,5 +45,5 @@ def built(path: str) -> Path:
     """A product of the build, such as `baton.wasm` or `packages/pi`."""
     product = TARGET / path
     if not product.exists():
-        raise FileNotFoundError(f"{product} is missing. Run `cargo xtask build && npm run build`.")
+        raise FileNotFoundError(f"{product} is missing. Run `cargo xtask dist`.")
     return product

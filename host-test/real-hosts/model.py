@@ -1,4 +1,4 @@
-"""A model that follows a script, and records what it was asked."""
+"""A model that follows a script, records what it was asked, and is as strict as real ones."""
 
 import json
 import re
@@ -11,7 +11,20 @@ from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Literal
 
-from wire import Anthropic, Json, OpenAI, Refuse, Reply, Say
+from prefix import prefix
+from rules import broken_rule
+from wire import (
+    Anthropic,
+    Json,
+    OpenAI,
+    Provider,
+    Refuse,
+    Reply,
+    Responses,
+    Say,
+    as_batch,
+    asks_for_compaction,
+)
 
 MODEL = "scripted"
 WINDOW = 200_000
@@ -20,14 +33,17 @@ NOTE = "We chose the streaming parser because the tree parser ran out of memory.
 
 Kind = Literal["turn", "summary", "note", "aside"]
 
-PROVIDERS: dict[str, Anthropic | OpenAI] = {
+PROVIDERS: dict[str, Provider] = {
     "/v1/messages": Anthropic(),
     "/v1/chat/completions": OpenAI(),
+    "/v1/responses": Responses(),
 }
 SUMMARY_INSTRUCTIONS = re.compile(
     "create a detailed summary of the conversation"  # Claude Code
     "|You are a summarization agent"  # Hermes
+    "|Here is the conversation so far:"  # OpenCode
     "|context summarization assistant"  # pi
+    "|CONTEXT CHECKPOINT COMPACTION"  # Codex
     "|handoff document",  # oh-my-pi, Arcane
     re.IGNORECASE,
 )
@@ -42,6 +58,10 @@ def strings(value: object) -> Iterator[str]:
             yield from strings(item)
 
 
+def is_agents(message: Json) -> bool:
+    return message.get("role") == "assistant" or message.get("type", "").endswith("_call")
+
+
 @dataclass(eq=False)
 class Request:
     body: Json = field(repr=False)
@@ -50,16 +70,21 @@ class Request:
     answered: float | None = None
     overflowed: bool = False
 
+    @property
+    def messages(self) -> list[Json]:
+        """On the Responses API, its items."""
+        return list(self.body["input"] if "input" in self.body else self.body["messages"])
+
     @cached_property
     def text(self) -> str:
         """Every string in the messages, one to a line."""
-        return "\n".join(strings(self.body["messages"]))
+        return "\n".join(strings(self.messages))
 
     @cached_property
     def latest(self) -> str:
         """The text that follows the agent's last message."""
-        messages = self.body["messages"]
-        ends = [i + 1 for i, message in enumerate(messages) if message["role"] == "assistant"]
+        messages = self.messages
+        ends = [i + 1 for i, message in enumerate(messages) if is_agents(message)]
         return "\n".join(strings(messages[max(ends, default=0) :]))
 
     @cached_property
@@ -69,11 +94,16 @@ class Request:
     @cached_property
     def kind(self) -> Kind:
         asked = BRIEF.sub("", self.latest)
-        if SUMMARY_INSTRUCTIONS.search(asked):
+        if SUMMARY_INSTRUCTIONS.search(asked) or asks_for_compaction(self.body):
             return "summary"
         if "handoff note" in asked:
             return "note"
-        return "turn" if self.body.get("tools") else "aside"
+        listed = any(item.get("type") == "additional_tools" for item in self.messages)
+        return "turn" if self.body.get("tools") or listed else "aside"
+
+    def extends(self, earlier: "Request") -> bool:
+        """Whether a prompt cache that the earlier request filled would serve this one."""
+        return prefix(self.body, len(earlier.body["messages"])) == prefix(earlier.body)
 
 
 class Model:
@@ -83,9 +113,13 @@ class Model:
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self.window = WINDOW
         self.request_cap = 200
+        self.is_strict = True
+        """False takes what a provider would refuse, which a host may send by itself."""
         self.agent: Callable[[Request], Reply] = lambda _: Say("Done.")
         self.note: Callable[[Request], Reply] = lambda _: Say(NOTE)
         self.requests: list[Request] = []
+        self.rejections: list[str] = []
+        """The error for each request that broke a provider's rule. These are not in `requests`."""
         self._server = Server(listener, self)
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -110,9 +144,12 @@ class Model:
                 first.setdefault(brief, request)
         return list(first.values())
 
-    def answer(self, request: Request, provider: Anthropic | OpenAI) -> Reply:
-        if len(self.requests) >= self.request_cap:
+    def answer(self, request: Request, provider: Provider) -> Reply:
+        if len(self.requests) + len(self.rejections) >= self.request_cap:
             return Refuse(400, f"The scripted model stops after {self.request_cap} requests.")
+        if self.is_strict and (error := broken_rule(request.body)):
+            self.rejections.append(error)
+            return Refuse(400, error)
         self.requests.append(request)
         if request.tokens > self.window:
             request.overflowed = True
@@ -153,7 +190,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         received = time.perf_counter()
         payload = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        provider = PROVIDERS.get(self.path.partition("?")[0])
+        _, version, endpoint = self.path.partition("?")[0].rpartition("/v1/")
+        provider = PROVIDERS.get(version + endpoint)
         if provider is None:
             return self.send_error(404)
         request = Request(json.loads(payload), len(payload) // 4, received)
@@ -161,7 +199,7 @@ class Handler(BaseHTTPRequestHandler):
         request.answered = time.perf_counter()
         if isinstance(reply, Refuse):
             return self.respond(reply.status, json.dumps(provider.error(reply)))
-        arguments = (reply, request.body["model"], reply.tokens or request.tokens)
+        arguments = (as_batch(reply), request.body, reply.tokens or request.tokens)
         if request.body.get("stream"):
             return self.respond(200, provider.stream(*arguments), "text/event-stream")
         return self.respond(200, json.dumps(provider.plain(*arguments)))

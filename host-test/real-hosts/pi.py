@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from host import Host
-from installs import built, npm_install
-from model import MODEL, SUMMARY, WINDOW, Model
+from installs import HOSTS, built, install, npm_install
+from model import MODEL, SUMMARY, Model
 from sandbox import JsonLines, Sandbox, Terminal, wait_for
 from wire import Call, Json
 
@@ -105,7 +105,8 @@ class Pi(Host):
         return [self.install() / ".bin" / "pi"]
 
     def models(self) -> Json:
-        limits = {"contextWindow": WINDOW, "maxTokens": 16_384, "reasoning": True}
+        limits = {"contextWindow": self.model.window, "maxTokens": 16_384, "reasoning": True}
+        limits["input"] = ["text", "image"]
         provider = {
             "baseUrl": f"{self.model.url}/v1",
             "api": "openai-completions",
@@ -113,6 +114,10 @@ class Pi(Host):
             "models": [{"id": name, **limits} for name in (MODEL, OTHER_MODEL)],
         }
         return {"providers": {"loopback": provider}}
+
+    def set_window(self, tokens: int) -> None:
+        self.model.window = tokens
+        self.configure()
 
     def add_baton(self) -> Path:
         shutil.copytree(built("packages/pi"), self.package)
@@ -159,8 +164,8 @@ class Pi(Host):
         with file.open("a") as appended:
             for number, row in enumerate(copies):
                 entry = {
-                    "timestamp": said[0]["timestamp"],
                     **row,
+                    "timestamp": said[-1]["timestamp"],
                     "id": f"{number:08x}",
                     "parentId": parent,
                 }
@@ -168,6 +173,15 @@ class Pi(Host):
                     entry |= {"summary": SUMMARY, "firstKeptEntryId": parent, "tokensBefore": 0}
                 print(json.dumps(entry), file=appended)
                 parent = entry["id"]
+
+
+class PiOnAnthropic(Pi):
+    """pi with a provider of the user's own that speaks Anthropic's protocol."""
+
+    def models(self) -> Json:
+        models = super().models()
+        models["providers"]["loopback"] |= {"baseUrl": self.model.url, "api": "anthropic-messages"}
+        return models
 
 
 class PiAsArcane(Pi):
@@ -205,3 +219,24 @@ class OhMyPi(Pi):
 
     def shell_call(self, command: str) -> Call:
         return Call("bash", {"i": "Reading a log", "command": command})
+
+
+class NewerOhMyPi(OhMyPi):
+    """18.3.4's own bundle, on the native addon of 18.2.3, since its own could not be had."""
+
+    version = "18.3.4"
+
+    def configure(self) -> list[str | Path]:
+        super().configure()
+        name, package = f"{self.name}-{self.version}", f"@oh-my-pi/pi-coding-agent@{self.version}"
+        folder = HOSTS / name
+        fetch = ["npm", "pack", "--silent", "--pack-destination", str(folder), package]
+        archive = folder / f"oh-my-pi-pi-coding-agent-{self.version}.tgz"
+        unpack = ["tar", "-xzf", str(archive), "-C", str(folder)]
+        lend = [
+            "node",
+            str(Path(__file__).with_name("lend-addon.mjs")),
+            str(self.install()),
+            str(folder),
+        ]
+        return [install(name, (package,), fetch, unpack, lend) / "package/dist/cli.js"]

@@ -1,10 +1,12 @@
 """The hosts that the scenarios and the benchmark run on."""
 
 from claude_code import ClaudeCode
+from codex import Codex, CodexFreshWindow
 from hermes import Hermes
 from host import Host
+from opencode import OpenCode
 from pi import OhMyPi, Pi
 
-HOSTS: list[type[Host]] = [ClaudeCode, Hermes, Pi]
+HOSTS: list[type[Host]] = [ClaudeCode, Codex, CodexFreshWindow, Hermes, OpenCode, Pi]
 LARGE_HOSTS: list[type[Host]] = [OhMyPi]
 """Installed and run only when asked for."""

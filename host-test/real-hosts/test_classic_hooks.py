@@ -37,6 +37,20 @@ def test_brief_follows_the_hosts_summary_whole_and_once(claude, model):
     assert HOOK_LIMIT / 2 < len(brief) <= HOOK_LIMIT
 
 
+def test_compaction_that_another_hook_blocks_brings_no_brief(claude, model):
+    claude.add_hook("PreCompact", "touch blocked; exit 2")
+    model.script(*(Call("Bash", {"command": "true"}, tokens) for tokens in (None, None, 170_000)))
+    conversation = claude.converse()
+
+    conversation.send(TASK)
+    conversation.send("What is left to do?")
+
+    assert (claude.sandbox.project / "blocked").exists()
+    assert any(claude.sandbox.store.rglob("*")), "Baton's own hook has run"
+    assert not model.of_kind("summary")
+    assert not model.handoffs
+
+
 def test_parked_handoff_arrives_in_the_next_terminal_and_in_no_script(claude, model):
     claude.run(LONG_TASK)
     claude.sandbox.run([built("release/baton"), "write"])

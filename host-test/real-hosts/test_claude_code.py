@@ -4,14 +4,12 @@ import threading
 
 import pytest
 
-from claude_code import ClaudeCode
+from claude_code import PAST_THE_TRIGGER, ClaudeCode
 from installs import built
 from model import SUMMARY
 from sandbox import wait_for
 from wire import Call, Refuse, Say
 from work import FINISHED, RULE, TASK, ToolLoop
-
-PAST_THE_TRIGGER = 170_000
 
 
 @pytest.fixture
@@ -249,3 +247,22 @@ def test_package_is_valid_and_hands_off_once_installed(set_up, model):
 
     [handoff] = model.handoffs
     assert RULE in handoff.briefs[0]
+
+
+def test_fresh_session_keeps_the_task_list_and_guards_unseen_files(claude, model):
+    claude.sandbox.env |= {"BATON_TARGET": "new-session", "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}
+    notes = claude.sandbox.project / "notes.txt"
+    write = {"file_path": str(notes), "content": "The linker was slowest."}
+    task = {"subject": "Time the linker", "description": "Use the release profile."}
+    model.script(Call("TaskCreate", task), Call("Write", write))
+    conversation = claude.converse()
+    conversation.send(TASK)
+    conversation.send("/baton now")
+    conversation.wait_for("renamed to")
+
+    model.script(Call("Write", write | {"content": ""}), Call("TaskGet", {"taskId": "1"}))
+    conversation.send("What is left to do?")
+
+    assert len(claude.titles()) == 2
+    assert task["description"] in model.turns[-1].latest
+    assert notes.read_text() == write["content"]

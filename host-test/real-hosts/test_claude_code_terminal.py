@@ -1,14 +1,15 @@
 """What a user sees in Claude Code's terminal."""
 
 import json
+import re
 import subprocess
 
 import pytest
 
-from claude_code import ClaudeCode
+from claude_code import PAST_THE_TRIGGER, ClaudeCode
 from installs import REPOSITORY
 from sandbox import wait_for
-from wire import Say
+from wire import Call, Say
 from work import FINISHED, RULE, TASK, ToolLoop
 
 
@@ -41,9 +42,50 @@ def test_status_shows_the_gauge_and_now_hands_off(claude, model):
     assert not model.of_kind("summary")
 
 
+def test_gauge_stands_under_the_users_status_line_with_no_warning_sign(claude, model):
+    own = {"statusLine": {"type": "command", "command": "echo on branch heron"}}
+    (claude.settings / "settings.json").write_text(json.dumps(own))
+    terminal = claude.open_terminal()
+
+    ask(terminal, model, TASK, Say(FINISHED, tokens=52_000))
+
+    terminal.wait_for("on branch heron")
+    assert re.search(r"on branch heron.*\n +baton: 52k", terminal.wait_for("52k"))
+
+
+def hand_off_in_a_turn(terminal, model):
+    steps = (Call("Bash", {"command": "true"}, tokens) for tokens in (None, PAST_THE_TRIGGER))
+    model.script(*steps, Say(FINISHED))
+    terminal.enter(TASK)
+    terminal.wait_for(FINISHED)
+    assert model.handoffs
+
+
+def test_brief_is_neither_printed_nor_offered_by_rewind(claude, model):
+    terminal = claude.open_terminal()
+    hand_off_in_a_turn(terminal, model)
+
+    terminal.enter("/rewind")
+
+    screen = terminal.wait_for("Restore the code")
+    assert "baton-brief" not in screen
+    assert "ctrl+o shows it" not in screen
+
+
+def test_brief_that_cannot_be_a_summary_is_drawn_as_one_line(claude, model):
+    claude.hide_requests_from_baton()
+    terminal = claude.open_terminal()
+
+    hand_off_in_a_turn(terminal, model)
+
+    assert "The user's words" not in terminal.wait_for("ctrl+o shows it")
+    terminal.press("C-o")
+    terminal.wait_for("The user's words")
+
+
 def test_prompt_just_typed_follows_the_brief(claude, model):
     terminal = claude.open_terminal()
-    ask(terminal, model, TASK, Say(FINISHED, tokens=170_000))
+    ask(terminal, model, TASK, Say(FINISHED, tokens=PAST_THE_TRIGGER))
 
     ask(terminal, model, "Which step was the slowest?", Say("The linker was slowest."))
 

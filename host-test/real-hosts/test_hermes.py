@@ -1,16 +1,15 @@
 """What a user of Hermes sees, beyond the scenarios that all hosts share."""
 
 import json
-import textwrap
 
 import pytest
 
 from claude_code import ClaudeCode
-from hermes import Hermes
+from hermes import Hermes, HermesWithHooksOnAThread
 from model import SUMMARY
 from sandbox import wait_for
 from wire import Call, Say
-from work import FINISHED, RULE, TASK, ToolLoop, filler
+from work import FINISHED, RULE, TASK, ToolLoop
 
 HOOK_LIMIT = 10_000
 PERSIAN_TITLE = "گزارش\u200cهای ساخت"
@@ -50,12 +49,18 @@ def test_compress_now_and_new_in_one_terminal(hermes, model):
         approvals={"destructive_slash_confirm": False},
     )
     chat = hermes.converse()
-    assert "144k" in chat.send("/baton status"), "the wall is 80% of what max_tokens leaves"
-    model.script(hermes.shell_call("echo build $((6 * 7))"), Say(filler("report", 20)))
-    chat.send(TASK)
+    # The wall is 80% of what max_tokens leaves, a setting that newer versions have dropped.
+    assert ("160k" if hermes.own_install else "144k") in chat.send("/baton status")
+
+    def work_on(prompt):
+        """Newer versions keep a conversation that is shorter than its brief."""
+        ToolLoop(hermes, lambda loop: loop.steps == 1)
+        chat.send(prompt)
+
+    work_on(TASK)
 
     chat.send("/compress ship the parser first")
-    chat.send("Skip the docs folder too.")
+    work_on("Skip the docs folder too.")
     [brief] = model.turns[-1].briefs
     assert brief.index("ship the parser first") < brief.index(RULE)
 
@@ -66,13 +71,48 @@ def test_compress_now_and_new_in_one_terminal(hermes, model):
     assert second.count(RULE) == second.count("Skip the docs folder too.") == 1
 
     chat.send("/new")
-    chat.send("Tidy the changelog.")
+    work_on("Tidy the changelog.")
     assert not model.turns[-1].briefs
     chat.send("/baton now")
     chat.send("Go on.")
     assert "Tidy the changelog." in model.turns[-1].briefs[0]
     assert RULE not in model.turns[-1].text
     assert not model.of_kind("summary")
+
+
+def test_user_is_told_the_truth_of_a_handoff_in_a_very_short_conversation(hermes, model):
+    chat = hermes.converse()
+    chat.send(TASK)
+    chat.send("Thank you.")
+
+    shown = chat.send("/compress")
+    chat.send("Go on.")
+
+    assert ("Handed off" in shown) == bool(model.handoffs) == (not hermes.own_install)
+
+
+def test_large_brief_does_not_bring_the_next_handoff_forward(hermes, model):
+    """Hermes keeps a brief's text twice, and sends it once."""
+    hermes.sandbox.env["BATON_THRESHOLD"] = "50k"
+    chores = (f"Give part {number} of the parser a better name." for number in range(600))
+    ToolLoop(hermes, lambda _: len(model.handoffs) == 2)
+
+    assert FINISHED in hermes.run("\n".join([TASK, *chores]))
+
+    first, second = model.handoffs
+    earlier, last = model.turns[-3:-1]
+    assert len(first.briefs[0]) > 25_000
+    assert second is model.turns[-1]
+    assert last.tokens + (last.tokens - earlier.tokens) > 49_000
+
+
+def test_turn_has_more_handoffs_than_hermes_allows_compactions(hermes, model):
+    hermes.sandbox.env["BATON_THRESHOLD"] = "40k"
+    ToolLoop(hermes, lambda loop: len(model.handoffs) == 5 or loop.steps == 30)
+
+    assert FINISHED in hermes.run(TASK)
+
+    assert len(model.handoffs) == 5
 
 
 def test_chain_follows_a_session_whose_id_changes(hermes, model):
@@ -93,6 +133,8 @@ def test_chain_follows_a_session_whose_id_changes(hermes, model):
 
 
 def test_brief_holds_what_hermes_own_compaction_archived(hermes, model):
+    # Hermes opens the new context with its summary as the agent, which Bedrock refuses.
+    model.is_strict = False
     hermes.configure(model={"context_length": 64_000}, compression={"protect_first_n": 0})
     hermes.sandbox.env["BATON_ENABLED"] = "off"
     model.script(Say("I will."))
@@ -106,21 +148,18 @@ def test_brief_holds_what_hermes_own_compaction_archived(hermes, model):
     hermes.run("Read the next logs.", resume=True)
 
     [brief] = model.turns[-1].briefs
-    assert brief.count(RULE) == 1
+    assert brief.count(f"] {RULE}") == 1
     assert len(model.of_kind("summary")) == 1
 
 
-@pytest.mark.parametrize("in_place", [True, False])
-def test_with_another_engine_baton_warns_and_adds_its_brief_afterwards(hermes, model, in_place):
-    plugin = hermes.settings / "plugins" / "keep-the-end"
-    plugin.mkdir(parents=True)
-    (plugin / "plugin.yaml").write_text("name: keep-the-end")
-    (plugin / "__init__.py").write_text(textwrap.dedent(ANOTHER_ENGINE))
-    hermes.configure(
-        plugins={"enabled": ["baton", "keep-the-end"]},
-        context={"engine": "keep-the-end"},
-        compression={"in_place": in_place},
-    )
+@pytest.mark.parametrize(("kind", "in_place"), [(HermesWithHooksOnAThread, True), (Hermes, False)])
+def test_with_another_engine_baton_warns_and_adds_its_brief_afterwards(
+    set_up, model, kind, in_place
+):
+    hermes = set_up(kind)
+    hermes.add_baton()
+    hermes.add_plugin("keep-the-end", ANOTHER_ENGINE)
+    hermes.configure(context={"engine": "keep-the-end"}, compression={"in_place": in_place})
     # In place the loop goes on after the compaction. With a new id, the process ends first.
     ToolLoop(hermes, lambda _: model.handoffs or not (in_place or RULE in model.turns[-1].text))
 

@@ -75,3 +75,22 @@ def test_memory_stays_bounded_however_many_sessions_come_and_go(evaluate):
 
     assert tracked < 1_500
     assert growth < 2 << 20
+
+
+def test_effects_leave_no_memory_behind(evaluate):
+    growth = evaluate("""
+        import psutil
+        from baton_hermes.driver import UNSUPPORTED
+        from baton_hermes.guest import DRIVER, stamp
+
+        def serve(tasks):
+            for _ in range(tasks):
+                event = {"stamp": stamp("one"), "line": "status", "style": "text"}
+                assert DRIVER.run("on-command", event, lambda _: UNSUPPORTED)
+            return psutil.Process().memory_info().rss
+
+        before = serve(2_000)
+        result = serve(12_000) - before
+    """)
+
+    assert growth < 256 << 10

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hermes import Hermes
+from hermes import HermesWithHooksOnAThread
 from hermes_gateway import ApiServer, Irc
 from sandbox import PATIENCE_S
 from wire import Call, Say
@@ -17,7 +17,8 @@ RULES = re.compile(r"Never touch the folder of team (\d+)")
 
 @pytest.fixture
 def hermes(set_up):
-    hermes = set_up(Hermes)
+    """With hooks on other threads, only their ids tell whose they are."""
+    hermes = set_up(HermesWithHooksOnAThread)
     hermes.add_baton()
     return hermes
 
@@ -74,7 +75,7 @@ def test_clients_that_name_no_session_and_begin_alike_get_no_brief_of_each_other
 def test_command_in_a_chat_acts_on_its_senders_session_alone(hermes, model):
     chat = Irc(hermes, "first", "second")
     for team, person in enumerate(["first", "second"], 1):
-        model.script(Say(FINISHED))
+        model.script(hermes.shell_call("seq 5000"), Say(FINISHED))
         chat.send(person, rule(team), until=FINISHED)
 
     chat.send("first", "/baton now")

@@ -1,28 +1,35 @@
-"""The packages in dist/, as `cargo xtask install` puts them into each host."""
+"""The packages in dist/, as `baton install` and the hosts' own commands put them in place."""
 
 import json
 import shutil
 import sys
+import tomllib
 import venv
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from claude_code import ClaudeCode
 from hermes import Hermes
 from installs import REPOSITORY, built
-from work import RULE, TASK
+from pi import Pi
+from work import RULE, TASK, filler
 
+DIST = REPOSITORY / "dist"
+URL = "https://git.example/someone/baton"
 SETTINGS = {
     "claude-code": ".claude/settings.json",
+    "codex": ".codex/config.toml",
     "hermes": ".hermes/config.yaml",
+    "opencode": ".config/opencode/opencode.json",
     "pi": ".pi/agent/settings.json",
     "oh-my-pi": ".omp/agent/config.yml",
 }
 
 
 def own_environment(hermes):
-    """So that no wheel is installed in the Hermes that all tests share."""
+    """So that pip changes nothing in the Hermes that all tests share."""
     folder = hermes.sandbox.root / "venv"
     venv.create(folder)
     packages = f"lib/python3.{sys.version_info.minor}/site-packages"
@@ -33,21 +40,42 @@ def own_environment(hermes):
     hermes.program.chmod(0o755)
 
 
+def download_and_run(host, *arguments):
+    """Runs the released binary on a machine with no Rust, and then deletes it."""
+    sandbox = host.sandbox
+    sandbox.add_to_path(Path(host.command()[0]).parent)
+    assert not shutil.which("cargo", path=sandbox.env["PATH"])
+    binary = Path(shutil.copy(DIST / "bin/baton", sandbox.root / "tmp"))
+    output = sandbox.run([binary, *arguments]).stdout
+    binary.unlink()
+    host.accept_plugin()
+    return output
+
+
 @pytest.fixture
-def xtask(bare_host, sandbox):
+def settings(bare_host, sandbox):
     if isinstance(bare_host, Hermes):
         own_environment(bare_host)
-    sandbox.add_to_path(Path(bare_host.command()[0]).parent)
-
-    def run(verb, *options):
-        return sandbox.run([built("debug/xtask"), verb, bare_host.name, *options]).stdout
-
-    return run
+    file = sandbox.home / SETTINGS[bare_host.name]
+    if not file.exists():
+        file.write_text('{ "theme": "light" }\n')
+    return file
 
 
 @pytest.fixture
-def dist(sandbox):
-    return shutil.copytree(REPOSITORY / "dist", sandbox.root / "dist")
+def release(sandbox):
+    """Publishes the branch `release` at `URL`, which git is told to find on this machine."""
+    clone = sandbox.root / "remote/baton.git"
+    git = ["git", "config", "--global"]
+    sandbox.run([*git, "user.name", "Release"])
+    sandbox.run([*git, "user.email", "release@git.example"])
+    for address in (URL, f"{URL}.git"):
+        sandbox.run([*git, "--add", f"url.{clone.as_uri()}.insteadOf", address])
+    sandbox.run(["git", "init", "--initial-branch=main", clone])
+    sandbox.run(["git", "-C", clone, "commit", "--allow-empty", "--message=Sources"])
+    return lambda: (
+        sandbox.run([built("debug/xtask"), "release", "--url", URL, "--into", clone]).stdout
+    )
 
 
 def hands_off(host):
@@ -57,29 +85,107 @@ def hands_off(host):
     return [RULE in request.briefs[0] for request in host.model.handoffs[earlier:]] == [True]
 
 
-def test_package_hands_off_without_its_source_and_uninstalls_cleanly(bare_host, xtask, dist):
-    settings = bare_host.sandbox.home / SETTINGS[bare_host.name]
-    if not settings.exists():
-        settings.write_text('{ "theme": "light" }\n')
+@pytest.mark.needs("package")
+def test_one_binary_installs_upgrades_and_uninstalls(bare_host, sandbox, settings):
     before = settings.read_text()
 
-    assert "Would" in xtask("install", "--from", dist, "--dry-run")
+    assert "Would copy" in download_and_run(bare_host, "install", bare_host.name, "--dry-run")
     assert settings.read_text() == before
-    for _ in range(2):
-        xtask("install", "--from", dist)
-    shutil.rmtree(dist)
+    assert not list(sandbox.home.rglob("baton*"))
+
+    [found] = json.loads(download_and_run(bare_host, "install", "--json"))["hosts"]
+    assert found["name"] == bare_host.name
+    for outdated in sandbox.home.rglob("baton*.wasm"):
+        outdated.write_text("an earlier build")
+    download_and_run(bare_host, "install", bare_host.name)
     assert hands_off(bare_host)
 
-    xtask("uninstall")
+    download_and_run(bare_host, "uninstall")
     assert settings.read_text() == before
+    assert not list(sandbox.home.rglob("baton*.wasm"))
+    assert any(sandbox.store.iterdir())
     assert not hands_off(bare_host)
 
 
-def test_no_package_names_the_checkout_and_the_command_writes_a_brief(sandbox, dist):
+@pytest.mark.needs("package")
+def test_uninstall_keeps_what_the_user_changed_meanwhile(bare_host, settings):
+    download_and_run(bare_host, "install")
+    if settings.suffix == ".json":
+        settings.write_text(json.dumps(json.loads(settings.read_text()) | {"theme": "dark"}))
+    elif settings.suffix == ".toml":
+        settings.write_text(f'{settings.read_text()}\n[tui]\ntheme = "dark"\n')
+    else:
+        text = settings.read_text()
+        settings.write_text(
+            f'{text[:-1]}, "theme": "dark"}}' if text[0] == "{" else f"{text}\ntheme: dark\n"
+        )
+
+    download_and_run(bare_host, "uninstall", bare_host.name)
+
+    assert "dark" in settings.read_text()
+    assert "baton" not in settings.read_text()
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Pi], ids=lambda kind: kind.name)
+def test_command_in_the_release_notes_installs_from_the_branch(kind, set_up, sandbox, release):
+    host = set_up(kind)
+    program = Path(host.command()[0])
+    sandbox.add_to_path(program.parent)
+    # pi runs npm in each clone.
+    (sandbox.root / "tools").mkdir()
+    (sandbox.root / "tools/npm").symlink_to(shutil.which("npm"))
+    sandbox.add_to_path(sandbox.root / "tools")
+    [command] = [line for line in release().splitlines() if line.startswith(f"{program.name} ")]
+
+    sandbox.run(command.split())
+
+    assert hands_off(host)
+    download_and_run(host, "install", host.name)
+    assert "git.example" not in (sandbox.home / SETTINGS[host.name]).read_text()
+    assert hands_off(host)
+
+
+def test_each_release_follows_the_last_and_has_one_version(sandbox, release):
+    def git(*arguments):
+        return sandbox.run(
+            ["git", "-C", sandbox.root / "remote/baton.git", *arguments]
+        ).stdout.strip()
+
+    release()
+    notes = release()
+
+    version = tomllib.loads((REPOSITORY / "Cargo.toml").read_text())["workspace"]["package"][
+        "version"
+    ]
+    assert git("log", "--format=%s", "release").splitlines() == [f"Release {version}"] * 2
+    assert f"--ref {git('rev-parse', 'release')}" in notes
+    assert not git("status", "--short")
+    for manifest in ("package.json", "claude-code/.claude-plugin/plugin.json"):
+        assert json.loads(git("show", f"release:{manifest}"))["version"] == version
+    assert json.loads(git("show", "release:package.json"))["name"] != "baton"
+    plugin = git("show", "release:hermes/plugin.yaml")
+    wheel = tomllib.loads((REPOSITORY / "adapters/hermes/pyproject.toml").read_text())
+    assert f"version: {version}" in plugin
+    assert json.dumps(wheel["project"]["dependencies"]) in plugin
+    assert list(DIST.glob(f"hermes/baton_hermes-{version}-*.whl"))
+
+
+def test_no_package_names_the_checkout_and_the_command_writes_a_brief(sandbox):
     sample = shutil.copy(REPOSITORY / "host-test/sample/session.jsonl", sandbox.project)
 
-    answer = json.loads(sandbox.run([dist / "bin/baton", "brief", sample, "--json"]).stdout)
+    answer = json.loads(sandbox.run([DIST / "bin/baton", "brief", sample, "--json"]).stdout)
 
     assert "Never edit a migration" in answer["brief"]
-    for file in filter(Path.is_file, dist.rglob("*")):
+    for file in filter(Path.is_file, DIST.rglob("*")):
         assert bytes(REPOSITORY) not in file.read_bytes(), file
+
+
+def test_long_read_draws_a_bar_on_a_terminal_and_none_in_a_pipe(sandbox):
+    rows = [{"baton": 1}, {"kind": "user", "text": TASK}]
+    rows += [{"kind": "context", "text": filler("log")}] * 800
+    (sandbox.project / "long.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    command = [DIST / "bin/baton", "write", "long.jsonl"]
+    on_terminal = [sys.executable, "-c", "import pty, sys; pty.spawn(sys.argv[1:])"]
+
+    assert "Reading" in sandbox.run([*on_terminal, *command]).stdout
+    assert "Reading" not in sandbox.run(command).stderr

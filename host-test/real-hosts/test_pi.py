@@ -37,6 +37,7 @@ def assert_starts_from_a_brief(request):
 
 
 def test_now_hands_off_a_small_session_and_holds_across_resume(host, model):
+    host.sandbox.env["BATON_KEEP"] = "off"
     conversation = host.converse()
     ToolLoop(host, lambda loop: loop.steps == 2)
     conversation.send(TASK)

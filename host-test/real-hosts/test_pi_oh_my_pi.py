@@ -16,6 +16,8 @@ def bare_host(set_up):
 
 
 def test_subagent_is_left_to_the_host(host, model):
+    # The host asks for its own summary straight after a tool result, which Mistral refuses.
+    model.is_strict = False
     host.sandbox.env["BATON_THRESHOLD"] = "70k"
     subagent = ToolLoop(host, lambda _: model.of_kind("summary"), Call("yield", {"data": "read"}))
     delegation = {"i": "Delegating", "context": "The build.", "tasks": [{"task": TASK}]}

@@ -2,31 +2,38 @@
 
 import json
 
+import pytest
+
 from installs import REPOSITORY
 from model import NOTE, WINDOW
 from traps import make_it_trap
-from wire import Call, Refuse, Say
+from wire import Batch, Call, Refuse, Say
 from work import FINISHED, RULE, TASK, ToolLoop, filler
 
-LOW_THRESHOLD = "70k"
+LOW_THRESHOLD = 70_000
 """Makes handoffs come sooner, and is above the least that every host can act on in a turn."""
 STEPS_PAST_THE_WINDOW = 32
 WORDING = json.loads((REPOSITORY / "guest/src/wording/adapters.json").read_text())
+REFUSED_BY_MISTRAL = ("hermes", "oh-my-pi", "opencode")
+"""With their own summary, these hosts put a user's message straight after a tool result."""
 
 
-def assert_no_summary_or_overflow(model):
-    assert not model.of_kind("summary")
+def assert_no_needless_summary_or_overflow(host):
+    model = host.model
+    assert len(model.of_kind("summary")) == host.keeps_its_summary * len(model.handoffs)
     assert not [request for request in model.requests if request.overflowed]
 
 
-def assert_work_was_carried(loop, request):
+def assert_work_was_carried(host, loop, request):
     [brief] = request.briefs
     assert RULE in brief
-    assert loop.newest_result[request] in request.text.replace(brief, "")
+    requests = host.model.requests
+    reader = requests[requests.index(request) - 1] if host.keeps_its_summary else request
+    assert loop.newest_result[request] in reader.text.replace(brief, "")
 
 
 def run_through_handoffs(host, count):
-    host.sandbox.env["BATON_THRESHOLD"] = LOW_THRESHOLD
+    host.sandbox.env["BATON_THRESHOLD"] = str(LOW_THRESHOLD)
     loop = ToolLoop(host, lambda _: len(host.model.handoffs) >= count)
     assert FINISHED in host.run(TASK)
     return loop
@@ -38,18 +45,23 @@ def test_tool_loop_outgrows_the_window_and_runs_to_its_end(host, model):
     assert FINISHED in host.run(TASK)
 
     [handoff] = model.handoffs
-    assert_work_was_carried(loop, handoff)
-    assert_no_summary_or_overflow(model)
+    assert_work_was_carried(host, loop, handoff)
+    assert_no_needless_summary_or_overflow(host)
     assert len(model.turns) == STEPS_PAST_THE_WINDOW + 1
     before = model.turns[model.turns.index(handoff) - 1]
     assert before.tokens + model.turns[-1].tokens - handoff.tokens > WINDOW
 
 
 def test_handoff_between_turns_waits_for_the_next_prompt(host, model):
-    host.sandbox.env["BATON_THRESHOLD"] = LOW_THRESHOLD
-    model.agent = lambda _: Say(filler(f"part {len(model.turns)}"))
+    host.sandbox.env["BATON_THRESHOLD"] = str(LOW_THRESHOLD)
+
+    def part(number):
+        """One paragraph, since Hermes draws its terminal anew for each line."""
+        return " ".join(filler(f"part {number}").splitlines())
+
+    model.agent = lambda _: Say(part(len(model.turns)))
     conversation = host.converse()
-    prompts = [TASK, *(f"Write part {part} of the report." for part in range(2, 14))]
+    prompts = [TASK, *(f"Write part {number} of the report." for number in range(2, 14))]
 
     for prompt in prompts:
         conversation.send(prompt)
@@ -61,10 +73,12 @@ def test_handoff_between_turns_waits_for_the_next_prompt(host, model):
     assert RULE in brief
     assert prompt in handoff.latest.replace(brief, "")
     assert len(model.turns) == prompts.index(prompt) + 1
-    assert handoff.tokens < model.turns[-2].tokens / 2
-    assert_no_summary_or_overflow(model)
+    assert handoff.tokens - model.turns[0].tokens < LOW_THRESHOLD / 3
+    assert part(1) not in handoff.text
+    assert_no_needless_summary_or_overflow(host)
 
 
+@pytest.mark.needs("overflow")
 def test_prompt_refused_as_too_long_is_sent_again_with_a_brief(host, model):
     ToolLoop(host, lambda loop: loop.steps == 12)
     conversation = host.converse()
@@ -88,8 +102,8 @@ def test_rule_survives_three_handoffs_in_a_row(host, model):
 
     assert len(model.handoffs) == 3
     for handoff in model.handoffs:
-        assert_work_was_carried(loop, handoff)
-    assert_no_summary_or_overflow(model)
+        assert_work_was_carried(host, loop, handoff)
+    assert_no_needless_summary_or_overflow(host)
 
 
 def test_resumed_session_starts_from_the_brief(host, model):
@@ -105,7 +119,22 @@ def test_resumed_session_starts_from_the_brief(host, model):
     assert resumed.tokens < handoff.tokens + 5_000
 
 
+def test_linked_project_settings_apply_and_the_gauge_counts_the_reply(host, model, sandbox):
+    (sandbox.root / "team.json").write_text('{"threshold": "123k"}')
+    (sandbox.project / ".baton.json").symlink_to(sandbox.root / "team.json")
+    model.script(Batch([], "word " * 4_000, tokens=40_000))
+    conversation = host.converse()
+    conversation.send("Write at length.")
+
+    status = conversation.send("/baton status")
+
+    assert "123k" in status
+    assert "45k" in status
+
+
+@pytest.mark.needs("off-at-once")
 def test_host_compacts_by_itself_after_off(host, model):
+    model.is_strict = host.name not in REFUSED_BY_MISTRAL
     ToolLoop(host, lambda _: model.of_kind("summary"))
     conversation = host.converse()
     conversation.send("/baton off")
@@ -116,7 +145,9 @@ def test_host_compacts_by_itself_after_off(host, model):
     assert not model.handoffs
 
 
+@pytest.mark.needs("component")
 def test_component_that_traps_is_reported_once_and_the_host_compacts(bare_host, model):
+    model.is_strict = bare_host.name not in REFUSED_BY_MISTRAL
     make_it_trap(bare_host.add_baton())
     ToolLoop(bare_host, lambda _: model.of_kind("summary"))
 
@@ -135,7 +166,7 @@ def test_recall_answers_from_two_handoffs_back(host, model):
         def log(self, step):
             return super().log(step).replace("log 1 line 0200:", f"log 1 line 0200: {fact};")
 
-    host.sandbox.env["BATON_THRESHOLD"] = LOW_THRESHOLD
+    host.sandbox.env["BATON_THRESHOLD"] = str(LOW_THRESHOLD)
     recall = Call(host.recall_tool, {"query": "heron mirror"})
     LoopWithFact(host, lambda _: len(model.handoffs) >= 2, recall)
 
@@ -147,6 +178,7 @@ def test_recall_answers_from_two_handoffs_back(host, model):
     assert fact in answered.latest
 
 
+@pytest.mark.needs("note")
 def test_models_note_arrives_in_the_brief(host, model):
     host.sandbox.env["BATON_NOTE"] = "on"
 
@@ -155,9 +187,10 @@ def test_models_note_arrives_in_the_brief(host, model):
     [asked], [handoff] = model.of_kind("note"), model.handoffs
     assert RULE in asked.text
     assert NOTE in handoff.briefs[0]
-    assert_no_summary_or_overflow(model)
+    assert_no_needless_summary_or_overflow(host)
 
 
+@pytest.mark.needs("note")
 def test_failed_note_changes_nothing_else(host, model):
     host.sandbox.env["BATON_NOTE"] = "on"
     model.note = lambda _: Refuse(400, "The note was refused.")
@@ -167,5 +200,5 @@ def test_failed_note_changes_nothing_else(host, model):
     [handoff] = model.handoffs
     assert model.of_kind("note")
     assert "The note was refused." not in handoff.text
-    assert_work_was_carried(loop, handoff)
-    assert_no_summary_or_overflow(model)
+    assert_work_was_carried(host, loop, handoff)
+    assert_no_needless_summary_or_overflow(host)

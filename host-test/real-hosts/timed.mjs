@@ -12,9 +12,10 @@ export default function timed(api) {
       if (events.includes(name)) spent += performance.now() - began;
       return result;
     });
-  baton(new Proxy(api, { get: (_, name) => (name === "on" ? on : api[name]) }));
+  const loaded = baton(new Proxy(api, { get: (_, name) => (name === "on" ? on : api[name]) }));
   api.on("context", () => {
     console.error(`spent ${spent}`);
     spent = 0;
   });
+  return loaded;
 }

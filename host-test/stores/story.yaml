@@ -12,7 +12,7 @@ afterwards:
   - { command: show, reply: Never push to main }
   - { command: recall checksum_zebra, reply: row 812 rejected }
   - { command: log, reply: hand }
-  - { command: doctor, expect: [{ reply: { not: damaged } }] }
+  - { command: doctor, reply: ^Nothing is wrong }
   - do: fill
     expect: [{ replace-context: Use tabs in Makefiles.*Never push to main.*Tidy up the tests }]
     never: [{ read-transcript: { position: 0 } }]

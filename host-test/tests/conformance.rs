@@ -1,5 +1,6 @@
 use baton_host_test::conformance::shipped::{self, Runtime, built_component, repository};
 use baton_host_test::conformance::{Matrix, Suite, random_case};
+use clap::ValueEnum;
 use std::fs;
 use std::io::Write;
 use std::process::Command;
@@ -40,14 +41,15 @@ fn all_five_drivers_pass_every_case_and_agree_byte_for_byte() {
     let mut suite = suite();
     suite.topics.insert("random".into(), (0..SEEDS).map(random_case).collect());
     let component = built_component().unwrap();
-    let mut drivers = Runtime::ALL.map(|runtime| runtime.driver(&component).unwrap());
+    let mut drivers: Vec<_> =
+        Runtime::value_variants().iter().map(|runtime| runtime.driver(&component).unwrap()).collect();
 
     let matrix = Matrix::run(&suite, &mut drivers);
 
     // Not `print!`, which the test harness would hide.
     write!(std::io::stdout(), "\n{matrix}").unwrap();
     assert!(matrix.failures.is_empty());
-    assert_eq!(matrix.effects_not_seen(), ["other"], "this version of the guest has no use for `other`");
+    assert_eq!(matrix.effects_not_seen(), [""; 0]);
 }
 
 #[test]

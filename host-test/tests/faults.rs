@@ -161,7 +161,10 @@ fn any_stored_file_may_be_damaged() {
             "do": [{ "session": "b", "prompt": "Hello." }, { "session": "c", "command": "take" }],
             "never": [{ "inject": { "not": format!("<baton-brief.*{RULE}.*</baton-brief>") } }],
         },
-        { "wait": "20m", "prompt": "Keep the CSV header.", "command": "now", "context": RULE },
+        {
+            "wait": "20m", "prompt": "Keep the CSV header.", "command": "now",
+            "expect": [{ "replace-context": format!("The user's words.*{RULE}") }],
+        },
         { "command": "prune" },
     ]));
 

@@ -174,5 +174,10 @@ fn endless_loop_runs_out_of_fuel() {
 
 #[test]
 fn runaway_memory_meets_the_cap() {
-    on(&METERED_DRIVERS, |world| assert_stopped_and_replaced(world, "hoard"));
+    on(&METERED_DRIVERS, |world| assert_stopped_and_replaced(world, "hoard 300"));
+}
+
+#[test]
+fn component_that_is_linked_as_baton_is_caps_its_own_memory() {
+    on(&EVERY_DRIVER, |world| assert_stopped_and_replaced(world, "hoard 600"));
 }

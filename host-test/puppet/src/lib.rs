@@ -11,7 +11,7 @@ const OVER: u32 = 0;
 const REPLYING: u32 = 1;
 const FLOODING: u32 = 2;
 
-const PAGES_IN_A_GIBIBYTE: usize = 1 << 14;
+const PAGES_IN_A_MEBIBYTE: usize = 16;
 
 struct Puppet;
 
@@ -42,7 +42,8 @@ impl Guest for Puppet {
                 std::hint::black_box(());
             },
             "hoard" => {
-                assert_ne!(core::arch::wasm32::memory_grow::<0>(PAGES_IN_A_GIBIBYTE), usize::MAX);
+                let pages = key.parse::<usize>().unwrap() * PAGES_IN_A_MEBIBYTE;
+                assert_ne!(core::arch::wasm32::memory_grow::<0>(pages), usize::MAX);
                 Effect::Describe
             }
             _ => Effect::Describe,

@@ -23,6 +23,9 @@ struct Arguments {
     /// How many random sequences to run
     #[arg(long, value_name = "COUNT", default_value_t = 20)]
     seeds: u64,
+    /// Hold your own driver to the shared rules too. It must then answer `apply`
+    #[arg(long)]
+    rules: bool,
     /// One more driver: a command, which gets the component's path as its last argument
     #[arg(last = true)]
     driver: Vec<String>,
@@ -32,6 +35,9 @@ fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     let mut suite = Suite::read(&arguments.cases.unwrap_or_else(|| repository().join("host-test/cases")))?;
     suite.topics.entry("random".into()).or_default().extend((0..arguments.seeds).map(random_case));
+    if !(arguments.driver.is_empty() || arguments.rules) {
+        suite.topics.remove("rules");
+    }
     for (topic, cases) in &mut suite.topics {
         cases.retain(|case| format!("{topic}: {}", case.name).contains(&arguments.filter));
     }

@@ -1,5 +1,6 @@
 //! The case files.
 
+use super::protocol::Rule;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -47,6 +48,10 @@ pub struct Step {
     pub turn: Option<Value>,
     pub command: Option<String>,
     pub style: Option<String>,
+    /// Files to make beside the store, by their paths.
+    pub files: BTreeMap<String, File>,
+    pub apply: Option<Rule>,
+    pub gives: Value,
     #[serde(rename = "do")]
     pub inner: Option<Steps>,
 
@@ -103,6 +108,13 @@ pub enum Usage {
 pub struct Tool {
     pub command: String,
     pub result: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+pub enum File {
+    Text(String),
+    Link { link: String },
 }
 
 /// Replaces the text of every stored file whose key matches.

@@ -30,6 +30,8 @@ pub struct Host {
     pub trigger_floor: u32,
     /// A new session gets the default model, whatever was asked for.
     pub ignores_profile: bool,
+    /// It answers `read-recent`, which an adapter of the first release does not know.
+    pub gives_recent: bool,
     pub by_row: bool,
     /// Bulk text crosses as bytes.
     pub bytes: bool,
@@ -55,6 +57,7 @@ impl Default for Host {
             note: String::new(),
             trigger_floor: 0,
             ignores_profile: false,
+            gives_recent: false,
             by_row: false,
             bytes: false,
             max_chunk: 4 << 20,

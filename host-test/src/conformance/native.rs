@@ -1,11 +1,11 @@
 //! The protocol over the Rust driver, whether its guest is linked natively or runs on wasmtime.
 
-use super::protocol::{Report, Request, write_line};
+use super::protocol::{Report, Request, Rule, write_line};
 use crate::wire;
 use anyhow::{Context, Result, bail};
-use baton_cli::{Disk, Event, Guest, Store, drive};
+use baton_cli::{Disk, Event, Guest, Store, Usage, drive, recall_line, store_folder};
 use baton_guest::wit::{CommandEvent, Effect, Outcome, Step, TurnEvent, UsageEvent};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Lines, PipeReader, PipeWriter};
 use std::path::PathBuf;
@@ -35,6 +35,7 @@ impl Shim {
             match serde_json::from_str(&line?)? {
                 Request::Open(store) => (self.guest, self.store) = (None, store),
                 Request::Call { entry, event } => self.run(&entry, event)?,
+                Request::Apply(rule) => self.apply(rule)?,
                 answer => return Ok(Some(answer)),
             }
         }
@@ -58,6 +59,22 @@ impl Shim {
             self.guest = None;
         }
         Ok(write_line(&mut self.reports, &Report::Ended(is_whole))?)
+    }
+
+    fn apply(&mut self, rule: Rule) -> Result<()> {
+        let result = match rule {
+            Rule::StoreFolder { chosen, home } => json!(store_folder(chosen.as_deref(), Some(&home))),
+            Rule::RecallLine(arguments) => recall_line(&arguments).into(),
+            Rule::CountTokens { input, cache_read, cache_write, output } => {
+                Usage { input, cache_read, cache_write, output }.counted().into()
+            }
+            Rule::ProjectSettings(project) => {
+                let disk = Disk { store: Store::at(&self.store), project, transcript: None };
+                let outcome = disk.perform(&Effect::ReadProjectSettings).unwrap_or(Outcome::Unsupported);
+                wire::encode("outcome", &outcome)
+            }
+        };
+        Ok(write_line(&mut self.reports, &Report::Applied(result))?)
     }
 
     fn perform(&mut self, effect: &Effect) -> Result<Outcome> {

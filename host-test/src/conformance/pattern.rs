@@ -93,7 +93,7 @@ fn field_mismatch(
             Some(Ok(parsed)) => mismatch(pattern, &parsed, variables)?,
             _ => Some("is not JSON".into()),
         },
-        _ => match value.get(name) {
+        _ => match name.parse::<usize>().map_or(value.get(name), |index| value.get(index)) {
             Some(field) => mismatch(pattern, field, variables)?.map(|reason| format!("`{name}` {reason}")),
             None => Some(format!("has no `{name}`")),
         },

@@ -16,6 +16,28 @@ pub enum Request {
     Outcome(Value),
     /// Perform the waiting task's effect on the store, report it, and resume.
     Perform {},
+    /// Apply one of the rules that all drivers share.
+    Apply(Rule),
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Rule {
+    StoreFolder {
+        chosen: Option<PathBuf>,
+        home: PathBuf,
+    },
+    /// The arguments of a call of the recall tool.
+    RecallLine(Value),
+    #[serde(rename_all = "kebab-case")]
+    CountTokens {
+        input: u32,
+        cache_read: u32,
+        cache_write: u32,
+        output: u32,
+    },
+    /// Perform `read-project-settings` in this folder.
+    ProjectSettings(PathBuf),
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -25,6 +47,8 @@ pub enum Report {
     Performed(Value),
     /// False if the driver stopped the task.
     Ended(bool),
+    /// What a rule gives.
+    Applied(Value),
 }
 
 pub fn write_line(output: &mut impl Write, line: &impl Serialize) -> io::Result<()> {

@@ -31,7 +31,7 @@ const PHRASES: [&str; 12] = [
     "Shall I go on?",
     "${150*error: expected `;` }",
 ];
-const COMMANDS: [&str; 28] = [
+const COMMANDS: [&str; 30] = [
     "",
     "now",
     "now finish the 解析器",
@@ -45,6 +45,8 @@ const COMMANDS: [&str; 28] = [
     "target in-place",
     "mode pointer",
     "budget 3000",
+    "budget auto",
+    "keep 100",
     "note on",
     "receipt on",
     "review",
@@ -79,6 +81,7 @@ fn host(rng: &mut Rng) -> Value {
         "title": text(rng),
         "note": text(rng),
         "bytes": rng.bool(),
+        "gives-recent": rng.bool(),
         "max-chunk": pick(rng, &[997, 4 << 20]),
     })
 }

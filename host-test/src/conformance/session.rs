@@ -119,6 +119,9 @@ impl Session {
             Effect::ReadTranscript(_) if self.transcript.is_empty() => Outcome::Missing,
             Effect::ReadTranscript(span) => Outcome::Chunk(self.chunk(span)),
             Effect::ReadTail => Outcome::Tail(Tail { messages: self.tail().to_vec() }),
+            Effect::Other(extension) if extension.name == "read-recent" && self.host.gives_recent => {
+                Outcome::Tail(Tail { messages: self.context.clone() })
+            }
             Effect::ShowStatus(_) | Effect::Notify(_) | Effect::Reply(_) | Effect::Draft(_) => Outcome::Done,
             Effect::Inject(Plain { text }) => {
                 self.add(json!({ "kind": "context", "text": text }), now_ms);
@@ -198,8 +201,9 @@ impl Session {
 
     fn replace_context(&mut self, replacement: Replacement, now_ms: u64) -> Result<()> {
         let count = replacement.keep_last as usize;
-        let start = self.tail().len().checked_sub(count).context("`keep-last` is longer than the tail")?;
-        let kept = &self.tail()[start..];
+        let offered = if self.host.gives_recent { &self.context } else { self.tail() };
+        let start = offered.len().checked_sub(count).context("`keep-last` is longer than the tail")?;
+        let kept = &offered[start..];
         let calls: u32 = kept.iter().map(|message| message.calls).sum();
         let results: u32 = kept.iter().map(|message| message.results).sum();
         ensure!(results <= calls, "`keep-last` keeps a tool result without its call");

@@ -1,7 +1,6 @@
 //! The drivers that ship, with the runtimes that they need installed under `target/conformance/`.
 
 use super::driver::Driver;
-use crate::component::Component;
 use anyhow::{Context, Result, ensure};
 use baton_guest::Policy;
 use std::fs::{self, File};
@@ -17,6 +16,7 @@ const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 pub enum Runtime {
     /// The guest linked into this program, whichever component is given.
     Native,
+    #[cfg(feature = "wasmtime")]
     Wasmtime,
     Python,
     Node,
@@ -24,14 +24,13 @@ pub enum Runtime {
 }
 
 impl Runtime {
-    pub const ALL: [Self; 5] = [Self::Native, Self::Wasmtime, Self::Python, Self::Node, Self::Bun];
-
     pub fn driver(self, component: &Path) -> Result<Driver> {
         let component = std::path::absolute(component)?;
         match self {
             Self::Native => Ok(native()),
+            #[cfg(feature = "wasmtime")]
             Self::Wasmtime => {
-                let compiled = Component::load(&component)?;
+                let compiled = crate::component::Component::load(&component)?;
                 Ok(Driver::from_guest("wasmtime", Arc::new(move || Ok(Box::new(compiled.instantiate()?)))))
             }
             Self::Python => python("python", repository().join("host-test/drivers/python.py"), component),

@@ -1,6 +1,7 @@
 //! A simulated world of sessions, on a virtual clock, around one driver and one store.
 
 mod files;
+mod rules;
 mod tasks;
 
 use super::case::{Case, HostChanges, Scripted, Step, Steps, Suite, Usage};
@@ -114,6 +115,7 @@ impl<'a> World<'a> {
             }
             self.change_the_world(session, step)?;
             self.send_event(session, step)?;
+            self.apply_rule(session, step)?;
             match &step.inner {
                 Some(Steps::Listed(steps)) => self.run_in(session, steps)?,
                 Some(Steps::Routine(name)) => {

@@ -55,7 +55,9 @@ impl World<'_> {
                         self.check_ended(&task, call)?;
                     }
                     Report::Ended(false) => bail!("the driver stopped a task, as after a trap"),
-                    Report::Performed(_) => bail!("the driver reported `performed` unasked"),
+                    Report::Performed(_) | Report::Applied(_) => {
+                        bail!("the driver reported a result unasked")
+                    }
                 }
             }
         }
@@ -75,7 +77,7 @@ impl World<'_> {
         Request::Call { entry: entry.into(), event }
     }
 
-    fn process(&mut self, session: &str) -> Result<&mut Process> {
+    pub(super) fn process(&mut self, session: &str) -> Result<&mut Process> {
         let (index, store) = (self.session(session).process, self.store());
         self.driver.process(index, &store)
     }
@@ -154,7 +156,7 @@ impl World<'_> {
 
     fn perform(&mut self, task: &mut Task, index: usize, effect: Effect) -> Result<Outcome> {
         let tag = self.trace[index].tag().to_owned();
-        let is_optional = wire::decode::<Ability>("abilities", tag.as_str().into()).is_ok();
+        let is_optional = tag != "other" && wire::decode::<Ability>("abilities", tag.as_str().into()).is_ok();
         if is_optional && !self.session(&task.session).can(&tag) {
             return Ok(Outcome::Unsupported);
         }

@@ -1,0 +1,248 @@
+"""OpenCode as a host."""
+
+import contextlib
+import http.client
+import json
+import platform
+import re
+import shutil
+import sqlite3
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from host import Host
+from installs import built, npm_install
+from model import MODEL, SUMMARY, Model
+from sandbox import PATIENCE_S, Sandbox, Terminal, end, wait_for
+from wire import Call, Json
+
+SYSTEM = f"{sys.platform}-{'arm64' if platform.machine() in {'arm64', 'aarch64'} else 'x64'}"
+PACKAGE = f"opencode-{SYSTEM}"
+RIPGREP = f"@vscode/ripgrep-{SYSTEM}"
+"""Without one on the PATH, the host would try to download it."""
+OUTPUT_TOKENS = 16_000
+SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE")
+
+
+class Server:
+    """`opencode serve`, used as its own clients use it."""
+
+    def __init__(self, sandbox: Sandbox, command: list[str | Path], *, resume: bool) -> None:
+        self._network = sandbox.network
+        self._port = sandbox.network.free_port()
+        self._process = sandbox.start([*command, "serve", "--port", str(self._port)])
+        assert self._process.stdout
+        next(line for line in self._process.stdout if "listening" in line)
+        self.events: list[Json] = []
+        threading.Thread(
+            target=self._listen, args=(self._open("GET", "/event"),), daemon=True
+        ).start()
+        wait_for(lambda: self.events, "the first event")
+        opened = (
+            self.call("GET", "/session?roots=true")[0] if resume else self.call("POST", "/session")
+        )
+        self.session: str = opened["id"]
+
+    def call(self, method: str, path: str, **body: object) -> Any:
+        response = self._open(method, path, body)
+        text = response.read()
+        assert response.status < http.HTTPStatus.BAD_REQUEST, text
+        return json.loads(text or "null")
+
+    def post(self, action: str, **body: object) -> Any:
+        return self.call("POST", f"/session/{self.session}/{action}", **body)
+
+    def messages(self) -> list[Json]:
+        return list(self.call("GET", f"/session/{self.session}/message"))
+
+    def send(self, text: str, **options: object) -> str:
+        start = len(self.events)
+        if text.startswith("/"):
+            name, _, line = text[1:].partition(" ")
+            # Baton answers by failing the call, which keeps the command from the model.
+            self._open(
+                "POST", f"/session/{self.session}/command", {"command": name, "arguments": line}
+            ).read()
+        else:
+            self.post("message", parts=[{"type": "text", "text": text}], **options)
+        return self.settle(start)
+
+    def settle(self, start: int = 0) -> str:
+        """Waits until the host is idle and its events have arrived. Returns what they showed."""
+        wait_for(lambda: not self.call("GET", "/session/status"), "the host to be idle")
+        last = f"end of {len(self.events)}"
+        self.call("POST", "/tui/append-prompt", text=last)
+        wait_for(
+            lambda: any(event["properties"].get("text") == last for event in self.events),
+            "the events",
+        )
+        return "\n".join(filter(None, map(shown, self.events[start:])))
+
+    def wait_until_shown(self, text: str) -> None:
+        wait_for(lambda: any(text in shown(event) for event in self.events), repr(text))
+        self.settle()
+
+    def close(self) -> None:
+        self.call("POST", "/instance/dispose")
+        end(self._process)
+
+    def _open(self, method: str, path: str, body: Json | None = None) -> http.client.HTTPResponse:
+        connection = http.client.HTTPConnection("127.0.0.1", self._port)
+        connection.sock = self._network.connect(self._port)
+        connection.sock.settimeout(PATIENCE_S)
+        payload = None if method == "GET" else json.dumps(body)
+        connection.request(method, path, payload, {"Content-Type": "application/json"})
+        return connection.getresponse()
+
+    def _listen(self, stream: http.client.HTTPResponse) -> None:
+        with contextlib.suppress(OSError, http.client.HTTPException):
+            for line in stream:
+                if line.startswith(b"data:"):
+                    self.events.append(json.loads(line.removeprefix(b"data:")))
+
+
+def shown(event: Json) -> str:
+    match event["type"], event["properties"]:
+        case "tui.toast.show", {"message": str(text)}:
+            return text
+        case "message.part.updated", {"part": {"type": "text", "text": str(text)} as part}:
+            is_answer = part.get("ignored") or "end" in part.get("time", {})
+            return text if is_answer and not part.get("synthetic") else ""
+    return ""
+
+
+class OpenCode(Host):
+    name = "opencode"
+    recall_tool = "baton_recall"
+    protocol = "@ai-sdk/openai-compatible"
+    model_name = MODEL
+
+    @classmethod
+    def install(cls) -> Path:
+        return npm_install(cls.name, f"{PACKAGE}@1.19.5", f"{RIPGREP}@1.18.0")
+
+    def __init__(self, sandbox: Sandbox, model: Model) -> None:
+        super().__init__(sandbox, model)
+        self.program = self.install() / PACKAGE / "bin" / "opencode"
+        sandbox.add_to_path(self.install() / RIPGREP / "bin")
+        self.package = sandbox.root / "baton-opencode"
+        self.settings = sandbox.home / ".config" / "opencode"
+        # With these two in place, the host does not ask a registry for its plugin package.
+        (self.settings / "node_modules").mkdir(parents=True)
+        lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        (self.settings / "package-lock.json").write_text(json.dumps(lock))
+        sandbox.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in SWITCHED_OFF}
+        sandbox.env |= {"npm_config_registry": model.url, "AWS_EC2_METADATA_DISABLED": "true"}
+        self._config: Json = {
+            "$schema": "https://opencode.ai/config.json",
+            "model": f"loopback/{self.model_name}",
+            "enabled_providers": ["loopback"],
+            "share": "disabled",
+            "agent": {"title": {"disable": True}},
+        }
+        self.configure()
+
+    def configure(self, **settings: object) -> None:
+        provider = {
+            "npm": self.protocol,
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"},
+            "models": {
+                self.model_name: {
+                    "limit": {"context": self.model.window, "output": OUTPUT_TOKENS},
+                    "modalities": {"input": ["text", "image"], "output": ["text"]},
+                }
+            },
+        }
+        self._config |= {"provider": {"loopback": provider}, **settings}
+        (self.settings / "opencode.json").write_text(json.dumps(self._config))
+
+    def set_window(self, tokens: int) -> None:
+        self.model.window = tokens
+        self.configure()
+
+    def add_baton(self) -> Path:
+        shutil.copytree(built("packages/opencode"), self.package)
+        self.configure(plugin=[str(self.package)])
+        (self.settings / "tui.json").write_text(json.dumps({"plugin": [str(self.package)]}))
+        return self.package / "baton.core.wasm"
+
+    def shell_call(self, command: str) -> Call:
+        return Call("bash", {"command": command})
+
+    def command(self, *arguments: str, resume: bool = False) -> list[str | Path]:
+        return [self.program, *arguments, *(["--continue"] if resume else [])]
+
+    def run(self, prompt: str, *, resume: bool = False) -> str:
+        # It would put quotes around an argument that holds a space.
+        result = self.sandbox.run(self.command("run", resume=resume), stdin=prompt)
+        return result.stdout + result.stderr
+
+    def converse(self, *, resume: bool = False) -> Server:
+        return Server(self.sandbox, self.command(), resume=resume)
+
+    def terminal(self) -> Terminal:
+        terminal = self.sandbox.terminal(self.command())
+        terminal.wait_for(self.model_name)
+        return terminal
+
+    def time_readings(self, prompt: str) -> list[float]:
+        shutil.copy(Path(__file__).with_name("timed-opencode.mjs"), self.package)
+        manifest = self.package / "package.json"
+        manifest.write_text(manifest.read_text().replace("server.js", "timed-opencode.mjs"))
+        return [float(time) for time in re.findall(r"^spent (.+)$", self.run(prompt), re.MULTILINE)]
+
+    def pad_transcript(self, size: int) -> None:
+        """Puts copies of the session, and then a compaction, before its first message."""
+        file = self.sandbox.home / ".local/share/opencode/opencode.db"
+        with contextlib.closing(sqlite3.connect(file)) as database, database:
+            [session] = database.execute(
+                "SELECT id FROM session ORDER BY time_created DESC"
+            ).fetchone()
+            stored = database.execute(
+                "SELECT id, data FROM message WHERE session_id = ? ORDER BY id", [session]
+            )
+            select = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
+            said = [
+                (
+                    json.loads(info),
+                    [json.loads(part) for [part] in database.execute(select, [message])],
+                )
+                for message, info in stored.fetchall()
+            ]
+            copies = said * (size // len(json.dumps(said)))
+            summary = {"summary": True, "finish": "stop", "parentID": f"msg_0{len(copies):08}"}
+            copies.append((said[0][0], [{"type": "compaction", "auto": True}]))
+            copies.append((said[1][0] | summary, [{"type": "text", "text": SUMMARY}]))
+            for number, (info, parts) in enumerate(copies):
+                message, time = (
+                    f"msg_0{number:08}",
+                    said[0][0]["time"]["created"] - len(copies) + number,
+                )
+                data = json.dumps(info | {"time": {"created": time, "completed": time}})
+                database.execute(
+                    "INSERT INTO message VALUES (?, ?, ?, ?, ?)",
+                    [message, session, time, time, data],
+                )
+                database.executemany(
+                    "INSERT INTO part VALUES (?, ?, ?, ?, ?, ?)",
+                    [
+                        (
+                            f"prt_0{number:08}{index:04}",
+                            message,
+                            session,
+                            time,
+                            time,
+                            json.dumps(part),
+                        )
+                        for index, part in enumerate(parts)
+                    ],
+                )
+
+
+class OpenCodeOnAnthropic(OpenCode):
+    """With a model that binds its thinking to what came before it."""
+
+    protocol = "@ai-sdk/anthropic"
+    model_name = "claude-opus-5-5"

@@ -1,0 +1,90 @@
+"""`baton doctor` in a shell, with a real host on the PATH."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from claude_code import ClaudeCode
+from hermes import Hermes
+from installs import built
+from pi import OhMyPi, Pi
+from work import TASK
+
+OH_MY_PI = pytest.param(OhMyPi, marks=pytest.mark.oh_my_pi)
+DEAF = """
+    from hermes_cli.plugins import PluginManager
+
+    def register(context):
+        PluginManager.invoke_hook = lambda *_, **__: []
+"""
+
+
+def problems(host):
+    """Each with its fix."""
+    host.sandbox.add_to_path(Path(host.command()[0]).parent)
+    result = host.sandbox.run([built("release/baton"), "doctor", "--json"], check=False)
+    found = [f"{each['problem']} {each['fix']}" for each in json.loads(result.stdout)["problems"]]
+    assert result.returncode == bool(found)
+    return found
+
+
+def assert_names(host, *parts):
+    [problem] = problems(host)
+    assert all(part in problem for part in parts), problem
+
+
+def install(host):
+    """Returns the folder from which the host loads Baton."""
+    if not isinstance(host, ClaudeCode):
+        return host.add_baton().parent
+    shutil.copytree(built("packages/claude-code"), host.package)
+    host.sandbox.run([host.program, "plugin", "install", "baton", "--marketplace", host.package])
+    return host.package
+
+
+def deafen(host):
+    """Baton stays installed and enabled, and the host tells it nothing."""
+    if isinstance(host, Hermes):
+        host.add_plugin("deaf", DEAF)
+    elif isinstance(host, Pi):
+        host.arguments.append("--no-extensions")
+    else:
+        (host.package / "hooks/register.js").write_text("export function register() {}")
+
+
+@pytest.mark.parametrize("bare_host", [ClaudeCode, Hermes, Pi, OH_MY_PI], indirect=True)
+def test_doctor_follows_a_host_from_no_baton_to_one_that_has_broken(bare_host, sandbox):
+    host, fix = bare_host, f"`baton install {bare_host.name}`"
+    host.run(TASK)
+    assert_names(host, "has no Baton", fix)
+
+    folder = install(host)
+    assert problems(host) == []
+    host.run(TASK)
+    assert problems(host) == []
+
+    shutil.rmtree(sandbox.store)
+    deafen(host)
+    host.run(TASK)
+    assert_names(host, "hooks did not fire", fix)
+
+    shutil.rmtree(folder)
+    assert_names(host, "fails to load", fix)
+
+
+def test_doctor_names_a_claude_code_that_is_too_old(set_up):
+    claude = set_up(ClaudeCode)
+    claude.use_version("2.1.330")
+    install(claude)
+
+    assert_names(claude, "2.1.330 is too old", "`claude update`")
+
+
+def test_doctor_names_the_package_that_hermes_lacks(set_up):
+    hermes = set_up(Hermes)
+    install(hermes)
+    hermes.add_plugin("change", "import sys; sys.modules['wasmtime'] = None")
+
+    assert_names(hermes, "fails to load in Hermes: import of wasmtime", "`baton install hermes`")
