@@ -3,8 +3,8 @@ name: CI
 on:
   push:
     branches: [main]
-    tags: ["v*"]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -12,7 +12,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -22,26 +22,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
-      - run: tar -czf baton-dist.tar.gz dist
+      - run: tar -czf baton-dist.tar.gz dist && tar -czf packages.tar.gz target/packages
       - uses: actions/upload-artifact@v4
         with:
-          name: dist
-          path: |
-            baton-dist.tar.gz
-            dist/baton.wasm
-            dist/hermes/*.whl
-
-  release:
-    if: startsWith(github.ref, 'refs/tags/')
-    needs: test
-    runs-on: ubuntu-latest
-    permissions:
-      contents: write
-    steps:
-      - uses: actions/download-artifact@v4
-        with:
-          name: dist
-      - run: gh release create "$GITHUB_REF_NAME" --generate-notes baton-dist.tar.gz dist/baton.wasm dist/hermes/*.whl
-        env:
-          GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
+          name: built
+          path: "*.tar.gz"

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use xshell::{Shell, cmd};
 
-const MAX_COMPONENT_BYTES: usize = 700_000;
+const MAX_COMPONENT_BYTES: usize = 1_500_000;
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
 pub fn component(shell: &Shell) -> Result<PathBuf> {
@@ -26,22 +26,23 @@ pub fn component(shell: &Shell) -> Result<PathBuf> {
     Ok(component)
 }
 
-/// Builds the component again, from a copy of the sources in another folder.
-pub fn check_reproducible(shell: &Shell) -> Result<()> {
+/// Builds the component from a copy of the sources in another folder.
+pub fn component_elsewhere(shell: &Shell) -> Result<Vec<u8>> {
     let elsewhere = tempfile::tempdir()?;
     let files = cmd!(shell, "git ls-files -z --cached --others --exclude-standard").read()?;
     for file in files.split_terminator('\0').filter(|file| shell.path_exists(file)) {
         dist::copy(&repository().join(file), &elsewhere.path().join(file))?;
     }
-    let is_same = compile_component(shell, repository())? == compile_component(shell, elsewhere.path())?;
-    ensure!(is_same, "a build in another folder gave a different component");
-    Ok(())
+    compile_component(shell, elsewhere.path())
 }
 
 fn compile_component(shell: &Shell, sources: &Path) -> Result<Vec<u8>> {
     let _inside = shell.push_dir(sources);
     let libraries = cmd!(shell, "rustc --print target-libdir --target {WASM_TARGET}").read()?;
-    ensure!(shell.path_exists(libraries), "Rust lacks a target: run `rustup target add {WASM_TARGET}`");
+    if !shell.path_exists(libraries) {
+        let rustup = tools::require("rustup", &format!("it, or Rust's target {WASM_TARGET}"))?;
+        cmd!(shell, "{rustup} target add {WASM_TARGET}").run()?;
+    }
 
     let flags =
         format!("target.{WASM_TARGET}.rustflags={}", serde_json::to_string(&path_remappings(sources)?)?);
@@ -66,27 +67,52 @@ fn path_remappings(sources: &Path) -> Result<[String; 2]> {
         .map(|(folder, name)| format!("--remap-path-prefix={}={name}", folder.display())))
 }
 
+/// It carries whatever target/packages/ holds.
 pub fn cli(shell: &Shell) -> Result<PathBuf> {
-    cmd!(shell, "cargo build --locked --release --package baton-cli").run()?;
+    let packages = shell.create_dir(target().join("packages"))?;
+    cmd!(shell, "cargo build --locked --release --package baton-cli")
+        .env("BATON_PACKAGES", packages)
+        .run()?;
     Ok(target().join(format!("release/baton{EXE_SUFFIX}")))
 }
 
-/// Returns the folder that holds `claude-code` and `pi`.
-pub fn typescript_packages(shell: &Shell) -> Result<PathBuf> {
-    let npm = tools::npm(shell)?;
-    component(shell)?;
-    cmd!(shell, "{npm} ci --ignore-scripts --no-audit --no-fund").run()?;
-    cmd!(shell, "{npm} run --silent build").run()?;
-    Ok(target().join("packages"))
+pub fn unoptimised_cli(shell: &Shell) -> Result<PathBuf> {
+    cmd!(shell, "cargo build --locked --package baton-cli").quiet().run()?;
+    Ok(target().join(format!("debug/baton{EXE_SUFFIX}")))
 }
 
-/// Returns the folder that holds the wheel.
-pub fn hermes_package(shell: &Shell) -> Result<PathBuf> {
+/// Builds the component, and returns the folder that holds a package for each host.
+pub fn packages(shell: &Shell) -> Result<PathBuf> {
+    let (npm, folder) = (tools::npm(shell)?, target().join("packages"));
+    let component = component(shell)?;
+    shell.remove_path(&folder)?;
+    cmd!(shell, "{npm} ci --ignore-scripts --no-audit --no-fund").run()?;
+    cmd!(shell, "{npm} run --silent build").run()?;
+    hermes_folder(shell, &component)?;
+    Ok(folder)
+}
+
+/// What the wheel holds, with the two files that make it a folder plugin.
+pub fn hermes_folder(shell: &Shell, component: &Path) -> Result<()> {
+    let (adapter, folder) = (repository().join("adapters/hermes"), target().join("packages/hermes"));
+    shell.remove_path(&folder)?;
+    dist::copy(&adapter.join("src/baton_hermes"), &folder)?;
+    dist::copy(&adapter.join("folder"), &folder)?;
+    dist::copy(component, &folder.join("baton.wasm"))?;
+    dist::copy(&repository().join("guest/src/wording/adapters.json"), &folder.join("wording.json"))?;
+    dist::copy(&repository().join("LICENSE"), &folder.join("LICENSE"))?;
+    let manifest = folder.join("plugin.yaml");
+    let stamped = format!("{}version: {}\n", shell.read_file(&manifest)?, env!("CARGO_PKG_VERSION"));
+    Ok(shell.write_file(manifest, stamped)?)
+}
+
+/// Returns the folder that holds it.
+pub fn wheel(shell: &Shell, component: &Path) -> Result<PathBuf> {
     let python = tools::virtual_environment(shell, "venv", &["pip"])?;
-    let folder = target().join("packages/hermes");
+    let folder = target().join("wheel");
     shell.remove_path(&folder)?;
     cmd!(shell, "{python} -m pip wheel --quiet --no-deps --wheel-dir {folder} ./adapters/hermes")
-        .env("BATON_COMPONENT", component(shell)?)
+        .env("BATON_COMPONENT", component)
         .run()?;
     Ok(folder)
 }

@@ -1,6 +1,6 @@
 //! Gathers everything that ships into dist/.
 
-use crate::tools::repository;
+use crate::tools::{repository, target};
 use crate::{build, verify};
 use anyhow::Result;
 use std::env::consts::EXE_SUFFIX;
@@ -10,17 +10,21 @@ use walkdir::WalkDir;
 use xshell::Shell;
 
 pub fn run(shell: &Shell) -> Result<()> {
-    let component = build::component(shell)?;
+    let (packages, component) = (build::packages(shell)?, target().join("baton.wasm"));
     verify::run(&component)?;
-    let typescript = build::typescript_packages(shell)?;
+    let program = build::cli(shell)?;
     let contents = [
+        ("hermes", build::wheel(shell, &component)?),
+        ("hermes/baton", packages.join("hermes")),
         ("baton.wasm", component),
         ("baton.wit", repository().join("wit/baton.wit")),
         ("LICENSE", repository().join("LICENSE")),
-        ("claude-code", typescript.join("claude-code")),
-        ("pi", typescript.join("pi")),
-        ("hermes", build::hermes_package(shell)?),
-        (&format!("bin/baton{EXE_SUFFIX}"), build::cli(shell)?),
+        ("claude-code", packages.join("claude-code")),
+        ("opencode", packages.join("opencode")),
+        ("pi", packages.join("pi")),
+        ("codex", packages.join("codex")),
+        (&format!("codex/plugin/bin/baton{EXE_SUFFIX}"), program.clone()),
+        (&format!("bin/baton{EXE_SUFFIX}"), program),
     ];
     let dist = repository().join("dist");
     shell.remove_path(&dist)?;
@@ -32,12 +36,14 @@ pub fn run(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
-/// Copies a file, or a folder with all in it.
+/// Copies a file, or a folder with all in it but the bytecode that Python leaves.
 pub fn copy(source: &Path, destination: &Path) -> Result<()> {
     if source.is_dir() {
         for entry in fs::read_dir(source)? {
             let name = entry?.file_name();
-            copy(&source.join(&name), &destination.join(&name))?;
+            if name != "__pycache__" {
+                copy(&source.join(&name), &destination.join(&name))?;
+            }
         }
     } else {
         fs::create_dir_all(destination.parent().unwrap_or(destination))?;

@@ -2,10 +2,12 @@
 
 mod bench;
 mod build;
+mod demo;
 mod dist;
 mod eval;
 mod install;
 mod reference;
+mod release;
 mod test;
 mod tools;
 mod verify;
@@ -22,13 +24,16 @@ use std::process::ExitCode;
 enum Task {
     /// Build the component, target/baton.wasm
     Build,
-    /// Replay a session through the component, and print its timeline and brief
+    /// Replay a session, and print its timeline and brief
     Demo {
         /// A transcript [default: the bundled sample]
         file: Option<PathBuf>,
     },
     /// Run every lint and test, on the real hosts too
     Test {
+        /// Run only the lints, and the tests that need neither wasmtime nor a real host
+        #[arg(long, conflicts_with = "oh_my_pi")]
+        quick: bool,
         /// Test on oh-my-pi as well, which takes 1.3 GB
         #[arg(long)]
         oh_my_pi: bool,
@@ -46,13 +51,15 @@ enum Task {
     /// Build Baton, and install and enable it in a host
     Install {
         #[command(flatten)]
-        destination: install::Destination,
-        /// Take the package from this copy of dist/ instead of building it
+        arguments: install::Arguments,
+        /// Take the command from this copy of dist/ instead of building it
         #[arg(long, value_name = "FOLDER")]
         from: Option<PathBuf>,
     },
     /// Remove what `install` added
-    Uninstall(install::Destination),
+    Uninstall(install::Arguments),
+    /// Commit the packages in dist/ to the branch `release`, and print the release's notes
+    Release(release::Options),
     /// Measure Baton beside its peers
     Bench(bench::Options),
     /// Score briefs on a folder of your own sessions
@@ -63,13 +70,15 @@ fn run(task: Task) -> Result<()> {
     let shell = tools::shell()?;
     match task {
         Task::Build => build::component(&shell).map(drop),
-        Task::Demo { file } => reference::demo(&shell, file.as_deref()),
-        Task::Test { oh_my_pi } => test::run(&shell, oh_my_pi),
+        Task::Demo { file } => demo::run(&shell, file.as_deref()),
+        Task::Test { quick: true, .. } => test::quick(&shell),
+        Task::Test { oh_my_pi, .. } => test::full(&shell, oh_my_pi),
         Task::Conformance { arguments } => reference::conformance(&shell, &arguments),
         Task::Dist => dist::run(&shell),
         Task::Verify { file } => verify::run(&file),
-        Task::Install { destination, from } => install::install(&shell, &destination, from.as_deref()),
-        Task::Uninstall(destination) => install::uninstall(&shell, &destination),
+        Task::Install { arguments, from } => install::install(&shell, &arguments, from.as_deref()),
+        Task::Uninstall(arguments) => install::uninstall(&shell, &arguments),
+        Task::Release(options) => release::run(&shell, &options),
         Task::Bench(options) => bench::run(&shell, &options),
         Task::Eval(options) => eval::run(&shell, &options),
     }

@@ -1,46 +1,89 @@
-//! Every lint and test. What they need beyond the prerequisites is installed in the checkout.
+//! The lints and the tests. What they need beyond the prerequisites is installed in the checkout.
 
 use crate::tools::{self, target};
 use crate::{build, dist};
 use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::Instant;
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 
-pub fn run(shell: &Shell, oh_my_pi: bool) -> Result<()> {
+type Check<'a> = (&'static str, Cmd<'a>);
+
+/// Leaves out wasmtime, which takes longer to build than all the rest.
+const WITHOUT_WASMTIME: &[&str] = &["--no-default-features"];
+
+pub fn quick(shell: &Shell) -> Result<()> {
+    let (npm, python) = (tools::npm(shell)?, python(shell)?);
+    cmd!(shell, "{npm} install --ignore-scripts --no-audit --no-fund --no-save --silent").run()?;
+
+    let mut checks = lints(shell, &npm, &python, WITHOUT_WASMTIME);
+    checks.push(rust_tests(shell, WITHOUT_WASMTIME));
+    run_all(&checks)
+}
+
+pub fn full(shell: &Shell, oh_my_pi: bool) -> Result<()> {
     let npm = tools::npm(shell)?;
     tools::require("git", "git, which the tests of installs need")?;
     tools::require("tmux", "tmux, which the tests in a terminal need")?;
-    let python = tools::virtual_environment(shell, "venv", &["--requirement", "xtask/requirements.txt"])?;
+    let python = python(shell)?;
 
-    eprintln!("\n== Building the packages");
-    dist::run(shell)?;
+    eprintln!("\n== Building the packages, and the component again in another folder");
+    build_twice(shell)?;
     shell.set_var("BATON_COMPONENT", target().join("baton.wasm"));
 
     let large_hosts = oh_my_pi.then_some("--oh-my-pi");
-    let checks: [(&str, &dyn Fn() -> Result<()>); _] = [
-        ("rustfmt", &|| Ok(cmd!(shell, "cargo fmt --all --check").run()?)),
-        ("ruff's format", &|| Ok(cmd!(shell, "{python} -m ruff format --check").run()?)),
-        ("ruff", &|| Ok(cmd!(shell, "{python} -m ruff check").run()?)),
-        ("mypy", &|| Ok(cmd!(shell, "{python} -m mypy").run()?)),
-        ("biome", &|| Ok(cmd!(shell, "{npm} run --silent lint").run()?)),
-        ("tsc", &|| Ok(cmd!(shell, "{npm} run --silent typecheck").run()?)),
-        ("clippy", &|| {
-            Ok(cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?)
-        }),
-        ("reproducible build", &|| build::check_reproducible(shell)),
-        ("Rust tests", &|| Ok(cmd!(shell, "cargo test --locked --workspace --no-fail-fast").run()?)),
-        (
-            "real hosts",
-            &|| Ok(cmd!(shell, "{python} -m pytest host-test/real-hosts {large_hosts...}").run()?),
-        ),
-    ];
+    let mut checks = lints(shell, &npm, &python, &[]);
+    checks.push(rust_tests(shell, &[]));
+    let real_hosts = cmd!(shell, "{python} -m pytest host-test/real-hosts --numprocesses 2 {large_hosts...}");
+    checks.push(("real hosts", real_hosts));
+    run_all(&checks)
+}
 
+/// Each build ends in minutes of work on one core, so the two run side by side.
+fn build_twice(shell: &Shell) -> Result<()> {
+    let component = shell.read_binary_file(build::component(shell)?)?;
+    let own_shell = shell.clone();
+    thread::scope(|scope| {
+        let second = scope.spawn(move || build::component_elsewhere(&own_shell));
+        dist::run(shell)?;
+        let is_same = second.join().expect("the second build panicked")? == component;
+        ensure!(is_same, "a build in another folder gave a different component");
+        Ok(())
+    })
+}
+
+fn python(shell: &Shell) -> Result<PathBuf> {
+    tools::virtual_environment(shell, "venv", &["--requirement", "xtask/requirements.txt"])
+}
+
+fn lints<'a>(shell: &'a Shell, npm: &Path, python: &Path, features: &[&str]) -> Vec<Check<'a>> {
+    vec![
+        ("rustfmt", cmd!(shell, "cargo fmt --all --check")),
+        ("ruff's format", cmd!(shell, "{python} -m ruff format --check")),
+        ("ruff", cmd!(shell, "{python} -m ruff check")),
+        ("mypy", cmd!(shell, "{python} -m mypy")),
+        ("biome", cmd!(shell, "{npm} run --silent lint")),
+        ("tsc", cmd!(shell, "{npm} run --silent typecheck")),
+        (
+            "clippy",
+            cmd!(shell, "cargo clippy --locked --workspace --all-targets {features...} -- -D warnings"),
+        ),
+    ]
+}
+
+fn rust_tests<'a>(shell: &'a Shell, features: &[&str]) -> Check<'a> {
+    ("Rust tests", cmd!(shell, "cargo test --locked --workspace --no-fail-fast {features...}"))
+}
+
+/// Goes on after a failure, so that one run shows them all.
+fn run_all(checks: &[Check]) -> Result<()> {
     let mut summary = String::new();
     let mut failures = Vec::new();
     for (index, (name, check)) in checks.iter().enumerate() {
         eprintln!("\n== {} of {}: {name}", index + 1, checks.len());
         let start = Instant::now();
-        let result = check().inspect_err(|error| eprintln!("error: {error:#}"));
+        let result = check.run().inspect_err(|error| eprintln!("error: {error:#}"));
         let verdict = if result.is_ok() { "passed" } else { "FAILED" };
         summary += &format!("{verdict}  {name} ({} s)\n", start.elapsed().as_secs());
         failures.extend(result.is_err().then_some(*name));

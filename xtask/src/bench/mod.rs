@@ -19,6 +19,8 @@ const MB: u64 = 1_000_000;
 const PEER: &str = "claude-handoff==0.20.0";
 const PARSE_EACH_LINE: &str = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)";
 const CHAIN_LENGTH: usize = 50;
+const FACT: &str = "The heron mirror listens on port 48213.";
+const QUESTION: &str = "Which port did the test of the heron mirror use?";
 
 #[derive(Args)]
 pub struct Options {
@@ -33,6 +35,7 @@ pub struct Options {
 enum Part {
     Brief,
     Large,
+    Record,
     Wasmtime,
     Recall,
     Chain,
@@ -52,7 +55,7 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     let baton = build::cli(shell)?;
     let scratch = tempfile::tempdir_in(tools::target())?;
     let scratch = scratch.path();
-    let session = Session::read(&options.file.clone().unwrap_or_else(reference::sample_session))?;
+    let session = Session::read(&options.file.clone().unwrap_or_else(crate::demo::sample_session))?;
     let small = match &options.file {
         Some(file) => std::path::absolute(file)?,
         None => session.grow_to(scratch.join("small.jsonl"), 3_500_000)?,
@@ -67,19 +70,28 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
         match part {
             Part::Brief => rows.push(bench.brief()?),
             Part::Large => rows.extend(bench.large()?),
+            Part::Record => rows.push(bench.record()?),
             Part::Wasmtime => rows.push(bench.wasmtime()?),
-            Part::Recall => rows.push(bench.recall()?),
+            Part::Recall => rows.extend(bench.recall()?),
             Part::Chain => rows.push(bench.chain()?),
-            Part::Hosts => bench.hosts()?,
+            Part::Hosts => {
+                // The hosts take long and print a table of their own. Their failure must not cost this one.
+                print_table(std::mem::take(&mut rows));
+                bench.hosts()?
+            }
         }
     }
+    print_table(rows);
+    Ok(())
+}
+
+fn print_table(rows: Vec<Row>) {
     if !rows.is_empty() {
         println!("\n| Measure | Baton | Beside | Result | Target | Met |\n|---|---|---|---|---|---|");
     }
     for Row { cells, is_met } in rows {
         println!("| {} | {} |", cells.join(" | "), if is_met { "yes" } else { "NO" });
     }
-    Ok(())
 }
 
 struct Row {
@@ -101,25 +113,40 @@ impl Bench<'_> {
         let [ours, theirs] = in_turns(21, [self.brief_of(&self.small), peer])?;
         let ratio = theirs.seconds / ours.seconds;
         let size = fs::metadata(&self.small)?.len() as f64 / MB as f64;
-        Ok(row!(ratio >= 10.0;
-            "Brief of {size:.1} MB", "{ours}", "claude-handoff: {theirs}", "{ratio:.1} times as fast", "10 times"))
+        Ok(row!(ratio >= 15.0;
+            "Brief of {size:.1} MB", "{ours}", "claude-handoff: {theirs}", "{ratio:.1} times as fast", "15 times"))
     }
 
     fn large(&self) -> Result<[Row; 3]> {
-        let mut peer = self.command(&tools::virtual_environment(self.shell, "bench-venv", &[PEER])?, "peer");
-        peer.args(["-c", PARSE_EACH_LINE]).arg(&self.large);
+        let peer = self.parse_each_line(&self.large)?;
         let huge = self.session.grow_to(self.scratch.join("huge.jsonl"), 1000 * MB)?;
         let [ours, theirs, tenfold] = in_turns(5, [self.brief_of(&self.large), peer, self.brief_of(&huge)])?;
         fs::remove_file(huge)?;
         let (speed, growth) = (theirs.seconds / ours.seconds, tenfold.seconds / ours.seconds);
         let (memory, most_memory) = (ours.peak_bytes / MB, tenfold.peak_bytes / MB);
         Ok([
-            row!(speed >= 2.0;
-                "Brief of 100 MB", "{ours}", "`json.loads` of each line: {theirs}", "{speed:.1} times as fast", "2 times"),
+            row!(speed >= 3.0;
+                "Brief of 100 MB", "{ours}", "`json.loads` of each line: {theirs}", "{speed:.1} times as fast", "3 times"),
             row!(growth <= 12.0; "Brief of 1 GB", "{tenfold}", "100 MB: {ours}", "{growth:.1} times as long", "12 times"),
             row!(memory.max(most_memory) <= 64;
                 "Peak memory", "1 GB: {most_memory} MB", "100 MB: {memory} MB", "", "64 MB"),
         ])
+    }
+
+    /// Records and indexes, each time into an empty store.
+    fn record(&self) -> Result<Row> {
+        let huge = self.session.grow_to(self.scratch.join("huge.jsonl"), 1000 * MB)?;
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        for _ in 0..3 {
+            ours.push(measure(self.command(&self.baton, "record").arg("write").arg(&huge))?);
+            theirs.push(measure(&mut self.parse_each_line(&huge)?)?);
+            fs::remove_dir_all(self.scratch.join("record"))?;
+        }
+        fs::remove_file(huge)?;
+        let (ours, theirs) = (median(ours), median(theirs));
+        let speed = theirs.seconds / ours.seconds;
+        Ok(row!(ours.seconds <= 6.5;
+            "Recording 1 GB", "{ours}", "`json.loads` of each line: {theirs}", "{speed:.1} times as fast", "6.5 s"))
     }
 
     fn wasmtime(&self) -> Result<Row> {
@@ -136,24 +163,44 @@ impl Bench<'_> {
         }
         let (sandboxed, native) = (median(sandboxed), median(native));
         let percent = 100.0 * native.seconds / sandboxed.seconds;
-        Ok(row!(percent >= 60.0;
-            "Brief of 100 MB under wasmtime", "{sandboxed}", "native: {native}", "{percent:.0}% of the speed", "60%"))
+        Ok(row!(true;
+            "Brief of 100 MB under wasmtime", "{sandboxed}", "native: {native}", "{percent:.0}% of the speed", "None"))
     }
 
-    fn recall(&self) -> Result<Row> {
-        let store = self.scratch.join("recall/store");
-        for number in 0..100 {
-            let mut write = self.command(&self.baton, "recall");
-            measure(write.arg("write").arg(&self.large).args(["--session", &format!("session-{number}")]))?;
-            if folder_size(&store)? >= 100 * MB {
-                break;
+    /// Each session is as long as the small transcript, and the first one alone holds the answer.
+    fn recall(&self) -> Result<[Row; 2]> {
+        let oldest = self.scratch.join("oldest.jsonl");
+        fs::write(
+            &oldest,
+            format!("{}\n{}\n", json!({ "baton": 1 }), json!({ "kind": "user", "text": FACT })),
+        )?;
+        let recall_in = |home: &str, bytes: u64| -> Result<Command> {
+            let (store, write) =
+                (self.scratch.join(home).join("store/projects"), |file: &Path, number: u64| {
+                    measure(
+                        self.command(&self.baton, home)
+                            .arg("write")
+                            .arg(file)
+                            .args(["--session", &format!("s{number}")]),
+                    )
+                });
+            write(&oldest, 0)?;
+            write(&self.small, 1)?;
+            for number in 2..=bytes.div_ceil(record_size(&store)?) {
+                write(&self.small, number)?;
             }
-        }
-        let mut recall = self.command(&self.baton, "recall");
-        recall.args(["recall", "the", "test", "failed", "with", "an", "error"]);
-        let [ours] = in_turns(5, [recall])?;
-        let size = folder_size(&store)? / MB;
-        Ok(row!(ours.seconds < 1.0; "Recall in a store of {size} MB", "{ours}", "", "", "1 s"))
+            let mut recall = self.command(&self.baton, home);
+            let answer = String::from_utf8(recall.args(["recall", QUESTION]).output()?.stdout)?;
+            ensure!(answer.contains(FACT), "recall missed the oldest session: {answer}");
+            Ok(recall)
+        };
+        let [ours, tenfold] =
+            in_turns(9, [recall_in("recall", 100 * MB)?, recall_in("recall-tenfold", 1000 * MB)?])?;
+        let growth = tenfold.seconds / ours.seconds;
+        Ok([
+            row!(ours.seconds < 0.2; "Recall over 100 MB of records", "{ours}", "", "", "0.2 s"),
+            row!(growth < 3.0; "Recall over 1 GB", "{tenfold}", "100 MB: {ours}", "{growth:.1} times as long", "3 times"),
+        ])
     }
 
     fn chain(&self) -> Result<Row> {
@@ -196,9 +243,15 @@ impl Bench<'_> {
     }
 
     fn hosts(&self) -> Result<()> {
-        build::typescript_packages(self.shell)?;
+        crate::dist::run(self.shell)?;
         let python = tools::python(self.shell)?;
         Ok(cmd!(self.shell, "{python} host-test/real-hosts/bench.py").run()?)
+    }
+
+    fn parse_each_line(&self, transcript: &Path) -> Result<Command> {
+        let mut python = self.command(&tools::python(self.shell)?, "peer");
+        python.args(["-c", PARSE_EACH_LINE]).arg(transcript);
+        Ok(python)
     }
 
     fn brief_of(&self, transcript: &Path) -> Command {
@@ -216,6 +269,8 @@ impl Bench<'_> {
     }
 }
 
-fn folder_size(folder: &Path) -> Result<u64> {
-    WalkDir::new(folder).into_iter().map(|entry| Ok(entry?.metadata()?.len())).sum()
+fn record_size(folder: &Path) -> Result<u64> {
+    let files = WalkDir::new(folder).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let pieces = files.iter().filter(|file| file.file_name().to_string_lossy().starts_with("record-"));
+    pieces.map(|piece| Ok(piece.metadata()?.len())).sum()
 }

@@ -7,6 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 const ID_STARTS: [&str; 5] = ["uuid\":\"", "Uuid\":\"", "UUID\":\"", "\"msg_", "\"toolu_"];
+const TIME_START: &str = "\"timestamp\":\"";
 const NO_PARENT: &str = "\"parentUuid\":null";
 
 pub struct Session {
@@ -28,7 +29,7 @@ impl Session {
         let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
         let last = text.lines().rev().find_map(|line| serde_json::from_str::<Row>(line).ok());
         let last = last.with_context(|| format!("{} is not a Claude Code transcript", file.display()))?;
-        Ok(Self { rows: format!("{}\n", text.trim_end()), last_id: last.uuid })
+        Ok(Self { rows: format!("{}\n", at_one_time(text.trim_end())), last_id: last.uuid })
     }
 
     pub fn copies(&self) -> Copies<'_> {
@@ -39,6 +40,15 @@ impl Session {
         self.copies().append(&file, bytes)?;
         Ok(file)
     }
+}
+
+/// A prompt that comes again with its earlier time is known for a copy, and its turn would not be read.
+fn at_one_time(rows: &str) -> String {
+    let mut parts = rows.split(TIME_START);
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |rows, part| {
+        rows + TIME_START + "2026-01-01T00:00:00.000Z" + part.trim_start_matches(|c| c != '"')
+    })
 }
 
 impl Copies<'_> {

@@ -2,6 +2,7 @@
 
 mod plants;
 mod session;
+mod story;
 
 use crate::build;
 use anyhow::{Result, ensure};
@@ -70,6 +71,7 @@ impl Eval<'_> {
         let last = rows[prompts[prompts.len() - 1]].prompt.iter().flat_map(|prompt| prompt.lines()).next();
         let opening: String = last.unwrap_or_default().chars().take(100).collect();
         self.count("Briefs within budget", [brief.chars().count() <= self.budget]);
+        self.count("Briefs that fill nine tenths of it", [brief.chars().count() >= self.budget * 9 / 10]);
         self.count("Last prompts kept", [brief.contains(opening.trim())]);
 
         let store = tempfile::tempdir_in(self.scratch)?;
@@ -114,15 +116,17 @@ impl Eval<'_> {
         cuts.dedup();
         for cut in cuts.into_iter().filter(|cut| *cut > prompts[0]) {
             let (before, after) = rows.split_at(cut);
-            let needed = needed_names(before, after, true);
             let tail: Vec<char> =
                 before.iter().rev().flat_map(|row| row.text.chars().rev()).take(self.budget).collect();
-            self.count_names("Names needed next, in the brief", &needed, &self.brief(before, self.budget)?);
-            self.count_names(
-                "Names needed next, in a plain tail",
-                &needed,
-                &tail.iter().rev().collect::<String>(),
-            );
+            let (brief, tail) = (self.brief(before, self.budget)?, tail.iter().rev().collect::<String>());
+            let (answers, outputs) = (story::answers(before), story::outputs(before));
+            self.count("Turns' answers, in the brief", story::found(&answers, &brief));
+            self.count("Turns' answers, in a plain tail", story::found(&answers, &tail));
+            self.count("Ends of the last commands' output, in the brief", story::found(&outputs, &brief));
+            self.count("Ends of the last commands' output, in a plain tail", story::found(&outputs, &tail));
+            let needed = needed_names(before, after, true);
+            self.count_names("Names needed next, in the brief", &needed, &brief);
+            self.count_names("Names needed next, in a plain tail", &needed, &tail);
         }
         Ok(())
     }

@@ -16,6 +16,10 @@ pub struct Row {
     pub prompt: Option<String>,
     /// What the host's model wrote at a compaction.
     pub summary: Option<String>,
+    /// What the agent said.
+    pub reply: Option<String>,
+    /// What a shell command printed.
+    pub output: Option<String>,
     /// All that the model saw or wrote.
     pub text: String,
     pub names: Names,
@@ -63,6 +67,11 @@ impl Row {
             && value["planContent"].is_null()
             && !NOT_TYPED.iter().any(|start| said.trim_start().starts_with(start));
         row.prompt = Some(said.trim().to_owned()).filter(|prompt| is_typed && !prompt.is_empty());
+        row.reply = Some(said.clone()).filter(|said| role == "assistant" && !said.trim().is_empty());
+        row.output = match value["message"]["toolName"].as_str() {
+            Some(tool) => (tool == "bash").then(|| said.clone()),
+            None => results.first().filter(|_| value["toolUseResult"]["stdout"].is_string()).cloned(),
+        };
         row.calls = arguments.iter().map(|arguments| names(arguments)).collect();
         row.text = [vec![said], results, arguments].concat().join("\n");
         row.names = names(&row.text);

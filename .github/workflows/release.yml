@@ -1,0 +1,83 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+env:
+  GH_TOKEN: ${{ github.token }}
+
+jobs:
+  test:
+    uses: ./.github/workflows/ci.yml
+
+  commands:
+    needs: test
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { target: x86_64-unknown-linux-musl, system: ubuntu-latest }
+          - { target: aarch64-unknown-linux-musl, system: ubuntu-24.04-arm }
+          - { target: universal-apple-darwin, system: macos-latest }
+          - { target: x86_64-pc-windows-msvc, system: windows-latest }
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: cargo xtask test --quick
+      - uses: actions/download-artifact@v4
+        with:
+          name: built
+      - run: tar -xzf packages.tar.gz
+      # SQLite, which holds OpenCode's sessions, is compiled from C.
+      - if: endsWith(matrix.target, 'musl')
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
+      # This builds and archives. Nothing is uploaded until every system has passed.
+      - uses: taiki-e/upload-rust-binary-action@v1
+        id: build
+        with:
+          bin: baton
+          target: ${{ matrix.target }}
+          manifest-path: adapters/cli/Cargo.toml
+          build-tool: cargo
+          checksum: sha256
+          dry-run: true
+        env:
+          BATON_PACKAGES: ${{ github.workspace }}/target/packages
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: ${{ steps.build.outputs.archive }}.*
+          if-no-files-found: error
+
+  publish:
+    needs: commands
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/download-artifact@v4
+        with:
+          path: downloads
+          merge-multiple: true
+      - run: |
+          tar -xzf downloads/baton-dist.tar.gz
+          git config user.name "github-actions[bot]"
+          git config user.email "github-actions[bot]@users.noreply.github.com"
+          cargo xtask release --tag "$GITHUB_REF_NAME" --url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" > notes.md
+          git push origin release
+          gh release create "$GITHUB_REF_NAME" --notes-file notes.md --generate-notes \
+            downloads/baton-* dist/baton.wasm dist/hermes/*.whl
