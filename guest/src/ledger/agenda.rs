@@ -23,6 +23,9 @@ pub struct Agenda {
     #[serde(default)]
     pub plan_file: Option<String>,
     pub jobs: Vec<Job>,
+    /// A job's report can come after its end, and gives only its id.
+    #[serde(default)]
+    ended_jobs: Vec<Job>,
     #[serde(default)]
     pub is_in_plan_mode: bool,
     /// In a session that no user types in: the first and the latest message of other agents, each with its sender.
@@ -114,7 +117,13 @@ impl Agenda {
     }
 
     pub fn end_job(&mut self, id: &str) {
-        self.jobs.retain(|job| job.id != id);
+        self.ended_jobs.extend(self.jobs.extract_if(.., |job| job.id == id));
+        super::keep_last(&mut self.ended_jobs, MAX_JOBS);
+    }
+
+    /// The call that started the job, in a line.
+    pub fn job_label(&self, id: &str) -> Option<&str> {
+        self.ended_jobs.iter().chain(&self.jobs).rfind(|job| job.id == id).map(|job| job.label.as_str())
     }
 
     pub fn end_jobs_named_in(&mut self, report: &str) {

@@ -29,7 +29,7 @@ use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN};
 use agenda::Agenda;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use story::{Item, Kind};
+use story::{CALL_MARK, Item, Kind};
 use words::Utterance;
 
 const MAX_INHERITED_CHARS: usize = 30_000;
@@ -190,7 +190,12 @@ impl Ledger {
     }
 
     fn reported(&mut self, text: String, sender: &Sender) {
-        let label = sender_label(sender);
+        let mut label = sender_label(sender);
+        if let Sender::Job(id) = sender
+            && let Some(call) = self.agenda.job_label(id)
+        {
+            label = format!("{label}{CALL_MARK}{})", one_line(call, 100));
+        }
         // In a teammate's own session nobody types, and the lead's messages are the requests.
         if matches!(sender, Sender::Agent(_)) && self.words.is_empty() {
             self.agenda.assign(&label, &text);

@@ -9,6 +9,8 @@ use std::borrow::Cow;
 
 /// Parts a call from how it ended, in an item's label.
 pub const OUTCOME_MARK: &str = " → ";
+/// Parts a job from the call that started it, in a report's label.
+pub const CALL_MARK: &str = " (";
 /// More than twice the largest automatic budget.
 const MAX_WIDTH: usize = 150_000;
 /// What an item takes in the store beyond its text.
@@ -116,7 +118,11 @@ impl Story {
     pub fn has_lately_reported(&self, sender: &str, text: &str) -> bool {
         let Item { body, .. } = Item::new(0, None, Kind::Report, String::new(), text);
         let mut reports = self.items.iter().rev().take(200).filter(|item| item.kind == Kind::Report);
-        reports.any(|report| report.label == sender && report.body == body)
+        // A quick job can report before its call has returned, and again afterwards.
+        let is_bare_or_has_call = |rest: &str| rest.is_empty() || rest.starts_with(CALL_MARK);
+        reports.any(|report| {
+            report.label.strip_prefix(sender).is_some_and(is_bare_or_has_call) && report.body == body
+        })
     }
 
     pub fn bound(&mut self) {

@@ -221,8 +221,28 @@ fn subagents_report_is_told_from_its_start_whether_polled_or_announced() {
     announced.queue("enqueue", &notice).queue("remove", "");
 
     for session in [polled, announced] {
-        has(&session.brief(), &["Report from job a5:\n> The reduced rate is wrong."]);
+        has(&session.brief(), &["Report from job a5 (Agent Review):\n> The reduced rate is wrong."]);
         lacks(&open_work(&session), &["a5"]);
+    }
+}
+
+#[test]
+fn report_that_is_queued_and_then_delivered_is_told_once() {
+    let notice =
+        "<task-notification><task-id>b7</task-id><summary>Labels printed</summary></task-notification>";
+    for is_quicker_than_its_call in [false, true] {
+        let mut session = asked("Print the labels.");
+        session.bash("make labels");
+        if is_quicker_than_its_call {
+            session.queue("enqueue", notice);
+        }
+        session.gives("Running.").with("toolUseResult", json!({ "backgroundTaskId": "b7" }));
+        if !is_quicker_than_its_call {
+            session.queue("enqueue", notice);
+        }
+        session.queue("dequeue", "").user(notice);
+
+        assert_eq!(session.brief().matches("Report from job b7").count(), 1);
     }
 }
 
