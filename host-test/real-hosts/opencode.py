@@ -168,6 +168,12 @@ class OpenCode(Host):
         (self.settings / "tui.json").write_text(json.dumps({"plugin": [str(self.package)]}))
         return self.package / "baton.core.wasm"
 
+    def add_idle_plugin(self) -> bool:
+        self.add_baton().unlink()
+        idle = 'export default { id: "idle", server: async () => ({}) };'
+        (self.package / "server.js").write_text(idle)
+        return True
+
     def shell_call(self, command: str) -> Call:
         return Call("bash", {"command": command})
 

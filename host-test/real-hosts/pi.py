@@ -124,6 +124,11 @@ class Pi(Host):
         self.enable()
         return self.package / "baton.core.wasm"
 
+    def add_idle_plugin(self) -> bool:
+        self.add_baton().unlink()
+        (self.package / "index.js").write_text("export default () => {};")
+        return True
+
     def enable(self) -> None:
         self.sandbox.run([*self.program, "install", self.package])
 
