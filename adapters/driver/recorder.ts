@@ -27,8 +27,13 @@ export class Recorder {
 
   /** Resolves once what is new is on record, or a long transcript has made a start. Never rejects. */
   async record(session: string, progress: Progress, host: Host): Promise<void> {
+    this.#lane(session).wanted = { progress, host };
+    await this.finish(session);
+  }
+
+  /** Waits for the recording under way and for the one that was asked for, but not for all of a long transcript. */
+  async finish(session: string): Promise<void> {
     const lane = this.#lane(session);
-    lane.wanted = { progress, host };
     await lane.recording;
     await this.#advance(session, lane);
   }

@@ -12,7 +12,7 @@ import { outgoing } from "./outgoing.ts";
 import { applyOverlay } from "./overlay.ts";
 import { Pi, type PiApi } from "./pi.ts";
 import { noteLoaded } from "./successor.ts";
-import { awaitingCommand, idleRoutes, Task } from "./task.ts";
+import { awaitingCommand, finishRecording, idleRoutes, Task } from "./task.ts";
 
 export default async function baton(api: Api): Promise<void> {
   const fork = detectFork(api);
@@ -36,7 +36,11 @@ export default async function baton(api: Api): Promise<void> {
   whenFit(fork, fork.lastContextEvent, ({ messages }: { messages: Message[] }, ctx) => ({
     messages: outgoing(ctx.sessionManager, messages),
   }));
-  api.on("session_shutdown", (_, ctx) => sendTurn(fork, ctx, { tag: "ended" }));
+  api.on("session_shutdown", async (_, ctx) => {
+    await sendTurn(fork, ctx, { tag: "ended" });
+    // oh-my-pi does not wait for `agent_end`, and any of the hosts may be quit straight after it.
+    await finishRecording(ctx);
+  });
   await fork.prepare?.();
 }
 

@@ -46,6 +46,9 @@ const store = new Store(nodeFiles, storePath);
 /** Tasks that wait for a command's context, by the one-time argument of that command. */
 export const awaitingCommand = new Map<string, (ctx: CommandContext) => Promise<void>>();
 
+export const finishRecording = (ctx: Context): Promise<void> =>
+  guest.finish(ctx.sessionManager.getSessionId());
+
 /** The routes that are open while no run is under way. */
 export function idleRoutes({ api }: Fork, ctx: Context): Routes {
   return {
