@@ -84,6 +84,7 @@ class Pi(Host):
     recall_tool = "baton_recall"
     folder: ClassVar[str] = ".pi"
     last_event: ClassVar[str] = "agent_settled"
+    inputs: ClassVar[tuple[str, ...]] = ("text", "image")
 
     @classmethod
     def install(cls) -> Path:
@@ -106,7 +107,7 @@ class Pi(Host):
 
     def models(self) -> Json:
         limits = {"contextWindow": self.model.window, "maxTokens": 16_384, "reasoning": True}
-        limits["input"] = ["text", "image"]
+        limits["input"] = self.inputs
         provider = {
             "baseUrl": f"{self.model.url}/v1",
             "api": "openai-completions",
@@ -202,6 +203,8 @@ class OhMyPi(Pi):
     name = "oh-my-pi"
     folder = ".omp"
     last_event = "agent_end"
+    # For a model that sees, it compacts into images, and the tests would see no request for a summary.
+    inputs = ("text",)
 
     @classmethod
     def install(cls) -> Path:

@@ -122,7 +122,7 @@ def test_resumed_session_starts_from_the_brief(host, model):
 def test_linked_project_settings_apply_and_the_gauge_counts_the_reply(host, model, sandbox):
     (sandbox.root / "team.json").write_text('{"threshold": "123k"}')
     (sandbox.project / ".baton.json").symlink_to(sandbox.root / "team.json")
-    model.script(Batch([], "word " * 4_000, tokens=40_000))
+    model.script(Batch([], filler("essay")[:20_000], tokens=40_000))
     conversation = host.converse()
     conversation.send("Write at length.")
 
