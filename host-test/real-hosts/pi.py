@@ -203,7 +203,7 @@ class OhMyPi(Pi):
     name = "oh-my-pi"
     folder = ".omp"
     last_event = "agent_end"
-    # For a model that sees, it compacts into images, and the tests would see no request for a summary.
+    # For a model that sees, it compacts into images and sends no request for a summary.
     inputs = ("text",)
 
     @classmethod
