@@ -45,7 +45,7 @@ class Rpc:
         start = len(self.process.events)
         self.request("prompt", message=text)
         if text.startswith("/"):
-            self.wait_for(shown, since=start)
+            self.wait_for(could_answer_a_command, since=start)
         else:
             self.wait_for(lambda event: event["type"] == self._last_event, since=start)
         wait_for(self._is_idle, "the host to be idle")
@@ -68,6 +68,12 @@ class Rpc:
 
     def close(self) -> None:
         self.process.close()
+
+
+def could_answer_a_command(event: Json) -> bool:
+    """The first recording, which runs in the background, may give its notice at any moment."""
+    text = shown(event)
+    return bool(text) and not text.startswith("Baton records your sessions")
 
 
 def shown(event: Json) -> str:
