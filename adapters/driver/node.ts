@@ -11,7 +11,7 @@ export const storePath = resolve(storeFolder(process.env.BATON_HOME, homedir()))
 /** Makes an instance from the module that lies beside the bundle. */
 export async function loadPolicy(): Promise<Policy> {
   const core = await readFile(new URL("baton.core.wasm", import.meta.url));
-  return instantiatePolicy(new WebAssembly.Module(core));
+  return instantiatePolicy(await WebAssembly.compile(core));
 }
 
 /** This process's `BATON_` variables. */

@@ -1,6 +1,7 @@
 /** What the sessions of one working folder share. */
 
 import { Driver } from "../../driver/driver.ts";
+import { loadPolicy } from "../../driver/node.ts";
 import { Recorder } from "../../driver/recorder.ts";
 import type { Client } from "./api.ts";
 import { Backend } from "./backend.ts";
@@ -23,5 +24,6 @@ export class Instance {
   constructor(client: Client) {
     this.backend = new Backend(client);
     this.sideRequests = new SideRequests(this.backend);
+    void this.driver.preload({ load: loadPolicy });
   }
 }

@@ -12,9 +12,10 @@ import { outgoing } from "./outgoing.ts";
 import { applyOverlay } from "./overlay.ts";
 import { Pi, type PiApi } from "./pi.ts";
 import { noteLoaded } from "./successor.ts";
-import { awaitingCommand, finishRecording, idleRoutes, Task } from "./task.ts";
+import { awaitingCommand, finishRecording, idleRoutes, preload, Task } from "./task.ts";
 
 export default async function baton(api: Api): Promise<void> {
+  preload();
   const fork = detectFork(api);
   noteLoaded(fork);
   registerCommand(fork);

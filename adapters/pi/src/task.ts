@@ -46,6 +46,8 @@ const store = new Store(nodeFiles, storePath);
 /** Tasks that wait for a command's context, by the one-time argument of that command. */
 export const awaitingCommand = new Map<string, (ctx: CommandContext) => Promise<void>>();
 
+export const preload = (): void => void driver.preload({ load: loadPolicy });
+
 export const finishRecording = (ctx: Context): Promise<void> =>
   guest.finish(ctx.sessionManager.getSessionId());
 
