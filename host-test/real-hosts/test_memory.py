@@ -1,6 +1,8 @@
 """What one host's session said reaches the repository's others."""
 
+import shutil
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +11,7 @@ from codex import Codex
 from hermes import Hermes
 from installs import built
 from opencode import OpenCode
-from pi import Pi
+from pi import OhMyPi, Pi
 from sandbox import end, wait_for
 from wire import Call, Refuse, Say
 from work import filler
@@ -148,6 +150,23 @@ def test_session_is_on_record_once_unless_remember_is_off(host, model, remember)
     record = stored(host.sandbox)
     counts = [record.count(text) for text in (FACT, "The uploads are moved.", "Nothing is left.")]
     assert counts == [remember == "on"] * 3
+
+
+@pytest.mark.parametrize("kind", [Pi, pytest.param(OhMyPi, marks=pytest.mark.oh_my_pi)])
+def test_last_reply_is_on_record_though_the_host_exits_first(set_up, sandbox, model, kind):
+    host = with_baton(set_up, kind)
+    wrapper = shutil.copy(Path(__file__).with_name("exits-early.mjs"), host.package)
+    host.arguments += ["--no-extensions", "--extension", wrapper]
+
+    def reply_after_the_first_recording(_):
+        wait_for(lambda: FACT in stored(sandbox), "the prompt to be on record")
+        return Say("The uploads are moved.")
+
+    model.agent = reply_after_the_first_recording
+
+    host.run(FACT)
+
+    assert stored(sandbox).count("The uploads are moved.") == 1
 
 
 def test_store_is_in_the_home_folder_whatever_a_settings_file_or_wsl_leaves_set(host, sandbox):

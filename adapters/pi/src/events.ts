@@ -16,21 +16,32 @@ export async function sendUsage(fork: Fork, ctx: Context, figures = reading(fork
   await new Task(fork, ctx, {}).run({ tag: "usage", val });
 }
 
-export async function sendTurn(
+/** Runs `work` after the session's earlier turn events, and before its later ones. */
+export async function inOrder(ctx: Context, work: () => Promise<void>): Promise<void> {
+  const session = ctx.sessionManager.getSessionId();
+  const handled = Promise.resolve(turnInProgress.get(session)).then(work);
+  // The caller gets the failure, and later events must not.
+  const settled = handled.catch(() => {});
+  turnInProgress.set(session, settled);
+  await settled;
+  if (turnInProgress.get(session) === settled) turnInProgress.delete(session);
+  return handled;
+}
+
+/** For a caller that is already `inOrder`. */
+export function runTurn(
   fork: Fork,
   ctx: Context,
   moment: Moment,
   routes: Routes = {},
   extra: Pair[] = [],
 ): Promise<void> {
-  const session = ctx.sessionManager.getSessionId();
-  const handled = Promise.resolve(turnInProgress.get(session)).then(() =>
-    new Task(fork, ctx, routes).run({ tag: "turn", val: { stamp: stamp(session), moment, extra } }),
-  );
-  turnInProgress.set(session, handled);
-  await handled;
-  if (turnInProgress.get(session) === handled) turnInProgress.delete(session);
+  const val = { stamp: stamp(ctx.sessionManager.getSessionId()), moment, extra };
+  return new Task(fork, ctx, routes).run({ tag: "turn", val });
 }
+
+export const sendTurn: typeof runTurn = (fork, ctx, ...rest) =>
+  inOrder(ctx, () => runTurn(fork, ctx, ...rest));
 
 export function sendCommand(fork: Fork, ctx: Context, line: string, routes: Routes): Promise<void> {
   const base = { stamp: stamp(ctx.sessionManager.getSessionId()), extra: [] };

@@ -4,7 +4,7 @@ import { type Answer, wording } from "../../driver/component.ts";
 import { RECALL_PROPERTIES, recallLine } from "../../driver/rules.ts";
 import { type Api, type Context, customMessage, type Message, NAME, RECALL_TOOL } from "./api.ts";
 import { Arcane, type ArcaneApi } from "./arcane.ts";
-import { sendCommand, sendTurn } from "./events.ts";
+import { inOrder, sendCommand, sendTurn } from "./events.ts";
 import type { Fork } from "./fork.ts";
 import { isFit, whenFit } from "./needs.ts";
 import { OhMyPi, type OhMyPiApi } from "./oh-my-pi.ts";
@@ -21,6 +21,7 @@ export default async function baton(api: Api): Promise<void> {
   registerCommand(fork);
   registerRecall(fork);
   fork.listen();
+  api.on("session_shutdown", (_, ctx) => sendTurn(fork, ctx, { tag: "ended" }));
   recordAsItGoes(fork);
 
   api.on("before_agent_start", async ({ prompt }: { prompt?: string }, ctx) => {
@@ -37,11 +38,6 @@ export default async function baton(api: Api): Promise<void> {
   whenFit(fork, fork.lastContextEvent, ({ messages }: { messages: Message[] }, ctx) => ({
     messages: outgoing(ctx.sessionManager, messages),
   }));
-  api.on("session_shutdown", async (_, ctx) => {
-    await sendTurn(fork, ctx, { tag: "ended" });
-    // oh-my-pi does not wait for `agent_end`, and any of the hosts may be quit straight after it.
-    await finishRecording(ctx);
-  });
   await fork.prepare?.();
 }
 
@@ -59,17 +55,25 @@ function recordAsItGoes(fork: Fork): void {
       await new Task(fork, ctx, {}).record(mayBeWorking && !ctx.isIdle());
     } catch {}
   };
+  const recordRun = (ctx: Context): Promise<void> => {
+    clearTimeout(timer);
+    timer = undefined;
+    return record(ctx, false);
+  };
   // A message becomes an entry only after this event.
   fork.api.on("message_end", (_, ctx) => {
     clearTimeout(timer);
     timer = setTimeout(() => record(ctx, true));
   });
   fork.api.on("agent_end", (_, ctx) => {
-    clearTimeout(timer);
-    const recorded = record(ctx, false);
+    const recorded = recordRun(ctx);
     // Print mode may exit as soon as this handler returns.
     return ctx.hasUI ? undefined : recorded;
   });
+  // oh-my-pi may get here before `agent_end`, and any of the hosts may be quit straight after that.
+  fork.api.on("session_shutdown", (_, ctx) =>
+    inOrder(ctx, () => (timer ? recordRun(ctx) : finishRecording(ctx))),
+  );
 }
 
 function registerCommand(fork: Fork): void {

@@ -3,7 +3,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Replacement } from "../../driver/component.ts";
 import type { Context, Message } from "./api.ts";
-import { refusal, sendTurn, turnInProgress } from "./events.ts";
+import { inOrder, refusal, runTurn, sendTurn, turnInProgress } from "./events.ts";
 import type { Fork } from "./fork.ts";
 import { whenFit } from "./needs.ts";
 import { addOverlay } from "./overlay.ts";
@@ -29,9 +29,12 @@ export function handOffBetweenRequests(fork: Fork, measure: (ctx: Context) => Pr
   fork.api.on("agent_end", async ({ messages, willContinue }: AgentEnd, ctx) => {
     const last = messages.findLast(({ role }) => role === "assistant");
     if (!last || last.stopReason === "aborted" || willContinue) return;
-    await setImmediate();
-    await measure(ctx);
     const moment = last.stopReason === "error" ? refusal(last) : ({ tag: "finished" } as const);
-    await sendTurn(fork, ctx, moment, idleRoutes(fork, ctx));
+    // The host may shut down meanwhile, and the last recording cannot start beside another task.
+    await inOrder(ctx, async () => {
+      await setImmediate();
+      await measure(ctx);
+      await runTurn(fork, ctx, moment, idleRoutes(fork, ctx));
+    });
   });
 }
