@@ -139,6 +139,11 @@ class Pi(Host):
     def enable(self) -> None:
         self.sandbox.run([*self.program, "install", self.package])
 
+    def load_through(self, wrapper: str) -> None:
+        """Has the host load this file, which imports Baton, in place of the installed package."""
+        copy = shutil.copy(Path(__file__).with_name(wrapper), self.package)
+        self.arguments += ["--no-extensions", "--extension", str(copy)]
+
     def shell_call(self, command: str) -> Call:
         return Call("bash", {"command": command})
 
@@ -159,8 +164,7 @@ class Pi(Host):
         return terminal
 
     def time_readings(self, prompt: str) -> list[float]:
-        wrapper = shutil.copy(Path(__file__).with_name("timed.mjs"), self.package)
-        self.arguments += ["--no-extensions", "--extension", str(wrapper)]
+        self.load_through("timed.mjs")
         return [float(time) for time in re.findall(r"^spent (.+)$", self.run(prompt), re.MULTILINE)]
 
     def session_files(self) -> list[Path]:

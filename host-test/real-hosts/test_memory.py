@@ -1,8 +1,6 @@
 """What one host's session said reaches the repository's others."""
 
-import shutil
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
@@ -155,8 +153,7 @@ def test_session_is_on_record_once_unless_remember_is_off(host, model, remember)
 @pytest.mark.parametrize("kind", [Pi, pytest.param(OhMyPi, marks=pytest.mark.oh_my_pi)])
 def test_last_reply_is_on_record_though_the_host_exits_first(set_up, sandbox, model, kind):
     host = with_baton(set_up, kind)
-    wrapper = shutil.copy(Path(__file__).with_name("exits-early.mjs"), host.package)
-    host.arguments += ["--no-extensions", "--extension", wrapper]
+    host.load_through("exits-early.mjs")
 
     def reply_after_the_first_recording(_):
         wait_for(lambda: FACT in stored(sandbox), "the prompt to be on record")

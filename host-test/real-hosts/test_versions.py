@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -75,8 +74,7 @@ def test_claude_code_that_is_too_old_says_so_once_and_compacts(set_up, model, ve
 def test_pi_that_lacks_a_call_says_so_once_and_compacts(set_up, model):
     pi = set_up(Pi)
     pi.add_baton()
-    wrapper = shutil.copy(Path(__file__).with_name("without-settings.mjs"), pi.package)
-    pi.arguments += ["--no-extensions", "--extension", wrapper]
+    pi.load_through("without-settings.mjs")
     ToolLoop(pi, lambda _: model.of_kind("summary"))
     conversation = pi.converse()
 
