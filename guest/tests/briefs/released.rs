@@ -6,7 +6,7 @@ use baton_guest::wit::Transcript;
 use serde_json::Value;
 
 fn host_of(session: &str) -> MemoryHost {
-    let fixture: Value = serde_json::from_str(include_str!("released-store.json")).unwrap();
+    let fixture: Value = serde_json::from_str(include_str!("stores/98a41af.json")).unwrap();
     let mut host = MemoryHost::new(fixture["transcripts"][session].as_str().unwrap_or_default(), usize::MAX);
     host.store = serde_json::from_value(fixture["store"].clone()).unwrap();
     (host.session, host.now_ms) = (session.into(), fixture["now_ms"].as_u64().unwrap() + 60_000);
