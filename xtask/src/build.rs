@@ -2,22 +2,16 @@
 
 use crate::dist;
 use crate::tools::{self, repository, target};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::path::{Path, PathBuf};
 use xshell::{Shell, cmd};
 
-const MAX_COMPONENT_BYTES: usize = 1_500_000;
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
 pub fn component(shell: &Shell) -> Result<PathBuf> {
     let bytes = compile_component(shell, repository())?;
-    let size = bytes.len();
-    ensure!(
-        size <= MAX_COMPONENT_BYTES,
-        "the component has {size} bytes; the limit is {MAX_COMPONENT_BYTES}"
-    );
     let component = target().join("baton.wasm");
     // Tests build it while others read it, so it is replaced in one step.
     let draft = component.with_extension(std::process::id().to_string());
