@@ -9,6 +9,8 @@ use std::collections::{BTreeMap, VecDeque};
 const WINDOW_BYTES: usize = 160 << 10;
 /// No more than a reading without a record keeps of a call, so that both give the same brief.
 const BYTES_PER_MENTION: usize = 2_500;
+/// What a mention counts beyond its text. It is no `size_of`, which differs between the native build and the component.
+const MENTION_OVERHEAD: usize = 24;
 const MAX_NAMES: usize = 400;
 /// A mention counts half after this many messages.
 const HALF_LIFE: f32 = 12.0;
@@ -35,12 +37,12 @@ impl Names {
             text.shrink_to_fit();
         }
         self.mentions += 1;
-        self.window_bytes += text.len() + size_of::<String>();
+        self.window_bytes += text.len() + MENTION_OVERHEAD;
         self.window.push_back(text);
         while self.window_bytes > WINDOW_BYTES
             && let Some(oldest) = self.window.pop_front()
         {
-            self.window_bytes -= oldest.len() + size_of::<String>();
+            self.window_bytes -= oldest.len() + MENTION_OVERHEAD;
         }
     }
 
