@@ -8,7 +8,7 @@ mod wording;
 
 mod transcript;
 
-mod record;
+mod log;
 
 mod ledger;
 
@@ -22,7 +22,13 @@ mod setup;
 
 mod history;
 
+mod index;
+
 mod recall;
+
+mod upkeep;
+
+mod migration;
 
 mod session;
 
@@ -76,7 +82,11 @@ impl Policy {
 
     fn start(&mut self, stamp: Stamp, work: impl AsyncFnOnce(Caller) + 'static) -> Step {
         let (session, sessions) = (self.sessions.borrow_mut().get(&stamp.session), self.sessions.clone());
-        self.tasks.start(|channel| work(Caller { host: host::Host(channel), stamp, session, sessions }))
+        self.tasks.start(|channel| async {
+            let caller = Caller::new(host::Host(channel), stamp, session, sessions);
+            work(caller.clone()).await;
+            session::reminders::save(&caller).await;
+        })
     }
 }
 

@@ -55,7 +55,7 @@ pub struct Request<'a> {
     pub origin: &'a str,
     /// The successor's folder, if that is not the one that the work was done in.
     pub new_folder: Option<&'a str>,
-    /// The handoff's id and its number in the chain, if it was saved.
+    /// The handoff's id and its number among the handoffs of this work.
     pub handoff: Option<(&'a str, u32)>,
     /// Without it, the brief gives the date of the last activity alone.
     pub now_ms: Option<u64>,
@@ -83,6 +83,8 @@ pub struct Brief {
     pub shortened_messages: usize,
     /// The index in `Ledger::live_words` of each message that is not in it.
     pub dropped: Vec<usize>,
+    /// The index in the request of each pin that is not whole in it.
+    pub unfitted_pins: Vec<usize>,
 }
 
 pub fn write(ledger: &Ledger, request: &Request) -> Brief {
@@ -92,7 +94,7 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
     let budget = (words::pins_width(request.pins) + half).min(request.limit).max(request.budget);
     let (pins, unfitted_pins) = words::pins(request.pins, budget - half);
     let opening = frame::opening(ledger, request, &pins, !in_force.is_empty());
-    let closing = |words: &words::Words| frame::closing(&sections, request, words, unfitted_pins);
+    let closing = |words: &words::Words| frame::closing(&sections, request, words, unfitted_pins.len());
     let many =
         words::Words { shortened: 9999, dropped: vec![0; 1000], has_later_gaps: true, ..Default::default() };
     let room = budget.saturating_sub(width(&opening) + width(&closing(&many)));
@@ -117,6 +119,7 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
         shortened_messages: words.shortened,
         asks_receipt: !request.receipt.is_empty(),
         dropped: words.dropped,
+        unfitted_pins,
     }
 }
 

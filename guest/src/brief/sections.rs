@@ -168,7 +168,9 @@ impl Sections<'_> {
         });
         let losses = self.ledger.losses.iter().map(|loss| match loss {
             Loss::Transcript => wording::LOST_TRANSCRIPT.into(),
-            Loss::Record => wording::LOST_RECORD.into(),
+            Loss::Log => wording::LOST_LOG.into(),
+            Loss::Unrecorded => wording::LOST_UNRECORDED.into(),
+            Loss::Erased => wording::LOST_ERASED.into(),
             Loss::State => wording::LOST_STATE.into(),
         });
         skipped.into_iter().chain(losses).collect()

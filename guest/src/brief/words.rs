@@ -32,8 +32,8 @@ pub fn pins_width(pins: &[String]) -> usize {
     width(&self::pins(pins, usize::MAX).0)
 }
 
-/// Returns the section, and how many pins are not whole in it. Those are named by their first words.
-pub fn pins(pins: &[String], room: usize) -> (String, usize) {
+/// Returns the section, and the places of the pins that are not whole in it. Those are named by their first words.
+pub fn pins(pins: &[String], room: usize) -> (String, Vec<usize>) {
     let mut page = Page::new(wording::PINS, room);
     let forms = |pin: &String| {
         (quote("- ", pin), format!("- {}", one_line(pin, PIN_NAME_CHARS).replace(" …", " […]")))
@@ -41,13 +41,13 @@ pub fn pins(pins: &[String], room: usize) -> (String, usize) {
     let forms: Vec<(String, String)> = pins.iter().map(forms).collect();
     let least = |(whole, name): &(String, String)| width(whole).min(width(name)) + 1;
     let mut reserved: usize = forms.iter().map(least).sum();
-    let mut unfitted = 0;
-    for form in &forms {
+    let mut unfitted = Vec::new();
+    for (at, form) in forms.iter().enumerate() {
         reserved -= least(form);
         let (whole, name) = form;
         let leaves_room = width(whole) <= width(name) || width(whole) + reserved <= page.room();
         if !(leaves_room && page.line(whole)) {
-            unfitted += 1;
+            unfitted.push(at);
             page.line(name);
         }
     }

@@ -1,22 +1,25 @@
 //! `doctor`: what is wrong with the set-up, each with its fix.
 
 use super::{Reply, sentence};
-use crate::history::{self, Source};
+use crate::history::head::{Found, Head};
+use crate::history::reader::Reader;
 use crate::host::problem::Result;
 use crate::host::situation::value_of;
+use crate::index::Index;
+use crate::index::upkeep::{self, Effort};
 use crate::session::Workspace;
 use crate::settings::{self, Fault, Setting, Threshold};
 use crate::setup;
-use crate::store::chain::HandoffId;
+use crate::store::session::{Access, SessionFolder};
 use crate::text::{one_line, short_number};
 use serde_json::{Value, json};
 
-/// Each costs the reading of a ledger.
-const MAX_SESSIONS_CHECKED: usize = 100;
+/// Each costs the reading of a log, in a host and in a shell.
+const MAX_SESSIONS_CHECKED: (usize, usize) = (5, 200);
 
 pub async fn doctor(workspace: &Workspace) -> Reply {
     let host = &workspace.situation.host;
-    let mut faults = setup::check_hosts(&workspace.store, host).await;
+    let mut faults = setup::check_hosts(workspace.store(), host).await;
     // A host that Baton cannot work in would have the blame fall on the store or the model too.
     if !workspace.facts().is_unfit() {
         faults.extend(other_faults(workspace).await);
@@ -72,38 +75,64 @@ async fn other_faults(workspace: &Workspace) -> Vec<Fault> {
             "Run `hermes config set context.engine baton`.",
         );
     }
-    if let Err(problem) = workspace.store.probe(&workspace.salt(12)).await {
+    if let Err(problem) = workspace.store().probe(&workspace.salt(12)).await {
         add(sentence(&problem.to_string()), "Mend the store's folder, or point BATON_HOME at another.");
     }
 
-    for id in damaged_handoffs(workspace.source()).await.unwrap_or_default() {
-        add(
-            format!(
-                "The ledger of handoff {id} is damaged, or from a newer Baton, so it is rebuilt from the record."
-            ),
-            &format!(
-                "The session's next handoff or `export` saves a sound one. `/baton prune {id}` erases the chain."
-            ),
-        );
+    if settings.store_problem.is_none() {
+        match store_faults(workspace).await {
+            Ok(found) => faults.extend(found),
+            Err(problem) => {
+                add(sentence(&problem.to_string()), "Fix the store's folder, or point BATON_HOME at another.")
+            }
+        }
     }
     faults
 }
 
-/// Those that this session goes on from and, for the owner, that the project's other sessions do.
-async fn damaged_handoffs(source: Source<'_>) -> Result<Vec<HandoffId>> {
-    let mut heads: Vec<_> = source.store.head(source.session).await?.into_iter().collect();
-    if source.situation.sees_project() {
-        heads.extend(source.store.heads(MAX_SESSIONS_CHECKED).await?);
+async fn store_faults(workspace: &Workspace) -> Result<Vec<Fault>> {
+    let (repository, mut faults) = (workspace.repository(), Vec::new());
+    let mut sessions = vec![(workspace.own.clone(), workspace.session_id.clone())];
+    if workspace.situation.sees_project() {
+        if !Index::is_sound(repository).await? {
+            let effort = if workspace.situation.is_shell() { Effort::LARGE } else { Effort::SMALL };
+            upkeep::rebuild(repository, effort, &workspace.salt(8)).await?;
+            faults.push(Fault {
+                what: "This repository's index was damaged, and is being built again from the logs.".into(),
+                fix: "Run `baton import` in a shell to finish that now.".into(),
+            });
+        }
+        let index = crate::memory::sessions::index(workspace.source(), repository).await?;
+        let limit =
+            if workspace.situation.is_shell() { MAX_SESSIONS_CHECKED.1 } else { MAX_SESSIONS_CHECKED.0 };
+        let others = index.sessions().into_iter().filter(|row| row.name() != workspace.own.name).take(limit);
+        sessions.extend(others.map(|row| (repository.session(&row.name()), row.id().to_owned())));
     }
-    let mut damaged = Vec::new();
-    let mut ids = std::collections::BTreeSet::new();
-    ids.extend(heads.iter().flat_map(|head| head.sources()));
-    for id in ids {
-        if !history::is_intact(source.store, &id).await?
-            && source.store.manifest_or_remains(&id).await?.is_some()
-        {
-            damaged.push(id);
+    for (folder, id) in sessions {
+        if !is_sound(&folder).await? {
+            let id = one_line(&id, 120);
+            faults.push(Fault {
+                what: format!("The stored files of session {id} are damaged."),
+                fix: format!("Its next turn writes its log anew, if it still has its transcript. `/baton prune {id}` erases it."),
+            });
         }
     }
-    Ok(damaged)
+    Ok(faults)
+}
+
+async fn is_sound(folder: &SessionFolder) -> Result<bool> {
+    /// Each is a read, so a long log is checked at its end.
+    const MAX_PIECES: usize = 16;
+    let head = match Head::find(folder, Access::Shared).await? {
+        Found::Nothing => return Ok(true),
+        Found::Damaged => return Ok(false),
+        Found::Sound(head) => *head,
+    };
+    let reader = Reader { folder: folder.clone(), access: Access::Shared, head };
+    for number in (0..reader.head.card.end.piece).rev().take(MAX_PIECES) {
+        if reader.piece(number).await?.is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

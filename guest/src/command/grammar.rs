@@ -74,12 +74,34 @@ pub(super) enum Action {
     Help,
 }
 
-pub(super) const ALL: Flag =
-    Flag { name: "all", value: None, help: "Delete every handoff and recorded session of this folder" };
+impl Action {
+    /// Whether it needs more of the store than the session's own history. A shell may not know its session yet.
+    pub fn reads_other_sessions(self, is_shell: bool) -> bool {
+        match self {
+            Self::Take | Self::Sessions | Self::Show | Self::Recall | Self::Prune => true,
+            Self::Brief | Self::Replay => false,
+            _ => is_shell,
+        }
+    }
+}
+
+pub(super) const ALL: Flag = Flag { name: "all", value: None, help: "Erase every session of this folder" };
+pub(super) const EVERYWHERE: Flag = Flag {
+    name: "all",
+    value: None,
+    help: "List every repository in the store, with its size and its sessions",
+};
+pub(super) const REPOSITORY: Flag = Flag {
+    name: "repository",
+    value: None,
+    help: "Erase this repository's sessions and pins, or those of the one with this ID",
+};
+pub(super) const STORE: Flag = Flag { name: "store", value: None, help: "Erase those of every repository" };
+pub(super) const YES: Flag = Flag { name: "yes", value: None, help: "Do not ask first" };
 pub(super) const BUDGET: Flag =
     Flag { name: "budget", value: Some("CHARS"), help: "The most characters to print" };
 pub(super) const FROM: Flag =
-    Flag { name: "from", value: Some("ID"), help: "A handoff's id, or that of the session that wrote it" };
+    Flag { name: "from", value: Some("ID"), help: "The id of a session or a handoff" };
 pub(super) const LAST: Flag =
     Flag { name: "last", value: None, help: "Continue this repository's most recent other session" };
 pub(super) const PROJECT: Flag =
@@ -94,12 +116,12 @@ pub(super) const WINDOW: Flag =
 pub const VERBS: &[Verb] = &[
     Everyday.verb("status", Action::Status, "Show how full the context is, and when Baton will hand off"),
     Everyday.verb("now", Action::Now, "Hand off now, towards a goal if you give one").may_take("GOAL").reading(Reads::Newest),
-    Everyday.verb("pin", Action::Pin, "Keep a rule in every brief of this chain or project, or list the pins").with(&[PROJECT]).may_take("TEXT"),
+    Everyday.verb("pin", Action::Pin, "Keep a rule in every brief of this session or project, or list the pins").with(&[PROJECT]).may_take("TEXT"),
     Everyday.verb("recall", Action::Recall, "Search this repository's sessions, or open a turn").with(&[TURN, FROM]).takes("QUERY"),
     Everyday.verb("take", Action::Take, "Continue from a parked handoff, or from another session").with(&[FROM, PEEK, LAST]),
     Sessions.verb("write", Action::Write, "Park a handoff for another session").reading(Reads::File),
-    Sessions.verb("sessions", Action::Sessions, "List this repository's recorded sessions"),
-    Sessions.verb("show", Action::Show, "Print a handoff's brief").may_take("ID"),
+    Sessions.verb("sessions", Action::Sessions, "List this repository's recorded sessions").with(&[EVERYWHERE]),
+    Sessions.verb("show", Action::Show, "Print a recorded session, or a handoff's brief").may_take("ID"),
     Sessions.verb("unpin", Action::Unpin, "Drop a pin").with(&[PROJECT]).takes("NUMBER|TEXT"),
     Sessions.verb("forget", Action::Forget, "Drop a line of yours from later briefs").takes("TEXT"),
     Settings.verb("on", Action::On, "Turn Baton on").may_take("THRESHOLD"),
@@ -112,13 +134,14 @@ pub const VERBS: &[Verb] = &[
     Settings.verb("note", Action::Set(Setting::Note), "Show or set whether the model adds a note: on or off").may_take("VALUE"),
     Settings.verb("receipt", Action::Set(Setting::Receipt), "Show or set whether the successor must confirm its reading: on or off").may_take("VALUE"),
     Settings.verb("remember", Action::Set(Setting::Remember), "Show or set whether sessions are recorded as they go: on or off").may_take("VALUE"),
+    Settings.verb("retain", Action::Set(Setting::Retain), "Show or set how long an unused session is kept: days, or forever").may_take("DAYS"),
     Inspection.verb("review", Action::Review, "Show what a handoff would carry and drop, and change nothing").reading(Reads::File),
     Inspection.verb("brief", Action::Brief, "Print a transcript's brief, and store nothing").with(&[BUDGET]).reading(Reads::File),
     Inspection.verb("replay", Action::Replay, "Draw the context over time, with where Baton would have acted").with(&[WINDOW]).reading(Reads::File),
     Inspection.verb("export", Action::Export, "Write the whole conversation as five Markdown files").reading(Reads::File),
-    Inspection.verb("log", Action::Log, "List what happened, and this chain's handoffs"),
+    Inspection.verb("log", Action::Log, "List what happened, and this session's handoffs"),
     Upkeep.verb("doctor", Action::Doctor, "Check the set-up"),
-    Upkeep.verb("prune", Action::Prune, "Delete expired chains, one chain, or all of this folder's").with(&[ALL]).may_take("ID"),
+    Upkeep.verb("prune", Action::Prune, "Erase what has expired, one session, or all of a folder, a repository or the store").with(&[ALL, REPOSITORY, STORE, YES]).may_take("ID"),
     Upkeep.verb("help", Action::Help, "List the verbs"),
 ];
 

@@ -2,19 +2,21 @@
 
 use super::Reply;
 use crate::handoff::{self, AllowedRoutes, Ending};
-use crate::history::{self, Position};
+use crate::history::head::Head;
+use crate::history::opening::Opening;
 use crate::host::problem::{Problem, Result};
-use crate::recall::index::index_all;
 use crate::session::{Cause, Order, Phase, Workspace};
+use crate::store::session::Access;
 use crate::watch;
 use crate::wording::notices;
 use serde_json::json;
 
 pub async fn now(workspace: &mut Workspace, goal: &str) -> Result<Reply> {
     // A host that is asked to compact an empty session reports only its own error.
-    if Position::find(workspace.source()).await?.head.is_none()
-        && history::opening(workspace.source()).await?.is_empty()
-    {
+    let is_stored = workspace.own.last_used_day().await?.is_some()
+        && (workspace.own.state().await?.last_handoff.is_some()
+            || Head::read(&workspace.own, Access::Shared).await?.is_some_and(|head| head.card.has_text));
+    if !is_stored && Opening::read(workspace.source()).await?.ledger.is_empty() {
         return Err(Problem::new(notices::NOTHING_YET));
     }
     let ending = handoff::hand_off(
@@ -29,9 +31,6 @@ pub async fn now(workspace: &mut Workspace, goal: &str) -> Result<Reply> {
 
 pub async fn write(workspace: &mut Workspace) -> Result<Reply> {
     let ending = handoff::hand_off(workspace, Order::because(Cause::Command), AllowedRoutes::Parking).await?;
-    if workspace.situation.is_shell() {
-        _ = index_all(&workspace.store, &workspace.salt(8)).await;
-    }
     report(workspace.session.borrow().phase(), ending)
 }
 

@@ -1,23 +1,29 @@
 //! The `/baton` verbs. Each answers with text for a person and an object for a script.
 
 mod doctor;
+mod export;
 pub mod grammar;
 mod handing;
+mod ids;
 mod line;
 mod pins;
 mod preview;
+mod prune;
 mod recall;
-mod records;
 mod replay;
+mod sessions;
 mod setting;
+mod show;
 mod status;
 mod take;
 
 use crate::host::json;
 use crate::host::problem::Result;
+use crate::memory::upkeep;
 use crate::session::{Caller, Workspace};
 use crate::settings::Fault;
-use crate::wit::{Answer, Effect, ReplyStyle};
+use crate::wit::{Answer, Effect, NoticeKind, ReplyStyle};
+use crate::wording::notices;
 use grammar::{Action, GROUPS, VERBS, Verb};
 use line::Line;
 use serde_json::{Value, json};
@@ -49,12 +55,18 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
     if action == Action::Help {
         return Ok(help());
     }
-    let workspace = &mut Workspace::open(caller).await?;
+    let workspace = &mut match action {
+        Action::Brief | Action::Replay => Workspace::open_without_history(caller).await?,
+        _ => Workspace::open(caller).await?,
+    };
     if workspace.facts().is_unfit() && action != Action::Doctor {
         let lines: Vec<_> = workspace.facts().shortcomings().iter().map(Fault::line).collect();
         let text = lines.concat();
         return Ok(Reply { fields: json!({ "error": text }), text, failed: true });
     }
+    let is_upgrading = action.reads_other_sessions(workspace.situation.is_shell())
+        && workspace.settings.store_problem.is_none()
+        && upkeep::migrate_for_command(workspace).await?;
     match action {
         // Both tell of the wall, which a trigger that an earlier instance moved would hide.
         Action::Status | Action::Doctor => crate::watch::apply_settings(workspace).await,
@@ -63,7 +75,7 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
         }
         _ => {}
     }
-    match action {
+    let mut reply = match action {
         Action::Status => status::status(workspace).await,
         Action::Now => handing::now(workspace, line.text).await,
         Action::On => setting::turn_on(workspace, line.text).await,
@@ -72,20 +84,28 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
         Action::Review => preview::review(workspace).await,
         Action::Write => handing::write(workspace).await,
         Action::Take => take::take(workspace, &line, style).await,
-        Action::Sessions => take::sessions(workspace.source()).await,
-        Action::Show => records::show(workspace.source(), line.text, caller.stamp.now_ms).await,
-        Action::Pin => pins::pin(workspace.source(), &line, &caller.salt(6)).await,
+        Action::Sessions => sessions::sessions(workspace, &line, style).await,
+        Action::Show => show::show(workspace, line.text).await,
+        Action::Pin => pins::pin(workspace, &line).await,
         Action::Unpin => pins::unpin(workspace.source(), &line).await,
         Action::Forget => pins::forget(workspace.source(), line.text).await,
-        Action::Recall => recall::recall(workspace.source(), &line, &caller.salt(8)).await,
-        Action::Export => records::export(workspace).await,
-        Action::Log => status::log(workspace.source(), caller.stamp.now_ms).await,
-        Action::Prune => records::prune(workspace.source(), &line, &caller.salt(8)).await,
+        Action::Recall => recall::recall(workspace, &line, style).await,
+        Action::Export => export::export(workspace).await,
+        Action::Log => status::log(workspace).await,
+        Action::Prune => prune::prune(workspace, &line, style, is_upgrading).await,
         Action::Doctor => Ok(doctor::doctor(workspace).await),
         Action::Brief => preview::brief(workspace.source(), workspace.settings.clone(), &line).await,
         Action::Replay => replay::replay(workspace, &line, style == ReplyStyle::Colour).await,
         Action::Help => Ok(help()),
+    }?;
+    if is_upgrading {
+        match action {
+            // The agent reads this one's reply, and sees no notice.
+            Action::Recall => reply.text += &format!(" {}", notices::STILL_UPGRADING),
+            _ => caller.host.notify(NoticeKind::Warning, notices::STILL_UPGRADING.into()).await,
+        }
     }
+    Ok(reply)
 }
 
 fn help() -> Reply {

@@ -4,15 +4,18 @@ use super::Reply;
 use super::grammar::BUDGET;
 use super::line::Line;
 use crate::brief::{self, Request};
-use crate::handoff::render::{HandoffFacts, Rendering, Transport};
-use crate::history::{History, Source};
+use crate::handoff::compose::Draft;
+use crate::handoff::render::{HandoffFacts, Rendering, Standing, Transport};
+use crate::history::{self, History, Purpose, Reading, Source};
 use crate::host::Host;
 use crate::host::problem::{Problem, Result};
+use crate::ledger::Ledger;
 use crate::session::Workspace;
 use crate::settings::CHARS_PER_TOKEN;
 use crate::settings::{Setting, Settings};
-use crate::store::chain::Details;
+use crate::store::handoffs::{Details, Handoff};
 use crate::text::{count, estimate_tokens, one_line, short_number, width};
+use crate::transcript::cursor::Cursor;
 use crate::wit::NoticeKind;
 use crate::wording::{self, notices};
 use serde_json::{Value, json};
@@ -23,21 +26,21 @@ pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) 
     if let Some(budget) = line.value(&BUDGET) {
         settings.set(Setting::Budget, budget)?;
     }
-    let mut history = History::read_transcript_alone(source).await?;
-    let skipped_lines = report_skipped(source.host, &history).await?;
-    history.ledger.settle();
+    let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
+    let skipped_lines = report_skipped(source.host, &ledger, &cursor).await?;
+    ledger.settle();
     let request = Request {
         budget: settings.budget(None),
         mode: settings.mode,
-        origin: history.origin(source.situation),
+        origin: source.origin(&cursor),
         skipped_lines,
         retrieval: wording::IN_THE_TRANSCRIPT,
         ..Request::default()
     };
-    let brief = brief::write(&history.ledger, &request);
+    let brief = brief::write(&ledger, &request);
     let fields = json!({
         "brief": brief.text,
-        "format": history.cursor.format().map(|format| format.host()),
+        "format": cursor.format().map(|format| format.host()),
         "budget": request.budget,
         "chars": width(&brief.text),
         "carries_on": brief.carries_on,
@@ -47,9 +50,9 @@ pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) 
 }
 
 /// Refuses a transcript with no conversation in it. Returns how many lines could not be read.
-pub async fn report_skipped(host: &Host, history: &History) -> Result<usize> {
-    let skipped = history.cursor.skipped_lines + usize::from(history.cursor.ends_in_half_line);
-    if history.ledger.is_empty() {
+pub async fn report_skipped(host: &Host, ledger: &Ledger, cursor: &Cursor) -> Result<usize> {
+    let skipped = cursor.skipped_lines + usize::from(cursor.ends_in_half_line);
+    if ledger.is_empty() {
         return Err(Problem::new(match skipped {
             0 => "the transcript is empty: it holds no message".into(),
             _ => format!("the transcript holds no message that can be read ({})", notices::skipped(skipped)),
@@ -62,25 +65,17 @@ pub async fn report_skipped(host: &Host, history: &History) -> Result<usize> {
 }
 
 pub async fn review(workspace: &Workspace) -> Result<Reply> {
-    let mut history = History::read(workspace.source()).await?;
-    let origin = history.origin(&workspace.situation).to_owned();
-    let facts = HandoffFacts {
-        id: None,
-        origin: &origin,
-        details: &Details::default(),
-        prompt_follows: false,
-        skipped_lines: report_skipped(&workspace.host, &history).await?,
-        recent: &[],
-    };
+    let mut reading = Reading::new(workspace.source(), workspace.stamp.now_ms).await?;
+    let log = reading.whole_log(None, Purpose::Look).await?;
+    let history = History::of_log(&reading, &log).await?;
+    let skipped_lines = report_skipped(&workspace.host, &history.ledger, &log.cursor).await?;
+    let draft = Draft { reading, log };
+    let id = draft.next_id(&workspace.salt(6));
+    let handoff = Handoff { skipped_lines, ..draft.handoff(&id, &Details::default()) };
     let transport = if workspace.situation.is_shell() { Transport::Parked } else { Transport::Direct };
-    let rendering = Rendering::prepare(
-        workspace,
-        &workspace.store,
-        &history.position.chain,
-        &mut history.ledger,
-        transport,
-    )
-    .await?;
+    let rendering = Rendering::prepare(workspace, &workspace.own, &history.ledger, transport).await?;
+    let facts =
+        HandoffFacts { handoff: &handoff, standing: Standing::Foreseen, prompt_follows: false, recent: &[] };
     let brief = rendering.write(workspace, &facts);
     let steps = match rendering.sizes.recent_bytes / CHARS_PER_TOKEN as u32 {
         tokens if tokens > 0 && transport == Transport::Direct => {

@@ -3,13 +3,14 @@
 use super::grammar::WINDOW;
 use super::line::Line;
 use super::{Reply, preview};
-use crate::history::{History, Source};
+use crate::history::Source;
 use crate::host::problem::{Problem, Result};
+use crate::ledger::Ledger;
 use crate::session::Workspace;
 use crate::session::gauge::{Gauge, Lines};
 use crate::settings::amount::{amount, normalise, refusal};
 use crate::text::{count, short_number};
-use crate::transcript::cursor::{CHUNK_BYTES, Cursor};
+use crate::transcript::cursor::{CHUNK_BYTES, Cursor, Fate};
 use crate::transcript::event::Event;
 use serde_json::{Value, json};
 
@@ -125,10 +126,10 @@ pub async fn replay(workspace: &Workspace, line: &Line<'_>, has_colour: bool) ->
 
 /// The provider's counts or, if the transcript has none, estimates.
 async fn read_points(source: Source<'_>) -> Result<(Vec<Point>, bool, Cursor)> {
-    let mut history = History::of_transcript(source.transcript()?);
+    let (mut ledger, mut cursor) = (Ledger::default(), Cursor::at_start(source.transcript()?));
+    ledger.turns.start_transcript();
     let (mut counted, mut estimated): (Vec<Point>, Vec<Point>) = Default::default();
-    let History { cursor, ledger, .. } = &mut history;
-    let mut add_row = |events: &mut Vec<Event>| {
+    let mut add_row = |_, events: &mut Vec<Event>| {
         for event in events.iter() {
             let point = |tokens| Point { tokens, turn: ledger.turns.current, is_compacted: false };
             match *event {
@@ -145,11 +146,12 @@ async fn read_points(source: Source<'_>) -> Result<(Vec<Point>, bool, Cursor)> {
             }
         }
         ledger.add_row(events, None);
+        Fate::Kept
     };
     while cursor.advance(source.host, CHUNK_BYTES, &mut add_row).await? {}
-    preview::report_skipped(source.host, &history).await?;
+    preview::report_skipped(source.host, &ledger, &cursor).await?;
     let is_estimate = counted.is_empty();
-    Ok((if is_estimate { estimated } else { counted }, is_estimate, history.cursor))
+    Ok((if is_estimate { estimated } else { counted }, is_estimate, cursor))
 }
 
 /// Each with the index of its point.

@@ -58,12 +58,12 @@ async fn save(workspace: &mut Workspace, setting: Setting, given: &str) -> Resul
     wanted.set(setting, given)?;
     let is_auto = wanted.is_auto(setting) == Some(true);
     let value = if is_auto { "auto".into() } else { wanted.value(setting, None) };
-    // The first release would take a saved `auto` for damage.
-    match is_auto {
-        true => workspace.store.remove(&setting.key()).await?,
-        false => workspace.store.write(&setting.key(), format!("{value}\n")).await?,
+    let store = workspace.store().clone();
+    store.write(&setting.key(), format!("{value}\n")).await?;
+    workspace.reload_settings().await;
+    if matches!(setting, Setting::Enabled | Setting::Remember) && workspace.settings.store_problem.is_none() {
+        workspace.settings.note_switch(&store, store.now_ms).await?;
     }
-    workspace.load_settings().await;
     let source = workspace.settings.source(setting);
     Ok(if source > Source::Saved {
         format!(" `{value}` is saved, but {} overrides it here.", source.place(setting))

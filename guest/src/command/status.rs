@@ -2,29 +2,32 @@
 
 use super::{Reply, setting};
 use crate::handoff::receipt;
-use crate::history::{History, Position, Source};
+use crate::history;
 use crate::host::problem::Result;
 use crate::session::Workspace;
 use crate::session::gauge::Level;
 use crate::settings::{Fault, Setting};
-use crate::store::chain::Manifest;
-use crate::store::log::Event;
-use crate::store::parking::Parked;
+use crate::store::handoffs::Handoff;
+use crate::store::journal::Event;
+use crate::store::parking::{Parked, Selection};
 use crate::text::{short_number, time};
 use crate::wording::notices;
 use serde_json::{Value, json};
 
+const MAX_HANDOFFS_LISTED: usize = 1_000;
+
 pub async fn status(workspace: &Workspace) -> Result<Reply> {
     let (settings, now_ms) = (&workspace.settings, workspace.stamp.now_ms);
-    let history = History::glance(workspace.source()).await.ok().flatten();
-    let load = history.as_ref().map(|history| &history.ledger.load).filter(|load| load.live_messages > 0);
+    let ledger = history::glance(workspace.source()).await.ok().flatten();
+    let load = ledger.as_ref().map(|ledger| &ledger.load).filter(|load| load.live_messages > 0);
     let waiting = if workspace.situation.sees_project() {
-        workspace.store.waiting().await.unwrap_or_default()
+        workspace.repository().waiting(Selection::InThisFolder).await.unwrap_or_default()
     } else {
         Vec::new()
     };
-    let last = last_handoff(workspace.source()).await.unwrap_or_default();
-    let is_confirmed = history.as_ref().and_then(receipt::is_confirmed);
+    let last = workspace.last_handoff().await.unwrap_or_default();
+    let is_confirmed =
+        last.as_ref().zip(ledger.as_ref()).and_then(|(last, ledger)| receipt::is_confirmed(last, ledger));
 
     let mut session = workspace.session.borrow().clone();
     let estimate = load.map(|load| Level { tokens: load.estimate(), is_estimate: true });
@@ -53,7 +56,7 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
     rows.extend(load.map(|load| ("Weight", load.weight())));
     let receipt =
         is_confirmed.map_or("", |is_confirmed| if is_confirmed { "; confirmed" } else { "; unconfirmed" });
-    rows.extend(last.as_ref().map(|manifest| ("Last handoff", handoff_entry(manifest, now_ms) + receipt)));
+    rows.extend(last.as_ref().map(|handoff| ("Last handoff", handoff_entry(handoff, now_ms) + receipt)));
     rows.extend(session.held_back.clone().map(|reason| ("Held back", reason)));
     let entries: Vec<String> = waiting.iter().map(|parked| parked.entry(now_ms)).collect();
     rows.extend(notices::last_few(&entries).into_iter().map(|entry| ("Waiting", entry)));
@@ -82,30 +85,17 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
     ))
 }
 
-/// The latest of this session's that has a brief.
-pub async fn last_handoff(source: Source<'_>) -> Result<Option<Manifest>> {
-    let mut next = Position::find(source).await?.head.map(|head| head.id);
-    while let Some(id) = next {
-        let Some(manifest) = source.store.manifest(&id).await? else { break };
-        if manifest.details.is_some() {
-            return Ok(Some(manifest));
-        }
-        next = manifest.parent.filter(|parent| parent.number() < id.number());
-    }
-    Ok(None)
-}
-
-pub async fn log(source: Source<'_>, now_ms: u64) -> Result<Reply> {
-    let position = Position::find(source).await?;
-    let mut events = source.store.events().await?;
+pub async fn log(workspace: &Workspace) -> Result<Reply> {
+    let (repository, now_ms) = (workspace.repository(), workspace.stamp.now_ms);
+    let mut chain =
+        repository.handoffs_up_to(workspace.own.state().await?.last_handoff, MAX_HANDOFFS_LISTED).await?;
+    chain.reverse();
+    let mut events = repository.events().await?;
     let is_own = |event: &Event| {
-        event.session == source.session
-            || event.handoff.as_ref().is_some_and(|id| id.chain() == position.chain)
+        event.session == workspace.session_id
+            || chain.iter().any(|handoff| Some(&handoff.id) == event.handoff.as_ref())
     };
-    events.retain(|event| source.situation.sees_project() || is_own(event));
-    let lineage = source.store.lineage(&position.sources(), usize::MAX).await?.into_iter().rev();
-    let chain: Vec<Manifest> =
-        lineage.map(|each| each.manifest).filter(|manifest| manifest.details.is_some()).collect();
+    events.retain(|event| workspace.situation.sees_project() || is_own(event));
 
     let entry = |event: &Event| {
         let id = event.handoff.as_ref().map_or(String::new(), |id| format!(" {id}"));
@@ -115,8 +105,8 @@ pub async fn log(source: Source<'_>, now_ms: u64) -> Result<Reply> {
     };
     let mut lines: Vec<String> = events.iter().map(entry).collect();
     lines.extend(events.is_empty().then(|| "Nothing has happened here yet.".into()));
-    lines.extend((!chain.is_empty()).then(|| "\nThis session's chain:".into()));
-    lines.extend(chain.iter().map(|manifest| format!("  {}", handoff_entry(manifest, now_ms))));
+    lines.extend((!chain.is_empty()).then(|| "\nThis session's handoffs:".into()));
+    lines.extend(chain.iter().map(|handoff| format!("  {}", handoff_entry(handoff, now_ms))));
     let event_fields = |event: &Event| {
         json!({
             "at_ms": event.at_ms,
@@ -133,23 +123,18 @@ pub async fn log(source: Source<'_>, now_ms: u64) -> Result<Reply> {
     Ok(Reply::new(lines.join("\n"), fields))
 }
 
-pub fn handoff_entry(manifest: &Manifest, now_ms: u64) -> String {
-    let reason = manifest.details.as_ref().map_or("", |details| &details.reason);
-    format!(
-        "{}, from {}, {}, because {reason}",
-        manifest.id,
-        manifest.host,
-        time::ago(manifest.at_ms, now_ms)
-    )
+pub fn handoff_entry(handoff: &Handoff, now_ms: u64) -> String {
+    let reason = handoff.details.as_ref().map_or("", |details| &details.reason);
+    format!("{}, from {}, {}, because {reason}", handoff.id, handoff.host, time::ago(handoff.at_ms, now_ms))
 }
 
-pub fn handoff_fields(manifest: &Manifest) -> Value {
+pub fn handoff_fields(handoff: &Handoff) -> Value {
     json!({
-        "id": manifest.id.to_string(),
-        "at_ms": manifest.at_ms,
-        "host": manifest.host,
-        "session": manifest.session,
-        "reason": manifest.details.as_ref().map(|details| details.reason.clone()),
+        "id": handoff.id.to_string(),
+        "at_ms": handoff.at_ms,
+        "host": handoff.host,
+        "session": handoff.session,
+        "reason": handoff.details.as_ref().map(|details| details.reason.clone()),
     })
 }
 

@@ -1,83 +1,102 @@
-//! Writes a handoff to the store: its record, its ledger and its brief.
+//! Makes a handoff: brings the session's log up to date, and adds a brief.
 
-use super::render::{HandoffFacts, Rendering, Transport};
+use super::render::{HandoffFacts, Rendering, Standing, Transport};
 use super::tail::Tail;
 use super::title::successor_title;
 use super::{note, receipt};
 use crate::brief::Brief;
-use crate::history::{Draft, History};
+use crate::history::{History, Log, Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::ledger::Stance;
+use crate::ledger::{Ledger, Stance};
 use crate::session::gauge::Level;
 use crate::session::{Cause, Order, Workspace};
-use crate::store::chain::{Details, Manifest};
-use crate::store::head::Due;
+use crate::store::handoffs::{Details, Handoff, HandoffId};
+use crate::store::session::{Access, Due};
 use crate::text::{clean, one_line};
-use crate::transcript::event::{Event, Manner};
+use crate::transcript::event::{Event, Manner, Resumption};
 use crate::wit::NoticeKind;
 use crate::wording::{self, notices};
 
-/// A handoff that is safely on disk.
-pub struct Written {
-    pub manifest: Manifest,
-    pub brief: Brief,
-    /// The title for a fresh session.
-    pub title: String,
-    /// The title of the work, as it is listed while parked.
-    pub subject: Option<String>,
+/// A session's log, read to its end and not saved yet.
+pub struct Draft<'a> {
+    pub reading: Reading<'a>,
+    pub log: Log,
 }
 
-pub async fn record(workspace: &Workspace) -> Result<Draft> {
-    let (source, recorded) =
-        (workspace.source(), workspace.session.borrow().recorder.borrow_mut().draft.take());
-    let going_on = match recorded {
-        Some(draft) => draft.go_on(source).await?,
-        None => None,
-    };
-    let draft = match going_on {
-        Some(draft) => draft,
-        None => Draft::begin(source, &workspace.salt(6)).await?,
-    };
-    let draft = draft.read_to_end(source).await?;
-    match draft.history.ledger.is_empty() {
-        true => Err(Problem::new(notices::NOTHING_YET)),
-        false => Ok(draft),
+/// A handoff that is safely on disk, unless its session was pruned.
+pub struct Written {
+    pub handoff: Handoff,
+    pub is_stored: bool,
+    pub brief: Brief,
+    /// The names of the pins that the brief holds whole.
+    pub given_pins: Vec<String>,
+    pub resumption: Resumption,
+    /// The title for a fresh session.
+    pub title: String,
+    /// What the work is called, in this session's own words.
+    pub own_subject: Option<String>,
+}
+
+impl<'a> Draft<'a> {
+    pub async fn read(workspace: &'a Workspace) -> Result<Self> {
+        let mut reading = Reading::new(workspace.source(), workspace.stamp.now_ms).await?;
+        let log = reading.whole_log(workspace.take_log(), Purpose::Handoff).await?;
+        match log.ledger.is_empty() && reading.state.links.is_empty() {
+            true => Err(Problem::new(notices::NOTHING_YET)),
+            false => Ok(Self { reading, log }),
+        }
+    }
+
+    /// Whether anything says what the work is.
+    pub fn has_request(&self) -> bool {
+        self.log.ledger.has_request() || !self.reading.state.links.is_empty()
+    }
+
+    pub fn next_id(&self, salt: &str) -> HandoffId {
+        let number = self.reading.state.last_handoff.as_ref().map_or(0, HandoffId::number) + 1;
+        HandoffId::new(&self.reading.source.own.name, number, salt)
+    }
+
+    /// The handoff, as far as the log now reaches.
+    pub fn handoff(&self, id: &HandoffId, details: &Details) -> Handoff {
+        let (source, state) = (self.reading.source, &self.reading.state);
+        Handoff {
+            id: id.clone(),
+            previous: state.last_handoff.clone(),
+            at_ms: source.now_ms(),
+            session: source.session.into(),
+            host: source.origin(&self.log.cursor).into(),
+            folder: source.own.repository.folder_name().into(),
+            chain: state.chain.clone().unwrap_or(source.own.name.clone()),
+            own: self.log.link(source),
+            links: state.links.clone(),
+            skipped_lines: self.log.cursor.skipped_lines,
+            details: Some(details.clone()),
+        }
     }
 }
 
 /// Lengthens `tail` by the recent steps that go along.
 pub async fn write(
     workspace: &Workspace,
-    mut draft: Draft,
+    mut draft: Draft<'_>,
     order: &Order,
     tail: &mut Tail,
     transport: Transport,
 ) -> Result<Written> {
-    let Workspace { situation, store, settings, .. } = workspace;
-    catch_up(&mut draft, order.cause, tail);
-    let mut details = Details {
-        reason: reason(order.cause, workspace.session.borrow().gauge.level),
-        pursues_goal: order.goal.is_some() && order.cause == Cause::Command,
-        goal: order.goal.clone(),
-        ..Details::default()
-    };
-    if settings.wants_note && order.cause != Cause::Overflow && !situation.is_shell() {
-        match note::obtain(workspace, situation, &draft.history.ledger, &tail.answer).await {
-            Ok(note) => details.note = Some(note),
-            Err(cause) => workspace.host.notify(NoticeKind::Warning, notices::without_note(&cause)).await,
-        }
+    let Workspace { settings, own, .. } = workspace;
+    let pruned = own.pruned_openings().await?;
+    if transport == Transport::Parked && draft.log.access.is_none() {
+        return Err(Problem::new(notices::PRUNED_CANNOT_PARK));
     }
-    let subject = subject(situation.title.as_deref(), &draft.history);
-    let title = successor_title(subject.as_deref().unwrap_or(wording::UNTITLED), order.goal.as_deref());
-    let opens_session = settings.wants_new_session && transport == Transport::Direct;
-    details.title = if opens_session { Some(title.clone()) } else { subject.clone() };
-    if settings.wants_receipt {
-        details.receipt = Some(receipt::export(store, &mut draft, workspace.wall()).await?);
-    }
+    let first_piece = draft.log.card.end.piece;
+    catch_up(&mut draft.log, order.cause, tail);
+    let id = draft.next_id(&workspace.salt(6));
+    let details = details(workspace, &mut draft, &id, order, tail).await?;
+    let history = History::of_log(&draft.reading, &draft.log).await?;
 
-    let History { ledger, position, cursor, .. } = &mut draft.history;
-    let stance = ledger.stance;
-    let rendering = Rendering::prepare(workspace, store, &position.chain, ledger, transport).await?;
+    let stance = history.ledger.stance;
+    let rendering = Rendering::prepare(workspace, own, &history.ledger, transport).await?;
     let max_bytes = rendering.sizes.recent_bytes;
     // An adapter that does not know this effect keeps only what the model has not seen.
     if transport == Transport::Direct
@@ -88,25 +107,82 @@ pub async fn write(
         tail.keep_recent(recent, max_bytes, stance == Stance::Working && !order.is_users());
     }
     let facts = HandoffFacts {
-        id: Some(&draft.manifest.id),
-        origin: &draft.manifest.host,
-        details: &details,
+        handoff: &draft.handoff(&id, &details),
+        standing: if draft.log.access.is_some() { Standing::Stored } else { Standing::Unstored },
         prompt_follows: transport == Transport::Direct && tail.prompt.is_some() && stance != Stance::Stopped,
-        skipped_lines: cursor.skipped_lines,
         recent: &tail.kept,
     };
     let brief = rendering.write(workspace, &facts);
 
+    let opens_session = settings.wants_new_session && transport == Transport::Direct;
+    let names_work = opens_session || transport == Transport::Parked;
+    let subject = if names_work { subject(workspace, &draft, &history.ledger).await? } else { None };
+    let title = successor_title(subject.as_deref().unwrap_or(wording::UNTITLED), order.goal.as_deref());
+    let first_prompt = draft.log.ledger.words.first().map(|words| one_line(&words.text(), 100));
+    let own_subject = if draft.reading.state.links.is_empty() { subject.clone() } else { first_prompt };
+
     if let Some(goal) = &order.goal {
-        draft.add(Event::typed(goal, Manner::Aside));
+        draft.log.add_aside(Event::typed(goal, Manner::Aside));
     }
-    match transport {
-        Transport::Direct => draft.due = None,
-        Transport::Injected => draft.due = Some(Due { id: draft.manifest.id.clone(), is_compacted: false }),
-        Transport::Parked => {}
+    draft.log.add_aside(Event::HandedOff { is_due: transport == Transport::Injected });
+    draft.log.save_whole(&draft.reading).await?;
+    let (handoff, is_stored) = (draft.handoff(&id, &details), draft.log.access.is_some());
+    if is_stored {
+        own.store().write(&own.quoted_key(&id, "brief.md"), brief.text.clone()).await?;
+        if let Some(title) = if opens_session { Some(&title) } else { subject.as_ref() } {
+            own.store().write(&own.quoted_key(&id, "title"), title.clone()).await?;
+        }
+        own.save_handoff(&handoff).await?;
+        pruning::unquote_pruned(own, &pruned, &history.quoted).await?;
     }
-    let manifest = draft.commit(store, Some((details, &brief.text))).await?;
-    Ok(Written { manifest, brief, title, subject })
+    note_in_state(workspace, &id, transport).await?;
+    if draft.log.access == Some(Access::Shared) {
+        workspace.session.borrow().recorder.borrow_mut().has_closed_piece |=
+            draft.log.card.end.piece > first_piece;
+        workspace.keep_log(draft.log);
+    }
+    let (given_pins, resumption) = (rendering.given_pins(&brief), history.resumption());
+    Ok(Written { handoff, is_stored, brief, given_pins, resumption, title, own_subject })
+}
+
+async fn details(
+    workspace: &Workspace,
+    draft: &mut Draft<'_>,
+    id: &HandoffId,
+    order: &Order,
+    tail: &Tail,
+) -> Result<Details> {
+    let Workspace { situation, settings, .. } = workspace;
+    let mut details = Details {
+        reason: reason(order.cause, workspace.session.borrow().gauge.level),
+        pursues_goal: order.goal.is_some() && order.cause == Cause::Command,
+        goal: order.goal.clone(),
+        ..Details::default()
+    };
+    if settings.wants_note && order.cause != Cause::Overflow && !situation.is_shell() {
+        match note::obtain(workspace, situation, &draft.log.ledger, &tail.answer).await {
+            Ok(note) => details.note = Some(note),
+            Err(cause) => workspace.host.notify(NoticeKind::Warning, notices::without_note(&cause)).await,
+        }
+    }
+    if settings.wants_receipt && draft.log.access.is_some() {
+        draft.log.save_whole(&draft.reading).await?;
+        details.receipt = Some(receipt::export(workspace, &draft.handoff(id, &details)).await?);
+    }
+    Ok(details)
+}
+
+async fn note_in_state(workspace: &Workspace, id: &HandoffId, transport: Transport) -> Result<()> {
+    workspace.own.touch().await?;
+    let changed = workspace.own.change_state(|state| {
+        state.last_handoff = Some(id.clone());
+        match transport {
+            Transport::Direct => state.due = None,
+            Transport::Injected => state.due = Some(Due { id: id.clone(), is_compacted: false }),
+            Transport::Parked => {}
+        }
+    });
+    changed.await.map(drop)
 }
 
 fn reason(cause: Cause, level: Option<Level>) -> String {
@@ -120,30 +196,34 @@ fn reason(cause: Cause, level: Option<Level>) -> String {
 }
 
 /// A transcript may lag behind the live context, and the moment knows better whether work goes on.
-fn catch_up(draft: &mut Draft, cause: Cause, tail: &Tail) {
-    let (is_unseen, stance) = (tail.has_results || tail.prompt.is_some(), draft.history.ledger.stance);
+fn catch_up(log: &mut Log, cause: Cause, tail: &Tail) {
+    let (is_unseen, stance) = (tail.has_results || tail.prompt.is_some(), log.ledger.stance);
     match cause {
         Cause::Finished if stance == Stance::Working && !is_unseen => {
-            draft.add(Event::Said { text: tail.answer.clone(), goes_on: Some(false) });
-            if draft.history.ledger.stance == Stance::Working {
-                draft.history.ledger.set_concluded(true);
+            log.add_aside(Event::Said { text: tail.answer.clone(), goes_on: Some(false) });
+            if log.ledger.stance == Stance::Working {
+                log.add_aside(Event::Concluded(true));
             }
         }
         Cause::Paused | Cause::Overflow if tail.prompt.is_none() || tail.has_results => {
-            draft.history.ledger.set_concluded(false)
+            log.add_aside(Event::Concluded(false))
         }
         Cause::Paused | Cause::Overflow | Cause::HostTrigger if is_unseen && stance == Stance::Stopped => {
-            draft.history.ledger.stance = Stance::Working
+            log.add_aside(Event::Concluded(false))
         }
         _ => {}
     }
 }
 
-fn subject(session_title: Option<&str>, history: &History) -> Option<String> {
-    let ledger = &history.ledger;
-    let inherited = history.parent.as_ref().and_then(|parent| parent.details.as_ref()?.title.clone());
+/// What the work is called: by the host, by the handoff before, or else by its first prompt.
+async fn subject(workspace: &Workspace, draft: &Draft<'_>, ledger: &Ledger) -> Result<Option<String>> {
+    let is_title = |title: &String| !title.trim().is_empty();
+    let mut title = workspace.situation.title.clone().filter(is_title);
+    if let Some(id) = draft.reading.state.last_handoff.as_ref().filter(|_| title.is_none()) {
+        let key = workspace.repository().session(&id.session()).quoted_key(id, "title");
+        title = workspace.store().read_text(&key).await?;
+    }
     let first_prompt = || Some(ledger.live_words().first()?.text().lines().next()?.to_owned());
-    let titles = [session_title.map(Into::into), inherited, ledger.title.clone(), first_prompt()];
-    let title = titles.into_iter().flatten().find(|title| !title.trim().is_empty())?;
-    Some(one_line(&clean(&title), 100))
+    let title = [title, ledger.title.clone(), first_prompt()].into_iter().flatten().find(is_title);
+    Ok(title.map(|title| one_line(&clean(&title), 100)))
 }

@@ -4,7 +4,7 @@ use super::sizes::SMALL_WALL;
 use super::tail::Tail;
 use super::{AllowedRoutes, Ending, hand_off};
 use crate::brief::{self, Beside, Request};
-use crate::history::History;
+use crate::history::{self, History};
 use crate::host::problem::{Problem, Result};
 use crate::memory::pins;
 use crate::session::{Order, Workspace};
@@ -33,17 +33,18 @@ pub(super) fn replacement(workspace: &Workspace, brief: String, tail: &Tail) -> 
 /// For a subagent, while Baton is off, and when the store fails. It writes nothing, and needs only the transcript.
 async fn give_unsaved_brief(workspace: &Workspace) -> Result<()> {
     let source = workspace.source();
-    let mut history = match History::read(source).await {
-        Ok(history) => history,
-        Err(_) => History::read_transcript_alone(source).await?,
+    let (ledger, cursor) = match History::look(source).await {
+        Ok((history, log)) => (history.ledger, log.cursor),
+        Err(_) => {
+            let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
+            ledger.settle();
+            (ledger, cursor)
+        }
     };
-    let History { ledger, position, cursor, .. } = &mut history;
     if ledger.is_empty() {
         return Err(Problem::new(notices::NOTHING_YET));
     }
-    ledger.forget(&workspace.store.forgotten(&position.chain).await.unwrap_or_default());
-    ledger.settle();
-    let pins = pins::in_force(source, &position.chain).await.unwrap_or_default();
+    let pins = pins::in_force(source.situation, source.own).await.unwrap_or_default();
     let tail = Tail::new(workspace.host.tail().await.unwrap_or_default());
     let budget = workspace.settings.budget(workspace.wall());
     let request = Request {
@@ -57,6 +58,6 @@ async fn give_unsaved_brief(workspace: &Workspace) -> Result<()> {
         retrieval: wording::IN_THE_TRANSCRIPT,
         ..Request::default()
     };
-    let replacement = replacement(workspace, brief::write(ledger, &request).text, &tail);
+    let replacement = replacement(workspace, brief::write(&ledger, &request).text, &tail);
     workspace.host.act(Effect::ReplaceContext(replacement)).await
 }

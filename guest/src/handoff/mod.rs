@@ -14,10 +14,10 @@ pub mod tail;
 mod title;
 
 use crate::host::problem::Result;
+use crate::memory::upkeep;
 use crate::session::{Change, Order, Topic, Workspace};
-use crate::store::chain::{HandoffId, Manifest};
-use crate::store::log::{Event, Kind};
-use crate::store::retention::RETENTION_DAYS;
+use crate::store::handoffs::{Handoff, HandoffId};
+use crate::store::journal::Kind;
 use crate::text::{clean, clip};
 use crate::wit::NoticeKind;
 use crate::wording::notices;
@@ -25,8 +25,6 @@ use crate::wording::notices;
 const MAX_GOAL_CHARS: usize = 8_000;
 /// A successor that starts this close to the line would be handed off again at once.
 pub const TOO_FULL_PERCENT: u32 = 90;
-/// Keeps the day's first handoff quick after a long absence.
-const SWEPT_PER_HANDOFF: usize = 6;
 
 /// Which routes a handoff may take.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +71,7 @@ pub async fn attempt(workspace: &mut Workspace, order: Order, allowed: AllowedRo
 pub async fn hold_back(workspace: &Workspace, reason: &str) {
     let is_news = workspace.session.borrow_mut().held_back.replace(reason.into()).is_none();
     if is_news {
-        journal(workspace, Kind::HeldBack, None, reason).await;
+        workspace.journal(Kind::HeldBack, None, reason).await;
         workspace.host.notify(NoticeKind::Warning, notices::held_back(reason)).await;
     }
 }
@@ -89,38 +87,33 @@ pub async fn hand_off(workspace: &mut Workspace, order: Order, allowed: AllowedR
     // Neither applies once a route has replaced the context, or has asked for a compaction.
     workspace.session.borrow_mut().change(if gave_up { Change::GaveUp } else { Change::Withdrew });
     if let Err(problem) = &ending {
-        journal(workspace, Kind::Failed, None, &problem.to_string()).await;
+        workspace.journal(Kind::Failed, None, &problem.to_string()).await;
     }
     ending
 }
 
-/// The log explains a handoff, and is no part of it: a failure to write it stops nothing.
-pub async fn journal(workspace: &Workspace, kind: Kind, handoff: Option<&HandoffId>, detail: &str) {
-    let event = Event {
-        at_ms: workspace.stamp.now_ms,
-        kind,
-        session: workspace.session_id.clone(),
-        handoff: handoff.cloned(),
-        detail: detail.into(),
-    };
-    _ = workspace.store.log(&event, &workspace.salt(6)).await;
+/// Notes a handoff that has ended well. Returns what the store's first one adds for the user.
+async fn wind_up(workspace: &Workspace, handoff: &Handoff, kind: Kind) -> String {
+    let reason = handoff.details.as_ref().map_or("", |details| &details.reason);
+    workspace.journal(kind, Some(&handoff.id), &format!("because {reason}")).await;
+    after_success(workspace).await;
+    first_use_notice(workspace).await
 }
 
-/// Logs a handoff that has ended well. Returns as `tidy_up`.
-async fn wind_up(workspace: &Workspace, manifest: &Manifest, kind: Kind) -> String {
-    let reason = manifest.details.as_ref().map_or("", |details| &details.reason);
-    journal(workspace, kind, Some(&manifest.id), &format!("because {reason}")).await;
-    tidy_up(workspace).await
-}
-
-/// Removes what has expired. Returns what the store's first handoff adds for the user.
-async fn tidy_up(workspace: &Workspace) -> String {
-    _ = workspace.store.sweep(SWEPT_PER_HANDOFF).await;
+async fn after_success(workspace: &Workspace) {
     workspace.session.borrow_mut().forget(&Topic::Failure);
-    match workspace.situation.is_owners()
-        && workspace.store.create("introduced", String::new()).await == Ok(true)
-    {
-        true => notices::where_kept(&workspace.situation.host.store_path, RETENTION_DAYS),
+    // A host that sends no `record` has no other time for it.
+    if workspace.session.borrow().recorder.borrow().upkeep_steps.is_none() {
+        upkeep::step_or_journal(workspace).await;
+    }
+}
+
+/// Says where handoffs are kept, if this is the store's first.
+async fn first_use_notice(workspace: &Workspace) -> String {
+    let is_first = workspace.situation.is_owners()
+        && workspace.store().create("introduced", String::new()).await == Ok(true);
+    match is_first {
+        true => notices::where_kept(&workspace.situation.host.store_path, workspace.settings.retained_days),
         false => String::new(),
     }
 }

@@ -18,10 +18,10 @@ pub fn request(caller: &Caller, situation: &Situation) -> Option<String> {
     let is_near =
         session.lines().zip(session.gauge.level).is_some_and(|(lines, level)| level.tokens >= lines.warning);
     let is_wanted = session.active_settings().is_some_and(|settings| settings.wants_note);
-    if !is_wanted || situation.can(Ability::AskModel) || !is_near || session.note_id.is_some() {
+    if !is_wanted || situation.can(Ability::AskModel) || !is_near || session.reminders.note_id.is_some() {
         return None;
     }
-    Some(wording::tagged_note_request(session.note_id.insert(format!(
+    Some(wording::tagged_note_request(session.reminders.note_id.insert(format!(
         "{}{}",
         wording::NOTE_ID_START,
         caller.salt(10)
@@ -34,7 +34,7 @@ pub async fn obtain(
     ledger: &Ledger,
     last_answer: &str,
 ) -> Result<String> {
-    let id = caller.session.borrow().note_id.clone();
+    let id = caller.session.borrow().reminders.note_id.clone();
     let text = match id {
         Some(id) => written_by_agent(ledger, &id)?,
         None if situation.can(Ability::AskModel) => side_call(&caller.host).await?,

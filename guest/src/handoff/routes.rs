@@ -1,17 +1,16 @@
 //! The routes, best first: a new session, in place, the host's compaction, and parking.
 
-use super::compose::{self, Written};
+use super::compose::{self, Draft, Written};
 use super::render::Transport;
 use super::tail::Tail;
 use super::{AllowedRoutes, Ending, TOO_FULL_PERCENT, emptying, profile, receipt, wind_up};
-use crate::history::Source;
+use crate::history::links::Taking;
+use crate::history::{Source, pruning};
 use crate::host::problem::{Problem, Result};
 use crate::host::{Host, unexpected};
-use crate::ledger::Ledger;
 use crate::memory::pins;
-use crate::session::{Caller, Cause, Change, Order, Phase, Session, Workspace};
-use crate::store::head::Head;
-use crate::store::log::Kind;
+use crate::session::{Caller, Cause, Change, Order, Phase, Session, Shared, Workspace, reminders};
+use crate::store::journal::Kind;
 use crate::store::parking::Parked;
 use crate::text::percent_of;
 use crate::wit::{Ability, Effect, NoticeKind, Opening, Outcome, Plain, Replacement, Situation, Successor};
@@ -23,6 +22,10 @@ pub async fn take_best(workspace: &mut Workspace, order: &Order, allowed: Allowe
     let stays =
         !order.is_users() && matches!(workspace.session.borrow().phase().underlying(), Phase::InPlaceOnly);
     let may_open = is_free && workspace.settings.wants_new_session && can(Ability::OpenSession) && !stays;
+    // A pruned session's words are only in its own transcript, so it stays with that where it can.
+    let may_open = may_open
+        && !((can(Ability::ReplaceContext) || can(Ability::RequestCompaction))
+            && pruning::is_pruned(workspace.source()).await?);
     let is_direct = may_open || can(Ability::ReplaceContext);
     // Parking in the middle of a turn would leave a brief that is stale at once.
     let may_park = is_free && order.cause != Cause::Paused;
@@ -52,8 +55,8 @@ pub async fn take_best(workspace: &mut Workspace, order: &Order, allowed: Allowe
         }
     }
 
-    let draft = compose::record(workspace).await?;
-    let objection = objection(workspace.session.borrow().phase(), &draft.history.ledger, &tail);
+    let draft = Draft::read(workspace).await?;
+    let objection = objection(workspace.session.borrow().phase(), &draft, &tail);
     if let Some(reason) =
         objection.filter(|_| has_choice && !order.is_users() && transport != Transport::Injected)
     {
@@ -81,7 +84,7 @@ pub async fn take_best(workspace: &mut Workspace, order: &Order, allowed: Allowe
     }
     if workspace.situation.can(Ability::ReplaceContext) {
         match replace_context(workspace, &written, &tail).await {
-            Ok(text) => return Ok(Ending::HandedOff(written.manifest.id, text + &detour)),
+            Ok(text) => return Ok(Ending::HandedOff(written.handoff.id, text + &detour)),
             Err(problem) => obstacle = problem,
         }
     }
@@ -115,11 +118,11 @@ fn would_free_little(session: &Session, order: &Order, tail: &Tail) -> bool {
 }
 
 /// Why giving up the context would do no good, as far as the ledger shows.
-fn objection(phase: &Phase, ledger: &Ledger, tail: &Tail) -> Option<&'static str> {
-    if matches!(phase.underlying(), Phase::Fresh { .. }) && !ledger.has_agent_replied() {
+fn objection(phase: &Phase, draft: &Draft, tail: &Tail) -> Option<&'static str> {
+    if matches!(phase.underlying(), Phase::Fresh { .. }) && !draft.log.ledger.has_agent_replied() {
         return Some(notices::NO_PROGRESS);
     }
-    (!ledger.has_request() && tail.prompt.is_none()).then_some(notices::NO_REQUEST)
+    (!draft.has_request() && tail.prompt.is_none()).then_some(notices::NO_REQUEST)
 }
 
 async fn request_compaction(caller: &Caller, situation: &Situation, order: &Order) -> Result<()> {
@@ -146,8 +149,8 @@ async fn replace_context(workspace: &Workspace, written: &Written, tail: &Tail) 
     };
     workspace.host.act(Effect::ReplaceContext(replacement)).await?;
     let text = start_afresh(&mut workspace.session.borrow_mut(), written, tail, None);
-    _ = pins::note_given(workspace.source(), written.manifest.id.chain()).await;
-    Ok(text + &wind_up(workspace, &written.manifest, Kind::HandedOff).await)
+    workspace.journal_failure(pins::note_context_replaced(&workspace.own, &written.given_pins).await).await;
+    Ok(text + &wind_up(workspace, &written.handoff, Kind::HandedOff).await)
 }
 
 /// Returns what to tell the user.
@@ -155,7 +158,7 @@ fn start_afresh(session: &mut Session, written: &Written, tail: &Tail, title: Op
     let text =
         notices::handed_off(session.gauge.level.map(|level| level.short()), &written.brief.text, title);
     session.start_afresh(tail.unseen_tokens());
-    session.receipt_reminders = written.brief.asks_receipt.then_some(receipt::REMINDERS);
+    session.reminders.receipt = written.brief.asks_receipt.then_some(receipt::REMINDERS);
     text
 }
 
@@ -187,19 +190,17 @@ async fn open_session(
 
 /// The successor is live, so nothing here can undo the handoff.
 async fn move_in(workspace: &Workspace, written: &Written, tail: &Tail, opening: Opening) -> Ending {
-    let (situation, id) = (&workspace.situation, written.manifest.id.clone());
-    let mut state = workspace.session.borrow().clone();
-    state.status_line.clear();
-    (state.recorder, state.has_left_sign, state.has_claimed_compaction) = Default::default();
+    let (situation, id) = (&workspace.situation, written.handoff.id.clone());
+    let mut state = workspace.session.borrow().for_successor();
     let mut text = start_afresh(&mut state, written, tail, Some(&written.title));
     workspace.session.borrow_mut().change(Change::Left);
     if let Some(successor) = &opening.session {
-        workspace.sessions.borrow_mut().get(successor).replace(state);
-        // Should this fail, the successor finds its chain by the id in its brief.
-        _ = workspace.store.join(successor, &Head::at(id.clone())).await;
-        _ = pins::note_given(Source { session: successor, ..workspace.source() }, id.chain()).await;
+        let shared = workspace.sessions.borrow_mut().get(successor);
+        shared.replace(state);
+        // Should this fail, the successor finds its parent by the id in its brief.
+        workspace.journal_failure(link_successor(workspace, written, successor, &shared).await).await;
     }
-    text += &wind_up(workspace, &written.manifest, Kind::HandedOff).await;
+    text += &wind_up(workspace, &written.handoff, Kind::HandedOff).await;
     let losses = profile::losses(&situation.host.name, &situation.profile, &opening);
     if !losses.is_empty() {
         workspace.host.notify(NoticeKind::Warning, notices::profile_lost(&losses)).await;
@@ -208,6 +209,15 @@ async fn move_in(workspace: &Workspace, written: &Written, tail: &Tail, opening:
         text += &submit(&workspace.host, situation, prompt).await;
     }
     Ending::HandedOff(id, text)
+}
+
+async fn link_successor(workspace: &Workspace, written: &Written, id: &str, session: &Shared) -> Result<()> {
+    let own = workspace.repository().session_with_id(id).await?;
+    let (handoff, resumption) = (&written.handoff, written.resumption.clone());
+    let taking = Taking { handoff, at_ms: handoff.at_ms, is_first: true, is_successor: true, resumption };
+    taking.save(Source { session: id, own: &own, ..workspace.source() }).await?;
+    pins::note_context_replaced(&own, &written.given_pins).await?;
+    reminders::save_in(&own, session).await
 }
 
 /// Starts a turn or, failing that, leaves the prompt with the user. Returns what to tell them.
@@ -228,22 +238,29 @@ async fn draft(host: &Host, situation: &Situation, text: &str) {
 
 /// `excuse` says why no better route was taken. Nobody may take what a gateway's user wrote, so that is only saved.
 async fn park(workspace: &Workspace, written: &Written, excuse: Option<String>) -> Result<Ending> {
-    let (manifest, is_private) = (&written.manifest, !workspace.situation.is_owners());
-    let id = manifest.id.to_string();
+    let (handoff, is_private) = (&written.handoff, !workspace.situation.is_owners());
+    let id = handoff.id.to_string();
+    if !written.is_stored {
+        return Err(Problem::new(notices::PRUNED_CANNOT_PARK));
+    }
     if !is_private {
         let parked = Parked {
-            id: manifest.id.clone(),
-            at_ms: manifest.at_ms,
-            session: manifest.session.clone(),
-            host: manifest.host.clone(),
-            title: written.subject.clone(),
-            is_private,
+            id: handoff.id.clone(),
+            at_ms: handoff.at_ms,
+            session: handoff.session.clone(),
+            writer: handoff.own.session.clone(),
+            sources: handoff.links.iter().map(|link| link.session.clone()).collect(),
+            host: handoff.host.clone(),
+            folder: handoff.folder.clone(),
+            title: written.own_subject.clone(),
         };
-        workspace.store.park(&parked).await?;
+        let pruned = workspace.own.pruned_openings().await?;
+        workspace.repository().park(&parked).await?;
+        pruning::undo_if_pruned_since(&workspace.own, &pruned).await?;
     }
     if excuse.is_some() {
         draft(&workspace.host, &workspace.situation, &notices::take_command(&id)).await;
     }
     let text = excuse.unwrap_or_default() + &notices::parked(&id, is_private);
-    Ok(Ending::Parked(manifest.id.clone(), text + &wind_up(workspace, manifest, Kind::Parked).await))
+    Ok(Ending::Parked(handoff.id.clone(), text + &wind_up(workspace, handoff, Kind::Parked).await))
 }

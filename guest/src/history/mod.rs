@@ -1,42 +1,44 @@
-//! A session's history: what its chain saved last, any handoffs that it has taken, and the rows that came since.
+//! A session's history: its own log, and the logs of the sessions that it continues.
 
-mod draft;
-mod merging;
-mod position;
-mod rebuild;
-mod recording;
-mod saved;
+pub mod gaps;
+pub mod head;
+pub mod links;
+mod log;
+mod numbering;
+mod opener;
+pub mod opening;
+pub mod pruning;
+pub mod reader;
+pub mod record;
 
-pub use draft::{Draft, Fault};
-pub use position::{Position, opening};
-pub use rebuild::{is_intact, load};
-pub use recording::{current as current_recording, peek, seal};
-pub use saved::Saved;
+pub use log::{Fault, Log, Reading};
+pub use numbering::Numbering;
+pub use opener::{Purpose, keep_card};
 
 use crate::host::Host;
 use crate::host::problem::{Problem, Result};
-use crate::ledger::intake::Intake;
+use crate::ledger::merge::Part;
 use crate::ledger::{Ledger, Loss};
-use crate::record::Writer;
-use crate::store::Store;
-use crate::store::chain::{HandoffId, Manifest};
-use crate::text::fingerprint;
-use crate::transcript::cursor::{Bookmark, CHUNK_BYTES, Cursor};
+use crate::settings::Settings;
+use crate::store::handoffs::Handoff;
+use crate::store::session::{Link, SessionFolder, SessionName};
+use crate::transcript::cursor::{CHUNK_BYTES, Cursor, Fate};
+use crate::transcript::event::Resumption;
 use crate::wit::{Situation, Transcript};
-use merging::Merging;
+use reader::Reader;
 
 /// More than a full context adds. A glance runs inside hooks that the host gives little time.
 const MAX_GLANCE_BYTES: u32 = 3 * CHUNK_BYTES;
-/// How far back a chain is searched for a session that it has no bookmark for.
-const MAX_SEARCHED_HANDOFFS: usize = 16;
 
 /// Where a session's history is read from.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub host: &'a Host,
-    pub store: &'a Store,
     pub situation: &'a Situation,
+    pub settings: &'a Settings,
+    /// The host's id for the session.
     pub session: &'a str,
+    pub own: &'a SessionFolder,
 }
 
 impl Source<'_> {
@@ -47,158 +49,152 @@ impl Source<'_> {
         };
         self.situation.transcript.as_ref().ok_or_else(|| Problem::new(cause))
     }
+
+    /// The host that the work comes from.
+    pub fn origin(&self, cursor: &Cursor) -> &str {
+        match cursor.format() {
+            Some(format) if self.situation.is_shell() => format.host(),
+            _ => &self.situation.host.name,
+        }
+    }
+
+    pub fn now_ms(&self) -> u64 {
+        self.own.store().now_ms
+    }
 }
 
-#[derive(Default)]
+/// Reads a transcript to its end, with nothing from the store.
+pub async fn read_transcript_alone(source: Source<'_>) -> Result<(Ledger, Cursor)> {
+    let (mut ledger, mut cursor) = (Ledger::default(), Cursor::at_start(source.transcript()?));
+    ledger.turns.start_transcript();
+    let mut add_row = |_, events: &mut Vec<_>| {
+        ledger.add_row(events, None);
+        Fate::Kept
+    };
+    while cursor.advance(source.host, CHUNK_BYTES, &mut add_row).await? {}
+    Ok((ledger, cursor))
+}
+
+/// The session's own ledger as of now, or None if reading that would take long. Nothing is written.
+pub async fn glance(source: Source<'_>) -> Result<Option<Ledger>> {
+    let mut reading = Reading::new(source, source.now_ms()).await?;
+    let mut log = reading.private_log(None, Purpose::Look).await?;
+    while log.has_more {
+        if log.cursor.bytes_read >= MAX_GLANCE_BYTES.into() {
+            return Ok(None);
+        }
+        log.advance(&reading, CHUNK_BYTES).await?;
+    }
+    Ok(Some(log.ledger))
+}
+
+/// One ledger of all the sessions, without the lines that were forgotten, and ready to be told.
 pub struct History {
-    pub position: Position,
-    /// The handoff that the ledger goes on from.
-    pub parent: Option<Manifest>,
     pub ledger: Ledger,
-    /// Where the reading of this session's transcript stands.
-    pub cursor: Cursor,
-    /// How far the chain has read other transcripts, the latest last.
-    bookmarks: Vec<Bookmark>,
-    base: Option<HandoffId>,
-    merging: Merging,
+    /// The session that goes on stands last.
+    links: Vec<Link>,
+    numbering: Numbering,
+    /// The sessions that it holds text of.
+    pub quoted: Vec<SessionName>,
+    /// The log of the session that goes on is gone or damaged, so it may lack the work itself.
+    pub has_lost_last: bool,
 }
 
 impl History {
-    /// Stands before the transcript's first row, and knows nothing of the store.
-    pub fn of_transcript(transcript: &Transcript) -> Self {
-        let mut history = Self { cursor: Cursor::at_start(transcript), ..Self::default() };
-        history.ledger.turns.start_transcript();
-        history
+    /// This session's, to the end of its transcript. Nothing is written.
+    pub async fn look(source: Source<'_>) -> Result<(Self, Log)> {
+        let mut reading = Reading::new(source, source.now_ms()).await?;
+        let log = reading.whole_log(None, Purpose::Look).await?;
+        Ok((Self::of_log(&reading, &log).await?, log))
     }
 
-    /// Stands before the first row that the chain has not read.
-    async fn resume(source: Source<'_>) -> Result<Self> {
-        Self::resume_from(source, Position::find(source).await?).await
-    }
-
-    async fn resume_from(source: Source<'_>, position: Position) -> Result<Self> {
-        let unmerged = position.head.as_ref().and_then(|head| head.unmerged.as_ref());
-        let own =
-            unmerged.map_or(position.head.as_ref().map(|head| &head.id), |unmerged| unmerged.own.as_ref());
-        let mut loaded = load(source.store, own).await?;
-        let is_lost = loaded.is_none() && own.is_some();
-        if is_lost {
-            loaded = load(source.store, position::opening_handoff(source).await?.as_ref()).await?;
-        }
-        let (parent, Saved { ledger, mut bookmarks, base }) =
-            loaded.map_or((None, Saved::default()), |(parent, saved)| (Some(parent), saved));
-        let merging = Merging::load(source.store, parent.as_ref(), unmerged, &mut bookmarks).await?;
-        let mut history =
-            Self { position, parent, ledger, bookmarks, base, merging, cursor: Cursor::default() };
-        if history.parent.is_some() || !history.merging.is_done() {
-            // A chain goes on from its ledger when the transcript is gone.
-            if let Some(transcript) = &source.situation.transcript {
-                history.find_place(source, transcript).await?;
-            }
-        } else {
-            history = Self { position: history.position, ..Self::of_transcript(source.transcript()?) };
-        }
-        if is_lost
-            && history.parent.is_none()
-            && opening(source).await.is_ok_and(|opening| opening.inherited.is_some())
-        {
-            history.ledger.losses.insert(Loss::Record);
+    pub async fn of_log(reading: &Reading<'_>, log: &Log) -> Result<Self> {
+        let source = reading.source;
+        let links = reading.state.links.iter().cloned().chain([log.link(source)]).collect();
+        let mut history = Self::load(source, links, Some(log.ledger.clone()), log.access.is_some()).await?;
+        if reading.state.was_damaged && reading.state.arrivals.len() < log.ledger.continuations.len() {
+            history.ledger.losses.insert(Loss::Log);
         }
         Ok(history)
     }
 
-    /// Sets the cursor to where the chain stopped in this transcript, or else to its start.
-    async fn find_place(&mut self, source: Source<'_>, transcript: &Transcript) -> Result<()> {
-        self.cursor = Cursor::at_start(transcript);
-        if let Some(at) = self.bookmarks.iter().position(|bookmark| bookmark.cursor.is_in(transcript)) {
-            let Bookmark { cursor, latest_ms, .. } = self.bookmarks.remove(at);
-            if cursor.holds(source.host).await? {
-                (self.cursor, self.ledger.intake) = (cursor, Intake::resuming(latest_ms));
-            } else {
-                self.ledger.intake = Intake::rereading(latest_ms);
-                self.ledger.losses.insert(Loss::Transcript);
-            }
-            return Ok(());
-        }
-        // A session's rows can come under another name, and the first release kept only one cursor.
-        let same_session =
-            self.bookmarks.iter().rfind(|bookmark| bookmark.session == fingerprint(source.session));
-        let parents: Vec<Manifest> = self.parent.iter().cloned().collect();
-        if let Some(bookmark) = same_session {
-            self.ledger.intake = Intake::rereading(bookmark.latest_ms);
-        } else if (source.store.lineage_of(parents, MAX_SEARCHED_HANDOFFS).await?.iter())
-            .any(|each| each.manifest.session == source.session)
-        {
-            self.ledger.intake = Intake::rereading(None);
-        } else {
-            self.base = self.parent.as_ref().map(|parent| parent.id.clone());
-            self.ledger.turns.start_transcript();
-        }
-        Ok(())
+    /// With `saves`, what took long to load is cached.
+    pub async fn of_handoff(source: Source<'_>, handoff: &Handoff, saves: bool) -> Result<Self> {
+        Self::load(source, handoff.all_links(), None, saves).await
     }
 
-    /// Reads to the end, and saves nothing.
-    pub async fn read(source: Source<'_>) -> Result<Self> {
-        let mut history = Self::resume(source).await?;
-        while history.advance(source, CHUNK_BYTES, None).await? {}
-        Ok(history)
-    }
-
-    /// As `read`, with nothing from the store.
-    pub async fn read_transcript_alone(source: Source<'_>) -> Result<Self> {
-        let mut history = Self::of_transcript(source.transcript()?);
-        while history.advance(source, CHUNK_BYTES, None).await? {}
-        Ok(history)
-    }
-
-    /// As `read`, or None if that would take long.
-    pub async fn glance(source: Source<'_>) -> Result<Option<Self>> {
-        let mut history = Self::resume(source).await?;
-        while history.advance(source, CHUNK_BYTES, None).await? {
-            if history.cursor.bytes_read >= MAX_GLANCE_BYTES.into() {
-                return Ok(None);
-            }
-        }
-        Ok(Some(history))
-    }
-
-    /// Reads one chunk. Returns whether more follows.
-    pub async fn advance(
-        &mut self,
+    /// `last` is the ledger of the last link, if it is at hand.
+    async fn load(
         source: Source<'_>,
-        max_bytes: u32,
-        mut record: Option<&mut Writer>,
-    ) -> Result<bool> {
-        let Self { cursor, ledger, merging, .. } = self;
-        let mut add_row = |events: &mut Vec<_>| {
-            merging.before_row(events, ledger, record.as_deref_mut());
-            ledger.add_row(events, record.as_deref_mut());
+        links: Vec<Link>,
+        mut last: Option<Ledger>,
+        saves: bool,
+    ) -> Result<Self> {
+        let (mut ledgers, mut forgotten) = (Vec::new(), source.own.forgotten().await?);
+        for link in links.iter().rev() {
+            let folder = source.own.repository.session(&link.session);
+            if link.session != source.own.name {
+                forgotten.extend(folder.forgotten().await?);
+            }
+            ledgers.push(match last.take() {
+                Some(ledger) => ledger,
+                None => linked_ledger(&folder, link, saves).await?,
+            });
+        }
+        ledgers.reverse();
+        let has_lost_last =
+            ledgers.last().is_some_and(|last| last.is_empty() && last.continuations.is_empty());
+        let is_quoted = |(_, ledger): &(&Link, &Ledger)| !ledger.is_empty();
+        let quoted =
+            links.iter().zip(&ledgers).filter(is_quoted).map(|(link, _)| link.session.clone()).collect();
+
+        let numbering = Numbering::new(&links);
+        let mut ledger = match numbering.count() {
+            Some(count) => {
+                let numbers: Vec<_> =
+                    links.iter().map(|link| |turn| numbering.number(&link.session, turn)).collect();
+                let parts = links.iter().zip(ledgers).zip(&numbers);
+                let parts = parts.map(|((link, ledger), number)| Part {
+                    name: link.session.as_str(),
+                    ledger,
+                    number,
+                });
+                Ledger::merge(parts.collect(), count)
+            }
+            None => ledgers.pop().unwrap_or_default(),
         };
-        let has_more = source.situation.transcript.is_some()
-            && cursor.advance(source.host, max_bytes, &mut add_row).await?;
-        if !has_more {
-            self.finish_merging(record);
+        ledger.forget(&forgotten);
+        ledger.settle();
+        Ok(Self { ledger, links, numbering, quoted, has_lost_last })
+    }
+
+    /// What a session that takes up this work notes of it.
+    pub fn resumption(&self) -> Resumption {
+        let turn = self.ledger.turns.open_request();
+        let request = match self.numbering.count() {
+            Some(_) => self.numbering.prompt(turn).cloned(),
+            None => self.links.last().filter(|_| turn > 0).map(|link| (link.session.clone(), turn)),
+        };
+        Resumption {
+            request: request.map(|(session, turn)| (session.to_string(), turn)),
+            stance: self.ledger.stance,
+            is_in_plan_mode: self.ledger.agenda.is_in_plan_mode,
         }
-        Ok(has_more)
     }
+}
 
-    fn bookmark(&self, session: &str) -> Bookmark {
-        Bookmark {
-            session: fingerprint(session),
-            latest_ms: self.ledger.intake.latest_ms,
-            cursor: self.cursor.clone(),
+/// Where the log is gone, the ledger is empty but for the reason.
+async fn linked_ledger(folder: &SessionFolder, link: &Link, saves: bool) -> Result<Ledger> {
+    match Reader::open(folder, link.access).await? {
+        Some(reader) if reader.head.card.end >= link.end || reader.head.card.has_text => {
+            reader.linked_ledger(link.end, saves).await
         }
-    }
-
-    fn finish_merging(&mut self, record: Option<&mut Writer>) {
-        self.parent = self.merging.finish(&mut self.ledger, record).or(self.parent.take());
-    }
-
-    /// The host that the work comes from.
-    pub fn origin<'a>(&'a self, situation: &'a Situation) -> &'a str {
-        match self.cursor.format() {
-            Some(format) if situation.is_shell() => format.host(),
-            _ => &situation.host.name,
+        _ => {
+            let is_erased =
+                folder.last_used_day().await?.is_none() || !folder.pruned_openings().await?.is_empty();
+            let mut ledger = Ledger::default();
+            ledger.losses.insert(if is_erased { Loss::Erased } else { Loss::Log });
+            Ok(ledger)
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What is still to do: todos, the plan, jobs that are running, and what another agent has asked for.
 
 use crate::text::{clip, clip_middle, one_line};
-use crate::transcript::event::{MAX_PLAN_CHARS, Todo, TodoState};
+use crate::transcript::event::{Intent, MAX_PLAN_CHARS, Todo, TodoState};
 use serde::{Deserialize, Serialize};
 
 use super::turns::LiveTurns;
@@ -11,7 +11,7 @@ const MAX_TODO_LISTS: usize = 4;
 const MAX_JOBS: usize = 40;
 const MAX_ASSIGNMENT_CHARS: usize = 12_000;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Agenda {
     /// The list as each of the latest turns left it, so that a rewind finds its own.
     todo_lists: Vec<(u32, Vec<Todo>)>,
@@ -31,9 +31,23 @@ pub struct Agenda {
     /// In a session that no user types in: the first and the latest message of other agents, each with its sender.
     #[serde(default)]
     pub assignments: Vec<(String, String)>,
+    /// While the list in use is another session's: each change that this one has made to it.
+    #[serde(default)]
+    borrowed_list_changes: Option<Vec<TodoChange>>,
+    /// The ids of jobs that ended here, and that another session had started.
+    #[serde(default)]
+    ended_elsewhere: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TodoChange {
+    pub turn: u32,
+    pub intent: Intent,
+    /// The id that the host gave to a new todo.
+    pub new_id: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Plan {
     pub turn: u32,
     pub text: String,
@@ -50,7 +64,7 @@ pub enum PlanState {
     Rejected,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
     pub turn: u32,
     pub id: String,
@@ -68,9 +82,23 @@ impl Agenda {
             .map(|(turn, todos)| (*turn, todos.as_slice()))
     }
 
-    pub fn change_todos(&mut self, turn: u32, live: &LiveTurns, change: impl FnOnce(&mut Vec<Todo>)) {
+    /// The session goes on with other sessions' work, whose list and jobs only a merge can see.
+    pub(super) fn take_over(&mut self, is_in_plan_mode: bool) {
+        self.is_in_plan_mode = is_in_plan_mode;
+        self.borrowed_list_changes.get_or_insert_default();
+    }
+
+    pub fn change_todos(&mut self, change: TodoChange, live: &LiveTurns) {
+        if matches!(change.intent, Intent::SetTodos { .. }) {
+            self.borrowed_list_changes = None;
+        }
+        if let Some(changes) = &mut self.borrowed_list_changes {
+            changes.push(change);
+            return super::keep_last(changes, 2 * MAX_TODOS);
+        }
+        let TodoChange { turn, intent, new_id } = change;
         let mut todos = self.todos(live).map(|(_, todos)| todos.to_vec()).unwrap_or_default();
-        change(&mut todos);
+        apply(&mut todos, intent, new_id);
         if todos.len() > MAX_TODOS {
             todos.retain(|todo| todo.state != TodoState::Closed);
             todos.truncate(MAX_TODOS);
@@ -111,12 +139,15 @@ impl Agenda {
     }
 
     pub fn start_job(&mut self, job: Job) {
-        self.end_job(&job.id);
+        self.jobs.retain(|earlier| earlier.id != job.id);
         self.jobs.push(job);
         super::keep_last(&mut self.jobs, MAX_JOBS);
     }
 
     pub fn end_job(&mut self, id: &str) {
+        if self.job_label(id).is_none() {
+            super::move_last(&mut self.ended_elsewhere, one_line(id, 80), MAX_JOBS);
+        }
         self.ended_jobs.extend(self.jobs.extract_if(.., |job| job.id == id));
         super::keep_last(&mut self.ended_jobs, MAX_JOBS);
     }
@@ -137,18 +168,40 @@ impl Agenda {
         self.plan.take_if(|plan| !renumber(&mut plan.turn));
         self.earlier_plan.take_if(|plan| !renumber(&mut plan.turn));
         self.jobs.iter_mut().for_each(|job| _ = renumber(&mut job.turn));
+        if let Some(changes) = &mut self.borrowed_list_changes {
+            changes.retain_mut(|change| renumber(&mut change.turn));
+        }
     }
 
-    /// Adds what the session's own history has open, where the taken one has nothing in its place.
-    pub(super) fn add_earlier(&mut self, own: Self) {
-        if self.todo_lists.is_empty() {
-            self.todo_lists = own.todo_lists;
+    /// Joins the agendas of several sessions, whose turns are numbered alike. The one that goes on stands last.
+    pub(super) fn merge(agendas: Vec<Self>, live: &LiveTurns) -> Self {
+        let (mut merged, mut plans, mut changes) = (Self::default(), Vec::new(), Vec::new());
+        for agenda in agendas {
+            merged.todo_lists.extend(agenda.todo_lists);
+            changes.extend(agenda.borrowed_list_changes.into_iter().flatten());
+            plans.extend(agenda.earlier_plan.into_iter().chain(agenda.plan));
+            agenda.jobs.into_iter().for_each(|job| merged.start_job(job));
+            merged.ended_elsewhere.extend(agenda.ended_elsewhere);
+            merged.plan_file = agenda.plan_file.or(merged.plan_file);
+            merged.is_in_plan_mode = agenda.is_in_plan_mode;
+            merged.assignments.extend(agenda.assignments);
         }
-        if self.assignments.is_empty() {
-            self.assignments = own.assignments;
+        merged.jobs.retain(|job| !merged.ended_elsewhere.contains(&job.id));
+        if merged.assignments.len() > 2 {
+            merged.assignments.drain(1..merged.assignments.len() - 1);
         }
-        self.plan = self.plan.take().or(own.plan);
-        own.jobs.into_iter().for_each(|job| self.start_job(job));
+
+        plans.sort_by_key(|plan| plan.turn);
+        merged.plan = plans.pop();
+        merged.earlier_plan = plans.into_iter().rfind(|plan| plan.state == PlanState::Approved);
+
+        merged.todo_lists.sort_by_key(|(turn, _)| *turn);
+        let listed_in_turn = merged.todo_lists.last().map_or(0, |(turn, _)| *turn);
+        changes.sort_by_key(|change| change.turn);
+        for change in changes.into_iter().filter(|change| change.turn >= listed_in_turn) {
+            merged.change_todos(change, live);
+        }
+        merged
     }
 
     /// Ends the job if the answer to a poll gives a status that is final.
@@ -161,5 +214,24 @@ impl Agenda {
         {
             self.end_job(id);
         }
+    }
+}
+
+fn apply(todos: &mut Vec<Todo>, change: Intent, new_id: Option<String>) {
+    match change {
+        Intent::SetTodos { todos: list } => *todos = list,
+        Intent::AddTodo { text } => {
+            let id = new_id.unwrap_or_else(|| (todos.len() + 1).to_string());
+            // A successor numbers its list afresh, and may enter an inherited todo again.
+            todos.retain(|todo| todo.text != text);
+            todos.push(Todo { id, text, state: TodoState::Pending });
+        }
+        Intent::UpdateTodo { id, text, state } => {
+            if let Some(todo) = todos.iter_mut().rfind(|todo| todo.id == id) {
+                todo.state = state.unwrap_or(todo.state);
+                todo.text = text.unwrap_or(std::mem::take(&mut todo.text));
+            }
+        }
+        _ => {}
     }
 }

@@ -1,11 +1,11 @@
 //! Folds tool calls into the ledger, each once its result tells how it went.
 
-use super::agenda::{Job, PlanState};
+use super::agenda::{Job, PlanState, TodoChange};
 use super::checks::Check;
 use super::story::{Kind, OUTCOME_MARK};
 use super::{Ledger, Stance, keep_last, shell};
 use crate::text::{between, one_line};
-use crate::transcript::event::{Call, Instruction, Intent, Return, Todo, TodoState, Verdict};
+use crate::transcript::event::{Call, Instruction, Intent, Return, Verdict};
 use serde::{Deserialize, Serialize};
 
 const MAX_UNANSWERED: usize = 64;
@@ -13,11 +13,11 @@ const MAX_LABEL_CHARS: usize = 240;
 /// A longer result of a tool that is no command is a file or a listing, which the story leaves out.
 const MAX_SHORT_RESULT_BYTES: usize = 1_200;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Unanswered {
     id: u64,
-    label: String,
-    intent: Intent,
+    pub(super) label: String,
+    pub(super) intent: Intent,
     /// Where the shell stood before the call, if not in the project's folder. Its result may find it elsewhere.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     shell_folder: Option<String>,
@@ -29,8 +29,8 @@ impl Ledger {
         self.unanswered.iter().map(|call| call.label.as_str())
     }
 
-    pub(super) fn intent_of(&self, call: u64) -> Option<&Intent> {
-        self.unanswered.iter().find(|unanswered| unanswered.id == call).map(|unanswered| &unanswered.intent)
+    pub(super) fn unanswered_call(&self, id: u64) -> Option<&Unanswered> {
+        self.unanswered.iter().find(|unanswered| unanswered.id == id)
     }
 
     pub(super) fn called(&mut self, call: Call) {
@@ -101,9 +101,16 @@ impl Ledger {
             }
             (Intent::DraftPlan { path }, _) => self.agenda.plan_file = Some(one_line(&path, 400)),
             (Intent::StopJob { id }, _) => self.agenda.end_job(&id),
-            (Intent::Run { .. } | Intent::Delegate { .. } | Intent::Ask { .. } | Intent::Other, _) => {}
-            (change, handle) => {
-                self.agenda.change_todos(turn, &self.turns.live(), |todos| apply(todos, change, handle))
+            (
+                Intent::Run { .. }
+                | Intent::Delegate { .. }
+                | Intent::Ask { .. }
+                | Intent::Script
+                | Intent::Other,
+                _,
+            ) => {}
+            (intent, new_id) => {
+                self.agenda.change_todos(TodoChange { turn, intent, new_id }, &self.turns.live())
             }
         }
     }
@@ -157,23 +164,4 @@ impl Ledger {
 fn without_usage(report: &str) -> &str {
     let has_usage = between(report, "\nagentId: ", "</usage>").is_some();
     report.rsplit_once("\nagentId: ").filter(|_| has_usage).map_or(report, |(text, _)| text)
-}
-
-fn apply(todos: &mut Vec<Todo>, change: Intent, new_id: Option<String>) {
-    match change {
-        Intent::SetTodos { todos: list } => *todos = list,
-        Intent::AddTodo { text } => {
-            let id = new_id.unwrap_or_else(|| (todos.len() + 1).to_string());
-            // A successor numbers its list afresh, and may enter an inherited todo again.
-            todos.retain(|todo| todo.text != text);
-            todos.push(Todo { id, text, state: TodoState::Pending });
-        }
-        Intent::UpdateTodo { id, text, state } => {
-            if let Some(todo) = todos.iter_mut().rfind(|todo| todo.id == id) {
-                todo.state = state.unwrap_or(todo.state);
-                todo.text = text.unwrap_or(std::mem::take(&mut todo.text));
-            }
-        }
-        _ => {}
-    }
 }

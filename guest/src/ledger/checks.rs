@@ -12,10 +12,10 @@ const MAX_ENDING_CHARS: usize = 500;
 const NOT_FOUND: i64 = 127;
 
 /// The latest stands last.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Checks(pub Vec<Check>);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Check {
     pub turn: u32,
     /// The whole command line.

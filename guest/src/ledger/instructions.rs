@@ -10,10 +10,10 @@ const MAX_INSTRUCTIONS: usize = 60;
 const MAX_WIDTH: usize = 200_000;
 
 /// The one that was loaded last stands last.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Instructions(pub Vec<Instruction>);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Instruction {
     pub turn: u32,
     pub kind: InstructionKind,

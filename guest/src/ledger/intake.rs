@@ -1,27 +1,30 @@
-//! The way into a ledger. Each new event of a transcript is cleaned, given its turn, recorded and folded in.
+//! The way into a ledger. Each new event of a transcript is cleaned, given its turn, logged and folded in.
 
 use super::words::State;
 use super::{Ledger, Loss, Stance, is_own_brief, sender_label};
-use crate::record::{Line, Speaker, Writer};
+use crate::log::{Line, Writer};
 use crate::text::{clean, fingerprint};
-use crate::transcript::event::{Call, Event, Intent, Manner, Return, Sender, Verdict};
+use crate::transcript::event::{Event, Intent, Manner, Sender, Verdict};
+use serde::{Deserialize, Serialize};
 
-/// Without a record, no more than this is needed of a call or of a command's output.
+/// Without a log, no more than this is needed of a call or of a command's output.
 const NEEDED_BYTES: usize = 3_000;
 
 /// Where the reading of the present transcript stands.
-#[derive(Default)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Intake {
     /// The time of the row that is being read.
-    pub(super) now_ms: Option<u64>,
-    /// The latest time of any row of this transcript that the chain has read.
+    pub now_ms: Option<u64>,
+    /// The latest time of any row that has been read.
     pub latest_ms: Option<u64>,
-    /// The transcript is being read from its start once more, and has shown nothing new so far.
+    /// The transcript is being read once more, and has shown nothing new so far.
     is_rereading: bool,
     /// The rows belong to a turn that the ledger already holds.
     is_in_known_turn: bool,
-    /// The host has compacted in the rows that this task has read.
-    pub has_seen_compaction: bool,
+    /// The latest row of the conversation was withheld.
+    is_in_gap: bool,
+    /// The host's next note may be the reply to one of Baton's commands.
+    pub(super) follows_own_command: bool,
 }
 
 impl Intake {
@@ -32,35 +35,66 @@ impl Intake {
     pub fn rereading(latest_ms: Option<u64>) -> Self {
         Self { latest_ms, is_rereading: true, is_in_known_turn: latest_ms.is_some(), ..Self::default() }
     }
+}
 
-    pub fn has_times(&self) -> bool {
-        self.now_ms.is_some()
-    }
+pub fn time_of(events: &[Event]) -> Option<u64> {
+    events.iter().find_map(|event| if let Event::Time(at_ms) = event { Some(*at_ms) } else { None })
 }
 
 impl Ledger {
     /// Takes the events of one row.
-    pub fn add_row(&mut self, events: &mut Vec<Event>, mut record: Option<&mut Writer>) {
+    pub fn add_row(&mut self, events: &mut Vec<Event>, mut log: Option<&mut Writer>) {
         let is_known = self.is_known_row(events);
         for event in events.drain(..).filter(|_| !is_known) {
             match event {
                 Event::Row { id, parent } if !self.turns.enter_row(id, parent) => break,
                 Event::Row { .. } => {}
-                event => self.add(event, record.as_deref_mut()),
+                event => {
+                    self.intake.is_in_gap &= !event.is_conversation();
+                    self.add(event, log.as_deref_mut())
+                }
             }
         }
         self.turns.leave_row();
     }
 
+    /// Takes a row whose text may not be kept. Its turn still counts, so that turns have one number in every log.
+    pub fn withhold_row(&mut self, events: &mut Vec<Event>, log: &mut Writer) {
+        let is_old = time_of(events).is_some_and(|at_ms| Some(at_ms) <= self.intake.latest_ms);
+        if self.intake.is_rereading && is_old {
+            return;
+        }
+        for event in events.drain(..) {
+            match event {
+                Event::Row { id, parent } if !self.turns.enter_row(id, parent) => break,
+                Event::Time(_) | Event::Compacted | Event::Undone { .. } | Event::Unqueued(_) => {
+                    self.add(event, Some(log))
+                }
+                Event::Typed { manner: Manner::Prompt, .. } => {
+                    self.open_turn(Some(log));
+                    self.note_gap(log);
+                }
+                event if event.is_conversation() && !self.intake.is_in_gap => self.note_gap(log),
+                _ => {}
+            }
+        }
+        self.turns.leave_row();
+    }
+
+    fn note_gap(&mut self, log: &mut Writer) {
+        self.intake.is_in_gap = true;
+        self.accept(Event::Unrecorded, Some(log));
+    }
+
     /// Takes one event, which may also be one that no transcript holds.
-    pub fn add(&mut self, mut event: Event, mut record: Option<&mut Writer>) {
+    pub fn add(&mut self, mut event: Event, mut log: Option<&mut Writer>) {
         self.load.observe(&mut event);
-        if record.is_none() {
+        if log.is_none() {
             self.abridge(&mut event);
         }
         event.clean();
         for released in self.queue.pass(&event) {
-            self.accept(Event::typed(released, Manner::MidTurn), record.as_deref_mut());
+            self.accept(Event::typed(released, Manner::MidTurn), log.as_deref_mut());
         }
         match event {
             Event::Time(at_ms) => {
@@ -68,36 +102,58 @@ impl Ledger {
                 self.intake.latest_ms = self.intake.latest_ms.max(Some(at_ms));
             }
             Event::Usage(_) | Event::Queued(_) | Event::Unqueued(_) => {}
-            event => self.accept(event, record),
+            event => self.accept(event, log),
         }
     }
 
-    fn accept(&mut self, mut event: Event, mut record: Option<&mut Writer>) {
+    fn accept(&mut self, mut event: Event, mut log: Option<&mut Writer>) {
         if matches!(event, Event::Said { .. } | Event::Called(_)) {
             self.turns.follow_row();
         }
-        if !self.is_news(&event) {
+        if !self.is_news(&event) || (log.is_some() && self.may_repeat_other_text(&event)) {
             return;
         }
-        self.intake.has_seen_compaction |= matches!(event, Event::Compacted);
-        if let Event::Undone { prompts } = event {
-            self.turns.undo(prompts);
-        }
-        if matches!(event, Event::Typed { manner: Manner::Prompt, .. })
-            && let Some(to_turn) = self.turns.open_turn()
-            && let Some(record) = &mut record
-        {
-            record.add(self.turns.current, self.intake.now_ms, &Event::Rewound { to_turn }, "");
-        }
-        if let Some(record) = record {
-            let text = event.text_mut().map(std::mem::take).unwrap_or_default();
-            // An earlier brief only repeats the record, unless it is all that is known of what came before.
-            if !(matches!(event, Event::Summary { .. }) && is_own_brief(&text)) || self.is_empty() {
-                record.add(self.turns.current, self.intake.now_ms, &event, &text);
+        self.drop_own_output(&mut event);
+        match event {
+            Event::Undone { prompts } => self.turns.undo(prompts),
+            Event::Typed { manner: Manner::Prompt, .. } => self.open_turn(log.as_deref_mut()),
+            Event::Continued(_) => {
+                let rewound_to = self.turns.open_continuation();
+                self.log_rewind(rewound_to, log.as_deref_mut());
             }
-            event.text_mut().into_iter().zip([text]).for_each(|(place, text)| *place = text);
+            _ => {}
+        }
+        if let Some(log) = log {
+            let text = event.text_mut().map(std::mem::take).unwrap_or_default();
+            if !text.is_empty() || !matches!(event, Event::Context { .. }) {
+                log.add(self.turns.current, self.intake.now_ms, &event, &text);
+            }
+            if let Some(place) = event.text_mut() {
+                *place = text;
+            }
         }
         self.apply(event);
+    }
+
+    fn open_turn(&mut self, log: Option<&mut Writer>) {
+        let rewound_to = self.turns.open_turn();
+        self.log_rewind(rewound_to, log);
+    }
+
+    fn log_rewind(&self, to_turn: Option<u32>, log: Option<&mut Writer>) {
+        if let Some((to_turn, log)) = to_turn.zip(log) {
+            log.add(self.turns.current, self.intake.now_ms, &Event::Rewound { to_turn }, "");
+        }
+    }
+
+    /// A brief repeats other logs. A host's summary or title may repeat what was withheld, or a brief's title.
+    fn may_repeat_other_text(&self, event: &Event) -> bool {
+        let has_gaps = self.losses.contains(&Loss::Unrecorded);
+        match event {
+            Event::Summary { text } | Event::Abridgement { text } => has_gaps || is_own_brief(text),
+            Event::Title(_) => has_gaps || self.continuations.first().is_some_and(|first| first.turn == 1),
+            _ => false,
+        }
     }
 
     /// Hosts repeat the folder in every row, and write a queued message both when it is queued and when it arrives.
@@ -165,7 +221,7 @@ impl Ledger {
         is_known
     }
 
-    /// Cuts off what only the record would hold, so that it need not be cleaned.
+    /// Cuts off what only a log would hold, so that it need not be cleaned.
     fn abridge(&self, event: &mut Event) {
         match event {
             Event::Context { text } => text.clear(),
@@ -173,7 +229,7 @@ impl Ledger {
                 let end = call.text[..call.text.floor_char_boundary(NEEDED_BYTES)].rfind(char::is_whitespace);
                 call.text.truncate(end.unwrap_or(0));
             }
-            Event::Returned(result) => match self.intent_of(result.call) {
+            Event::Returned(result) => match self.unanswered_call(result.call).map(|call| &call.intent) {
                 Some(Intent::Delegate { .. } | Intent::PollJob { .. } | Intent::ReadSkill { .. }) => {}
                 Some(Intent::Read { .. } | Intent::Edit { .. }) if result.verdict == Verdict::Succeeded => {
                     result.text.clear()
@@ -184,34 +240,18 @@ impl Ledger {
         }
     }
 
-    /// Folds in a line of the record, with the text of the lines that continue it.
+    /// Folds in a line of a log, with the text of the lines that continue it.
     pub fn replay(&mut self, line: Line) {
-        let Some(mut event) = line.event.or_else(|| self.guess_event(line.speaker?, line.turn)) else {
-            return;
-        };
-        event.text_mut().into_iter().zip([line.text]).for_each(|(place, text)| *place = text);
+        let Some(mut event) = line.event else { return };
+        if let Some(place) = event.text_mut() {
+            *place = line.text;
+        }
         self.turns
             .replay(line.turn, if let Event::Rewound { to_turn } = event { Some(to_turn) } else { None });
         self.intake.now_ms = line.at;
         self.load.last_active_ms = line.at.or(self.load.last_active_ms);
         self.load.observe(&mut event);
         self.apply(event);
-    }
-
-    /// A record of the first release tells only who spoke.
-    fn guess_event(&mut self, speaker: Speaker, turn: u32) -> Option<Event> {
-        self.losses.insert(Loss::State);
-        let text = String::new();
-        Some(match speaker {
-            Speaker::User => {
-                Event::typed(text, if turn > self.turns.count { Manner::Prompt } else { Manner::MidTurn })
-            }
-            Speaker::Agent => Event::Said { text, goes_on: None },
-            Speaker::Call => Event::Called(Call::new("", "", "", None)),
-            Speaker::Tool => Event::Returned(Return::new("", text, Verdict::Succeeded)),
-            Speaker::Summary => Event::Summary { text },
-            Speaker::Host => return None,
-        })
     }
 }
 

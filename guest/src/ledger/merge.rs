@@ -1,176 +1,160 @@
-//! Joins a session's own history with one that it has taken, turn by turn in order of time.
-//!
-//! The two may share turns, since work can leave a session and come back to it.
+//! Joins a session's ledger with those of the sessions that it continues, turn by turn.
 
-use super::words::{State, Utterance};
-use super::{Ledger, is_own_brief};
-use crate::record::Renumbering;
+use super::agenda::Agenda;
+use super::story::{Item, Kind};
+use super::turns::Turns;
+use super::words::State;
+use super::{JOBS_SENDER, Ledger, Stance};
 use std::collections::BTreeMap;
 
-/// When each history was saved, which stands in for the time of rows that have none.
-pub struct SavedAt {
-    pub own_ms: u64,
-    pub taken_ms: u64,
+/// One session's ledger, with the number that each of its turns has in the whole history.
+pub struct Part<'a> {
+    /// The session's name.
+    pub name: &'a str,
+    pub ledger: Ledger,
+    pub number: &'a dyn Fn(u32) -> u32,
 }
 
 impl Ledger {
-    /// The work goes on as `taken` left it. Returns the new numbers of this ledger's turns, and of `taken`'s.
-    pub fn merge(&mut self, taken: Self, saved_at: &SavedAt) -> (Renumbering, Renumbering) {
-        let mut own = std::mem::replace(self, taken);
-        let shared = shared_turns(&own.words, &self.words);
-        let (own_turns, taken_turns) = renumber(&own, self, &shared, saved_at);
-        let open_request = taken_turns.apply(self.turns.open_request());
-        let count = (1..=own.turns.count)
-            .map(|turn| own_turns.apply(turn))
-            .fold(taken_turns.apply(self.turns.count), u32::max);
-        own.renumber(&own_turns);
-        self.renumber(&taken_turns);
+    /// The session that goes on stands last. The whole history has `count` turns.
+    pub fn merge(parts: Vec<Part>, count: u32) -> Self {
+        let number_of = |(session, turn): &(String, u32)| {
+            parts.iter().find(|part| part.name == session).map(|part| (part.number)(*turn))
+        };
+        let continuations = parts.iter().flat_map(|part| &part.ledger.continuations);
+        let answered: Vec<u32> = continuations
+            .filter(|continuation| continuation.is_concluded)
+            .filter_map(|continuation| number_of(continuation.request.as_ref()?))
+            .collect();
+        let Some(main) = parts.last() else { return Self::default() };
+        let current = (main.number)(main.ledger.turns.current);
+        let resumed = main.ledger.resumed_request().map(number_of);
+        let has_lost_request = resumed == Some(None) && !main.ledger.has_agent_replied();
 
-        self.merge_words(own.words);
-        let mut told_until = BTreeMap::new();
-        told_until.extend(self.story.items.iter().map(|item| (item.turn, item.at_ms)));
-        let mut own_items = own.story.items;
-        own_items.retain(|item| {
-            item.turn == 0 || told_until.get(&item.turn).is_none_or(|until_ms| item.at_ms > *until_ms)
-        });
-        own_items.retain(|item| {
-            item.turn > 0
-                || !self.story.items.iter().any(|told| (told.at_ms, &told.body) == (item.at_ms, &item.body))
-        });
-        self.story.items.append(&mut own_items);
-        tiny_sort::stable::sort_by_key(&mut self.story.items, |item| item.turn);
+        let mut ledgers: Vec<Self> = parts.into_iter().map(Self::renumbered).collect();
+        let earlier = ledgers.len() - 1;
+        ledgers[..earlier].sort_by_key(|ledger| ledger.turns.count);
+        let inherited = ledgers[..earlier].last().map(|ledger| ledger.turns.count);
+        let turns = Turns::merged(count, resumed.flatten().unwrap_or(current), inherited);
+        let mut merged = Self::fold(ledgers, turns);
 
-        if own.work.changed.iter().any(|path| !self.work.changed.contains(path)) {
-            self.checks.outdate();
+        for words in merged.words.iter_mut().filter(|words| answered.contains(&words.turn)) {
+            words.state = State::Answered;
         }
-        self.work.add_earlier(own.work);
-        self.agenda.add_earlier(own.agenda);
-        let taken_instructions = std::mem::replace(&mut self.instructions, own.instructions);
-        taken_instructions.0.into_iter().for_each(|instruction| self.instructions.push(instruction));
-        own.queue.prompts.retain(|own| self.queue.prompts.iter().all(|taken| taken.text != own.text));
-        self.queue.prompts.append(&mut own.queue.prompts);
-        self.inherited = self.inherited.take().or(own.inherited.filter(|text| !is_own_brief(text)));
-        self.shed_words = self.shed_words.max(own.shed_words);
-        self.losses.append(&mut own.losses);
-        self.agent_messages = self.agent_messages.max(own.agent_messages);
-        self.agent_messages_handed_off = self.agent_messages;
+        if has_lost_request {
+            merged.stance = Stance::Finished;
+        }
+        merged
+    }
 
-        // These describe the transcript that is being read, which is the session's own.
-        own.load.last_active_ms = own.load.last_active_ms.max(self.load.last_active_ms);
-        (self.load, self.intake, self.turns) = (own.load, own.intake, own.turns);
-        self.turns.merged(count, open_request);
-        (own_turns, taken_turns)
+    /// The other session's request that the agent works on, until the next prompt.
+    pub fn resumed_request(&self) -> Option<&(String, u32)> {
+        self.continuations.last().filter(|last| last.turn == self.turns.current)?.request.as_ref()
     }
 
     /// Drops what a rewind abandoned, since a merged history is one branch.
-    fn renumber(&mut self, turns: &Renumbering) {
-        let live = self.turns.live();
-        let renumber = |turn: &mut u32| live.contains(std::mem::replace(turn, turns.apply(*turn)));
-        self.words.retain_mut(|utterance| {
-            utterance.first_turn =
-                Some(utterance.recorded_turn()).filter(|turn| *turn != turns.apply(utterance.turn));
+    fn renumbered(Part { mut ledger, number, .. }: Part) -> Self {
+        ledger.settle();
+        let live = ledger.turns.live();
+        let renumber = |turn: &mut u32| live.contains(std::mem::replace(turn, number(*turn)));
+        ledger.words.retain_mut(|utterance| {
+            utterance.first_turn = Some(utterance.turn);
             renumber(&mut utterance.turn)
         });
-        self.story.items.retain_mut(|item| renumber(&mut item.turn));
-        self.checks.0.retain_mut(|check| renumber(&mut check.turn));
-        self.instructions.0.retain_mut(|instruction| renumber(&mut instruction.turn));
-        self.agenda.renumber(&renumber);
+        for prompt in &mut ledger.queue.prompts {
+            prompt.utterance.first_turn = Some(prompt.utterance.turn);
+            renumber(&mut prompt.utterance.turn);
+        }
+        ledger.story.items.retain_mut(|item| renumber(&mut item.turn));
+        ledger.checks.0.retain_mut(|check| renumber(&mut check.turn));
+        ledger.instructions.0.retain_mut(|instruction| renumber(&mut instruction.turn));
+        ledger.agenda.renumber(&renumber);
+        ledger.work.last_edit_turn = ledger.work.last_edit_turn.map(number);
+        ledger.turns.count = number(ledger.turns.count);
+        ledger
     }
 
-    fn merge_words(&mut self, own: Vec<Utterance>) {
-        let index = index(&self.words);
-        for utterance in own {
-            match original(&index, &self.words, &utterance) {
-                Some(at) if utterance.state == State::Answered => self.words[at].state = State::Answered,
-                Some(_) => {}
-                None => self.words.push(utterance),
+    /// `ledgers` is not empty, and has the session that was active last at its end.
+    fn fold(mut ledgers: Vec<Self>, turns: Turns) -> Self {
+        outdate_checks(&mut ledgers);
+        let agendas = ledgers.iter_mut().map(|ledger| std::mem::take(&mut ledger.agenda)).collect();
+        let mut agenda = Agenda::merge(agendas, &turns.live());
+        let story = merge_stories(&mut ledgers);
+        for report in story.iter().filter(|item| item.kind == Kind::Report && item.label == JOBS_SENDER) {
+            agenda.end_jobs_named_in(&report.body);
+        }
+
+        let (mut words, mut checks, mut instructions, mut queued) = (vec![], vec![], vec![], vec![]);
+        for ledger in &mut ledgers {
+            words.append(&mut ledger.words);
+            checks.append(&mut ledger.checks.0);
+            instructions.append(&mut ledger.instructions.0);
+            queued.append(&mut ledger.queue.prompts);
+        }
+        let mut merged = ledgers.pop().unwrap_or_default();
+        while let Some(earlier) = ledgers.pop() {
+            merged.add_earlier(earlier);
+        }
+        let mut texts = std::collections::BTreeSet::new();
+        queued.reverse();
+        queued.retain(|prompt| texts.insert(prompt.text.clone()));
+        queued.reverse();
+        // A prompt that still waited when its session ended counts as said, once another has followed it.
+        let passed_over = queued.extract_if(.., |prompt| prompt.utterance.turn < turns.count);
+        words.extend(passed_over.map(|prompt| super::Utterance { state: State::Open, ..prompt.utterance }));
+        words.sort_by_key(|utterance| utterance.turn);
+        checks.sort_by_key(|check| check.turn);
+        checks.into_iter().for_each(|check| merged.checks.add(check));
+        instructions.sort_by_key(|instruction| instruction.turn);
+        instructions.into_iter().for_each(|instruction| merged.instructions.push(instruction));
+        (merged.words, merged.story.items, merged.queue.prompts) = (words, story, queued);
+        Self { agenda, turns, ..merged }
+    }
+
+    /// Adds what has no turns to go by.
+    fn add_earlier(&mut self, mut earlier: Self) {
+        self.names.add_earlier(earlier.names, self.agent_messages);
+        self.work.add_earlier(earlier.work);
+        self.title = self.title.take().or(earlier.title);
+        self.inherited = earlier.inherited.or(self.inherited.take());
+        self.shed_words += earlier.shed_words;
+        self.losses.append(&mut earlier.losses);
+        self.agent_messages += earlier.agent_messages;
+        self.agent_messages_handed_off += earlier.agent_messages;
+        self.load.last_active_ms = self.load.last_active_ms.max(earlier.load.last_active_ms);
+        if self.unanswered.is_empty() && self.resumed_request().is_some() && !self.has_agent_replied() {
+            self.unanswered = earlier.unanswered;
+        }
+    }
+}
+
+/// A check no longer tells of the files once another session has edited them.
+fn outdate_checks(ledgers: &mut [Ledger]) {
+    let edits: Vec<Option<(u32, usize)>> =
+        ledgers.iter().enumerate().map(|(at, ledger)| Some((ledger.work.last_edit_turn?, at))).collect();
+    for (at, ledger) in ledgers.iter_mut().enumerate() {
+        for check in &mut ledger.checks.0 {
+            let is_later = |edit: &(u32, usize)| edit.1 != at && *edit > (check.turn, at);
+            check.edited_since |= edits.iter().flatten().any(is_later);
+        }
+    }
+}
+
+/// A fork holds copies of its parent's rows, and each is told once.
+fn merge_stories(ledgers: &mut [Ledger]) -> Vec<Item> {
+    let (mut items, mut tellers) = (Vec::new(), BTreeMap::new());
+    for (teller, ledger) in ledgers.iter_mut().enumerate() {
+        // The clock may have been put back, and one session's items keep their order all the same.
+        let mut latest_ms = None;
+        for item in std::mem::take(&mut ledger.story.items) {
+            let identity = (item.at_ms, crate::text::fingerprint([&*item.label, &item.body].concat()));
+            latest_ms = latest_ms.max(item.at_ms);
+            let is_precise = item.at_ms.is_some_and(|at_ms| at_ms % 1_000 != 0);
+            if !is_precise || *tellers.entry(identity).or_insert(teller) == teller {
+                items.push((latest_ms, item));
             }
         }
-        tiny_sort::stable::sort_by_key(&mut self.words, |utterance| utterance.turn);
     }
-}
-
-/// Where each utterance stands, by the turn that it was recorded in and by its fingerprint.
-type Index = BTreeMap<(u32, u64), Vec<usize>>;
-
-fn index(words: &[Utterance]) -> Index {
-    let mut index = Index::new();
-    for (at, utterance) in words.iter().enumerate() {
-        index.entry((utterance.recorded_turn(), utterance.fingerprint)).or_default().push(at);
-    }
-    index
-}
-
-/// The place in `words` of the very same utterance, and not of the same words typed at another time.
-fn original(index: &Index, words: &[Utterance], utterance: &Utterance) -> Option<usize> {
-    let alike = index.get(&(utterance.recorded_turn(), utterance.fingerprint))?;
-    alike
-        .iter()
-        .copied()
-        .find(|at| words[*at].at_ms.zip(utterance.at_ms).is_none_or(|(one, other)| one == other))
-}
-
-/// Each own turn that the taken history has too, with its number there.
-fn shared_turns(own: &[Utterance], taken: &[Utterance]) -> BTreeMap<u32, u32> {
-    let index = index(taken);
-    let mut shared = BTreeMap::new();
-    shared.extend(
-        own.iter()
-            .filter_map(|utterance| Some((utterance.turn, taken[original(&index, taken, utterance)?].turn))),
-    );
-    shared
-}
-
-/// When each turn with words began. The times never fall, even where a clock was put back.
-fn beginnings(ledger: &Ledger, saved_at_ms: u64) -> Vec<(u64, u32)> {
-    let mut times = BTreeMap::new();
-    times.extend(ledger.words.iter().rev().map(|words| (words.turn, words.at_ms)));
-    times.remove(&0);
-    let mut later_ms = u64::MAX;
-    let fallback_ms = ledger.load.last_active_ms.unwrap_or(saved_at_ms);
-    let capped = times.into_iter().rev().map(|(turn, at_ms)| {
-        later_ms = later_ms.min(at_ms.unwrap_or(fallback_ms));
-        (later_ms, turn)
-    });
-    let mut beginnings: Vec<_> = capped.collect();
-    beginnings.reverse();
-    beginnings
-}
-
-/// The taken turns keep their numbers, unless own ones must go before them.
-fn renumber(
-    own: &Ledger,
-    taken: &Ledger,
-    shared: &BTreeMap<u32, u32>,
-    saved_at: &SavedAt,
-) -> (Renumbering, Renumbering) {
-    let mut own_only = beginnings(own, saved_at.own_ms);
-    own_only.retain(|(_, turn)| !shared.contains_key(turn));
-    let mut own_only = own_only.into_iter().peekable();
-    let (mut taken_turns, mut placed, mut last) = (Renumbering::default(), BTreeMap::new(), 0);
-    for (at_ms, turn) in beginnings(taken, saved_at.taken_ms) {
-        last = last.max(taken_turns.apply(turn - 1));
-        // An own turn stays behind the shared ones that it followed, whatever the clock says.
-        let follows_this =
-            |own_turn: u32| shared.range(..own_turn).next_back().is_some_and(|(_, shared)| *shared >= turn);
-        while let Some((_, own_turn)) =
-            own_only.next_if(|(own_ms, own_turn)| *own_ms <= at_ms && !follows_this(*own_turn))
-        {
-            last += 1;
-            placed.insert(own_turn, last);
-        }
-        last += 1;
-        taken_turns.set(turn, last);
-    }
-    last = last.max(taken_turns.apply(taken.turns.count));
-    placed.extend(own_only.zip(last + 1..).map(|((_, own_turn), number)| (own_turn, number)));
-    placed.extend(shared.iter().map(|(own_turn, turn)| (*own_turn, taken_turns.apply(*turn))));
-
-    // A turn whose words are all gone joins the one before it.
-    let (mut own_turns, mut number) = (Renumbering::default(), 0);
-    for turn in 1..=own.turns.count {
-        number = placed.get(&turn).copied().unwrap_or(number);
-        own_turns.set(turn, number);
-    }
-    (own_turns, taken_turns)
+    items.sort_by_key(|(at_ms, item)| (item.turn, *at_ms));
+    items.into_iter().map(|(_, item)| item).collect()
 }

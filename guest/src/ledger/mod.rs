@@ -1,7 +1,7 @@
 //! Everything that a brief could say, folded from a transcript's events.
 //!
-//! A ledger is bounded and holds only clean text. It is a cache of the record: each handoff saves it, and the
-//! next one goes on from it, so a chain never summarises a summary.
+//! A ledger is bounded and holds only clean text. It is a cache of one session's log. A brief is made from the
+//! ledgers of a session and of those that it continues, so it never summarises a summary.
 
 pub mod agenda;
 mod calls;
@@ -12,29 +12,33 @@ pub mod intake;
 pub mod load;
 pub mod merge;
 pub mod names;
+pub mod own_output;
 mod question;
 pub mod queue;
+pub mod restored;
 pub mod selection;
 mod shell;
 mod speech;
-pub mod stored;
 pub mod story;
 pub mod turns;
 pub mod words;
 pub mod work;
 
 use crate::text::{clip, one_line};
-use crate::transcript::event::{Event, Sender};
+pub use crate::transcript::event::Stance;
+use crate::transcript::event::{Event, Intent, Resumption, Sender};
 use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN};
-use agenda::Agenda;
+use agenda::{Agenda, TodoChange};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use story::{CALL_MARK, Item, Kind};
 use words::Utterance;
 
 const MAX_INHERITED_CHARS: usize = 30_000;
+/// Who a report on several jobs is from.
+const JOBS_SENDER: &str = "the host";
 
-#[derive(Default)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Ledger {
     pub title: Option<String>,
     pub turns: turns::Turns,
@@ -59,24 +63,27 @@ pub struct Ledger {
     pub agent_messages: u32,
     /// The value of `agent_messages` at the last handoff.
     agent_messages_handed_off: u32,
+    /// The host has compacted since a brief was last made to follow its compaction.
+    pub has_compacted_since_due: bool,
+    /// Each time that the session took up other sessions' work.
+    pub continuations: Vec<Continuation>,
     unanswered: Vec<calls::Unanswered>,
     pub queue: queue::Queue,
     /// The width of what was added to `words` since it was last bounded.
+    #[serde(skip)]
     unbounded_width: usize,
+    #[serde(skip)]
     pub intake: intake::Intake,
 }
 
-/// What the agent was doing when the transcript ended.
-#[derive(Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stance {
-    #[default]
-    Finished,
-    Working,
-    /// It put a question or a plan to the user.
-    Asked,
-    /// The user stopped it, or refused a call without a word.
-    Stopped,
+/// A turn with no prompt, in which the agent goes on with another session's request.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Continuation {
+    pub turn: u32,
+    /// The name of that session, and the request's turn there.
+    pub request: Option<(String, u32)>,
+    /// The agent has ended this turn with an answer.
+    pub is_concluded: bool,
 }
 
 /// Why a ledger may lack something. Every later brief says so.
@@ -85,15 +92,19 @@ pub enum Stance {
 pub enum Loss {
     /// A transcript was deleted or rewritten, perhaps with rows that had not been read.
     Transcript,
-    /// A ledger was damaged, and so was part of the record that it was rebuilt from.
-    Record,
-    /// A ledger was rebuilt from a record of the first release, which holds only text.
+    /// Part of a log is damaged.
+    Log,
+    /// A ledger of version 1 was damaged, and its record held only text.
     State,
+    /// Something was said while recording was off.
+    Unrecorded,
+    /// A session that this one continues was pruned.
+    Erased,
 }
 
 impl Ledger {
     pub fn is_empty(&self) -> bool {
-        self.turns.count == 0 && self.agent_messages == 0 && !self.has_request()
+        self.agent_messages == 0 && !self.has_request()
     }
 
     /// Whether anything says what the work is.
@@ -102,7 +113,7 @@ impl Ledger {
     }
 
     /// Drops what belonged to the context that is being given up.
-    pub fn handed_off(&mut self) {
+    fn handed_off(&mut self) {
         (self.note, self.receipt) = (None, None);
         self.agent_messages_handed_off = self.agent_messages;
     }
@@ -128,7 +139,7 @@ impl Ledger {
         self.bound_words();
     }
 
-    /// Folds in an event that is clean and belongs to the current turn, whether from a transcript or the record.
+    /// Folds in an event that is clean and belongs to the current turn, whether from a transcript or a log.
     fn apply(&mut self, event: Event) {
         let turn = self.turns.current;
         match event {
@@ -143,7 +154,10 @@ impl Ledger {
             Event::Returned(result) => self.returned(result),
             Event::ToolRan => self.set_concluded(false),
             Event::Edited(paths) => paths.iter().for_each(|path| self.edited(self.work.relative(path))),
-            Event::Todos(todos) => self.agenda.change_todos(turn, &self.turns.live(), |list| *list = todos),
+            Event::Todos(todos) => {
+                let change = TodoChange { turn, intent: Intent::SetTodos { todos }, new_id: None };
+                self.agenda.change_todos(change, &self.turns.live())
+            }
             Event::PlanApproved { text, path } => {
                 self.agenda.approve_plan(turn, &text, path);
                 self.names.mention(text);
@@ -155,17 +169,18 @@ impl Ledger {
             Event::JobEnded { id } => self.agenda.end_job(&id),
             Event::JobsReported { text } => {
                 self.agenda.end_jobs_named_in(&text);
-                self.tell(Kind::Report, "the host".into(), &text);
+                self.tell(Kind::Report, JOBS_SENDER.into(), &text);
             }
             Event::PullRequest(address) => self.work.opened_pull_request(&address),
-            Event::Summary { text } => self.summarised(text, self.is_empty()),
+            Event::Summary { text } => self.summarised(text, self.is_empty() && !self.continues_others()),
             Event::Abridgement { text } => {
                 let is_early = self.turns.count <= 2 && self.agent_messages <= 3 && self.inherited.is_none();
-                self.summarised(text, is_early);
+                self.summarised(text, is_early && !self.continues_others());
             }
             Event::Compacted => {
                 self.unanswered.clear();
                 self.turns.compacted();
+                self.has_compacted_since_due = true;
             }
             Event::Interrupted => self.stance = Stance::Stopped,
             Event::Undone { .. } => {
@@ -173,9 +188,36 @@ impl Ledger {
                 self.stance = Stance::Finished;
             }
             Event::RowsLost => _ = self.losses.insert(Loss::Transcript),
+            Event::Continued(resumption) => self.continued(resumption),
+            Event::Inherited { text } => self.summarised(text, true),
+            Event::SourceErased => _ = self.losses.insert(Loss::Erased),
+            Event::Unrecorded => {
+                self.losses.insert(Loss::Unrecorded);
+                self.unanswered.clear();
+                self.stance = Stance::Finished;
+            }
+            Event::Waiting(prompts) => self.queue.replace(prompts),
+            Event::Concluded(is_concluded) => self.set_concluded(is_concluded),
+            Event::HandedOff { is_due } => {
+                self.handed_off();
+                self.has_compacted_since_due &= !is_due;
+            }
+            Event::Restored(json) => self.restore(&json),
             Event::Rewound { .. } | Event::Context { .. } => {}
             Event::Row { .. } | Event::Time(_) | Event::Usage(_) | Event::Queued(_) | Event::Unqueued(_) => {}
         }
+    }
+
+    fn continues_others(&self) -> bool {
+        !self.continuations.is_empty() || self.losses.contains(&Loss::Erased)
+    }
+
+    fn continued(&mut self, Resumption { request, stance, is_in_plan_mode }: Resumption) {
+        self.continuations.push(Continuation { turn: self.turns.current, request, is_concluded: false });
+        self.handed_off();
+        self.unanswered.clear();
+        self.stance = stance;
+        self.agenda.take_over(is_in_plan_mode);
     }
 
     fn tell(&mut self, kind: Kind, label: String, body: &str) {
@@ -185,6 +227,7 @@ impl Ledger {
     fn edited(&mut self, path: String) {
         if self.work.folder.is_none() || self.work.inside(&path).is_some() {
             self.checks.outdate();
+            self.work.last_edit_turn = Some(self.turns.current);
         }
         self.work.edited(path);
     }
@@ -197,7 +240,9 @@ impl Ledger {
             label = format!("{label}{CALL_MARK}{})", one_line(call, 100));
         }
         // In a teammate's own session nobody types, and the lead's messages are the requests.
-        if matches!(sender, Sender::Agent(_)) && self.words.is_empty() {
+        let has_request =
+            !self.words.is_empty() || self.continuations.iter().any(|each| each.request.is_some());
+        if matches!(sender, Sender::Agent(_)) && !has_request {
             self.agenda.assign(&label, &text);
             self.stance = Stance::Working;
         }

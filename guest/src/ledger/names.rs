@@ -15,7 +15,7 @@ const MAX_NAMES: usize = 400;
 /// A mention counts half after this many messages.
 const HALF_LIFE: f32 = 12.0;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Names {
     /// The best stands first, with its score in thousandths.
     pub ranked: Vec<(String, u32)>,
@@ -46,10 +46,18 @@ impl Names {
         }
     }
 
+    /// Adds the names of an earlier session, after which this one has had `messages` messages. Both must be ranked.
+    pub(super) fn add_earlier(&mut self, earlier: Self, messages: u32) {
+        let mut scores: BTreeMap<String, u32> = std::mem::take(&mut self.ranked).into_iter().collect();
+        for (name, score) in earlier.ranked {
+            *scores.entry(name).or_default() += (score as f32 * decay(messages as usize / 2)) as u32;
+        }
+        self.keep_best(scores.into_iter().collect());
+    }
+
     /// Folds the text seen since the last call into the ranking.
     pub fn rank(&mut self) {
         let Self { ranked, window, mentions, .. } = std::mem::take(self);
-        let decay = |age: usize| HALF_LIFE / (HALF_LIFE + age as f32);
         let earlier =
             ranked.iter().map(|(name, score)| (name.as_str(), *score as f32 / 1000.0 * decay(mentions / 2)));
         let mut scores = BTreeMap::new();
@@ -62,9 +70,18 @@ impl Names {
                 *scores.entry(name).or_default() += decay(age) * if is_file { 1.5 } else { 1.0 };
             }
         }
-        self.ranked =
-            scores.into_iter().map(|(name, score)| (name.into(), (score * 1000.0) as u32)).collect();
-        tiny_sort::stable::sort_by_key(&mut self.ranked, |(_, score)| Reverse(*score));
-        self.ranked.truncate(MAX_NAMES);
+        self.keep_best(
+            scores.into_iter().map(|(name, score)| (name.into(), (score * 1000.0) as u32)).collect(),
+        );
     }
+
+    fn keep_best(&mut self, mut scored: Vec<(String, u32)>) {
+        scored.sort_by_key(|(_, score)| Reverse(*score));
+        scored.truncate(MAX_NAMES);
+        self.ranked = scored;
+    }
+}
+
+fn decay(age: usize) -> f32 {
+    HALF_LIFE / (HALF_LIFE + age as f32)
 }

@@ -6,10 +6,11 @@
 use super::keep_last;
 use super::words::{State, Utterance};
 use crate::transcript::event::{Departure, Event, Manner};
+use serde::{Deserialize, Serialize};
 
 const MAX_QUEUED: usize = 100;
 
-#[derive(Default)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Queue {
     /// The oldest first.
     pub(super) prompts: Vec<Prompt>,
@@ -17,6 +18,7 @@ pub struct Queue {
     has_submitted: bool,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Prompt {
     pub text: String,
     /// As a brief shows it while it waits.
@@ -24,14 +26,13 @@ pub(super) struct Prompt {
 }
 
 impl Queue {
-    pub fn of(texts: Vec<String>) -> Self {
-        let mut queue = Self::default();
-        texts.into_iter().for_each(|text| queue.add(text));
-        queue
+    pub(super) fn replace(&mut self, texts: Vec<String>) {
+        self.prompts.clear();
+        texts.into_iter().for_each(|text| self.add(text));
     }
 
-    pub fn texts(&self) -> Vec<&str> {
-        self.prompts.iter().map(|prompt| prompt.text.as_str()).collect()
+    pub fn texts(&self) -> Vec<String> {
+        self.prompts.iter().map(|prompt| prompt.text.clone()).collect()
     }
 
     fn add(&mut self, text: String) {

@@ -42,8 +42,8 @@ impl Ledger {
 
     pub fn awaits_first_reply(&self) -> bool {
         let turn = self.turns.open_request();
-        let mut this_turn = self.story.items.iter().rev().take_while(|item| item.turn >= turn);
-        self.unanswered.is_empty() && !this_turn.any(|item| item.turn == turn && item.kind != Kind::Report)
+        let mut since = self.story.items.iter().rev().take_while(|item| item.turn >= turn);
+        self.unanswered.is_empty() && !since.any(|item| item.turn == turn && item.kind != Kind::Report)
     }
 
     /// The utterances on the live branch. Of repeats, only the last is given, since it may undo a reversal.
@@ -118,6 +118,9 @@ impl Ledger {
         let latest = self.words.iter_mut().rev().take_while(|utterance| utterance.turn >= turn);
         let requests = latest.filter(|utterance| utterance.turn == turn && utterance.state == from);
         requests.for_each(|utterance| utterance.state = to);
+        if let Some(continuation) = self.continuations.last_mut().filter(|last| last.turn == turn) {
+            continuation.is_concluded = concluded;
+        }
         let last = self.story.items.last_mut().filter(|item| item.turn == self.turns.current);
         if let Some(answer) = last.filter(|item| item.kind == Kind::Answer && !concluded) {
             answer.kind = Kind::Remark;

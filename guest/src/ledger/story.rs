@@ -20,7 +20,7 @@ const HALF_LIFE: usize = 12;
 /// A shorter remark only announces the next call, and a longer one holds a finding.
 const PASSING_REMARK_CHARS: usize = 140;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Story {
     pub items: Vec<Item>,
     /// The width of what was added since it was last bounded.
@@ -28,7 +28,7 @@ pub struct Story {
     unbounded_width: usize,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Item {
     pub turn: u32,
     pub at_ms: Option<u64>,

@@ -5,7 +5,7 @@
 
 use crate::transcript::event::Parent;
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// A parent further back than this counts as dangling.
 const MAX_ROWS: usize = 20_000;
@@ -15,16 +15,26 @@ const SAVED_FORK_POINTS: usize = 200;
 const MAX_REPEATS: usize = 32;
 const RECENT_TURNS: u32 = 3;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Row {
     id: u64,
     turn: u32,
     /// A prompt followed it, so a rewind may come back to it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default)]
     ends_turn: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+/// Hundreds are saved at each step, so they go without their fields' names.
+impl Serialize for Row {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.ends_turn {
+            true => (self.id, self.turn, true).serialize(serializer),
+            false => (self.id, self.turn).serialize(serializer),
+        }
+    }
+}
+
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Turns {
     pub count: u32,
     /// This is 0 before the first prompt.
@@ -36,7 +46,7 @@ pub struct Turns {
     #[serde(default)]
     pub inherited: Option<u32>,
     /// Each turn that does not follow the one numbered before it, with its parent, in order.
-    forks: Vec<(u32, u32)>,
+    pub forks: Vec<(u32, u32)>,
     /// The turn that a row with no parent follows. After a compaction no rewind reaches it.
     root: Option<u32>,
     rows: Vec<Row>,
@@ -55,9 +65,6 @@ pub struct Turns {
 impl Turns {
     pub fn start_transcript(&mut self) {
         self.root = Some(self.current);
-        self.inherited = Some(self.count).filter(|count| *count > 0);
-        self.rows.clear();
-        self.ids.clear();
     }
 
     /// The turn whose request the agent is working on, or last worked on.
@@ -70,28 +77,61 @@ impl Turns {
         turn + RECENT_TURNS >= self.open_request()
     }
 
-    /// A merged history is one branch, and no rewind reaches into it.
-    pub(super) fn merged(&mut self, count: u32, open_request: u32) {
-        (self.count, self.current, self.root) = (count, count, None);
-        self.inherited = Some(count);
-        self.resume(open_request);
-        self.forks.clear();
-        self.repeats.clear();
-        self.rows.iter_mut().for_each(|row| row.turn = count);
+    /// Those of a merged history, which is one branch.
+    pub(super) fn merged(count: u32, open_request: u32, inherited: Option<u32>) -> Self {
+        let resumed = Some(open_request).filter(|turn| *turn != count);
+        Self { count, current: count, resumed, inherited, ..Self::default() }
     }
 
-    /// Makes an earlier request the one that the agent works on, until the next prompt.
-    pub fn resume(&mut self, turn: u32) {
-        self.resumed = Some(turn).filter(|turn| *turn != self.current);
+    /// Opens a turn that has no prompt. The rows that follow those of the turn before belong to it.
+    pub(super) fn open_continuation(&mut self) -> Option<u32> {
+        let (before, rewound_to) = (self.current, Some(self.current).filter(|turn| *turn != self.count));
+        self.replay(self.count + 1, rewound_to);
+        self.rows.iter_mut().filter(|row| row.turn == before).for_each(|row| row.turn = self.current);
+        self.root = self.root.map(|root| if root == before { self.current } else { root });
+        self.inherited = Some(self.count);
+        rewound_to
     }
 
-    /// Goes to the turn that the record gives for an event. `parent` is there if that turn began with a rewind.
+    /// A copy with what only the transcript's rows tell, and a log does not.
+    pub fn saved(&self) -> Self {
+        let mut saved = Self { ids: FxHashSet::default(), ..self.clone() };
+        saved.trim();
+        saved
+    }
+
+    /// Takes from `saved` what a replay of the log cannot give.
+    pub fn restore(&mut self, saved: Self) {
+        (self.root, self.repeats, self.inherited) = (saved.root, saved.repeats, saved.inherited);
+        self.rows = saved.rows;
+        self.rows.iter_mut().for_each(|row| row.turn = row.turn.min(self.count));
+        self.ids.clear();
+    }
+
+    /// Notes a row whose events the ledger holds already, so that a later rewind can come back to it.
+    pub(super) fn enter_known_row(&mut self, id: u64, turn: u32) {
+        if self.ids.is_empty() {
+            self.ids.extend(self.rows.iter().map(|row| row.id));
+        }
+        if self.rows.len() < MAX_ROWS && self.ids.insert(id) {
+            if let Some(last) = self.rows.last_mut() {
+                last.ends_turn |= last.turn != turn;
+            }
+            self.rows.push(Row { id, turn, ends_turn: false });
+        }
+    }
+
+    /// Goes to the turn that the log gives for an event. `parent` is there if that turn began with a rewind.
     pub(super) fn replay(&mut self, turn: u32, parent: Option<u32>) {
         self.forks.extend(parent.map(|parent| (turn, parent)));
         if turn > self.count {
-            (self.count, self.resumed) = (turn, None);
+            self.count = turn;
         }
         self.current = turn;
+    }
+
+    pub fn last_rows_turn(&self) -> Option<u32> {
+        self.rows.last().map(|row| row.turn)
     }
 
     pub fn compacted(&mut self) {

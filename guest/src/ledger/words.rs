@@ -18,7 +18,7 @@ const MESSAGE_END_BYTES: usize = 12_000;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Utterance {
     pub turn: u32,
-    /// The number that its turn has in the record, if a merge has given it another.
+    /// The number that its turn has in its own log, if a merge has given it another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_turn: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

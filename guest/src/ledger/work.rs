@@ -11,7 +11,7 @@ const MAX_COMMITS: usize = 30;
 const MAX_TOOLS: usize = 30;
 
 /// Each list has the latest last.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Work {
     /// The folder that the work started in. Paths are given from there.
     pub folder: Option<String>,
@@ -27,6 +27,9 @@ pub struct Work {
     pub pull_requests: Vec<String>,
     #[serde(default)]
     pub loaded_tools: Vec<String>,
+    /// The latest turn that changed a file of the project.
+    #[serde(default)]
+    pub last_edit_turn: Option<u32>,
 }
 
 impl Work {
@@ -133,11 +136,19 @@ impl Work {
             later.drain(..).for_each(|item| move_last(&mut earlier, item, limit));
             *later = earlier;
         };
+        if self.commits.is_empty() {
+            let uncommitted =
+                &earlier.changed[earlier.changed.len().saturating_sub(earlier.changed_since_commit)..];
+            self.changed_since_commit +=
+                uncommitted.iter().filter(|path| !self.changed.contains(path)).count();
+        }
         join(earlier.changed, &mut self.changed, MAX_FILES);
+        join(earlier.read, &mut self.read, MAX_READ_FILES);
         join(earlier.commits, &mut self.commits, MAX_COMMITS);
         join(earlier.pull_requests, &mut self.pull_requests, 3);
         join(earlier.loaded_tools, &mut self.loaded_tools, MAX_TOOLS);
         self.folder = self.folder.take().or(earlier.folder);
+        self.branch = self.branch.take().or(earlier.branch);
     }
 }
 

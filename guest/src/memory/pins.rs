@@ -3,52 +3,60 @@
 use crate::brief::{disarm, quote};
 use crate::history::Source;
 use crate::host::problem::Result;
-use crate::store::pins::{Pin, Scope};
+use crate::store::pins::Pin;
+use crate::store::session::SessionFolder;
 use crate::text::{one_line, width};
-use crate::wit::{Ability, Audience, NoticeKind};
+use crate::wit::{Ability, Audience, NoticeKind, Situation};
 use crate::wording::{self, notices};
 
-/// The project's pins and then the chain's, each once. A gateway's chat gets none of the project's.
-pub async fn in_force(source: Source<'_>, chain: &str) -> Result<Vec<Pin>> {
-    let mut pins =
-        if source.situation.is_owners() { source.store.pins(Scope::Project).await? } else { Vec::new() };
-    let own = source.store.pins(Scope::Chain(chain)).await?;
-    pins.extend(
-        own.into_iter().filter(|pin| pins.iter().all(|wider| wider.text != pin.text)).collect::<Vec<_>>(),
-    );
+/// The project's pins and then the session's, each once. A gateway's chat gets none of the project's.
+pub async fn in_force(situation: &Situation, session: &SessionFolder) -> Result<Vec<Pin>> {
+    let mut pins = if situation.is_owners() { session.repository.pins().read().await? } else { Vec::new() };
+    let mut own = session.pins().read().await?;
+    own.retain(|pin| pins.iter().all(|wider| wider.text != pin.text));
+    pins.append(&mut own);
     Ok(pins)
 }
 
-/// Injects the pins that this session's model has not been given. Returns whether there were any.
-pub async fn give_new(source: Source<'_>, chain: &str) -> Result<bool> {
-    let Source { store, situation, session, host } = source;
-    let pins = in_force(source, chain).await?;
-    if pins.is_empty() || !situation.can(Ability::Inject) || situation.is_shell() {
+/// Injects the pins that are not among those `given`. Returns whether there were any.
+pub async fn give_new(source: Source<'_>, given: &[String]) -> Result<bool> {
+    let Source { situation, host, own, .. } = source;
+    if !situation.can(Ability::Inject) || situation.is_shell() {
         return Ok(false);
     }
-    let mut given = store.given_pins(chain, session).await?;
-    let mut text = wording::NEW_PINS.to_owned();
+    let (mut text, mut names) = (wording::NEW_PINS.to_owned(), Vec::new());
     // What does not fit goes with the next prompt.
     let limit = situation.host.inject_limit.map_or(usize::MAX, |limit| limit as usize);
-    for pin in pins.iter().filter(|pin| !given.contains(&pin.mark())).collect::<Vec<_>>() {
+    for pin in in_force(situation, own).await?.into_iter().filter(|pin| !given.contains(&pin.name)) {
         let line = disarm(&quote("\n- ", &pin.text));
         if width(&text) + width(&line) <= limit {
             text += &line;
-            given.push(pin.mark());
+            names.push(pin.name);
         }
     }
-    if text == wording::NEW_PINS {
+    if names.is_empty() {
         return Ok(false);
     }
     host.inject(text).await?;
-    store.set_given_pins(chain, session, &given).await?;
-    Ok(true)
+    note_given(own, &names).await.map(|()| true)
 }
 
-/// A session that starts from a brief has the pins in it.
-pub async fn note_given(source: Source<'_>, chain: &str) -> Result<()> {
-    let marks: Vec<u64> = in_force(source, chain).await?.iter().map(Pin::mark).collect();
-    if marks.is_empty() { Ok(()) } else { source.store.set_given_pins(chain, source.session, &marks).await }
+/// The session's model has had these pins too.
+pub async fn note_given(session: &SessionFolder, names: &[String]) -> Result<()> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    session.touch().await?;
+    session.change_state(|state| state.given_pins.extend_from_slice(names)).await.map(drop)
+}
+
+/// The session's model has a new context, which holds these pins and no others.
+pub async fn note_context_replaced(session: &SessionFolder, names: &[String]) -> Result<()> {
+    if session.state().await?.given_pins == names {
+        return Ok(());
+    }
+    session.touch().await?;
+    session.change_state(|state| state.given_pins = names.into()).await.map(drop)
 }
 
 /// An agent's shell could set a project's pin, so the user is shown each one, once.
@@ -56,11 +64,16 @@ pub async fn show_new(source: Source<'_>) -> Result<()> {
     if !source.situation.is_owners() {
         return Ok(());
     }
+    let repository = &source.own.repository;
+    let new = repository.unshown(repository.pins().read().await?).await?;
+    if new.is_empty() {
+        return Ok(());
+    }
+    let texts: Vec<String> = new.iter().map(|pin| one_line(&pin.text, usize::MAX)).collect();
+    source.host.notify(NoticeKind::Warning, notices::new_project_pins(&texts)).await;
     // A script may show no notice, so only a session on screen settles it.
-    let new = source.store.unshown_pins(source.situation.audience == Audience::Interactive).await?;
-    if !new.is_empty() {
-        let texts: Vec<String> = new.iter().map(|pin| one_line(&pin.text, usize::MAX)).collect();
-        source.host.notify(NoticeKind::Warning, notices::new_project_pins(&texts)).await;
+    for pin in new.iter().filter(|_| source.situation.audience == Audience::Interactive) {
+        repository.set_shown(pin, true).await?;
     }
     Ok(())
 }

@@ -1,239 +1,211 @@
 //! Records a session as it goes, so that it can be searched or continued without a handoff.
 
-use crate::history::{Draft, Fault, Position};
+use super::upkeep;
+use crate::history::head::Head;
+use crate::history::{Fault, Log, Purpose, Reading, gaps, pruning};
 use crate::host::problem::Result;
 use crate::host::situation::{is_set, value_of};
-use crate::recall::index::{self, Index, index_all};
-use crate::session::{Caller, Recorder, Topic, Workspace};
-use crate::store::card::{Card, Erasure};
-use crate::store::retention::RETENTION_DAYS;
-use crate::text::{clean, one_line};
-use crate::transcript::cursor::CHUNK_BYTES;
+use crate::session::{Topic, Workspace};
+use crate::settings::{Setting, Source};
+use crate::store::session::Access;
 use crate::wit::{Audience, NoticeKind, Pair};
 use crate::wording::notices;
 
 /// Small enough that a host whose one thread runs the guest stays responsive.
 const STEP_BYTES: u32 = 256 << 10;
-/// A recording that has read this much becomes a checkpoint, which bounds what a new process reads again.
-const CHECKPOINT_BYTES: u64 = 8 << 20;
 /// A card is written at least this often, so that its age is true.
 const CARD_MS: u64 = 30_000;
-const INDEXED_PER_TURN: usize = 24;
-const SWEPT_PER_DAY: usize = 12;
 
 /// Handles the moment `record`, with the fields that `wit/baton.wit` lists.
-pub async fn on_record(caller: &Caller, fields: &[Pair]) -> Result<()> {
-    let is_left_out = |caller: &Caller| {
-        let session = caller.session.borrow();
-        session.known.is_some() && !session.active_settings().is_some_and(|settings| settings.remembers)
+pub async fn on_record(workspace: &Workspace, fields: &[Pair]) {
+    let has_more = match value_of(fields, "imported-at-ms") {
+        Some(changed_ms) => return on_import(workspace, changed_ms.parse().unwrap_or(0)).await,
+        None if workspace.situation.is_shell() && workspace.situation.transcript.is_none() => {
+            let outcome = upkeep::finish_in_shell(workspace).await;
+            if let Err(problem) = &outcome {
+                workspace.host.notify(NoticeKind::Failed, notices::not_upgraded(problem)).await;
+            }
+            outcome == Ok(true)
+        }
+        None => on_step(workspace, fields).await,
     };
-    if is_left_out(caller) {
-        caller.session.borrow().recorder.take();
-        // What was recorded before `remember off` must still expire.
-        if !is_set(fields, "is-working") && caller.session.borrow().active_settings().is_some() {
-            _ = sweep_daily(&Workspace::open(caller).await?).await;
-        }
-        return Ok(());
+    if has_more {
+        // A host that does not know this effect sends `record` again after its next step.
+        _ = workspace.host.extension("record-again", Vec::new()).await;
     }
-    let workspace = Workspace::open(caller).await?;
-    let Workspace { situation, settings, .. } = &workspace;
-    let is_import = value_of(fields, "imported-at-ms").is_some();
-    if is_import && is_left_out(caller) {
-        workspace.host.notify(NoticeKind::Failed, notices::IMPORT_WHILE_OFF.into()).await;
-    }
-    if let Some(problem) = settings.store_problem.as_ref().filter(|_| is_import) {
-        workspace.host.notify(NoticeKind::Failed, notices::not_recorded(problem)).await;
-    }
-    let (recorder, now_ms) = (caller.session.borrow().recorder.clone(), caller.stamp.now_ms);
-    let is_busy = recorder.borrow().is_busy(now_ms) || caller.session.borrow().phase().is_handing_off(now_ms);
-    if is_left_out(caller)
-        || is_busy
-        || !situation.is_owners()
-        || situation.transcript.is_none()
-        || settings.store_problem.is_some()
-    {
-        return Ok(());
-    }
-    let left = recorder.replace(Recorder { busy_since_ms: Some(now_ms), ..Recorder::default() });
-    let outcome = record(&workspace, left, fields).await;
-    match outcome {
-        Ok((kept, has_more)) => {
-            recorder.replace(kept);
-            if has_more {
-                _ = workspace.host.extension("record-again", Vec::new()).await;
-            } else if !is_set(fields, "is-working") && !is_import {
-                _ = tidy_up(&workspace).await;
-            }
-        }
-        Err(fault) => {
-            recorder.take();
-            // A transcript that has only begun may not be readable yet.
-            if let Fault::Store(problem) = fault {
-                workspace
-                    .tell_once(Topic::Text("record"), NoticeKind::Failed, &notices::not_recorded(&problem))
-                    .await;
-            }
-        }
-    }
-    Ok(())
 }
 
-/// Returns what to keep for the next step, and whether the transcript has more.
-async fn record(workspace: &Workspace, left: Recorder, fields: &[Pair]) -> Result<(Recorder, bool), Fault> {
-    let (source, store, now_ms) = (workspace.source(), &workspace.store, workspace.stamp.now_ms);
-    let imported_ms: Option<u64> = value_of(fields, "imported-at-ms").and_then(|time| time.parse().ok());
-    let going_on = match left.draft {
-        Some(draft) => draft.go_on(source).await.map_err(Fault::Store)?,
-        None => None,
-    };
-    let is_new = going_on.is_none();
-    let mut draft = match going_on {
-        Some(draft) => draft,
-        None if is_passed_over(workspace, imported_ms).await.map_err(Fault::Store)? => {
-            return Ok(Default::default());
+/// Whether this is a session that Baton would record, if recording were on.
+fn is_recordable(workspace: &Workspace) -> bool {
+    let Workspace { situation, settings, .. } = workspace;
+    situation.is_owners()
+        && situation.transcript.is_some()
+        && settings.store_problem.is_none()
+        && workspace.facts().too_old().is_none()
+}
+
+/// Notes whether what follows is said while recording is off. The turn's own `record` may never come.
+pub async fn before_prompt(workspace: &Workspace) {
+    if is_recordable(workspace) {
+        let source = workspace.source();
+        let noted = if workspace.settings.records() {
+            gaps::close_any(source).await
+        } else {
+            gaps::open(source).await
+        };
+        tell_failure(workspace, noted.map_err(Fault::Store)).await;
+    }
+}
+
+/// Returns whether more is to do.
+async fn on_step(workspace: &Workspace, fields: &[Pair]) -> bool {
+    let (recorder, now_ms) = (workspace.session.borrow().recorder.clone(), workspace.stamp.now_ms);
+    if recorder.borrow().is_busy(now_ms) || workspace.session.borrow().phase().is_handing_off(now_ms) {
+        return false;
+    }
+    let (source, is_working) = (workspace.source(), is_set(fields, "is-working"));
+    recorder.borrow_mut().busy_since_ms = Some(now_ms);
+    let outcome = match is_recordable(workspace) {
+        false => Ok(false),
+        true if !workspace.settings.records() && is_working => {
+            gaps::open(source).await.map(|()| false).map_err(Fault::Store)
         }
-        None => Draft::begin(source, &workspace.salt(6)).await.map_err(Fault::Store)?,
+        true if !workspace.settings.records() => {
+            gaps::close(source).await.map(|()| false).map_err(Fault::Store)
+        }
+        true if workspace.is_active() => record(workspace, is_working, value_of(fields, "process")).await,
+        true => Ok(false),
     };
-    let chain = draft.manifest.id.chain().to_owned();
-    let earlier = if is_new {
-        store.card(&chain, source.session).await.map_err(Fault::Store)?
-    } else {
-        left.card.map(|card| *card)
-    };
+    recorder.borrow_mut().busy_since_ms = None;
+    let has_more = matches!(outcome, Ok(true));
+    tell_failure(workspace, outcome.map(drop)).await;
+    if has_more || is_working {
+        recorder.borrow_mut().upkeep_steps = Some(0);
+        return has_more;
+    }
+    // What was recorded before `remember off` must still expire.
+    workspace.is_active() && workspace.settings.store_problem.is_none() && upkeep::after_turn(workspace).await
+}
 
-    // A new draft takes the place of an earlier process's recording, so it must first hold all that did.
-    let replaces = is_new && earlier.as_ref().is_some_and(|card| card.recording.is_some());
-    let read_before = draft.history.cursor.bytes_read;
-    let (chunk_bytes, enough) = match imported_ms {
-        Some(_) => (CHUNK_BYTES, u64::MAX),
-        None if replaces => (STEP_BYTES, CHECKPOINT_BYTES + u64::from(STEP_BYTES)),
-        None => (STEP_BYTES, read_before + u64::from(STEP_BYTES)),
-    };
-    let mut has_more = true;
-    while has_more && draft.history.cursor.bytes_read < enough {
-        has_more = draft.advance(source, chunk_bytes).await?;
+/// A transcript that has only begun may not be readable yet, so only the store's failures are told.
+async fn tell_failure(workspace: &Workspace, outcome: Result<(), Fault>) {
+    if let Err(Fault::Store(problem)) = outcome
+        && workspace.settings.records()
+    {
+        workspace
+            .tell_once(Topic::Text("record"), NoticeKind::Failed, &notices::not_recorded(&problem))
+            .await;
     }
-    if draft.history.ledger.is_empty() && !has_more {
-        return Ok(Default::default());
-    }
+}
 
-    let mut card = describe(workspace, &draft, earlier.as_ref(), fields, imported_ms.unwrap_or(now_ms));
-    if is_new || draft.history.cursor.bytes_read > read_before {
-        card.recording = Some(draft.save_recording(source).await.map_err(Fault::Store)?);
+/// Returns whether the transcript has more.
+async fn record(workspace: &Workspace, is_working: bool, process: Option<&str>) -> Result<bool, Fault> {
+    let (source, now_ms) = (workspace.source(), workspace.stamp.now_ms);
+    if pruning::is_pruned(source).await.map_err(Fault::Store)? {
+        return Ok(false);
     }
-    let card = save_card(workspace, &chain, card, earlier).await.map_err(Fault::Store)?;
-    if imported_ms.is_some() {
-        _ = workspace.host.extension("imported", Vec::new()).await;
-        _ = index_all(store, &workspace.salt(8)).await;
-        return Ok(Default::default());
+    gaps::close_any(source).await.map_err(Fault::Store)?;
+    let mut reading = Reading::new(source, now_ms).await.map_err(Fault::Store)?;
+    let mut log = reading.shared_log(workspace.take_log(), Purpose::Recording).await.map_err(Fault::Store)?;
+    let (is_new, first_piece, read_before) = (!log.was_saved(), log.card.end.piece, log.cursor.bytes_read);
+    while log.access.is_some() && log.has_more && log.cursor.bytes_read < read_before + u64::from(STEP_BYTES)
+    {
+        log.advance(&reading, STEP_BYTES).await?;
     }
-    if is_new {
+    if log.access.is_none() || (log.ledger.is_empty() && !log.has_gaps() && !log.has_more) {
+        return Ok(false);
+    }
+    let is_card_stale = log.card.is_working != is_working
+        || log.card.session != source.session
+        || now_ms.abs_diff(log.card.active_ms) >= CARD_MS;
+    if log.has_grown() || is_card_stale {
+        (log.card.is_working, log.card.process) = (is_working, process.map(Into::into));
+        log.save(&reading).await.map_err(Fault::Store)?;
+    }
+    if is_new && log.card.has_text {
         introduce(workspace).await;
     }
-    if draft.history.cursor.bytes_read < CHECKPOINT_BYTES
-        || workspace.session.borrow().phase().is_handing_off(now_ms)
-    {
-        return Ok((
-            Recorder { draft: Some(draft.into()), card: Some(card.into()), busy_since_ms: None },
-            has_more,
-        ));
-    }
-    draft.read_no_more(source).commit(store, None).await.map_err(Fault::Store)?;
-    Ok((Recorder::default(), has_more))
+    let has_more = log.has_more;
+    workspace.session.borrow().recorder.borrow_mut().has_closed_piece |= log.card.end.piece > first_piece;
+    workspace.keep_log(log);
+    Ok(has_more)
 }
 
-/// What the user erased stays erased. An import also leaves out what has expired, or is on record already.
-async fn is_passed_over(workspace: &Workspace, imported_ms: Option<u64>) -> Result<bool> {
-    let (store, position) = (&workspace.store, Position::find(workspace.source()).await?);
-    let card = store.card(&position.chain, &workspace.session_id).await?;
-    let erasure = if position.head.is_none() && card.is_none() {
-        store.erasure(&workspace.session_id).await?
-    } else {
-        None
-    };
-    Ok(match imported_ms {
-        Some(changed_ms) => {
-            erasure.is_some()
-                || card.is_some_and(|card| card.is_working || card.active_ms + CARD_MS >= changed_ms)
+/// Records a past session to its end. With no transcript, it only says whether an import may run here.
+async fn on_import(workspace: &Workspace, changed_ms: u64) {
+    let (Workspace { settings, situation, .. }, host) = (workspace, &workspace.host);
+    let refusal = match &settings.store_problem {
+        Some(problem) => Some(notices::not_recorded(problem)),
+        // The file of one subfolder or worktree keeps only that one's sessions out.
+        None if settings.source(Setting::Remember) == Source::Project && situation.transcript.is_some() => {
+            None
         }
-        None => erasure == Some(Erasure::Asked),
-    })
-}
-
-fn describe(
-    workspace: &Workspace,
-    draft: &Draft,
-    earlier: Option<&Card>,
-    fields: &[Pair],
-    active_ms: u64,
-) -> Card {
-    let (ledger, situation) = (&draft.history.ledger, &workspace.situation);
-    let first_prompt = || ledger.words.first().map(|words| one_line(&words.text(), 200));
-    let first_ms =
-        ledger.words.first().and_then(|words| words.at_ms).filter(|_| draft.history.parent.is_none());
-    Card {
-        session: workspace.session_id.clone(),
-        host: draft.history.origin(situation).into(),
-        folder: situation.project.clone(),
-        repository: workspace.store.repository.clone(),
-        branch: value_of(&situation.extra, "branch")
-            .map(|name| one_line(&clean(name), 120))
-            .or(ledger.work.branch.clone()),
-        first_prompt: earlier.and_then(|card| card.first_prompt.clone()).or_else(first_prompt),
-        started_ms: earlier.map_or(first_ms.unwrap_or(active_ms).min(active_ms), |card| card.started_ms),
-        active_ms,
-        is_interactive: situation.sees_project(),
-        is_working: is_set(fields, "is-working"),
-        process: value_of(fields, "process").map(Into::into),
-        recording: earlier.and_then(|card| card.recording.clone()),
+        None if !settings.records() => Some(notices::IMPORT_WHILE_OFF.into()),
+        None if situation.transcript.is_none() => None,
+        None => match import(workspace, changed_ms).await {
+            Ok(true) => host.extension("imported", Vec::new()).await.ok().and(None),
+            Ok(false) | Err(Fault::Transcript(_)) => None,
+            Err(Fault::Store(problem)) => Some(notices::not_recorded(&problem)),
+        },
+    };
+    if let Some(refusal) = refusal {
+        host.notify(NoticeKind::Failed, refusal).await;
     }
 }
 
-/// Returns the card as it stands in the store, which is the earlier one if only its time is a little old.
-async fn save_card(workspace: &Workspace, chain: &str, card: Card, earlier: Option<Card>) -> Result<Card> {
-    let store = &workspace.store;
-    let gist = |card: &Card| {
-        let manifest = card.recording.as_ref().map(|recording| &recording.manifest);
-        let recording =
-            manifest.map(|manifest| (manifest.id.clone(), manifest.record_pieces, manifest.parent.clone()));
-        (recording, card.is_working, card.first_prompt.is_some(), card.active_ms / CARD_MS)
-    };
-    let saved = match earlier {
-        Some(earlier) if gist(&earlier) == gist(&card) && card.is_working => earlier,
-        earlier => {
-            store
-                .save_card(chain, &card, earlier.as_ref().and_then(|earlier| earlier.recording.as_ref()))
-                .await?;
-            card
+/// Returns whether it added any text.
+async fn import(workspace: &Workspace, changed_ms: u64) -> Result<bool, Fault> {
+    let (source, own) = (workspace.source(), &workspace.own);
+    if !is_wanted(workspace, changed_ms).await.map_err(Fault::Store)? {
+        return Ok(false);
+    }
+    let has_expired = !own.is_retained().await.map_err(Fault::Store)?;
+    let mut reading = Reading::new(source, changed_ms).await.map_err(Fault::Store)?;
+    // A file that is no transcript, or cannot be read, does not stop the others.
+    let mut log = reading.shared_log(None, Purpose::Recording).await.map_err(Fault::Transcript)?;
+    while log.access.is_some() && log.has_more {
+        log.advance(&reading, crate::transcript::cursor::CHUNK_BYTES).await?;
+    }
+    let adds_text =
+        |log: &Log| log.access.is_some() && !log.ledger.is_empty() && (log.has_grown() || has_expired);
+    if !adds_text(&log) {
+        return Ok(false);
+    }
+    log.save(&reading).await.map_err(Fault::Store).map(|()| true)
+}
+
+/// An import leaves out what was pruned, what another repository holds, and what is on record to its end.
+async fn is_wanted(workspace: &Workspace, changed_ms: u64) -> Result<bool> {
+    let (source, own) = (workspace.source(), &workspace.own);
+    if pruning::is_pruned(source).await? {
+        return Ok(false);
+    }
+    if own.last_used_day().await?.is_none() {
+        for (name, _) in own.uses().await? {
+            let elsewhere =
+                Head::read(&own.repository.other(&name).session(&own.name), Access::Shared).await?;
+            if elsewhere.is_some() {
+                return Ok(false);
+            }
         }
-    };
-    store.mark_changed(chain).await?;
-    Ok(saved)
+    }
+    let Some(head) = Head::read(own, Access::Shared).await? else { return Ok(true) };
+    let (Some(place), true) = (head.place(), own.is_retained().await?) else { return Ok(true) };
+    match place.cursor.is_in(source.transcript()?) {
+        true => Ok(!place.cursor.is_at_end(source.host).await.unwrap_or(true)),
+        // Its host gives the same rows under another name.
+        false => Ok(changed_ms > head.card.saved_ms || head.card.is_working),
+    }
 }
 
 /// A script may show no notice, so the user is also told at their first interactive session.
 async fn introduce(workspace: &Workspace) {
-    let create = async |key: &str| workspace.store.create(key, String::new()).await == Ok(true);
+    let create = async |key: &str| workspace.store().create(key, String::new()).await == Ok(true);
     let is_first = create("introduced-recording").await;
     let is_first_seen = workspace.situation.audience == Audience::Interactive
         && create("introduced-recording-on-screen").await;
     if is_first || is_first_seen {
-        let text = notices::recording(&workspace.situation.host.store_path, RETENTION_DAYS);
+        let text = notices::recording(&workspace.situation.host.store_path, workspace.settings.retained_days);
         workspace.host.notify(NoticeKind::Info, text).await;
     }
-}
-
-/// At the end of a turn nobody waits, so this is when the store is kept in order.
-async fn tidy_up(workspace: &Workspace) -> Result<()> {
-    sweep_daily(workspace).await?;
-    Index::open(&workspace.store).await?.extend(&workspace.store, INDEXED_PER_TURN, &workspace.salt(8)).await
-}
-
-async fn sweep_daily(workspace: &Workspace) -> Result<()> {
-    let store = &workspace.store;
-    if workspace.session.borrow_mut().swept_day.replace(store.today()) != Some(store.today()) {
-        store.sweep(SWEPT_PER_DAY).await?;
-        index::purge(store, &workspace.salt(8)).await?;
-    }
-    Ok(())
 }

@@ -1,13 +1,16 @@
-//! The repository's recorded sessions, and which of them the user means by the last.
+//! The repository's recorded sessions, what the user calls them, and which of them they mean by the last.
 
-use crate::history::{Position, Source};
+use crate::history::Source;
+use crate::history::head::{Card, Head};
 use crate::host::problem::Result;
-use crate::store::Store;
-use crate::store::card::Card;
-use crate::store::chain::is_named_by;
+use crate::index::Index;
+use crate::index::table::{Flag, Row};
+use crate::store::repository::Repository;
+use crate::store::session::{Access, SessionFolder};
 use crate::text::one_line;
 use crate::text::time::{self, HOUR_MS, MINUTE_MS};
 use crate::wit::{Outcome, Pair};
+use rustc_hash::FxHashMap;
 
 /// Where its process cannot be looked for, a session that was in a turn counts as running for this long.
 const PRESUMED_RUNNING_MS: u64 = 2 * MINUTE_MS;
@@ -17,101 +20,160 @@ const LONGEST_STEP_MS: u64 = 6 * HOUR_MS;
 const CLOSE_MS: u64 = 30 * MINUTE_MS;
 /// A preferred session that ended this long before another may no longer be the one that is meant.
 const STALE_MS: u64 = 18 * HOUR_MS;
+/// Git's length for a short hash. A shorter start of an id could pick the wrong one by chance.
+const MIN_PREFIX: usize = 7;
+/// `take --last` looks at so many of the latest sessions, and as many of this folder's.
+const CANDIDATES: usize = 10;
+/// How many sessions that the index has not caught up with are read, in a host and in a shell.
+const MAX_UNINDEXED: (usize, usize) = (64, 10_000);
 
 pub struct Recorded {
+    pub folder: SessionFolder,
     pub card: Card,
-    /// The store, as its folder has it.
-    pub home: Store,
-    pub chain: String,
+    /// The shortest start of its id that no other session's has.
+    pub short_id: String,
     pub is_running: bool,
 }
 
 impl Recorded {
-    /// How a list shows it. Its folder is given if it is not `folder`.
-    pub fn entry(&self, folder: &str, now_ms: u64) -> String {
-        let Card { session, host, branch, first_prompt, active_ms, .. } = &self.card;
-        let mut parts =
-            vec![format!("{host} session {}", one_line(session, 120)), time::ago(*active_ms, now_ms)];
-        parts.extend(self.is_running.then(|| "running".into()));
-        parts.extend((!self.card.is_interactive).then(|| "headless".into()));
-        parts.extend(
-            branch
-                .iter()
-                .filter(|branch| *branch != "HEAD")
-                .map(|branch| format!("on {}", one_line(branch, 60))),
-        );
-        parts.extend(
-            (self.card.folder != folder)
-                .then(|| format!("in {}", one_line(&crate::text::printable(&self.card.folder), 120))),
-        );
+    /// How a list shows it. Its folder is given if it is not the working folder.
+    pub fn entry(&self) -> String {
+        let (Card { host, branch, first_prompt, active_ms, folder, .. }, repository) =
+            (&self.card, &self.folder.repository);
+        let mut parts = vec![
+            format!("{} session {}", one_line(host, 40), one_line(&self.short_id, 120)),
+            time::ago(*active_ms, repository.store.now_ms),
+        ];
+        let remarks = [
+            (self.is_running, "running"),
+            (self.card.is_gateway, "a gateway's chat"),
+            (!self.card.is_interactive && !self.card.is_gateway, "headless"),
+            (self.card.has_gaps && self.card.has_text, "recorded in part"),
+            (
+                !self.card.has_text && self.card.private_bytes > 0 && !self.card.is_gateway,
+                "stored only for its own handoffs",
+            ),
+        ];
+        parts.extend(remarks.iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark.to_string()));
+        if let Some(branch) = branch.as_ref().filter(|branch| *branch != "HEAD") {
+            parts.push(format!("on {}", one_line(branch, 60)));
+        }
+        if !repository.is_here(&self.card.folder_name) && !folder.is_empty() {
+            parts.push(format!("in {}", one_line(&crate::text::printable(folder), 120)));
+        }
         parts.join(", ")
             + &first_prompt.as_ref().map_or(String::new(), |prompt| format!(": {}", one_line(prompt, 70)))
     }
 }
 
-/// The latest stands first.
-pub async fn list(source: Source<'_>) -> Result<Vec<Recorded>> {
-    let mut sessions = Vec::new();
-    for chain in source.store.repository_chains().await? {
-        for card in source.store.cards(&chain).await? {
-            let (home, is_running) =
-                (source.store.in_folder(&chain.project), is_running(source, &card).await);
-            sessions.push(Recorded { card, home, chain: chain.chain.clone(), is_running });
+pub async fn index(source: Source<'_>, repository: &Repository) -> Result<Index> {
+    Index::read(repository, if source.situation.is_shell() { MAX_UNINDEXED.1 } else { MAX_UNINDEXED.0 }).await
+}
+
+/// Whether the user's `name` stands for this id. Where no id `is_whole` in it, a long enough start will do.
+pub fn is_named_by(id: &str, name: &str, is_whole: bool) -> bool {
+    if is_whole { id == name } else { name.len() >= MIN_PREFIX && id.starts_with(name) }
+}
+
+/// The shortest start of each of `ids` that none of the `others` shares. A file's path stays whole.
+pub fn short_ids<'a, 'b>(ids: &[&'a str], others: impl Iterator<Item = &'b str>) -> Vec<&'a str> {
+    let mut alike: FxHashMap<&[u8], Vec<&str>> =
+        ids.iter().filter_map(|id| Some((id.as_bytes().get(..MIN_PREFIX)?, Vec::new()))).collect();
+    for other in others {
+        if let Some(list) = other.as_bytes().get(..MIN_PREFIX).and_then(|start| alike.get_mut(start)) {
+            list.push(other);
         }
     }
-    tiny_sort::stable::sort_by_key(&mut sessions, |session| std::cmp::Reverse(session.card.active_ms));
+    alike.values_mut().for_each(|list| list.sort_unstable());
+    let short = |id: &&'a str| {
+        let Some(alike) = id
+            .as_bytes()
+            .get(..MIN_PREFIX)
+            .map(|start| &alike[start])
+            .filter(|_| !id.contains(['/', '\\', ' ']))
+        else {
+            return *id;
+        };
+        let (before, after) =
+            (alike.partition_point(|other| other < id), alike.partition_point(|other| other <= id));
+        let neighbours = alike[..before].last().into_iter().chain(alike.get(after));
+        let shared =
+            |other: &&str| id.bytes().zip(other.bytes()).take_while(|(one, other)| one == other).count();
+        &id[..id.ceil_char_boundary(neighbours.map(|other| shared(other) + 1).fold(MIN_PREFIX, usize::max))]
+    };
+    ids.iter().map(short).collect()
+}
+
+/// The sessions of these rows, with ids that are distinct from those of `all`.
+pub async fn read(
+    source: Source<'_>,
+    index: &Index,
+    rows: &[Row<'_>],
+    all: &[Row<'_>],
+) -> Result<Vec<Recorded>> {
+    let ids: Vec<&str> = rows.iter().map(Row::id).collect();
+    let short_ids = short_ids(&ids, all.iter().map(Row::id));
+    let mut sessions = Vec::new();
+    for ((row, card), short_id) in rows.iter().zip(index.cards(rows).await?).zip(short_ids) {
+        if let Some(card) = card {
+            let (folder, is_running) =
+                (index.repository.session(&row.name()), is_running(source, &card).await);
+            sessions.push(Recorded { folder, card, short_id: short_id.into(), is_running });
+        }
+    }
     Ok(sessions)
 }
 
-/// The sessions that the user's `name` stands for.
-pub async fn named(source: Source<'_>, name: &str) -> Result<Vec<Recorded>> {
-    let mut sessions = list(source).await?;
-    let is_whole = sessions.iter().any(|session| session.card.session == name);
-    sessions.retain(|session| is_named_by(&session.card.session, name, is_whole));
-    // A session that was resumed in another folder has a card in each.
-    sessions.dedup_by(|older, newer| older.card.session == newer.card.session);
+/// The sessions of a repository that the user's `name` stands for. Only the owner at a prompt sees a gateway's.
+pub async fn named(source: Source<'_>, repository: &Repository, name: &str) -> Result<Vec<Recorded>> {
+    let folder = repository.session_with_id(name).await?;
+    let mut sessions = match Head::read(&folder, Access::Shared).await? {
+        Some(Head { card, .. }) if folder.is_retained().await? => {
+            vec![Recorded {
+                is_running: is_running(source, &card).await,
+                folder,
+                card,
+                short_id: name.into(),
+            }]
+        }
+        _ if name.len() < MIN_PREFIX || !source.situation.is_owners() => Vec::new(),
+        _ => {
+            let index = index(source, repository).await?;
+            let all = index.sessions();
+            let rows: Vec<Row> =
+                all.iter().copied().filter(|row| is_named_by(row.id(), name, false)).collect();
+            read(source, &index, &rows[..rows.len().min(2 * CANDIDATES)], &all).await?
+        }
+    };
+    let may_see = |session: &Recorded| match session.card.is_gateway {
+        true => source.situation.sees_project(),
+        false => source.situation.is_owners(),
+    };
+    sessions.retain(|session| may_see(session) || session.folder.name == source.own.name);
     Ok(sessions)
 }
 
 async fn is_running(source: Source<'_>, card: &Card) -> bool {
-    let quiet_ms = source.store.now_ms.saturating_sub(card.active_ms);
+    let quiet_ms = source.now_ms().saturating_sub(card.active_ms);
     if !card.is_working || quiet_ms > LONGEST_STEP_MS {
         return false;
     }
-    let id = card.process.iter().map(|id| Pair { name: "id".into(), value: id.clone() });
-    match if card.process.is_some() {
-        source.host.extension("find-process", id.collect()).await.ok()
-    } else {
-        None
-    } {
-        Some(Outcome::Done) => true,
-        Some(Outcome::Missing) => false,
+    let Some(id) = &card.process else { return quiet_ms < PRESUMED_RUNNING_MS };
+    match source.host.extension("find-process", vec![Pair { name: "id".into(), value: id.clone() }]).await {
+        Ok(Outcome::Done) => true,
+        Ok(Outcome::Missing) => false,
         _ => quiet_ms < PRESUMED_RUNNING_MS,
     }
 }
 
 /// The sessions that `take --last` may mean, the likeliest first. With more than one, it must not guess.
 pub async fn likely_last(source: Source<'_>) -> Result<Vec<Recorded>> {
-    let mut sessions = list(source).await?;
-    // The latest session of a chain stands for those that it went on from.
-    let mut chains = std::collections::BTreeSet::new();
-    sessions.retain(|session| session.card.session != source.session && chains.insert(session.chain.clone()));
-    let own = Position::find(source).await?;
-    if let Some(at) =
-        sessions.iter().position(|session| session.chain == own.chain && session.card.recording.is_none())
-    {
-        let (head, lineage) = (
-            sessions[at].home.head(&sessions[at].card.session).await?,
-            source.store.lineage(&own.sources(), usize::MAX).await?,
-        );
-        if head.is_none_or(|head| lineage.iter().any(|known| known.manifest.id == head.id)) {
-            sessions.remove(at);
-        }
-    }
+    let repository = &source.own.repository;
+    let mut sessions = untaken(source, candidates(source).await?).await?;
     let latest_ms = sessions.first().map_or(0, |latest| latest.card.active_ms);
     let preference =
-        |session: &Recorded| (!session.home.is_in_same_folder_as(source.store), !session.card.is_interactive);
-    tiny_sort::stable::sort_by_key(&mut sessions, preference);
+        |session: &Recorded| (!repository.is_here(&session.card.folder_name), !session.card.is_interactive);
+    sessions.sort_by_key(preference);
     let Some(best) = sessions.first() else { return Ok(sessions) };
     let (best_preference, Card { started_ms, active_ms, .. }) = (preference(best), best.card.clone());
     sessions.retain(|other| match preference(other) == best_preference {
@@ -124,4 +186,42 @@ pub async fn likely_last(source: Source<'_>) -> Result<Vec<Recorded>> {
         }
     });
     Ok(sessions)
+}
+
+/// The latest sessions, and the latest of those that `take --last` prefers. The latest stands first.
+async fn candidates(source: Source<'_>) -> Result<Vec<Recorded>> {
+    let index = index(source, &source.own.repository).await?;
+    let all = index.sessions();
+    let (mut rows, mut counts) = (Vec::new(), FxHashMap::default());
+    for row in
+        all.iter().filter(|row| row.has(Flag::HasText) && row.name_digits() != source.own.name.as_str())
+    {
+        let count: &mut usize =
+            counts.entry((row.is_here(&index.repository), row.has(Flag::Interactive))).or_default();
+        *count += 1;
+        if *count == 1 || rows.len() < CANDIDATES || (*count <= CANDIDATES && row.is_here(&index.repository))
+        {
+            rows.push(*row);
+        }
+    }
+    read(source, &index, &rows, &all).await
+}
+
+/// Leaves out those that a later one stands for, and those that this session continues to their end.
+async fn untaken(source: Source<'_>, sessions: Vec<Recorded>) -> Result<Vec<Recorded>> {
+    let (own_links, mut continued, mut kept) = (source.own.state().await?.links, Vec::new(), Vec::new());
+    for session in sessions {
+        let name = &session.folder.name;
+        let is_held = own_links.iter().any(|link| {
+            link.session == *name && (link.access == Access::Private || link.end >= session.card.end)
+        });
+        let is_stood_for = continued.contains(name);
+        if session.card.chain.is_some() {
+            continued.extend(session.folder.state().await?.links.into_iter().map(|link| link.session));
+        }
+        if !is_held && !is_stood_for {
+            kept.push(session);
+        }
+    }
+    Ok(kept)
 }

@@ -1,9 +1,9 @@
-//! A chain's records as Markdown files, for a person or an agent to read.
+//! A record as Markdown files, for a person or an agent to read.
 
+use crate::history::record::{Record, Stretch};
 use crate::host::problem::Result;
-use crate::record::{Speaker, entries};
+use crate::log::{Entry, Speaker};
 use crate::store::Store;
-use crate::store::lineage::{Ancestor, pieces};
 use crate::text::{estimate_tokens, fingerprint};
 use std::collections::BTreeSet;
 
@@ -22,49 +22,55 @@ pub struct Messages {
     pub summaries: Vec<String>,
     pub entries: usize,
     pub missing_pieces: usize,
+    /// The fingerprints of the user's messages, each of which is given once.
+    said: BTreeSet<u64>,
+    /// The latest entry went into its list, so any that continue it do too.
+    is_kept: bool,
 }
 
 impl Messages {
-    /// `lineage` has the latest first. Every entry also goes to `transcript`.
-    pub async fn read(
-        store: &Store,
-        lineage: &[Ancestor],
-        mut transcript: Option<&mut File>,
-    ) -> Result<Self> {
-        let (mut messages, mut said) = (Self::default(), BTreeSet::new());
-        let mut is_kept = false;
-        for piece in pieces(lineage) {
-            let bytes = store.read_piece(&piece).await?;
-            messages.missing_pieces += usize::from(bytes.is_none());
-            for entry in entries(&bytes.unwrap_or_default(), |_, _| true) {
-                // Only a heading may begin so, since a receipt counts them.
-                let body =
-                    format!("\n{}", entry.text).replace(&format!("\n{HEADING}"), &format!("\n {HEADING}"));
-                let section = match entry.continued {
-                    true => body[1..].to_owned(),
-                    false => {
-                        format!("\n\n{HEADING} {}, {}\n{body}", piece.turn(entry.turn), entry.speaker.name())
+    /// Every entry also goes to `transcript`.
+    pub async fn read(store: &Store, record: &Record, mut transcript: Option<&mut File>) -> Result<Self> {
+        let mut messages = Self::default();
+        // Most runs lie in the piece that the one before them ended in.
+        let mut held: Option<(&Stretch, u32, Vec<u8>)> = None;
+        for run in record.runs() {
+            for number in run.from.piece..=run.to.piece {
+                held.take_if(|(stretch, held, _)| !std::ptr::eq(*stretch, run.stretch) || *held != number);
+                let (.., piece) = match &mut held {
+                    Some(held) => held,
+                    None => {
+                        let piece = run.stretch.reader.piece(number).await?;
+                        messages.missing_pieces += usize::from(piece.is_none());
+                        held.insert((run.stretch, number, piece.unwrap_or_default()))
                     }
                 };
-                messages.entries += usize::from(!entry.continued);
-                if let Some(file) = &mut transcript {
-                    file.add(store, &section).await?;
-                }
-                let (list, is_new) = match entry.speaker {
-                    Speaker::User => (&mut messages.user, said.insert(fingerprint(entry.text.trim()))),
-                    Speaker::Agent => (&mut messages.agent, entry.text.len() >= SUBSTANTIAL_BYTES),
-                    Speaker::Summary => (&mut messages.summaries, true),
-                    _ => continue,
-                };
-                is_kept = if entry.continued { is_kept } else { is_new };
-                match list.last_mut() {
-                    _ if !is_kept => {}
-                    Some(last) if entry.continued => *last += &section,
-                    _ => list.push(section),
+                for entry in run.stretch.entries(piece, number, (run.from, run.to)) {
+                    let section = section(&entry, record.number(&run.stretch.link.session, entry.turn));
+                    if let Some(file) = &mut transcript {
+                        file.add(store, &section).await?;
+                    }
+                    messages.add(&entry, section);
                 }
             }
         }
         Ok(messages)
+    }
+
+    fn add(&mut self, entry: &Entry, section: String) {
+        self.entries += usize::from(!entry.continued);
+        let (list, is_new) = match entry.speaker {
+            Speaker::User => (&mut self.user, self.said.insert(fingerprint(entry.text.trim()))),
+            Speaker::Agent => (&mut self.agent, entry.text.len() >= SUBSTANTIAL_BYTES),
+            Speaker::Summary => (&mut self.summaries, true),
+            _ => return,
+        };
+        self.is_kept = if entry.continued { self.is_kept } else { is_new };
+        match list.last_mut() {
+            _ if !self.is_kept => {}
+            Some(last) if entry.continued => *last += &section,
+            _ => list.push(section),
+        }
     }
 
     /// Drops the oldest, and what is too long by itself, to fit `tokens`. The user's come first.
@@ -77,6 +83,15 @@ impl Messages {
             });
             list.reverse();
         }
+    }
+}
+
+fn section(entry: &Entry, turn: u32) -> String {
+    // Only a heading may begin so, since a receipt counts them.
+    let body = format!("\n{}", entry.text).replace(&format!("\n{HEADING}"), &format!("\n {HEADING}"));
+    match entry.continued {
+        true => body[1..].to_owned(),
+        false => format!("\n\n{HEADING} {turn}, {}\n{body}", entry.speaker.name()),
     }
 }
 

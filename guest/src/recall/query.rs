@@ -40,7 +40,11 @@ pub type Terms = u64;
 pub struct Query {
     /// The verbatim one stands first.
     pub terms: Vec<Term>,
+    /// Every word of the query, in order and in lower case.
+    pub words: Vec<String>,
     verbatim: Finder<'static>,
+    /// The same, as a log's JSON spells it.
+    escaped: Finder<'static>,
     sieve: Sieve,
     /// The sieve cannot find slips, nor words of other alphabets.
     needs_every_word: bool,
@@ -54,7 +58,6 @@ impl Query {
         let phrase = if phrase.is_empty() { text.trim() } else { phrase };
         let mut words: Vec<String> = Vec::new();
         each_word(phrase, &mut |_, word| words.push(word.to_lowercase()));
-        words.truncate(2 * MAX_WORDS);
 
         let is_telling = |word: &&String| {
             !is_filler(word) && (word.len() > 2 || word.bytes().any(|byte| byte.is_ascii_digit()))
@@ -82,13 +85,21 @@ impl Query {
             }
         }
         let openings: Vec<Opening> = terms[1..].iter().filter_map(Term::opening).collect();
+        let escaped = crate::host::json::write(&terms[0].text);
         Self {
+            escaped: Finder::new(&escaped[1..escaped.len() - 1]).into_owned(),
+            words,
             verbatim: Finder::new(&terms[0].text).into_owned(),
             sieve: Sieve::new(&openings),
             needs_every_word: openings.len() < terms.len() - 1,
             terms,
             forms: FxHashMap::default(),
         }
+    }
+
+    /// Whether a piece of a log may hold the whole query. This is far quicker than `find` on each of its lines.
+    pub fn may_be_in(&self, piece: &[u8]) -> bool {
+        self.escaped.find(&piece.to_ascii_lowercase()).is_some()
     }
 
     /// Allows for a slip in each word that `is_absent`. Returns whether enough are for that to be the likely cause.

@@ -2,12 +2,14 @@
 
 use super::query::{Kind, Query, Terms};
 use super::{Origin, Passage};
-use crate::record::{Entry, Speaker, entries};
+use crate::log::{Entry, Speaker};
 use std::rc::Rc;
 
 const PASSAGE_BYTES: usize = 560;
 /// More than an answer shows, since the weights of terms shift while the search runs.
 const MAX_CANDIDATES: usize = 96;
+/// So many passages that hold the whole query come first, however the others score.
+const LEADING_EXACT: usize = 3;
 const SATURATION: f32 = 1.2;
 const LENGTH_EFFECT: f32 = 0.5;
 /// What people said explains more than what tools printed, so a word of a tool's counts for this share of one.
@@ -17,7 +19,7 @@ const LONGEST_TYPED_BYTES: usize = 3_000;
 const NEARBY_WEIGHT: f32 = 0.25;
 /// Each further passage of a tool's with the very same terms counts this much, since it tells little more.
 const REPEAT_WEIGHT: f32 = 0.75;
-const OWN_CHAIN_WEIGHT: f32 = 1.5;
+const OWN_WEIGHT: f32 = 1.5;
 /// The latest passage counts this much more than a very old one.
 const RECENCY_LEAN: f32 = 0.25;
 const RECENT_PASSAGES: f32 = 1_000.0;
@@ -33,11 +35,10 @@ struct Candidate {
     age: u32,
 }
 
-/// How much of a piece is searched.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Depth {
-    Whole,
-    Speech,
+impl Candidate {
+    fn is_exact(&self) -> bool {
+        self.counts[0] > 0
+    }
 }
 
 pub struct Ranking {
@@ -61,9 +62,23 @@ impl Ranking {
         }
     }
 
-    /// Pieces should come the latest first. `turn` gives today's number for a recorded one.
-    pub fn read_piece(&mut self, piece: &[u8], depth: Depth, origin: &Rc<Origin>, turn: &dyn Fn(u32) -> u32) {
-        let entries: Vec<_> = entries(piece, |_, is_speech| is_speech || depth == Depth::Whole).collect();
+    /// Forgets what has been read.
+    pub fn restart(&mut self) {
+        self.candidates.clear();
+        self.frequencies.fill(0);
+        (self.passages, self.matches) = (0, 0);
+    }
+
+    /// How many passages have held the whole query.
+    pub fn exact_passages(&self) -> u32 {
+        self.frequencies[0]
+    }
+
+    /// Takes the entries of one piece. Pieces should come the latest first.
+    pub fn read(&mut self, entries: &[Entry], origin: &Rc<Origin>) {
+        if entries.is_empty() {
+            return;
+        }
         let found: Vec<_> = entries.iter().map(|entry| self.query.find(&entry.text)).collect();
         let terms_in = |at: usize| found[at].iter().fold(0, |terms: Terms, (_, term)| terms | 1 << term);
         let speech: Vec<usize> = (0..entries.len()).filter(|at| is_speech(&entries[*at])).collect();
@@ -77,7 +92,12 @@ impl Ranking {
             self.passages += entry.text.len().div_ceil(PASSAGE_BYTES) as u32;
             let mut found = found.as_slice();
             while let Some(&(at, _)) = found.first() {
-                let (start, end) = passage_around(&entry.text, at);
+                let (start, mut end) = passage_around(&entry.text, at);
+                if let Some((exact, _)) =
+                    found.iter().take_while(|(at, _)| *at < end).find(|(_, term)| *term == 0)
+                {
+                    end = end.max(entry.text.ceil_char_boundary(exact + self.query.terms[0].text.len()));
+                }
                 let inside;
                 (inside, found) = found.split_at(found.partition_point(|(at, _)| *at < end).max(1));
                 let counts = self.count(inside);
@@ -93,7 +113,7 @@ impl Ranking {
                 ]
                 .concat();
                 let (origin, at_ms) = (origin.clone(), entry.at.unwrap_or(origin.at_ms));
-                let passage = Passage { origin, turn: turn(entry.turn), at_ms, speaker: entry.speaker, text };
+                let passage = Passage { origin, turn: entry.turn, at_ms, speaker: entry.speaker, text };
                 self.candidates.push(Candidate {
                     passage,
                     counts,
@@ -117,14 +137,17 @@ impl Ranking {
         let mut scored: Vec<_> =
             self.candidates.drain(..).map(|candidate| (score(&candidate, &weights), candidate)).collect();
         tiny_sort::stable::sort_by_key(&mut scored, |(score, _)| std::cmp::Reverse(score.to_bits()));
+        let mut exact = 0;
         for (_, candidate) in scored {
             let is_repeat = |kept: &Candidate| {
                 (kept.passage.speaker, &kept.passage.text)
                     == (candidate.passage.speaker, &candidate.passage.text)
             };
-            if self.candidates.len() == MAX_CANDIDATES {
-                break;
-            } else if !self.candidates.iter().any(is_repeat) {
+            let is_leading = candidate.is_exact() && exact < LEADING_EXACT;
+            if (is_leading || self.candidates.len() < MAX_CANDIDATES)
+                && !self.candidates.iter().any(is_repeat)
+            {
+                exact += usize::from(candidate.is_exact());
                 self.candidates.push(candidate);
             }
         }
@@ -174,10 +197,13 @@ impl Ranking {
             let weight: &mut f32 = repeats.entry((held, candidate.is_speech)).or_insert(1.0);
             let score = score(&candidate, &weights) * *weight;
             *weight *= if candidate.is_speech { 1.0 } else { REPEAT_WEIGHT };
-            scored.push((score, candidate.passage));
+            scored.push((score, candidate));
         }
-        tiny_sort::stable::sort_by_key(&mut scored, |(score, _)| std::cmp::Reverse(score.to_bits()));
-        scored.into_iter().map(|(_, passage)| passage).collect()
+        scored.sort_by_key(|(score, _)| std::cmp::Reverse(score.to_bits()));
+        let mut exact = 0..LEADING_EXACT;
+        let leading: Vec<_> =
+            scored.extract_if(.., |(_, each)| each.is_exact() && exact.next().is_some()).collect();
+        leading.into_iter().chain(scored).map(|(_, candidate)| candidate.passage).collect()
     }
 }
 
@@ -196,8 +222,8 @@ fn score(candidate: &Candidate, weights: &[f32]) -> f32 {
         weight * count / (count + SATURATION * length)
     };
     let recency = 1.0 + RECENCY_LEAN * RECENT_PASSAGES / (RECENT_PASSAGES + *age as f32);
-    let chain = if passage.origin.is_own { OWN_CHAIN_WEIGHT } else { 1.0 };
-    counts.iter().zip(weights).enumerate().map(of_term).sum::<f32>() * recency * chain
+    let own = if passage.origin.is_own { OWN_WEIGHT } else { 1.0 };
+    counts.iter().zip(weights).enumerate().map(of_term).sum::<f32>() * recency * own
 }
 
 /// The logarithm of how rare a thing is. It is drawn in straight lines, which every runtime rounds alike.

@@ -2,24 +2,25 @@
 
 pub mod gauge;
 mod phase;
+pub mod reminders;
 mod workspace;
 
 pub use phase::{Cause, Change, Order, Phase};
+pub use reminders::Topic;
 pub use workspace::{Caller, Workspace};
 
-use crate::history::Draft;
+use crate::history::Log;
 use crate::settings::Settings;
-use crate::store::card::Card;
-use crate::text::fingerprint;
+use crate::store::repository::RepositoryName;
 use crate::wit::{Audience, Reading};
 use gauge::{Gauge, Lines};
+use reminders::Reminders;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// Beyond this, the session that has been quiet longest is forgotten. Its chain stays in the store.
+/// Beyond this, the session that has been quiet longest is forgotten. Its log stays in the store.
 const MAX_SESSIONS: usize = 4096;
-const MAX_TOLD: usize = 32;
 
 /// What the last `describe` and the settings said, so that ordinary events need neither.
 #[derive(Clone)]
@@ -31,6 +32,8 @@ pub struct Known {
     pub shows_status: bool,
     pub can_move_trigger: bool,
     pub holds_compaction: bool,
+    /// Its `Reminders` go into the store.
+    pub keeps_reminders: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,52 +58,33 @@ pub struct Session {
     pub has_claimed_compaction: bool,
     /// Why this crossing has brought no handoff.
     pub held_back: Option<String>,
-    /// The one-time id with which the agent was asked for its note.
-    pub note_id: Option<String>,
-    /// How many more prompts will ask for the receipt. None once it is confirmed, or if none is due.
-    pub receipt_reminders: Option<u8>,
-    /// The day on which its chain was last marked as used.
-    pub marked_day: Option<u64>,
-    /// The day on which it last swept the store.
-    pub swept_day: Option<u64>,
+    pub reminders: Reminders,
+    /// As the store has them. None until they have been read.
+    stored_reminders: Option<Reminders>,
+    /// The user has been told of a failure since the last handoff that ended well.
+    has_told_failure: bool,
+    /// The repository in which what older stores and paths held of this session has been gathered.
+    settled_in: Option<RepositoryName>,
     pub has_left_sign: bool,
     pub recorder: Rc<RefCell<Recorder>>,
-    told: Vec<u64>,
 }
 
-/// What the recording of a session keeps from one step to the next.
+/// What the recording of a session keeps from one step to the next. All of it can be had from the store again.
 #[derive(Default)]
 pub struct Recorder {
-    /// Both are boxed, since a gateway has thousands of sessions that record nothing.
-    pub draft: Option<Box<Draft>>,
-    /// The card as the store has it.
-    pub card: Option<Box<Card>>,
-    /// A task has taken the draft, and is writing.
+    /// It is boxed, since a gateway has thousands of sessions that record nothing.
+    pub log: Option<Box<Log>>,
+    /// A task has taken the log, and is writing.
     pub busy_since_ms: Option<u64>,
+    /// The log has filled a piece that the index may lack.
+    pub has_closed_piece: bool,
+    /// How many steps of upkeep have followed the last turn. None until the host first sends `record`.
+    pub upkeep_steps: Option<u32>,
 }
 
 impl Recorder {
     pub fn is_busy(&self, now_ms: u64) -> bool {
         self.busy_since_ms.is_some_and(|since_ms| phase::is_recent(since_ms, now_ms))
-    }
-}
-
-/// Something that the user is told once, until it has passed.
-pub enum Topic<'a> {
-    Warning,
-    Weight,
-    Failure,
-    Text(&'a str),
-}
-
-impl Topic<'_> {
-    fn key(&self) -> u64 {
-        match self {
-            Self::Warning => 0,
-            Self::Weight => 1,
-            Self::Failure => 2,
-            Self::Text(text) => fingerprint(text),
-        }
     }
 }
 
@@ -150,23 +134,23 @@ impl Session {
     pub fn start_afresh(&mut self, carried_tokens: u32) {
         let tokens_before = self.gauge.level.take().map_or(0, |level| level.tokens);
         self.change(Change::ContextReplaced { tokens_before, carried_tokens });
-        (self.note_id, self.held_back, self.requests_in_context) = (None, None, Some(0));
+        (self.reminders.note_id, self.held_back, self.requests_in_context) = (None, None, Some(0));
         self.forget(&Topic::Warning);
         self.forget(&Topic::Weight);
     }
 
-    /// True the first time that it is asked of a topic.
-    pub fn is_news(&mut self, topic: &Topic) -> bool {
-        let is_news = !self.told.contains(&topic.key());
-        if is_news {
-            self.told.truncate(MAX_TOLD);
-            self.told.push(topic.key());
+    /// What a session that a handoff has opened starts from.
+    pub fn for_successor(&self) -> Self {
+        let (status_line, recorder, has_left_sign, has_claimed_compaction) = Default::default();
+        let stored_reminders = Some(Reminders::default());
+        Self {
+            status_line,
+            recorder,
+            has_left_sign,
+            has_claimed_compaction,
+            stored_reminders,
+            ..self.clone()
         }
-        is_news
-    }
-
-    pub fn forget(&mut self, topic: &Topic) {
-        self.told.retain(|key| *key != topic.key());
     }
 }
 

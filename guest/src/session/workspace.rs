@@ -1,20 +1,29 @@
 //! What a task works with.
 
-use super::{Known, Sessions, Shared, Topic};
-use crate::history::Source;
+use super::{Known, Sessions, Shared, Topic, reminders};
+use crate::history::{Log, Source};
 use crate::host::Host;
 use crate::host::problem::Result;
-use crate::host::situation::{is_set, value_of};
+use crate::host::situation::is_set;
+use crate::migration::Migration;
 use crate::settings::Settings;
 use crate::setup::Facts;
 use crate::store::Store;
+use crate::store::handoffs::{Handoff, HandoffId};
+use crate::store::journal::{Event, Kind};
+use crate::store::repository::{Repository, RepositoryName};
+use crate::store::session::{SessionFolder, SessionName};
 use crate::text::digest;
 use crate::transcript::{self, cursor};
-use crate::wit::{Ability, NoticeKind, Situation, Stamp};
+use crate::upkeep::moving::move_memory;
+use crate::wit::{Ability, Audience, NoticeKind, Situation, Stamp};
 use std::cell::RefCell;
 use std::rc::Rc;
 
 const HEADER_BYTES: u32 = 64 << 10;
+const REPOSITORY_ID_DIGITS: usize = 32;
+/// Beside those that it needs itself, a session brings along so many of its folder's from before the repository.
+const MOVED_AT_ONCE: (usize, usize) = (8, 2_000);
 
 /// The host and the session that an event comes from. It is at hand before any effect.
 #[derive(Clone)]
@@ -23,9 +32,19 @@ pub struct Caller {
     pub stamp: Stamp,
     pub session: Shared,
     pub sessions: Rc<RefCell<Sessions>>,
+    /// The session's folder, once this task has found it.
+    own: Rc<RefCell<Option<SessionFolder>>>,
 }
 
 impl Caller {
+    pub fn new(host: Host, stamp: Stamp, session: Shared, sessions: Rc<RefCell<Sessions>>) -> Self {
+        Self { host, stamp, session, sessions, own: Rc::default() }
+    }
+
+    pub(super) fn own_folder(&self) -> Option<SessionFolder> {
+        self.own.borrow().clone()
+    }
+
     pub async fn tell_once(&self, topic: Topic<'_>, kind: NoticeKind, text: &str) {
         let is_news = self.session.borrow_mut().is_news(&topic);
         if is_news {
@@ -35,22 +54,36 @@ impl Caller {
 
     /// Up to 64 hexadecimal digits that no other event has.
     pub fn salt(&self, digits: usize) -> String {
-        digest(&format!("{} {} {}", self.stamp.nonce, self.stamp.now_ms, self.stamp.session), digits)
+        self.salt_for("", digits)
+    }
+
+    /// As `salt`, and different for each purpose.
+    pub fn salt_for(&self, purpose: &str, digits: usize) -> String {
+        digest(&format!("{} {} {}{purpose}", self.stamp.nonce, self.stamp.now_ms, self.stamp.session), digits)
     }
 
     pub fn wall(&self) -> Option<u32> {
         self.session.borrow().gauge.wall()
     }
+
+    /// The log that this process wrote last. It may be out of date.
+    pub fn take_log(&self) -> Option<Log> {
+        self.session.borrow().recorder.borrow_mut().log.take().map(|log| *log)
+    }
+
+    pub fn keep_log(&self, log: Log) {
+        self.session.borrow().recorder.borrow_mut().log = Some(log.into());
+    }
 }
 
-/// A caller, with the host's present situation, the store and the settings.
+/// A caller, with the host's present situation, the settings and its session's folder in the store.
 pub struct Workspace {
     caller: Caller,
     pub situation: Situation,
-    pub store: Store,
     pub settings: Settings,
     /// A shell command that names no session acts as the session of its transcript.
     pub session_id: String,
+    pub own: SessionFolder,
 }
 
 impl std::ops::Deref for Workspace {
@@ -62,37 +95,93 @@ impl std::ops::Deref for Workspace {
 }
 
 impl Workspace {
+    /// Where the store cannot be used, `settings.store_problem` says why, and every effect on it fails.
     pub async fn open(caller: &Caller) -> Result<Self> {
+        let mut workspace = Self::open_without_history(caller).await?;
+        if workspace.settings.store_problem.is_none()
+            && let Err(problem) = workspace.find_history().await
+        {
+            workspace.own.repository.store.bar(problem.clone());
+            workspace.settings.store_problem = Some(problem);
+            workspace.remember_settings();
+        }
+        workspace.caller.own.replace(Some(workspace.own.clone()));
+        Ok(workspace)
+    }
+
+    /// For a verb that needs only the transcript and the settings. It changes nothing.
+    pub async fn open_without_history(caller: &Caller) -> Result<Self> {
         let situation = caller.host.describe().await?;
-        let chosen = value_of(&situation.environment, "BATON_PROJECT");
-        let project = chosen.unwrap_or(&situation.project);
-        let repository = chosen.or(value_of(&situation.extra, "repository")).unwrap_or(project);
-        let store = Store::open(&caller.host, project, repository, caller.stamp.now_ms).await;
+        let store = Store::open(&caller.host, caller.stamp.now_ms).await;
+        let settings = Settings::load(&caller.host, &store, &situation).await;
         let session_id = match &situation.transcript {
             Some(transcript) if caller.stamp.session.is_empty() => transcript.name.clone(),
             _ => caller.stamp.session.clone(),
         };
-        let mut workspace =
-            Self { caller: caller.clone(), situation, store, settings: Settings::default(), session_id };
-        workspace.load_settings().await;
+        let repository =
+            Repository::named(&store, RepositoryName::of_path(&situation.project), settings.retained_days);
+        let own = repository.session(&SessionName::of(&session_id));
+        let workspace = Self { caller: caller.clone(), situation, settings, session_id, own };
+        workspace.remember_settings();
         Ok(workspace)
     }
 
-    pub async fn load_settings(&mut self) {
-        self.settings = Settings::load(&self.host, &self.store, &self.situation.environment).await;
-        let mut session = self.session.borrow_mut();
-        session.take_limits(&self.situation.reading);
+    async fn find_history(&mut self) -> Result<()> {
+        let Self { situation, settings, .. } = &*self;
+        let fresh_id = settings.is_enabled.then(|| self.salt_for("repository", REPOSITORY_ID_DIGITS));
+        let repository = Repository::find(self.store(), situation, fresh_id, settings.retained_days).await?;
+        self.own = repository.session_with_id(&self.session_id).await?;
+        let is_settled = self.session.borrow().settled_in.as_ref() == Some(&repository.name);
+        if !is_settled && self.situation.audience != Audience::Subagent && !self.facts().is_unfit() {
+            self.gather_history().await?;
+            self.session.borrow_mut().settled_in = Some(repository.name);
+        }
+        reminders::load(&self.own, &self.session).await
+    }
+
+    /// Fetches what this session needs from a store of format 1, and from the time before its folder was in a repository.
+    async fn gather_history(&self) -> Result<()> {
+        let repository = self.repository();
+        if let Some(migration) = Migration::begin(repository, &self.settings).await? {
+            migration.session(&self.own).await?;
+        }
+        if let Some(bare) =
+            repository.of_bare_folder(&self.situation).await?.filter(|_| self.settings.is_enabled)
+        {
+            let limit = if self.situation.is_shell() { MOVED_AT_ONCE.1 } else { MOVED_AT_ONCE.0 };
+            if move_memory(&bare, repository, Some(&self.own.name), limit).await?.sessions > 0 {
+                self.own.marks_now().await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn reload_settings(&mut self) {
+        self.settings = Settings::load(&self.host, self.store(), &self.situation).await;
+        self.own.repository.retained_days = self.settings.retained_days;
+        self.remember_settings();
+    }
+
+    fn remember_settings(&self) {
+        let (situation, mut session) = (&self.situation, self.session.borrow_mut());
+        session.take_limits(&situation.reading);
+        if session.known.is_none() && !situation.is_shell() {
+            // The readings so far went to another process.
+            session.gauge.level = session.gauge.read(&situation.reading);
+        }
+        let is_served = !matches!(situation.audience, Audience::Shell | Audience::Subagent);
         session.known = Some(Known {
-            audience: self.situation.audience,
+            audience: situation.audience,
             is_unfit: self.facts().is_unfit(),
             settings: self.settings.clone(),
-            shows_status: self.situation.can(Ability::ShowStatus),
-            can_move_trigger: self.situation.can(Ability::MoveTrigger),
-            holds_compaction: is_set(&self.situation.host.extra, "holds-compaction"),
+            shows_status: situation.can(Ability::ShowStatus),
+            can_move_trigger: situation.can(Ability::MoveTrigger),
+            holds_compaction: is_set(&situation.host.extra, "holds-compaction"),
+            keeps_reminders: is_served && self.settings.is_enabled && self.facts().too_old().is_none(),
         });
     }
 
-    /// Where no session is named, takes the host's own id for the transcript, if the store has its pins or chain.
+    /// Where no session is named, takes the host's own id for the transcript, so that the session has one log.
     pub async fn identify_transcript(&mut self) -> Result<()> {
         let Some(transcript) = self.situation.transcript.as_ref().filter(|_| self.stamp.session.is_empty())
         else {
@@ -101,14 +190,29 @@ impl Workspace {
         let file_name = transcript.name.rsplit(['/', '\\']).next().unwrap_or_default();
         let (header, ..) = cursor::read(&self.host, 0, HEADER_BYTES).await?;
         // A forked session's rows may keep its parent's id, while its file is named for its own.
-        let named = transcript::session_in_name(file_name).map(Into::into);
-        for id in named.into_iter().chain(transcript::session_id(&header)) {
-            if self.store.knows(&id).await? {
-                self.session_id = id;
+        let (named, stated) = (transcript::session_in_name(file_name), transcript::session_id(&header));
+        let is_hosts_own_file =
+            named.zip(stated.as_deref()).is_some_and(|(named, stated)| named.ends_with(stated));
+        let mut found = None;
+        for id in named.map(String::from).into_iter().chain(stated.clone()) {
+            let folder = self.repository().session_with_id(&id).await?;
+            if !folder.marks().await?.is_empty() || (is_hosts_own_file && Some(&id) == stated.as_ref()) {
+                found = Some((id, folder));
                 break;
             }
         }
+        if let Some((id, folder)) = found {
+            (self.session_id, self.own) = (id, folder);
+        }
         Ok(())
+    }
+
+    pub fn repository(&self) -> &Repository {
+        &self.own.repository
+    }
+
+    pub fn store(&self) -> &Store {
+        self.own.store()
     }
 
     pub fn facts(&self) -> Facts<'_> {
@@ -120,6 +224,27 @@ impl Workspace {
     }
 
     pub fn source(&self) -> Source<'_> {
-        Source { host: &self.host, store: &self.store, situation: &self.situation, session: &self.session_id }
+        let Self { situation, settings, own, .. } = self;
+        Source { host: &self.host, situation, settings, session: &self.session_id, own }
+    }
+
+    /// The latest handoff with a brief that this session has made or goes on from.
+    pub async fn last_handoff(&self) -> Result<Option<Handoff>> {
+        let state = self.own.state().await?;
+        Ok(self.repository().handoffs_up_to(state.last_handoff, 1).await?.pop())
+    }
+
+    /// The journal explains what Baton did, and is no part of that: a failure to write it stops nothing.
+    pub async fn journal(&self, kind: Kind, handoff: Option<&HandoffId>, detail: &str) {
+        let (at_ms, session) = (self.stamp.now_ms, self.session_id.clone());
+        let event = Event { at_ms, kind, session, handoff: handoff.cloned(), detail: detail.into() };
+        _ = self.repository().add_event(&event, &self.salt(6)).await;
+    }
+
+    /// For a step whose failure must not stop what it is part of, and which a later event makes good.
+    pub async fn journal_failure(&self, result: Result<()>) {
+        if let Err(problem) = result {
+            self.journal(Kind::Failed, None, &problem.to_string()).await;
+        }
     }
 }

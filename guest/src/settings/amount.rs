@@ -94,3 +94,15 @@ pub fn switch(given: &str) -> Result<bool> {
         _ => Err(refusal(given, "is neither on nor off")),
     }
 }
+
+/// Reads `30`, `30d` or `30 days`. None stands for `forever`.
+pub fn days(given: &str) -> Result<Option<u64>> {
+    let text = normalise(given);
+    let number = ["days", "day", "d"].iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(&text);
+    // A `k` or an `m` would be read as a multiple, where `6m` may well mean months.
+    match amount(number).filter(|_| !number.ends_with(['k', 'm'])) {
+        _ if text == "forever" => Ok(None),
+        Some(days @ 1..) => Ok(Some(days.into())),
+        _ => Err(refusal(given, "is no time to keep sessions for: give a number of days, or forever")),
+    }
+}

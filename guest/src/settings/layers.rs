@@ -1,10 +1,11 @@
 //! Lays the saved settings, the project's file and the environment over the defaults.
 
+use super::off::Period;
 use super::{Fault, Setting, Settings, Source};
 use crate::host::Host;
 use crate::host::problem::{Problem, Result};
 use crate::store::Store;
-use crate::wit::{Effect, Outcome, Pair};
+use crate::wit::{Effect, Outcome, Situation};
 use serde_json::Value;
 
 const MAX_PROJECT_FILE_BYTES: usize = 64 << 10;
@@ -12,21 +13,33 @@ const MAX_PROJECT_FILE_BYTES: usize = 64 << 10;
 const PROJECT_SETTINGS: [Setting; 2] = [Setting::Threshold, Setting::Mode];
 
 impl Settings {
-    pub async fn load(host: &Host, store: &Store, environment: &[Pair]) -> Self {
+    pub async fn load(host: &Host, store: &Store, situation: &Situation) -> Self {
         let mut settings = Self::default();
         settings.store_problem = settings.lay_saved(store).await.err();
         let file = host.0.perform(Effect::ReadProjectSettings).await;
-        if let Err(cause) = project_file(file).map(|file| settings.lay_project(&file)) {
+        let file = project_file(file);
+        let enclosing = situation.extra.iter().filter(|pair| pair.name == "enclosing-settings");
+        let mut files =
+            file.iter().flatten().map(Vec::as_slice).chain(enclosing.map(|pair| pair.value.as_bytes()));
+        let forbids_recording = files.any(forbids_recording);
+        let parsed = file.and_then(|file| file.map_or(Ok(Value::Null), |bytes| parse(&bytes)));
+        if let Err(cause) = parsed.map(|file| settings.lay_project(&file)) {
             let what = format!("This project's .baton.json is ignored: {cause}.");
             settings.faults.push(Fault { what, fix: "Mend the file, or delete it.".into() });
         }
-        for setting in Setting::ALL {
+        // The store has one time of retention, which a single process must not shorten for all.
+        for setting in Setting::ALL.into_iter().filter(|setting| *setting != Setting::Retain) {
             let variable = setting.variable();
-            if let Some(pair) =
-                environment.iter().find(|pair| pair.name == variable && !pair.value.trim().is_empty())
+            if let Some(pair) = situation
+                .environment
+                .iter()
+                .find(|pair| pair.name == variable && !pair.value.trim().is_empty())
             {
                 settings.lay(setting, &pair.value, Source::Environment);
             }
+        }
+        if forbids_recording {
+            settings.lay(Setting::Remember, "off", Source::Project);
         }
         settings
     }
@@ -40,6 +53,8 @@ impl Settings {
                 self.lay(setting, &text, Source::Saved);
             }
         }
+        self.off_periods = names.iter().filter_map(|name| Period::parse(name)).collect();
+        self.is_saved_on = self.records();
         Ok(())
     }
 
@@ -75,21 +90,40 @@ impl Settings {
         }
         // Whoever wrote a value that cannot be read may have meant to stop the recording.
         self.remembers &= setting != Setting::Remember;
+        if setting == Setting::Retain {
+            self.retained_days = None;
+        }
         self.faults.push(Fault { what, fix });
     }
 }
 
-/// Null where there is no file, or the host has no such thing as a project.
-fn project_file(outcome: Outcome) -> Result<Value> {
-    let bytes = match outcome {
-        Outcome::Content(content) => crate::host::bytes(content.data)?,
-        Outcome::Failed(cause) => return Err(Problem::new(crate::text::one_line(&cause.text, 200))),
-        _ => return Ok(Value::Null),
-    };
+/// None where there is no file, or the host has no such thing as a project.
+fn project_file(outcome: Outcome) -> Result<Option<Vec<u8>>> {
+    match outcome {
+        Outcome::Content(content) => crate::host::bytes(content.data).map(Some),
+        Outcome::Failed(cause) => Err(Problem::new(crate::text::one_line(&cause.text, 200))),
+        _ => Ok(None),
+    }
+}
+
+/// A file that names `remember` and cannot be read was meant to turn it off, since it can do nothing else.
+fn forbids_recording(bytes: &[u8]) -> bool {
+    match parse(bytes) {
+        Ok(file) => match &file[Setting::Remember.name()] {
+            Value::Null | Value::Bool(true) => false,
+            Value::String(text) => super::amount::switch(text) != Ok(true),
+            _ => true,
+        },
+        // In UTF-16 each of its letters has a zero beside it.
+        Err(_) => String::from_utf8_lossy(bytes).replace('\0', "").contains(Setting::Remember.name()),
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Value> {
     if bytes.len() > MAX_PROJECT_FILE_BYTES {
         return Err(Problem::new("it is larger than 64 KiB"));
     }
-    let text = str::from_utf8(&bytes).map_err(|_| Problem::new("it is not UTF-8"))?;
+    let text = str::from_utf8(bytes).map_err(|_| Problem::new("it is not UTF-8"))?;
     match serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')) {
         Ok(file) if file.is_object() => Ok(file),
         Ok(_) => Err(Problem::new("it is not a JSON object")),

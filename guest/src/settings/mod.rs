@@ -2,6 +2,7 @@
 
 pub mod amount;
 mod layers;
+pub mod off;
 
 use crate::brief::{MAX_BUDGET, MIN_BUDGET, Mode};
 use crate::host::problem::{Problem, Result};
@@ -17,6 +18,7 @@ const AUTO_BUDGETS: (usize, usize) = (8_000, 60_000);
 const KEEP_PERCENT: u32 = 12;
 const MAX_AUTO_KEEP: u32 = 20_000;
 const MAX_KEEP: u32 = 500_000;
+const DEFAULT_RETAINED_DAYS: u64 = 30;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Setting {
@@ -29,10 +31,11 @@ pub enum Setting {
     Note,
     Receipt,
     Remember,
+    Retain,
 }
 
 impl Setting {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Enabled,
         Self::Threshold,
         Self::Target,
@@ -42,10 +45,11 @@ impl Setting {
         Self::Note,
         Self::Receipt,
         Self::Remember,
+        Self::Retain,
     ];
 
     pub fn name(self) -> &'static str {
-        ["enabled", "threshold", "target", "mode", "budget", "keep", "note", "receipt", "remember"]
+        ["enabled", "threshold", "target", "mode", "budget", "keep", "note", "receipt", "remember", "retain"]
             [self as usize]
     }
 
@@ -58,7 +62,7 @@ impl Setting {
     }
 }
 
-/// Each outranks those before it.
+/// Each outranks those before it, except that a project that turns `remember` off outranks all.
 #[derive(Debug, Default, Clone, Copy, PartialEq, PartialOrd)]
 pub enum Source {
     #[default]
@@ -111,6 +115,12 @@ pub struct Settings {
     pub wants_receipt: bool,
     /// Sessions are recorded as they go.
     pub remembers: bool,
+    /// For how many days after its last use a session is kept. None stands for ever.
+    pub retained_days: Option<u64>,
+    /// The times during which the saved settings have had recording off.
+    pub off_periods: Vec<off::Period>,
+    /// Whether they have it on now, whatever outranks them here.
+    is_saved_on: bool,
     pub faults: Vec<Fault>,
     /// Why the saved settings could not be read.
     pub store_problem: Option<Problem>,
@@ -129,6 +139,9 @@ impl Default for Settings {
             wants_note: false,
             wants_receipt: false,
             remembers: true,
+            retained_days: Some(DEFAULT_RETAINED_DAYS),
+            off_periods: Vec::new(),
+            is_saved_on: true,
             faults: Vec::new(),
             store_problem: None,
             sources: Default::default(),
@@ -139,6 +152,11 @@ impl Default for Settings {
 impl Settings {
     pub fn source(&self, setting: Setting) -> Source {
         self.sources[setting as usize]
+    }
+
+    /// Whether what is said now goes on record.
+    pub fn records(&self) -> bool {
+        self.is_enabled && self.remembers
     }
 
     /// The most characters that a brief may take.
@@ -188,6 +206,7 @@ impl Settings {
             Setting::Note => self.wants_note = amount::switch(given)?,
             Setting::Remember => self.remembers = amount::switch(given)?,
             Setting::Receipt => self.wants_receipt = amount::switch(given)?,
+            Setting::Retain => self.retained_days = amount::days(given)?,
         }
         Ok(())
     }
@@ -207,6 +226,7 @@ impl Settings {
             Setting::Note => switch(self.wants_note),
             Setting::Remember => switch(self.remembers),
             Setting::Receipt => switch(self.wants_receipt),
+            Setting::Retain => self.retained_days.map_or("forever".into(), |days| days.to_string()),
         }
     }
 }

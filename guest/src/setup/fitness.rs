@@ -36,7 +36,7 @@ impl Facts<'_> {
         })
     }
 
-    pub(super) fn too_old(self) -> Option<Fault> {
+    pub fn too_old(self) -> Option<Fault> {
         let (host, version) = (self.known()?, self.get("version")?);
         is_older(&version, host.least_version).then(|| Fault {
             what: format!("{} {version} is too old, so {LEFT_TO_HOST}.", host.title),

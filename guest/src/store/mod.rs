@@ -1,55 +1,40 @@
-//! The files that all hosts share. `docs/architecture.md` gives the layout.
+//! The files that all hosts share. `docs/store.md` gives the layout.
 //!
 //! No host need lock or append: a file is written whole, has one writer, or is claimed by being created.
 
-pub mod card;
-pub mod chain;
-mod claim;
-pub mod head;
-pub mod lineage;
-pub mod log;
+pub mod handoffs;
+mod identity;
+pub mod journal;
+pub mod lease;
+pub mod marks;
 pub mod parking;
 pub mod pins;
 pub mod repository;
-pub mod retention;
+pub mod session;
+pub mod usage;
 
 use crate::host::problem::{Problem, Result};
-use crate::host::{Host, unexpected};
-use crate::text::digest;
+use crate::host::{Host, json, unexpected};
 use crate::wit::{Effect, Entry, Outcome, Place};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::Cell;
 use std::rc::Rc;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Clone)]
 pub struct Store {
     host: Host,
-    /// The name of this project's folder.
-    project: String,
-    /// The name of its repository, which is that of the repository's main folder.
-    pub repository: String,
-    /// The folder that each handoff was found in.
-    homes: Rc<RefCell<BTreeMap<chain::HandoffId, String>>>,
     pub now_ms: u64,
     /// Why nothing may be read or written.
     barred: Option<Problem>,
-    has_format: Cell<bool>,
+    has_format: Rc<Cell<bool>>,
 }
 
 impl Store {
-    pub async fn open(host: &Host, project_path: &str, repository_path: &str, now_ms: u64) -> Self {
-        let mut store = Self {
-            host: host.clone(),
-            project: folder_name(project_path),
-            repository: folder_name(repository_path),
-            homes: Rc::default(),
-            now_ms,
-            barred: None,
-            has_format: Cell::new(false),
-        };
+    pub async fn open(host: &Host, now_ms: u64) -> Self {
+        let mut store = Self { host: host.clone(), now_ms, barred: None, has_format: Rc::default() };
         match store.read_json::<u32>("format").await {
             Ok(Some(format)) if format > FORMAT => {
                 let cause = format!(
@@ -67,8 +52,9 @@ impl Store {
         self.barred.is_none()
     }
 
-    fn in_project(&self, key: &str) -> String {
-        format!("projects/{}/{key}", self.project)
+    /// From now on, every effect on the store fails with this cause.
+    pub fn bar(&mut self, cause: Problem) {
+        self.barred = Some(cause);
     }
 
     async fn perform(&self, verb: &str, effect: Effect) -> Result<Outcome> {
@@ -90,7 +76,7 @@ impl Store {
     }
 
     pub async fn read_text(&self, key: &str) -> Result<Option<String>> {
-        Ok(self.read(key).await?.map(|bytes| String::from_utf8_lossy(&bytes).into()))
+        Ok(self.read(key).await?.map(crate::text::from_bytes))
     }
 
     /// A damaged file reads as none.
@@ -105,9 +91,8 @@ impl Store {
             Outcome::Missing => Vec::new(),
             _ => return Err(unexpected()),
         };
-        let is_key_byte = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
-        names.retain(|name| !name.is_empty() && !name.starts_with('.') && name.bytes().all(is_key_byte));
-        tiny_sort::stable::sort(&mut names);
+        names.retain(|name| is_segment(name));
+        names.sort_unstable();
         Ok(names)
     }
 
@@ -115,26 +100,38 @@ impl Store {
         self.put(Effect::WriteKey(Entry { key: key.into(), text })).await.map(drop)
     }
 
+    pub async fn write_json(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        self.write(key, json::write(value)).await
+    }
+
     /// Returns whether this caller was the one that created it.
     pub async fn create(&self, key: &str, text: String) -> Result<bool> {
         self.put(Effect::CreateKey(Entry { key: key.into(), text })).await
     }
 
+    /// Makes sure of an empty file, whose name says all.
+    pub async fn create_empty(&self, key: &str) -> Result<()> {
+        self.create(key, String::new()).await.map(drop)
+    }
+
     async fn put(&self, effect: Effect) -> Result<bool> {
-        if !self.has_format.get() {
-            self.perform(
-                "write to",
-                Effect::WriteKey(Entry { key: "format".into(), text: format!("{FORMAT}\n") }),
-            )
-            .await?;
-            self.has_format.set(true);
-        }
+        self.write_format().await?;
         let may_exist = matches!(effect, Effect::CreateKey(_));
         match self.perform("write to", effect).await? {
             Outcome::Done => Ok(true),
             Outcome::Exists if may_exist => Ok(false),
             _ => Err(unexpected()),
         }
+    }
+
+    /// An older Baton leaves the store alone once it sees this.
+    pub async fn write_format(&self) -> Result<()> {
+        if !self.has_format.get() {
+            let entry = Entry { key: "format".into(), text: format!("{FORMAT}\n") };
+            self.perform("write to", Effect::WriteKey(entry)).await?;
+            self.has_format.set(true);
+        }
+        Ok(())
     }
 
     pub async fn remove(&self, key: &str) -> Result<()> {
@@ -155,11 +152,12 @@ impl Store {
     }
 }
 
-/// The base name is for the eye, and the hash tells two projects of one name apart.
-fn folder_name(path: &str) -> String {
-    let path = Some(path.trim_end_matches(['/', '\\'])).filter(|trimmed| !trimmed.is_empty()).unwrap_or(path);
-    let base = path.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
-    let base: String =
-        base.chars().filter(|c| c.is_ascii_alphanumeric() || "_-".contains(*c)).take(32).collect();
-    format!("{}-{}", if base.is_empty() { "project" } else { &base }, digest(path, 16))
+/// Whether a name that was read from a file, which may be damaged, can be part of a key.
+pub fn is_segment(name: &str) -> bool {
+    let is_key_byte = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
+    (1..=100).contains(&name.len()) && !name.starts_with('.') && name.bytes().all(is_key_byte)
+}
+
+fn is_hexadecimal(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }

@@ -1,114 +1,88 @@
-//! What the user has told a chain or a whole repository to keep, and a chain to drop.
+//! What the user has told a session, or a whole repository, to keep.
 
 use super::Store;
-use super::chain::session_name;
-use crate::host::json;
+use super::repository::Repository;
+use super::session::SessionFolder;
 use crate::host::problem::Result;
 use crate::text::fingerprint;
 
-#[derive(Clone, Copy)]
-pub enum Scope<'a> {
-    Chain(&'a str),
-    /// Every session of the repository.
-    Project,
-}
-
+#[derive(Clone)]
 pub struct Pin {
-    name: String,
+    /// It is new each time that something is pinned, also if the words are not.
+    pub name: String,
     /// This has been cleaned.
     pub text: String,
 }
 
-impl Pin {
-    pub fn mark(&self) -> u64 {
-        fingerprint(&self.text)
-    }
+/// The pins of one session or one repository, a file to each.
+pub struct Pins<'a> {
+    store: &'a Store,
+    folder: String,
 }
 
-impl Store {
-    fn pins_folder(&self, scope: Scope) -> String {
-        match scope {
-            Scope::Chain(chain) => self.in_chain(chain, "pins"),
-            Scope::Project => self.in_repository("pins"),
-        }
+impl<'a> Pins<'a> {
+    pub fn in_folder(store: &'a Store, folder: String) -> Self {
+        Self { store, folder }
     }
 
     /// The oldest stands first.
-    pub async fn pins(&self, scope: Scope<'_>) -> Result<Vec<Pin>> {
-        let (folder, mut pins) = (self.pins_folder(scope), Vec::new());
-        for name in self.list(&folder).await? {
-            let text = self.read_text(&format!("{folder}/{name}")).await?;
+    pub async fn read(&self) -> Result<Vec<Pin>> {
+        let mut pins = Vec::new();
+        for name in self.store.list(&self.folder).await? {
+            let text = self.store.read_text(&format!("{}/{name}", self.folder)).await?;
             pins.extend(text.filter(|text| !text.is_empty()).map(|text| Pin { name, text }));
         }
         Ok(pins)
     }
 
-    pub async fn pin(&self, scope: Scope<'_>, text: String, salt: &str) -> Result<()> {
-        if let Scope::Chain(chain) = scope {
-            self.mark_used(chain).await?;
-        }
-        let folder = self.pins_folder(scope);
-        let name = self.next_name(&self.list(&folder).await?, salt);
-        self.write(&format!("{folder}/{name}"), text).await
+    pub async fn add(&self, text: String, salt: &str) -> Result<()> {
+        let name = self.store.next_name(&self.store.list(&self.folder).await?, salt);
+        self.store.write(&format!("{}/{name}", self.folder), text).await
     }
 
-    pub async fn unpin(&self, scope: Scope<'_>, pin: &Pin) -> Result<()> {
-        self.remove(&format!("{}/{}", self.pins_folder(scope), pin.name)).await?;
-        match scope {
-            Scope::Chain(_) => Ok(()),
-            Scope::Project => self.remove(&self.in_repository(&format!("shown/{:016x}", pin.mark()))).await,
+    /// Adds those whose words are not pinned here yet.
+    pub async fn copy_in(&self, pins: &[Pin]) -> Result<()> {
+        if pins.is_empty() {
+            return Ok(());
         }
+        let held = self.read().await?;
+        for pin in pins.iter().filter(|pin| held.iter().all(|held| held.text != pin.text)) {
+            self.store.write(&format!("{}/{}", self.folder, pin.name), pin.text.clone()).await?;
+        }
+        Ok(())
     }
 
-    /// The project's pins that the user has not been shown. With `settles`, they now count as shown.
-    pub async fn unshown_pins(&self, settles: bool) -> Result<Vec<Pin>> {
-        let mut pins = self.pins(Scope::Project).await?;
+    pub async fn remove(&self, pin: &Pin) -> Result<()> {
+        self.store.remove(&format!("{}/{}", self.folder, pin.name)).await
+    }
+}
+
+impl SessionFolder {
+    pub fn pins(&self) -> Pins<'_> {
+        Pins::in_folder(self.store(), self.key("pins"))
+    }
+}
+
+impl Repository {
+    pub fn pins(&self) -> Pins<'_> {
+        Pins::in_folder(&self.store, self.key("pins"))
+    }
+
+    /// Those of the project's `pins` that the user has not been shown.
+    pub async fn unshown(&self, mut pins: Vec<Pin>) -> Result<Vec<Pin>> {
         if !pins.is_empty() {
-            let shown = self.list(&self.in_repository("shown")).await?;
-            pins.retain(|pin| !shown.contains(&format!("{:016x}", pin.mark())));
-        }
-        for pin in pins.iter().filter(|_| settles) {
-            self.write(&self.in_repository(&format!("shown/{:016x}", pin.mark())), String::new()).await?;
+            let shown = self.store.list(&self.key("shown")).await?;
+            pins.retain(|pin| !shown.contains(&shown_name(pin)));
         }
         Ok(pins)
     }
 
-    /// The marks of the pins that a session's model has had.
-    pub async fn given_pins(&self, chain: &str, session: &str) -> Result<Vec<u64>> {
-        Ok(self
-            .read_json(&self.in_chain(chain, &format!("given/{}", session_name(session))))
-            .await?
-            .unwrap_or_default())
+    pub async fn set_shown(&self, pin: &Pin, is_shown: bool) -> Result<()> {
+        let key = self.key(&format!("shown/{}", shown_name(pin)));
+        if is_shown { self.store.create_empty(&key).await } else { self.store.remove(&key).await }
     }
+}
 
-    pub async fn set_given_pins(&self, chain: &str, session: &str, marks: &[u64]) -> Result<()> {
-        self.mark_used(chain).await?;
-        self.write(&self.in_chain(chain, &format!("given/{}", session_name(session))), json::write(&marks))
-            .await
-    }
-
-    /// The fingerprints of the lines that were forgotten.
-    pub async fn forgotten(&self, chain: &str) -> Result<Vec<u64>> {
-        let names = self.list(&self.in_chain(chain, "forgotten")).await?;
-        Ok(names.iter().filter_map(|name| u64::from_str_radix(name, 16).ok()).collect())
-    }
-
-    pub async fn forget(&self, chain: &str, line: u64) -> Result<()> {
-        self.mark_used(chain).await?;
-        self.write(&self.in_chain(chain, &format!("forgotten/{line:016x}")), String::new()).await
-    }
-
-    /// Gives the chain `to`, of this folder, the pins and forgotten lines of the chain `from` in `source`.
-    pub async fn copy_pins(&self, source: &Self, from: &str, to: &str) -> Result<()> {
-        let (pins, held) = (source.pins(Scope::Chain(from)).await?, self.pins(Scope::Chain(to)).await?);
-        for Pin { name, text } in pins.into_iter().filter(|pin| held.iter().all(|held| held.text != pin.text))
-        {
-            self.mark_used(to).await?;
-            self.write(&self.in_chain(to, &format!("pins/{name}")), text).await?;
-        }
-        for line in source.forgotten(from).await? {
-            self.forget(to, line).await?;
-        }
-        Ok(())
-    }
+fn shown_name(pin: &Pin) -> String {
+    format!("{:016x}", fingerprint(&pin.text))
 }

@@ -1,147 +1,139 @@
-//! The folders of one repository: its worktrees and subfolders. Outside git, a folder stands alone.
+//! One repository's part of the store. Outside git, a folder counts as a repository.
 
-use super::Store;
-use super::card::Card;
-use super::chain::{HandoffId, Manifest};
-use super::retention::marks;
+use super::identity::Registration;
+use super::session::{SessionFolder, SessionName};
+use super::{Store, is_segment};
 use crate::host::problem::Result;
-use std::collections::BTreeMap;
+use crate::text::digest;
+use serde::{Deserialize, Serialize};
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
 
-/// The number changes with the index's format, so that an old one is never misread.
-const INDEXES: &str = "index-1";
+/// What a repository is called in the store, and in `sessions --all`. It stays when the repository moves.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct RepositoryName(String);
 
-pub struct Chain {
-    pub project: String,
-    pub chain: String,
-    pub last_day: u64,
-}
+impl TryFrom<String> for RepositoryName {
+    type Error = &'static str;
 
-impl Chain {
-    pub fn name(&self) -> String {
-        format!("{}.{}", self.project, self.chain)
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let is_name = is_segment(&text) && text.len() <= 64 && !text.contains('.');
+        is_name.then_some(Self(text)).ok_or("not the name of a repository")
     }
 }
 
-/// What a chain holds that the repository's other sessions may see.
-#[derive(Default)]
-pub struct Contents {
-    pub manifests: Vec<Manifest>,
-    pub cards: Vec<Card>,
-}
-
-impl Contents {
-    /// The recordings that have not become handoffs.
-    pub fn recordings(&self) -> impl Iterator<Item = &Manifest> {
-        let recordings = self.cards.iter().filter_map(|card| Some(&card.recording.as_ref()?.manifest));
-        recordings.filter(|recording| self.manifests.iter().all(|manifest| manifest.id != recording.id))
+impl fmt::Display for RepositoryName {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
     }
 }
 
-impl Store {
-    /// The same store, as a session in another folder has it.
-    pub fn in_folder(&self, project: &str) -> Self {
-        Self { project: project.into(), ..self.clone() }
+impl RepositoryName {
+    pub fn parse(text: &str) -> Option<Self> {
+        text.to_owned().try_into().ok()
     }
 
-    /// As `in_folder`, for the folder that holds a handoff whose manifest has been read.
-    pub fn home_of(&self, id: &HandoffId) -> Self {
-        self.in_folder(self.homes.borrow().get(id).unwrap_or(&self.project))
+    /// The name of the first repository at a path.
+    pub fn of_path(path: &str) -> Self {
+        Self(folder_name(path))
     }
 
-    pub fn is_in_same_folder_as(&self, other: &Self) -> bool {
-        self.project == other.project
+    /// The name of the repository that comes to a path after this one, which had `id`.
+    pub(super) fn next_at(&self, path: &str, id: &str) -> Self {
+        Self(format!("{}-{}", base_name(path), digest(&format!("{path} {self} {id}"), 16)))
     }
+}
 
-    pub(super) fn remember_home(&self, id: &HandoffId) {
-        self.homes.borrow_mut().insert(id.clone(), self.project.clone());
-    }
+#[derive(Clone)]
+pub struct Repository {
+    pub store: Store,
+    pub name: RepositoryName,
+    /// The `folder_name` of the working folder, and then those that it had before the repository moved.
+    pub folder_names: Vec<String>,
+    /// What must be written, before anything else, for this repository to be found again.
+    pub(super) registration: Rc<RefCell<Option<Registration>>>,
+    /// The repository that had its path before it, with that path, until the user has been told.
+    pub predecessor: Option<(RepositoryName, String)>,
+    /// For how many days after its last use a session is kept. None stands for ever.
+    pub retained_days: Option<u64>,
+}
 
-    pub(super) fn in_repository(&self, key: &str) -> String {
-        format!("repositories/{}/{key}", self.repository)
-    }
-
-    pub fn in_index(&self, key: &str) -> String {
-        format!("{INDEXES}/{}/{key}", self.repository)
-    }
-
-    /// The folder of every repository's index.
-    pub async fn indexes(&self) -> Result<Vec<String>> {
-        Ok(self.list(INDEXES).await?.iter().map(|name| format!("{INDEXES}/{name}")).collect())
-    }
-
-    /// Tells the index that a chain's record has grown.
-    pub async fn mark_changed(&self, chain: &str) -> Result<()> {
-        self.create(&self.in_index(&format!("pending/{}.{chain}", self.project)), String::new())
-            .await
-            .map(drop)
-    }
-
-    /// Lets the repository's other folders see this one.
-    pub async fn link(&self) -> Result<()> {
-        if self.project != self.repository {
-            self.create(&self.in_repository(&format!("folders/{}", self.project)), String::new()).await?;
+impl Repository {
+    /// A repository that is known by its name alone, as from outside any of its folders.
+    pub fn named(store: &Store, name: RepositoryName, retained_days: Option<u64>) -> Self {
+        Self {
+            store: store.clone(),
+            name,
+            folder_names: Vec::new(),
+            registration: Rc::default(),
+            predecessor: None,
+            retained_days,
         }
-        Ok(())
     }
 
-    /// The names of the repository's folders, this one first.
-    pub(super) async fn folders(&self) -> Result<Vec<String>> {
-        let mut others = self.list(&self.in_repository("folders")).await?;
-        others.push(self.repository.clone());
-        others.retain(|other| *other != self.project);
-        Ok([self.project.clone()].into_iter().chain(others).collect())
-    }
-
-    /// Every chain of every folder, the one that was used last first.
-    pub async fn repository_chains(&self) -> Result<Vec<Chain>> {
-        let (folders, names) = (self.folders().await?, self.list("used").await?);
-        let mut last_days = BTreeMap::new();
-        for mark in
-            marks(&names).into_iter().filter(|mark| folders.iter().any(|folder| folder == mark.project))
-        {
-            let day: &mut u64 = last_days.entry((mark.project, mark.chain)).or_default();
-            *day = mark.day.max(*day);
+    pub fn other(&self, name: &RepositoryName) -> Self {
+        if *name == self.name {
+            self.clone()
+        } else {
+            Self::named(&self.store, name.clone(), self.retained_days)
         }
-        let chain = |((project, chain), last_day): ((&str, &str), u64)| Chain {
-            project: project.into(),
-            chain: chain.into(),
-            last_day,
-        };
-        let mut chains: Vec<Chain> = last_days.into_iter().map(chain).collect();
-        tiny_sort::stable::sort_by_key(&mut chains, |chain| std::cmp::Reverse(chain.last_day));
-        Ok(chains)
     }
 
-    pub async fn contents(&self, chain: &Chain) -> Result<Contents> {
-        let (home, mut contents) = (self.in_folder(&chain.project), Contents::default());
-        for name in home.list(&home.chain_folder(&chain.chain)).await? {
-            if let Some(id) = HandoffId::parse(&format!("{}-{name}", chain.chain)) {
-                contents
-                    .manifests
-                    .extend(home.manifest_here(&id).await?.filter(|manifest| self.may_see(manifest)));
-            }
-            contents.cards.extend(home.card_named(&chain.chain, &name).await?);
-        }
-        Ok(contents)
+    /// Every repository in the store.
+    pub async fn all(&self) -> Result<Vec<Self>> {
+        let names = self.store.list("repositories").await?;
+        Ok(names.iter().filter_map(|name| Some(self.other(&RepositoryName::parse(name)?))).collect())
     }
 
-    /// As `contents`, without the cost of the manifests.
-    pub async fn cards(&self, chain: &Chain) -> Result<Vec<Card>> {
-        let (home, mut cards) = (self.in_folder(&chain.project), Vec::new());
-        for name in home.list(&home.chain_folder(&chain.chain)).await? {
-            cards.extend(home.card_named(&chain.chain, &name).await?);
-        }
-        Ok(cards)
+    pub fn root(&self) -> String {
+        format!("repositories/{}", self.name)
     }
 
-    /// A path can belong to one repository today and to another tomorrow.
-    pub(super) fn may_see(&self, manifest: &Manifest) -> bool {
-        !manifest.is_private
-            && manifest.repository.as_ref().is_none_or(|repository| self.is_own_repository(repository))
+    pub fn key(&self, inside: &str) -> String {
+        format!("{}/{inside}", self.root())
     }
 
-    /// What a folder held before it became part of a repository counts as that repository's.
-    pub(super) fn is_own_repository(&self, repository: &str) -> bool {
-        repository == self.repository || repository == self.project
+    /// The path at which it was last seen.
+    pub async fn path(&self) -> Result<Option<String>> {
+        self.store.read_text(&self.key("path")).await
     }
+
+    /// The `folder_name` of the working folder.
+    pub fn folder_name(&self) -> &str {
+        self.folder_names.first().map_or("", String::as_str)
+    }
+
+    /// Whether the working folder is the one with this `folder_name`.
+    pub fn is_here(&self, folder_name: &str) -> bool {
+        self.folder_names.iter().any(|name| name == folder_name)
+    }
+
+    pub fn session(&self, name: &SessionName) -> SessionFolder {
+        SessionFolder::new(self.clone(), name.clone())
+    }
+
+    /// Every session that has a folder. This takes time in proportion to the repository.
+    pub async fn session_names(&self) -> Result<Vec<SessionName>> {
+        let names = self.store.list(&self.key("sessions")).await?;
+        Ok(names.iter().filter_map(|name| SessionName::parse(name)).collect())
+    }
+}
+
+/// Stands for a folder's path in a key. The base name is for the eye, and the hash tells two of one name apart.
+pub fn folder_name(path: &str) -> String {
+    let path = without_last_separator(path);
+    format!("{}-{}", base_name(path), digest(path, 16))
+}
+
+pub(super) fn without_last_separator(path: &str) -> &str {
+    Some(path.trim_end_matches(['/', '\\'])).filter(|trimmed| !trimmed.is_empty()).unwrap_or(path)
+}
+
+fn base_name(path: &str) -> String {
+    let base = path.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
+    let base: String =
+        base.chars().filter(|c| c.is_ascii_alphanumeric() || "_-".contains(*c)).take(32).collect();
+    if base.is_empty() { "project".into() } else { base }
 }

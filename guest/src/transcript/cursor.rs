@@ -12,6 +12,14 @@ use serde::{Deserialize, Serialize};
 /// Few enough calls for a host whose every call is slow, and small enough to stay in the cache.
 pub const CHUNK_BYTES: u32 = 2 << 20;
 const MARK_BYTES: usize = 256;
+const PROBE_BYTES: u32 = 64;
+
+/// Whether a row's text may be kept.
+#[derive(PartialEq)]
+pub enum Fate {
+    Kept,
+    Withheld,
+}
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Cursor {
@@ -45,12 +53,39 @@ impl Cursor {
         self.transcript == fingerprint(&transcript.name) && self.by_row == transcript.by_row
     }
 
-    pub fn has_transcript(&self) -> bool {
-        self.transcript != 0
+    /// The fingerprint of the transcript's name.
+    pub fn transcript(&self) -> u64 {
+        self.transcript
     }
 
-    pub fn shares_transcript_with(&self, other: &Self) -> bool {
-        (self.transcript, self.by_row) == (other.transcript, other.by_row)
+    pub fn is_by_row(&self) -> bool {
+        self.by_row
+    }
+
+    /// A cursor at the start of the same transcript.
+    pub fn rewound(&self) -> Self {
+        Self { transcript: self.transcript, by_row: self.by_row, ..Self::default() }
+    }
+
+    /// Store format 1 named neither Codex's format nor OpenCode's.
+    pub fn with_format(mut self) -> Self {
+        let reader = &mut self.reader;
+        let unnamed = reader
+            .codex
+            .as_ref()
+            .map(|_| Format::Codex)
+            .or(reader.opencode.as_ref().map(|_| Format::OpenCode));
+        reader.format = reader.format.or(unnamed);
+        self
+    }
+
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    /// Whether a reading that stopped here has read all that there is.
+    pub async fn is_at_end(&self, host: &Host) -> Result<bool> {
+        Ok(read(host, self.position, PROBE_BYTES).await?.0.is_empty() && self.holds(host).await?)
     }
 
     pub fn format(&self) -> Option<Format> {
@@ -76,22 +111,29 @@ impl Cursor {
         Ok(length == 0 || fingerprint(found) == expected)
     }
 
-    /// Passes on the events of each line in the next chunk. Returns whether more follows.
+    /// Passes on the position and the events of each line in the next chunk. Returns whether more follows.
+    ///
+    /// Where a host counts rows and not bytes, each line has the position of its chunk.
     pub async fn advance(
         &mut self,
         host: &Host,
         max_bytes: u32,
-        each: &mut dyn FnMut(&mut Vec<Event>),
+        each: &mut dyn FnMut(u64, &mut Vec<Event>) -> Fate,
     ) -> Result<bool> {
         let held = self.lines.unended_bytes() as u64;
         let (bytes, next, is_last) = read(host, self.position + held, max_bytes).await?;
         self.bytes_read += bytes.len() as u64;
         let mut lines = std::mem::take(&mut self.lines);
-        let (mut events, mut ending) = (Vec::new(), None);
-        let mut read_line = |line: &[u8], terminator: &[u8]| {
+        let (mut events, mut ending, mut line_position) = (Vec::new(), None, self.position);
+        let mut read_line = |line: &[u8], length: usize, terminator: &[u8]| {
             self.has_text |= !line.trim_ascii().is_empty();
             let is_read = self.reader.read(line, &mut events)?;
-            each(&mut events);
+            if each(line_position, &mut events) == Fate::Withheld {
+                self.reader.forget_text();
+            }
+            if !self.by_row {
+                line_position += (length + terminator.len()) as u64;
+            }
             events.clear();
             if is_read || !terminator.is_empty() {
                 // A host that passes text can start a chunk only on a whole character.
@@ -102,13 +144,13 @@ impl Cursor {
             Ok::<_, Problem>(is_read)
         };
         let mut skipped = 0;
-        lines.split(&bytes, |line| {
-            skipped += usize::from(!read_line(line.unwrap_or_default(), b"\n")? || line.is_none());
-            Ok(())
+        lines.split(&bytes, |line, length| {
+            skipped += usize::from(!read_line(line.unwrap_or_default(), length, b"\n")? || line.is_none());
+            Ok::<_, Problem>(())
         })?;
         let mut unread = lines.unended_bytes() as u64;
         if is_last && unread > 0 {
-            let is_read = lines.unended().map_or(Ok(false), |line| read_line(line, b""))?;
+            let is_read = lines.unended().map_or(Ok(false), |line| read_line(line, line.len(), b""))?;
             self.ends_in_half_line = !is_read;
             unread *= u64::from(!is_read);
         }
@@ -140,22 +182,5 @@ pub async fn read(host: &Host, position: u64, max_bytes: u32) -> Result<(Vec<u8>
         }
         Outcome::Missing => Ok((Vec::new(), position, true)),
         _ => Err(host::unexpected()),
-    }
-}
-
-/// How far a chain has read one transcript.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Bookmark {
-    /// The fingerprint of the session's id, since one session's rows may come under several names.
-    pub session: u64,
-    /// The time of the latest row.
-    pub latest_ms: Option<u64>,
-    pub cursor: Cursor,
-}
-
-impl Bookmark {
-    /// Of two in one transcript, whether this one has read more. Time tells it even if the file was rewritten.
-    pub fn is_past(&self, other: &Self) -> bool {
-        (self.latest_ms, self.cursor.position) > (other.latest_ms, other.cursor.position)
     }
 }

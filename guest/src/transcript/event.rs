@@ -1,6 +1,6 @@
 //! What every reader turns its host's rows into.
 //!
-//! The record keeps events in their serialized form, so a name here never changes. It keeps an event's main
+//! The log keeps events in their serialized form, so a name here never changes. It keeps an event's main
 //! text in a field of its own, which is why that text is skipped here.
 
 use crate::text::{clean, clip, fingerprint};
@@ -108,6 +108,51 @@ pub enum Event {
     },
     Compacted,
     Interrupted,
+
+    // No transcript holds the events below.
+    /// The session took up other sessions' work. This opens a turn that has no prompt.
+    Continued(Resumption),
+    /// The brief that the session began with, where no log holds what it tells of.
+    Inherited {
+        #[serde(skip)]
+        text: String,
+    },
+    /// The session began with the brief of one that is no longer in this repository's memory.
+    SourceErased,
+    /// Here something was said while recording was off.
+    Unrecorded,
+    /// The prompts that wait in the host's queue from here on.
+    Waiting(Vec<String>),
+    /// Whether the turn had ended, as the live context showed before the transcript did.
+    Concluded(bool),
+    /// A brief was made. One that `is_due` waits for the host's own compaction.
+    HandedOff {
+        is_due: bool,
+    },
+    /// What a ledger of version 1 knew beyond the text of its record, as JSON.
+    Restored(String),
+}
+
+/// What the agent was doing when the transcript ended.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stance {
+    #[default]
+    Finished,
+    Working,
+    /// It put a question or a plan to the user.
+    Asked,
+    /// The user stopped it, or refused a call without a word.
+    Stopped,
+}
+
+/// How the work stood when another session took it up. It holds no text.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct Resumption {
+    /// The request that was worked on last: the name of its session, and its turn there.
+    pub request: Option<(String, u32)>,
+    pub stance: Stance,
+    pub is_in_plan_mode: bool,
 }
 
 impl Event {
@@ -124,6 +169,15 @@ impl Event {
         Self::Reported { text: format!("$ {}\n{}", command.trim(), output.trim()), sender: Sender::Shell }
     }
 
+    /// Whether somebody said or did something, as opposed to the host keeping its books.
+    pub fn is_conversation(&self) -> bool {
+        match self {
+            Self::Typed { manner, .. } => *manner != Manner::Aside,
+            Self::Said { .. } | Self::Called(_) | Self::Returned(_) => true,
+            _ => false,
+        }
+    }
+
     /// What the event put into the context.
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {
@@ -137,6 +191,7 @@ impl Event {
             | Self::JobsReported { text }
             | Self::Context { text }
             | Self::Summary { text }
+            | Self::Inherited { text }
             | Self::Abridgement { text } => Some(text),
             _ => None,
         }

@@ -11,21 +11,21 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// Passes on each line that `chunk` ends, or None for one that is too long.
+    /// Passes on each line that `chunk` ends, or None for one that is too long, with its length.
     pub fn split<E>(
         &mut self,
         chunk: &[u8],
-        mut each: impl FnMut(Option<&[u8]>) -> Result<(), E>,
+        mut each: impl FnMut(Option<&[u8]>, usize) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', chunk) {
             let line = &chunk[start..end];
             start = end + 1;
             if self.partial_bytes == 0 && line.len() <= MAX_LINE_BYTES {
-                each(Some(line))?;
+                each(Some(line), line.len())?;
             } else {
                 self.hold(line);
-                each(self.unended())?;
+                each(self.unended(), self.partial_bytes)?;
                 *self = Self::default();
             }
         }

@@ -32,10 +32,7 @@ pub enum Format {
     Arcane,
     Hermes,
     Neutral,
-    /// The first release would take a cursor with this name for damage, so `Reader` never stores it.
-    #[serde(skip)]
     Codex,
-    #[serde(skip)]
     OpenCode,
 }
 
@@ -140,7 +137,7 @@ impl Outline {
     }
 }
 
-/// What must be remembered from one line to the next, and so from one handoff to the next.
+/// What must be remembered from one line to the next, and so from one process to the next.
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Reader {
     format: Option<Format>,
@@ -161,8 +158,14 @@ pub struct Reader {
 impl Reader {
     pub fn format(&self) -> Option<Format> {
         self.format
-            .or(self.codex.as_ref().map(|_| Format::Codex))
-            .or(self.opencode.as_ref().map(|_| Format::OpenCode))
+    }
+
+    /// Drops what it holds of the rows' text, which a later row could bring out and a saved cursor would keep.
+    pub fn forget_text(&mut self) {
+        self.claude_code = claude_code::Reader::default();
+        if let Some(codex) = &mut self.codex {
+            codex.forget_text();
+        }
     }
 
     /// The size of the model's context window, if the rows give it.
@@ -177,7 +180,7 @@ impl Reader {
             return Ok(true);
         }
         if self.format().is_none() && std::mem::take(&mut self.is_indented) && opencode::opens_export(line) {
-            self.opencode = Some(opencode::Reader::inside_export());
+            (self.format, self.opencode) = (Some(Format::OpenCode), Some(opencode::Reader::inside_export()));
         }
         if let Some(reader) = self.opencode.as_mut().filter(|reader| reader.is_in_export()) {
             return Ok(reader.read(line, events));
@@ -196,8 +199,7 @@ impl Reader {
                 let Some(format) = outline.as_ref().map_or(Ok(None), Outline::format)? else {
                     return self.pass_over(line).map(|()| outline.is_some());
                 };
-                self.format =
-                    Some(format).filter(|format| !matches!(format, Format::Codex | Format::OpenCode));
+                self.format = Some(format);
                 format
             }
         };

@@ -24,7 +24,7 @@ pub struct Row {
     path: Option<String>,
     items: Value,
     tokens: f64,
-    // The first release ignored the fields below, so a value of another type is ignored still.
+    // In the fields below, a value of another type is ignored.
     manner: Value,
     answers: Value,
     goes_on: Value,

@@ -3,8 +3,9 @@
 use crate::handoff::tail::Tail;
 use crate::handoff::{self, AllowedRoutes, delivery};
 use crate::host::problem::Result;
+use crate::memory::pins;
 use crate::session::{Cause, Change, Order, Phase, Session, Topic, Workspace};
-use crate::store::head::{Due, Head};
+use crate::store::session::Due;
 use crate::text::percent_of;
 use crate::wit::{Compaction, CompactionCause, NoticeKind};
 use crate::wording::notices;
@@ -59,18 +60,19 @@ pub async fn compacted(workspace: &mut Workspace) {
 }
 
 async fn follow_with_brief(workspace: &mut Workspace) -> Result<()> {
-    let announced = async |workspace: &Workspace| {
-        let head = workspace.store.head(&workspace.session_id).await.ok().flatten();
-        head.filter(|head| head.due.as_ref().is_some_and(|due| !due.is_compacted))
-    };
-    let mut head = announced(workspace).await;
-    if head.is_none() {
+    let announced =
+        async |workspace: &Workspace| workspace.own.state().await.ok()?.due.filter(|due| !due.is_compacted);
+    let mut due = announced(workspace).await;
+    if due.is_none() {
         handoff::attempt(workspace, Order::because(Cause::HostTrigger), AllowedRoutes::AfterCompaction).await;
-        head = announced(workspace).await;
+        due = announced(workspace).await;
     }
-    let Some(head) = head else { return Ok(()) };
+    let Some(due) = due.map(|due| Due { is_compacted: true, ..due }) else {
+        return pins::note_context_replaced(&workspace.own, &[]).await;
+    };
     // If the brief cannot be injected now, this lets it go with the next prompt.
-    let head = Head { due: head.due.map(|due| Due { is_compacted: true, ..due }), ..head };
-    _ = workspace.store.set_head(&workspace.session_id, &head).await;
-    delivery::deliver_due(workspace, head, delivery::Arrival::Injected).await.map(drop)
+    let noted =
+        workspace.own.change_state(|state| (state.due, state.given_pins) = (Some(due.clone()), Vec::new()));
+    workspace.journal_failure(noted.await.map(drop)).await;
+    delivery::deliver_due(workspace, &due, delivery::Arrival::Injected).await.map(drop)
 }

@@ -28,7 +28,7 @@ pub async fn apply_settings(workspace: &Workspace) {
 async fn leave_sign(workspace: &Workspace) {
     let has_left_one = std::mem::replace(&mut workspace.session.borrow_mut().has_left_sign, true);
     if !has_left_one {
-        setup::leave_sign(&workspace.store, workspace.facts()).await;
+        setup::leave_sign(workspace.store(), workspace.facts()).await;
     }
 }
 
@@ -76,7 +76,7 @@ pub async fn show_status(caller: &Caller) {
             (Some(level), _) => notices::status_line(
                 &level.short(),
                 session.lines().map(|lines| lines.handoff),
-                session.receipt_reminders.is_some(),
+                session.reminders.receipt.is_some(),
             ),
             (None, Phase::Fresh { .. }) => notices::STATUS_FRESH.into(),
             (None, _) => return,

@@ -3,11 +3,10 @@
 use super::{apply_settings, compaction, leave_sign, report_faults, show_status, trigger, weight};
 use crate::handoff::{self, AllowedRoutes, delivery, note, overflow, receipt};
 use crate::host::problem::Result;
-use crate::host::situation::value_of;
 use crate::memory::{pins, recorder};
 use crate::session::{Caller, Cause, Order, Topic, Workspace};
-use crate::store::chain::session_name;
-use crate::wit::{Ability, Moment, NoticeKind, Pair};
+use crate::store::marks::Mark;
+use crate::wit::{Ability, Audience, Moment, NoticeKind, Pair};
 use crate::wording::notices;
 
 pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<()> {
@@ -39,17 +38,15 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<
             if let Some(previous) = previous.filter(|_| caller.session.borrow().known.is_none()) {
                 caller.session.replace(previous.borrow().clone());
             }
-            let workspace = Workspace::open(caller).await?;
-            delivery::follow_renaming(&workspace.store, &renaming.previous, &workspace.session_id).await?;
+            follow_renaming(&Workspace::open(caller).await?, &renaming.previous).await?;
         }
         Moment::Other(extension) if extension.name == "record" => {
+            let workspace = Workspace::open(caller).await?;
             // Work that was taken over, or handed to a new session, goes on without a prompt.
-            if !caller.session.borrow().has_left_sign
-                && value_of(&extension.fields, "imported-at-ms").is_none()
-            {
-                leave_sign(&Workspace::open(caller).await?).await;
+            if !workspace.situation.is_shell() {
+                leave_sign(&workspace).await;
             }
-            recorder::on_record(caller, &extension.fields).await?
+            recorder::on_record(&workspace, &extension.fields).await
         }
         Moment::Ended => _ = caller.sessions.borrow_mut().remove(&caller.stamp.session),
         Moment::Refused(_) | Moment::Renamed(_) | Moment::Other(_) => {}
@@ -61,10 +58,12 @@ async fn prompted(workspace: &Workspace) {
     leave_sign(workspace).await;
     report_faults(workspace).await;
     apply_settings(workspace).await;
+    recorder::before_prompt(workspace).await;
     if !workspace.is_active() || workspace.settings.store_problem.is_some() {
         return;
     }
-    _ = pins::show_new(workspace.source()).await;
+    workspace.journal_failure(pins::show_new(workspace.source()).await).await;
+    workspace.journal_failure(name_predecessor(workspace).await).await;
     match deliver(workspace).await {
         // A brief, or pins, may take all that the host can inject.
         Ok(true) => return,
@@ -86,21 +85,45 @@ async fn prompted(workspace: &Workspace) {
 
 /// Returns whether a brief or pins were injected.
 async fn deliver(workspace: &Workspace) -> Result<bool> {
-    let (store, session) = (&workspace.store, &workspace.session_id);
-    let head = store.head(session).await?;
-    let chain = head.as_ref().map_or_else(|| session_name(session), |head| head.id.chain().into());
-    if workspace.session.borrow_mut().marked_day.replace(store.today()) != Some(store.today()) {
-        _ = store.keep_alive(&chain).await;
+    let state = workspace.own.state().await?;
+    // A turn is a use, also of a session that is not recorded and has only pins.
+    if workspace.own.last_used_day().await?.is_some() {
+        workspace.journal_failure(workspace.own.touch().await).await;
     }
-    let has_brief = match head {
-        Some(head) => delivery::deliver_due(workspace, head, delivery::Arrival::Unasked).await?,
-        None => delivery::offer_unasked(workspace).await?,
+    let has_brief = match &state.due {
+        Some(due) => delivery::deliver_due(workspace, due, delivery::Arrival::Unasked).await?,
+        None if state.last_handoff.is_none() => delivery::offer_unasked(workspace).await?,
+        None => false,
     };
-    Ok(has_brief || pins::give_new(workspace.source(), &chain).await?)
+    Ok(has_brief || pins::give_new(workspace.source(), &state.given_pins).await?)
+}
+
+/// Says once how to get the memory of the repository that had this one's path before.
+async fn name_predecessor(workspace: &Workspace) -> Result<()> {
+    if workspace.situation.audience != Audience::Interactive {
+        return Ok(());
+    }
+    if let Some(notice) = crate::memory::predecessor_notice(workspace.repository()).await? {
+        workspace.host.notify(NoticeKind::Info, notice).await;
+    }
+    workspace.repository().forget_predecessor().await
+}
+
+/// Lets the store know a conversation by its new id too.
+async fn follow_renaming(workspace: &Workspace, previous: &str) -> Result<()> {
+    let (own, earlier) = (&workspace.own, workspace.repository().session_with_id(previous).await?);
+    let has_own_history = own.state().await?.last_handoff.is_some();
+    if own.name == earlier.name || has_own_history || earlier.marks().await?.is_empty() {
+        return Ok(());
+    }
+    own.add_mark(Mark::SameAs(earlier.name)).await
 }
 
 /// No tool is running, so the threshold can be acted on.
 async fn at_rest(caller: &Caller, cause: Cause) -> Result<()> {
+    if caller.session.borrow().known.is_none() {
+        Workspace::open(caller).await?;
+    }
     let is_due = || {
         let session = caller.session.borrow();
         session.is_due(caller.stamp.now_ms) && !trigger::is_left_to_host(&session)
@@ -113,7 +136,7 @@ async fn at_rest(caller: &Caller, cause: Cause) -> Result<()> {
             handoff::attempt(&mut workspace, Order::because(cause), AllowedRoutes::Any).await;
         }
     } else if cause == Cause::Finished
-        && caller.session.borrow().receipt_reminders.is_some_and(|left| left > 0)
+        && caller.session.borrow().reminders.receipt.is_some_and(|left| left > 0)
     {
         receipt::check(&Workspace::open(caller).await?).await;
     }

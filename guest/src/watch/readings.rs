@@ -28,8 +28,8 @@ pub async fn on_usage(caller: &Caller, reading: Reading) -> Result<()> {
     let level = match level {
         Some(level) => level,
         None if is_active && reading.counted.is_none() && reading.estimated.is_none() => {
-            let history = History::read(Workspace::open(caller).await?.source()).await?;
-            Level { tokens: history.ledger.load.estimate(), is_estimate: true }
+            let (_, log) = History::look(Workspace::open(caller).await?.source()).await?;
+            Level { tokens: log.ledger.load.estimate(), is_estimate: true }
         }
         None => return Ok(()),
     };

@@ -1,6 +1,6 @@
 //! A long session may be worth handing off before its context is full.
 
-use crate::history::{History, Source};
+use crate::history::{self, Source};
 use crate::session::{Caller, Topic};
 use crate::text::percent_of;
 use crate::text::time::HOUR_MS;
@@ -23,8 +23,8 @@ pub async fn suggest(caller: &Caller, source: Source<'_>) {
             return;
         }
     }
-    let Ok(Some(history)) = History::glance(source).await else { return };
-    let load = &history.ledger.load;
+    let Ok(Some(ledger)) = history::glance(source).await else { return };
+    let load = &ledger.load;
     if load.active_ms >= HEAVY_ACTIVE_MS
         || load.live_messages >= HEAVY_MESSAGES
         || load.compactions >= HEAVY_COMPACTIONS

@@ -62,6 +62,7 @@ pub fn skipped(lines: usize) -> String {
 pub const NOTHING_YET: &str = "there is nothing to hand off: the conversation is empty";
 pub const NO_PROGRESS: &str = "the context is full again with no reply since the last handoff";
 pub const NO_REQUEST: &str = "the transcript no longer holds your request, so a brief could not carry it";
+pub const PRUNED_CANNOT_PARK: &str = "this session was pruned, so nothing of it is stored again";
 pub const PROPOSED: &str = "The host has proposed a fresh session. ";
 pub const FOLLOWED_COMPACTION: &str = "Baton's brief, with your own words, now follows the host's summary.";
 pub const RECEIPT_CONFIRMED: &str =
@@ -91,8 +92,12 @@ pub fn handed_off(before: Option<String>, brief: &str, title: Option<&str>) -> S
     )
 }
 
-pub fn where_kept(store: &str, days: u64) -> String {
-    format!(" Handoffs are kept in {store} for {days} days, without the secrets that Baton recognises.")
+pub fn where_kept(store: &str, days: Option<u64>) -> String {
+    format!(" Handoffs are kept in {store} {}, without the secrets that Baton recognises.", retention(days))
+}
+
+fn retention(days: Option<u64>) -> String {
+    days.map_or("until you erase them".into(), |days| format!("for {}", count(days as usize, "day")))
 }
 
 pub fn not_opened(cause: &Problem) -> String {
@@ -185,6 +190,9 @@ pub fn arrived(entry: &str) -> String {
     format!("This session continues from {entry}")
 }
 
+pub const NOT_RECORDED: &str =
+    "nothing of that session is on record, as when recording was off. `/baton write` in it hands its work on";
+
 pub const NOTHING_WAITS: &str = "No handoff is waiting for this session.";
 
 pub fn nothing_waits(last_session: Option<&str>) -> String {
@@ -206,13 +214,31 @@ pub fn not_delivered(cause: &Problem) -> String {
 
 // The repository's memory
 
-pub fn recording(store: &str, days: u64) -> String {
+pub fn recording(store: &str, days: Option<u64>) -> String {
     format!(
-        "Baton records your sessions in {store} for {days} days, without the secrets that it recognises, so that they can be searched and continued. `/baton remember off` stops that."
+        "Baton records your sessions in {store} {}, without the secrets that it recognises, so that they can be searched and continued. `/baton remember off` stops that.",
+        retention(days)
     )
 }
 
+pub fn predecessor(name: &str, sessions: usize) -> String {
+    format!(
+        "Another repository was at this path before, and Baton holds {} of it. If this is a new clone of that one, `baton import --repository {name}` brings them here, with its pins.",
+        count(sessions, "session")
+    )
+}
+
+pub const STILL_UPGRADING: &str = "Some sessions are still in the store's earlier format, and were left out. `baton import` in a shell upgrades them all.";
+
 pub const IMPORT_WHILE_OFF: &str = "Nothing is imported while Baton or its `remember` setting is off.";
+
+pub fn not_upgraded(cause: &Problem) -> String {
+    format!("Baton cannot bring its store up to date: {cause}.")
+}
+
+pub fn not_linked(cause: &Problem) -> String {
+    format!("The brief has arrived, but later ones may lack that work: {cause}.")
+}
 
 pub fn not_recorded(cause: &Problem) -> String {
     format!("Baton cannot record this session: {cause}.")

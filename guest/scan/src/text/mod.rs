@@ -13,6 +13,11 @@ use std::iter::Peekable;
 use std::str::Chars;
 use wide::u8x16;
 
+/// Bytes that are not UTF-8 become U+FFFD.
+pub fn from_bytes(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
+}
+
 /// Length in UTF-16 units, which is what hosts count and never less than the characters.
 pub fn width(text: &str) -> usize {
     match text.chars().count() {
@@ -195,6 +200,20 @@ pub fn short_number(number: u32) -> String {
         10_000..999_500 => format!("{}k", (number + 500) / 1_000),
         999_500..100_000_000 => tenths(1_000_000, "m"),
         _ => format!("{}m", number / 1_000_000),
+    }
+}
+
+/// A size for the eye: "812 bytes", "40 KB", "1.5 GB".
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        0..1_000 => format!("{bytes} bytes"),
+        1_000..999_500 => format!("{} KB", (bytes + 500) / 1_000),
+        999_500..999_950_000 => {
+            format!("{}.{} MB", (bytes + 50_000) / 1_000_000, (bytes + 50_000) / 100_000 % 10)
+        }
+        _ => {
+            format!("{}.{} GB", (bytes + 50_000_000) / 1_000_000_000, (bytes + 50_000_000) / 100_000_000 % 10)
+        }
     }
 }
 

@@ -58,7 +58,7 @@ fn ascii_part_end(bytes: &[u8], start: usize) -> usize {
     run_end(capitals_end, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
 }
 
-/// What the forms of a word have in common. Indexes hold these, so a change here needs a new index folder.
+/// What the forms of a word have in common. Indexes hold these, so a change here needs a new version of the index.
 pub fn stem(word: &str) -> String {
     let lower = word.to_lowercase();
     match lower.is_ascii() {

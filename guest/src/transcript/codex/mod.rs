@@ -46,6 +46,11 @@ pub struct Reader {
 }
 
 impl Reader {
+    pub fn forget_text(&mut self) {
+        self.plan = None;
+        self.calls.forget_text();
+    }
+
     pub fn read(&mut self, row: Row, events: &mut Vec<Event>) {
         let Row { kind, timestamp, ordinal, payload } = row;
         let ordinal = ordinal.map_or(self.next_row, |ordinal| ordinal as u64);

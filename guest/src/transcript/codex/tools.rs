@@ -40,6 +40,10 @@ struct Direct {
 }
 
 impl Calls {
+    pub fn forget_text(&mut self) {
+        self.direct.iter_mut().for_each(|call| call.subject.clear());
+    }
+
     pub fn read_direct(&mut self, mut entry: Payload, events: &mut Vec<Event>) {
         let Some(id) = entry.call_id.take() else { return };
         match entry.kind.as_str() {

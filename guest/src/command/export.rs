@@ -1,0 +1,120 @@
+//! `export`: a session's record as Markdown files in the store.
+
+use super::Reply;
+use crate::history::record::Record;
+use crate::history::{Purpose, Reading, pruning};
+use crate::host::problem::{Problem, Result};
+use crate::recall::export::{File, Messages};
+use crate::session::Workspace;
+use crate::store::session::SessionName;
+use crate::text::count;
+use crate::wording::notices;
+use serde_json::json;
+
+pub async fn export(workspace: &Workspace) -> Result<Reply> {
+    let (own, store) = (&workspace.own, workspace.store());
+    let pruned = own.pruned_openings().await?;
+    let record = read_record(workspace).await?;
+    let folder = format!("{}/export", own.quoted());
+    own.touch().await?;
+    store.remove(&folder).await?;
+
+    let file = |name: &str, title: &str| File::new(format!("{folder}/{name}"), title);
+    let mut transcript = file("transcript", "The whole conversation");
+    let messages = Messages::read(store, &record, Some(&mut transcript)).await?;
+    let Messages { user, agent, summaries, .. } = &messages;
+    let parts = [
+        (file("user", "The user's messages"), &user[..], user.len(), "the user's messages, each once"),
+        (
+            file("agent", "The agent's substantial messages"),
+            agent,
+            agent.len(),
+            "the agent's substantial messages",
+        ),
+        (transcript, &[], messages.entries, "messages, tool calls and results"),
+        (
+            file("recovered", "Context from earlier compactions"),
+            summaries,
+            summaries.len(),
+            "the host's summaries",
+        ),
+    ];
+    let (mut index, mut paths) = (String::new(), Vec::new());
+    for (mut file, sections, number, subject) in parts {
+        for section in sections {
+            file.add(store, section).await?;
+        }
+        let keys = file.finish(store).await?;
+        let names: Vec<&str> = keys.iter().map(|key| &key[folder.len() + 1..]).collect();
+        index += &format!("\n- {}: {number} ({subject})", names.join(", "));
+        paths.extend(keys.iter().map(|key| workspace.situation.path_of(key)));
+    }
+    let omissions = omissions(workspace, &record, &messages);
+    index.extend(omissions.iter().map(|omission| format!("\n\n{omission}")));
+    let key = format!("{folder}/index.md");
+    store.write(&key, format!("# Index\n{index}\n")).await?;
+    paths.push(workspace.situation.path_of(&key));
+    let quoted: Vec<SessionName> =
+        record.stretches.iter().map(|stretch| stretch.link.session.clone()).collect();
+    pruning::unquote_pruned(own, &pruned, &quoted).await?;
+
+    let fields = json!({
+        "folder": workspace.situation.path_of(&folder),
+        "files": paths,
+        "user_messages": user.len(),
+        "agent_messages": agent.len(),
+        "entries": messages.entries,
+        "summaries": summaries.len(),
+        "left_out": omissions,
+    });
+    Ok(Reply::new(
+        format!("Exported to {}, with an index.md:{index}", workspace.situation.path_of(&folder)),
+        fields,
+    ))
+}
+
+/// Brings the log up to date first, unless recording is off.
+async fn read_record(workspace: &Workspace) -> Result<Record> {
+    let (source, records) = (workspace.source(), workspace.settings.records());
+    if pruning::is_pruned(source).await? {
+        return Err(Problem::new(notices::PRUNED_CANNOT_PARK));
+    }
+    if records {
+        let mut reading = Reading::new(source, workspace.stamp.now_ms).await?;
+        let mut log = match source.situation.is_owners() {
+            true => reading.shared_log(workspace.take_log(), Purpose::Handoff).await?,
+            false => reading.private_log(None, Purpose::Handoff).await?,
+        };
+        log.read_to_end(&reading).await?;
+        if !log.ledger.is_empty() || log.has_gaps() {
+            log.save_whole(&reading).await?;
+        }
+    }
+    let record = Record::of_session(source.own, &source.own.name).await?;
+    match record.stretches.iter().any(|stretch| stretch.reader.head.card.has_text) {
+        true => Ok(record),
+        false if records && !record.has_gaps => Err(Problem::new(notices::NOTHING_YET)),
+        false => Err(Problem::new(
+            "nothing of this session is on record, since recording was off. `write` stores it all the same",
+        )),
+    }
+}
+
+fn omissions(workspace: &Workspace, record: &Record, messages: &Messages) -> Vec<String> {
+    let mut omissions = Vec::new();
+    if record.has_gaps || !workspace.settings.records() {
+        omissions
+            .push("What was said while recording was off is left out, unless a handoff stored it.".into());
+    }
+    if record.erased_sessions > 0 {
+        omissions.push(format!(
+            "Left out, since it was erased: {} of this work.",
+            count(record.erased_sessions, "earlier session")
+        ));
+    }
+    if messages.missing_pieces > 0 {
+        omissions
+            .push(format!("{} of the record could not be found.", count(messages.missing_pieces, "piece")));
+    }
+    omissions
+}

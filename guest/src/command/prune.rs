@@ -1,0 +1,224 @@
+//! `prune`: erases what has expired, one session, a folder's, a repository's or all.
+
+use super::Reply;
+use super::grammar::{ALL, REPOSITORY, STORE, YES};
+use super::ids::{self, Named};
+use super::line::Line;
+use super::sessions::Holding;
+use crate::history::head::{Card, Head};
+use crate::host::problem::{Problem, Result};
+use crate::index::upkeep::{Effort, catch_up};
+use crate::session::Workspace;
+use crate::store::handoffs::HandoffId;
+use crate::store::repository::RepositoryName;
+use crate::store::session::{Access, SessionFolder};
+use crate::text::{count, one_line};
+use crate::upkeep::{expiry, pruning};
+use crate::wit::{Outcome, Pair, ReplyStyle};
+use crate::wording::notices;
+use serde_json::{Value, json};
+
+const MAX_NAMED: usize = 10;
+/// A driver ends a task at 100,000 effects.
+const MAX_AT_ONCE: usize = 4_000;
+
+/// `is_upgrading` says that part of the store is still in format 1, where nothing can be erased.
+pub async fn prune(
+    workspace: &Workspace,
+    line: &Line<'_>,
+    style: ReplyStyle,
+    is_upgrading: bool,
+) -> Result<Reply> {
+    let (id, flags) = (line.text, [&ALL, &REPOSITORY, &STORE].map(|flag| line.value(flag).is_some()));
+    if (id.is_empty() || flags != [false; 3]) && !workspace.situation.sees_project() {
+        return Err(Problem::new(
+            "this session can erase only itself: give its id, or that of one of its handoffs",
+        ));
+    }
+    if is_upgrading {
+        return Err(Problem::new(format!("nothing was erased. {}", notices::STILL_UPGRADING)));
+    }
+    let consent = Consent { is_given: line.value(&YES).is_some(), may_ask: style != ReplyStyle::Json };
+    match (flags, id) {
+        ([false, false, false], "") => expired(workspace).await,
+        ([false, false, false], id) => sessions(workspace, vec![named(workspace, id).await?]).await,
+        ([true, false, false], "") => sessions(workspace, of_this_folder(workspace).await?).await,
+        ([false, true, false], id) => repository(workspace, id, consent).await,
+        ([false, false, true], "") => store(workspace, consent).await,
+        _ => Err(Problem::new("give one of an id, `--all`, `--repository` and `--store`")),
+    }
+}
+
+/// `erased_chains` is the name that the count has had since it counted those.
+fn erased_fields(sessions: usize, ids: Value) -> Value {
+    json!({ "erased_chains": sessions, "erased_sessions": ids })
+}
+
+async fn expired(workspace: &Workspace) -> Result<Reply> {
+    let (repository, today) = (workspace.repository(), workspace.store().today());
+    let swept = expiry::sweep(repository, today, MAX_AT_ONCE, Effort::LARGE, &workspace.salt(8)).await?;
+    let text = match repository.retained_days {
+        Some(days) => {
+            format!("Erased {} unused for {}", count(swept.sessions, "session"), count(days as usize, "day"))
+        }
+        None => "Erased nothing, since `retain` is forever".into(),
+    };
+    let more = if swept.has_more { " More have expired, so give the command again." } else { "" };
+    match swept.problem {
+        Some(problem) => Err(Problem::new(format!("{text}, but not all: {problem}"))),
+        None => Ok(Reply::new(format!("{text}.{more}"), erased_fields(swept.sessions, json!([])))),
+    }
+}
+
+/// A session is found by its folder too, so that one which has expired or is damaged can be erased.
+async fn named(workspace: &Workspace, id: &str) -> Result<SessionFolder> {
+    let (source, repository) = (workspace.source(), workspace.repository());
+    let folder = match ids::find(source, repository, id).await? {
+        Some(Named::Handoff(handoff)) => repository.session(&handoff.own.session),
+        Some(Named::Session(session)) => session.folder,
+        None => match HandoffId::parse(id) {
+            Some(id) => repository
+                .session(&repository.handoff(&id).await?.map_or(id.session(), |found| found.own.session)),
+            None => repository.session_with_id(id).await?,
+        },
+    };
+    let may_erase = source.situation.sees_project()
+        || folder.name == source.own.name
+        || (!source.situation.is_owners()
+            && source.own.state().await?.links.iter().any(|link| link.session == folder.name));
+    match may_erase && !folder.store().list(&folder.root()).await?.is_empty() {
+        true => Ok(folder),
+        false => Err(ids::unknown()),
+    }
+}
+
+async fn of_this_folder(workspace: &Workspace) -> Result<Vec<SessionFolder>> {
+    let (repository, mut folders) = (workspace.repository(), Vec::new());
+    for name in repository.session_names().await? {
+        let folder = repository.session(&name);
+        if Head::read(&folder, Access::Shared)
+            .await?
+            .is_some_and(|head| repository.is_here(&head.card.folder_name))
+        {
+            folders.push(folder);
+        }
+    }
+    Ok(folders)
+}
+
+/// One failure does not stop the rest.
+async fn sessions(workspace: &Workspace, folders: Vec<SessionFolder>) -> Result<Reply> {
+    let (mut cards, mut problem, mut copied_pins) = (Vec::new(), None, false);
+    for folder in folders.iter().take(MAX_AT_ONCE) {
+        copied_pins |= folders.len() == 1 && has_passed_pins_on(folder).await?;
+        match pruning::prune_session(folder).await {
+            Ok(card) => {
+                cards.push(card.unwrap_or(Card { session: folder.name.to_string(), ..Card::default() }))
+            }
+            Err(failure) => problem = Some(failure),
+        }
+    }
+    if !cards.is_empty() {
+        let purged = catch_up(workspace.repository(), Effort::LARGE, &[], &workspace.salt(8)).await;
+        problem = problem.or(purged.err());
+    }
+    let mut text = format!("Erased {}", count(cards.len(), "session"));
+    if let Some(problem) = problem {
+        return Err(Problem::new(format!("{text}, but not all: {problem}")));
+    }
+    // A reply may go into a transcript, so it names a session without its words.
+    let entry = |card: &Card| {
+        let age = crate::text::time::ago(card.active_ms, workspace.stamp.now_ms);
+        format!("\n  {} session {}, {age}", one_line(&card.host, 40), one_line(&card.session, 120))
+    };
+    text += if cards.is_empty() { "." } else { ", which Baton will not record again:" };
+    text.extend(cards.iter().take(MAX_NAMED).map(entry));
+    if cards.len() > MAX_NAMED {
+        text += &format!("\n  and {} more", cards.len() - MAX_NAMED);
+    }
+    if folders.len() > MAX_AT_ONCE {
+        text += "\nMore are left, so give the command again.";
+    }
+    if copied_pins {
+        text += "\nA session that took its work keeps its own copy of the pins, until `unpin` there.";
+    }
+    Ok(Reply::new(text, erased_fields(cards.len(), cards.iter().map(|card| card.session.clone()).collect())))
+}
+
+async fn has_passed_pins_on(folder: &SessionFolder) -> Result<bool> {
+    Ok(!folder.continued_by().await?.is_empty() && !folder.pins().read().await?.is_empty())
+}
+
+#[derive(Clone, Copy)]
+struct Consent {
+    is_given: bool,
+    may_ask: bool,
+}
+
+impl Consent {
+    /// Fails, with the list, unless the user agrees that these go.
+    async fn obtain(self, workspace: &Workspace, holdings: &[Holding]) -> Result<()> {
+        let question = format!("This erases, for good:{}", headings(holdings));
+        if self.is_given || holdings.is_empty() {
+            return Ok(());
+        }
+        let field = Pair { name: "question".into(), value: format!("{question}\nErase?") };
+        match if self.may_ask { workspace.host.extension("confirm", vec![field]).await.ok() } else { None } {
+            Some(Outcome::Done) => Ok(()),
+            Some(Outcome::Missing) => {
+                Err(Problem::new("nothing was erased. With `--yes`, Baton does not ask"))
+            }
+            _ => Err(Problem::new(format!("{question}\nNothing was erased. To go ahead, add `--yes`."))),
+        }
+    }
+}
+
+fn headings(holdings: &[Holding]) -> String {
+    holdings.iter().map(|holding| format!("\n  {}", holding.heading())).collect()
+}
+
+fn erased_whole(holdings: &[Holding]) -> Reply {
+    let text = match holdings.is_empty() {
+        true => "Nothing was on record.".into(),
+        false => format!(
+            "Erased:{}\nBaton will not record these sessions again. The hosts' own transcripts stay.",
+            headings(holdings)
+        ),
+    };
+    let mut fields = erased_fields(holdings.iter().map(Holding::sessions).sum(), json!([]));
+    fields["erased_repositories"] = holdings.iter().map(Holding::fields).collect();
+    Reply::new(text, fields)
+}
+
+async fn repository(workspace: &Workspace, id: &str, consent: Consent) -> Result<Reply> {
+    // Flags stand before a verb's words, and a user may well put this one last.
+    let (id, consent) = match id.strip_suffix("--yes") {
+        Some(id) => (id.trim_end(), Consent { is_given: true, ..consent }),
+        None => (id, consent),
+    };
+    let own = workspace.repository();
+    let repository = match id {
+        "" => own.clone(),
+        id => {
+            let named = own
+                .all()
+                .await?
+                .into_iter()
+                .find(|other| Some(&other.name) == RepositoryName::parse(id).as_ref());
+            named
+                .ok_or_else(|| Problem::new("no repository has that id: `baton sessions --all` lists them"))?
+        }
+    };
+    let holdings: Vec<Holding> =
+        Holding::of(workspace.source(), repository.clone()).await?.into_iter().collect();
+    consent.obtain(workspace, &holdings).await?;
+    pruning::prune_repository(&repository).await?;
+    Ok(erased_whole(&holdings))
+}
+
+async fn store(workspace: &Workspace, consent: Consent) -> Result<Reply> {
+    let holdings = Holding::of_all(workspace.source()).await?;
+    consent.obtain(workspace, &holdings).await?;
+    pruning::prune_store(workspace.repository()).await?;
+    Ok(erased_whole(&holdings))
+}

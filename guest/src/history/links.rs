@@ -1,0 +1,92 @@
+//! How one session comes to continue another. It gets links and the pins, and nothing moves.
+
+use super::Source;
+use super::head::Head;
+use super::opener::keep_card;
+use crate::host::problem::Result;
+use crate::log::Offset;
+use crate::store::handoffs::{Handoff, HandoffId};
+use crate::store::marks::Mark;
+use crate::store::repository::Repository;
+use crate::store::session::{Access, Arrival, Link, SessionFolder, SessionName, State, join_links};
+use crate::transcript::event::Resumption;
+
+/// A recorded session as it stands, or as it stood at `end`, in the form of a handoff that need not be stored.
+pub async fn as_handoff(folder: &SessionFolder, end: Option<Offset>) -> Result<Option<Handoff>> {
+    let Some(head) = Head::read(folder, Access::Shared).await?.filter(|head| !head.card.is_gateway) else {
+        return Ok(None);
+    };
+    let (state, mut own) = (folder.state().await?, head.link(&folder.name, Access::Shared));
+    if let Some(end) = end.filter(|end| *end < own.end) {
+        own.end = end;
+        own.turns.retain(|start| start.offset < end);
+    }
+    let number = state.last_handoff.as_ref().map_or(0, HandoffId::number) + 1;
+    Ok(Some(Handoff {
+        id: HandoffId::at(&folder.name, number, own.end),
+        previous: state.last_handoff,
+        at_ms: head.card.active_ms,
+        session: head.card.session,
+        host: head.card.host,
+        folder: head.card.folder_name,
+        chain: state.chain.unwrap_or(folder.name.clone()),
+        own,
+        links: state.links,
+        skipped_lines: head.card.skipped_lines,
+        details: None,
+    }))
+}
+
+/// The handoff that an id stands for, stored or not.
+pub async fn find(repository: &Repository, id: &HandoffId) -> Result<Option<Handoff>> {
+    match id.offset() {
+        Some(end) => as_handoff(&repository.session(&id.session()), Some(end)).await,
+        None => repository.handoff(id).await,
+    }
+}
+
+/// A session's taking up of a handoff.
+pub struct Taking<'a> {
+    pub handoff: &'a Handoff,
+    pub at_ms: u64,
+    /// The session has had no prompt yet.
+    pub is_first: bool,
+    /// The handoff itself opened the session, which so may search all that its parent could.
+    pub is_successor: bool,
+    pub resumption: Resumption,
+}
+
+impl Taking<'_> {
+    pub fn apply(self, state: &mut State, own: &SessionName) {
+        let links = self.handoff.all_links().into_iter().filter(|link| link.session != *own);
+        join_links(&mut state.links, links.map(|link| self.as_taken(link)));
+        let Self { handoff, at_ms, is_first, resumption, .. } = self;
+        state.arrivals.push(Arrival { handoff: handoff.id.clone(), at_ms, is_first, resumption });
+        state.chain = Some(handoff.chain.clone());
+        state.last_handoff = Some(handoff.id.clone());
+    }
+
+    fn as_taken(&self, mut link: Link) -> Link {
+        // What was taken comes before all that follows the take, whatever the other host's clock said.
+        link.turns.iter_mut().for_each(|start| start.at_ms = start.at_ms.min(self.at_ms));
+        link.is_searchable &= self.is_successor || link.access == Access::Shared;
+        link
+    }
+
+    /// The sources learn of the link first, so that erasing one of them finds all that quotes it.
+    pub async fn save(self, source: Source<'_>) -> Result<State> {
+        let (own, handoff) = (source.own, self.handoff);
+        own.touch().await?;
+        for link in handoff.all_links().iter().filter(|link| link.session != own.name) {
+            let earlier = own.repository.session(&link.session);
+            if earlier.last_used_day().await?.is_some() {
+                earlier.add_mark(Mark::ContinuedBy(own.name.clone())).await?;
+                earlier.touch_if_held().await?;
+            }
+        }
+        own.pins().copy_in(&own.repository.session(&handoff.own.session).pins().read().await?).await?;
+        let state = own.change_state(|state| self.apply(state, &own.name)).await?;
+        keep_card(source, |card| card.chain.clone_from(&state.chain)).await?;
+        Ok(state)
+    }
+}

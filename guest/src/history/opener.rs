@@ -1,0 +1,263 @@
+//! Opens the log that a task needs: from memory, from the store, or at the start of the transcript.
+
+use super::gaps::Gaps;
+use super::head::{Card, Head};
+use super::log::{Log, Reading};
+use super::opening::Opening;
+use super::pruning::is_pruned;
+use super::reader::Reader;
+use super::{History, Source, links};
+use crate::host::problem::Result;
+use crate::ledger::Loss;
+use crate::store::marks::Mark;
+use crate::store::session::{Access, SessionFolder};
+use crate::store::usage::ChangeKind;
+use crate::text::fingerprint;
+use crate::transcript::cursor::Cursor;
+use crate::transcript::event::Event;
+
+/// What a log is opened for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Recording,
+    /// A handoff or a `write`, which also stores what was said while recording was off.
+    Handoff,
+    /// Nothing is written.
+    Look,
+}
+
+impl Card {
+    /// Notes where the session runs, and for whom. A shell that acts as a session does not change the latter.
+    pub fn place_in(&mut self, source: Source) {
+        let situation = source.situation;
+        if !situation.is_shell() || self.session.is_empty() {
+            (self.is_interactive, self.is_gateway) = (situation.sees_project(), !situation.is_owners());
+        }
+        if self.host.is_empty() {
+            self.host.clone_from(&situation.host.name);
+        }
+        self.session = source.session.into();
+        self.folder.clone_from(&situation.project);
+        self.folder_name = source.own.repository.folder_name().into();
+        self.saved_ms = source.own.store().now_ms;
+    }
+}
+
+/// Makes sure that the session has a card, by which lists and `prune` find what it stores, and applies `change` to it.
+pub async fn keep_card(source: Source<'_>, change: impl FnOnce(&mut Card)) -> Result<()> {
+    let (own, now_ms) = (source.own, source.own.store().now_ms);
+    own.touch().await?;
+    let pruned = own.pruned_openings().await?;
+    let stored = Head::read(own, Access::Shared).await?;
+    let earlier = stored.as_ref().map(|head| head.card.clone());
+    let mut head = stored.unwrap_or_else(|| {
+        let mut card = Card { started_ms: now_ms, active_ms: now_ms, ..Card::default() };
+        card.place_in(source);
+        Head::new(card, None, String::new())
+    });
+    change(&mut head.card);
+    if earlier.as_ref() == Some(&head.card) {
+        return Ok(());
+    }
+    own.note_change(ChangeKind::Used(own.store().this_hour())).await?;
+    match earlier {
+        Some(_) => head.write(own, Access::Shared).await?,
+        None => head.create(own, Access::Shared).await?,
+    }
+    super::pruning::undo_if_pruned_since(own, &pruned).await.map(drop)
+}
+
+impl<'a> Reading<'a> {
+    pub async fn new(source: Source<'a>, changed_ms: u64) -> Result<Self> {
+        Ok(Self { source, state: source.own.state().await?, gaps: Gaps::of(source).await?, changed_ms })
+    }
+
+    /// The log that others may search. `kept` is the one that this process used last.
+    pub async fn shared_log(&mut self, kept: Option<Log>, purpose: Purpose) -> Result<Log> {
+        let head = Head::read(self.source.own, Access::Shared).await?;
+        self.open(Access::Shared, head, kept, purpose).await
+    }
+
+    /// A log with all of the conversation, read to its end. For a handoff, it is still to be saved.
+    pub async fn whole_log(&mut self, mut kept: Option<Log>, purpose: Purpose) -> Result<Log> {
+        let source = self.source;
+        if purpose == Purpose::Handoff && source.settings.records() && source.situation.is_owners() {
+            let mut shared = self.shared_log(kept.take(), purpose).await?;
+            shared.read_to_end(self).await?;
+            if !shared.has_gaps() {
+                return Ok(shared);
+            }
+            shared.save(self).await?;
+        }
+        let mut log = self.private_log(kept, purpose).await?;
+        log.read_to_end(self).await?;
+        Ok(log)
+    }
+
+    /// It stands at the latest place before which nothing was withheld.
+    pub async fn private_log(&mut self, kept: Option<Log>, purpose: Purpose) -> Result<Log> {
+        let own = self.source.own;
+        let shared = Head::read(own, Access::Shared).await?.filter(|head| !head.card.has_gaps);
+        // Only a handoff under `remember off` makes a private log beside a shared one that has no gap yet.
+        let may_have_private = shared.as_ref().is_none_or(|shared| shared.card.private_bytes > 0);
+        let private = if may_have_private { Head::read(own, Access::Private).await? } else { None };
+        let head = private.or(shared.map(|mut head| {
+            if purpose != Purpose::Look {
+                head.card.closed_bytes = 0;
+            }
+            head.card.forked_at = Some(head.card.end);
+            head
+        }));
+        self.open(Access::Private, head, kept, purpose).await
+    }
+
+    async fn open(
+        &mut self,
+        access: Access,
+        head: Option<Head>,
+        kept: Option<Log>,
+        purpose: Purpose,
+    ) -> Result<Log> {
+        let source = self.source;
+        if is_pruned(source).await? {
+            return self.begin(None, Card::default(), purpose).await;
+        }
+        let stored = Some(access).filter(|_| purpose != Purpose::Look);
+        let Some(head) = head else { return self.begin(stored, Card::default(), purpose).await };
+        let card = head.card.clone();
+        let is_current = |kept: &Log| {
+            let saved =
+                kept.saved.as_ref().map(|saved| (saved.card.born, saved.card.end, saved.card.saved_ms));
+            kept.access == Some(access)
+                && !kept.has_grown()
+                && saved == Some((card.born, card.end, card.saved_ms))
+        };
+        let log = match kept.filter(is_current) {
+            Some(kept) => Some(Log { card: card.clone(), saved: Some(head), has_more: true, ..kept }),
+            None => self.resume(Reader { folder: source.own.clone(), access, head }).await?,
+        };
+        let Some(mut log) = log else { return self.begin(stored, card.without_log(), purpose).await };
+        log.access = stored;
+        log.find_place(source).await?;
+        let losses = &log.ledger.losses;
+        if losses.contains(&Loss::Log) && !losses.contains(&Loss::Transcript) && log.cursor.position() > 0 {
+            // The transcript still holds what the damaged pieces did.
+            return self.begin(stored, card.without_log(), purpose).await;
+        }
+        Ok(log)
+    }
+
+    async fn resume(&self, reader: Reader) -> Result<Option<Log>> {
+        let Some(mut log) = Log::resume(self.source, reader).await? else { return Ok(None) };
+        // A log that began before the first prompt, or in store format 1, has none.
+        if log.card.opening == 0 {
+            log.card.opening = Opening::read(self.source).await?.fingerprint;
+        }
+        Ok(Some(log))
+    }
+
+    /// Starts a log. If the conversation is a copy of one that was pruned, it is not stored.
+    async fn begin(&mut self, access: Option<Access>, mut card: Card, purpose: Purpose) -> Result<Log> {
+        let source = self.source;
+        let Some(transcript) = &source.situation.transcript else {
+            if self.state.links.is_empty() {
+                source.transcript()?;
+            }
+            return Ok(Log::empty(access, card, Cursor::default()));
+        };
+        let opening = Opening::read(source).await?;
+        let is_named_by_user = purpose == Purpose::Handoff && source.situation.is_shell();
+        let is_copy_of_pruned = match opening.copies(&source.own.repository).filter(|_| access.is_some()) {
+            Some(copies) => self.inherit_marks(&copies, is_named_by_user).await?,
+            None => false,
+        };
+        let access = access.filter(|_| !is_copy_of_pruned);
+        card.opening = opening.fingerprint;
+        card.born = fingerprint(format!("{} {}", source.own.store().now_ms, source.session)) as u32;
+
+        let first_event = self.account_for_brief(&opening, access).await?;
+        let mut log = Log::empty(access, card, Cursor::at_start(transcript));
+        // In some hosts a successor's transcript holds its parent's rows too.
+        if let Some(parent) =
+            self.state.links.last().filter(|_| self.state.arrivals.iter().any(|each| each.is_first))
+        {
+            let head = Head::read(&source.own.repository.session(&parent.session), parent.access).await?;
+            if let Some(place) =
+                head.and_then(|head| head.place()).filter(|place| place.cursor.is_in(transcript))
+            {
+                log.cursor = place.cursor;
+            }
+        }
+        if let Some(event) = first_event {
+            log.add_aside(event);
+        }
+        Ok(log)
+    }
+
+    /// Gives a fork the marks of the conversation that it copies. Returns whether that one was pruned.
+    async fn inherit_marks(&mut self, copies: &SessionFolder, is_named_by_user: bool) -> Result<bool> {
+        let (own, mut is_pruned) = (self.source.own, false);
+        for mark in copies.marks().await? {
+            match mark {
+                Mark::Pruned(_) if !is_named_by_user => {
+                    own.add_mark(mark).await?;
+                    is_pruned = true;
+                }
+                Mark::SameAs(original) if original != own.name => {
+                    for gap in own.repository.session(&original).gaps().await? {
+                        own.add_mark(Mark::Gap(gap)).await?;
+                    }
+                    self.gaps = Gaps::of(self.source).await?;
+                }
+                _ => {}
+            }
+        }
+        Ok(is_pruned)
+    }
+
+    /// A brief that opens a transcript becomes a link, since some hosts open a successor without telling its id.
+    /// Only if the store knows nothing of its source does the brief itself go into the log.
+    async fn account_for_brief(
+        &mut self,
+        opening: &Opening,
+        access: Option<Access>,
+    ) -> Result<Option<Event>> {
+        let (source, repository) = (self.source, &self.source.own.repository);
+        let Some(brief) = opening.brief().filter(|_| self.state.links.is_empty()) else { return Ok(None) };
+        // On a gateway anyone could paste the id of another's handoff.
+        if let Some(id) =
+            opening.handoff().filter(|id| source.situation.is_owners() && id.session() != source.own.name)
+        {
+            if let Some(handoff) = links::find(repository, &id).await? {
+                let resumption = History::of_handoff(source, &handoff, false).await?.resumption();
+                let at_ms = opening.ledger.load.last_active_ms.unwrap_or(self.changed_ms).max(handoff.at_ms);
+                let arrival = links::Taking {
+                    handoff: &handoff,
+                    at_ms,
+                    is_first: true,
+                    is_successor: false,
+                    resumption,
+                };
+                match access {
+                    Some(_) => self.state = arrival.save(source).await?,
+                    None => arrival.apply(&mut self.state, &source.own.name),
+                }
+                return Ok(None);
+            }
+            if !repository.session(&id.session()).marks().await?.is_empty() {
+                return Ok(Some(Event::SourceErased));
+            }
+        }
+        let is_withheld = access == Some(Access::Shared)
+            && (self.gaps.hide(0, opening.ledger.load.last_active_ms, self.changed_ms)
+                || !source.own.gaps().await?.is_empty());
+        Ok(Some(if is_withheld { Event::Unrecorded } else { Event::Inherited { text: brief.into() } }))
+    }
+}
+
+impl Card {
+    fn without_log(self) -> Self {
+        let (end, closed_bytes, cached, forked_at) = Default::default();
+        Self { end, closed_bytes, cached, forked_at, has_text: false, has_gaps: false, ..self }
+    }
+}

@@ -1,0 +1,160 @@
+//! All that is on record of one session's work, for a search or an export: stretches of logs, with their turns numbered.
+
+use super::Numbering;
+use super::head::Head;
+use super::reader::{Reader, part_of};
+use crate::host::problem::Result;
+use crate::log::{Entry, Offset, entries};
+use crate::store::handoffs::Handoff;
+use crate::store::repository::Repository;
+use crate::store::session::{Access, Link, SessionFolder, SessionName};
+
+/// The part of one log that belongs to a record.
+pub struct Stretch {
+    pub reader: Reader,
+    pub link: Link,
+    /// A private log holds the session up to this turn and this time, so the shared one adds only what follows.
+    after: Option<(u32, Option<u64>)>,
+}
+
+impl Stretch {
+    /// The entries between two offsets in one piece.
+    pub fn entries<'a>(
+        &'a self,
+        piece: &'a [u8],
+        number: u32,
+        (from, to): (Offset, Offset),
+    ) -> impl Iterator<Item = Entry<'a>> {
+        let follows = |entry: &Entry| {
+            self.after
+                .is_none_or(|(turn, at_ms)| entry.turn > turn || (entry.turn == turn && entry.at > at_ms))
+        };
+        entries(part_of(piece, number, from, to.min(self.link.end))).filter(follows)
+    }
+}
+
+/// The lines of one stretch from where a turn starts to where the next does.
+pub struct Run<'a> {
+    pub stretch: &'a Stretch,
+    /// The turn's number in the record.
+    pub number: u32,
+    pub from: Offset,
+    pub to: Offset,
+}
+
+#[derive(Default)]
+pub struct Record {
+    pub stretches: Vec<Stretch>,
+    numbering: Numbering,
+    /// How many of its sessions are no longer in the store.
+    pub erased_sessions: usize,
+    /// Something that was said while recording was off is not in it.
+    pub has_gaps: bool,
+}
+
+impl Record {
+    /// `viewer` is the session that asks. Only its own private log, and those of its parents, are open to it.
+    pub async fn of_session(folder: &SessionFolder, viewer: &SessionName) -> Result<Self> {
+        let is_own = folder.name == *viewer;
+        let mut links = folder.state().await?.links;
+        let mut record =
+            Self::of_links(&folder.repository, &links, |link| is_own && link.is_searchable).await?;
+
+        let shared = Reader::open(folder, Access::Shared).await?;
+        let may_have_private = shared.as_ref().is_none_or(|shared| shared.head.card.private_bytes > 0);
+        let private =
+            if is_own && may_have_private { Reader::open(folder, Access::Private).await? } else { None };
+        let mut after = None;
+        let mut furthest: Option<Link> = None;
+        for reader in private.into_iter().chain(shared) {
+            let link = reader.head.link(&folder.name, reader.access);
+            if furthest.as_ref().is_none_or(|furthest| link.last_turn() > furthest.last_turn()) {
+                let card = &reader.head.card;
+                record.has_gaps |= card.has_gaps
+                    || (furthest.is_none() && reader.access == Access::Shared && card.private_bytes > 0);
+                furthest = Some(link.clone());
+            }
+            let reach = (reader.access == Access::Private)
+                .then(|| (link.last_turn(), reader.head.place().and_then(|place| place.intake.latest_ms)));
+            record.stretches.push(Stretch { reader, link, after });
+            after = reach;
+        }
+        links.extend(furthest);
+        record.numbering = Numbering::new(&links);
+        Ok(record)
+    }
+
+    pub async fn of_handoff(
+        repository: &Repository,
+        handoff: &Handoff,
+        viewer: &SessionName,
+    ) -> Result<Self> {
+        let (links, is_own) = (handoff.all_links(), handoff.own.session == *viewer);
+        let record = Self::of_links(repository, &links, |link| is_own && link.is_searchable).await?;
+        Ok(Self { numbering: Numbering::new(&links), ..record })
+    }
+
+    async fn of_links(
+        repository: &Repository,
+        links: &[Link],
+        sees_private: impl Fn(&Link) -> bool,
+    ) -> Result<Self> {
+        let mut record = Self::default();
+        for link in links {
+            let folder = repository.session(&link.session);
+            let access = if sees_private(link) { link.access } else { Access::Shared };
+            let Some(reader) = Reader::open(&folder, access).await? else {
+                record.erased_sessions += 1;
+                continue;
+            };
+            let link = if access == link.access { link.clone() } else { shared_part(&reader, link) };
+            record.has_gaps |=
+                reader.head.card.has_gaps || (access == Access::Shared && reader.head.card.private_bytes > 0);
+            record.stretches.push(Stretch { reader, link, after: None });
+        }
+        Ok(record)
+    }
+
+    /// A record that only numbers a session's turns, as others see them.
+    pub async fn numbers_of(folder: &SessionFolder) -> Result<Self> {
+        let mut links = folder.state().await?.links;
+        links.extend(
+            Head::read(folder, Access::Shared).await?.map(|head| head.link(&folder.name, Access::Shared)),
+        );
+        Ok(Self { numbering: Numbering::new(&links), ..Self::default() })
+    }
+
+    pub fn holds(&self, session: &SessionName) -> bool {
+        self.stretches.iter().any(|stretch| stretch.link.session == *session)
+    }
+
+    /// The number that a session's turn has in this record.
+    pub fn number(&self, session: &SessionName, turn: u32) -> u32 {
+        self.numbering.number(session, turn)
+    }
+
+    /// All of the record, in the order of its turns.
+    pub fn runs(&self) -> Vec<Run<'_>> {
+        let mut runs = Vec::new();
+        for stretch in &self.stretches {
+            let Link { session, turns, end, .. } = &stretch.link;
+            let ends = turns.iter().skip(1).map(|next| next.offset).chain([*end]);
+            for (start, to) in turns.iter().zip(ends) {
+                let run = Run { stretch, number: self.number(session, start.turn), from: start.offset, to };
+                runs.push(((run.number, !start.has_prompt, start.at_ms), run));
+            }
+        }
+        runs.sort_by_key(|(order, _)| *order);
+        runs.into_iter().map(|(_, run)| run).collect()
+    }
+}
+
+/// A shared log, as far as the turn that a link to the private one reaches.
+fn shared_part(shared: &Reader, private: &Link) -> Link {
+    let mut link = shared.head.link(&private.session, Access::Shared);
+    if let Some(later) = link.turns.iter().position(|start| start.turn > private.last_turn()) {
+        link.end = link.turns[later].offset;
+        link.turns.truncate(later);
+    }
+    link
+}

@@ -1,0 +1,226 @@
+//! A segment's list of sessions, a line to each, with the one that was active last first.
+//!
+//! The numbers are hexadecimal and have fixed widths. So thousands of rows are filtered and sorted without being parsed.
+
+use crate::history::head::Card;
+use crate::store::repository::Repository;
+use crate::store::session::SessionName;
+use crate::text::{fingerprint, head, one_line};
+use std::ops::Range;
+
+const NAME: Range<usize> = 0..12;
+const USED_DAY: Range<usize> = 12..17;
+const ACTIVE_MS: Range<usize> = 17..29;
+const BORN: Range<usize> = 29..37;
+const FOLDER: Range<usize> = 37..45;
+const BYTES: Range<usize> = 45..55;
+const FLAGS: Range<usize> = 55..57;
+const FIRST_PIECE: Range<usize> = 57..62;
+const PIECE_COUNT: Range<usize> = 62..67;
+const HAS_OPEN_PIECE: Range<usize> = 67..68;
+const FIRST_ENTRY: Range<usize> = 68..74;
+/// The host's name, a tab and the session's id follow.
+const NUMBERS_END: usize = FIRST_ENTRY.end;
+/// A longer id is a file's path.
+pub const MAX_ID_CHARS: usize = 120;
+
+#[derive(Clone, Copy)]
+pub enum Flag {
+    /// Its shared log holds a conversation.
+    HasText = 1,
+    HasPrivateLog = 2,
+    Interactive = 4,
+    Gateway = 8,
+    ContinuesOthers = 16,
+}
+
+/// The pieces of a session's log that a segment covers.
+#[derive(Default, Clone, Copy)]
+pub struct Pieces {
+    pub first: u32,
+    pub count: u32,
+    /// The last was the open one, and may have grown since.
+    pub has_open: bool,
+    /// The number that postings give the first.
+    pub first_entry: u32,
+}
+
+impl Pieces {
+    pub fn closed_end(self) -> u32 {
+        (self.first + self.count).saturating_sub(self.has_open.into())
+    }
+
+    fn digits(self) -> String {
+        let Self { first, count, has_open, first_entry } = self;
+        [
+            (first, FIRST_PIECE),
+            (count, PIECE_COUNT),
+            (has_open.into(), HAS_OPEN_PIECE),
+            (first_entry, FIRST_ENTRY),
+        ]
+        .map(|(number, field)| digits(number.into(), field))
+        .concat()
+    }
+}
+
+/// A number that is too large for its field, as a time under a wrong clock may be, counts as the largest that fits.
+fn digits(number: u64, field: Range<usize>) -> String {
+    format!("{:0width$x}", number.min((1 << (4 * field.len())) - 1), width = field.len())
+}
+
+pub fn day_digits(day: u64) -> String {
+    digits(day, USED_DAY)
+}
+
+fn folder_digits(folder_name: &str) -> String {
+    digits(fingerprint(folder_name) >> 32, FOLDER)
+}
+
+pub fn line(name: &SessionName, used_day: u64, card: &Card, pieces: Pieces) -> String {
+    let flags = [
+        (Flag::HasText, card.has_text),
+        (Flag::HasPrivateLog, card.private_bytes > 0),
+        (Flag::Interactive, card.is_interactive),
+        (Flag::Gateway, card.is_gateway),
+        (Flag::ContinuesOthers, card.chain.is_some()),
+    ];
+    let numbers = [
+        day_digits(used_day),
+        digits(card.active_ms, ACTIVE_MS),
+        digits(card.born.into(), BORN),
+        folder_digits(&card.folder_name),
+        digits(card.bytes(), BYTES),
+        digits(flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| *flag as u64).sum(), FLAGS),
+        pieces.digits(),
+    ];
+    let id = head(&card.session, MAX_ID_CHARS).replace(['\n', '\t'], " ");
+    format!("{name}{}{}\t{id}\n", numbers.concat(), one_line(&card.host, 40))
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a>(&'a str);
+
+impl<'a> Row<'a> {
+    fn number(&self, field: Range<usize>) -> u64 {
+        u64::from_str_radix(&self.0[field], 16).unwrap_or(0)
+    }
+
+    pub fn name_digits(&self) -> &'a str {
+        &self.0[NAME]
+    }
+
+    pub fn name(&self) -> SessionName {
+        SessionName::parse(self.name_digits()).unwrap_or_else(|| SessionName::of(""))
+    }
+
+    pub fn used_day_digits(&self) -> &'a str {
+        &self.0[USED_DAY]
+    }
+
+    pub fn active_digits(&self) -> &'a str {
+        &self.0[ACTIVE_MS]
+    }
+
+    pub fn active_ms(&self) -> u64 {
+        self.number(ACTIVE_MS)
+    }
+
+    pub fn born(&self) -> u32 {
+        self.number(BORN) as u32
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.number(BYTES)
+    }
+
+    pub fn has(&self, flag: Flag) -> bool {
+        self.number(FLAGS) & flag as u64 != 0
+    }
+
+    /// Whether the repository's other sessions may list it.
+    pub fn is_listed(&self) -> bool {
+        let flags = self.number(FLAGS);
+        flags & Flag::Gateway as u64 == 0 && flags & (Flag::HasText as u64 | Flag::HasPrivateLog as u64) != 0
+    }
+
+    /// Whether it ran in the repository's working folder, but for a clash of hashes.
+    pub fn is_here(&self, repository: &Repository) -> bool {
+        repository.folder_names.iter().any(|name| folder_digits(name) == self.0[FOLDER])
+    }
+
+    /// Whether the card has not changed since this row was made.
+    pub fn is_of(&self, card: &Card) -> bool {
+        (self.born(), self.active_ms(), self.bytes()) == (card.born, card.active_ms, card.bytes())
+    }
+
+    pub fn pieces(&self) -> Pieces {
+        Pieces {
+            first: self.number(FIRST_PIECE) as u32,
+            count: self.number(PIECE_COUNT) as u32,
+            has_open: self.number(HAS_OPEN_PIECE) == 1,
+            first_entry: self.number(FIRST_ENTRY) as u32,
+        }
+    }
+
+    pub fn host(&self) -> &'a str {
+        self.0[NUMBERS_END..].split('\t').next().unwrap_or_default()
+    }
+
+    /// The session's id, or its first `MAX_ID_CHARS`.
+    pub fn id(&self) -> &'a str {
+        let start = self.0.as_bytes()[NUMBERS_END..].iter().position(|byte| *byte == b'\t');
+        start.map_or("", |start| &self.0[NUMBERS_END + start + 1..])
+    }
+
+    /// Its line, for another segment.
+    pub fn with_pieces(&self, pieces: Pieces) -> String {
+        [&self.0[..FIRST_PIECE.start], &pieces.digits(), &self.0[NUMBERS_END..], "\n"].concat()
+    }
+}
+
+#[derive(Default)]
+pub struct Table {
+    text: String,
+    line_ends: Vec<usize>,
+}
+
+impl Table {
+    /// None if a line is not a row.
+    pub fn new(text: String) -> Option<Self> {
+        let table = Self { line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect(), text };
+        let is_row = |row: Row| row.0.as_bytes().get(..NUMBERS_END).is_some_and(<[u8]>::is_ascii);
+        let is_table = table.rows().all(is_row);
+        is_table.then_some(table)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn row(&self, at: usize) -> Row<'_> {
+        let start = at.checked_sub(1).map_or(0, |before| self.line_ends[before] + 1);
+        Row(&self.text[start..self.line_ends[at]])
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+        (0..self.line_ends.len()).map(|at| self.row(at))
+    }
+
+    /// The place of a session's row.
+    pub fn find(&self, name: &SessionName) -> Option<usize> {
+        let found = memchr::memmem::find_iter(self.text.as_bytes(), name.as_str());
+        let mut places = found.map(|start| self.line_ends.partition_point(|end| *end < start));
+        places.find(|at| *at < self.line_ends.len() && self.row(*at).name_digits() == name.as_str())
+    }
+
+    /// The place of the row that has this entry among its pieces.
+    pub fn find_entry(&self, entry: u32) -> Option<usize> {
+        let wanted = digits(entry.into(), FIRST_ENTRY);
+        let (mut low, mut high) = (0, self.line_ends.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.row(middle).0[FIRST_ENTRY] <= *wanted { low = middle + 1 } else { high = middle }
+        }
+        low.checked_sub(1)
+    }
+}

@@ -1,0 +1,90 @@
+//! Keeps what Baton itself printed out of a ledger and its log. It quotes other sessions, and must go when they do.
+
+use super::Ledger;
+use super::calls::Unanswered;
+use super::shell::CommandLine;
+use crate::transcript::event::{Event, Intent, Return, Sender};
+use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, OWN_PROMPT, RECALL_CLOSING};
+
+/// The verbs whose replies can quote a session.
+const QUOTING_VERBS: [&str; 11] =
+    ["recall", "show", "take", "sessions", "status", "brief", "review", "pin", "unpin", "forget", "prune"];
+
+/// Claude Code keeps a command and its reply in rows of their own.
+const COMMAND_ROW: &str = "<command-name>/baton<";
+
+impl Ledger {
+    pub(super) fn drop_own_output(&mut self, event: &mut Event) {
+        let follows_own_command = std::mem::take(&mut self.intake.follows_own_command);
+        match event {
+            Event::Returned(Return { call, text, .. })
+                if self.unanswered_call(*call).is_some_and(asks_baton) =>
+            {
+                text.clear()
+            }
+            Event::Context { text } if text.contains(COMMAND_ROW) => {
+                self.intake.follows_own_command = true;
+                text.clear()
+            }
+            Event::Context { text } if follows_own_command && text.starts_with("<local-command-") => {
+                text.clear()
+            }
+            _ => drop_known_forms(event),
+        }
+    }
+}
+
+/// Drops what is Baton's by its text alone, however it got into the event.
+pub fn drop_known_forms(event: &mut Event) {
+    match event {
+        Event::Context { text } if text.starts_with(OWN_PROMPT) || text.contains(COMMAND_ROW) => text.clear(),
+        Event::Reported { text, sender: Sender::Shell }
+            if text.strip_prefix("$ ").is_some_and(runs_baton) =>
+        {
+            text.truncate(text.find('\n').unwrap_or(text.len()))
+        }
+        Event::Returned(Return { text, .. }) | Event::Context { text } | Event::Reported { text, .. } => {
+            if holds(text, RECALL_CLOSING) {
+                text.clear();
+            }
+            cut_briefs(text);
+        }
+        _ => {}
+    }
+}
+
+/// Whether a call, given as its tool's name and its subject, gets its result from Baton or from its store.
+pub fn is_call_of_batons(label: &str, intent: &Intent) -> bool {
+    let tool = label.split_whitespace().next().unwrap_or_default();
+    let is_in_store = |text: &str| text.contains("/sessions/") && text.contains("/quoted/");
+    match intent {
+        Intent::Run { command } => runs_baton(command) || is_in_store(command),
+        Intent::Read { path } => is_in_store(path),
+        _ => tool.ends_with("baton__recall") || tool.ends_with("baton_recall"),
+    }
+}
+
+fn asks_baton(call: &Unanswered) -> bool {
+    is_call_of_batons(&call.label, &call.intent)
+}
+
+fn runs_baton(command: &str) -> bool {
+    holds(command, "baton ") && CommandLine::parse(command).runs("baton", &QUOTING_VERBS)
+}
+
+/// The end of a brief may have been cut off with the rest of a long result.
+fn cut_briefs(text: &mut String) {
+    let opening = [BRIEF_OPEN, " id=\""].concat();
+    while let Some(start) = memchr::memmem::find(text.as_bytes(), opening.as_bytes()) {
+        let is_at_line_start = start == 0 || text[..start].ends_with('\n');
+        match text[start..].find(BRIEF_CLOSE) {
+            Some(length) => _ = text.drain(start..start + length + BRIEF_CLOSE.len()),
+            None if is_at_line_start => text.truncate(start),
+            None => return,
+        }
+    }
+}
+
+fn holds(text: &str, part: &str) -> bool {
+    memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some()
+}

@@ -1,0 +1,97 @@
+//! A log's lines: all that was said and done, cleaned, as JSON. A ledger can be rebuilt from them.
+//!
+//! A line with text opens with `turn` and `speaker`, so that a search can pass over others without parsing them.
+
+mod writer;
+
+pub use writer::{PIECE_BYTES, Writer};
+
+use crate::transcript::event::Event;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+/// A place in a log, between two lines.
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Offset {
+    pub piece: u32,
+    pub byte: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Speaker {
+    User,
+    Agent,
+    /// A tool's name, then its arguments.
+    Call,
+    Tool,
+    Host,
+    /// What a host's model wrote at a compaction.
+    Summary,
+}
+
+impl Speaker {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Agent => "agent",
+            Self::Call => "tool call",
+            Self::Tool => "tool result",
+            Self::Host => "host",
+            Self::Summary => "host's summary",
+        }
+    }
+
+    /// Whether the text is speech, and not a tool's or the host's.
+    pub fn is_speech(self) -> bool {
+        matches!(self, Self::User | Self::Agent)
+    }
+
+    fn of(event: &Event) -> Self {
+        match event {
+            Event::Typed { .. } => Self::User,
+            Event::Said { .. } => Self::Agent,
+            Event::Called(_) => Self::Call,
+            Event::Returned(_) => Self::Tool,
+            Event::Summary { .. } | Event::Abridgement { .. } | Event::Inherited { .. } => Self::Summary,
+            _ => Self::Host,
+        }
+    }
+}
+
+/// A line with text, as a search or an export sees it.
+#[derive(Deserialize)]
+pub struct Entry<'a> {
+    pub turn: u32,
+    pub speaker: Speaker,
+    /// It goes on from the entry before, which was too long for one line.
+    #[serde(default)]
+    pub continued: bool,
+    #[serde(borrow)]
+    pub text: Cow<'a, str>,
+    pub at: Option<u64>,
+}
+
+pub fn lines(piece: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let ends = memchr::memchr_iter(b'\n', piece);
+    ends.scan(0, |start, end| Some(&piece[std::mem::replace(start, end + 1)..end]))
+}
+
+fn has_text(line: &[u8]) -> bool {
+    line.splitn(2, |byte| *byte == b',').nth(1).is_some_and(|rest| rest.starts_with(b"\"speaker\""))
+}
+
+pub fn entries(piece: &[u8]) -> impl Iterator<Item = Entry<'_>> {
+    lines(piece).filter(|line| has_text(line)).filter_map(|line| serde_json::from_slice(line).ok())
+}
+
+/// Any line, with all that a rebuild needs.
+#[derive(Deserialize)]
+pub struct Line {
+    pub turn: u32,
+    #[serde(default)]
+    pub text: String,
+    pub at: Option<u64>,
+    /// None if the line only goes on with the text of the one before.
+    pub event: Option<Event>,
+}

@@ -1,0 +1,286 @@
+//! Reads the pieces that may answer a query: those not indexed yet, the most promising, and all that could hold it exactly.
+
+use super::plan::{Fit, Plan};
+use super::query::Query;
+use super::ranking::Ranking;
+use super::{Findings, Origin};
+use crate::history::reader::{Reader, part_of, read_closed_piece};
+use crate::history::record::{Record, Stretch};
+use crate::host::problem::Result;
+use crate::index::Index;
+use crate::index::table::{Flag, Row};
+use crate::log::{Entry, Offset, entries};
+use crate::store::session::{Access, SessionName};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
+
+const MAX_PINS: usize = 3;
+/// A piece is worth reading if the index gives it this share of the best one's score.
+const PROMISING_SHARE: f32 = 0.5;
+const OWN_WEIGHT: f32 = 1.5;
+/// With so many passages that hold the whole query, an answer is full.
+const ENOUGH_EXACT: u32 = 12;
+/// No more is held for a second reading, which allows for slips in the query.
+const HELD_BYTES: usize = 48 << 20;
+const LOG_END: Offset = Offset { piece: u32::MAX, byte: 0 };
+
+/// The most pieces that each stage of a search reads.
+struct Limits {
+    unindexed: usize,
+    promising: usize,
+    exact: usize,
+    /// The pieces that could hold the query only inside longer words are read if they are no more than this.
+    unlikely: usize,
+}
+
+/// A host waits for the answer, and may take 5 ms over each read.
+const IN_A_HOST: Limits = Limits { unindexed: 96, promising: 12, exact: 128, unlikely: 24 };
+/// A driver ends a task at 100,000 effects.
+const IN_A_SHELL: Limits = Limits { unindexed: 20_000, promising: 32, exact: 20_000, unlikely: 20_000 };
+
+pub struct Scope<'a> {
+    /// What counts as the asker's own.
+    pub record: &'a Record,
+    /// None for a gateway's session, which sees only its record.
+    pub index: Option<&'a Index>,
+    /// The rest of the repository is searched too.
+    pub has_others: bool,
+    pub is_shell: bool,
+}
+
+/// A piece that has been read.
+struct Piece {
+    origin: Origin,
+    access: Access,
+    number: u32,
+    bytes: Vec<u8>,
+}
+
+struct Search<'a> {
+    scope: &'a Scope<'a>,
+    /// The latest row of each session that the index may speak for.
+    sessions: FxHashMap<&'a str, Row<'a>>,
+    ranking: Ranking,
+    read: FxHashSet<(SessionName, Access, u32)>,
+    held: Vec<Piece>,
+    ranked_bytes: usize,
+    findings: Findings,
+}
+
+pub async fn search(scope: &Scope<'_>, pins: &[String], text: &str) -> Result<Findings> {
+    let limits = if scope.is_shell { IN_A_SHELL } else { IN_A_HOST };
+    let mut search = Search::new(scope, text);
+    search.read_unindexed(limits.unindexed).await?;
+    if let Some(index) = scope.index {
+        let mut plan = Plan::new(index, &search.ranking.query).await?;
+        search.read_promising(index, &plan, limits.promising).await?;
+        search.read_exact(index, &mut plan, &limits).await?;
+        search.findings.damaged_segments = plan.damaged_segments;
+    }
+    search.allow_slips();
+
+    let Search { mut ranking, mut findings, .. } = search;
+    let pins = ranking.best_pins(pins);
+    findings.matches = ranking.matches + pins.len();
+    findings.pins = pins.into_iter().take(MAX_PINS).cloned().collect();
+    findings.passages = ranking.into_passages();
+    for passage in findings.passages.iter_mut().filter(|passage| passage.origin.is_own) {
+        passage.turn = scope.record.number(&passage.origin.name, passage.turn);
+    }
+    Ok(findings)
+}
+
+impl<'a> Search<'a> {
+    fn new(scope: &'a Scope<'a>, text: &str) -> Self {
+        let is_own =
+            |name: &str| scope.record.stretches.iter().any(|stretch| stretch.link.session.as_str() == name);
+        let mut rows = scope.index.map(Index::sessions).unwrap_or_default();
+        rows.retain(|row| row.has(Flag::HasText) && (scope.has_others || is_own(row.name_digits())));
+        let sessions: FxHashMap<&str, Row> = rows.into_iter().map(|row| (row.name_digits(), row)).collect();
+
+        let own = scope.record.stretches.iter().filter(|stretch| stretch.reader.head.card.has_text);
+        let own: FxHashSet<&str> = own.map(|stretch| stretch.link.session.as_str()).collect();
+        let findings = Findings {
+            sessions: sessions.len() + own.iter().filter(|name| !sessions.contains_key(*name)).count(),
+            is_partial: scope.has_others && scope.index.is_some_and(|index| index.unread_sessions > 0),
+            ..Findings::default()
+        };
+        let ranking = Ranking::new(Query::new(text));
+        Self {
+            scope,
+            sessions,
+            ranking,
+            read: FxHashSet::default(),
+            held: Vec::new(),
+            ranked_bytes: 0,
+            findings,
+        }
+    }
+
+    /// The record's own come first, and in each log the latest.
+    async fn read_unindexed(&mut self, limit: usize) -> Result<()> {
+        let Scope { record, index, .. } = self.scope;
+        let own = record.stretches.iter().rev().map(|stretch| &stretch.reader);
+        let others = index.iter().flat_map(|index| &index.fresh);
+        let others: Vec<&Reader> =
+            others.filter(|reader| self.sessions.contains_key(reader.folder.name.as_str())).collect();
+        for reader in own.chain(others) {
+            let (name, card) = (&reader.folder.name, &reader.head.card);
+            let is_indexed = reader.access == Access::Shared && self.sessions.contains_key(name.as_str());
+            let covered = index.filter(|_| is_indexed).map_or(0, |index| index.covered_pieces(name, card));
+            for number in (covered..=card.end.piece).rev() {
+                if self.read.len() >= limit && number < card.end.piece {
+                    self.findings.is_partial = true;
+                    break;
+                }
+                if self.read.insert((name.clone(), reader.access, number)) {
+                    let bytes = reader.piece(number).await?;
+                    self.add(Origin::of(reader, false), reader.access, number, bytes);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_promising(&mut self, index: &'a Index, plan: &Plan<'_>, limit: usize) -> Result<()> {
+        let mut scored: Vec<(f32, usize)> =
+            plan.scores.iter().copied().zip(0..).filter(|(score, _)| *score > 0.0).collect();
+        let own = self.own_entries(index, plan);
+        scored.retain(|(_, place)| self.scope.has_others || own.contains(place));
+        scored
+            .iter_mut()
+            .filter(|(_, place)| own.contains(place))
+            .for_each(|(score, _)| *score *= OWN_WEIGHT);
+        // A later segment is newer, and within one the newer sessions stand first.
+        scored.sort_by_key(|(score, place)| std::cmp::Reverse((score.to_bits(), plan.entry(*place).0)));
+        let (mut best, mut count) = (None, 0);
+        for (score, place) in scored {
+            if count >= limit || best.is_some_and(|best: f32| score < best * PROMISING_SHARE) {
+                break;
+            }
+            if self.read_entry(index, plan, place, false).await? {
+                (best, count) = (best.or(Some(score)), count + 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// The places of the entries whose sessions are in the asker's record.
+    fn own_entries(&self, index: &Index, plan: &Plan) -> FxHashSet<usize> {
+        let mut own = FxHashSet::default();
+        for (at, segment) in index.segments.iter().enumerate() {
+            for row in
+                self.scope.record.stretches.iter().filter_map(|stretch| segment.row_of(&stretch.link.session))
+            {
+                let first = plan.place(at, row.pieces().first_entry);
+                own.extend(first..first + row.pieces().count as usize);
+            }
+        }
+        own
+    }
+
+    async fn read_exact(&mut self, index: &'a Index, plan: &mut Plan<'_>, limits: &Limits) -> Result<()> {
+        let last_word = self.ranking.query.words.last().map_or("", String::as_str);
+        let may_be_hash = last_word.bytes().any(|byte| byte.is_ascii_digit())
+            || (last_word.len() >= 4 && last_word.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let (own, mut left) = (self.own_entries(index, plan), limits.exact);
+        for fit in [Fit::WholeWords, Fit::LastIsStart, Fit::BothAreParts] {
+            let is_likely = fit == Fit::WholeWords || (fit == Fit::LastIsStart && may_be_hash);
+            if self.ranking.exact_passages() >= if is_likely { ENOUGH_EXACT } else { 1 } {
+                break;
+            }
+            let mut places = plan.exact(&self.ranking.query, fit).await?;
+            places.retain(|place| self.scope.has_others || own.contains(place));
+            if !is_likely && places.len() > limits.unlikely {
+                self.findings.is_partial |= self.ranking.matches == 0;
+                break;
+            }
+            places.sort_by_key(|place| (!own.contains(place), std::cmp::Reverse(plan.entry(*place).0)));
+            for place in places {
+                if self.ranking.exact_passages() >= ENOUGH_EXACT {
+                    break;
+                }
+                if left == 0 {
+                    self.findings.is_partial = true;
+                    return Ok(());
+                }
+                left -= usize::from(self.read_entry(index, plan, place, true).await?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns false if the piece has been read already, or its session is out of sight.
+    async fn read_entry(
+        &mut self,
+        index: &'a Index,
+        plan: &Plan<'_>,
+        place: usize,
+        must_be_exact: bool,
+    ) -> Result<bool> {
+        let (segment, entry) = plan.entry(place);
+        let Some((row, number, was_open)) = index.segments[segment].entry(entry) else { return Ok(false) };
+        let latest =
+            self.sessions.get(row.name_digits()).copied().filter(|latest| latest.born() == row.born());
+        let Some(latest) = latest.filter(|_| self.read.insert((row.name(), Access::Shared, number))) else {
+            return Ok(false);
+        };
+        let folder = index.repository.session(&row.name());
+        let bytes = match was_open {
+            true => match Reader::open(&folder, Access::Shared).await? {
+                Some(reader) => reader.piece(number).await?,
+                None => None,
+            },
+            false => read_closed_piece(&folder, Access::Shared, number).await?,
+        };
+        if !must_be_exact || bytes.as_ref().is_none_or(|bytes| self.ranking.query.may_be_in(bytes)) {
+            let origin = Origin {
+                name: folder.name,
+                session: latest.id().into(),
+                host: latest.host().into(),
+                at_ms: latest.active_ms(),
+                is_own: false,
+                continues_others: latest.has(Flag::ContinuesOthers),
+            };
+            self.add(origin, Access::Shared, number, bytes);
+        }
+        Ok(true)
+    }
+
+    fn add(&mut self, origin: Origin, access: Access, number: u32, bytes: Option<Vec<u8>>) {
+        let Some(bytes) = bytes else {
+            self.findings.missing_pieces += 1;
+            return;
+        };
+        let piece = Piece { origin, access, number, bytes };
+        rank(self.scope, &piece, &mut self.ranking);
+        self.ranked_bytes += piece.bytes.len();
+        if self.ranked_bytes <= HELD_BYTES {
+            self.held.push(piece);
+        }
+    }
+
+    fn allow_slips(&mut self) {
+        let frequencies = self.ranking.frequencies.clone();
+        let is_absent = |term: usize| frequencies[term] == 0 && frequencies[0] == 0;
+        if self.ranked_bytes <= HELD_BYTES && self.ranking.query.allow_slips(is_absent) {
+            self.ranking.restart();
+            self.held.iter().for_each(|piece| rank(self.scope, piece, &mut self.ranking));
+        }
+    }
+}
+
+/// A log may go on past the asker's link to it, and that part is another session's.
+fn rank(scope: &Scope, Piece { origin, access, number, bytes }: &Piece, ranking: &mut Ranking) {
+    let is_its = |stretch: &&Stretch| (&stretch.link.session, stretch.link.access) == (&origin.name, *access);
+    let stretch = scope.record.stretches.iter().find(is_its);
+    let own_end = stretch.map_or(Offset::default(), |stretch| stretch.link.end);
+    if scope.has_others && *access == Access::Shared {
+        let later: Vec<Entry> = entries(part_of(bytes, *number, own_end, LOG_END)).collect();
+        ranking.read(&later, &Rc::new(origin.clone()));
+    }
+    if let Some(stretch) = stretch {
+        let own: Vec<Entry> = stretch.entries(bytes, *number, (Offset::default(), own_end)).collect();
+        ranking.read(&own, &Rc::new(Origin { is_own: true, ..origin.clone() }));
+    }
+}

@@ -1,0 +1,90 @@
+//! Erases what the user names. Marks stay behind, so that nothing records it again.
+
+use crate::history::head::{Card, Head};
+use crate::history::opening::copies_of;
+use crate::host::problem::Result;
+use crate::index;
+use crate::store::marks::Mark;
+use crate::store::parking::Selection;
+use crate::store::repository::Repository;
+use crate::store::session::{Access, SessionFolder};
+use crate::store::usage::ChangeKind;
+
+/// Erases one session, also from any other repository that it was resumed in. Returns its card, if that was sound.
+///
+/// The index keeps the hashes of its words until its next step.
+pub async fn prune_session(folder: &SessionFolder) -> Result<Option<Card>> {
+    let card = Head::read(folder, Access::Shared).await?.map(|head| head.card);
+    let opening = card.as_ref().map_or(0, |card| card.opening);
+    // Erasing is how a full disk gets room, so the marks may have to wait until it has.
+    let is_marked = leave_marks(folder, opening).await.is_ok();
+    for (name, _) in folder.uses().await?.iter().filter(|(name, _)| *name != folder.repository.name) {
+        let elsewhere = folder.repository.other(name).session(&folder.name);
+        let head = Head::read(&elsewhere, Access::Shared).await?;
+        if opening != 0 && head.is_some_and(|head| head.card.opening == opening) {
+            erase(&elsewhere).await?;
+        }
+    }
+    erase(folder).await?;
+    if !is_marked {
+        leave_marks(folder, opening).await?;
+    }
+    Ok(card)
+}
+
+async fn leave_marks(folder: &SessionFolder, opening: u64) -> Result<()> {
+    folder.add_mark(Mark::Pruned(opening)).await?;
+    match opening {
+        0 => Ok(()),
+        _ => copies_of(opening, &folder.repository).add_mark(Mark::Pruned(opening)).await,
+    }
+}
+
+/// The session's own folder goes last, so that a `prune` that was cut short can be given again.
+async fn erase(folder: &SessionFolder) -> Result<()> {
+    let (repository, store) = (&folder.repository, folder.store());
+    let is_noted = folder.note_change(ChangeKind::Pruned).await.is_ok();
+    index::drop_cards(repository).await?;
+    repository.unpark_all(Selection::WrittenBy(&folder.name)).await?;
+    folder.marks_now().await?;
+    for later in folder.continued_by().await? {
+        store.remove(&repository.session(&later).quoted()).await?;
+    }
+    store.remove(&folder.root()).await?;
+    if let Some(day) = folder.last_used_day().await? {
+        folder.unmark_used(day).await?;
+    }
+    if is_noted { Ok(()) } else { folder.note_change(ChangeKind::Pruned).await }
+}
+
+/// Erases every session of a repository, with its pins, its index and its journal.
+pub async fn prune_repository(repository: &Repository) -> Result<()> {
+    let mut unmarked = Vec::new();
+    for name in repository.session_names().await? {
+        let folder = repository.session(&name);
+        let opening = Head::read(&folder, Access::Shared).await?.map_or(0, |head| head.card.opening);
+        if leave_marks(&folder, opening).await.is_err() {
+            unmarked.push((folder, opening));
+        }
+    }
+    // Its path stays, since the repository is still known by it.
+    let inside = repository.store.list(&repository.root()).await?;
+    for name in inside.iter().filter(|name| *name != "path") {
+        repository.store.remove(&repository.key(name)).await?;
+    }
+    for (folder, opening) in unmarked {
+        leave_marks(&folder, opening).await?;
+    }
+    Ok(())
+}
+
+/// Erases every repository, and where each was. Settings and marks stay.
+pub async fn prune_store(any: &Repository) -> Result<()> {
+    for repository in any.all().await? {
+        prune_repository(&repository).await?;
+    }
+    for folder in ["repositories", "paths", "ids"] {
+        any.store.remove(folder).await?;
+    }
+    Ok(())
+}
