@@ -1,9 +1,9 @@
-/** File access as the driver needs it, and the effects that read outside the store. */
+/** File access as the driver needs it, and the effects that read a project or a transcript. */
 
 import type { Outcome, Span } from "./component.ts";
 import { MAX_EFFECT_BYTES } from "./limits.ts";
 
-const PROJECT_SETTINGS_BYTES = 65_537;
+export const PROJECT_SETTINGS_BYTES = 65_537;
 
 export interface Stat {
   kind: "file" | "folder" | "link" | "other";
@@ -13,6 +13,8 @@ export interface Stat {
 export interface Files {
   /** Follows a link at the end of the path only if told to. Undefined if nothing is there. */
   stat(path: string, options?: { followsLink: true }): Promise<Stat | undefined>;
+  /** With links resolved as far as the host allows. Rejects if nothing is there. */
+  realPath(path: string): Promise<string>;
   /** Gives fewer bytes than `length` only at the end of the file. */
   read(path: string, offset: number, length: number): Promise<Uint8Array>;
   /** Creates a private file and its folders, for one caller alone. False if it was there already. */
@@ -26,6 +28,19 @@ export interface Files {
 
 export function content(bytes: Uint8Array): Outcome {
   return { tag: "content", val: { data: { tag: "bytes", val: { bytes } } } };
+}
+
+/** Writes aside and renames, so that a reader finds the old text or the new. */
+export async function replaceFile(files: Files, path: string, text: string): Promise<void> {
+  const aside = `${path.slice(0, path.lastIndexOf("/"))}/.${crypto.randomUUID()}`;
+  try {
+    await files.create(aside, text);
+    await files.rename(aside, path);
+  } catch (error) {
+    // The first error is the one that explains the failure.
+    await files.remove(aside, "file").catch(() => undefined);
+    throw error;
+  }
 }
 
 /** Performs `read-project-settings`. */

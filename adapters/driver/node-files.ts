@@ -1,7 +1,18 @@
 /** File access on Node and Bun. */
 
 import type { Stats } from "node:fs";
-import { lstat, mkdir, open, readdir, rename, rmdir, stat, unlink, writeFile } from "node:fs/promises";
+import {
+  lstat,
+  mkdir,
+  open,
+  readdir,
+  realpath,
+  rename,
+  rmdir,
+  stat,
+  unlink,
+  writeFile,
+} from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Files, Stat } from "./files.ts";
 
@@ -10,6 +21,8 @@ export const nodeFiles: Files = {
     const stats = await (options?.followsLink ? stat : lstat)(path).catch(ignoring("ENOENT"));
     return stats && { kind: kindOf(stats), size: stats.size };
   },
+
+  realPath: (path) => realpath(path),
 
   async read(path, offset, length) {
     const file = await open(path);

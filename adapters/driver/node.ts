@@ -4,9 +4,13 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { instantiatePolicy, type Outcome, type Pair, type Policy } from "./component.ts";
+import { nodeFiles } from "./node-files.ts";
+import { Repositories } from "./repository.ts";
 import { storeFolder } from "./rules.ts";
 
 export const storePath = resolve(storeFolder(process.env.BATON_HOME, homedir()));
+
+export const repositories = new Repositories(nodeFiles, homedir());
 
 /** Makes an instance from the module that lies beside the bundle. */
 export async function loadPolicy(): Promise<Policy> {

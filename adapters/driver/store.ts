@@ -1,7 +1,7 @@
 /** The store effects, confined to one folder. */
 
 import type { Effect, Outcome } from "./component.ts";
-import { content, type Files, type Stat } from "./files.ts";
+import { content, type Files, replaceFile, type Stat } from "./files.ts";
 import { MAX_EFFECT_BYTES } from "./limits.ts";
 
 const MAX_SEGMENTS = 8;
@@ -29,7 +29,7 @@ export class Store {
       case "read-key":
         return found ? this.#read(path, found) : { tag: "missing" };
       case "write-key":
-        await this.#write(path, effect.val.text);
+        await replaceFile(this.#files, path, effect.val.text);
         return { tag: "done" };
       case "create-key":
         return { tag: !found && (await this.#files.create(path, effect.val.text)) ? "done" : "exists" };
@@ -65,18 +65,6 @@ export class Store {
     if (size > MAX_EFFECT_BYTES) throw new Error(`${path} holds more than ${MAX_EFFECT_BYTES} bytes`);
     // Not `size`: another process may have replaced the file since.
     return content(await this.#files.read(path, 0, MAX_EFFECT_BYTES));
-  }
-
-  async #write(path: string, text: string): Promise<void> {
-    const aside = `${path.slice(0, path.lastIndexOf("/"))}/.${crypto.randomUUID()}`;
-    try {
-      await this.#files.create(aside, text);
-      await this.#files.rename(aside, path);
-    } catch (error) {
-      // The first error is the one that explains the failure.
-      await this.#remove(aside).catch(() => undefined);
-      throw error;
-    }
   }
 
   async #list(path: string): Promise<Outcome> {

@@ -1,7 +1,7 @@
 /** Performs the guest's effects with the calls that a mod has. */
 
 import type { EngineInterface, SessionMessage } from "claude-code";
-import type { Effect, Outcome, Question } from "../../driver/component.ts";
+import type { Effect, Extension, Outcome, Question } from "../../driver/component.ts";
 import { field } from "../../driver/event.ts";
 import { readProjectSettings, readTranscript } from "../../driver/files.ts";
 import { Store } from "../../driver/store.ts";
@@ -10,7 +10,7 @@ import { modFiles } from "./files.ts";
 import { showGauge } from "./gauge.ts";
 import { findProcess } from "./process.ts";
 import { recentRows } from "./recent.ts";
-import { describe, projectPath, storePath } from "./situation.ts";
+import { describe, modRepositories, projectPath, storePath } from "./situation.ts";
 import { openSession } from "./successor.ts";
 import { tailOf, toMessage } from "./tail.ts";
 import { leaveHook, requireTime, type Task } from "./task.ts";
@@ -88,9 +88,23 @@ export async function perform($: EngineInterface, task: Task, effect: Effect): P
     case "open-session":
       return openSession($, task, effect.val);
     case "other":
-      if (effect.val.name === "find-process") return findProcess($, field(effect.val, "id"));
-      if (effect.val.name !== "read-recent") return UNSUPPORTED;
-      return asTail(await recentRows($, await conversation($, task), Number(field(effect.val, "max-bytes"))));
+      return performExtension($, task, effect.val);
+  }
+}
+
+async function performExtension($: EngineInterface, task: Task, extension: Extension): Promise<Outcome> {
+  switch (extension.name) {
+    case "read-recent":
+      return asTail(await recentRows($, await conversation($, task), Number(field(extension, "max-bytes"))));
+    case "find-process":
+      return findProcess($, field(extension, "id"));
+    case "read-repository-id":
+    case "write-repository-id": {
+      const [project, repositories] = await Promise.all([projectPath($), modRepositories($)]);
+      return repositories.perform(project, extension);
+    }
+    default:
+      return UNSUPPORTED;
   }
 }
 

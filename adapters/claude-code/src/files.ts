@@ -12,6 +12,8 @@ export function modFiles($: EngineInterface): Files {
       return { kind: stat.isLink && !options?.followsLink ? "link" : kind, size: stat.size };
     },
 
+    realPath: async (path) => (await $.fs.stat(path, { resolve: true })).realPath ?? path,
+
     async read(path, offset, length) {
       const { base64 } = await $.fs.read(path, { as: "bytes", offset, length });
       return Uint8Array.fromBase64(base64);

@@ -2,7 +2,7 @@
 
 import type { EngineInterface } from "claude-code";
 import type { Ability, Pair, Profile, Situation } from "../../driver/component.ts";
-import { describeRepository } from "../../driver/repository.ts";
+import { Repositories } from "../../driver/repository.ts";
 import { storeFolder } from "../../driver/rules.ts";
 import { restoresInstructions } from "./compaction.ts";
 import { hasDesktopSessions } from "./desktop.ts";
@@ -17,10 +17,8 @@ export const RECALL_TOOL = "mcp__baton__recall";
 const INJECT_LIMIT = 100_000;
 const NO_LIMITS: Partial<Limits> = {};
 
-let repository: { project: string; facts: Promise<Pair[]> } | undefined;
-
 export async function describe($: EngineInterface, task: Task): Promise<Situation> {
-  const [limits, usage, info, surfaces, { version }, project, store, profile, environment] =
+  const [limits, usage, info, surfaces, { version }, { project, pairs }, store, profile, environment] =
     await Promise.all([
       // These are slow to get, and a recording has no use for them.
       task.isBackground ? NO_LIMITS : readLimits($),
@@ -28,7 +26,7 @@ export async function describe($: EngineInterface, task: Task): Promise<Situatio
       $.session.info(),
       $.session.surfaces(),
       $.session.version(),
-      projectPath($),
+      describeProject($),
       storePath($),
       readProfile($),
       readEnvironment($),
@@ -39,8 +37,6 @@ export async function describe($: EngineInterface, task: Task): Promise<Situatio
     if (await isPossible($, task, ability)) abilities.push(ability);
   }
   task.storePath = store;
-  if (repository?.project !== project)
-    repository = { project, facts: describeRepository(modFiles($), project) };
   const extra = [
     { name: "adapter:claude-code", value: "enabled" },
     { name: "version:claude-code", value: version },
@@ -63,9 +59,14 @@ export async function describe($: EngineInterface, task: Task): Promise<Situatio
     profile,
     reading: { counted: usage.context.tokens, window: limits.window, wall: limits.wall },
     environment,
-    // The branch changes, and the transcript gives it.
-    extra: (await repository.facts).filter(({ name }) => name !== "branch"),
+    // The transcript gives the branch as git names it, also where `HEAD` does not, as with reftable.
+    extra: pairs.filter(({ name }) => name !== "branch"),
   };
+}
+
+async function describeProject($: EngineInterface): Promise<{ project: string; pairs: Pair[] }> {
+  const [project, repositories] = await Promise.all([projectPath($), modRepositories($)]);
+  return { project, pairs: await repositories.describe(project) };
 }
 
 async function isPossible($: EngineInterface, task: Task, ability: Ability): Promise<boolean> {
@@ -90,15 +91,22 @@ export async function readProfile($: EngineInterface): Promise<Profile> {
 }
 
 export async function projectPath($: EngineInterface): Promise<string> {
-  const root = await $.session.root();
-  return (await $.fs.stat(root, { resolve: true })).realPath ?? root;
+  return modFiles($).realPath(await $.session.root());
+}
+
+export async function modRepositories($: EngineInterface): Promise<Repositories> {
+  return new Repositories(modFiles($), await homePath($));
 }
 
 export async function storePath($: EngineInterface): Promise<string> {
+  const [chosen, home] = await Promise.all([$.env.get("BATON_HOME"), homePath($)]);
+  return storeFolder(chosen, home);
+}
+
+async function homePath($: EngineInterface): Promise<string | undefined> {
   // A mod is not told its system. WSL may inherit `USERPROFILE`, and Git Bash sets `HOME`.
   const isWindows = !(await $.session.root()).startsWith("/");
-  const home = (isWindows && (await $.env.get("USERPROFILE"))) || (await $.env.get("HOME"));
-  return storeFolder(await $.env.get("BATON_HOME"), home);
+  return (isWindows && (await $.env.get("USERPROFILE"))) || (await $.env.get("HOME"));
 }
 
 /** A mod can read only the variables that its source spells out. */

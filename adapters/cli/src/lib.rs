@@ -19,6 +19,7 @@
 mod driver;
 
 pub use driver::disk::Disk;
+pub use driver::repository::Repositories;
 pub use driver::rollout::Rollout;
 pub use driver::rules::{Usage, recall_line, store_folder};
 pub use driver::store::Store;

@@ -2,9 +2,7 @@
 
 import { realpath } from "node:fs/promises";
 import type { Ability, Profile, Situation } from "../../driver/component.ts";
-import { environment, storePath } from "../../driver/node.ts";
-import { nodeFiles } from "../../driver/node-files.ts";
-import { describeRepository } from "../../driver/repository.ts";
+import { environment, repositories, storePath } from "../../driver/node.ts";
 import { RECALL_TOOL, type SessionInfo } from "./api.ts";
 import type { Instance } from "./instance.ts";
 import { isInTerminal } from "./screen.ts";
@@ -33,7 +31,7 @@ export async function situation(
     profile: profile(info),
     reading: instance.trigger.limits(await instance.backend.limit(info)),
     environment: environment(),
-    extra: await describeRepository(nodeFiles, project),
+    extra: await repositories.describe(project),
   };
 }
 

@@ -15,7 +15,7 @@ import {
 import type { Host } from "../../driver/driver.ts";
 import { field } from "../../driver/event.ts";
 import { readProjectSettings } from "../../driver/files.ts";
-import { findProcess, loadPolicy, storePath } from "../../driver/node.ts";
+import { findProcess, loadPolicy, repositories, storePath } from "../../driver/node.ts";
 import { nodeFiles } from "../../driver/node-files.ts";
 import { Store } from "../../driver/store.ts";
 import type { Message, SessionInfo } from "./api.ts";
@@ -140,6 +140,9 @@ export class Task implements Host {
         return readRecent(liveMessages(await this.#context()), Number(field(extension, "max-bytes")));
       case "find-process":
         return findProcess(Number(field(extension, "id")));
+      case "read-repository-id":
+      case "write-repository-id":
+        return repositories.perform((await this.#info()).directory, extension);
       case "claim-compaction":
         this.#instance.claimed[field(extension, "is-claimed") === "true" ? "add" : "delete"](this.#session);
         return DONE;

@@ -2,9 +2,7 @@
 
 import { realpath } from "node:fs/promises";
 import type { Ability, Profile, Reading, Situation } from "../../driver/component.ts";
-import { environment, storePath } from "../../driver/node.ts";
-import { nodeFiles } from "../../driver/node-files.ts";
-import { describeRepository } from "../../driver/repository.ts";
+import { environment, repositories, storePath } from "../../driver/node.ts";
 import { type Api, type Context, RECALL_TOOL } from "./api.ts";
 import { countedTokens } from "./entries.ts";
 import type { Fork } from "./fork.ts";
@@ -22,7 +20,7 @@ export async function situation(fork: Fork, ctx: Context, abilities: Ability[]):
     profile: isUsable ? profile(fork.api, ctx) : { extra: [] },
     reading: reading(fork, ctx),
     environment: environment(),
-    extra: await describeRepository(nodeFiles, project),
+    extra: await repositories.describe(project),
   };
 }
 

@@ -4,6 +4,7 @@ import type {
   Ability,
   Answer,
   Effect,
+  Extension,
   NoticeKind,
   Outcome,
   Policy,
@@ -13,7 +14,7 @@ import type {
 import { Driver, type Host } from "../../driver/driver.ts";
 import { type Event, field } from "../../driver/event.ts";
 import { readProjectSettings } from "../../driver/files.ts";
-import { findProcess, loadPolicy, storePath } from "../../driver/node.ts";
+import { findProcess, loadPolicy, repositories, storePath } from "../../driver/node.ts";
 import { nodeFiles } from "../../driver/node-files.ts";
 import { Recorder } from "../../driver/recorder.ts";
 import { Store } from "../../driver/store.ts";
@@ -147,9 +148,21 @@ export class Task implements Host {
       case "open-session":
         return this.#open(effect.val);
       case "other":
-        if (effect.val.name === "find-process") return findProcess(Number(field(effect.val, "id")));
-        if (effect.val.name !== "read-recent") return UNSUPPORTED;
-        return readRecent(ctx.sessionManager, Number(field(effect.val, "max-bytes")));
+        return this.#extension(effect.val);
+      default:
+        return UNSUPPORTED;
+    }
+  }
+
+  async #extension(extension: Extension): Promise<Outcome> {
+    switch (extension.name) {
+      case "read-recent":
+        return readRecent(this.#ctx.sessionManager, Number(field(extension, "max-bytes")));
+      case "find-process":
+        return findProcess(Number(field(extension, "id")));
+      case "read-repository-id":
+      case "write-repository-id":
+        return repositories.perform(this.#ctx.cwd, extension);
       default:
         return UNSUPPORTED;
     }

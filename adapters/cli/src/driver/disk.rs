@@ -1,5 +1,6 @@
 //! The effects that concern files.
 
+use super::repository::Repositories;
 use super::store::Store;
 use super::transcript::TranscriptFile;
 use baton_guest::wit::{Bulk, Chunk, Content, Effect, Encoded, Listing, Outcome, Plain, Span};
@@ -8,7 +9,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 /// One more than the guest accepts, so that it can tell a file that is too long.
-const PROJECT_SETTINGS_BYTES: u64 = 65_537;
+pub(super) const PROJECT_SETTINGS_BYTES: u64 = 65_537;
 
 /// Small enough to stay in the cache, and for each chunk to reuse the memory of the last.
 const CHUNK_BYTES: u64 = 256 << 10;
@@ -24,7 +25,7 @@ pub struct Disk {
 }
 
 impl Disk {
-    /// Performs `effect` if it concerns the store, the transcript or the project's settings.
+    /// Performs `effect` if it concerns the store, the transcript, the project's settings or a repository's id.
     pub fn perform(&self, effect: &Effect) -> Option<Outcome> {
         let store = &self.store;
         let result = match effect {
@@ -37,11 +38,16 @@ impl Disk {
                 or_missing(store.list(&place.key).map(|names| Outcome::Listed(Listing { names })))
             }
             Effect::RemoveKey(place) => store.remove(&place.key).map(|()| Outcome::Done),
-            Effect::ReadProjectSettings => or_missing(read_settings(&self.project.join(".baton.json"))),
+            Effect::ReadProjectSettings => {
+                or_missing(read_head(&self.project.join(".baton.json"), PROJECT_SETTINGS_BYTES).map(content))
+            }
             Effect::ReadTranscript(span) => match &self.transcript {
                 Some(path) => or_missing(read_chunk(path, span)),
                 None => Ok(Outcome::Missing),
             },
+            Effect::Other(extension) => {
+                return Repositories::from_environment().perform(&self.project, extension);
+            }
             _ => return None,
         };
         Some(result.unwrap_or_else(|error| Outcome::Failed(Plain { text: error.to_string() })))
@@ -55,14 +61,14 @@ fn or_missing(result: io::Result<Outcome>) -> io::Result<Outcome> {
     }
 }
 
-fn content(bytes: Vec<u8>) -> Outcome {
+pub(super) fn content(bytes: Vec<u8>) -> Outcome {
     Outcome::Content(Content { data: Bulk::Bytes(Encoded { bytes }) })
 }
 
-fn read_settings(path: &Path) -> io::Result<Outcome> {
+pub(super) fn read_head(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    open_regular(path)?.take(PROJECT_SETTINGS_BYTES).read_to_end(&mut bytes)?;
-    Ok(content(bytes))
+    open_regular(path)?.take(max_bytes).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn read_chunk(path: &Path, span: &Span) -> io::Result<Outcome> {

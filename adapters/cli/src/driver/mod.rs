@@ -1,6 +1,7 @@
 //! The effect loop, with the limits that `wit/baton.wit` sets for a driver.
 
 pub mod disk;
+pub mod repository;
 pub mod rollout;
 pub mod rules;
 pub mod store;

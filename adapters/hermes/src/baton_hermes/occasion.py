@@ -16,9 +16,9 @@ from .driver import (
     Case,
     Entry,
     Fields,
+    Repositories,
     Store,
     advance,
-    describe_repository,
     find_process,
     read_project_settings,
 )
@@ -78,10 +78,14 @@ class Occasion:
             case Case("read-tail"):
                 return Case("tail", {"messages": list(map(for_guest, tail(self._context())))})
             case Case("other", {"name": "read-recent", "fields": fields}):
-                max_bytes = {pair["name"]: pair["value"] for pair in fields}["max-bytes"]
+                max_bytes = _field(fields, "max-bytes")
                 return Case("tail", {"messages": recent(self._context(), int(max_bytes))})
             case Case("other", {"name": "find-process", "fields": fields}):
-                return find_process({pair["name"]: pair["value"] for pair in fields}["id"])
+                return find_process(_field(fields, "id"))
+            case Case("other", {"name": "read-repository-id", "fields": fields}):
+                return Repositories().read_id(_field(fields, "folder"))
+            case Case("other", {"name": "write-repository-id", "fields": fields}):
+                return Repositories().write_id(self.project(), _field(fields, "id"))
             case Case("notify", {"text": text}):
                 self.notify(text)
                 return DONE
@@ -131,7 +135,7 @@ class Occasion:
             "profile": session.profile,
             "reading": session.reading(),
             "environment": _pairs({k: v for k, v in os.environ.items() if k.startswith("BATON_")}),
-            "extra": _pairs(describe_repository(self.project())),
+            "extra": Repositories().describe(self.project()),
         }
 
     def _host(self) -> Fields:
@@ -181,6 +185,10 @@ def contained() -> Iterator[None]:
         yield
     except Exception:
         log.exception("Baton left this step to Hermes")
+
+
+def _field(pairs: list[Fields], name: str) -> str:
+    return next((pair["value"] for pair in pairs if pair["name"] == name), "")
 
 
 def _pairs(values: dict[str, str]) -> list[Fields]:

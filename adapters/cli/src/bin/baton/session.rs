@@ -1,8 +1,7 @@
 //! The files that a command or a hook works on, and how they are described to the guest.
 
-use crate::repository;
 use anyhow::{Context, Result};
-use baton_cli::{Disk, Rollout, Store, environment};
+use baton_cli::{Disk, Repositories, Rollout, Store, environment};
 use baton_guest::wit::{
     Ability, Audience, Extension, Host, Moment, Outcome, Pair, Profile, Reading, Situation, Transcript,
 };
@@ -43,11 +42,20 @@ pub fn situation(disk: &Disk, host: &str, audience: Audience) -> Situation {
         },
         reading: Reading { counted: None, estimated: None, window: None, wall: None },
         environment: environment(),
-        extra: repository::main_folder(&disk.project)
-            .iter()
-            .map(|folder| pair("repository", name(folder)))
-            .collect(),
+        extra: repository_pairs(disk),
     }
+}
+
+/// Answers `describe`. The repository is looked at again, since the guest may have given it an id meanwhile.
+pub fn described(situation: &Situation, disk: &Disk) -> Outcome {
+    Outcome::Described(Situation { extra: repository_pairs(disk), ..situation.clone() })
+}
+
+/// The transcript gives the branch. It may be a past session's, which today's branch says nothing of.
+fn repository_pairs(disk: &Disk) -> Vec<Pair> {
+    let mut pairs = Repositories::from_environment().describe(&disk.project);
+    pairs.retain(|pair| pair.name != "branch");
+    pairs
 }
 
 pub fn pair(name: &str, value: impl ToString) -> Pair {

@@ -1,7 +1,8 @@
 """Runs Baton's component for any Python host. `wit/baton.wit` states the contract."""
 
 from .loop import Driver, Entry, Perform, Task, advance
-from .machine import describe_repository, find_process
+from .machine import find_process
+from .repository import Repositories
 from .rules import count_tokens, recall_line, store_folder
 from .store import Store, read_project_settings
 from .values import DONE, MISSING, UNSUPPORTED, Case, Fields, failed
@@ -15,11 +16,11 @@ __all__ = [
     "Entry",
     "Fields",
     "Perform",
+    "Repositories",
     "Store",
     "Task",
     "advance",
     "count_tokens",
-    "describe_repository",
     "failed",
     "find_process",
     "read_project_settings",

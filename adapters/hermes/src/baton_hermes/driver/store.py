@@ -59,7 +59,7 @@ def read_project_settings(project: Path) -> Case:
     # A cloned project could make this name a link to a pipe, which would never end.
     if not path.is_file():
         return failed(f"{path} is not a regular file")
-    return _content(_head(path, PROJECT_SETTINGS_BYTES))
+    return content(read_head(path, PROJECT_SETTINGS_BYTES))
 
 
 def make_folders(folder: Path) -> None:
@@ -83,21 +83,21 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise
 
 
-def _head(path: Path, size: int) -> bytes:
+def read_head(path: Path, size: int) -> bytes:
     with path.open("rb") as file:
         return file.read(size)
 
 
-def _content(data: bytes) -> Case:
+def content(data: bytes) -> Case:
     # wasmtime-py passes a string some 400 times faster than a list of bytes.
     return Case("content", {"data": Case("text", {"text": data.decode(errors="replace")})})
 
 
 def _read(path: Path) -> Case:
-    data = _head(path, MAX_FILE_BYTES + 1)
+    data = read_head(path, MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         return failed(f"{path} is over {MAX_FILE_BYTES >> 20} MiB")
-    return _content(data)
+    return content(data)
 
 
 def _create(path: Path, data: bytes) -> Case:

@@ -75,9 +75,9 @@ impl Task {
     fn perform(&mut self, effect: Effect) -> Outcome {
         let can = |ability| self.situation.host.abilities.contains(&ability);
         match effect {
-            Effect::Describe => return Outcome::Described(self.situation.clone()),
+            Effect::Describe => return session::described(&self.situation, &self.thread.disk),
             Effect::ReadTail => return self.latest_steps(0),
-            Effect::Other(extension) => return self.perform_extension(&extension),
+            Effect::Other(extension) => return self.perform_extension(extension),
             Effect::Inject(plain) if can(Ability::Inject) => self.output.for_model.push(plain.text),
             Effect::ReplaceContext(replacement) => self.output.for_model.push(replacement.brief),
             Effect::Submit(plain) if can(Ability::Submit) => {
@@ -91,8 +91,9 @@ impl Task {
         Outcome::Done
     }
 
-    fn perform_extension(&mut self, Extension { name, fields }: &Extension) -> Outcome {
-        match name.as_str() {
+    fn perform_extension(&mut self, extension: Extension) -> Outcome {
+        let fields = &extension.fields;
+        match extension.name.as_str() {
             "read-recent" => {
                 let max_bytes = fields.iter().find(|field| field.name == "max-bytes");
                 self.latest_steps(max_bytes.and_then(|field| field.value.parse().ok()).unwrap_or(0))
@@ -103,7 +104,7 @@ impl Task {
             }
             "find-process" => session::find_process(fields),
             "restore-summaries" => config::restore_summaries(),
-            _ => Outcome::Unsupported,
+            _ => self.thread.disk.perform(&Effect::Other(extension)).unwrap_or(Outcome::Unsupported),
         }
     }
 

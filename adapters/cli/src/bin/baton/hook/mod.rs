@@ -58,7 +58,7 @@ fn answer() -> Result<Value> {
     let (mut for_model, mut for_user) = (Vec::new(), Vec::new());
     let is_asked_again = Cell::new(false);
     let mut perform = |effect| match effect {
-        Effect::Describe => Outcome::Described(situation.clone()),
+        Effect::Describe => session::described(&situation, &disk),
         Effect::Inject(plain) if can_inject => {
             for_model.push(plain.text);
             Outcome::Done

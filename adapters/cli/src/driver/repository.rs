@@ -1,0 +1,186 @@
+//! What a folder's git repository is, found without running git. `host-test/cases/rules.yaml` states the rule.
+
+use super::disk::{PROJECT_SETTINGS_BYTES, content, read_head};
+use baton_guest::wit::{Extension, Outcome, Pair, Plain};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+const ID_FILE: &str = "baton-id";
+const MAX_ID_CHARS: usize = 64;
+const LINE_BYTES: u64 = 4096;
+const CONFIG_BYTES: u64 = 65_536;
+
+/// Finds repositories for one user. A working folder is given by its real path.
+#[derive(Clone, Debug)]
+pub struct Repositories {
+    home: Option<PathBuf>,
+}
+
+struct Repository {
+    main_folder: PathBuf,
+    /// The folder with this checkout's `HEAD`.
+    own_folder: Option<PathBuf>,
+    /// Git's common folder, unless it may be another repository's.
+    git_folder: Option<PathBuf>,
+}
+
+impl Repositories {
+    pub fn with_home(home: Option<&Path>) -> Self {
+        Self { home: home.and_then(real_path) }
+    }
+
+    pub fn from_environment() -> Self {
+        Self::with_home(std::env::home_dir().as_deref())
+    }
+
+    /// The pair `repository`: the main folder, also from a worktree or a subfolder. None outside git.
+    pub fn main_folder(&self, folder: &Path) -> Option<PathBuf> {
+        Some(self.find(folder)?.main_folder)
+    }
+
+    /// The pairs for a situation's `extra`.
+    pub fn describe(&self, folder: &Path) -> Vec<Pair> {
+        let mut pairs = Vec::new();
+        let mut add = |name: &str, value: &str| pairs.push(Pair { name: name.into(), value: value.into() });
+        let repository = self.find(folder);
+        if let Some(Repository { main_folder, own_folder, git_folder }) = &repository {
+            let head = own_folder.as_ref().and_then(|own| read_line(&own.join("HEAD"))).unwrap_or_default();
+            add("repository", &main_folder.to_string_lossy());
+            add("branch", head.strip_prefix("ref: refs/heads/").unwrap_or_default());
+            if let Some(git_folder) = git_folder {
+                add("git-folder", &git_folder.to_string_lossy());
+                if let Some(id) = read_id(git_folder) {
+                    add("repository-id", &id);
+                }
+            }
+        }
+        let around_main = repository.iter().flat_map(|repository| repository.main_folder.ancestors());
+        let others = around_main.filter(|other| !folder.starts_with(other));
+        for enclosing in folder.ancestors().skip(1).chain(others) {
+            if let Some(text) = read_text(&enclosing.join(".baton.json"), PROJECT_SETTINGS_BYTES) {
+                add("enclosing-settings", &text);
+            }
+        }
+        pairs
+    }
+
+    /// Performs `read-repository-id` or `write-repository-id` for a session that works in `project`.
+    pub fn perform(&self, project: &Path, extension: &Extension) -> Option<Outcome> {
+        let field = |name: &str| {
+            let pair = extension.fields.iter().find(|pair| pair.name == name);
+            pair.map_or("", |pair| pair.value.as_str())
+        };
+        match extension.name.as_str() {
+            "read-repository-id" => Some(match self.id_of(Path::new(field("folder"))) {
+                Some(id) => content(id.into_bytes()),
+                None => Outcome::Missing,
+            }),
+            "write-repository-id" => Some(match self.write_id(project, field("id")) {
+                Ok(()) => Outcome::Done,
+                Err(error) => Outcome::Failed(Plain { text: error.to_string() }),
+            }),
+            _ => None,
+        }
+    }
+
+    /// A folder that is gone has no id, whatever repository lies around its place.
+    fn id_of(&self, folder: &Path) -> Option<String> {
+        if !folder.is_absolute() {
+            return None;
+        }
+        let folder = real_path(folder)?;
+        if holds_head(&folder) && !folder.join(".git").exists() {
+            return read_id(&folder);
+        }
+        read_id(&self.find(&folder)?.git_folder?)
+    }
+
+    fn write_id(&self, project: &Path, id: &str) -> io::Result<()> {
+        let is_hexadecimal = id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        if !is_hexadecimal || !(1..=MAX_ID_CHARS).contains(&id.len()) {
+            return Err(io::Error::other("not a repository's id"));
+        }
+        let git_folder = self.find(project).and_then(|repository| repository.git_folder);
+        let git_folder = git_folder.ok_or_else(|| io::Error::other("this session has no git folder"))?;
+        let mut draft = NamedTempFile::with_prefix_in(".", &git_folder)?;
+        writeln!(draft, "{id}")?;
+        draft.as_file().sync_data()?;
+        draft.persist(git_folder.join(ID_FILE))?;
+        Ok(())
+    }
+
+    fn find(&self, folder: &Path) -> Option<Repository> {
+        let top = folder.ancestors().find(|ancestor| ancestor.join(".git").exists())?;
+        // A repository of dotfiles would otherwise give all the user's other folders one memory.
+        if top != folder && self.home.as_deref() == Some(top) {
+            return None;
+        }
+        let entry = top.join(".git");
+        let own_folder = if entry.is_symlink() {
+            real_path(&entry)
+        } else if entry.is_dir() {
+            let (own_folder, git_folder) = (Some(entry.clone()), Some(entry));
+            return Some(Repository { main_folder: top.into(), own_folder, git_folder });
+        } else {
+            follow(top, ".git", "gitdir: ")
+        };
+        if let Some(common) = own_folder.as_deref().and_then(|own| common_folder_of_worktree(top, own)) {
+            let main_folder = if common.ends_with(".git") { common.parent()? } else { &common }.into();
+            return Some(Repository { main_folder, own_folder, git_folder: Some(common) });
+        }
+        let git_folder = own_folder.clone().filter(|own| may_belong_to(top, own));
+        Some(Repository { main_folder: top.into(), own_folder, git_folder })
+    }
+}
+
+/// A downloaded folder could name any repository, but only a real worktree is named by it in turn.
+fn common_folder_of_worktree(top: &Path, own: &Path) -> Option<PathBuf> {
+    let common = follow(own, "commondir", "")?;
+    let is_named_in_turn = follow(own, "gitdir", "")? == top.join(".git");
+    (is_named_in_turn && own.parent()? == common.join("worktrees")).then_some(common)
+}
+
+/// Git keeps no pointer back from a separate git folder, so this only rules out what is plainly another's.
+fn may_belong_to(top: &Path, git_folder: &Path) -> bool {
+    let is_of_a_worktree = git_folder
+        .ancestors()
+        .skip(1)
+        .any(|above| above.ends_with("worktrees") && above.parent().is_some_and(holds_head));
+    holds_head(git_folder) && !is_of_a_worktree && (git_folder.starts_with(top) || !is_bare(git_folder))
+}
+
+fn holds_head(folder: &Path) -> bool {
+    folder.join("HEAD").is_file()
+}
+
+fn is_bare(git_folder: &Path) -> bool {
+    let config = read_text(&git_folder.join("config"), CONFIG_BYTES).unwrap_or_default();
+    config.replace([' ', '\t'], "").to_ascii_lowercase().lines().any(|line| line.starts_with("bare=true"))
+}
+
+/// The real path of what a file in `folder` names after `prefix`.
+fn follow(folder: &Path, file: &str, prefix: &str) -> Option<PathBuf> {
+    real_path(&folder.join(read_line(&folder.join(file))?.strip_prefix(prefix)?))
+}
+
+/// A link could put the start of any of the user's files into the store.
+fn read_id(git_folder: &Path) -> Option<String> {
+    let path = git_folder.join(ID_FILE);
+    if path.is_symlink() { None } else { read_line(&path) }
+}
+
+/// Trimmed, and None if nothing is left.
+fn read_line(path: &Path) -> Option<String> {
+    let text = read_text(path, LINE_BYTES)?;
+    let line = text.trim_ascii();
+    (!line.is_empty()).then(|| line.into())
+}
+
+fn read_text(path: &Path, max_bytes: u64) -> Option<String> {
+    Some(String::from_utf8_lossy(&read_head(path, max_bytes).ok()?).into())
+}
+
+fn real_path(path: &Path) -> Option<PathBuf> {
+    dunce::canonicalize(path).ok()
+}
