@@ -9,6 +9,7 @@ from typing import Any
 from baton_hermes.driver import (
     Case,
     Driver,
+    Repositories,
     Store,
     count_tokens,
     read_project_settings,
@@ -56,6 +57,12 @@ def apply(rule: dict[str, Any]) -> object:
             return recall_line(arguments)
         case {"count-tokens": usage}:
             return count_tokens(**from_wire(usage))
+        case {"repository": {"home": home, "read-id": str(folder)}}:
+            return Repositories(Path(home)).read_id(folder)
+        case {"repository": {"folder": folder, "home": home, "write-id": str(new_id)}}:
+            return Repositories(Path(home)).write_id(Path(folder), new_id)
+        case {"repository": {"folder": folder, "home": home}}:
+            return Repositories(Path(home)).describe(Path(folder))
     return read_project_settings(Path(rule["project-settings"]))
 
 

@@ -7,13 +7,22 @@ import { Driver, type Host } from "../../adapters/driver/driver.ts";
 import type { Event } from "../../adapters/driver/event.ts";
 import { readProjectSettings } from "../../adapters/driver/files.ts";
 import { nodeFiles } from "../../adapters/driver/node-files.ts";
+import { Repositories } from "../../adapters/driver/repository.ts";
 import { countTokens, recallLine, storeFolder, type Usage } from "../../adapters/driver/rules.ts";
 import { Store, type StoreEffect } from "../../adapters/driver/store.ts";
+
+interface RepositoryRule {
+  folder: string;
+  home: string;
+  readId?: string;
+  writeId?: string;
+}
 
 type Rule =
   | { storeFolder: { chosen?: string; home: string } }
   | { recallLine: Record<string, unknown> }
   | { countTokens: Usage }
+  | { repository: RepositoryRule }
   | { projectSettings: string };
 
 const U64_FIELDS = ["now-ms", "next"];
@@ -70,7 +79,17 @@ async function apply(rule: Rule): Promise<unknown> {
   if ("storeFolder" in rule) return storeFolder(rule.storeFolder.chosen, rule.storeFolder.home);
   if ("recallLine" in rule) return recallLine(rule.recallLine);
   if ("countTokens" in rule) return countTokens(rule.countTokens);
+  if ("repository" in rule) return applyRepository(rule.repository);
   return readProjectSettings(nodeFiles, rule.projectSettings).catch(failure);
+}
+
+function applyRepository({ folder, home, readId, writeId }: RepositoryRule): Promise<unknown> {
+  const repositories = new Repositories(nodeFiles, home);
+  const outcomeOf = (effect: string, name: string, value: string) =>
+    repositories.perform(folder, { name: effect, fields: [{ name, value }] }).catch(failure);
+  if (readId !== undefined) return outcomeOf("read-repository-id", "folder", readId);
+  if (writeId !== undefined) return outcomeOf("write-repository-id", "id", writeId);
+  return repositories.describe(folder);
 }
 
 function failure(error: unknown): Outcome {

@@ -3,8 +3,8 @@
 use super::protocol::{Report, Request, Rule, write_line};
 use crate::wire;
 use anyhow::{Context, Result, bail};
-use baton_cli::{Disk, Event, Guest, Store, Usage, drive, recall_line, store_folder};
-use baton_guest::wit::{CommandEvent, Effect, Outcome, Step, TurnEvent, UsageEvent};
+use baton_cli::{Disk, Event, Guest, Repositories, Store, Usage, drive, recall_line, store_folder};
+use baton_guest::wit::{CommandEvent, Effect, Extension, Outcome, Pair, Step, TurnEvent, UsageEvent};
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Lines, PipeReader, PipeWriter};
@@ -72,6 +72,19 @@ impl Shim {
                 let disk = Disk { store: Store::at(&self.store), project, transcript: None };
                 let outcome = disk.perform(&Effect::ReadProjectSettings).unwrap_or(Outcome::Unsupported);
                 wire::encode("outcome", &outcome)
+            }
+            Rule::Repository { folder, home, read_id, write_id } => {
+                let repositories = Repositories::with_home(Some(&home));
+                let perform = |effect: &str, field: &str, value: String| {
+                    let fields = vec![Pair { name: field.into(), value }];
+                    let outcome = repositories.perform(&folder, &Extension { name: effect.into(), fields });
+                    wire::encode("outcome", &outcome.unwrap_or(Outcome::Unsupported))
+                };
+                match (read_id, write_id) {
+                    (Some(other), _) => perform("read-repository-id", "folder", other.display().to_string()),
+                    (_, Some(id)) => perform("write-repository-id", "id", id),
+                    _ => wire::encode("extra", &repositories.describe(&folder)),
+                }
             }
         };
         Ok(write_line(&mut self.reports, &Report::Applied(result))?)

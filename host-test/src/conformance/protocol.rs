@@ -38,6 +38,16 @@ pub enum Rule {
     },
     /// Perform `read-project-settings` in this folder.
     ProjectSettings(PathBuf),
+    /// Describe the repository of a working folder, or perform one of the two effects there.
+    #[serde(rename_all = "kebab-case")]
+    Repository {
+        folder: PathBuf,
+        home: PathBuf,
+        /// The field `folder` of a `read-repository-id`.
+        read_id: Option<PathBuf>,
+        /// The field `id` of a `write-repository-id`.
+        write_id: Option<String>,
+    },
 }
 
 #[derive(Debug, Deserialize, Serialize)]

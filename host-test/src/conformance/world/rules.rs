@@ -3,41 +3,79 @@
 use super::World;
 use crate::conformance::case::{File, Step};
 use crate::conformance::protocol::{Report, Request, Rule};
+use crate::conformance::template::{Variables, expand};
 use crate::wire;
 use anyhow::{Context, Result, bail, ensure};
-use baton_guest::wit::{Bulk, Content, Outcome};
-use serde_json::Value;
+use baton_guest::wit::{Bulk, Content, Outcome, Pair};
+use serde_json::{Value, json};
 use std::fs;
 #[cfg(unix)]
 use std::os::unix::fs::symlink;
 #[cfg(windows)]
 use std::os::windows::fs::symlink_file as symlink;
+use std::path::{MAIN_SEPARATOR, Path};
 
 impl World<'_> {
     pub(super) fn apply_rule(&mut self, session: &str, step: &Step) -> Result<()> {
+        if step.files.is_empty() && step.apply.is_none() {
+            return Ok(());
+        }
+        // The temporary folder may lie behind a link, and a working folder is given by its real path.
+        let scratch = dunce::canonicalize(self.scratch.path())?;
+        let variables = Variables::from([("scratch".into(), scratch.display().to_string())]);
         for (path, file) in &step.files {
-            let path = self.scratch.path().join(path);
+            let path = scratch.join(path);
             fs::create_dir_all(path.parent().context("a file needs a name")?)?;
             match file {
-                File::Text(text) => fs::write(path, text)?,
+                File::Text(text) => fs::write(path, expand(text, &variables)?)?,
                 File::Link { link } => symlink(link, path)?,
             }
         }
         let Some(mut rule) = step.apply.clone() else { return Ok(()) };
-        if let Rule::ProjectSettings(folder) = &mut rule {
-            *folder = self.scratch.path().join(&folder);
+        let folders = match &mut rule {
+            Rule::ProjectSettings(folder) => vec![folder],
+            Rule::Repository { folder, home, read_id, .. } => {
+                [folder, home].into_iter().chain(read_id).collect()
+            }
+            _ => Vec::new(),
+        };
+        for folder in folders {
+            *folder = scratch.join(&folder);
         }
         let process = self.process(session)?;
         process.send(&Request::Apply(rule.clone()))?;
-        let Report::Applied(mut result) = process.receive()? else {
+        let Report::Applied(result) = process.receive()? else {
             bail!("the driver did not report `applied`")
         };
-        if let Rule::ProjectSettings(_) = rule {
-            result = text_or_tag(result)?;
-        }
+        let result = match rule {
+            Rule::Repository { read_id: None, write_id: None, .. } => by_name(result, &scratch)?,
+            Rule::Repository { .. } | Rule::ProjectSettings(_) => text_or_tag(result)?,
+            _ => result,
+        };
         ensure!(result == step.gives, "expected {}, but the rule gave {result}", step.gives);
         Ok(())
     }
+}
+
+/// Pairs as a case writes them: paths from the scratch folder, and the settings in one list.
+fn by_name(pairs: Value, scratch: &Path) -> Result<Value> {
+    let (mut values, mut settings) = (json!({}), Vec::new());
+    for Pair { name, value } in wire::decode::<Vec<Pair>>("extra", pairs)? {
+        ensure!(values.get(&name).is_none(), "the rule gave `{name}` twice");
+        match name.as_str() {
+            "enclosing-settings" => settings.push(value),
+            "repository" | "git-folder" => {
+                // As text, since the guest compares them so.
+                let inside = value.strip_prefix(&format!("{}{MAIN_SEPARATOR}", scratch.display()));
+                values[name] = inside.unwrap_or(&value).replace(MAIN_SEPARATOR, "/").into();
+            }
+            _ => values[name] = value.into(),
+        }
+    }
+    if !settings.is_empty() {
+        values["enclosing-settings"] = settings.into();
+    }
+    Ok(values)
 }
 
 fn text_or_tag(outcome: Value) -> Result<Value> {
