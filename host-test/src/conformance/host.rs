@@ -22,6 +22,8 @@ pub struct Host {
     pub environment: BTreeMap<String, String>,
     /// The `extra` pairs of the WIT's `host`.
     pub facts: BTreeMap<String, String>,
+    /// The `extra` pairs of the WIT's `situation`.
+    pub extra: BTreeMap<String, String>,
     /// The text of `.baton.json`.
     pub project_settings: Option<String>,
     /// What the model answers to `ask-model`.
@@ -53,6 +55,7 @@ impl Default for Host {
             inject_limit: None,
             environment: BTreeMap::new(),
             facts: BTreeMap::new(),
+            extra: BTreeMap::new(),
             project_settings: None,
             note: String::new(),
             trigger_floor: 0,
@@ -72,6 +75,10 @@ impl Host {
             fields[name] = value.clone();
         }
         serde_json::from_value(fields).context("not a host")
+    }
+
+    pub fn git_folder(&self) -> Option<String> {
+        self.extra.get("git-folder").cloned()
     }
 
     pub fn lists(&self, ability: &str) -> bool {

@@ -164,7 +164,7 @@ impl Session {
             profile: self.profile(),
             reading: self.reading(),
             environment: pairs(&host.environment),
-            extra: Vec::new(),
+            extra: pairs(&host.extra),
         })
     }
 

@@ -1,6 +1,7 @@
 //! A simulated world of sessions, on a virtual clock, around one driver and one store.
 
 mod files;
+mod repositories;
 mod rules;
 mod tasks;
 
@@ -14,6 +15,7 @@ use super::template::{Variables, expand};
 use super::trace::Exchange;
 use crate::wire;
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use repositories::RepositoryIds;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -32,6 +34,7 @@ pub struct World<'a> {
     scratch: TempDir,
     host: Host,
     sessions: BTreeMap<String, Session>,
+    repository_ids: RepositoryIds,
     now_ms: u64,
     entropy: fastrand::Rng,
     variables: Variables,
@@ -45,12 +48,15 @@ pub struct World<'a> {
 impl<'a> World<'a> {
     pub fn new(suite: &'a Suite, driver: &'a mut Driver, host: &HostChanges) -> Result<Self> {
         driver.restart();
+        let (mut host, mut repository_ids) = (Host::default().with(host)?, RepositoryIds::default());
+        repository_ids.take_from(&mut host, &Variables::new())?;
         Ok(Self {
             trace: Vec::new(),
             suite,
             driver,
             scratch: tempfile::tempdir()?,
-            host: Host::default().with(host)?,
+            host,
+            repository_ids,
             sessions: BTreeMap::new(),
             now_ms: START_MS,
             entropy: fastrand::Rng::with_seed(0),
@@ -103,7 +109,8 @@ impl<'a> World<'a> {
     }
 
     fn step(&mut self, session: &str, step: &Step) -> Result<()> {
-        let host = self.session(session).host.with(&step.set)?;
+        let mut host = self.session(session).host.with(&step.set)?;
+        self.repository_ids.take_from(&mut host, &self.variables)?;
         self.session(session).host = host;
         let (start, outer_scripts) = (self.trace.len(), self.scripts.len());
         self.scripts.extend(step.script.iter().map(|scripted| (scripted.clone(), 0)));

@@ -178,8 +178,18 @@ impl World<'_> {
                 if let Effect::Inject(Plain { text }) = &effect {
                     task.injected_units += text.encode_utf16().count();
                 }
-                let now_ms = self.now_ms;
-                self.session(&task.session).perform(effect, now_ms)
+                let (now_ms, git_folder) = (self.now_ms, self.session(&task.session).host.git_folder());
+                let Some(git_folder) = git_folder else {
+                    return self.session(&task.session).perform(effect, now_ms);
+                };
+                if let Some(outcome) = self.repository_ids.perform(&git_folder, &effect) {
+                    return Ok(outcome);
+                }
+                let mut outcome = self.session(&task.session).perform(effect, now_ms)?;
+                if let Outcome::Described(situation) = &mut outcome {
+                    situation.extra.extend(self.repository_ids.pair(&git_folder));
+                }
+                Ok(outcome)
             }
         }
     }
