@@ -1,6 +1,7 @@
 use baton_host_test::conformance::shipped::{self, Runtime, built_component, repository};
 use baton_host_test::conformance::{Matrix, Suite, random_case};
 use clap::ValueEnum;
+use serde_json::json;
 use std::fs;
 use std::io::Write;
 use std::process::Command;
@@ -50,6 +51,31 @@ fn all_five_drivers_pass_every_case_and_agree_byte_for_byte() {
     write!(std::io::stdout(), "\n{matrix}").unwrap();
     assert!(matrix.failures.is_empty());
     assert_eq!(matrix.effects_not_seen(), [""; 0]);
+}
+
+#[test]
+fn every_case_holds_with_a_new_instance_after_every_event() {
+    let mut suite = suite();
+    suite.topics.insert("random".into(), (0..SEEDS).map(random_case).collect());
+
+    let matrix = Matrix::run(&suite, &mut [shipped::native().restarting()]);
+
+    assert!(matrix.failures.is_empty(), "{matrix}");
+}
+
+#[test]
+fn case_that_needs_one_process_must_fail_with_restarts_and_only_then() {
+    let failures = |reply: &str, driver| {
+        let steps = json!([{ "command": "help", "reply": reply }]);
+        let case = json!({ "name": "marked", "needs-one-process": "a reason", "steps": steps });
+        let topics = [("topic".into(), vec![serde_json::from_value(case).unwrap()])].into();
+        Matrix::run(&Suite { topics, routines: Default::default() }, &mut [driver]).failures.concat()
+    };
+
+    assert_eq!(failures("no such reply", shipped::native().restarting()), "");
+    assert!(failures("take", shipped::native().restarting()).contains("remove `needs-one-process"));
+    assert!(failures("no such reply", shipped::native()).contains("no such reply"));
+    assert_eq!(failures("take", shipped::native()), "");
 }
 
 #[test]

@@ -23,6 +23,9 @@ struct Arguments {
     /// How many random sequences to run
     #[arg(long, value_name = "COUNT", default_value_t = 20)]
     seeds: u64,
+    /// Make a new instance after every event
+    #[arg(long)]
+    restart: bool,
     /// Hold your own driver to the shared rules too. It must then answer `apply`
     #[arg(long)]
     rules: bool,
@@ -52,6 +55,9 @@ fn main() -> Result<ExitCode> {
             command.args(&arguments.driver[1..]).arg(&component);
             command
         }));
+    }
+    if arguments.restart {
+        drivers = drivers.into_iter().map(Driver::restarting).collect();
     }
 
     let matrix = Matrix::run(&suite, &mut drivers);

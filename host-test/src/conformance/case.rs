@@ -13,9 +13,11 @@ use std::path::Path;
 pub type HostChanges = Map<String, Value>;
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Case {
     pub name: String,
+    /// Why the case must fail on a driver that makes a new instance after every event.
+    pub needs_one_process: Option<String>,
     /// The host of every session.
     #[serde(default)]
     pub host: HostChanges,

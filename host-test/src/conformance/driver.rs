@@ -21,18 +21,35 @@ enum Launch {
 pub struct Driver {
     pub name: String,
     launch: Launch,
+    pub(super) restarts_after_events: bool,
     /// Kept from case to case, since some are slow to start.
     processes: Vec<Process>,
 }
 
 impl Driver {
     pub fn from_command(name: &str, command: impl Fn() -> Command + Send + 'static) -> Self {
-        Self { name: name.into(), launch: Launch::Command(Box::new(command)), processes: Vec::new() }
+        Self::new(name, Launch::Command(Box::new(command)))
     }
 
     /// The Rust driver. Its processes are threads, which share the compiled component.
     pub fn from_guest(name: &str, instantiate: Instantiate) -> Self {
-        Self { name: name.into(), launch: Launch::Thread(instantiate), processes: Vec::new() }
+        Self::new(name, Launch::Thread(instantiate))
+    }
+
+    fn new(name: &str, launch: Launch) -> Self {
+        Self { name: name.into(), launch, restarts_after_events: false, processes: Vec::new() }
+    }
+
+    /// Has it make a new instance after every event, as a host does that starts a process for each.
+    pub fn restarting(self) -> Self {
+        Self { restarts_after_events: true, ..self }
+    }
+
+    /// An event that comes while a task waits must leave that task its instance.
+    pub(super) fn end_event(&mut self) {
+        if self.restarts_after_events && self.processes.iter().all(|process| process.open_tasks == 0) {
+            self.restart();
+        }
     }
 
     /// Makes every process forget its instance, and turn to `store` at its next task.

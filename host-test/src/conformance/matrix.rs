@@ -5,7 +5,7 @@ use super::driver::Driver;
 use super::pattern::EFFECTS;
 use super::trace::{Exchange, difference};
 use super::world::World;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 use std::{fmt, thread};
 
@@ -88,9 +88,21 @@ impl Matrix {
 fn play_on_each(suite: &Suite, drivers: &mut [Driver], case: &Case) -> Vec<Result<Vec<Exchange>>> {
     thread::scope(|scope| {
         let runs: Vec<_> =
-            drivers.iter_mut().map(|driver| scope.spawn(|| World::play(suite, driver, case))).collect();
+            drivers.iter_mut().map(|driver| scope.spawn(|| play(suite, driver, case))).collect();
         runs.into_iter().map(|run| run.join().expect("the world does not panic")).collect()
     })
+}
+
+/// A failure that the case foretells counts as a pass, with no trace to compare.
+fn play(suite: &Suite, driver: &mut Driver, case: &Case) -> Result<Vec<Exchange>> {
+    let result = World::play(suite, driver, case);
+    match &case.needs_one_process {
+        Some(reason) if driver.restarts_after_events => match result {
+            Ok(_) => bail!("it passes with restarts, so remove `needs-one-process: {reason}`"),
+            Err(_) => Ok(Vec::new()),
+        },
+        _ => result,
+    }
 }
 
 impl fmt::Display for Matrix {

@@ -61,6 +61,7 @@ impl World<'_> {
                 }
             }
         }
+        self.driver.end_event();
         Ok(())
     }
 
