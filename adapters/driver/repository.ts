@@ -177,7 +177,7 @@ export class Repositories {
   async #readText(path: string, maxBytes: number): Promise<string | undefined> {
     if ((await this.#target(path))?.kind !== "file") return undefined;
     const bytes = await this.#files.read(path, 0, maxBytes).catch(() => undefined);
-    return bytes && new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+    return bytes && decode(bytes);
   }
 
   #entry(path: string): Promise<Stat | undefined> {
@@ -202,6 +202,13 @@ function slashed(path: string): string {
 function ancestors(folder: string): string[] {
   const parts = folder.split("/");
   return parts.map((_, dropped) => parts.slice(0, parts.length - dropped).join("/"));
+}
+
+/** Keeps a byte order mark. Claude Code 2.1.358 drops one that comes first, even with `ignoreBOM`. */
+function decode(bytes: Uint8Array): string {
+  const padded = new Uint8Array(bytes.length + 1);
+  padded.set(bytes, 1);
+  return new TextDecoder().decode(padded).slice(1);
 }
 
 function isWithin(path: string, folder: string): boolean {
