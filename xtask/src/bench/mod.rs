@@ -29,6 +29,9 @@ pub struct Options {
     /// Measure this part alone; may be repeated
     #[arg(long, value_name = "PART")]
     only: Vec<Part>,
+    /// How many sessions the part `store` imports
+    #[arg(long, value_name = "COUNT", default_value_t = 3000)]
+    sessions: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -40,6 +43,7 @@ enum Part {
     Recall,
     Chain,
     Hosts,
+    Store,
 }
 
 struct Bench<'a> {
@@ -77,7 +81,11 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
             Part::Hosts => {
                 // The hosts take long and print a table of their own. Their failure must not cost this one.
                 print_table(std::mem::take(&mut rows));
-                bench.hosts()?
+                bench.in_real_hosts("bench.py", &[])?
+            }
+            Part::Store => {
+                print_table(std::mem::take(&mut rows));
+                bench.in_real_hosts("bench_store.py", &["--sessions", &options.sessions.to_string()])?
             }
         }
     }
@@ -176,7 +184,7 @@ impl Bench<'_> {
         )?;
         let recall_in = |home: &str, bytes: u64| -> Result<Command> {
             let (store, write) =
-                (self.scratch.join(home).join("store/projects"), |file: &Path, number: u64| {
+                (self.scratch.join(home).join("store/repositories"), |file: &Path, number: u64| {
                     measure(
                         self.command(&self.baton, home)
                             .arg("write")
@@ -186,7 +194,7 @@ impl Bench<'_> {
                 });
             write(&oldest, 0)?;
             write(&self.small, 1)?;
-            for number in 2..=bytes.div_ceil(record_size(&store)?) {
+            for number in 2..=bytes.div_ceil(log_size(&store)?) {
                 write(&self.small, number)?;
             }
             let mut recall = self.command(&self.baton, home);
@@ -242,10 +250,10 @@ impl Bench<'_> {
         Ok(runs)
     }
 
-    fn hosts(&self) -> Result<()> {
+    fn in_real_hosts(&self, script: &str, arguments: &[&str]) -> Result<()> {
         crate::dist::run(self.shell)?;
         let python = tools::python(self.shell)?;
-        Ok(cmd!(self.shell, "{python} host-test/real-hosts/bench.py").run()?)
+        Ok(cmd!(self.shell, "{python} host-test/real-hosts/{script} {arguments...}").run()?)
     }
 
     fn parse_each_line(&self, transcript: &Path) -> Result<Command> {
@@ -269,8 +277,8 @@ impl Bench<'_> {
     }
 }
 
-fn record_size(folder: &Path) -> Result<u64> {
+fn log_size(folder: &Path) -> Result<u64> {
     let files = WalkDir::new(folder).into_iter().collect::<Result<Vec<_>, _>>()?;
-    let pieces = files.iter().filter(|file| file.file_name().to_string_lossy().starts_with("record-"));
+    let pieces = files.iter().filter(|file| file.file_name().to_string_lossy().starts_with("log"));
     pieces.map(|piece| Ok(piece.metadata()?.len())).sum()
 }
