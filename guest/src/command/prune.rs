@@ -10,7 +10,6 @@ use crate::host::problem::{Problem, Result};
 use crate::index::upkeep::{Effort, catch_up};
 use crate::session::Workspace;
 use crate::store::handoffs::HandoffId;
-use crate::store::repository::RepositoryName;
 use crate::store::session::{Access, SessionFolder};
 use crate::text::{count, one_line};
 use crate::upkeep::{expiry, pruning};
@@ -197,18 +196,7 @@ async fn repository(workspace: &Workspace, id: &str, consent: Consent) -> Result
         None => (id, consent),
     };
     let own = workspace.repository();
-    let repository = match id {
-        "" => own.clone(),
-        id => {
-            let named = own
-                .all()
-                .await?
-                .into_iter()
-                .find(|other| Some(&other.name) == RepositoryName::parse(id).as_ref());
-            named
-                .ok_or_else(|| Problem::new("no repository has that id: `baton sessions --all` lists them"))?
-        }
-    };
+    let repository = if id.is_empty() { own.clone() } else { own.with_id(id).await? };
     let holdings: Vec<Holding> =
         Holding::of(workspace.source(), repository.clone()).await?.into_iter().collect();
     consent.obtain(workspace, &holdings).await?;

@@ -2,6 +2,7 @@
 
 use crate::store::session::{Link, SessionName};
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 #[derive(Default)]
 pub struct Numbering {
@@ -26,12 +27,12 @@ impl Numbering {
         starts.sort_by_key(|(at_ms, ..)| *at_ms);
         for (_, session, start) in starts {
             let numbers = numbering.numbers.entry(session.clone()).or_default();
-            if !numbers.contains_key(&start.turn) {
+            if let Entry::Vacant(number) = numbers.entry(start.turn) {
                 // A turn with no prompt joins the one before it.
                 if start.has_prompt {
                     numbering.prompts.push((session.clone(), start.turn));
                 }
-                numbers.insert(start.turn, numbering.prompts.len() as u32);
+                number.insert(numbering.prompts.len() as u32);
             }
         }
         numbering

@@ -1,13 +1,10 @@
 //! Records a session as it goes, so that it can be searched or continued without a handoff.
 
 use super::upkeep;
-use crate::history::head::Head;
-use crate::history::{Fault, Log, Purpose, Reading, gaps, pruning};
+use crate::history::{Fault, Purpose, Reading, gaps, pruning};
 use crate::host::problem::Result;
 use crate::host::situation::{is_set, value_of};
 use crate::session::{Topic, Workspace};
-use crate::settings::{Setting, Source};
-use crate::store::session::Access;
 use crate::wit::{Audience, NoticeKind, Pair};
 use crate::wording::notices;
 
@@ -18,18 +15,7 @@ const CARD_MS: u64 = 30_000;
 
 /// Handles the moment `record`, with the fields that `wit/baton.wit` lists.
 pub async fn on_record(workspace: &Workspace, fields: &[Pair]) {
-    let has_more = match value_of(fields, "imported-at-ms") {
-        Some(changed_ms) => return on_import(workspace, changed_ms.parse().unwrap_or(0)).await,
-        None if workspace.situation.is_shell() && workspace.situation.transcript.is_none() => {
-            let outcome = upkeep::finish_in_shell(workspace).await;
-            if let Err(problem) = &outcome {
-                workspace.host.notify(NoticeKind::Failed, notices::not_upgraded(problem)).await;
-            }
-            outcome == Ok(true)
-        }
-        None => on_step(workspace, fields).await,
-    };
-    if has_more {
+    if on_step(workspace, fields).await {
         // A host that does not know this effect sends `record` again after its next step.
         _ = workspace.host.extension("record-again", Vec::new()).await;
     }
@@ -129,73 +115,6 @@ async fn record(workspace: &Workspace, is_working: bool, process: Option<&str>) 
     workspace.session.borrow().recorder.borrow_mut().has_closed_piece |= log.card.end.piece > first_piece;
     workspace.keep_log(log);
     Ok(has_more)
-}
-
-/// Records a past session to its end. With no transcript, it only says whether an import may run here.
-async fn on_import(workspace: &Workspace, changed_ms: u64) {
-    let (Workspace { settings, situation, .. }, host) = (workspace, &workspace.host);
-    let refusal = match &settings.store_problem {
-        Some(problem) => Some(notices::not_recorded(problem)),
-        // The file of one subfolder or worktree keeps only that one's sessions out.
-        None if settings.source(Setting::Remember) == Source::Project && situation.transcript.is_some() => {
-            None
-        }
-        None if !settings.records() => Some(notices::IMPORT_WHILE_OFF.into()),
-        None if situation.transcript.is_none() => None,
-        None => match import(workspace, changed_ms).await {
-            Ok(true) => host.extension("imported", Vec::new()).await.ok().and(None),
-            Ok(false) | Err(Fault::Transcript(_)) => None,
-            Err(Fault::Store(problem)) => Some(notices::not_recorded(&problem)),
-        },
-    };
-    if let Some(refusal) = refusal {
-        host.notify(NoticeKind::Failed, refusal).await;
-    }
-}
-
-/// Returns whether it added any text.
-async fn import(workspace: &Workspace, changed_ms: u64) -> Result<bool, Fault> {
-    let (source, own) = (workspace.source(), &workspace.own);
-    if !is_wanted(workspace, changed_ms).await.map_err(Fault::Store)? {
-        return Ok(false);
-    }
-    let has_expired = !own.is_retained().await.map_err(Fault::Store)?;
-    let mut reading = Reading::new(source, changed_ms).await.map_err(Fault::Store)?;
-    // A file that is no transcript, or cannot be read, does not stop the others.
-    let mut log = reading.shared_log(None, Purpose::Recording).await.map_err(Fault::Transcript)?;
-    while log.access.is_some() && log.has_more {
-        log.advance(&reading, crate::transcript::cursor::CHUNK_BYTES).await?;
-    }
-    let adds_text =
-        |log: &Log| log.access.is_some() && !log.ledger.is_empty() && (log.has_grown() || has_expired);
-    if !adds_text(&log) {
-        return Ok(false);
-    }
-    log.save(&reading).await.map_err(Fault::Store).map(|()| true)
-}
-
-/// An import leaves out what was pruned, what another repository holds, and what is on record to its end.
-async fn is_wanted(workspace: &Workspace, changed_ms: u64) -> Result<bool> {
-    let (source, own) = (workspace.source(), &workspace.own);
-    if pruning::is_pruned(source).await? {
-        return Ok(false);
-    }
-    if own.last_used_day().await?.is_none() {
-        for (name, _) in own.uses().await? {
-            let elsewhere =
-                Head::read(&own.repository.other(&name).session(&own.name), Access::Shared).await?;
-            if elsewhere.is_some() {
-                return Ok(false);
-            }
-        }
-    }
-    let Some(head) = Head::read(own, Access::Shared).await? else { return Ok(true) };
-    let (Some(place), true) = (head.place(), own.is_retained().await?) else { return Ok(true) };
-    match place.cursor.is_in(source.transcript()?) {
-        true => Ok(!place.cursor.is_at_end(source.host).await.unwrap_or(true)),
-        // Its host gives the same rows under another name.
-        false => Ok(changed_ms > head.card.saved_ms || head.card.is_working),
-    }
 }
 
 /// A script may show no notice, so the user is also told at their first interactive session.

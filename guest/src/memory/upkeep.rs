@@ -1,11 +1,15 @@
 //! Keeps the store in order, in steps whose size does not grow with it: migration, then expiry, then the index.
 
+use super::import;
 use crate::host::problem::Result;
+use crate::host::situation::value_of;
 use crate::index::upkeep::{self as index, Effort};
 use crate::migration::Migration;
 use crate::session::Workspace;
 use crate::store::lease::Lease;
 use crate::upkeep::expiry;
+use crate::wit::{NoticeKind, Pair};
+use crate::wording::notices;
 
 /// The next prompt may wait for the step that is under way, so steps are small and a turn has several.
 const MAX_STEPS_PER_TURN: u32 = 16;
@@ -72,14 +76,38 @@ pub async fn migrate_for_command(workspace: &Workspace) -> Result<bool> {
     migration.step(if workspace.situation.is_shell() { CHAINS_IN_A_SHELL } else { 4 * CHAINS_PER_STEP }).await
 }
 
-/// A large step towards a store that is migrated, and indexed in every repository. Returns whether more is to do.
-pub async fn finish_in_shell(workspace: &Workspace) -> Result<bool> {
-    if let Some(problem) = &workspace.settings.store_problem {
+/// Handles the moment `upkeep`, with the fields that `wit/baton.wit` lists.
+pub async fn on_upkeep(workspace: &Workspace, fields: &[Pair]) {
+    match large_step(workspace, fields).await {
+        Ok(true) => _ = workspace.host.extension("upkeep-again", Vec::new()).await,
+        Ok(false) => {}
+        Err(problem) => workspace.host.notify(NoticeKind::Failed, problem.to_string()).await,
+    }
+}
+
+/// Works towards a store that is migrated, and indexed in every repository. Returns whether more is to do.
+async fn large_step(workspace: &Workspace, fields: &[Pair]) -> Result<bool> {
+    let Workspace { settings, situation, .. } = workspace;
+    if let Some(problem) = &settings.store_problem {
         return Err(problem.clone());
     }
     if migrate_for_command(workspace).await? {
         return Ok(true);
     }
+    match value_of(fields, "purpose") {
+        Some("import") => return import::begin(workspace, value_of(fields, "from-repository")).await,
+        _ if index_all(workspace).await? => return Ok(true),
+        Some("install") if settings.records() => {
+            let text = notices::recording(&situation.host.store_path, settings.retained_days);
+            workspace.host.notify(NoticeKind::Info, text).await;
+        }
+        _ => {}
+    }
+    Ok(false)
+}
+
+/// Returns whether more is to do.
+async fn index_all(workspace: &Workspace) -> Result<bool> {
     for repository in workspace.repository().all().await? {
         let is_due = index::is_due(&repository).await?
             || (repository.name == workspace.repository().name && !repository.changes().await?.is_empty());

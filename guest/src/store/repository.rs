@@ -3,7 +3,7 @@
 use super::identity::Registration;
 use super::session::{SessionFolder, SessionName};
 use super::{Store, is_segment};
-use crate::host::problem::Result;
+use crate::host::problem::{Problem, Result};
 use crate::text::digest;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
@@ -85,6 +85,12 @@ impl Repository {
     pub async fn all(&self) -> Result<Vec<Self>> {
         let names = self.store.list("repositories").await?;
         Ok(names.iter().filter_map(|name| Some(self.other(&RepositoryName::parse(name)?))).collect())
+    }
+
+    /// The one that `sessions --all` lists under this id.
+    pub async fn with_id(&self, id: &str) -> Result<Self> {
+        let found = self.all().await?.into_iter().find(|other| other.name.0 == id);
+        found.ok_or_else(|| Problem::new("no repository has that id: `baton sessions --all` lists them"))
     }
 
     pub fn root(&self) -> String {

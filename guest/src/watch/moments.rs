@@ -3,7 +3,8 @@
 use super::{apply_settings, compaction, leave_sign, report_faults, show_status, trigger, weight};
 use crate::handoff::{self, AllowedRoutes, delivery, note, overflow, receipt};
 use crate::host::problem::Result;
-use crate::memory::{pins, recorder};
+use crate::host::situation::value_of;
+use crate::memory::{import, pins, recorder, upkeep};
 use crate::session::{Caller, Cause, Order, Topic, Workspace};
 use crate::store::marks::Mark;
 use crate::wit::{Ability, Audience, Moment, NoticeKind, Pair};
@@ -42,11 +43,18 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<
         }
         Moment::Other(extension) if extension.name == "record" => {
             let workspace = Workspace::open(caller).await?;
+            if let Some(changed_ms) = value_of(&extension.fields, "imported-at-ms") {
+                import::on_import(&workspace, changed_ms.parse().unwrap_or(0)).await;
+                return Ok(());
+            }
             // Work that was taken over, or handed to a new session, goes on without a prompt.
             if !workspace.situation.is_shell() {
                 leave_sign(&workspace).await;
             }
             recorder::on_record(&workspace, &extension.fields).await
+        }
+        Moment::Other(extension) if extension.name == "upkeep" => {
+            upkeep::on_upkeep(&Workspace::open(caller).await?, &extension.fields).await
         }
         Moment::Ended => _ = caller.sessions.borrow_mut().remove(&caller.stamp.session),
         Moment::Refused(_) | Moment::Renamed(_) | Moment::Other(_) => {}

@@ -230,10 +230,14 @@ pub fn predecessor(name: &str, sessions: usize) -> String {
 
 pub const STILL_UPGRADING: &str = "Some sessions are still in the store's earlier format, and were left out. `baton import` in a shell upgrades them all.";
 
-pub const IMPORT_WHILE_OFF: &str = "Nothing is imported while Baton or its `remember` setting is off.";
+pub const IMPORT_WHILE_OFF: &str = "nothing is imported while Baton or its `remember` setting is off";
 
-pub fn not_upgraded(cause: &Problem) -> String {
-    format!("Baton cannot bring its store up to date: {cause}.")
+pub fn moved(sessions: usize, pins: usize, left_behind: usize) -> String {
+    let moved = format!("Brought {} and {} here.", count(sessions, "session"), count(pins, "project pin"));
+    match left_behind {
+        0 => moved,
+        _ => format!("{moved} It keeps its part of {} that went on here.", count(left_behind, "session")),
+    }
 }
 
 pub fn not_linked(cause: &Problem) -> String {

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 pub enum Request {
     Verb(Invocation),
-    Import { json: bool },
+    Import { json: bool, repository: Option<String> },
     Install(install::Options),
     Uninstall(install::Options),
     Hook,
@@ -48,7 +48,10 @@ pub fn parse() -> Result<Request, clap::Error> {
             Some("notes") => codex::Role::Notes,
             _ => codex::Role::Tools,
         }),
-        Some(("import", options)) => Request::Import { json: options.get_flag("json") },
+        Some(("import", options)) => Request::Import {
+            json: options.get_flag("json"),
+            repository: options.get_one("repository").cloned(),
+        },
         Some(("install", options)) => Request::Install(install_options(options)),
         Some(("uninstall", options)) => Request::Uninstall(install_options(options)),
         Some(("completions", options)) => Request::Completions(*options.get_one("SHELL").expect("required")),
@@ -117,7 +120,13 @@ fn shell_commands() -> Vec<Command> {
         ),
         Command::new("uninstall").about("Take it out again, and keep the store").args(&in_hosts),
         Command::new("import")
-            .about("Record this repository's earlier sessions, from the hosts' own folders"),
+            .about("Record this repository's earlier sessions, from the hosts' own folders")
+            .arg(
+                Arg::new("repository")
+                    .long("repository")
+                    .value_name("ID")
+                    .help("First bring here the sessions and pins of an earlier clone"),
+            ),
         Command::new("hook")
             .about("Answer one of Claude Code's classic hooks, for versions without mods")
             .subcommand(Command::new("install").about("Add the hooks to its settings").arg(&dry_run))

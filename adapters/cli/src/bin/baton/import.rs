@@ -1,15 +1,20 @@
 //! `import`: has the guest record each earlier session of this repository.
 
-use crate::{print, progress, repository, session, transcripts};
+use crate::{print, progress, session, tell, transcripts, upkeep};
 use anyhow::{Result, bail};
-use baton_cli::{Disk, Event, drive, stamp};
+use baton_cli::{Disk, Event, Repositories, drive, stamp};
 use baton_guest::Policy;
 use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, TurnEvent};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub fn run(json: bool) -> Result<bool> {
+/// `earlier_clone` is the id of a repository whose memory is brought here first.
+pub fn run(json: bool, earlier_clone: Option<&str>) -> Result<bool> {
     let here = session::disk(Path::new("."))?;
+    let mut fields = vec![session::pair("purpose", "import")];
+    fields.extend(earlier_clone.map(|id| session::pair("from-repository", id)));
+    upkeep::run(&here, &fields)?.iter().for_each(|notice| tell(notice));
+
     let repository = repository_of(&here.project);
     let of_repository = |(changed, file): (SystemTime, PathBuf)| {
         let folder = transcripts::working_folder(&file)?;
@@ -32,6 +37,7 @@ pub fn run(json: bool) -> Result<bool> {
         })?);
         done_bytes += bytes;
     }
+    upkeep::run(&here, &[])?;
     bar.finish_and_clear();
     print(&match json {
         true => serde_json::json!({ "found": found.len(), "imported": imported }).to_string(),
@@ -44,7 +50,7 @@ pub fn run(json: bool) -> Result<bool> {
 }
 
 fn repository_of(folder: &Path) -> PathBuf {
-    repository::main_folder(folder).unwrap_or(folder.into())
+    Repositories::from_environment().main_folder(folder).unwrap_or(folder.into())
 }
 
 /// Returns whether the guest recorded it. `on_read` gets each position that is read from.

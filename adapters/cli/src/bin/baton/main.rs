@@ -10,10 +10,10 @@ mod import;
 mod install;
 mod opencode;
 mod progress;
-mod repository;
 mod session;
 mod shell;
 mod transcripts;
+mod upkeep;
 
 use anyhow::{Result, anyhow};
 use arguments::Request;
@@ -50,7 +50,9 @@ fn main() -> ExitCode {
 fn serve(request: Request) -> Result<bool> {
     match request {
         Request::Verb(invocation) => return shell::run(&invocation),
-        Request::Import { json } => return shell::reporting_errors(json, import::run(json)),
+        Request::Import { json, repository } => {
+            return shell::reporting_errors(json, import::run(json, repository.as_deref()));
+        }
         Request::Install(options) => {
             return shell::reporting_errors(options.json, install::install(&options));
         }

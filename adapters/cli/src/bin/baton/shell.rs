@@ -6,7 +6,7 @@ use crate::{adapters, homes, print, progress, session, tell, transcripts, write_
 use anyhow::{Context, Result, ensure};
 use baton_cli::{Event, StoredSession, drive, stamp};
 use baton_guest::Policy;
-use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Plain, ReplyStyle};
+use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Pair, Plain, ReplyStyle};
 use indicatif::ProgressBar;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -50,7 +50,7 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     let size = disk.transcript.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
     let bar = progress::bar("Reading", size);
     drive(&mut Policy::default(), Event::Command(event), |effect| match shown_in(&bar, effect) {
-        Effect::Describe => Outcome::Described(situation.clone()),
+        Effect::Describe => session::described(&situation, &disk),
         // Here a closed pipe is a failure, so that the guest gives its claim back.
         Effect::Inject(plain) => match write_lines(io::stdout(), &plain.text) {
             Ok(()) => Outcome::Done,
@@ -73,9 +73,20 @@ fn converse(invocation: &Invocation) -> Result<bool> {
             session::find_process(&extension.fields)
         }
         Effect::Other(extension) if extension.name == "restore-summaries" => config::restore_summaries(),
+        Effect::Other(extension) if extension.name == "confirm" => confirm(&extension.fields),
         other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
     })?;
     output_error.map_or(Ok(succeeded), Err).context("cannot write the output")
+}
+
+/// The end of the input is a no.
+fn confirm(fields: &[Pair]) -> Outcome {
+    let question = fields.iter().find(|field| field.name == "question").map_or("", |field| &field.value);
+    eprint!("{question} [y/N] ");
+    match io::stdin().lines().next() {
+        Some(Ok(answer)) if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) => Outcome::Done,
+        _ => Outcome::Missing,
+    }
 }
 
 /// Moves the bar on, or clears it before anything is printed.

@@ -41,6 +41,14 @@ pub fn facts() -> Vec<Pair> {
     })
 }
 
+/// Whether the host is on the `PATH`, and runs another version of Baton.
+pub fn is_outdated(host: Host) -> bool {
+    let facts = if host.program().is_some() { facts_of(host) } else { Vec::new() };
+    let fact = |name: &str| facts.iter().find(|fact| fact.name == format!("{name}:{}", host.name()));
+    fact("adapter").is_some_and(|state| state.value == "enabled")
+        && fact("baton").is_some_and(|version| version.value != env!("CARGO_PKG_VERSION"))
+}
+
 fn facts_of(host: Host) -> Vec<Pair> {
     let program = host.program().map(Program);
     let adapter = match host {

@@ -1,7 +1,6 @@
 //! The server `baton`: the recall tool, and the hooks that record.
 //!
-//! It lives as long as its thread is loaded. So each step reads only the new rows, where a process for each hook would
-//! read all since the last handoff.
+//! It lives as long as its thread is loaded. So a step costs no new process, and no reading of the session's ledger.
 
 use super::mcp::Server;
 use super::thread::Thread;

@@ -11,13 +11,14 @@ mod receipt;
 mod steps;
 
 use crate::hosts::Host;
-use crate::{print, tell};
+use crate::{adapters, print, session, tell, upkeep};
 use anyhow::{Context, Result, ensure};
+use baton_cli::Store;
 use installer::{Installer, Job};
 use packages::Package;
 use receipt::Receipt;
-use serde_json::json;
-use std::path::PathBuf;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 use steps::Steps;
 
 pub struct Options {
@@ -49,7 +50,15 @@ pub fn install(options: &Options) -> Result<bool> {
         !options.fresh_window || options.host == Some(Host::Codex),
         "--fresh-window is for `baton install codex`"
     );
-    in_each_host(options, |host, steps| {
+    let mut hosts = chosen_hosts(options)?;
+    // An older Baton cannot read the store once a newer one has used it.
+    hosts.extend(
+        Host::ALL
+            .iter()
+            .filter(|host| !hosts.contains(host) && adapters::is_outdated(**host))
+            .collect::<Vec<_>>(),
+    );
+    let reports = in_each_host(&hosts, options, |host, steps| {
         let installer = installer(host);
         let package = Package::named(installer.package())?;
         let mut job = job(host, steps, options)?;
@@ -74,12 +83,18 @@ pub fn install(options: &Options) -> Result<bool> {
         let next = remark?.unwrap_or_else(|| "Start it again, and try /baton.".into());
         let verb = if options.dry_run { "would be" } else { "is" };
         Ok(format!("Baton {verb} installed for {}. {next}", host.name()))
-    })
+    })?;
+    let remarks = match options.dry_run || reports.iter().all(has_failed) {
+        true => Ok(Vec::new()),
+        false => session::disk(Path::new("."))
+            .and_then(|disk| upkeep::run(&disk, &[session::pair("purpose", "install")])),
+    };
+    conclude(options, reports, remarks.map(|remarks| remarks.join("\n")))
 }
 
 /// Returns whether it succeeded in every host.
 pub fn uninstall(options: &Options) -> Result<bool> {
-    in_each_host(options, |host, steps| {
+    let reports = in_each_host(&chosen_hosts(options)?, options, |host, steps| {
         let job = job(host, steps, options)?;
         let Job { receipt, folder, .. } = &job;
         if !receipt.is_saved() {
@@ -93,8 +108,15 @@ pub fn uninstall(options: &Options) -> Result<bool> {
         steps.remove(folder)?;
         steps.remove(&receipt.file)?;
         let verb = if options.dry_run { "would be" } else { "is" };
-        Ok(format!("Baton {verb} uninstalled from {}. Its store of handoffs is kept.", host.name()))
-    })
+        Ok(format!("Baton {verb} uninstalled from {}.", host.name()))
+    })?;
+    let remark = Store::from_environment().map(|store| {
+        format!(
+            "What Baton has recorded stays in {}. `baton prune --store` erases it.",
+            store.root().display()
+        )
+    });
+    conclude(options, reports, remark)
 }
 
 fn job<'a>(host: Host, steps: &'a Steps, options: &'a Options) -> Result<Job<'a>> {
@@ -105,20 +127,26 @@ fn job<'a>(host: Host, steps: &'a Steps, options: &'a Options) -> Result<Job<'a>
     Ok(Job { program, folder: installer.folder(&receipt), receipt, steps, options })
 }
 
-/// A failure in one host does not stop the others. `work` returns its closing message.
-fn in_each_host(options: &Options, work: impl Fn(Host, &Steps) -> Result<String>) -> Result<bool> {
+fn chosen_hosts(options: &Options) -> Result<Vec<Host>> {
     let hosts = match options.host {
         Some(host) => vec![host],
         None => Host::ALL.iter().copied().filter(|host| host.program().is_some()).collect(),
     };
     let commands: Vec<_> = Host::ALL.iter().map(|host| host.command()).collect();
     ensure!(!hosts.is_empty(), "no host is on the PATH. Baton looked for {}", commands.join(", "));
+    Ok(hosts)
+}
 
-    let (mut reports, mut succeeded) = (Vec::new(), true);
-    for host in hosts {
+/// A failure in one host does not stop the others. `work` returns its closing message.
+fn in_each_host(
+    hosts: &[Host],
+    options: &Options,
+    work: impl Fn(Host, &Steps) -> Result<String>,
+) -> Result<Vec<Value>> {
+    let mut reports = Vec::new();
+    for &host in hosts {
         let steps = Steps::new(options.dry_run, options.json);
         let result = work(host, &steps).map_err(|error| format!("{error:#}"));
-        succeeded &= result.is_ok();
         match &result {
             _ if options.json => {}
             Ok(message) => print(message)?,
@@ -131,8 +159,25 @@ fn in_each_host(options: &Options, work: impl Fn(Host, &Steps) -> Result<String>
         }
         reports.push(report);
     }
-    if options.json {
-        print(&json!({ "hosts": reports, "dry_run": options.dry_run }).to_string())?;
+    Ok(reports)
+}
+
+fn has_failed(report: &Value) -> bool {
+    report.get("error").is_some()
+}
+
+/// Ends with what is to say of the store. Returns whether all succeeded.
+fn conclude(options: &Options, hosts: Vec<Value>, of_store: Result<String>) -> Result<bool> {
+    let succeeded = of_store.is_ok() && !hosts.iter().any(has_failed);
+    let of_store = of_store.map_err(|error| format!("{error:#}"));
+    match (of_store, options.json) {
+        (Ok(message), false) => print(&message)?,
+        (Err(cause), false) => tell(&format!("baton: the store: {cause}")),
+        (of_store, true) => {
+            let store =
+                of_store.map_or_else(|cause| json!({ "error": cause }), |text| json!({ "message": text }));
+            print(&json!({ "hosts": hosts, "dry_run": options.dry_run, "store": store }).to_string())?
+        }
     }
     Ok(succeeded)
 }
