@@ -1,11 +1,9 @@
 //! `baton import`.
 
-use crate::machine::{Machine, assert_has};
+use crate::machine::{Machine, assert_has, parse, succeeded};
 use crate::saved::{claude_code, pi, save};
 use serde_json::json;
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
 
 /// A repository with one session in its main folder, and a later one in a subfolder.
 fn with_two_sessions() -> Machine {
@@ -27,19 +25,6 @@ fn first_prompts(machine: &Machine) -> Vec<String> {
     sessions.map(|session| session["first_prompt"].as_str().unwrap().into()).collect()
 }
 
-fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let inside = |path: PathBuf| match path.is_dir() {
-        true => files(&path),
-        false => [(path.clone(), fs::read(path).unwrap())].into(),
-    };
-    paths.flat_map(inside).collect()
-}
-
-fn is_stored(machine: &Machine, word: &str) -> bool {
-    files(&machine.store()).values().any(|bytes| String::from_utf8_lossy(bytes).contains(word))
-}
-
 #[test]
 fn only_this_repositorys_sessions_are_recorded() {
     let machine = with_two_sessions();
@@ -59,18 +44,18 @@ fn only_this_repositorys_sessions_are_recorded() {
     assert_eq!(first_prompts(&machine), ["Price the tea.", "Price the soup."]);
     assert_has(&machine.ok(&["recall", "tea"]), "Price the tea.");
     assert_has(&machine.ok(&["take", "--from", "soup"]), "Price the soup.");
-    assert!(!is_stored(&machine, "okapi"));
+    assert!(!machine.has_stored("okapi"));
 }
 
 #[test]
 fn second_import_changes_nothing() {
     let machine = with_two_sessions();
     machine.ok(&["import"]);
-    let before = files(&machine.store());
+    let before = machine.stored();
 
     assert_eq!(machine.json(&["import"]), json!({ "found": 2, "imported": 0 }));
 
-    assert_eq!(files(&machine.store()), before);
+    assert_eq!(machine.stored(), before);
 }
 
 #[test]
@@ -96,13 +81,13 @@ fn session_that_has_gone_on_is_brought_up_to_date() {
 fn pruned_session_does_not_come_back() {
     let machine = with_two_sessions();
     machine.ok(&["import"]);
-    assert!(is_stored(&machine, "Price the soup."));
+    assert!(machine.has_stored("Price the soup."));
     machine.ok(&["prune", "--all"]);
 
     assert_eq!(machine.json(&["import"])["imported"], 0);
 
     assert_eq!(first_prompts(&machine), ["Price the tea."]);
-    assert!(!is_stored(&machine, "Price the soup."));
+    assert!(!machine.has_stored("Price the soup."));
 }
 
 #[test]
@@ -112,5 +97,42 @@ fn nothing_is_imported_while_remember_is_off() {
 
     assert_has(&machine.fails(&["import"]), "`remember` setting is off");
 
-    assert!(!is_stored(&machine, "Price the"));
+    assert!(!machine.has_stored("Price the"));
+}
+
+#[test]
+fn new_clone_gets_the_earlier_ones_memory_only_when_it_asks() {
+    let machine = with_two_sessions();
+    machine.ok(&["import"]);
+    machine.ok(&["pin", "--project", "Prices are in cents."]);
+    let earlier = machine.repository_id();
+    fs::remove_dir_all(machine.project.join(".git")).unwrap();
+    machine.file(".git/HEAD", "ref: refs/heads/main\n");
+
+    let plain = machine.baton(&["import", "--json"]).output().unwrap();
+    assert_has(&String::from_utf8_lossy(&plain.stderr), &format!("`baton import --repository {earlier}`"));
+    assert_eq!(parse(&succeeded(plain)), json!({ "found": 2, "imported": 0 }));
+    assert_eq!(first_prompts(&machine), [""; 0]);
+    assert!(!machine.ok(&["pin", "--project"]).contains("cents"));
+
+    let asked = machine.baton(&["import", "--repository", &earlier]).output().unwrap();
+    assert_has(&String::from_utf8_lossy(&asked.stderr), "Brought 2 sessions and 1 project pin here.");
+    succeeded(asked);
+    assert_eq!(first_prompts(&machine), ["Price the tea.", "Price the soup."]);
+    assert_has(&machine.ok(&["pin", "--project"]), "Prices are in cents.");
+    assert_has(&machine.ok(&["recall", "tea"]), "Price the tea.");
+    assert_ne!(machine.repository_id(), earlier);
+}
+
+#[test]
+fn id_that_names_no_other_repository_is_refused() {
+    let machine = with_two_sessions();
+    machine.ok(&["import"]);
+    let before = machine.stored();
+
+    assert_has(&machine.fails(&["import", "--repository", "absent"]), "`baton sessions --all`");
+    assert_has(&machine.fails(&["import", "--repository", "../settings"]), "no repository has that id");
+    assert_has(&machine.fails(&["import", "--repository", &machine.repository_id()]), "own id");
+
+    assert_eq!(machine.stored(), before);
 }

@@ -1,7 +1,8 @@
 //! A scratch home and project, in which `baton` runs with a bare environment.
 
 use serde_json::{Value, json};
-use std::fs;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -30,6 +31,25 @@ impl Machine {
 
     pub fn store(&self) -> PathBuf {
         self.home.join(".baton")
+    }
+
+    /// Every file of the store.
+    pub fn stored(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        files(&self.store())
+    }
+
+    pub fn has_stored(&self, words: &str) -> bool {
+        self.stored().values().any(|bytes| String::from_utf8_lossy(bytes).contains(words))
+    }
+
+    /// The id under which `sessions --all` lists the project. Only one repository may be listed at its path.
+    #[track_caller]
+    pub fn repository_id(&self) -> String {
+        let listed = self.json(&["sessions", "--all"]);
+        let all = listed["repositories"].as_array().unwrap().iter();
+        let here: Vec<_> = all.filter(|repository| repository["path"] == json!(self.project)).collect();
+        assert_eq!(here.len(), 1, "{listed}");
+        here[0]["repository"].as_str().unwrap().into()
     }
 
     pub fn command(&self, program: &str) -> Command {
@@ -83,13 +103,27 @@ impl Machine {
             "hook_event_name": event, "session_id": session, "transcript_path": transcript,
             "cwd": self.project, "trigger": "manual", "source": "compact",
         });
-        let mut input = tempfile::tempfile().unwrap();
-        write!(input, "{fields}").unwrap();
-        input.rewind().unwrap();
         let mut command = self.baton(&["hook"]);
-        command.env("CLAUDE_CODE_ENTRYPOINT", "cli").stdin(input);
+        command.env("CLAUDE_CODE_ENTRYPOINT", "cli").stdin(input(&fields.to_string()));
         command
     }
+}
+
+fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let inside = |path: PathBuf| match path.is_dir() {
+        true => files(&path),
+        false => [(path.clone(), fs::read(path).unwrap())].into(),
+    };
+    paths.flat_map(inside).collect()
+}
+
+/// For a command's stdin.
+pub fn input(text: &str) -> File {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(text.as_bytes()).unwrap();
+    file.rewind().unwrap();
+    file
 }
 
 pub fn neutral(prompt: &str) -> String {

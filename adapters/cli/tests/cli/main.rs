@@ -11,6 +11,7 @@ mod import;
 mod machine;
 mod newest;
 mod opencode;
+mod prune;
 mod rollouts;
 mod saved;
 mod sharing;

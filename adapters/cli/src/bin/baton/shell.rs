@@ -8,7 +8,7 @@ use baton_cli::{Event, StoredSession, drive, stamp};
 use baton_guest::Policy;
 use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Pair, Plain, ReplyStyle};
 use indicatif::ProgressBar;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 /// Returns whether the verb succeeded.
@@ -79,12 +79,20 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     output_error.map_or(Ok(succeeded), Err).context("cannot write the output")
 }
 
-/// The end of the input is a no.
+/// The end of the input is a no, and so is a question that cannot be shown.
 fn confirm(fields: &[Pair]) -> Outcome {
     let question = fields.iter().find(|field| field.name == "question").map_or("", |field| &field.value);
-    eprint!("{question} [y/N] ");
-    match io::stdin().lines().next() {
-        Some(Ok(answer)) if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) => Outcome::Done,
+    if write!(io::stderr(), "{question} [y/N] ").is_err() {
+        return Outcome::Missing;
+    }
+    let mut answer = String::new();
+    _ = io::stdin().read_line(&mut answer);
+    // Only a terminal's echo of Enter ends the question's line.
+    if !(io::stdin().is_terminal() && answer.ends_with('\n')) {
+        tell("\n");
+    }
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Outcome::Done,
         _ => Outcome::Missing,
     }
 }

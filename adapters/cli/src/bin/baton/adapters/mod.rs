@@ -41,12 +41,16 @@ pub fn facts() -> Vec<Pair> {
     })
 }
 
-/// Whether the host is on the `PATH`, and runs another version of Baton.
+/// Whether the host is on the `PATH`, and runs an older Baton.
 pub fn is_outdated(host: Host) -> bool {
     let facts = if host.program().is_some() { facts_of(host) } else { Vec::new() };
     let fact = |name: &str| facts.iter().find(|fact| fact.name == format!("{name}:{}", host.name()));
     fact("adapter").is_some_and(|state| state.value == "enabled")
-        && fact("baton").is_some_and(|version| version.value != env!("CARGO_PKG_VERSION"))
+        && fact("baton").is_some_and(|version| numbers(&version.value) < numbers(env!("CARGO_PKG_VERSION")))
+}
+
+fn numbers(version: &str) -> Vec<u32> {
+    version.split(['.', '-', '+']).map_while(|part| part.parse().ok()).collect()
 }
 
 fn facts_of(host: Host) -> Vec<Pair> {

@@ -110,12 +110,13 @@ pub fn uninstall(options: &Options) -> Result<bool> {
         let verb = if options.dry_run { "would be" } else { "is" };
         Ok(format!("Baton {verb} uninstalled from {}.", host.name()))
     })?;
-    let remark = Store::from_environment().map(|store| {
-        format!(
-            "What Baton has recorded stays in {}. `baton prune --store` erases it.",
-            store.root().display()
-        )
-    });
+    let remark = match reports.iter().all(has_failed) {
+        true => Ok(String::new()),
+        false => Store::from_environment().map(|store| {
+            let root = store.root().display();
+            format!("What Baton has recorded stays in {root}. `baton prune --store` erases it.")
+        }),
+    };
     conclude(options, reports, remark)
 }
 
