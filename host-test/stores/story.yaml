@@ -15,5 +15,6 @@ afterwards:
   - { command: doctor, reply: ^Nothing is wrong }
   - do: fill
     expect: [{ replace-context: Use tabs in Makefiles.*Never push to main.*Tidy up the tests }]
-    never: [{ read-transcript: { position: 0 } }]
+    # Only the opening, by which a session's copies are known, may be read again.
+    never: [{ read-transcript: { position: 0, max-bytes: { min: 16385 } } }, { replace-context: push to main.*push to main }]
   - { session: c, prompt: Where were we?, expect: [{ inject: [Keep the prices, 菜单已翻译] }] }

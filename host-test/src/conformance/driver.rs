@@ -12,6 +12,8 @@ use std::time::Duration;
 
 /// Long enough to compile a component, or to burn its fuel, on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(180);
+/// As a main thread has. The native guest needs over 2 MiB when it is not optimised.
+const STACK_BYTES: usize = 8 << 20;
 
 enum Launch {
     Thread(Instantiate),
@@ -89,7 +91,9 @@ impl Process {
         let child = match launch {
             Launch::Thread(instantiate) => {
                 let instantiate = instantiate.clone();
-                thread::spawn(|| Shim::serve(input, output, instantiate));
+                thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn(|| Shim::serve(input, output, instantiate))?;
                 None
             }
             Launch::Command(command) => {
