@@ -52,6 +52,7 @@
     - { row: { kind: compaction, text: Summary. }, turn: compacted, expect: [{ inject: okapi, times: 1 }] }
 
 - name: a brief follows the host's summary even after Baton stood down
+  needs-one-process: the phase holds that the context was just replaced
   steps:
     - do: work
     - { repeat: 4, do: [{ prompt: "Step ${n}." }, { agent: Done., usage: 154000, turn: finished }] }
@@ -59,6 +60,7 @@
     - { row: { kind: compaction, text: Summary. }, turn: compacted, expect: [{ inject: Never push to main }] }
 
 - name: a moved trigger that fires again too soon rests for four requests
+  needs-one-process: an instance counts the readings that it gets
   host: { abilities: [move-trigger], environment: { BATON_THRESHOLD: 80k } }
   steps:
     - do: [{ do: busy }, { turn: { compacting: { cause: threshold } }, never: [move-trigger] }]
@@ -80,6 +82,7 @@
     - { session: c, turn: { refused: { message: "The prompt exceeds the limit of 128000" } }, expect: [replace-context] }
 
 - name: a host that can put its compaction off is told whether a handoff would come instead
+  needs-one-process: an instance undoes only what it told the host itself
   host: { facts: { holds-compaction: "true" } }
   steps:
     - { do: work, expect: [{ other: { name: claim-compaction, fields: { "0": { value: "true" } } }, times: 1 }] }

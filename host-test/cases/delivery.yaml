@@ -6,7 +6,7 @@
     - { session: b, do: ask-in-vain }
     - { session: c, restart: true, do: ask-in-vain }
 
-- name: the session that took a handoff continues its chain
+- name: the session that took a handoff continues its writer's work
   steps:
     - do: park
     - { session: b, do: ask-and-receive }
@@ -111,7 +111,7 @@
       never: [{ reply|notify|inject|write-key: "push to main|row 812" }]
     - { session: b, do: ask-and-receive }
 
-- name: a gateway chat sees its own chain, and its neighbour does not
+- name: a gateway chat sees its own record, and its neighbour does not
   host: { audience: gateway }
   steps:
     - do: [{ do: work }, { do: fill }]

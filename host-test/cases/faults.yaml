@@ -39,10 +39,10 @@
 - name: a store written by a newer version is left alone, with a message
   steps:
     - do: park
-    - overwrite: { keys: ^format$, text: "2" }
+    - overwrite: { keys: ^format$, text: "3" }
       restart: true
       do:
-        - { session: b, do: [{ do: work }, { do: fill }], expect: [{ notify: newer, times: 1 }] }
+        - { session: b, do: [{ do: work }, { do: fill }], expect: [{ notify: newer }] }
         - { command: threshold 100k, refusal: newer }
         - { command: now, expect: [{ reply|notify: newer }] }
         - { command: pin Use tabs., refusal: newer }
@@ -50,3 +50,17 @@
         - { wait: 90d, command: prune, refusal: newer }
         - { command: doctor, expect: [{ reply: newer }] }
       never: [write-key|create-key|remove-key|replace-context|inject]
+
+- name: a store that cannot be written to is named once
+  needs-one-process: the store cannot keep that the user was told
+  steps:
+    - do: [{ do: busy }, { do: record }]
+    - script: [{ when: write-key|create-key, outcome: { failed: { text: No space left on device } } }]
+      do:
+        - { repeat: 3, do: [{ prompt: "Step ${n}." }, { do: record }], expect: [{ notify: No space left, times: 1 }] }
+        - do: [{ do: cross, repeat: 3 }, { turn: { compacting: { cause: threshold } } }]
+          expect: [{ notify: No space left, times: 1 }]
+    - overwrite: { keys: ^format$, text: "3" }
+      session: b
+      do: [{ do: work }, { do: fill }]
+      expect: [{ notify: newer, times: 1 }]

@@ -22,6 +22,7 @@
     - { command: status, reply: '\b20(k|,000)' }
 
 - name: an ordinary reading asks for no file
+  needs-one-process: a new instance must first read the settings
   steps:
     - do: work
     - { usage: 90000, expect: [show-status], only: [show-status] }
@@ -60,6 +61,7 @@
         - { wait: 20m, agent: "Part ${n} is done.", usage: 155000, turn: finished, expect: [replace-context] }
 
 - name: a reading of zero after an error reply is ignored
+  needs-one-process: the gauge holds the reading before it
   steps:
     - do: work
     - { usage: 130000, expect: [{ notify: { kind: warning } }] }
@@ -84,6 +86,7 @@
     - { set: { window: 200000, wall: 160000 }, usage: 155000, turn: finished, expect: [replace-context] }
 
 - name: a late reading of the old context gives no warning and no second handoff
+  needs-one-process: the phase holds that the context was just replaced
   steps:
     - { do: [{ do: work }, { do: fill }], expect: [replace-context] }
     - { usage: 155000, turn: finished, never: [notify|replace-context] }
@@ -91,6 +94,7 @@
     - { wait: 20m, do: fill, expect: [replace-context] }
 
 - name: a reading stuck at 96% gives one handoff, then a stop with the reason
+  needs-one-process: the phase holds that the context was just replaced
   steps:
     - do: work
     - repeat: 30
@@ -101,6 +105,7 @@
     - { command: status, reply: "still|again|already|free|loop" }
 
 - name: a stuck reading opens one session, not thousands
+  needs-one-process: the phase holds that the context was just replaced
   host: { abilities: [open-session, submit], environment: { BATON_TARGET: new-session } }
   steps:
     - { do: [{ do: busy }, { do: cross }], expect: [open-session] }
@@ -149,6 +154,7 @@
     - { usage: { estimated: 155000 }, turn: finished, expect: [replace-context] }
 
 - name: an estimate gains the overhead learned from earlier counts
+  needs-one-process: the gauge holds the overhead
   steps:
     - { prompt: Fix the importer., usage: { counted: 60000, estimated: 40000 } }
     - { agent: Done., usage: { estimated: 80000 } }

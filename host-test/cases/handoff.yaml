@@ -93,14 +93,14 @@
     - { usage: 131000, never: [notify] }
     - { do: fill, expect: [{ replace-context: [Use tabs in Makefiles, Never push to main] }] }
 
-- name: a chain is found under the new id after a restart
+- name: a handoff is found under the new id after a restart
   host: { audience: gateway }
   steps:
     - do: [{ do: work }, { do: fill }]
     - { set: { id: rotated }, turn: { renamed: { previous: a } } }
     - { restart: true, command: show, reply: Never push to main }
 
-- name: a chain survives the end of its session and of the process
+- name: a session's record and pins survive its end, and that of the process
   steps:
     - do: [{ do: work }, { command: pin Use tabs in Makefiles. }, { do: fill }, { turn: ended }]
     - { restart: true, wait: 2h, turn: started }
@@ -114,7 +114,7 @@
       expect: [{ replace-context: [Never push to main, not: "<baton-brief.*<baton-brief"] }]
       never: [{ read-transcript: { position: 0 } }]
 
-- name: a transcript that comes by row gives the same chain
+- name: a transcript that comes by row gives the same brief
   host: { by-row: true, max-chunk: 200 }
   steps:
     - do: [{ do: work }, { do: fill }]
@@ -127,12 +127,12 @@
     - { prompt: 不要修改数据库 👩‍🔬, agent: 好的。 }
     - { command: now, expect: [{ replace-context: 不要修改数据库 👩‍🔬 }] }
 
-- name: with a full disk the host compacts as usual, and the user is told once
+- name: with a full disk the host compacts as usual, and the user is told
   steps:
     - do: busy
     - script: [{ when: write-key|create-key, outcome: { failed: { text: No space left on device } } }]
       do: [{ do: cross, repeat: 3 }, { turn: { compacting: { cause: threshold } } }]
-      expect: [{ notify: [{ kind: failed }, No space left], times: 1 }]
+      expect: [{ notify: [{ kind: failed }, No space left] }]
       never: [replace-context, { notify: { kind: finished } }]
       context: ^Fix the importer
 

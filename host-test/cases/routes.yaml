@@ -55,7 +55,7 @@
     - { set: { name: claude-code, ignores-profile: true }, do: work }
     - { do: fill, expect: [open-session, { notify: /model large-model }] }
 
-- name: a chain goes on through new sessions
+- name: the rules, pins and record go on through new sessions
   host: *opens
   steps:
     - do: [{ do: work }, { command: pin Use tabs in Makefiles. }, { do: fill }]
@@ -76,6 +76,7 @@
       context: [^<baton-brief, export_unseen]
 
 - name: a new session that fails inside a turn is tried once, and the handoff comes when the turn ends
+  needs-one-process: the phase holds that this crossing has had its attempt
   host: { abilities: [open-session], environment: { BATON_TARGET: new-session } }
   steps:
     - do: busy
@@ -124,6 +125,7 @@
     - { session: b, command: take, expect: [{ inject: Never push to main }] }
 
 - name: with no route the handoff waits for the turn to end, and is parked once
+  needs-one-process: the phase holds that this crossing has had its attempt
   host: { abilities: [draft, inject] }
   steps:
     - do: busy
@@ -141,6 +143,7 @@
     - { do: fill, expect: [{ request-compaction: null, times: 1 }, { replace-context: null, times: 1 }] }
 
 - name: a requested compaction that comes later still carries the goal
+  needs-one-process: the request is a handoff in flight
   host: *requests
   steps:
     - do: work
@@ -152,6 +155,7 @@
       expect: [{ replace-context: ship the zip writer }]
 
 - name: a compaction that is requested and never comes is not requested at every step
+  needs-one-process: the request is a handoff in flight
   host: *requests
   steps:
     - do: busy
@@ -184,11 +188,12 @@
     - { usage: 97000, turn: finished, never: [request-compaction|replace-context] }
     - { restart: true, do: work, command: status, reply: '\b160(k|,000)' }
 
-- name: off puts the trigger back
+- name: off puts the trigger back, and clears the status line
+  needs-one-process: an instance undoes only what it told the host itself
   host: *moves
   steps:
     - { command: threshold 100k, do: work }
-    - { command: "off", expect: [{ move-trigger: { tokens: null } }] }
+    - { command: "off", expect: [{ move-trigger: { tokens: null } }, { show-status: ^$ }] }
     - { do: work, never: [{ move-trigger: { tokens: { not: null } } }] }
 
 - name: below the trigger's floor the handoff comes between turns, and the user is told so

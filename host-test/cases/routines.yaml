@@ -81,3 +81,18 @@ request-note:
 
 record:
   - turn: { other: { name: record, fields: [] } }
+
+# A recording, a project pin and a waiting handoff. Captures the id that the repository gets.
+leave-memory:
+  - do: [{ do: work }, { do: record }, { command: pin --project Use tabs in Makefiles. }, { command: write }]
+    expect: [{ other: { name: write-repository-id, fields: { "0": { value: "(?<id>.+)" } } } }]
+
+finds-no-memory:
+  - do: [{ prompt: Hello. }, { command: recall checksum_zebra }, { command: sessions }, { command: pin }, { command: take }]
+    never: [{ inject|reply|notify: "push to main|row 812|Fix the importer|Makefiles" }]
+
+# Leaves two recorded sessions here, and one in another repository.
+three-sessions:
+  - { session: a, do: [{ do: work }, { do: record }] }
+  - { session: b, user: Keep the prices., agent: I will., do: record }
+  - { session: far, set: { project: /projects/zoo }, user: Feed the okapi., agent: It is fed., do: record }

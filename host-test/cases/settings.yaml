@@ -71,7 +71,7 @@
 - name: off gives the host its own behaviour back entirely
   steps:
     - do: [{ session: b, do: park }, { do: work }]
-    - { command: "off", expect: [{ show-status: ^$ }] }
+    - command: "off"
     - { do: stays-out-of-the-way, never: [notify|write-key, { show-status: "." }] }
     - { session: c, do: ask-in-vain }
 
@@ -105,7 +105,7 @@
   host: { project-settings: "\ufeff{\r\n  \"threshold\": 100000\r\n}\r\n", bytes: true }
   steps: [{ do: hands-off-at-100k }]
 
-- name: a project's file sets only the threshold and the mode
+- name: a project's file sets the mode, but not the switch, the target or the note
   host:
     abilities: [replace-context, open-session, ask-model]
     project-settings: '{"enabled": "off", "target": "new-session", "note": "on", "mode": "pointer"}'
@@ -173,13 +173,13 @@
     - { command: threshold, reply: [auto, \.baton\.json is ignored] }
     - { command: mode, style: json, reply: [seed, \.baton\.json is ignored] }
 
-- name: budget auto deletes the saved value, and follows the wall within its bounds
+- name: budget auto replaces the saved value, and follows the wall within its bounds
   steps:
     - { command: budget 5000, style: json, reply: { json: { budget: { value: ^5000$, is_auto: false } } } }
     - command: budget auto
       style: json
-      reply: { json: { budget: { value: ^38400$, is_auto: true, source: default } } }
-      store: { not: budget }
+      reply: { json: { budget: { value: ^38400$, is_auto: true } } }
+      store: { not: "5000" }
     - { session: b, set: { wall: 16000 }, command: budget, reply: '\b8000' }
     - { session: c, set: { window: 1000000, wall: 967000 }, command: budget, reply: '\b60000' }
     - { session: d, set: { window: null, wall: null }, command: budget, reply: '\b24000' }

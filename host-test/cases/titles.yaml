@@ -1,4 +1,4 @@
-- name: a successor is titled after its parent, and numbered along the chain
+- name: a successor is titled after its parent, with the next number
   host: &opens { abilities: [open-session], environment: { BATON_TARGET: new-session } }
   steps:
     - { set: { title: Fix the importer }, do: work }
@@ -18,7 +18,7 @@
     - { do: work }
     - { command: now, expect: [{ open-session: { title: '\w\w.*2' } }] }
 
-- name: a number that belongs to the title is not taken for the chain's
+- name: a number that belongs to the title is not taken for the successor's
   host: *opens
   steps:
     - { set: { title: Upgrade to Postgres 16 }, do: work }

@@ -48,7 +48,7 @@
     - { command: replay --window 200000, reply: [warn, hand, compact, not: '\x1b'], store: ^$ }
     - { command: replay --window 200000, style: colour, reply: '\x1b\[' }
 
-- name: a pin leads every brief of its chain until it is unpinned
+- name: a pin leads every brief of its session until it is unpinned
   steps:
     - do: work
     - { command: 'pin Quote "every" field, 逗号 too.', reply: "." }
@@ -100,11 +100,11 @@
     - { user: Why does --turn 2 (.*) fail?, agent: It is no flag of ours., command: now }
     - { command: recall -- --turn 2 (.*), reply: Why does --turn }
 
-- name: recall searches every chain of the project, and no other project
+- name: recall searches every session of the project, and no other project
   steps:
     - do: [{ do: work }, { do: fill }]
     - { session: b, user: Translate the menu., agent: Translated., command: now }
-    - { session: b, command: recall checksum_zebra, reply: [row 812, another chain] }
+    - { session: b, command: recall checksum_zebra, reply: [row 812, other work] }
     - { session: shell, set: { id: "", name: shell, audience: shell }, command: recall checksum_zebra, reply: row 812 }
     - { session: shell, set: { project: /elsewhere/app }, command: recall checksum_zebra, never: [{ reply: row 812 }] }
 
@@ -127,7 +127,7 @@
 - name: log lists what happened, oldest handoffs included
   steps:
     - do: [{ do: work }, { usage: 130000 }, { do: fill }, { wait: 20m, command: now }]
-    - { restart: true, command: log, reply: ['\b155(k|,000)', "hand.*hand", chain] }
+    - { restart: true, command: log, reply: ['\b155(k|,000)', "hand.*hand", not: chain] }
 
 - name: log keeps the last 200 events
   steps:
@@ -135,7 +135,7 @@
     - { repeat: 210, do: [{ prompt: "Step ${n}.", agent: Done., command: write }] }
     - { command: log, reply: ['(\n[^\n]*park[^\n]*){150}'] }
 
-- name: prune erases a chain at once
+- name: prune erases a handoff's session at once
   steps:
     - do: work
     - { command: write, style: json, reply: { json: { id: "(?<id>.+)" } } }
@@ -143,13 +143,13 @@
     - { command: "prune ${id}", reply: ".", store: [Keep the prices, not: "push to main|checksum_zebra"] }
     - { session: c, do: ask-in-vain }
 
-- name: handoffs stay readable for 30 days after their chain was last used
+- name: handoffs stay readable for 30 days after their session was last used
   steps:
     - do: [{ do: work }, { do: fill }]
     - { session: b, wait: 29d, command: prune, store: checksum_zebra }
     - { session: b, wait: 2d, command: prune, store: { not: "push to main|checksum_zebra" } }
 
-- name: a live chain keeps its oldest handoff
+- name: a session in use keeps its oldest handoff
   steps:
     - do: [{ do: work }, { do: fill }]
     - { repeat: 3, wait: 20d, do: fill }
@@ -162,11 +162,13 @@
     - { session: b, wait: 90d, command: prune }
     - { session: b, command: take, expect: [{ inject: Never push to main }] }
 
-- name: old chains go without a command
+- name: old sessions go without a command, on the second day of use
   steps:
     - do: [{ do: work }, { do: fill }]
     - { session: b, wait: 40d, restart: true, prompt: Keep the prices., agent: I will. }
-    - { session: b, do: fill, store: [Keep the prices, not: checksum_zebra] }
+    - { session: b, do: fill, store: checksum_zebra }
+    - { session: b, command: recall checksum_zebra, never: [{ reply: row 812 }] }
+    - { session: b, wait: 1d, do: fill, store: [Keep the prices, not: checksum_zebra] }
 
 - name: doctor finds nothing wrong with a sound set-up
   steps: [{ usage: 20000, command: doctor, reply: { not: "/baton (on|threshold)" } }]
@@ -210,7 +212,7 @@
   steps:
     - command: help
       reply: [status, now, '\bon\b', '\boff\b', threshold, target, mode, budget, keep, note, receipt, review, write, take,
-              show, '\bpin', unpin, forget, recall, export, log, prune, doctor]
+              show, '\bpin', unpin, forget, recall, export, log, prune, doctor, sessions, remember, retain]
 
 - name: an unknown verb or flag is refused by name
   steps:

@@ -10,7 +10,7 @@
     note: Streaming was a dead end, since rows span lines.
   steps: [{ do: busy }, { do: cross, expect: [ask-model, replace-context] }]
 
-- name: the second of a chain, on command
+- name: the second of a session, on command
   steps: [{ do: work }, { do: fill }, { wait: 20m, prompt: Go on., agent: Done. }, { command: now, expect: [replace-context] }]
 
 - name: on overflow

@@ -209,7 +209,8 @@ impl<'a> World<'a> {
             self.call(&names, &Call::Usage)?;
         }
         if let Some(moment) = &step.turn {
-            self.call(&names, &Call::Turn(wire::variant(moment.clone())))?;
+            let moment = serde_json::from_str(&self.expand(&moment.to_string())?)?;
+            self.call(&names, &Call::Turn(wire::variant(moment)))?;
         }
         if let Some(line) = &step.command {
             let style = step.style.as_deref().unwrap_or("text").into();
