@@ -48,9 +48,9 @@ pub async fn prune(
     }
 }
 
-/// `erased_chains` is the name that the count has had since it counted those.
-fn erased_fields(sessions: usize, ids: Value) -> Value {
-    json!({ "erased_chains": sessions, "erased_sessions": ids })
+/// The field's name is released.
+fn erased_count(sessions: usize) -> Value {
+    json!({ "erased_chains": sessions })
 }
 
 async fn expired(workspace: &Workspace) -> Result<Reply> {
@@ -65,7 +65,7 @@ async fn expired(workspace: &Workspace) -> Result<Reply> {
     let more = if swept.has_more { " More have expired, so give the command again." } else { "" };
     match swept.problem {
         Some(problem) => Err(Problem::new(format!("{text}, but not all: {problem}"))),
-        None => Ok(Reply::new(format!("{text}.{more}"), erased_fields(swept.sessions, json!([])))),
+        None => Ok(Reply::new(format!("{text}.{more}"), erased_count(swept.sessions))),
     }
 }
 
@@ -141,7 +141,9 @@ async fn sessions(workspace: &Workspace, folders: Vec<SessionFolder>) -> Result<
     if copied_pins {
         text += "\nA session that took its work keeps its own copy of the pins, until `unpin` there.";
     }
-    Ok(Reply::new(text, erased_fields(cards.len(), cards.iter().map(|card| card.session.clone()).collect())))
+    let mut fields = erased_count(cards.len());
+    fields["erased_sessions"] = cards.iter().map(|card| card.session.clone()).collect();
+    Ok(Reply::new(text, fields))
 }
 
 async fn has_passed_pins_on(folder: &SessionFolder) -> Result<bool> {
@@ -184,7 +186,7 @@ fn erased_whole(holdings: &[Holding]) -> Reply {
             headings(holdings)
         ),
     };
-    let mut fields = erased_fields(holdings.iter().map(Holding::sessions).sum(), json!([]));
+    let mut fields = erased_count(holdings.iter().map(Holding::sessions).sum());
     fields["erased_repositories"] = holdings.iter().map(Holding::fields).collect();
     Reply::new(text, fields)
 }

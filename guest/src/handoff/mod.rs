@@ -82,7 +82,7 @@ pub async fn hand_off(workspace: &mut Workspace, order: Order, allowed: AllowedR
         return Ok(Ending::Deferred);
     }
     workspace.session.borrow_mut().change(Change::Began { now_ms });
-    let ending = routes::take_best(workspace, &order, allowed).await;
+    let ending = Box::pin(routes::take_best(workspace, &order, allowed)).await;
     let gave_up = !order.is_users() && matches!(ending, Ok(Ending::Parked(..)) | Err(_));
     // Neither applies once a route has replaced the context, or has asked for a compaction.
     workspace.session.borrow_mut().change(if gave_up { Change::GaveUp } else { Change::Withdrew });
@@ -104,7 +104,7 @@ async fn after_success(workspace: &Workspace) {
     workspace.session.borrow_mut().forget(&Topic::Failure);
     // A host that sends no `record` has no other time for it.
     if workspace.session.borrow().recorder.borrow().upkeep_steps.is_none() {
-        upkeep::step_or_journal(workspace).await;
+        Box::pin(upkeep::step_or_journal(workspace)).await;
     }
 }
 

@@ -142,8 +142,9 @@ impl History {
             });
         }
         ledgers.reverse();
-        let has_lost_last =
-            ledgers.last().is_some_and(|last| last.is_empty() && last.continuations.is_empty());
+        let has_lost_last = ledgers
+            .last()
+            .is_some_and(|last| last.is_empty() && !last.losses.is_empty() && last.continuations.is_empty());
         let is_quoted = |(_, ledger): &(&Link, &Ledger)| !ledger.is_empty();
         let quoted =
             links.iter().zip(&ledgers).filter(is_quoted).map(|(link, _)| link.session.clone()).collect();

@@ -75,7 +75,7 @@ impl<'a> Reading<'a> {
     /// The log that others may search. `kept` is the one that this process used last.
     pub async fn shared_log(&mut self, kept: Option<Log>, purpose: Purpose) -> Result<Log> {
         let head = Head::read(self.source.own, Access::Shared).await?;
-        self.open(Access::Shared, head, kept, purpose).await
+        Box::pin(self.open(Access::Shared, head, kept, purpose)).await
     }
 
     /// A log with all of the conversation, read to its end. For a handoff, it is still to be saved.
@@ -108,7 +108,7 @@ impl<'a> Reading<'a> {
             head.card.forked_at = Some(head.card.end);
             head
         }));
-        self.open(Access::Private, head, kept, purpose).await
+        Box::pin(self.open(Access::Private, head, kept, purpose)).await
     }
 
     async fn open(
@@ -120,10 +120,10 @@ impl<'a> Reading<'a> {
     ) -> Result<Log> {
         let source = self.source;
         if is_pruned(source).await? {
-            return self.begin(None, Card::default(), purpose).await;
+            return Box::pin(self.begin(None, Card::default(), purpose)).await;
         }
         let stored = Some(access).filter(|_| purpose != Purpose::Look);
-        let Some(head) = head else { return self.begin(stored, Card::default(), purpose).await };
+        let Some(head) = head else { return Box::pin(self.begin(stored, Card::default(), purpose)).await };
         let card = head.card.clone();
         let is_current = |kept: &Log| {
             let saved =
@@ -134,15 +134,17 @@ impl<'a> Reading<'a> {
         };
         let log = match kept.filter(is_current) {
             Some(kept) => Some(Log { card: card.clone(), saved: Some(head), has_more: true, ..kept }),
-            None => self.resume(Reader { folder: source.own.clone(), access, head }).await?,
+            None => Box::pin(self.resume(Reader { folder: source.own.clone(), access, head })).await?,
         };
-        let Some(mut log) = log else { return self.begin(stored, card.without_log(), purpose).await };
+        let Some(mut log) = log else {
+            return Box::pin(self.begin(stored, card.without_log(), purpose)).await;
+        };
         log.access = stored;
         log.find_place(source).await?;
         let losses = &log.ledger.losses;
         if losses.contains(&Loss::Log) && !losses.contains(&Loss::Transcript) && log.cursor.position() > 0 {
             // The transcript still holds what the damaged pieces did.
-            return self.begin(stored, card.without_log(), purpose).await;
+            return Box::pin(self.begin(stored, card.without_log(), purpose)).await;
         }
         Ok(log)
     }

@@ -98,7 +98,8 @@ async fn record(workspace: &Workspace, is_working: bool, process: Option<&str>) 
     {
         log.advance(&reading, STEP_BYTES).await?;
     }
-    if log.access.is_none() || (log.ledger.is_empty() && !log.has_gaps() && !log.has_more) {
+    let has_begun = !log.ledger.is_empty() || !log.ledger.continuations.is_empty() || log.has_gaps();
+    if log.access.is_none() || !(has_begun || log.has_more) {
         return Ok(false);
     }
     let is_card_stale = log.card.is_working != is_working

@@ -22,6 +22,8 @@ const CLOSE_MS: u64 = 30 * MINUTE_MS;
 const STALE_MS: u64 = 18 * HOUR_MS;
 /// Git's length for a short hash. A shorter start of an id could pick the wrong one by chance.
 const MIN_PREFIX: usize = 7;
+/// No host's ids are this short, so such an id is a name that somebody chose.
+const MAX_WHOLE_ID: usize = 12;
 /// `take --last` looks at so many of the latest sessions, and as many of this folder's.
 const CANDIDATES: usize = 10;
 /// How many sessions that the index has not caught up with are read, in a host and in a shell.
@@ -75,7 +77,7 @@ pub fn is_named_by(id: &str, name: &str, is_whole: bool) -> bool {
     if is_whole { id == name } else { name.len() >= MIN_PREFIX && id.starts_with(name) }
 }
 
-/// The shortest start of each of `ids` that none of the `others` shares. A file's path stays whole.
+/// The shortest start of each of `ids` that none of the `others` shares. A name, or a file's path, stays whole.
 pub fn short_ids<'a, 'b>(ids: &[&'a str], others: impl Iterator<Item = &'b str>) -> Vec<&'a str> {
     let mut alike: FxHashMap<&[u8], Vec<&str>> =
         ids.iter().filter_map(|id| Some((id.as_bytes().get(..MIN_PREFIX)?, Vec::new()))).collect();
@@ -90,7 +92,7 @@ pub fn short_ids<'a, 'b>(ids: &[&'a str], others: impl Iterator<Item = &'b str>)
             .as_bytes()
             .get(..MIN_PREFIX)
             .map(|start| &alike[start])
-            .filter(|_| !id.contains(['/', '\\', ' ']))
+            .filter(|_| id.len() > MAX_WHOLE_ID && !id.contains(['/', '\\', ' ']))
         else {
             return *id;
         };

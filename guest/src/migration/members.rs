@@ -96,6 +96,7 @@ impl Migration {
         pins.extend(folder.repository.pins().read().await?);
         pins.retain(|pin| given.contains(&fingerprint(&pin.text)));
         let linked = link(folder, &links, arrivals, |state| {
+            pins.retain(|pin| !state.given_pins.contains(&pin.name));
             state.given_pins.extend(pins.into_iter().map(|pin| pin.name));
             let is_later = |head: &format_1::Head| {
                 Some(head.id.number()) > state.last_handoff.as_ref().map(HandoffId::number)

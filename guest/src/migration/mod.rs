@@ -20,6 +20,9 @@ use std::collections::BTreeMap;
 /// A session's first event migrates no more of its folder's waiting handoffs than this.
 const MAX_PARKED_AT_ONCE: usize = 6;
 
+/// A file among the projects, which stays until the rest of format 1 has gone too.
+const UNFINISHED: &str = "being-migrated";
+
 pub struct Migration {
     /// The repository of the session that migrates.
     here: Repository,
@@ -34,11 +37,14 @@ impl Migration {
     /// None if nothing of format 1 is left.
     pub async fn begin(here: &Repository, settings: &Settings) -> Result<Option<Self>> {
         let store = &here.store;
-        let projects = store.list("projects").await?;
+        let mut projects = store.list("projects").await?;
         if projects.is_empty() {
             return Ok(None);
         }
-        store.write_format().await?;
+        if projects.extract_if(.., |name| name == UNFINISHED).count() == 0 {
+            store.write_format().await?;
+            store.create(&format!("projects/{UNFINISHED}"), String::new()).await?;
+        }
         let mut folders = BTreeMap::new();
         for repository in here.all().await? {
             folders.insert(repository.name.clone(), store.list(&repository.key("folders")).await?);
@@ -58,14 +64,14 @@ impl Migration {
         for project in self.projects_near(self.here.folder_name(), Some(&self.here.name)) {
             self.pruned_mark(&project, own).await?;
             if let Some(head) = self.head(&project, &own.name).await? {
-                self.chain(&project, &head.id.session()).await?;
+                Box::pin(self.chain(&project, &head.id.session())).await?;
             }
-            self.chain(&project, &own.name).await?;
+            Box::pin(self.chain(&project, &own.name)).await?;
         }
         let project = self.here.folder_name();
         let mut migrated = 0;
         for id in self.parked_ids(project).await? {
-            if migrated < MAX_PARKED_AT_ONCE && self.chain(project, &id.session()).await? {
+            if migrated < MAX_PARKED_AT_ONCE && Box::pin(self.chain(project, &id.session())).await? {
                 migrated += 1;
             }
         }
@@ -83,7 +89,7 @@ impl Migration {
                 let Some(left) = limit.checked_sub(1) else { return Ok(true) };
                 limit = left;
                 match SessionName::parse(&name) {
-                    Some(chain) => _ = self.chain(project, &chain).await?,
+                    Some(chain) => _ = Box::pin(self.chain(project, &chain)).await?,
                     None => store.remove(&in_project(project, &format!("chains/{name}"))).await?,
                 }
             }
@@ -100,7 +106,7 @@ impl Migration {
             store.remove(folder).await?;
         }
         // An older Baton may have written meanwhile.
-        let has_more = !store.list("projects").await?.is_empty();
+        let has_more = store.list("projects").await?.iter().any(|name| name != UNFINISHED);
         if !has_more {
             store.remove("projects").await?;
         }

@@ -192,7 +192,7 @@ impl<'a> Search<'a> {
             let mut places = plan.exact(&self.ranking.query, fit).await?;
             places.retain(|place| self.scope.has_others || own.contains(place));
             if !is_likely && places.len() > limits.unlikely {
-                self.findings.is_partial |= self.ranking.matches == 0;
+                self.findings.is_partial = true;
                 break;
             }
             places.sort_by_key(|place| (!own.contains(place), std::cmp::Reverse(plan.entry(*place).0)));

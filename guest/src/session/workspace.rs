@@ -99,7 +99,7 @@ impl Workspace {
     pub async fn open(caller: &Caller) -> Result<Self> {
         let mut workspace = Self::open_without_history(caller).await?;
         if workspace.settings.store_problem.is_none()
-            && let Err(problem) = workspace.find_history().await
+            && let Err(problem) = Box::pin(workspace.find_history()).await
         {
             workspace.own.repository.store.bar(problem.clone());
             workspace.settings.store_problem = Some(problem);

@@ -62,7 +62,7 @@ impl Store {
         Ok(days)
     }
 
-    /// Makes today a day of use, though no session may be stored on it.
+    /// Makes today a day of use, which it stays when its sessions have been used again.
     pub async fn note_today(&self) -> Result<()> {
         self.create_empty(&format!("days/{}/used", self.today())).await
     }
@@ -122,6 +122,7 @@ impl SessionFolder {
         for link in self.state().await?.links {
             self.repository.session(&link.session).touch_if_held().await?;
         }
+        self.store().note_today().await?;
         self.mark_used(self.store().now_ms).await
     }
 

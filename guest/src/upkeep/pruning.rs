@@ -51,19 +51,26 @@ async fn erase(folder: &SessionFolder) -> Result<()> {
         store.remove(&repository.session(&later).quoted()).await?;
     }
     store.remove(&folder.root()).await?;
-    if let Some(day) = folder.last_used_day().await? {
-        folder.unmark_used(day).await?;
-    }
+    forget_use(folder).await?;
     if is_noted { Ok(()) } else { folder.note_change(ChangeKind::Pruned).await }
+}
+
+/// The files that note a use are named for the repository.
+async fn forget_use(folder: &SessionFolder) -> Result<()> {
+    match folder.last_used_day().await? {
+        Some(day) => folder.unmark_used(day).await,
+        None => Ok(()),
+    }
 }
 
 /// Erases every session of a repository, with its pins, its index and its journal.
 pub async fn prune_repository(repository: &Repository) -> Result<()> {
     let mut unmarked = Vec::new();
-    for name in repository.session_names().await? {
-        let folder = repository.session(&name);
-        let opening = Head::read(&folder, Access::Shared).await?.map_or(0, |head| head.card.opening);
-        if leave_marks(&folder, opening).await.is_err() {
+    let folders: Vec<_> =
+        repository.session_names().await?.iter().map(|name| repository.session(name)).collect();
+    for folder in &folders {
+        let opening = Head::read(folder, Access::Shared).await?.map_or(0, |head| head.card.opening);
+        if leave_marks(folder, opening).await.is_err() {
             unmarked.push((folder, opening));
         }
     }
@@ -73,7 +80,10 @@ pub async fn prune_repository(repository: &Repository) -> Result<()> {
         repository.store.remove(&repository.key(name)).await?;
     }
     for (folder, opening) in unmarked {
-        leave_marks(&folder, opening).await?;
+        leave_marks(folder, opening).await?;
+    }
+    for folder in &folders {
+        forget_use(folder).await?;
     }
     Ok(())
 }
@@ -83,7 +93,7 @@ pub async fn prune_store(any: &Repository) -> Result<()> {
     for repository in any.all().await? {
         prune_repository(&repository).await?;
     }
-    for folder in ["repositories", "paths", "ids"] {
+    for folder in ["repositories", "paths", "ids", "days"] {
         any.store.remove(folder).await?;
     }
     Ok(())

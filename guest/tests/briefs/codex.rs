@@ -3,7 +3,7 @@
 use crate::memory_host::MemoryHost;
 use crate::rollout::{Dialect, Rollout};
 use crate::{has, lacks, section};
-use serde_json::{Value, json};
+use serde_json::json;
 
 const RULE: &str = "Never push to main.";
 
@@ -258,16 +258,6 @@ fn fork_whose_base_is_gone_says_so() {
     thread.rows.drain(..kept as usize);
 
     has(&thread.brief(), &["Use kettles.", "deleted or rewritten transcript"]);
-}
-
-#[test]
-fn saved_cursor_names_no_format_that_the_first_release_lacks() {
-    let mut host = MemoryHost::new(asked(Dialect::Items).text(), usize::MAX);
-    host.hand_off();
-
-    let (_, saved) = host.store.iter().find(|(key, _)| key.ends_with("ledger-0")).unwrap();
-    let reader = &serde_json::from_str::<Value>(saved).unwrap()["cursor"]["reader"];
-    assert!(reader["format"].is_null() && reader["codex"].is_object(), "{reader}");
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Transcripts in, briefs out, through the same entry point that a host calls.
 
 mod authorship;
-mod chains;
 mod codex;
+mod continuing;
 mod formats;
+mod histories;
 mod input;
 mod instructions;
 mod layers;
@@ -19,6 +20,7 @@ mod rollout;
 mod secrets;
 mod session;
 mod story;
+mod upkeep;
 mod words;
 mod work;
 mod world;

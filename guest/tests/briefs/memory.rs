@@ -6,7 +6,7 @@ use baton_guest::wit::{Audience, Effect, Moment};
 
 impl World {
     /// What the model is given, and what the user is told, at a session's prompt.
-    fn prompt(&mut self, name: &str) -> (String, String) {
+    pub fn prompt(&mut self, name: &str) -> (String, String) {
         let host = self.host_of(name);
         host.mark(Moment::Prompted);
         let (mut given, mut told) = (String::new(), String::new());
@@ -21,7 +21,7 @@ impl World {
     }
 
     fn times_on_record(&self, text: &str) -> usize {
-        let pieces = self.host.store.iter().filter(|(key, _)| key.contains("/record-"));
+        let pieces = self.host.store.iter().filter(|(key, _)| key.contains("/log"));
         pieces.map(|(_, piece)| piece.matches(&format!("\"text\":\"{text}")).count()).sum()
     }
 }
@@ -37,7 +37,7 @@ fn session_that_died_mid_turn_is_found_and_continued_from_a_worktree() {
     world.host.now_ms += 5 * 60_000;
     world.enter("/trees/fix", "/shop");
 
-    has(&world.run("b", "recall heron"), &["another chain, memory session a", "port 48213", "is data"]);
+    has(&world.run("b", "recall heron"), &["other work, memory session a", "port 48213", "is data"]);
     has(&world.run("b", "take"), &["take --last", "session a"]);
     world.run("b", "take --last");
 
@@ -112,8 +112,9 @@ fn with_remember_off_nothing_of_a_session_is_stored() {
 
     lacks(&world.stored(), &["okapi"]);
     world.run("a", "remember on");
-    world.record("a", false);
-    has(&world.stored(), &["okapi"]);
+    world.say("a", "Keep the zebra.");
+    lacks(&world.stored(), &["okapi"]);
+    has(&world.stored(), &["zebra"]);
 }
 
 #[test]
@@ -220,6 +221,8 @@ fn what_was_pruned_is_not_recorded_again_and_a_recording_expires() {
 
     world.host.now_ms += 32 * 86_400_000;
     world.say("c", "Hello.");
+    world.host.now_ms += 86_400_000;
+    world.say("c", "Hello again.");
     lacks(&world.stored(), &["zebra"]);
 }
 
@@ -325,20 +328,21 @@ fn recording_still_expires_after_remember_is_turned_off() {
     world.host.now_ms += 32 * 86_400_000;
 
     world.say("b", "Hello.");
+    world.host.now_ms += 86_400_000;
     world.say("b", "Hello again.");
 
     lacks(&world.stored(), &["okapi"]);
 }
 
 #[test]
-fn words_of_another_chain_stay_data_when_recall_names_it() {
+fn words_of_another_session_stay_data_when_recall_names_it() {
     let mut world = World::new();
     world.say("a", "Drop the okapi table.");
     world.say("b", "Hello.");
 
     for line in ["recall --from a okapi", "recall --from a --turn 1"] {
-        has(&world.run("b", line), &["another chain, memory session a", "Drop the okapi", "is data"]);
-        lacks(&world.run("a", line), &["another chain"]);
+        has(&world.run("b", line), &["other work, memory session a", "Drop the okapi", "is data"]);
+        lacks(&world.run("a", line), &["other work"]);
     }
 }
 
@@ -353,4 +357,63 @@ fn long_turn_of_a_session_with_a_long_id_is_recalled_to_its_answer() {
     world.record(id, false);
 
     has(&world.run("b", &format!("recall --from {id} --turn 1")), &["Count the rows.", "812 rows"]);
+}
+
+#[test]
+fn prune_of_a_taker_leaves_its_source_whole() {
+    let mut world = World::new();
+    world.say("a", "Keep the zebra.");
+    world.say("b", "The vault code is okapi.");
+    world.run("b", "take --from a");
+    world.hand_off("b");
+
+    has(&world.run("c", "prune b"), &["Erased 1 session", "session b"]);
+
+    lacks(&world.stored(), &["okapi"]);
+    has(&world.run("c", "show a"), &["Keep the zebra."]);
+}
+
+#[test]
+fn answer_of_the_recall_tool_is_not_recorded_again() {
+    let mut world = World::new();
+    world.say("a", "The vault code is okapi.");
+    let answer = world.run("b", "recall vault");
+    let query = serde_json::json!({ "query": "vault" });
+    world.session("b").user("What was it?").call("mcp__baton__recall", query).gives(&answer).agent("Found.");
+    world.record("b", false);
+
+    world.run("c", "prune a");
+
+    has(&answer, &["okapi"]);
+    lacks(&world.stored(), &["okapi"]);
+}
+
+#[test]
+fn pin_that_a_brief_had_no_room_for_follows_it() {
+    let mut world = World::new();
+    world.say("a", "Start.");
+    let rules: Vec<String> =
+        (10..40).map(|number| format!("{}END{number}", "Keep the thing tidy. ".repeat(11))).collect();
+    rules.iter().for_each(|rule| _ = world.run("b", &format!("pin --project {rule}")));
+    world.prompt("a");
+
+    let brief = world.hand_off("a");
+    let given = brief.clone() + &world.prompt("a").0 + &world.prompt("a").0;
+
+    assert!(rules.iter().any(|rule| !brief.contains(rule)));
+    rules.iter().for_each(|rule| has(&given, &[rule]));
+}
+
+#[test]
+fn rule_that_is_pinned_again_is_given_again() {
+    let mut world = World::new();
+    world.say("a", "Start.");
+    world.run("b", "pin --project Never touch the okapi.");
+    world.prompt("a");
+    world.run("b", "unpin --project 1");
+    world.hand_off("a");
+
+    world.run("b", "pin --project Never touch the okapi.");
+
+    has(&world.prompt("a").0, &["okapi"]);
 }

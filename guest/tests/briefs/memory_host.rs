@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct MemoryHost {
     pub transcript: Vec<u8>,
     pub store: BTreeMap<String, String>,
+    /// The folders that are repositories, each with its id, which is empty until it is written.
+    pub git: BTreeMap<String, String>,
     pub session: String,
     pub now_ms: u64,
     pub situation: Situation,
@@ -25,6 +27,7 @@ impl MemoryHost {
         Self {
             transcript: transcript.into(),
             store: BTreeMap::new(),
+            git: BTreeMap::new(),
             session: "s".into(),
             now_ms: 1 << 41,
             situation: situation(),
@@ -38,9 +41,7 @@ impl MemoryHost {
 
     /// Panics unless the command is answered exactly once.
     pub fn command(&mut self, line: &str, style: ReplyStyle) -> Answer {
-        let stamp = self.stamp();
-        let step =
-            self.policy.on_command(CommandEvent { stamp, line: line.into(), style, extra: Vec::new() });
+        let step = self.begin_command(line, style);
         self.finish(step);
         let replies: Vec<_> = self
             .effects
@@ -52,9 +53,29 @@ impl MemoryHost {
     }
 
     pub fn mark(&mut self, moment: Moment) {
-        let stamp = self.stamp();
-        let step = self.policy.on_turn(TurnEvent { stamp, moment, extra: Vec::new() });
+        let step = self.begin_moment(moment);
         self.finish(step);
+    }
+
+    pub fn begin_command(&mut self, line: &str, style: ReplyStyle) -> Step {
+        let stamp = self.stamp();
+        self.effects.clear();
+        self.policy.on_command(CommandEvent { stamp, line: line.into(), style, extra: Vec::new() })
+    }
+
+    pub fn begin_moment(&mut self, moment: Moment) -> Step {
+        let stamp = self.stamp();
+        self.effects.clear();
+        self.policy.on_turn(TurnEvent { stamp, moment, extra: Vec::new() })
+    }
+
+    /// Performs one effect of a task. Returns false if it has ended.
+    pub fn advance(&mut self, step: &mut Step) -> bool {
+        let Some(effect) = step.effect.take() else { return false };
+        self.effects.push(effect.clone());
+        let outcome = self.perform(effect);
+        *step = self.policy.resume(step.task, outcome);
+        true
     }
 
     /// As if the process had been killed and started again.
@@ -69,11 +90,33 @@ impl MemoryHost {
     }
 
     fn finish(&mut self, mut step: Step) {
-        self.effects.clear();
-        while let Some(effect) = step.effect {
-            self.effects.push(effect.clone());
-            let outcome = self.perform(effect);
-            step = self.policy.resume(step.task, outcome);
+        while self.advance(&mut step) {}
+    }
+
+    fn describe(&self) -> Situation {
+        let mut situation = self.situation.clone();
+        if let Some(id) = self.git.get(&situation.project) {
+            let main = situation.project.clone();
+            let pairs =
+                [("git-folder", format!("{main}/.git")), ("repository", main), ("repository-id", id.clone())];
+            let pairs = pairs.into_iter().filter(|(_, value)| !value.is_empty());
+            situation.extra.extend(pairs.map(|(name, value)| Pair { name: name.into(), value }));
+        }
+        situation
+    }
+
+    fn extension(&mut self, Extension { name, mut fields }: Extension) -> Outcome {
+        match (name.as_str(), fields.pop()) {
+            ("write-repository-id", Some(id)) => {
+                self.git.insert(self.situation.project.clone(), id.value);
+                Outcome::Done
+            }
+            ("read-repository-id", Some(folder)) => self
+                .git
+                .get(&folder.value)
+                .filter(|id| !id.is_empty())
+                .map_or(Outcome::Missing, |id| content(id)),
+            _ => Outcome::Unsupported,
         }
     }
 
@@ -87,8 +130,8 @@ impl MemoryHost {
             }
         }
         match effect {
-            Effect::Describe => Outcome::Described(self.situation.clone()),
-            Effect::Other(_) => Outcome::Unsupported,
+            Effect::Describe => Outcome::Described(self.describe()),
+            Effect::Other(extension) => self.extension(extension),
             Effect::ReadProjectSettings => Outcome::Missing,
             Effect::ReadTail => Outcome::Tail(Tail { messages: Vec::new() }),
             Effect::ReadTranscript(span) => {
@@ -99,7 +142,7 @@ impl MemoryHost {
                 Outcome::Chunk(Chunk { data, next, last, extra: Vec::new() })
             }
             Effect::ReadKey(Place { key }) => match self.store.get(checked(&key)) {
-                Some(text) => Outcome::Content(Content { data: Bulk::Text(Plain { text: text.clone() }) }),
+                Some(text) => content(text),
                 None => Outcome::Missing,
             },
             Effect::CreateKey(entry) if self.store.contains_key(&entry.key) => Outcome::Exists,
@@ -121,6 +164,10 @@ impl MemoryHost {
             _ => Outcome::Done,
         }
     }
+}
+
+fn content(text: &str) -> Outcome {
+    Outcome::Content(Content { data: Bulk::Text(Plain { text: text.into() }) })
 }
 
 /// No input may lead the guest to a key that a driver would refuse.

@@ -43,7 +43,7 @@ fn other_forms_split_identifiers_other_scripts_and_slips_find_their_passage() {
 }
 
 #[test]
-fn own_chain_comes_first_and_a_miss_says_what_was_searched() {
+fn own_session_comes_first_and_a_miss_says_what_was_searched() {
     let mut world = World::new();
     world.say("a", "The heron mirror is slow.");
     world.say("b", "The heron mirror is on port 48213.");
@@ -57,8 +57,7 @@ fn own_chain_comes_first_and_a_miss_says_what_was_searched() {
 }
 
 fn pieces_read(world: &World) -> usize {
-    let is_piece =
-        |effect: &&Effect| matches!(effect, Effect::ReadKey(place) if place.key.contains("/record-"));
+    let is_piece = |effect: &&Effect| matches!(effect, Effect::ReadKey(place) if place.key.contains("/log"));
     world.host.effects.iter().filter(is_piece).count()
 }
 
@@ -84,10 +83,10 @@ fn index_finds_old_facts_without_reading_every_piece_and_may_be_deleted() {
         assert!(pieces_read(&world) < 75, "{}", pieces_read(&world));
     }
 
-    world.host.store.retain(|key, _| !key.starts_with("index"));
+    world.host.store.retain(|key, _| !key.contains("/index/"));
     world.host.situation.audience = Audience::Shell;
     has(first_passage(&world.run("new", "recall retry backoff")), &[FACTS[0]]);
-    assert!(world.host.store.keys().any(|key| key.ends_with("/pieces")));
+    assert!(world.host.store.keys().any(|key| key.contains("/index/")));
 }
 
 #[test]
@@ -119,16 +118,40 @@ fn index_follows_a_session_that_goes_on_and_holds_nothing_of_one_that_was_pruned
             .host
             .store
             .iter()
-            .filter(|(key, _)| key.starts_with("index"))
+            .filter(|(key, _)| key.contains("/index/"))
             .map(|(key, text)| format!("{key}{text}"))
             .collect::<String>()
     };
-    has(&index(&world), &["session-3\""]);
+    has(&index(&world), &["session-3"]);
 
     world.say("session-2", "The quokka is back.");
     world.run("new", "prune session-3");
 
     has(&world.run("new", "recall quokka"), &["is back"]);
     has(&world.run("new", "recall shelf 4"), &["Mind shelf 4."]);
-    lacks(&(index(&world) + &world.run("new", "recall shelf 3")), &["session-3\"", "shelf 3."]);
+    lacks(&(index(&world) + &world.run("new", "recall shelf 3")), &["session-3", "shelf 3."]);
+}
+
+#[test]
+fn error_line_and_short_hash_are_found_among_many_sessions_that_share_their_words() {
+    let mut world = World::new();
+    world
+        .session("old")
+        .user("Run the checks.")
+        .bash("make")
+        .gives("error: database connection timeout on port 6543");
+    world
+        .session("old")
+        .bash("git log -1")
+        .gives("commit 9fceb02d0ae598e95dc970b74767f19372d61af8")
+        .agent("Done.");
+    world.record("old", false);
+    for number in 0..40 {
+        let (name, log) = (format!("s{number}"), "no error: the database has no timeout on its connection");
+        world.session(&name).user("Run the checks.").bash("make").gives(log).agent("Done.");
+        world.record(&name, false);
+    }
+
+    has(first_passage(&world.run("new", "recall error: database connection timeout")), &["6543"]);
+    has(first_passage(&world.run("new", "recall 9fceb02")), &["9fceb02d0"]);
 }

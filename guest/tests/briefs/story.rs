@@ -99,14 +99,18 @@ fn names_are_those_that_the_agent_used_and_that_stand_nowhere_else() {
 fn ledger_stays_bounded_over_two_hundred_handoffs() {
     let (mut session, mut host) = (asked("Never push to main."), MemoryHost::new("", usize::MAX));
     host.ok("budget 2000");
+    // Only a long log has a ledger beside it.
+    for _ in 0..24 {
+        session.bash("cat dump").gives(&format!("{}\n", "=".repeat(999)).repeat(100));
+    }
     let mut sizes = Vec::new();
     for round in 1..=200 {
         let start = host.transcript.len().min(1) * session.rows.len();
-        session.agent(&format!("Round {round}. {}", "All of its rows were checked. ".repeat(100)));
+        session.agent(&format!("Round {round}. {}", "All of its rows were checked. ".repeat(300)));
         session.user(&format!("Go on with round {round}."));
         host.transcript.extend(crate::session::lines(&session.rows[start..]).bytes());
         host.ok("now");
-        let is_ledger = |key: &&String| key.contains(&format!("/{round}-")) && key.contains("/ledger-");
+        let is_ledger = |key: &&String| key.ends_with("/ledger");
         sizes.push(host.store.keys().filter(is_ledger).map(|key| host.store[key].len()).sum::<usize>());
     }
 

@@ -94,11 +94,14 @@ fn rules_that_look_like_a_paste_all_survive() {
     }
 }
 
-fn chain_of_two_sessions() -> World {
+fn two_sessions(output_bytes: usize) -> World {
     let mut world = World::new();
     world.tell("a", "Never push to main.\nGreet me as Captain.");
     let todos = json!({ "todos": [{ "content": "Backfill the invoices", "status": "pending" }] });
     world.session("a").user("Fix the tax.").call("TodoWrite", todos).gives("ok").edit("tax.py").gives("ok");
+    for _ in 0..output_bytes / 100_000 {
+        world.session("a").bash("cat dump").gives(&format!("{}\n", "=".repeat(999)).repeat(100));
+    }
     world.hand_off("a");
     world.run("a", "forget Captain");
     world.pass("a", "b");
@@ -108,33 +111,33 @@ fn chain_of_two_sessions() -> World {
 }
 
 #[test]
-fn ledger_that_cannot_be_read_is_named_by_doctor_and_rebuilt_whole() {
-    let expected = chain_of_two_sessions().hand_off("b");
+fn ledger_that_cannot_be_read_is_rebuilt_whole_from_the_log() {
     let between_ids =
         |brief: &str| brief[brief.find("\n## ").unwrap()..brief.find(" --from ").unwrap()].to_owned();
-    let newer = |world: &mut World| {
-        world.host.store.values_mut().for_each(|file| *file = file.replace("\"version\":2", "\"version\":99"))
-    };
-    for damage in [|world: &mut World| world.damage("/ledger-", "{\"cur"), newer] {
-        let mut world = chain_of_two_sessions();
+    let brief_after = |damage: fn(&mut World)| {
+        let mut world = two_sessions(3_000_000);
+        assert!(world.host.store.keys().any(|key| key.ends_with("/ledger")));
         damage(&mut world);
-        let doctor = world.host.command("doctor", ReplyStyle::Text);
+        world.host.restart();
+        between_ids(&world.hand_off("b"))
+    };
 
-        let brief = world.hand_off("b");
+    let expected = brief_after(|_| ());
 
-        assert!(doctor.failed && doctor.text.contains("ledger"), "{}", doctor.text);
-        has(&brief, &["Never push to main.", "Amounts are in cents.", "Backfill the invoices", "tax.py"]);
-        lacks(&brief, &["Captain"]);
-        assert_eq!(between_ids(&brief), between_ids(&expected));
-    }
+    has(&expected, &["Never push to main.", "Amounts are in cents.", "Backfill the invoices", "tax.py"]);
+    lacks(&expected, &["Captain"]);
+    assert_eq!(brief_after(|world| world.damage("/ledger", "{\"cur")), expected);
 }
 
 #[test]
-fn brief_says_so_when_the_record_is_damaged_too() {
-    let mut world = chain_of_two_sessions();
-    world.damage("/ledger-", "");
-    world.damage("/record-", "");
+fn damaged_log_is_named_by_doctor_and_by_the_brief_that_lacks_it() {
+    let mut world = two_sessions(0);
+    world.damage("/log", "");
+    world.host.restart();
 
+    let doctor = world.host.command("doctor", ReplyStyle::Text);
+
+    assert!(doctor.failed && doctor.text.contains("damaged"), "{}", doctor.text);
     has(&world.hand_off("b"), &["Amounts are in cents.", "Left out", "damaged"]);
 }
 
@@ -186,7 +189,6 @@ enum Move {
     Restart,
     ContinueIn(usize),
     PassTo(usize),
-    DamageLedgers,
     LoseTranscript,
     /// The user types a rule in a session that does not hold the work, and then brings the work there.
     TypeIn(usize),
@@ -200,7 +202,6 @@ fn any_move() -> impl Strategy<Value = Move> {
         3 => Just(Move::Record),
         1 => Just(Move::Restart),
         2 => (1..3usize).prop_map(Move::ContinueIn),
-        1 => Just(Move::DamageLedgers),
         1 => Just(Move::LoseTranscript),
         1 => (1..3usize).prop_map(Move::TypeIn),
     ]
@@ -234,7 +235,6 @@ proptest! {
                     world.run(SESSIONS[(at + step) % 3], &format!("take --from {}", SESSIONS[at]));
                     at = (at + step) % 3;
                 }
-                Move::DamageLedgers => world.damage("/ledger-", "{"),
                 Move::LoseTranscript => {
                     world.run(SESSIONS[at], "export");
                     world.lose_transcript(SESSIONS[at]);
