@@ -392,13 +392,14 @@ fn answer_of_the_recall_tool_is_not_recorded_again() {
 fn pin_that_a_brief_had_no_room_for_follows_it() {
     let mut world = World::new();
     world.say("a", "Start.");
+    world.host.situation.host.inject_limit = Some(8_000);
     let rules: Vec<String> =
         (10..40).map(|number| format!("{}END{number}", "Keep the thing tidy. ".repeat(11))).collect();
     rules.iter().for_each(|rule| _ = world.run("b", &format!("pin --project {rule}")));
-    world.prompt("a");
 
-    let brief = world.hand_off("a");
-    let given = brief.clone() + &world.prompt("a").0 + &world.prompt("a").0;
+    world.run("c", "take --from a");
+    let brief = world.sessions["c"].text();
+    let given = brief.clone() + &world.prompt("c").0 + &world.prompt("c").0;
 
     assert!(rules.iter().any(|rule| !brief.contains(rule)));
     rules.iter().for_each(|rule| has(&given, &[rule]));

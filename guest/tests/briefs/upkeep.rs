@@ -15,7 +15,7 @@ fn shelves(count: usize) -> World {
 
 #[test]
 fn writers_that_end_a_turn_together_leave_one_index() {
-    let index_bytes = |stride: usize| {
+    let index_bytes = |strides: &[usize]| {
         let mut machine = Machine::default();
         for round in 0..6 {
             machine.now_ms += DAY_MS;
@@ -25,13 +25,13 @@ fn writers_that_end_a_turn_together_leave_one_index() {
                 machine.session(name).user(&words).agent("Understood.");
             }
             let works: Vec<_> = names.iter().map(|name| (name.as_str(), Work::Record)).collect();
-            machine.together(&works, &[stride]);
+            machine.together(&works, strides);
         }
         let index = machine.store.iter().filter(|(key, _)| key.contains("/index/"));
         index.map(|(_, text)| text.len()).sum::<usize>()
     };
 
-    let (together, in_turn) = (index_bytes(1), index_bytes(100_000));
+    let (together, in_turn) = (index_bytes(&[1, 3, 7]), index_bytes(&[100_000]));
 
     assert!(together > 0 && together < in_turn * 3 / 2, "{together} against {in_turn}");
 }

@@ -7,7 +7,7 @@ const RETAINED_DAYS: u64 = 30;
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Fate {
     Recorded,
-    /// Its recording was killed. The session's next one catches up.
+    /// Its recording was killed, or has expired. The session's next one catches up.
     Pending,
     /// It was pending when a turn was taken with recording off, so it may count as part of that turn.
     Unsure,
@@ -89,6 +89,8 @@ impl Model {
                 session.last_used = None;
                 session.links.clear();
                 session.handed_off.clear();
+                let recorded = session.words.iter_mut().filter(|(_, fate)| *fate == Fate::Recorded);
+                recorded.for_each(|(_, fate)| *fate = Fate::Pending);
             }
         }
     }
