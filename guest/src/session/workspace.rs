@@ -112,8 +112,11 @@ impl Workspace {
     /// For a verb that needs only the transcript and the settings. It changes nothing.
     pub async fn open_without_history(caller: &Caller) -> Result<Self> {
         let situation = caller.host.describe().await?;
-        let store = Store::open(&caller.host, caller.stamp.now_ms).await;
+        let mut store = Store::open(&caller.host, caller.stamp.now_ms).await;
         let settings = Settings::load(&caller.host, &store, &situation).await;
+        if let Some(problem) = &settings.store_problem {
+            store.bar(problem.clone());
+        }
         let session_id = match &situation.transcript {
             Some(transcript) if caller.stamp.session.is_empty() => transcript.name.clone(),
             _ => caller.stamp.session.clone(),
