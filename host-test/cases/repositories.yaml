@@ -73,3 +73,11 @@
   steps:
     - do: leave-memory
     - { session: b, set: { project: /projects/worktree }, command: recall checksum_zebra, reply: row 812 }
+
+- name: settings that cannot be read do not open the earlier repository at a path to the new one
+  host: *app
+  steps:
+    - do: [{ do: leave-memory }, { do: *id-is-gone }, { session: clone, do: finds-no-memory }]
+    - session: b
+      script: [{ when: { list-keys: { key: ^settings$ } }, outcome: { failed: { text: Input/output error } } }]
+      do: [{ do: finds-no-memory }, { prompt: Keep the prices. }, { command: write }]

@@ -56,6 +56,14 @@ class Sandbox:
     def add_to_path(self, folder: Path) -> None:
         self.env["PATH"] = f"{folder}{os.pathsep}{self.env['PATH']}"
 
+    def recorded(self) -> str:
+        """What the sessions' logs hold. A recording that is under way may remove a file."""
+        for _ in range(10):
+            with contextlib.suppress(FileNotFoundError):
+                logs = self.store.glob("repositories/*/sessions/**/log*.jsonl")
+                return "".join(map(conversation_in, logs))
+        raise TimeoutError("The store never stood still.")
+
     def start(self, command: Command, *, capture_errors: bool = False) -> subprocess.Popen[str]:
         """Starts a process with piped input and output. Closing the sandbox ends it."""
         process = subprocess.Popen(
@@ -92,6 +100,12 @@ class Sandbox:
 
     def close(self) -> None:
         self._cleanup.close()
+
+
+def conversation_in(log: Path) -> str:
+    """`log.jsonl` opens with two lines about its session, which quote the first prompt."""
+    text = log.read_text()
+    return text.split("\n", 2)[-1] if log.name == "log.jsonl" else text
 
 
 def end(process: subprocess.Popen[str]) -> None:

@@ -51,9 +51,9 @@ def test_proposed_session_leaves_the_parent_working_and_a_handoff_parked(desktop
 
     assert FINISHED in conversation.send(TASK)
 
-    [parked] = sandbox.store.glob("projects/*/parked/*")
+    [parked] = sandbox.store.glob("repositories/*/parked/*")
     assert "proposed" in conversation.shown()
-    assert f"/baton take --from {parked.name}" in conversation.shown()
+    assert f"/baton take --from {json.loads(parked.read_text())['id']}" in conversation.shown()
     assert [call["initiation"] for call in calls()] == ["user_asked", "own_initiative"]
     assert not model.handoffs
 

@@ -141,7 +141,7 @@ def test_server_alone_gives_the_brief_while_an_upgrade_waits_for_trust(host, mod
 
     assert_fresh_window_with_one_brief(model.turns[-1])
     assert not model.turns[0].briefs
-    assert not json.loads(host.baton("sessions", "--json"))["sessions"], "no hook has run"
+    assert FINISHED not in host.sandbox.recorded(), "no hook has run"
 
 
 @fresh
@@ -376,6 +376,7 @@ def test_codex_installs_the_package_with_its_own_commands(bare_host, model, sand
 
     assert RULE in model.turns[-1].briefs[0]
     settings = json.loads(bare_host.baton("status", "--json"))["settings"]
+    del settings["retain"]  # It can only be saved, and has no variable.
     for server in json.loads((package / "plugin/.mcp.json").read_text())["mcpServers"].values():
         assert {f"BATON_{name.upper()}" for name in settings} < set(server["env_vars"])
 

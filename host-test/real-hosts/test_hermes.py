@@ -115,7 +115,7 @@ def test_turn_has_more_handoffs_than_hermes_allows_compactions(hermes, model):
     assert len(model.handoffs) == 5
 
 
-def test_chain_follows_a_session_whose_id_changes(hermes, model):
+def test_history_follows_a_session_whose_id_changes(hermes, model):
     hermes.configure(compression={"in_place": False})
     hermes.sandbox.env["BATON_THRESHOLD"] = "40k"
     ToolLoop(hermes, lambda _: model.handoffs)

@@ -1,7 +1,5 @@
 """What one host's session said reaches the repository's others."""
 
-from contextlib import suppress
-
 import pytest
 
 from claude_code import ClaudeCode
@@ -16,14 +14,6 @@ from work import filler
 
 FACT = "The heron mirror listens on port 48213."
 PIN = "Never touch the okapi database."
-
-
-def stored(sandbox):
-    """A recording that is under way may remove a file at any time."""
-    for _ in range(10):
-        with suppress(FileNotFoundError):
-            return "".join(file.read_text() for file in sandbox.store.rglob("record-*"))
-    raise TimeoutError("The store never stood still.")
 
 
 def with_baton(set_up, kind):
@@ -42,7 +32,7 @@ def test_work_that_was_killed_in_one_host_goes_on_in_a_worktree_of_another(set_u
     model.script(claude.shell_call("echo probed"), claude.shell_call("tail -f /dev/null # waiting"))
     process = sandbox.start(claude.command("-p", f"{FACT} Move the uploads there."))
     process.stdin.close()
-    wait_for(lambda: "# waiting" in stored(sandbox), "the last call to be on record")
+    wait_for(lambda: "# waiting" in sandbox.recorded(), "the last call to be on record")
 
     sandbox.project = worktree
     pi = with_baton(set_up, Pi)
@@ -77,7 +67,7 @@ def test_call_is_on_record_while_it_runs(host, model):
 
     host.sandbox.start(host.command(*prompt)).stdin.close()
 
-    wait_for(lambda: "# waiting" in stored(host.sandbox), "the call to be on record", 90)
+    wait_for(lambda: "# waiting" in host.sandbox.recorded(), "the call to be on record", 90)
 
 
 def test_turn_that_the_provider_refuses_is_on_record_and_over(host, model):
@@ -86,7 +76,7 @@ def test_turn_that_the_provider_refuses_is_on_record_and_over(host, model):
     conversation = host.converse()
     conversation.send(FACT)
 
-    wait_for(lambda: FACT in stored(host.sandbox), "the prompt to be on record")
+    wait_for(lambda: FACT in host.sandbox.recorded(), "the prompt to be on record")
     take = [built("release/baton"), "take", "--last"]
     wait_for(lambda: FACT in host.sandbox.run(take, check=False).stdout, "the turn to be over", 20)
 
@@ -101,7 +91,7 @@ def test_long_resumed_transcript_is_caught_up_while_the_host_waits(host, model):
     host.converse(resume=True).send("What is left?")
 
     wait_for(
-        lambda: "Nothing is left." in stored(host.sandbox), "the last reply to be on record", 60
+        lambda: "Nothing is left." in host.sandbox.recorded(), "the last reply to be on record", 60
     )
 
 
@@ -145,7 +135,7 @@ def test_session_is_on_record_once_unless_remember_is_off(host, model, remember)
     host.run(FACT)
     host.run("What is left?", resume=True)
 
-    record = stored(host.sandbox)
+    record = host.sandbox.recorded()
     counts = [record.count(text) for text in (FACT, "The uploads are moved.", "Nothing is left.")]
     assert counts == [remember == "on"] * 3
 
@@ -156,24 +146,34 @@ def test_last_reply_is_on_record_though_the_host_exits_first(set_up, sandbox, mo
     host.load_through("exits-early.mjs")
 
     def reply_after_the_first_recording(_):
-        wait_for(lambda: FACT in stored(sandbox), "the prompt to be on record")
+        wait_for(lambda: FACT in sandbox.recorded(), "the prompt to be on record")
         return Say("The uploads are moved.")
 
     model.agent = reply_after_the_first_recording
 
     host.run(FACT)
 
-    assert stored(sandbox).count("The uploads are moved.") == 1
+    assert sandbox.recorded().count("The uploads are moved.") == 1
 
 
-def test_store_is_in_the_home_folder_whatever_a_settings_file_or_wsl_leaves_set(host, sandbox):
+def test_memory_is_in_the_home_folder_and_follows_a_renamed_repository(host, sandbox, model):
+    # A settings file leaves `~` as it is, and WSL may inherit Windows' home folder.
     sandbox.env |= {"BATON_HOME": "~/elsewhere", "USERPROFILE": str(sandbox.root / "windows")}
     sandbox.store = sandbox.home / "elsewhere"
+    sandbox.run(["git", "init", "--quiet"])
 
     host.run(FACT)
 
-    assert FACT in stored(sandbox)
+    assert FACT in sandbox.recorded()
     assert not (sandbox.project / "~").exists()
+    identity = (sandbox.project / ".git/baton-id").read_text()
+
+    sandbox.project = sandbox.project.rename(sandbox.root / "renamed")
+    model.script(Call(host.recall_tool, {"query": "heron mirror"}), Say("Found."))
+    host.run("Where do the uploads go?")
+
+    assert FACT in model.turns[-1].latest
+    assert (sandbox.project / ".git/baton-id").read_text() == identity
 
 
 @pytest.mark.parametrize(
@@ -187,4 +187,4 @@ def test_session_that_the_host_does_not_save_is_not_recorded(set_up, sandbox, mo
 
     assert "Noted." in host.run(FACT)
 
-    assert not stored(sandbox)
+    assert not sandbox.recorded()

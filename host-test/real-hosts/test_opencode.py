@@ -35,10 +35,6 @@ def outside_brief(request):
     return request.text.replace(brief, "")
 
 
-def stored(sandbox):
-    return "".join(file.read_text() for file in sandbox.store.rglob("record-*"))
-
-
 def prompts(conversation):
     return [
         each["info"]["id"] for each in conversation.messages() if each["info"]["role"] == "user"
@@ -125,7 +121,7 @@ def test_overflow_keeps_the_work_of_its_turn(host, model):
     assert model.turns[-1].extends(handoff)
     assert not model.of_kind("summary")
     assert not model.rejections
-    assert stored(host.sandbox).count("Read the logs.") == 1, "the host's copy is not the user's"
+    assert host.sandbox.recorded().count("Read the logs.") == 1, "the host's copy is not the user's"
 
 
 def test_overflow_goes_on_where_the_user_has_turned_compaction_off(host, model):
@@ -172,7 +168,7 @@ def test_prompt_typed_during_a_step_reaches_the_successor(host, model, sandbox):
     conversation = host.converse()
     conversation.post("prompt_async", parts=[{"type": "text", "text": TASK}])
     wait_for((sandbox.project / "started").exists, "the command to start")
-    wait_for(lambda: "touch started" in stored(sandbox), "the running call to be on record")
+    wait_for(lambda: "touch started" in sandbox.recorded(), "the running call to be on record")
     conversation.post("prompt_async", parts=[{"type": "text", "text": "Skip the linker's log."}])
     wait_for(lambda: len(prompts(conversation)) == 2, "the prompt to be stored")
     (sandbox.project / "go").touch()
@@ -196,8 +192,8 @@ def test_long_session_from_before_baton_is_read_to_its_end(bare_host, model):
 
     [handoff] = model.handoffs
     assert RULE in handoff.briefs[0]
-    assert stored(bare_host.sandbox).count("old line 0099") > 250
-    assert stored(bare_host.sandbox).count(RULE) == 1
+    assert bare_host.sandbox.recorded().count("old line 0099") > 250
+    assert bare_host.sandbox.recorded().count(RULE) == 1
 
 
 def test_plan_mode_stays_on_through_a_command_and_a_handoff(host, model):
@@ -256,8 +252,8 @@ def test_subagent_is_compacted_by_the_host_and_not_recorded(host, model):
 
     assert len(model.of_kind("summary")) == 1
     assert not model.handoffs
-    assert "Seven." in stored(host.sandbox)
-    assert "PRIVATE" not in stored(host.sandbox)
+    assert "Seven." in host.sandbox.recorded()
+    assert "PRIVATE" not in host.sandbox.recorded()
 
 
 def test_command_runs_no_shell_and_pins_and_titles_still_arrive(host, model, sandbox):

@@ -13,6 +13,7 @@ import pytest
 from claude_code import ClaudeCode
 from hermes import Hermes
 from installs import REPOSITORY, built
+from opencode import OpenCode
 from pi import Pi
 from work import RULE, TASK, filler
 
@@ -93,18 +94,74 @@ def test_one_binary_installs_upgrades_and_uninstalls(bare_host, sandbox, setting
     assert settings.read_text() == before
     assert not list(sandbox.home.rglob("baton*"))
 
-    [found] = json.loads(download_and_run(bare_host, "install", "--json"))["hosts"]
-    assert found["name"] == bare_host.name
+    report = json.loads(download_and_run(bare_host, "install", "--json"))
+    assert [found["name"] for found in report["hosts"]] == [bare_host.name]
+    assert f"records your sessions in {sandbox.store}" in report["store"]["message"]
     for outdated in sandbox.home.rglob("baton*.wasm"):
         outdated.write_text("an earlier build")
     download_and_run(bare_host, "install", bare_host.name)
     assert hands_off(bare_host)
 
-    download_and_run(bare_host, "uninstall")
+    farewell = download_and_run(bare_host, "uninstall")
+    assert f"stays in {sandbox.store}. `baton prune --store` erases it." in farewell
     assert settings.read_text() == before
     assert not list(sandbox.home.rglob("baton*.wasm"))
     assert any(sandbox.store.iterdir())
     assert not hands_off(bare_host)
+
+
+def test_install_says_that_sessions_are_recorded_only_while_they_are(set_up, sandbox):
+    pi = set_up(Pi)
+    sandbox.run(["git", "init", "--quiet"])
+
+    assert "records your sessions" not in download_and_run(pi, "install", "--dry-run")
+    assert not sandbox.store.exists()
+    assert f"records your sessions in {sandbox.store} for 30 days" in download_and_run(
+        pi, "install"
+    )
+    assert not (sandbox.project / ".git/baton-id").exists()
+
+    download_and_run(pi, "remember", "off")
+
+    assert download_and_run(pi, "install").endswith("try /baton.\n")
+
+
+def test_install_migrates_a_store_of_format_1(set_up, sandbox):
+    earlier = json.loads((REPOSITORY / "host-test/stores/format-1.json").read_text())
+    for key, text in earlier.items():
+        (sandbox.store / key).parent.mkdir(parents=True, exist_ok=True)
+        (sandbox.store / key).write_text(text)
+    # The fixture's sessions would have expired by now.
+    (sandbox.store / "settings/retain").write_text("forever\n")
+    pi = set_up(Pi)
+
+    download_and_run(pi, "install", "pi")
+
+    assert (sandbox.store / "format").read_text() == "2\n"
+    assert not list(sandbox.store.glob("projects/*"))
+    assert "now trims each row" in download_and_run(pi, "show", "a")
+    listing = download_and_run(pi, "sessions", "--all")
+    assert all(prompt in listing for prompt in ("Fix the importer.", "Translate the menu."))
+
+
+@pytest.mark.parametrize(("version", "is_upgraded"), [("0.2.0", True), ("99.0.0", False)])
+def test_install_in_one_host_upgrades_an_older_baton_in_another(
+    set_up, sandbox, version, is_upgraded
+):
+    def installed_in(host):
+        report = json.loads(download_and_run(host, "install", host.name, "--json"))
+        return [each["name"] for each in report["hosts"]]
+
+    pi, opencode = set_up(Pi), set_up(OpenCode)
+    assert installed_in(opencode) == ["opencode"]
+    manifest = sandbox.home / ".local/share/baton/opencode/package.json"
+    current = json.loads(manifest.read_text())
+    other = current | {"version": version}
+    manifest.write_text(json.dumps(other))
+
+    assert installed_in(pi) == (["pi", "opencode"] if is_upgraded else ["pi"])
+
+    assert json.loads(manifest.read_text()) == (current if is_upgraded else other)
 
 
 @pytest.mark.needs("package")

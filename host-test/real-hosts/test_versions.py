@@ -131,7 +131,7 @@ def test_hermes_with_hooks_on_a_thread_gives_pins_and_records(set_up, sandbox, m
     hands_off(hermes)
 
     assert "Use tabs." in model.turns[0].text
-    assert any("Done." in file.read_text() for file in sandbox.store.rglob("record-*"))
+    assert "Done." in sandbox.recorded()
 
 
 def test_hermes_loads_the_package_as_a_folder_and_exits_quietly(set_up, sandbox):

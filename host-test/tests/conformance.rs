@@ -54,9 +54,9 @@ fn all_five_drivers_pass_every_case_and_agree_byte_for_byte() {
 }
 
 #[test]
-fn every_case_holds_with_a_new_instance_after_every_event() {
+fn random_sequences_hold_with_a_new_instance_after_every_event() {
     let mut suite = suite();
-    suite.topics.insert("random".into(), (0..SEEDS).map(random_case).collect());
+    suite.topics = [("random".into(), (0..SEEDS).map(random_case).collect())].into();
 
     let matrix = Matrix::run(&suite, &mut [shipped::native().restarting()]);
 

@@ -95,7 +95,8 @@ fn check_aftermath(world: &mut World, start: usize) -> anyhow::Result<()> {
         "set": { "abilities": abilities, "environment": {} },
         "wait": "20m", "prompt": "Keep the CSV header.", "command": "now",
         "expect": [{ "replace-context": [RULE, { "not": format!("{RULE}.*{RULE}") }] }],
-    }])))
+    }])))?;
+    world.check_keys()
 }
 
 fn failing(effects: Option<&str>, skip: usize, times: Option<usize>, cause: &str) -> Value {
@@ -187,7 +188,8 @@ fn any_stored_file_may_be_damaged() {
             world.run(&before).unwrap();
             let path = world.store().join(&key);
             bytes.map_or_else(|| fs::remove_file(&path), |bytes| fs::write(&path, bytes)).unwrap();
-            failures.extend(world.run(&after).err().map(|error| format!("{key} {damage}: {error:#}")));
+            let result = world.run(&after).and_then(|()| world.check_keys());
+            failures.extend(result.err().map(|error| format!("{key} {damage}: {error:#}")));
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));

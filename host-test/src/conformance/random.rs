@@ -33,7 +33,7 @@ const PHRASES: [&str; 12] = [
     "Shall I go on?",
     "${150*error: expected `;` }",
 ];
-const COMMANDS: [&str; 43] = [
+const COMMANDS: [&str; 44] = [
     "",
     "now",
     "now finish the 解析器",
@@ -56,6 +56,7 @@ const COMMANDS: [&str; 43] = [
     "take",
     "take --peek",
     "show",
+    "show b",
     "pin Use tabs 🙂",
     "unpin 1",
     "recall -- main 数据库",

@@ -71,7 +71,23 @@ impl<'a> World<'a> {
     pub fn play(suite: &Suite, driver: &mut Driver, case: &Case) -> Result<Vec<Exchange>> {
         let mut world = World::new(suite, driver, &case.host)?;
         world.run(&case.steps)?;
+        world.check_keys()?;
         Ok(world.trace)
+    }
+
+    /// Fails if the guest has named a key that the WIT tells a driver to refuse.
+    pub fn check_keys(&self) -> Result<()> {
+        let is_segment = |name: &str| {
+            let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
+            (1..=100).contains(&name.len()) && !name.starts_with('.') && name.bytes().all(is_allowed)
+        };
+        for exchange in &self.trace {
+            if let Some(key) = exchange.effect["val"]["key"].as_str() {
+                let is_key = key.split('/').count() <= 8 && key.split('/').all(is_segment);
+                ensure!(is_key, "this names no key of the store: {exchange}");
+            }
+        }
+        Ok(())
     }
 
     pub fn run(&mut self, steps: &[Step]) -> Result<()> {
