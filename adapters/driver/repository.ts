@@ -73,10 +73,10 @@ export class Repositories {
     }
   }
 
-  /** A folder that is gone has no id, whatever repository lies around its place. */
+  /** A folder that is gone has no id, whatever repository lies around its place, or a link there leads to. */
   async #idOf(path: string): Promise<string | undefined> {
-    const folder = isAbsolute(path) ? await this.#realPath(path) : undefined;
-    if (folder === undefined) return undefined;
+    const folder = slashed(path);
+    if (!isAbsolute(path) || (await this.#realPath(path)) !== folder) return undefined;
     const [holdsHead, entry] = await Promise.all([this.#holdsHead(folder), this.#target(`${folder}/.git`)]);
     return this.#readId(holdsHead && !entry ? folder : (await this.#find(folder))?.gitFolder);
   }

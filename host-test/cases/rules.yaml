@@ -258,6 +258,10 @@
     - { apply: { repository: { folder: other, home: home, read-id: app/src } }, gives: 09af }
     - { apply: { repository: { folder: other, home: home, read-id: app/.git } }, gives: 09af }
     - { apply: { repository: { folder: app, home: home, read-id: app/gone } }, gives: missing }
+    # A repository that has moved may leave a link behind, and is then no longer there.
+    - files: { former: { link: app } }
+      apply: { repository: { folder: app, home: home, read-id: former } }
+      gives: missing
 
 - name: a repository's id is 1 to 64 hexadecimal digits
   steps:

@@ -26,7 +26,26 @@ pub async fn find(source: Source<'_>, repository: &Repository, name: &str) -> Re
     {
         return Ok(Some(Named::Handoff(handoff.into())));
     }
-    let mut sessions = sessions::named(source, repository, name).await?;
+    only_one(sessions::named(source, repository, name).await?)
+}
+
+/// As `find`, but a shell also finds another repository's session. In a host the reply may reach the model.
+pub async fn find_anywhere(source: Source<'_>, name: &str) -> Result<Option<Named>> {
+    let here = &source.own.repository;
+    let found = find(source, here, name).await?;
+    if found.is_some() || !source.situation.is_shell() {
+        return Ok(found);
+    }
+    let mut sessions = Vec::new();
+    for other in here.all().await?.iter().filter(|other| other.name != here.name) {
+        sessions.extend(sessions::named(source, other, name).await?);
+    }
+    // A session that was resumed in another repository is in both.
+    sessions.dedup_by(|one, other| one.folder.name == other.folder.name);
+    only_one(sessions)
+}
+
+fn only_one(mut sessions: Vec<Recorded>) -> Result<Option<Named>> {
     if sessions.len() > 1 {
         let choices = listing(&sessions[..sessions.len().min(MAX_CHOICES_LISTED)], sessions.len());
         return Err(Problem::new(format!("several sessions' ids start so. Give more of one:{choices}")));

@@ -18,7 +18,7 @@ mod status;
 mod take;
 
 use crate::host::json;
-use crate::host::problem::Result;
+use crate::host::problem::{Problem, Result};
 use crate::memory::upkeep;
 use crate::session::{Caller, Workspace};
 use crate::settings::Fault;
@@ -67,6 +67,12 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
     let is_upgrading = action.reads_other_sessions(workspace.situation.is_shell())
         && workspace.settings.store_problem.is_none()
         && upkeep::migrate_for_command(workspace).await?;
+    if workspace.settings.store_problem.is_none()
+        && workspace.drop_foreign_transcript().await?
+        && matches!(action, Action::Now | Action::Write)
+    {
+        return Err(Problem::new("this folder's newest transcript is not that session's: name its file"));
+    }
     match action {
         // Both tell of the wall, which a trigger that an earlier instance moved would hide.
         Action::Status | Action::Doctor => crate::watch::apply_settings(workspace).await,

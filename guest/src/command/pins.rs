@@ -71,7 +71,7 @@ pub async fn pin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
         Holder::Session => keep_card(source, |_| {}).await?,
         Holder::Project => workspace.repository().register().await?,
     }
-    holder.pins(source).add(text, &workspace.salt(6)).await?;
+    holder.pins(source).add(text, &workspace.salt(6), workspace.settings.records()).await?;
     // If the model cannot be told now, it is told with the next prompt.
     let given = async { give_new(source, &source.own.state().await?.given_pins).await.map(drop) };
     workspace.journal_failure(given.await).await;
@@ -94,7 +94,10 @@ pub async fn unpin(source: Source<'_>, line: &Line<'_>) -> Result<Reply> {
         return Err(Problem::new(listing("Name one pin, by its number or its words. ", holder, &pins).text));
     };
     let pin = pins.remove(index);
-    holder.pins(source).remove(&pin).await?;
+    match holder == Holder::Session && !source.own.state().await?.links.is_empty() {
+        true => holder.pins(source).withdraw(&pin).await?,
+        false => holder.pins(source).remove(&pin).await?,
+    }
     if holder == Holder::Project {
         source.own.repository.set_shown(&pin, false).await?;
     }

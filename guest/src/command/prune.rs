@@ -4,7 +4,7 @@ use super::Reply;
 use super::grammar::{ALL, REPOSITORY, STORE, YES};
 use super::ids::{self, Named};
 use super::line::Line;
-use super::sessions::Holding;
+use super::sessions::{Holding, place_of};
 use crate::history::head::{Card, Head};
 use crate::host::problem::{Problem, Result};
 use crate::index::upkeep::{Effort, catch_up};
@@ -40,7 +40,7 @@ pub async fn prune(
     let consent = Consent { is_given: line.value(&YES).is_some(), may_ask: style != ReplyStyle::Json };
     match (flags, id) {
         ([false, false, false], "") => expired(workspace).await,
-        ([false, false, false], id) => sessions(workspace, vec![named(workspace, id).await?]).await,
+        ([false, false, false], id) => session(workspace, id, consent).await,
         ([true, false, false], "") => sessions(workspace, of_this_folder(workspace).await?).await,
         ([false, true, false], id) => repository(workspace, id, consent).await,
         ([false, false, true], "") => store(workspace, consent).await,
@@ -69,10 +69,19 @@ async fn expired(workspace: &Workspace) -> Result<Reply> {
     }
 }
 
+async fn session(workspace: &Workspace, id: &str, consent: Consent) -> Result<Reply> {
+    let folder = named(workspace, id).await?;
+    if folder.repository.name != workspace.repository().name {
+        let place = place_of(folder.repository.path().await?.as_deref());
+        consent.obtain(workspace, &format!("That session is another repository's: {place}")).await?;
+    }
+    sessions(workspace, vec![folder]).await
+}
+
 /// A session is found by its folder too, so that one which has expired or is damaged can be erased.
 async fn named(workspace: &Workspace, id: &str) -> Result<SessionFolder> {
     let (source, repository) = (workspace.source(), workspace.repository());
-    let folder = match ids::find(source, repository, id).await? {
+    let folder = match ids::find_anywhere(source, id).await? {
         Some(Named::Handoff(handoff)) => repository.session(&handoff.own.session),
         Some(Named::Session(session)) => session.folder,
         None => match HandoffId::parse(id) {
@@ -117,8 +126,8 @@ async fn sessions(workspace: &Workspace, folders: Vec<SessionFolder>) -> Result<
             Err(failure) => problem = Some(failure),
         }
     }
-    if !cards.is_empty() {
-        let purged = catch_up(workspace.repository(), Effort::LARGE, &[], &workspace.salt(8)).await;
+    if let Some(folder) = folders.first().filter(|_| !cards.is_empty()) {
+        let purged = catch_up(&folder.repository, Effort::LARGE, &[], &workspace.salt(8)).await;
         problem = problem.or(purged.err());
     }
     let mut text = format!("Erased {}", count(cards.len(), "session"));
@@ -158,9 +167,15 @@ struct Consent {
 
 impl Consent {
     /// Fails, with the list, unless the user agrees that these go.
-    async fn obtain(self, workspace: &Workspace, holdings: &[Holding]) -> Result<()> {
-        let question = format!("This erases, for good:{}", headings(holdings));
-        if self.is_given || holdings.is_empty() {
+    async fn obtain_for(self, workspace: &Workspace, holdings: &[Holding]) -> Result<()> {
+        match holdings.is_empty() {
+            true => Ok(()),
+            false => self.obtain(workspace, &format!("This erases, for good:{}", headings(holdings))).await,
+        }
+    }
+
+    async fn obtain(self, workspace: &Workspace, question: &str) -> Result<()> {
+        if self.is_given {
             return Ok(());
         }
         let field = Pair { name: "question".into(), value: format!("{question}\nErase?") };
@@ -201,14 +216,14 @@ async fn repository(workspace: &Workspace, id: &str, consent: Consent) -> Result
     let repository = if id.is_empty() { own.clone() } else { own.with_id(id).await? };
     let holdings: Vec<Holding> =
         Holding::of(workspace.source(), repository.clone()).await?.into_iter().collect();
-    consent.obtain(workspace, &holdings).await?;
+    consent.obtain_for(workspace, &holdings).await?;
     pruning::prune_repository(&repository).await?;
     Ok(erased_whole(&holdings))
 }
 
 async fn store(workspace: &Workspace, consent: Consent) -> Result<Reply> {
     let holdings = Holding::of_all(workspace.source()).await?;
-    consent.obtain(workspace, &holdings).await?;
+    consent.obtain_for(workspace, &holdings).await?;
     pruning::prune_store(workspace.repository()).await?;
     Ok(erased_whole(&holdings))
 }

@@ -15,6 +15,7 @@ use crate::recall::{self, Findings, Passage, Scope};
 use crate::session::Workspace;
 use crate::settings::amount::refusal;
 use crate::store::handoffs::HandoffId;
+use crate::store::pins::Pin;
 use crate::store::session::{SessionFolder, SessionName};
 use crate::text::{count, one_line, time, width};
 use crate::wit::ReplyStyle;
@@ -144,11 +145,12 @@ async fn search(
     }
     let index = if is_owners { Some(sessions::index(source, repository).await?) } else { None };
     let mut pins = pins::in_force(source.situation, &subject.folder).await?;
-    for row in
-        index.iter().flat_map(Index::sessions).filter(|_| is_shell && has_others).take(SESSIONS_WITH_PINS)
-    {
+    let has_no_session = workspace.session_id.is_empty() && is_shell && has_others;
+    for row in index.iter().filter(|_| has_no_session).flat_map(Index::sessions).take(SESSIONS_WITH_PINS) {
         if !row.has(crate::index::table::Flag::Gateway) {
-            pins.extend(repository.session(&row.name()).pins().read().await?);
+            pins.extend(
+                repository.session(&row.name()).pins().read().await?.into_iter().filter(Pin::is_recorded),
+            );
         }
     }
     let mut pins: Vec<String> = pins.into_iter().map(|pin| pin.text).collect();

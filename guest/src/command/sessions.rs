@@ -96,19 +96,29 @@ impl Holding {
     }
 
     pub fn heading(&self) -> String {
-        let path = self
-            .path
-            .as_ref()
-            .map_or("A folder that is not known".into(), |path| one_line(&printable(path), 200));
+        let path = place_of(self.path.as_deref());
         let pins =
             if self.pins > 0 { format!(", {}", count(self.pins, "project pin")) } else { String::new() };
         let sessions = count(self.index.sessions().len(), "session");
-        format!("{path} (repository {}): {sessions}{pins}, {}", self.repository.name, size(self.bytes()))
+        let expired = match self.index.expired_sessions() {
+            0 => String::new(),
+            number => format!("; also {}, which `baton prune` erases", count(number, "expired session")),
+        };
+        format!(
+            "{path} (repository {}): {sessions}{pins}, {}{expired}",
+            self.repository.name,
+            size(self.bytes())
+        )
     }
 
     pub fn fields(&self) -> Value {
         json!({ "repository": self.repository.name, "path": self.path, "bytes": self.bytes(), "project_pins": self.pins })
     }
+}
+
+/// How a reply gives a repository's path.
+pub fn place_of(path: Option<&str>) -> String {
+    path.map_or("A folder that is not known".into(), |path| one_line(&printable(path), 200))
 }
 
 async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Reply> {

@@ -27,16 +27,7 @@ pub async fn show(workspace: &Workspace, id: &str) -> Result<Reply> {
             .await;
     }
     let source = workspace.source();
-    let mut found = ids::find(source, workspace.repository(), id).await?;
-    // In a host the reply may reach the model, which must not get another repository's text.
-    if found.is_none() && source.situation.is_shell() {
-        for other in workspace.repository().all().await? {
-            if found.is_none() && other.name != workspace.repository().name {
-                found = named(source, &other, id).await?.pop().map(|session| Named::Session(session.into()));
-            }
-        }
-    }
-    match found.ok_or_else(ids::unknown)? {
+    match ids::find_anywhere(source, id).await?.ok_or_else(ids::unknown)? {
         Named::Handoff(handoff) if handoff.details.is_some() => brief(workspace, &handoff).await,
         Named::Handoff(handoff) => {
             let session = named(source, workspace.repository(), &handoff.session).await?.pop();
@@ -90,10 +81,15 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
         text += &format!("\nIt continues {}, which this leaves out.", count(earlier, "other session"));
     }
     if session.card.has_gaps || session.card.private_bytes > 0 {
-        text +=
-            "\nWhat was said while recording was off is shown only to that session, if a handoff stored it.";
+        text += "\nWhat was said while recording was off, or in another repository, is shown only to that session, if a handoff stored it.";
     }
-    text += &format!("\n`baton recall --from {id} --turn N` gives a turn with what its calls returned.");
+    let place = if session.folder.repository.name == workspace.repository().name {
+        ""
+    } else {
+        "In its repository, "
+    };
+    text +=
+        &format!("\n{place}`baton recall --from {id} --turn N` gives a turn with what its calls returned.");
     let message_fields = |Message { turn, at_ms, speaker, text }: &Message| json!({ "turn": turn, "at_ms": at_ms, "speaker": speaker.name(), "text": text });
     let mut fields = sessions::fields_of_one(session);
     (fields["messages"], fields["is_whole"]) =

@@ -53,6 +53,9 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
         .iter()
         .map(|other| format!("{} {}", other.name(), setting::with_source(settings, *other, wall)));
     rows.push(("Settings", others.collect::<Vec<_>>().join(", ")));
+    if !workspace.own.pruned_openings().await.unwrap_or_default().is_empty() {
+        rows.push(("Recording", "none, since this session or one that it copies was pruned".into()));
+    }
     rows.extend(load.map(|load| ("Weight", load.weight())));
     let receipt =
         is_confirmed.map_or("", |is_confirmed| if is_confirmed { "; confirmed" } else { "; unconfirmed" });

@@ -1,9 +1,8 @@
 //! The rows of a transcript that its shared log must not hold: those said while recording was off, or in another
 //! repository.
 
-use super::Source;
 use super::head::Head;
-use super::opening::Opening;
+use super::{Source, copies};
 use crate::host::problem::Result;
 use crate::store::marks::{Gap, Mark};
 use crate::store::session::Access;
@@ -12,7 +11,7 @@ use crate::transcript::cursor::{self, CHUNK_BYTES, Cursor};
 #[derive(Default)]
 pub struct Gaps {
     stretches: Vec<Gap>,
-    /// From one time to another, whatever the session.
+    /// From one time to another, in any transcript.
     periods: Vec<(u64, u64)>,
     transcript: u64,
     by_row: bool,
@@ -28,9 +27,7 @@ impl Gaps {
         let Some(transcript) = &source.situation.transcript else { return Ok(Self::default()) };
         let (own, start) = (source.own, Cursor::at_start(transcript));
         let mut stretches = own.gaps().await?;
-        if own.marks().await?.contains(&Mark::OpenGap) {
-            stretches.push(Gap { to_position: u64::MAX, to_ms: u64::MAX, ..next_gap(source).await?.0 });
-        }
+        stretches.iter_mut().filter(|gap| gap.is_open()).for_each(|gap| gap.to_position = u64::MAX);
         for (name, _) in own.uses().await?.iter().filter(|(name, _)| *name != own.repository.name) {
             let head = Head::read(&own.repository.other(name).session(&own.name), Access::Shared).await?;
             if let Some(head) = head
@@ -46,7 +43,10 @@ impl Gaps {
                 });
             }
         }
-        let periods = source.settings.hidden_periods(source.situation.is_shell());
+        let mut periods = source.settings.hidden_periods(source.situation.is_shell());
+        let tenures = own.tenures().await?.into_iter();
+        let elsewhere = tenures.filter(|tenure| tenure.repository != own.repository.fingerprint());
+        periods.extend(elsewhere.map(|tenure| (tenure.from_ms, tenure.to_ms.saturating_add(1))));
         Ok(Self { stretches, periods, transcript: start.transcript(), by_row: transcript.by_row })
     }
 
@@ -71,17 +71,24 @@ impl Gaps {
 
 /// Recording is off, and a turn is under way: all that follows is withheld until `close`.
 pub async fn open(source: Source<'_>) -> Result<()> {
-    source.own.add_mark(Mark::OpenGap).await
+    match source.own.gaps().await?.iter().find(|gap| gap.is_open()) {
+        // It was opened before the first prompt, by which a fork is known.
+        Some(gap) if gap.from_ms == 0 => copies::announce_gaps(source).await,
+        Some(_) => Ok(()),
+        None => {
+            let (gap, extended) = next_gap(source).await?;
+            save(source, extended, Gap { to_ms: Gap::OPEN, ..gap }).await
+        }
+    }
 }
 
 /// Ends the gap that is open, if there is one, at the transcript's present end.
 pub async fn close_any(source: Source<'_>) -> Result<()> {
-    if source.own.marks().await?.contains(&Mark::OpenGap) { close(source).await } else { Ok(()) }
+    if source.own.gaps().await?.iter().any(Gap::is_open) { close(source).await } else { Ok(()) }
 }
 
 /// Withholds all that the transcript holds beyond the log.
 pub async fn close(source: Source<'_>) -> Result<()> {
-    let own = source.own;
     if source.situation.transcript.is_none() {
         return Ok(());
     }
@@ -93,23 +100,17 @@ pub async fn close(source: Source<'_>) -> Result<()> {
             break;
         }
     }
-    gap.to_ms = own.store().now_ms;
-    if own.gaps().await?.is_empty()
-        && let Some(copies) = Opening::read(source).await?.copies(&own.repository)
-    {
-        copies.add_mark(Mark::SameAs(own.name.clone())).await?;
-    }
-    own.add_mark(Mark::Gap(gap)).await?;
-    if let Some(extended) = extended.filter(|extended| *extended != gap) {
-        own.remove_mark(&Mark::Gap(extended)).await?;
-    }
-    if own.marks().await?.contains(&Mark::OpenGap) {
-        own.remove_mark(&Mark::OpenGap).await?;
-    }
-    Ok(())
+    save(source, extended, Gap { to_ms: source.now_ms(), ..gap }).await
 }
 
-/// An empty gap where the log ends or, if nothing has been logged since an earlier gap, that one (and then twice).
+async fn save(source: Source<'_>, extended: Option<Gap>, gap: Gap) -> Result<()> {
+    if source.own.gaps().await?.iter().all(|gap| gap.is_open() && gap.from_ms == 0) {
+        copies::announce_gaps(source).await?;
+    }
+    source.own.replace_mark(extended.map(Mark::Gap), Mark::Gap(gap)).await
+}
+
+/// The gap that goes on from the log's end. Also returns the earlier one that it extends, if nothing has been logged since.
 async fn next_gap(source: Source<'_>) -> Result<(Gap, Option<Gap>)> {
     let transcript = source.transcript()?;
     let head = Head::read(source.own, Access::Shared).await?;
@@ -125,7 +126,13 @@ async fn next_gap(source: Source<'_>) -> Result<(Gap, Option<Gap>)> {
         to_ms: 0,
     };
     let gaps = source.own.gaps().await?.into_iter();
-    let unread = gaps.filter(|gap| gap.transcript == fresh.transcript && gap.to_position >= position);
-    let extended = unread.max_by_key(|gap| gap.to_position);
-    Ok((extended.unwrap_or(fresh), extended))
+    let unread = gaps
+        .filter(|gap| gap.is_open() || (gap.transcript == fresh.transcript && gap.to_position >= position));
+    let extended = unread.max_by_key(|gap| (gap.is_open(), gap.to_position));
+    let gap = match extended {
+        Some(gap) if gap.transcript == fresh.transcript => gap,
+        Some(gap) => Gap { from_ms: gap.from_ms, ..fresh },
+        None => fresh,
+    };
+    Ok((gap, extended))
 }

@@ -81,6 +81,9 @@ pub struct Place {
     pub unlisted_from: Option<Cursor>,
     pub aside_bytes: usize,
     pub turns: Vec<TurnStart>,
+    /// The times of the transcript's compactions. A fork may start at any of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub compactions: Vec<u64>,
 }
 
 pub struct Head {
@@ -137,6 +140,16 @@ impl Head {
         }
         let OnlyTurns { turns } = serde_json::from_str(&self.place).unwrap_or_default();
         Link { session: session.clone(), access, end: self.card.end, turns, is_searchable: true }
+    }
+
+    /// A link to this shared log, as far as the turn that a link to the `private` one reaches.
+    pub fn link_as_far_as(&self, private: &Link) -> Link {
+        let mut link = self.link(&private.session, Access::Shared);
+        if let Some(later) = link.turns.iter().position(|start| start.turn > private.last_turn()) {
+            link.end = link.turns[later].offset;
+            link.turns.truncate(later);
+        }
+        link
     }
 
     pub async fn write(&self, folder: &SessionFolder, access: Access) -> Result<()> {

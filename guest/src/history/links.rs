@@ -16,10 +16,17 @@ pub async fn as_handoff(folder: &SessionFolder, end: Option<Offset>) -> Result<O
     let Some(head) = Head::read(folder, Access::Shared).await?.filter(|head| !head.card.is_gateway) else {
         return Ok(None);
     };
-    let (state, mut own) = (folder.state().await?, head.link(&folder.name, Access::Shared));
+    let (mut state, mut own) = (folder.state().await?, head.link(&folder.name, Access::Shared));
     if let Some(end) = end.filter(|end| *end < own.end) {
         own.end = end;
         own.turns.retain(|start| start.offset < end);
+    }
+    // What a handoff gave that session from a private log is not for whoever takes it.
+    for link in state.links.iter_mut().filter(|link| link.access == Access::Private) {
+        *link = match Head::read(&folder.repository.session(&link.session), Access::Shared).await? {
+            Some(shared) => shared.link_as_far_as(link),
+            None => Link { access: Access::Shared, ..link.clone() },
+        };
     }
     let number = state.last_handoff.as_ref().map_or(0, HandoffId::number) + 1;
     Ok(Some(Handoff {

@@ -1,10 +1,10 @@
 //! A session's log as it is being written. Recording and handing off both bring it up to date.
 
-use super::Source;
 use super::gaps::{Gaps, latest_possible};
 use super::head::{Card, Head, Place, closed_piece_key};
 use super::pruning::undo_if_pruned_since;
 use super::reader::{LEAST_CACHED_PIECES, ROLLING_CACHE, Reader, write_cache};
+use super::{Source, copies};
 use crate::host::problem::{Problem, Result};
 use crate::host::situation::value_of;
 use crate::ledger::intake::{Intake, time_of};
@@ -42,6 +42,9 @@ pub struct Log {
     pub cursor: Cursor,
     pub(super) writer: Writer,
     pub(super) turns: Vec<TurnStart>,
+    /// The times of the transcript's compactions.
+    pub(super) compactions: Vec<u64>,
+    pub(super) saved_compactions: usize,
     /// The head as the store has it.
     pub(super) saved: Option<Head>,
     /// The host's queue, as the log last gave it.
@@ -63,8 +66,20 @@ impl Log {
     pub(super) fn empty(access: Option<Access>, card: Card, cursor: Cursor) -> Self {
         let mut ledger = Ledger::default();
         ledger.turns.start_transcript();
-        let (writer, turns, logged_queue) = Default::default();
-        Self { access, card, ledger, cursor, writer, turns, saved: None, logged_queue, has_more: true }
+        let (writer, turns, compactions, saved_compactions, logged_queue) = Default::default();
+        Self {
+            access,
+            card,
+            ledger,
+            cursor,
+            writer,
+            turns,
+            compactions,
+            saved_compactions,
+            saved: None,
+            logged_queue,
+            has_more: true,
+        }
     }
 
     /// Goes on with a stored log. Returns None if it has not begun.
@@ -88,6 +103,8 @@ impl Log {
             writer: Writer::resume(card.end.piece, open_piece.clone(), place.aside_bytes),
             cursor: place.cursor,
             turns: place.turns,
+            saved_compactions: place.compactions.len(),
+            compactions: place.compactions,
             logged_queue: ledger.queue.texts(),
             ledger,
             saved: Some(reader.head),
@@ -152,6 +169,9 @@ impl Log {
             && events.iter().any(Event::is_conversation)
         {
             self.add_arrivals(&reading.state.arrivals, latest_ms);
+        }
+        if events.iter().any(|event| matches!(event, Event::Compacted)) {
+            self.compactions.extend(at_ms.filter(|at_ms| !self.compactions.contains(at_ms)));
         }
         let (offset, count) = (self.writer.end(), self.ledger.turns.count);
         let is_withheld =
@@ -243,6 +263,10 @@ impl Log {
         own.touch().await?;
         own.note_change(ChangeKind::Used(own.store().this_hour())).await?;
         self.describe(reading);
+        if !own.gaps().await?.is_empty() {
+            copies::announce_gaps_at(own, &self.compactions[self.saved_compactions..]).await?;
+        }
+        self.saved_compactions = self.compactions.len();
         self.write(source, access).await?;
         if undo_if_pruned_since(own, &pruned).await? {
             self.access = None;
@@ -292,6 +316,7 @@ impl Log {
             unlisted_from: None,
             aside_bytes: self.writer.aside_bytes,
             turns: self.turns.clone(),
+            compactions: self.compactions.clone(),
         }
     }
 

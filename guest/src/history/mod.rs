@@ -1,5 +1,6 @@
 //! A session's history: its own log, and the logs of the sessions that it continues.
 
+pub mod copies;
 pub mod gaps;
 pub mod head;
 pub mod links;
@@ -21,7 +22,7 @@ use crate::ledger::merge::Part;
 use crate::ledger::{Ledger, Loss};
 use crate::settings::Settings;
 use crate::store::handoffs::Handoff;
-use crate::store::session::{Link, SessionFolder, SessionName};
+use crate::store::session::{Access, Link, SessionFolder, SessionName};
 use crate::transcript::cursor::{CHUNK_BYTES, Cursor, Fate};
 use crate::transcript::event::Resumption;
 use crate::wit::{Situation, Transcript};
@@ -188,7 +189,11 @@ impl History {
 async fn linked_ledger(folder: &SessionFolder, link: &Link, saves: bool) -> Result<Ledger> {
     match Reader::open(folder, link.access).await? {
         Some(reader) if reader.head.card.end >= link.end || reader.head.card.has_text => {
-            reader.linked_ledger(link.end, saves).await
+            let mut ledger = reader.linked_ledger(link.end, saves).await?;
+            if link.access == Access::Shared && reader.head.card.private_bytes > 0 {
+                ledger.losses.insert(Loss::Unrecorded);
+            }
+            Ok(ledger)
         }
         _ => {
             let is_erased =

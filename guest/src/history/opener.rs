@@ -6,11 +6,11 @@ use super::log::{Log, Reading};
 use super::opening::Opening;
 use super::pruning::is_pruned;
 use super::reader::Reader;
-use super::{History, Source, links};
+use super::{History, Source, copies, links};
 use crate::host::problem::Result;
 use crate::ledger::Loss;
 use crate::store::marks::Mark;
-use crate::store::session::{Access, SessionFolder};
+use crate::store::session::Access;
 use crate::store::usage::ChangeKind;
 use crate::text::fingerprint;
 use crate::transcript::cursor::Cursor;
@@ -159,7 +159,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Starts a log. If the conversation is a copy of one that was pruned, it is not stored.
-    async fn begin(&mut self, access: Option<Access>, mut card: Card, purpose: Purpose) -> Result<Log> {
+    async fn begin(&mut self, mut access: Option<Access>, mut card: Card, purpose: Purpose) -> Result<Log> {
         let source = self.source;
         let Some(transcript) = &source.situation.transcript else {
             if self.state.links.is_empty() {
@@ -169,11 +169,13 @@ impl<'a> Reading<'a> {
         };
         let opening = Opening::read(source).await?;
         let is_named_by_user = purpose == Purpose::Handoff && source.situation.is_shell();
-        let is_copy_of_pruned = match opening.copies(&source.own.repository).filter(|_| access.is_some()) {
-            Some(copies) => self.inherit_marks(&copies, is_named_by_user).await?,
-            None => false,
-        };
-        let access = access.filter(|_| !is_copy_of_pruned);
+        // One that was on record before is a session in its own right, and may be the original of the pruned one.
+        let is_new = card.born == 0 && source.own.tenures().await?.is_empty();
+        if access.is_some() {
+            let is_copy_of_pruned = copies::inherit(source, &opening, is_new && !is_named_by_user).await?;
+            access = access.filter(|_| !is_copy_of_pruned);
+            self.gaps = Gaps::of(source).await?;
+        }
         card.opening = opening.fingerprint;
         card.born = fingerprint(format!("{} {}", source.own.store().now_ms, source.session)) as u32;
 
@@ -194,27 +196,6 @@ impl<'a> Reading<'a> {
             log.add_aside(event);
         }
         Ok(log)
-    }
-
-    /// Gives a fork the marks of the conversation that it copies. Returns whether that one was pruned.
-    async fn inherit_marks(&mut self, copies: &SessionFolder, is_named_by_user: bool) -> Result<bool> {
-        let (own, mut is_pruned) = (self.source.own, false);
-        for mark in copies.marks().await? {
-            match mark {
-                Mark::Pruned(_) if !is_named_by_user => {
-                    own.add_mark(mark).await?;
-                    is_pruned = true;
-                }
-                Mark::SameAs(original) if original != own.name => {
-                    for gap in own.repository.session(&original).gaps().await? {
-                        own.add_mark(Mark::Gap(gap)).await?;
-                    }
-                    self.gaps = Gaps::of(self.source).await?;
-                }
-                _ => {}
-            }
-        }
-        Ok(is_pruned)
     }
 
     /// A brief that opens a transcript becomes a link, since some hosts open a successor without telling its id.
@@ -246,7 +227,9 @@ impl<'a> Reading<'a> {
                 }
                 return Ok(None);
             }
-            if !repository.session(&id.session()).marks().await?.is_empty() {
+            // What has only expired here may come back through the brief.
+            let has_expired_here = |mark: &Mark| matches!(mark, Mark::Expired(tenure) if tenure.repository == repository.fingerprint());
+            if !repository.session(&id.session()).marks().await?.iter().all(has_expired_here) {
                 return Ok(Some(Event::SourceErased));
             }
         }

@@ -4,8 +4,6 @@ use super::Source;
 use crate::host::problem::Result;
 use crate::ledger::Ledger;
 use crate::store::handoffs::HandoffId;
-use crate::store::repository::Repository;
-use crate::store::session::{SessionFolder, SessionName};
 use crate::text::{between, fingerprint};
 use crate::transcript::cursor::{Cursor, Fate};
 use crate::transcript::event::{Event, Manner};
@@ -22,6 +20,8 @@ pub struct Opening {
     pub fingerprint: u64,
     /// When that prompt was sent.
     pub at_ms: Option<u64>,
+    /// The time of the compaction that it begins with.
+    pub compacted_ms: Option<u64>,
 }
 
 impl Opening {
@@ -47,6 +47,7 @@ impl Opening {
             match event {
                 Event::Row { id, .. } => row = Some(*id),
                 Event::Time(time) => at_ms = Some(*time),
+                Event::Compacted => self.compacted_ms = self.compacted_ms.or(at_ms),
                 Event::Typed { text, manner: Manner::Prompt, .. } => {
                     // Some forks renumber their rows, so the id counts only where the time tells too little.
                     let row = row.filter(|_| at_ms.is_none_or(|at_ms| at_ms % 1_000 == 0));
@@ -68,14 +69,4 @@ impl Opening {
     pub fn handoff(&self) -> Option<HandoffId> {
         HandoffId::parse(between(between(self.brief()?, BRIEF_OPEN, ">")?, " id=\"", "\"")?)
     }
-
-    /// Where the marks lie that hold for every copy of this conversation. Without a time, too many begin alike.
-    pub fn copies(&self, repository: &Repository) -> Option<SessionFolder> {
-        self.at_ms.map(|_| copies_of(self.fingerprint, repository))
-    }
-}
-
-/// As `Opening::copies`, by the opening's fingerprint. The folder has only marks.
-pub fn copies_of(opening: u64, repository: &Repository) -> SessionFolder {
-    repository.session(&SessionName::of(&format!("\nopening {opening:x}")))
 }

@@ -107,7 +107,7 @@ impl Record {
                 record.erased_sessions += 1;
                 continue;
             };
-            let link = if access == link.access { link.clone() } else { shared_part(&reader, link) };
+            let link = if access == link.access { link.clone() } else { reader.head.link_as_far_as(link) };
             record.has_gaps |=
                 reader.head.card.has_gaps || (access == Access::Shared && reader.head.card.private_bytes > 0);
             record.stretches.push(Stretch { reader, link, after: None });
@@ -147,14 +147,4 @@ impl Record {
         runs.sort_by_key(|(order, _)| *order);
         runs.into_iter().map(|(_, run)| run).collect()
     }
-}
-
-/// A shared log, as far as the turn that a link to the private one reaches.
-fn shared_part(shared: &Reader, private: &Link) -> Link {
-    let mut link = shared.head.link(&private.session, Access::Shared);
-    if let Some(later) = link.turns.iter().position(|start| start.turn > private.last_turn()) {
-        link.end = link.turns[later].offset;
-        link.turns.truncate(later);
-    }
-    link
 }

@@ -159,6 +159,11 @@ impl Index {
         rows
     }
 
+    /// How many have expired and are still on the disk.
+    pub fn expired_sessions(&self) -> usize {
+        self.rows().len() - self.sessions().len()
+    }
+
     /// The cards of these sessions, each in its place. One that has just been erased has none.
     pub async fn cards(&self, rows: &[Row<'_>]) -> Result<Vec<Option<Card>>> {
         let (mut cards, mut recent) = (Vec::new(), None);

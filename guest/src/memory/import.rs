@@ -3,12 +3,15 @@
 use crate::history::head::Head;
 use crate::history::{Fault, Log, Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
+use crate::host::situation::{is_set, value_of};
 use crate::session::Workspace;
 use crate::settings::{Setting, Source};
-use crate::store::session::Access;
+use crate::store::marks::Mark;
+use crate::store::repository::Repository;
+use crate::store::session::{Access, SessionFolder};
 use crate::transcript::cursor::CHUNK_BYTES;
-use crate::upkeep::moving::move_memory;
-use crate::wit::NoticeKind;
+use crate::upkeep::moving::{move_memory, take_over};
+use crate::wit::{NoticeKind, Pair};
 use crate::wording::notices;
 
 /// A driver ends a task at 100,000 effects.
@@ -20,12 +23,7 @@ pub async fn begin(workspace: &Workspace, from: Option<&str>) -> Result<bool> {
     if !workspace.settings.records() {
         return Err(Problem::new(notices::IMPORT_WHILE_OFF));
     }
-    let Some(from) = from else {
-        if let Some(notice) = super::predecessor_notice(here).await? {
-            host.notify(NoticeKind::Info, notice).await;
-        }
-        return Ok(false);
-    };
+    let Some(from) = from else { return Ok(false) };
     let from = here.with_id(from).await?;
     if from.name == here.name {
         return Err(Problem::new("that is this repository's own id"));
@@ -35,15 +33,15 @@ pub async fn begin(workspace: &Workspace, from: Option<&str>) -> Result<bool> {
     Ok(moved.has_more)
 }
 
-/// Records a past session to its end.
-pub async fn on_import(workspace: &Workspace, changed_ms: u64) {
+/// Records a past session to its end. `fields` are those of the moment `record`.
+pub async fn on_import(workspace: &Workspace, changed_ms: u64, fields: &[Pair]) {
     let (settings, host) = (&workspace.settings, &workspace.host);
     let refusal = match &settings.store_problem {
         Some(problem) => Some(notices::not_recorded(problem)),
         // The file of one subfolder or worktree keeps only that one's sessions out.
         None if settings.source(Setting::Remember) == Source::Project => None,
         None if !settings.records() => Some(notices::IMPORT_WHILE_OFF.into()),
-        None => match import(workspace, changed_ms).await {
+        None => match import(workspace, changed_ms, fields).await {
             Ok(true) => host.extension("imported", Vec::new()).await.ok().and(None),
             Ok(false) | Err(Fault::Transcript(_)) => None,
             Err(Fault::Store(problem)) => Some(notices::not_recorded(&problem)),
@@ -55,9 +53,11 @@ pub async fn on_import(workspace: &Workspace, changed_ms: u64) {
 }
 
 /// Returns whether it added any text.
-async fn import(workspace: &Workspace, changed_ms: u64) -> Result<bool, Fault> {
+async fn import(workspace: &Workspace, changed_ms: u64, fields: &[Pair]) -> Result<bool, Fault> {
     let (source, own) = (workspace.source(), &workspace.own);
-    if !is_wanted(workspace, changed_ms).await.map_err(Fault::Store)? {
+    if !belongs_here(workspace, fields).await.map_err(Fault::Store)?
+        || !has_news(workspace, changed_ms).await.map_err(Fault::Store)?
+    {
         return Ok(false);
     }
     let has_expired = !own.is_retained().await.map_err(Fault::Store)?;
@@ -75,21 +75,55 @@ async fn import(workspace: &Workspace, changed_ms: u64) -> Result<bool, Fault> {
     log.save(&reading).await.map_err(Fault::Store).map(|()| true)
 }
 
-/// An import leaves out what was pruned, what another repository holds, and what is on record to its end.
-async fn is_wanted(workspace: &Workspace, changed_ms: u64) -> Result<bool> {
-    let (source, own) = (workspace.source(), &workspace.own);
-    if pruning::is_pruned(source).await? {
+/// A session is its folder's, unless it was pruned or a repository has had it on record. It tells why one is left out.
+async fn belongs_here(workspace: &Workspace, fields: &[Pair]) -> Result<bool> {
+    let (here, own, ran_here) = (workspace.repository(), &workspace.own, !is_set(fields, "ran-elsewhere"));
+    if own.marks().await?.is_empty() {
+        return Ok(ran_here);
+    }
+    let mut is_taken_over = false;
+    if let Some(id) = value_of(fields, "from-repository") {
+        is_taken_over = take_over(&here.with_id(id).await?, own).await?;
+    }
+    if ran_here && let Some(bare) = here.of_bare_folder(&workspace.situation).await? {
+        take_over(&bare, own).await?;
+    }
+    let has_expired_here = own.tenures().await?.iter().any(|tenure| tenure.repository == here.fingerprint());
+    if !(ran_here || has_expired_here || is_taken_over) {
         return Ok(false);
     }
-    if own.last_used_day().await?.is_none() {
-        for (name, _) in own.uses().await? {
-            let elsewhere =
-                Head::read(&own.repository.other(&name).session(&own.name), Access::Shared).await?;
-            if elsewhere.is_some() {
-                return Ok(false);
-            }
+    let cause = match pruning::is_pruned(workspace.source()).await? {
+        true => Some(notices::SKIPPED_PRUNED.into()),
+        false if has_expired_here || own.last_used_day().await?.is_some() => None,
+        false => other_holder(own).await?.map(|holder| notices::skipped_held(&holder.name.to_string())),
+    };
+    let Some(cause) = cause else { return Ok(true) };
+    workspace.host.notify(NoticeKind::Info, cause).await;
+    Ok(false)
+}
+
+/// Another repository that has the session on record, or had until it expired.
+async fn other_holder(own: &SessionFolder) -> Result<Option<Repository>> {
+    for (name, _) in own.uses().await? {
+        let other = own.repository.other(&name);
+        if Head::read(&other.session(&own.name), Access::Shared).await?.is_some() {
+            return Ok(Some(other));
         }
     }
+    for tenure in own.tenures().await? {
+        let mut all = own.repository.all().await?.into_iter();
+        match all.find(|other| other.fingerprint() == tenure.repository) {
+            Some(other) => return Ok(Some(other)),
+            // After `prune --store`, nobody could name that repository to get the session back.
+            None => own.remove_mark(&Mark::Expired(tenure)).await?,
+        }
+    }
+    Ok(None)
+}
+
+/// Whether the transcript may hold more than is on record.
+async fn has_news(workspace: &Workspace, changed_ms: u64) -> Result<bool> {
+    let (source, own) = (workspace.source(), &workspace.own);
     let Some(head) = Head::read(own, Access::Shared).await? else { return Ok(true) };
     let (Some(place), true) = (head.place(), own.is_retained().await?) else { return Ok(true) };
     match place.cursor.is_in(source.transcript()?) {

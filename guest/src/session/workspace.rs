@@ -1,6 +1,8 @@
 //! What a task works with.
 
 use super::{Known, Sessions, Shared, Topic, reminders};
+use crate::history::head::Head;
+use crate::history::opening::Opening;
 use crate::history::{Log, Source};
 use crate::host::Host;
 use crate::host::problem::Result;
@@ -12,10 +14,10 @@ use crate::store::Store;
 use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::journal::{Event, Kind};
 use crate::store::repository::{Repository, RepositoryName};
-use crate::store::session::{SessionFolder, SessionName};
+use crate::store::session::{Access, SessionFolder, SessionName};
 use crate::text::digest;
 use crate::transcript::{self, cursor};
-use crate::upkeep::moving::move_memory;
+use crate::upkeep::moving::{move_memory, take_over};
 use crate::wit::{Ability, Audience, NoticeKind, Situation, Stamp};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -155,6 +157,10 @@ impl Workspace {
             if move_memory(&bare, repository, Some(&self.own.name), limit).await?.sessions > 0 {
                 self.own.marks_now().await?;
             }
+            // A shell's transcript may be another session's.
+            if self.settings.records() && self.situation.transcript.is_some() && !self.situation.is_shell() {
+                take_over(&bare, &self.own).await?;
+            }
         }
         Ok(())
     }
@@ -182,6 +188,25 @@ impl Workspace {
             holds_compaction: is_set(&situation.host.extra, "holds-compaction"),
             keeps_reminders: is_served && self.settings.is_enabled && self.facts().too_old().is_none(),
         });
+    }
+
+    /// A shell that finds no transcript of the session that it names offers the folder's newest. This lets go of that
+    /// one if the store knows the session as another conversation, and returns whether it did.
+    pub async fn drop_foreign_transcript(&mut self) -> Result<bool> {
+        let is_guess =
+            is_set(&self.situation.host.extra, "is-newest-transcript") && !self.stamp.session.is_empty();
+        let Some(transcript) = self.situation.transcript.as_ref().filter(|_| is_guess) else {
+            return Ok(false);
+        };
+        let head = Head::read(&self.own, Access::Shared).await?.filter(|head| head.card.bytes() > 0);
+        if head.as_ref().and_then(Head::place).is_some_and(|place| place.cursor.is_in(transcript)) {
+            return Ok(false);
+        }
+        let mut openings = self.own.pruned_openings().await?;
+        openings.extend(head.map(|head| head.card.opening));
+        let is_foreign =
+            !openings.is_empty() && !openings.contains(&Opening::read(self.source()).await?.fingerprint);
+        Ok(self.situation.transcript.take_if(|_| is_foreign).is_some())
     }
 
     /// Where no session is named, takes the host's own id for the transcript, so that the session has one log.

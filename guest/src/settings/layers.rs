@@ -24,8 +24,10 @@ impl Settings {
         let forbids_recording = files.any(forbids_recording);
         let parsed = file.and_then(|file| file.map_or(Ok(Value::Null), |bytes| parse(&bytes)));
         if let Err(cause) = parsed.map(|file| settings.lay_project(&file)) {
-            let what = format!("This project's .baton.json is ignored: {cause}.");
-            settings.faults.push(Fault { what, fix: "Mend the file, or delete it.".into() });
+            let but = if forbids_recording { " Recording stays off here." } else { "" };
+            let what = format!("This project's .baton.json is ignored: {cause}.{but}");
+            let fix = if forbids_recording { "Mend the file." } else { "Mend the file, or delete it." };
+            settings.faults.push(Fault { what, fix: fix.into() });
         }
         // The store has one time of retention, which a single process must not shorten for all.
         for setting in Setting::ALL.into_iter().filter(|setting| *setting != Setting::Retain) {
@@ -109,13 +111,16 @@ fn project_file(outcome: Outcome) -> Result<Option<Vec<u8>>> {
 /// A file that names `remember` and cannot be read was meant to turn it off, since it can do nothing else.
 fn forbids_recording(bytes: &[u8]) -> bool {
     match parse(bytes) {
-        Ok(file) => match &file[Setting::Remember.name()] {
+        Ok(file) => file.as_object().into_iter().flatten().any(|(name, value)| match value {
+            _ if !name.eq_ignore_ascii_case(Setting::Remember.name()) => false,
             Value::Null | Value::Bool(true) => false,
             Value::String(text) => super::amount::switch(text) != Ok(true),
             _ => true,
-        },
+        }),
         // In UTF-16 each of its letters has a zero beside it.
-        Err(_) => String::from_utf8_lossy(bytes).replace('\0', "").contains(Setting::Remember.name()),
+        Err(_) => {
+            String::from_utf8_lossy(bytes).replace('\0', "").to_lowercase().contains(Setting::Remember.name())
+        }
     }
 }
 

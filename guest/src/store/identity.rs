@@ -74,7 +74,7 @@ impl Repository {
         let location = Location {
             path,
             git_folder,
-            id: git_folder.and(fact("repository-id")).filter(|id| is_id(id)),
+            id: git_folder.and(fact("repository-id")).and_then(id_in),
             is_chosen: chosen.is_some(),
         };
         let earlier: Option<Occupant> = store.read_json(&occupant_key(location.path)).await?;
@@ -220,8 +220,8 @@ fn newcomer(path: &str, earlier: Option<&Occupant>) -> Occupant {
     Occupant { name, id: None, former_paths: Vec::new(), predecessor }
 }
 
-fn is_id(text: &str) -> bool {
-    text.len() <= 64 && is_hexadecimal(text)
+fn id_in(line: &str) -> Option<&str> {
+    Some(line.trim_start_matches('\u{feff}').trim()).filter(|id| id.len() <= 64 && is_hexadecimal(id))
 }
 
 fn occupant_key(path: &str) -> String {
@@ -235,7 +235,7 @@ async fn read_id(store: &Store, folder: &str) -> Option<Option<String>> {
         Ok(Outcome::Missing) => Some(None),
         Ok(Outcome::Content(content)) => {
             let text = crate::text::from_bytes(crate::host::bytes(content.data).ok()?);
-            Some(Some(text.trim().to_owned()).filter(|id| is_id(id)))
+            Some(id_in(&text).map(Into::into))
         }
         _ => None,
     }

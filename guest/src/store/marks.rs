@@ -18,13 +18,30 @@ pub struct Gap {
     pub to_ms: u64,
 }
 
+impl Gap {
+    /// The `to_ms` of a gap whose turn has not ended, so that all which follows is in it.
+    pub const OPEN: u64 = u64::MAX;
+
+    pub fn is_open(&self) -> bool {
+        self.to_ms == Self::OPEN
+    }
+}
+
+/// A repository held the session's rows between these times, until they expired.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Tenure {
+    /// The `fingerprint` of the repository's name, since this outlives a `prune` of the repository.
+    pub repository: u64,
+    pub from_ms: u64,
+    pub to_ms: u64,
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Mark {
     /// The user has erased it. With the fingerprint of its first prompt, or 0.
     Pruned(u64),
-    /// Recording was off when it was last heard of, in the middle of a turn.
-    OpenGap,
     Gap(Gap),
+    Expired(Tenure),
     /// The fingerprint of a line that briefs leave out.
     Forgotten(u64),
     /// It is the same conversation as this one, under a new id.
@@ -40,9 +57,11 @@ impl Mark {
     fn name(&self) -> String {
         match self {
             Self::Pruned(opening) => format!("pruned.{opening:x}"),
-            Self::OpenGap => "off".into(),
             Self::Gap(Gap { transcript, from_position, to_position, from_ms, to_ms }) => {
                 format!("off.{transcript:x}.{from_position:x}.{to_position:x}.{from_ms:x}.{to_ms:x}")
+            }
+            Self::Expired(Tenure { repository, from_ms, to_ms }) => {
+                format!("expired.{repository:x}.{from_ms:x}.{to_ms:x}")
             }
             Self::Forgotten(line) => format!("forgotten.{line:x}"),
             Self::SameAs(session) => format!("same-as.{session}"),
@@ -56,11 +75,15 @@ impl Mark {
         let number = |digits: &str| u64::from_str_radix(digits, 16).ok();
         Some(match name.split('.').collect::<Vec<_>>()[..] {
             ["pruned", opening] => Self::Pruned(number(opening)?),
-            ["off"] => Self::OpenGap,
             ["off", transcript, from_position, to_position, from_ms, to_ms] => Self::Gap(Gap {
                 transcript: number(transcript)?,
                 from_position: number(from_position)?,
                 to_position: number(to_position)?,
+                from_ms: number(from_ms)?,
+                to_ms: number(to_ms)?,
+            }),
+            ["expired", repository, from_ms, to_ms] => Self::Expired(Tenure {
+                repository: number(repository)?,
                 from_ms: number(from_ms)?,
                 to_ms: number(to_ms)?,
             }),
@@ -140,6 +163,20 @@ impl SessionFolder {
 
     pub async fn gaps(&self) -> Result<Vec<Gap>> {
         self.marked(|mark| if let Mark::Gap(gap) = mark { Some(gap) } else { None }).await
+    }
+
+    pub async fn tenures(&self) -> Result<Vec<Tenure>> {
+        self.marked(|mark| if let Mark::Expired(tenure) = mark { Some(tenure) } else { None }).await
+    }
+
+    /// The new mark comes first, so that a kill leaves at least one of the two.
+    pub async fn replace_mark(&self, earlier: Option<Mark>, mark: Mark) -> Result<()> {
+        let earlier = earlier.filter(|earlier| *earlier != mark);
+        self.add_mark(mark).await?;
+        match earlier {
+            Some(earlier) => self.remove_mark(&earlier).await,
+            None => Ok(()),
+        }
     }
 
     pub async fn forgotten(&self) -> Result<Vec<u64>> {

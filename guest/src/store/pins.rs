@@ -14,6 +14,16 @@ pub struct Pin {
     pub text: String,
 }
 
+/// Ends the name of a pin that was made while recording was off.
+const UNRECORDED: &str = "-unrecorded";
+
+impl Pin {
+    /// Whether a search from outside its session may find it.
+    pub fn is_recorded(&self) -> bool {
+        !self.name.ends_with(UNRECORDED)
+    }
+}
+
 /// The pins of one session or one repository, a file to each.
 pub struct Pins<'a> {
     store: &'a Store,
@@ -35,21 +45,27 @@ impl<'a> Pins<'a> {
         Ok(pins)
     }
 
-    pub async fn add(&self, text: String, salt: &str) -> Result<()> {
-        let name = self.store.next_name(&self.store.list(&self.folder).await?, salt);
+    pub async fn add(&self, text: String, salt: &str, is_recorded: bool) -> Result<()> {
+        let name = self.store.next_name(&self.store.list(&self.folder).await?, salt)
+            + if is_recorded { "" } else { UNRECORDED };
         self.store.write(&format!("{}/{name}", self.folder), text).await
     }
 
-    /// Adds those whose words are not pinned here yet.
+    /// Adds those whose words are not pinned here yet, and that were not withdrawn here.
     pub async fn copy_in(&self, pins: &[Pin]) -> Result<()> {
         if pins.is_empty() {
             return Ok(());
         }
         let held = self.read().await?;
         for pin in pins.iter().filter(|pin| held.iter().all(|held| held.text != pin.text)) {
-            self.store.write(&format!("{}/{}", self.folder, pin.name), pin.text.clone()).await?;
+            self.store.create(&format!("{}/{}", self.folder, pin.name), pin.text.clone()).await?;
         }
         Ok(())
+    }
+
+    /// As `remove`, but it leaves an empty file, so that the pin is not copied in again.
+    pub async fn withdraw(&self, pin: &Pin) -> Result<()> {
+        self.store.write(&format!("{}/{}", self.folder, pin.name), String::new()).await
     }
 
     pub async fn remove(&self, pin: &Pin) -> Result<()> {

@@ -93,6 +93,11 @@ impl Repository {
         found.ok_or_else(|| Problem::new("no repository has that id: `baton sessions --all` lists them"))
     }
 
+    /// Stands for it in a mark, without showing its name.
+    pub fn fingerprint(&self) -> u64 {
+        crate::text::fingerprint(&self.name.0)
+    }
+
     pub fn root(&self) -> String {
         format!("repositories/{}", self.name)
     }

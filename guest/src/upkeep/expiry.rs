@@ -1,10 +1,11 @@
 //! Erases the sessions that have not been used for as long as `retain` says. They can be imported again.
 
+use crate::history::head::Head;
 use crate::host::problem::{Problem, Result};
 use crate::index::{self, upkeep::Effort};
-use crate::store::marks::Mark;
+use crate::store::marks::{Mark, Tenure};
 use crate::store::repository::{Repository, RepositoryName};
-use crate::store::session::{SessionFolder, SessionName};
+use crate::store::session::{Access, SessionFolder, SessionName};
 use crate::store::usage::ChangeKind;
 use std::collections::btree_map::{BTreeMap, Entry};
 
@@ -75,6 +76,7 @@ async fn expire(folder: &SessionFolder, day: u64, is_awaited: bool) -> Result<bo
     let is_due = folder.last_used_day().await? <= Some(day);
     let is_erased = is_due && !store.list(&folder.root()).await?.is_empty();
     if is_erased {
+        note_tenure(folder).await?;
         folder.note_change(ChangeKind::Gone).await?;
         store.remove(&folder.root()).await?;
     }
@@ -83,6 +85,19 @@ async fn expire(folder: &SessionFolder, day: u64, is_awaited: bool) -> Result<bo
     }
     folder.remove_from_day(day).await?;
     Ok(is_erased)
+}
+
+/// So that only this repository imports it again, wherever that has moved to and whatever has taken its path.
+async fn note_tenure(folder: &SessionFolder) -> Result<()> {
+    let Some(head) = Head::read(folder, Access::Shared).await?.filter(|head| head.card.has_text) else {
+        return Ok(());
+    };
+    let repository = folder.repository.fingerprint();
+    let earlier = folder.tenures().await?.into_iter().find(|tenure| tenure.repository == repository);
+    let (from_ms, to_ms) = (head.card.started_ms, head.card.active_ms);
+    folder
+        .replace_mark(earlier.map(Mark::Expired), Mark::Expired(Tenure { repository, from_ms, to_ms }))
+        .await
 }
 
 async fn remove_passing_marks(folder: &SessionFolder) -> Result<()> {

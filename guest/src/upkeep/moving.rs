@@ -3,9 +3,10 @@
 use crate::history::head::{Head, remove_logs};
 use crate::host::problem::Result;
 use crate::index;
+use crate::store::marks::{Mark, Tenure};
 use crate::store::parking::Selection;
 use crate::store::repository::Repository;
-use crate::store::session::{Access, SessionFolder, SessionName};
+use crate::store::session::{Access, SessionFolder, SessionName, State, join_links};
 use crate::store::usage::ChangeKind;
 use crate::text::time::DAY_MS;
 
@@ -59,6 +60,37 @@ pub async fn move_memory(
     Ok(moved)
 }
 
+/// Makes all of a session `to`'s, where it has expired in `from` or has a log in both. Returns whether it was `from`'s.
+///
+/// Two logs cannot be joined, so both go. The caller has the transcript, from which the session is recorded anew.
+pub async fn take_over(from: &Repository, to: &SessionFolder) -> Result<bool> {
+    let tenure = to.tenures().await?.into_iter().find(|tenure| tenure.repository == from.fingerprint());
+    if let Some(tenure) = tenure {
+        let own = Tenure { repository: to.repository.fingerprint(), ..tenure };
+        to.replace_mark(Some(Mark::Expired(tenure)), Mark::Expired(own)).await?;
+    }
+    let Some((_, day)) = to.uses().await?.into_iter().find(|(name, _)| *name == from.name) else {
+        return Ok(tenure.is_some());
+    };
+    let from = from.session(&to.name);
+    to.touch().await?;
+    to.pins().copy_in(&from.pins().read().await?).await?;
+    let earlier = from.state().await?;
+    if !earlier.links.is_empty() {
+        let join = |state: &mut State| {
+            join_links(&mut state.links, earlier.links);
+            state.arrivals.retain(|own| earlier.arrivals.iter().all(|other| other.handoff != own.handoff));
+            state.arrivals.splice(..0, earlier.arrivals);
+            state.chain = state.chain.take().or(earlier.chain);
+        };
+        to.change_state(join).await?;
+    }
+    remove_logs(to).await?;
+    index::drop_cards(&from.repository).await?;
+    remove(&from, day).await?;
+    to.marks_now().await.map(|_| true)
+}
+
 /// Returns false, and changes nothing, if `to` has a log of its own.
 async fn move_session(from: &SessionFolder, to: &SessionFolder) -> Result<bool> {
     let head = Head::read(from, Access::Shared).await?;
@@ -83,10 +115,15 @@ async fn move_session(from: &SessionFolder, to: &SessionFolder) -> Result<bool> 
         }
     }
     to.note_change(ChangeKind::Used(day * 24)).await?;
-    from.repository.unpark_all(Selection::WrittenBy(&from.name)).await?;
-    from.note_change(ChangeKind::Gone).await?;
-    from.unmark_used(day).await?;
-    from.store().remove(&from.root()).await.map(|()| true)
+    remove(from, day).await.map(|()| true)
+}
+
+/// `day` is that of its last use.
+async fn remove(folder: &SessionFolder, day: u64) -> Result<()> {
+    folder.repository.unpark_all(Selection::WrittenBy(&folder.name)).await?;
+    folder.note_change(ChangeKind::Gone).await?;
+    folder.unmark_used(day).await?;
+    folder.store().remove(&folder.root()).await
 }
 
 /// All but the shared log's head, which makes the copy count.

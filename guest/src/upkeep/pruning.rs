@@ -1,7 +1,7 @@
 //! Erases what the user names. Marks stay behind, so that nothing records it again.
 
+use crate::history::copies;
 use crate::history::head::{Card, Head};
-use crate::history::opening::copies_of;
 use crate::host::problem::Result;
 use crate::index;
 use crate::store::marks::Mark;
@@ -14,30 +14,37 @@ use crate::store::usage::ChangeKind;
 ///
 /// The index keeps the hashes of its words until its next step.
 pub async fn prune_session(folder: &SessionFolder) -> Result<Option<Card>> {
-    let card = Head::read(folder, Access::Shared).await?.map(|head| head.card);
-    let opening = card.as_ref().map_or(0, |card| card.opening);
+    let head = Head::read(folder, Access::Shared).await?;
     // Erasing is how a full disk gets room, so the marks may have to wait until it has.
-    let is_marked = leave_marks(folder, opening).await.is_ok();
+    let is_marked = leave_marks(folder, head.as_ref()).await.is_ok();
+    erase_elsewhere(folder, head.as_ref()).await?;
+    erase(folder).await?;
+    if !is_marked {
+        leave_marks(folder, head.as_ref()).await?;
+    }
+    Ok(head.map(|head| head.card))
+}
+
+async fn leave_marks(folder: &SessionFolder, head: Option<&Head>) -> Result<()> {
+    folder.add_mark(Mark::Pruned(head.map_or(0, |head| head.card.opening))).await?;
+    match head {
+        Some(head) => copies::announce_pruned(&folder.repository, head).await,
+        None => Ok(()),
+    }
+}
+
+/// Where the session was resumed, its handoffs hold what it said here.
+async fn erase_elsewhere(folder: &SessionFolder, head: Option<&Head>) -> Result<()> {
+    let Some(opening) = head.map(|head| head.card.opening).filter(|opening| *opening != 0) else {
+        return Ok(());
+    };
     for (name, _) in folder.uses().await?.iter().filter(|(name, _)| *name != folder.repository.name) {
         let elsewhere = folder.repository.other(name).session(&folder.name);
-        let head = Head::read(&elsewhere, Access::Shared).await?;
-        if opening != 0 && head.is_some_and(|head| head.card.opening == opening) {
+        if Head::read(&elsewhere, Access::Shared).await?.is_some_and(|head| head.card.opening == opening) {
             erase(&elsewhere).await?;
         }
     }
-    erase(folder).await?;
-    if !is_marked {
-        leave_marks(folder, opening).await?;
-    }
-    Ok(card)
-}
-
-async fn leave_marks(folder: &SessionFolder, opening: u64) -> Result<()> {
-    folder.add_mark(Mark::Pruned(opening)).await?;
-    match opening {
-        0 => Ok(()),
-        _ => copies_of(opening, &folder.repository).add_mark(Mark::Pruned(opening)).await,
-    }
+    Ok(())
 }
 
 /// The session's own folder goes last, so that a `prune` that was cut short can be given again.
@@ -69,9 +76,11 @@ pub async fn prune_repository(repository: &Repository) -> Result<()> {
     let folders: Vec<_> =
         repository.session_names().await?.iter().map(|name| repository.session(name)).collect();
     for folder in &folders {
-        let opening = Head::read(folder, Access::Shared).await?.map_or(0, |head| head.card.opening);
-        if leave_marks(folder, opening).await.is_err() {
-            unmarked.push((folder, opening));
+        let head = Head::read(folder, Access::Shared).await?;
+        let is_marked = leave_marks(folder, head.as_ref()).await.is_ok();
+        erase_elsewhere(folder, head.as_ref()).await?;
+        if !is_marked {
+            unmarked.push((folder, head));
         }
     }
     // Its path stays, since the repository is still known by it.
@@ -79,8 +88,8 @@ pub async fn prune_repository(repository: &Repository) -> Result<()> {
     for name in inside.iter().filter(|name| *name != "path") {
         repository.store.remove(&repository.key(name)).await?;
     }
-    for (folder, opening) in unmarked {
-        leave_marks(folder, opening).await?;
+    for (folder, head) in unmarked {
+        leave_marks(folder, head.as_ref()).await?;
     }
     for folder in &folders {
         forget_use(folder).await?;

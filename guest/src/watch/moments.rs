@@ -44,7 +44,7 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<
         Moment::Other(extension) if extension.name == "record" => {
             let workspace = Workspace::open(caller).await?;
             if let Some(changed_ms) = value_of(&extension.fields, "imported-at-ms") {
-                import::on_import(&workspace, changed_ms.parse().unwrap_or(0)).await;
+                import::on_import(&workspace, changed_ms.parse().unwrap_or(0), &extension.fields).await;
                 return Ok(());
             }
             // Work that was taken over, or handed to a new session, goes on without a prompt.

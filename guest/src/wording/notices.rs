@@ -93,7 +93,11 @@ pub fn handed_off(before: Option<String>, brief: &str, title: Option<&str>) -> S
 }
 
 pub fn where_kept(store: &str, days: Option<u64>) -> String {
-    format!(" Handoffs are kept in {store} {}, without the secrets that Baton recognises.", retention(days))
+    let parked = if days.is_some() { " A parked one stays until it is taken or pruned." } else { "" };
+    format!(
+        " Handoffs are kept in {store} {}, without the secrets that Baton recognises.{parked}",
+        retention(days)
+    )
 }
 
 fn retention(days: Option<u64>) -> String {
@@ -236,8 +240,19 @@ pub fn moved(sessions: usize, pins: usize, left_behind: usize) -> String {
     let moved = format!("Brought {} and {} here.", count(sessions, "session"), count(pins, "project pin"));
     match left_behind {
         0 => moved,
-        _ => format!("{moved} It keeps its part of {} that went on here.", count(left_behind, "session")),
+        _ => format!(
+            "{moved} What ran in both ({}) is recorded anew, if the host still has the transcript.",
+            count(left_behind, "session")
+        ),
     }
+}
+
+pub const SKIPPED_PRUNED: &str = "Sessions that you have pruned are left out.";
+
+pub fn skipped_held(repository: &str) -> String {
+    format!(
+        "Sessions of another repository that was at this path are left out. If this is a new clone of that one, `baton import --repository {repository}` brings them here."
+    )
 }
 
 pub fn not_linked(cause: &Problem) -> String {

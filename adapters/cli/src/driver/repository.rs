@@ -84,12 +84,9 @@ impl Repositories {
         }
     }
 
-    /// A folder that is gone has no id, whatever repository lies around its place.
+    /// A folder that is gone has no id, whatever repository lies around its place, or a link there leads to.
     fn id_of(&self, folder: &Path) -> Option<String> {
-        if !folder.is_absolute() {
-            return None;
-        }
-        let folder = real_path(folder)?;
+        let folder = real_path(folder).filter(|real| real == folder)?;
         if holds_head(&folder) && !folder.join(".git").exists() {
             return read_id(&folder);
         }

@@ -70,7 +70,7 @@ fn import_records_each_session_once_and_the_last_can_be_taken() {
     assert_eq!(import(), json!({ "found": 2, "imported": 2 }));
     assert_eq!(import(), json!({ "found": 2, "imported": 0 }));
 
-    assert_has(&machine.ok(&["recall", "soup"]), "opencode session ses_sou,");
+    assert_has(&machine.ok(&["recall", "soup"]), "opencode session ses_soup,");
     assert_has(&machine.ok(&["take", "--last"]), "Price the tea.");
 }
 

@@ -3,6 +3,7 @@
 use crate::hosts::Host;
 use crate::{codex, install};
 use baton_guest::{Flag, GROUPS, Reads, VERBS, Verb};
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use clap_complete::Shell;
 use std::path::PathBuf;
@@ -178,7 +179,11 @@ fn subcommand(verb: &Verb) -> Command {
             None => option.action(ArgAction::SetTrue),
         }
     });
-    let words = verb.words.map(|words| Arg::new("words").value_name(words.name).num_args(1..));
+    let mut words = verb.words.map(|words| Arg::new("words").value_name(words.name).num_args(1..));
+    if verb.name == "prune" {
+        // With no id it erases something else, which a script's unset variable must not bring about.
+        words = words.map(|words| words.value_parser(NonEmptyStringValueParser::new()));
+    }
     Command::new(verb.name).about(verb.summary).args(file).args(options).args(words)
 }
 

@@ -4,46 +4,40 @@ use crate::{print, progress, session, tell, transcripts, upkeep};
 use anyhow::{Result, bail};
 use baton_cli::{Disk, Event, Repositories, drive, stamp};
 use baton_guest::Policy;
-use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, TurnEvent};
+use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, Pair, TurnEvent};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 /// `earlier_clone` is the id of a repository whose memory is brought here first.
 pub fn run(json: bool, earlier_clone: Option<&str>) -> Result<bool> {
     let here = session::disk(Path::new("."))?;
-    let mut fields = vec![session::pair("purpose", "import")];
-    fields.extend(earlier_clone.map(|id| session::pair("from-repository", id)));
+    let adoption = Vec::from_iter(earlier_clone.map(|id| session::pair("from-repository", id)));
+    let fields = [&adoption[..], &[session::pair("purpose", "import")]].concat();
     upkeep::run(&here, &fields)?.iter().for_each(|notice| tell(notice));
 
     let repository = repository_of(&here.project);
-    let of_repository = |(changed, file): (SystemTime, PathBuf)| {
-        let folder = transcripts::working_folder(&file)?;
-        let project = dunce::canonicalize(&folder).unwrap_or(folder);
-        let (session, bytes) = (transcripts::session_id(&file)?, transcripts::size(&file)?);
-        let disk = Disk {
-            transcript: Some(dunce::canonicalize(&file).unwrap_or(file)),
-            project,
-            store: here.store.clone(),
-        };
-        (repository_of(&disk.project) == repository).then_some((disk, session, changed, bytes))
-    };
-    let found: Vec<_> = transcripts::all().into_iter().filter_map(of_repository).collect();
+    let all = transcripts::all().into_iter();
+    let sessions: Vec<_> =
+        all.filter_map(|(changed, file)| Past::of(file, changed, &here, &repository)).collect();
 
-    let bar = progress::bar("Importing", found.iter().map(|(.., bytes)| bytes).sum());
-    let (mut imported, mut done_bytes) = (0, 0);
-    for (disk, session, changed, bytes) in &found {
-        imported += usize::from(import(disk, session, *changed, &|position| {
-            bar.set_position(done_bytes + position)
-        })?);
-        done_bytes += bytes;
+    let own_bytes = |past: &Past| if past.ran_here { past.bytes } else { 0 };
+    let bar = progress::bar("Importing", sessions.iter().map(own_bytes).sum());
+    let (mut found, mut imported, mut done_bytes, mut remarks) = (0, 0, 0, BTreeSet::new());
+    for past in &sessions {
+        let on_read = |position: u64| bar.set_position(done_bytes + position.min(own_bytes(past)));
+        let is_imported = past.import(&adoption, &on_read, &mut remarks)?;
+        found += usize::from(past.ran_here || is_imported);
+        imported += usize::from(is_imported);
+        done_bytes += own_bytes(past);
     }
     upkeep::run(&here, &[])?;
     bar.finish_and_clear();
+    remarks.iter().for_each(|remark| tell(remark));
     print(&match json {
-        true => serde_json::json!({ "found": found.len(), "imported": imported }).to_string(),
+        true => serde_json::json!({ "found": found, "imported": imported }).to_string(),
         false => format!(
-            "Sessions of this repository: {} found, {imported} imported. `baton sessions` lists them.",
-            found.len()
+            "Sessions of this repository: {found} found, {imported} imported. `baton sessions` lists them."
         ),
     })?;
     Ok(true)
@@ -53,29 +47,61 @@ fn repository_of(folder: &Path) -> PathBuf {
     Repositories::from_environment().main_folder(folder).unwrap_or(folder.into())
 }
 
-/// Returns whether the guest recorded it. `on_read` gets each position that is read from.
-fn import(disk: &Disk, session: &str, changed: SystemTime, on_read: &dyn Fn(u64)) -> Result<bool> {
-    let changed =
-        session::pair("imported-at-ms", changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis());
-    let event =
-        TurnEvent { stamp: stamp(session)?, moment: session::record(vec![changed]), extra: Vec::new() };
-    let (mut is_imported, mut failure) = (false, None);
-    drive(&mut Policy::default(), Event::Turn(event), |effect| {
-        match &effect {
-            Effect::Describe => {
-                return Outcome::Described(session::situation(disk, "shell", Audience::Shell));
+/// A session that a host has kept.
+struct Past {
+    id: String,
+    disk: Disk,
+    changed: SystemTime,
+    bytes: u64,
+    /// One that ran in another folder may still be this repository's, if that has moved since.
+    ran_here: bool,
+}
+
+impl Past {
+    fn of(file: PathBuf, changed: SystemTime, here: &Disk, repository: &Path) -> Option<Self> {
+        let folder = transcripts::working_folder(&file)?;
+        let folder = dunce::canonicalize(&folder).unwrap_or(folder);
+        let ran_here = repository_of(&folder) == repository;
+        let (id, bytes) = (transcripts::session_id(&file)?, transcripts::size(&file)?);
+        let disk = Disk {
+            transcript: Some(dunce::canonicalize(&file).unwrap_or(file)),
+            project: if ran_here { folder } else { here.project.clone() },
+            store: here.store.clone(),
+        };
+        Some(Self { id, disk, changed, bytes, ran_here })
+    }
+
+    /// Returns whether the guest recorded it. `on_read` gets each position that is read from.
+    fn import(
+        &self,
+        adoption: &[Pair],
+        on_read: &dyn Fn(u64),
+        remarks: &mut BTreeSet<String>,
+    ) -> Result<bool> {
+        let changed_ms = self.changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        let fields =
+            [session::pair("imported-at-ms", changed_ms), session::pair("ran-elsewhere", !self.ran_here)];
+        let moment = session::record([&fields, adoption].concat());
+        let event = TurnEvent { stamp: stamp(&self.id)?, moment, extra: Vec::new() };
+        let (mut is_imported, mut failure) = (false, None);
+        drive(&mut Policy::default(), Event::Turn(event), |effect| {
+            match &effect {
+                Effect::Describe => {
+                    return Outcome::Described(session::situation(&self.disk, "shell", Audience::Shell));
+                }
+                Effect::ReadTranscript(span) => on_read(span.position),
+                Effect::Other(extension) => is_imported |= extension.name == "imported",
+                Effect::Notify(notice) if notice.kind == NoticeKind::Failed => {
+                    failure = Some(notice.text.clone())
+                }
+                Effect::Notify(notice) => _ = remarks.insert(notice.text.clone()),
+                _ => {}
             }
-            Effect::ReadTranscript(span) => on_read(span.position),
-            Effect::Other(extension) => is_imported |= extension.name == "imported",
-            Effect::Notify(notice) if notice.kind == NoticeKind::Failed => {
-                failure = Some(notice.text.clone())
-            }
-            _ => {}
+            self.disk.perform(&effect).unwrap_or(Outcome::Unsupported)
+        })?;
+        match failure {
+            Some(cause) => bail!(cause),
+            None => Ok(is_imported),
         }
-        disk.perform(&effect).unwrap_or(Outcome::Unsupported)
-    })?;
-    match failure {
-        Some(cause) => bail!(cause),
-        None => Ok(is_imported),
     }
 }

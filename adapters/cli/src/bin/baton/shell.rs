@@ -26,14 +26,22 @@ pub fn reporting_errors(json: bool, result: Result<bool>) -> Result<bool> {
 
 fn converse(invocation: &Invocation) -> Result<bool> {
     let mut disk = session::disk(Path::new("."))?;
-    disk.transcript = match &invocation.source {
-        Source::File(file) => Some(locate(file)?),
-        Source::Newest => transcripts::newest(&disk.project),
-        Source::None => None,
-    };
+    let mut is_newest = false;
+    match &invocation.source {
+        Source::File(file) => disk.transcript = Some(locate(file)?),
+        Source::Newest => {
+            let own = transcripts::of_session(&disk.project, &invocation.session);
+            is_newest = own.is_none();
+            disk.transcript = own.or_else(|| transcripts::newest(&disk.project));
+        }
+        Source::None => {}
+    }
     let mut situation = session::situation(&disk, "shell", Audience::Shell);
     if invocation.verb == "doctor" {
         situation.host.extra = adapters::facts();
+    }
+    if is_newest {
+        situation.host.extra.push(session::pair("is-newest-transcript", true));
     }
     if invocation.verb == "off" {
         situation.host.extra.extend(Config::read().ok().and_then(|config| config.summaries_fact()));

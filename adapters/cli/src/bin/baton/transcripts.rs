@@ -13,10 +13,20 @@ const HEAD_SIZES: [u64; 2] = [16 << 10, 4 << 20];
 
 /// Hosts name a project's folder in lossy ways (`a-b` and `a/b` are one), so the rows decide.
 pub fn newest(project: &Path) -> Option<PathBuf> {
-    let is_in_project = |file: &PathBuf| {
-        working_folder(file).and_then(|folder| dunce::canonicalize(folder).ok()).as_deref() == Some(project)
-    };
-    all().into_iter().rev().map(|(_, file)| file).find(is_in_project)
+    all().into_iter().rev().map(|(_, file)| file).find(|file| ran_in(file, project))
+}
+
+/// The transcript of the session with this id, if that ran in `project`.
+pub fn of_session(project: &Path, id: &str) -> Option<PathBuf> {
+    if id.is_empty() {
+        return None;
+    }
+    let mut files = all().into_iter().rev().map(|(_, file)| file);
+    files.find(|file| session_id(file).as_deref() == Some(id) && ran_in(file, project))
+}
+
+fn ran_in(transcript: &Path, project: &Path) -> bool {
+    working_folder(transcript).and_then(|folder| dunce::canonicalize(folder).ok()).as_deref() == Some(project)
 }
 
 /// Each with the time at which it last changed, the oldest first.

@@ -53,9 +53,9 @@ class Repositories:
 
     def read_id(self, folder: str) -> Case:
         """Perform `read-repository-id`."""
-        real = _real_path(Path(folder)) if os.path.isabs(folder) else None
-        # A folder that is gone has no id, whatever repository lies around its place.
-        if real is None:
+        real = Path(folder)
+        # A folder that is gone has no id, whatever lies around its place or a link there leads to.
+        if _real_path(real) != real:
             return MISSING
         is_git_folder = _holds_head(real) and not os.path.exists(real / ".git")
         text = _read_id(real if is_git_folder else self._git_folder(real))

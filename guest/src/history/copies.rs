@@ -1,0 +1,83 @@
+//! How a fork comes by the marks of the session that it copies.
+//!
+//! A fork has a new id and the same rows: from the first prompt on or, in Claude Code, from the latest compaction on.
+//! Each such start names a folder of marks. A session writes there when it is pruned or has a gap, and a fork looks there.
+
+use super::Source;
+use super::head::Head;
+use super::opening::Opening;
+use crate::host::problem::Result;
+use crate::store::marks::{Gap, Mark};
+use crate::store::repository::Repository;
+use crate::store::session::{Access, SessionFolder, SessionName};
+
+/// `start` is an opening's fingerprint, or the time of a compaction. The folder has only marks.
+fn copies_from(start: u64, repository: &Repository) -> SessionFolder {
+    repository.session(&SessionName::of(&format!("\nopening {start:x}")))
+}
+
+/// Without a time, too many conversations begin alike.
+fn start_of(opening: &Opening) -> Option<u64> {
+    opening.compacted_ms.or(opening.at_ms.map(|_| opening.fingerprint))
+}
+
+fn compactions_in(head: Option<&Head>) -> Vec<u64> {
+    head.and_then(Head::place).map(|place| place.compactions).unwrap_or_default()
+}
+
+async fn announce(repository: &Repository, starts: &[u64], mark: Mark) -> Result<()> {
+    for start in starts {
+        copies_from(*start, repository).add_mark(mark.clone()).await?;
+    }
+    Ok(())
+}
+
+/// Lets a fork find this session's gaps, wherever it starts.
+pub async fn announce_gaps(source: Source<'_>) -> Result<()> {
+    let mut starts = compactions_in(Head::read(source.own, Access::Shared).await?.as_ref());
+    starts.extend(start_of(&Opening::read(source).await?));
+    announce_gaps_at(source.own, &starts).await
+}
+
+/// As `announce_gaps`, for compactions that have only now been read.
+pub async fn announce_gaps_at(own: &SessionFolder, starts: &[u64]) -> Result<()> {
+    announce(&own.repository, starts, Mark::SameAs(own.name.clone())).await
+}
+
+/// Keeps a fork of the session with this head from being stored.
+pub async fn announce_pruned(repository: &Repository, head: &Head) -> Result<()> {
+    let mut starts = compactions_in(Some(head));
+    starts.extend(Some(head.card.opening).filter(|opening| *opening != 0));
+    announce(repository, &starts, Mark::Pruned(head.card.opening)).await
+}
+
+/// Gives a fork the gaps of what it copies and, if it `may_be_pruned`, that mark. Returns whether it got that mark.
+pub async fn inherit(source: Source<'_>, opening: &Opening, may_be_pruned: bool) -> Result<bool> {
+    let (own, repository) = (source.own, &source.own.repository);
+    let mut marks = match start_of(opening) {
+        Some(start) => copies_from(start, repository).marks().await?,
+        None => Vec::new(),
+    };
+    // A session that is not being recorded announces no compaction, but its brief names it.
+    if let Some(id) = opening.handoff().filter(|_| opening.compacted_ms.is_some()) {
+        marks
+            .extend(repository.session(&id.session()).pruned_openings().await?.into_iter().map(Mark::Pruned));
+        marks.push(Mark::SameAs(id.session()));
+    }
+    let mut is_pruned = false;
+    for mark in marks {
+        match mark {
+            Mark::Pruned(_) if may_be_pruned => {
+                own.add_mark(Mark::Pruned(opening.fingerprint)).await?;
+                is_pruned = true;
+            }
+            Mark::SameAs(original) if original != own.name => {
+                for gap in repository.session(&original).gaps().await? {
+                    own.add_mark(Mark::Gap(Gap { to_ms: gap.to_ms.min(source.now_ms()), ..gap })).await?;
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(is_pruned)
+}
