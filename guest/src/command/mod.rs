@@ -81,6 +81,10 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
         }
         _ => {}
     }
+    // The agent reads recall's reply, and sees no notice.
+    if is_upgrading && action != Action::Recall {
+        caller.host.notify(NoticeKind::Warning, notices::STILL_UPGRADING.into()).await;
+    }
     let mut reply = match action {
         Action::Status => status::status(workspace).await,
         Action::Now => handing::now(workspace, line.text).await,
@@ -104,12 +108,8 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
         Action::Replay => replay::replay(workspace, &line, style == ReplyStyle::Colour).await,
         Action::Help => Ok(help()),
     }?;
-    if is_upgrading {
-        match action {
-            // The agent reads this one's reply, and sees no notice.
-            Action::Recall => reply.text += &format!(" {}", notices::STILL_UPGRADING),
-            _ => caller.host.notify(NoticeKind::Warning, notices::STILL_UPGRADING.into()).await,
-        }
+    if is_upgrading && action == Action::Recall {
+        reply.text += &format!(" {}", notices::STILL_UPGRADING);
     }
     Ok(reply)
 }

@@ -14,7 +14,6 @@ use crate::store::session::{Access, SessionFolder};
 use crate::text::{count, one_line};
 use crate::upkeep::{expiry, pruning};
 use crate::wit::{Outcome, Pair, ReplyStyle};
-use crate::wording::notices;
 use serde_json::{Value, json};
 
 const MAX_NAMED: usize = 10;
@@ -35,7 +34,7 @@ pub async fn prune(
         ));
     }
     if is_upgrading {
-        return Err(Problem::new(format!("nothing was erased. {}", notices::STILL_UPGRADING)));
+        return Err(Problem::new("nothing was erased, since the store is being upgraded"));
     }
     let consent = Consent { is_given: line.value(&YES).is_some(), may_ask: style != ReplyStyle::Json };
     match (flags, id) {

@@ -9,7 +9,7 @@ use super::reader::Reader;
 use super::{History, Source, copies, links};
 use crate::host::problem::Result;
 use crate::ledger::Loss;
-use crate::store::marks::Mark;
+use crate::store::marks::{Gap, Mark};
 use crate::store::session::Access;
 use crate::store::usage::ChangeKind;
 use crate::text::fingerprint;
@@ -179,7 +179,12 @@ impl<'a> Reading<'a> {
         card.opening = opening.fingerprint;
         card.born = fingerprint(format!("{} {}", source.own.store().now_ms, source.session)) as u32;
 
-        let first_event = self.account_for_brief(&opening, access).await?;
+        let mut first_event = self.account_for_brief(&opening, access).await?;
+        // The summary that a fork begins with may tell of what its original withheld.
+        if access == Some(Access::Shared) && opening.compacted_ms.is_some() && opening.brief().is_none() {
+            let is_earlier = |gap: &Gap| Some(gap.from_ms) < opening.compacted_ms;
+            first_event = source.own.gaps().await?.iter().any(is_earlier).then_some(Event::Unrecorded);
+        }
         let mut log = Log::empty(access, card, Cursor::at_start(transcript));
         // In some hosts a successor's transcript holds its parent's rows too.
         if let Some(parent) =

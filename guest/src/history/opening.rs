@@ -3,6 +3,7 @@
 use super::Source;
 use crate::host::problem::Result;
 use crate::ledger::Ledger;
+use crate::ledger::intake::time_of;
 use crate::store::handoffs::HandoffId;
 use crate::text::{between, fingerprint};
 use crate::transcript::cursor::{Cursor, Fate};
@@ -42,12 +43,14 @@ impl Opening {
         if self.ledger.agent_messages > 0 {
             return Fate::Kept;
         }
+        if self.fingerprint == 0 && events.iter().any(|event| matches!(event, Event::Compacted)) {
+            self.compacted_ms = self.compacted_ms.or(time_of(events));
+        }
         let (mut row, mut at_ms) = (None, None);
         for event in events.iter().filter(|_| self.fingerprint == 0).collect::<Vec<_>>() {
             match event {
                 Event::Row { id, .. } => row = Some(*id),
                 Event::Time(time) => at_ms = Some(*time),
-                Event::Compacted => self.compacted_ms = self.compacted_ms.or(at_ms),
                 Event::Typed { text, manner: Manner::Prompt, .. } => {
                     // Some forks renumber their rows, so the id counts only where the time tells too little.
                     let row = row.filter(|_| at_ms.is_none_or(|at_ms| at_ms % 1_000 == 0));

@@ -202,21 +202,27 @@ impl Index {
         covered.min(card.end.piece)
     }
 
-    /// Whether every file of the index is as it was written. This reads all of it.
+    /// Whether every file of the index is as it was written, and it knows of every log. This reads all of it.
     pub async fn is_sound(repository: &Repository) -> Result<bool> {
+        // These come first, so that a session which begins meanwhile is not missed.
+        let names = repository.session_names().await?;
         let index = Self::open(repository).await?;
         for segment in &index.segments {
             if segment.read_all_shards(&repository.store).await?.is_none() {
                 return Ok(false);
             }
         }
-        Ok(!index.is_lost || !index.has_unnoted_sessions())
-    }
-
-    /// A repository that has had no index yet has a note of change for each of its sessions.
-    fn has_unnoted_sessions(&self) -> bool {
-        let noted: FxHashSet<&SessionName> = self.changes.iter().map(|change| &change.session).collect();
-        self.backlog.iter().any(|name| !noted.contains(name))
+        let mut known: FxHashSet<&str> = index.rows().iter().map(Row::name_digits).collect();
+        known.extend(index.changes.iter().map(|change| change.session.as_str()));
+        if !index.is_lost {
+            known.extend(index.backlog.iter().map(SessionName::as_str));
+        }
+        for name in names.iter().filter(|name| !known.contains(name.as_str())) {
+            if Reader::open(&repository.session(name), Access::Shared).await?.is_some() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
 

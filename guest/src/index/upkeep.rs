@@ -298,12 +298,10 @@ impl Step<'_> {
     /// Removes a session's notes of change, and puts one back if it has changed again meanwhile.
     async fn settle_changes(&self, Seen { folder, card, .. }: &Seen) -> Result<()> {
         let (repository, this_hour) = (&self.index.repository, folder.store().this_hour());
-        let mut may_be_written = false;
         for change in self.index.changes.iter().filter(|change| change.session == folder.name) {
             repository.remove_change(change).await?;
-            may_be_written |= !matches!(change.kind, ChangeKind::Used(hour) if hour + 1 < this_hour);
         }
-        if may_be_written && Head::read(folder, Access::Shared).await?.map(|head| head.card) != *card {
+        if Head::read(folder, Access::Shared).await?.map(|head| head.card) != *card {
             folder.note_change(ChangeKind::Used(this_hour)).await?;
         }
         Ok(())

@@ -293,3 +293,20 @@ fn long_goal_is_whole_in_the_brief_that_acts_on_it() {
 
     has(section(&world.run("a", "show"), "Goal"), &[goal.trim()]);
 }
+
+#[test]
+fn second_take_does_not_bring_back_a_pin_that_the_taker_removed() {
+    let mut world = World::new();
+    world.say("a", "Price the soup.");
+    world.run("a", "pin Use tabs.");
+    world.run("b", "take --from a");
+    world.run("b", "unpin 1");
+    world.say("a", "Price the tea.");
+    world.run("a", "pin Quote every field.");
+
+    world.run("b", "take --from a");
+
+    let pins = world.run("b", "pin");
+    has(&pins, &["Quote every field."]);
+    lacks(&pins, &["Use tabs."]);
+}

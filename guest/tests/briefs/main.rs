@@ -1,8 +1,10 @@
 //! Transcripts in, briefs out, through the same entry point that a host calls.
 
 mod authorship;
+mod belonging;
 mod codex;
 mod continuing;
+mod forks;
 mod formats;
 mod histories;
 mod input;

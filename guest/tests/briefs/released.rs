@@ -1,5 +1,6 @@
 //! The store of each release opens whole. The fixtures are what those releases wrote.
 
+use crate::histories::machine::{Machine, Work};
 use crate::memory_host::MemoryHost;
 use crate::{has, lacks, section};
 use baton_guest::wit::{Audience, Effect, Extension, Moment, Pair, ReplyStyle, Transcript};
@@ -250,4 +251,34 @@ fn what_an_older_baton_writes_late_is_migrated_too() {
 
     let answer = released.enter("/shop", "/shop").host_of("new").command("recall shelf 3", ReplyStyle::Text);
     has(&answer.text, &["Mind shelf 3."]);
+}
+
+#[test]
+fn turn_that_ends_during_anothers_migration_hides_no_session() {
+    let listed_after = |strides: &[usize]| {
+        let Released { host, .. } = Released::open(SECOND);
+        let mut machine = Machine::default();
+        (machine.store, machine.now_ms) = (host.store, host.now_ms + 7_200_000);
+        let names = ["migrates", "indexes"];
+        for name in names {
+            machine.host(name).situation.project = "/shop".into();
+            machine.session(name).user("Hello.").agent("Hello.");
+        }
+        machine.together(&names.map(|name| (name, Work::Record)), strides);
+        machine.record("indexes");
+        machine.run("indexes", "sessions").lines().count()
+    };
+    let in_turn = listed_after(&[usize::MAX]);
+    assert!(in_turn > 10, "{in_turn}");
+
+    // The second has read a session's log, and found none, when the first writes it.
+    for migrated in (420..660).step_by(10) {
+        for indexed in (110..150).step_by(10) {
+            assert_eq!(
+                listed_after(&[migrated, indexed, usize::MAX, usize::MAX]),
+                in_turn,
+                "{migrated} {indexed}"
+            );
+        }
+    }
 }

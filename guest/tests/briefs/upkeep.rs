@@ -105,3 +105,15 @@ fn turn_under_a_clock_that_is_years_ahead_erases_nothing() {
 
     has(&world.run("new", "recall shelf"), &["k0k"]);
 }
+
+#[test]
+fn doctor_finds_a_session_that_the_index_has_never_heard_of() {
+    let mut world = shelves(9);
+    world.host.store.retain(|key, _| !key.contains("/changed/"));
+    lacks(&world.run("new", "recall k8k"), &["Mind shelf k8k."]);
+
+    has(&world.host_of("new").command("doctor", ReplyStyle::Text).text, &["index was damaged"]);
+
+    world.say("new", "Hello.");
+    has(&world.run("new", "recall k8k"), &["Mind shelf k8k."]);
+}

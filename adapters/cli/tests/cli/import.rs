@@ -136,3 +136,55 @@ fn id_that_names_no_other_repository_is_refused() {
 
     assert_eq!(machine.stored(), before);
 }
+
+#[cfg(unix)]
+#[test]
+fn repository_that_moves_and_leaves_a_link_behind_keeps_its_memory() {
+    let machine = with_two_sessions();
+    machine.ok(&["import"]);
+    let moved = machine.home.join("moved");
+
+    fs::rename(&machine.project, &moved).unwrap();
+    std::os::unix::fs::symlink(&moved, &machine.project).unwrap();
+
+    assert_eq!(first_prompts(&machine), ["Price the tea.", "Price the soup."]);
+}
+
+#[test]
+fn named_session_is_never_mixed_with_the_folders_newest() {
+    let machine = with_two_sessions();
+    save(&machine, ".claude/projects/p/okapi.jsonl", &claude_code(&machine.project, "Feed the okapi."), 1);
+    machine.ok(&["import"]);
+
+    machine.ok(&["--session", "soup", "write"]);
+    fs::remove_file(machine.home.join(".claude/projects/p/soup.jsonl")).unwrap();
+    assert_eq!(machine.json(&["--session", "soup", "export"])["user_messages"], 1);
+    assert_has(&machine.fails(&["--session", "soup", "write"]), "is not that session's");
+
+    machine.ok(&["prune", "okapi"]);
+    assert!(machine.has_stored("Price the soup.") && !machine.has_stored("Feed the okapi."));
+}
+
+#[test]
+fn pin_that_was_made_while_off_is_found_only_in_its_own_session() {
+    let machine = with_two_sessions();
+    machine.ok(&["import"]);
+    machine.ok(&["--session", "soup", "pin", "Zebras come first."]);
+    machine.ok(&["remember", "off"]);
+    machine.ok(&["--session", "soup", "pin", "Zebras come last."]);
+    machine.ok(&["remember", "on"]);
+
+    let found = |session: &str| machine.json(&["--session", session, "recall", "zebras"])["pins"].clone();
+
+    assert_eq!(found("soup"), json!(["Zebras come first.", "Zebras come last."]));
+    assert_eq!(found(""), json!(["Zebras come first."]));
+    assert_eq!(found("from-pi"), json!([]));
+}
+
+#[test]
+fn projects_file_stops_the_import_however_it_spells_the_setting() {
+    let machine = with_two_sessions();
+    machine.file(".baton.json", r#"{ "Remember": "Off" }"#);
+
+    assert_has(&machine.fails(&["import"]), "`remember` setting is off");
+}

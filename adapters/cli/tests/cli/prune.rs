@@ -117,3 +117,23 @@ fn empty_store_needs_no_question() {
         assert_has(&Machine::new().ok(&["prune", whole]), "Nothing was on record.");
     }
 }
+
+#[test]
+fn empty_id_erases_nothing() {
+    let machine = with_two_repositories();
+
+    assert_has(&machine.fails(&["prune", "--repository", "", "--yes"]), "a value is required");
+
+    assert_eq!(kept(&machine), [true, true]);
+}
+
+#[test]
+fn another_repositorys_session_is_erased_only_after_asking() {
+    let machine = with_two_repositories();
+
+    assert_has(&machine.fails(&["prune", "okapi"]), "zoo\nErase? [y/N]");
+    assert_eq!(kept(&machine), [true, true]);
+
+    succeeded(answering(&machine, &["prune", "okapi"], "y\n"));
+    assert_eq!(kept(&machine), [true, false]);
+}

@@ -59,7 +59,10 @@ impl Reader {
             "assistant" => self.read_assistant(row, events),
             "attachment" => self.read_attachment(row.attachment, events),
             "queue-operation" => read_queue_operation(row, events),
-            "system" if is_boundary => events.push(Event::Compacted),
+            "system" if is_boundary => {
+                events.extend(row.timestamp.as_deref().and_then(time::parse).map(Event::Time));
+                events.push(Event::Compacted)
+            }
             "system" if row.subtype.as_deref() == Some("local_command") => self.undecided_command = None,
             "system" if matches!(row.subtype.as_deref(), Some("stop_hook_summary" | "turn_duration")) => {
                 self.is_reply_unended = false
