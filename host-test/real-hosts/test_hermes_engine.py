@@ -2,6 +2,8 @@
 
 import json
 import textwrap
+from itertools import pairwise
+from statistics import median
 
 import pytest
 
@@ -59,7 +61,7 @@ def test_history_is_kept_when_baton_and_hermes_compressor_both_fail(evaluate):
 
 
 def test_memory_stays_bounded_however_many_sessions_come_and_go(evaluate):
-    tracked, growth = evaluate("""
+    tracked, sizes = evaluate("""
         import psutil
         from baton_hermes.sessions import SESSIONS
 
@@ -69,12 +71,14 @@ def test_memory_stays_bounded_however_many_sessions_come_and_go(evaluate):
                 agent.context_compressor.should_compress(20_000)
             return psutil.Process().memory_info().rss
 
-        before = serve(range(1_500))
-        result = len(SESSIONS._sessions), serve(range(1_500, 4_500)) - before
+        # The guest remembers 4,096 sessions.
+        sizes = [serve(range(4_100))] + [serve(range(n, n + 400)) for n in (4_100, 4_500, 4_900)]
+        result = len(SESSIONS._sessions), sizes
     """)
 
     assert tracked < 1_500
-    assert growth < 2 << 20
+    # A session that stayed would cost 450 bytes. Python's own tables grow in rare, large steps.
+    assert median(after - before for before, after in pairwise(sizes)) < 400 * 100
 
 
 def test_effects_leave_no_memory_behind(evaluate):

@@ -107,7 +107,9 @@ impl Index {
         }
         index.fresh_rows = Table::new(rows).unwrap_or_default();
         let least = index.least_day();
-        if index.rows().iter().any(|row| row.used_day_digits() < least.as_str()) {
+        if index.segments.iter().any(|segment| segment.outline.least_used_day < least)
+            || index.fresh_rows.least_used_day() < least
+        {
             index.awaited = repository.awaited_sessions().await?;
         }
         Ok(index)
@@ -140,6 +142,7 @@ impl Index {
         let mut rows: Vec<Row> = self.fresh_rows.rows().collect();
         for (age, segment) in self.segments.iter().enumerate().rev() {
             let known = rows.len();
+            rows.reserve(segment.table.rows().len());
             rows.extend(segment.live_rows().filter(|row| !seen.contains(row.name_digits())));
             if age > 0 {
                 seen.extend(rows[known..].iter().map(Row::name_digits));

@@ -22,6 +22,8 @@ pub(super) struct Outline {
     pub shards: usize,
     /// The size of its postings.
     pub bytes: usize,
+    /// The earliest day on which one of its sessions was last used, in a row's digits.
+    pub least_used_day: String,
     /// The places of the rows whose sessions have gone, in order.
     pub dead_rows: Vec<usize>,
 }
@@ -55,7 +57,13 @@ impl Segment {
     ) -> Result<Self> {
         let (store, folder) = (&repository.store, key(repository, &name));
         let mut shards = vec![Vec::new(); lines.len().div_ceil(SHARD_BYTES).clamp(1, MAX_SHARDS)];
-        let outline = Outline { name, shards: shards.len(), bytes: lines.len(), dead_rows: Vec::new() };
+        let outline = Outline {
+            name,
+            shards: shards.len(),
+            bytes: lines.len(),
+            least_used_day: table.least_used_day(),
+            dead_rows: Vec::new(),
+        };
         for line in crate::log::lines(lines) {
             let shard = &mut shards[shard_of(line, outline.shards)];
             shard.extend(line);

@@ -206,6 +206,10 @@ impl Table {
         (0..self.line_ends.len()).map(|at| self.row(at))
     }
 
+    pub fn least_used_day(&self) -> String {
+        self.rows().map(|row| row.used_day_digits()).min().map_or(day_digits(u64::MAX), Into::into)
+    }
+
     /// The place of a session's row.
     pub fn find(&self, name: &SessionName) -> Option<usize> {
         let found = memchr::memmem::find_iter(self.text.as_bytes(), name.as_str());
