@@ -8,7 +8,6 @@ use crate::brief::{disarm, quote};
 use crate::history::record::Record;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
-use crate::index::table::Row;
 use crate::index::upkeep::{self, Effort};
 use crate::memory::{pins, sessions};
 use crate::recall::{self, Findings, Passage, Scope};
@@ -235,7 +234,7 @@ impl Labels {
     fn new(workspace: &Workspace, passages: &[Passage], index: Option<&Index>) -> Self {
         let ids: Vec<&str> = passages.iter().map(|passage| passage.origin.session.as_str()).collect();
         let short_ids = match index {
-            Some(index) => sessions::short_ids(&ids, index.sessions().iter().map(Row::id)),
+            Some(index) => sessions::short_ids(&ids, &index.ids()),
             None => ids,
         };
         let names = passages.iter().map(|passage| passage.origin.name.clone());

@@ -28,16 +28,21 @@ pub async fn sessions(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle)
         return Ok(Reply::new("No other session is open to this one.", json!({ "sessions": [] })));
     }
     let index = sessions::index(source, workspace.repository()).await?;
-    let all = index.sessions();
-    let listed: Vec<Row> = all.iter().copied().filter(Row::is_listed).collect();
-    let limit = if style == ReplyStyle::Json { listed.len() } else { MAX_LISTED.min(listed.len()) };
-    let sessions = sessions::read(source, &index, &listed[..limit], &all).await?;
+    let limit = if style == ReplyStyle::Json { usize::MAX } else { MAX_LISTED };
+    // One more shows whether there are others. To count them would double the wait in Claude Code.
+    let mut rows = index.latest(limit.saturating_add(1), |row| row.is_listed());
+    let has_more = rows.len() > limit;
+    rows.truncate(limit);
+    let sessions = sessions::read(source, &index, &rows, &index.ids()).await?;
     let mut text = match sessions.is_empty() {
         true => "No session of this repository is on record. `baton import` records earlier ones.".into(),
         false => {
-            format!("`/baton take --from ID` continues one of these:{}", listing(&sessions, listed.len()))
+            format!("`/baton take --from ID` continues one of these:{}", listing(&sessions, sessions.len()))
         }
     };
+    if has_more {
+        text += "\n  and earlier ones, which `baton sessions --all` lists";
+    }
     text += &unread_note(&index);
     if let Some(notice) = predecessor_notice(workspace.repository()).await? {
         text += &format!("\n{notice}");
@@ -128,7 +133,7 @@ async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Re
         ));
     }
     let holdings = Holding::of_all(source).await?;
-    let all: Vec<Row> = holdings.iter().flat_map(|holding| holding.index.sessions()).collect();
+    let ids: Vec<&str> = holdings.iter().flat_map(|holding| holding.index.ids()).collect();
     let limit = if source.situation.is_shell() || style == ReplyStyle::Json {
         usize::MAX
     } else {
@@ -137,7 +142,7 @@ async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Re
     let (mut parts, mut repositories, mut own) = (Vec::new(), Vec::new(), json!([]));
     for holding in &holdings {
         let rows = holding.index.sessions();
-        let sessions = sessions::read(source, &holding.index, &rows[..rows.len().min(limit)], &all).await?;
+        let sessions = sessions::read(source, &holding.index, &rows[..rows.len().min(limit)], &ids).await?;
         parts.push(holding.heading() + &listing(&sessions, rows.len()) + &unread_note(&holding.index));
         let mut repository = holding.fields();
         repository["sessions"] = fields(&sessions);

@@ -84,5 +84,5 @@ fn merge_tables(segments: &[Segment]) -> (Table, Vec<Vec<Option<u32>>>) {
         });
         first_entry += count;
     }
-    (Table::new(text).unwrap_or_default(), new_entries)
+    (Table::new(text), new_entries)
 }

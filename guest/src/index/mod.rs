@@ -105,7 +105,7 @@ impl Index {
             rows += &table::line(&name, day, &reader.head.card, Pieces::default());
             index.fresh.push(reader);
         }
-        index.fresh_rows = Table::new(rows).unwrap_or_default();
+        index.fresh_rows = Table::new(rows);
         let least = index.least_day();
         if index.segments.iter().any(|segment| segment.outline.least_used_day < least)
             || index.fresh_rows.least_used_day() < least
@@ -136,35 +136,47 @@ impl Index {
         table::day_digits(self.repository.retained_days.map_or(0, |days| today.saturating_sub(days)))
     }
 
-    /// The latest row of each session.
-    fn rows(&self) -> Vec<Row<'_>> {
+    /// Each session's latest row, if it `is_wanted`. Of each segment, only the first `limit` are taken.
+    fn rows(&self, limit: usize, is_wanted: &dyn Fn(&Row) -> bool) -> Vec<Row<'_>> {
         let mut seen: FxHashSet<&str> = self.looked_at.iter().map(String::as_str).collect();
-        let mut rows: Vec<Row> = self.fresh_rows.rows().collect();
+        let mut rows: Vec<Row> = self.fresh_rows.rows().filter(is_wanted).collect();
         for (age, segment) in self.segments.iter().enumerate().rev() {
-            let known = rows.len();
-            rows.reserve(segment.table.rows().len());
-            rows.extend(segment.live_rows().filter(|row| !seen.contains(row.name_digits())));
+            let latest = segment.live_rows().filter(|row| !seen.contains(row.name_digits()));
+            rows.extend(latest.filter(is_wanted).take(limit));
             if age > 0 {
-                seen.extend(rows[known..].iter().map(Row::name_digits));
+                seen.extend(segment.live_rows().map(|row| row.name_digits()));
             }
         }
         rows
     }
 
-    /// The sessions that have not expired, the one that was active last first.
-    pub fn sessions(&self) -> Vec<Row<'_>> {
-        let (least, mut rows) = (self.least_day(), self.rows());
-        rows.retain(|row| {
+    /// Up to `limit` sessions that are wanted and have not expired, the one that was active last first.
+    pub fn latest(&self, limit: usize, is_wanted: fn(&Row) -> bool) -> Vec<Row<'_>> {
+        let least = self.least_day();
+        let is_retained = |row: &Row| {
             row.used_day_digits() >= least.as_str()
                 || self.awaited.iter().any(|name| name.as_str() == row.name_digits())
-        });
+        };
+        let mut rows = self.rows(limit, &|row| is_retained(row) && is_wanted(row));
         rows.sort_by(|one, other| other.active_digits().cmp(one.active_digits()));
+        rows.truncate(limit);
         rows
+    }
+
+    /// All that have not expired, the one that was active last first.
+    pub fn sessions(&self) -> Vec<Row<'_>> {
+        self.latest(usize::MAX, |_| true)
     }
 
     /// How many have expired and are still on the disk.
     pub fn expired_sessions(&self) -> usize {
-        self.rows().len() - self.sessions().len()
+        self.rows(usize::MAX, &|_| true).len() - self.sessions().len()
+    }
+
+    /// The id of every session that is on the disk, in no order, and some more than once.
+    pub fn ids(&self) -> Vec<&str> {
+        let rows = self.segments.iter().flat_map(Segment::live_rows).chain(self.fresh_rows.rows());
+        rows.map(|row| row.id()).collect()
     }
 
     /// The cards of these sessions, each in its place. One that has just been erased has none.
@@ -215,7 +227,8 @@ impl Index {
                 return Ok(false);
             }
         }
-        let mut known: FxHashSet<&str> = index.rows().iter().map(Row::name_digits).collect();
+        let mut known: FxHashSet<&str> =
+            index.rows(usize::MAX, &|_| true).iter().map(Row::name_digits).collect();
         known.extend(index.changes.iter().map(|change| change.session.as_str()));
         if !index.is_lost {
             known.extend(index.backlog.iter().map(SessionName::as_str));

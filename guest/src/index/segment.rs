@@ -45,7 +45,7 @@ impl Segment {
         }
         let folder = key(repository, &outline.name);
         let text = checked::read(&repository.store, &format!("{folder}/sessions")).await?;
-        Ok(text.map(from_bytes).and_then(Table::new).map(|table| Self { outline, folder, table }))
+        Ok(text.map(from_bytes).map(Table::new).map(|table| Self { outline, folder, table }))
     }
 
     /// `lines` are the sorted postings. It counts only once the manifest names it.

@@ -101,12 +101,20 @@ pub fn line(name: &SessionName, used_day: u64, card: &Card, pieces: Pieces) -> S
 pub struct Row<'a>(&'a str);
 
 impl<'a> Row<'a> {
-    fn number(&self, field: Range<usize>) -> u64 {
-        u64::from_str_radix(&self.0[field], 16).unwrap_or(0)
+    fn field(&self, place: Range<usize>) -> &'a str {
+        self.0.get(place).unwrap_or_default()
+    }
+
+    fn number(&self, place: Range<usize>) -> u64 {
+        u64::from_str_radix(self.field(place), 16).unwrap_or(0)
+    }
+
+    fn host_and_id(&self) -> &'a str {
+        self.field(NUMBERS_END..self.0.len())
     }
 
     pub fn name_digits(&self) -> &'a str {
-        &self.0[NAME]
+        self.field(NAME)
     }
 
     pub fn name(&self) -> SessionName {
@@ -114,11 +122,11 @@ impl<'a> Row<'a> {
     }
 
     pub fn used_day_digits(&self) -> &'a str {
-        &self.0[USED_DAY]
+        self.field(USED_DAY)
     }
 
     pub fn active_digits(&self) -> &'a str {
-        &self.0[ACTIVE_MS]
+        self.field(ACTIVE_MS)
     }
 
     pub fn active_ms(&self) -> u64 {
@@ -145,7 +153,7 @@ impl<'a> Row<'a> {
 
     /// Whether it ran in the repository's working folder, but for a clash of hashes.
     pub fn is_here(&self, repository: &Repository) -> bool {
-        repository.folder_names.iter().any(|name| folder_digits(name) == self.0[FOLDER])
+        repository.folder_names.iter().any(|name| folder_digits(name) == self.field(FOLDER))
     }
 
     /// Whether the card has not changed since this row was made.
@@ -163,18 +171,18 @@ impl<'a> Row<'a> {
     }
 
     pub fn host(&self) -> &'a str {
-        self.0[NUMBERS_END..].split('\t').next().unwrap_or_default()
+        self.host_and_id().split('\t').next().unwrap_or_default()
     }
 
     /// The session's id, or its first `MAX_ID_CHARS`.
     pub fn id(&self) -> &'a str {
-        let start = self.0.as_bytes()[NUMBERS_END..].iter().position(|byte| *byte == b'\t');
-        start.map_or("", |start| &self.0[NUMBERS_END + start + 1..])
+        let both = self.host_and_id();
+        both.bytes().position(|byte| byte == b'\t').map_or("", |tab| &both[tab + 1..])
     }
 
     /// Its line, for another segment.
     pub fn with_pieces(&self, pieces: Pieces) -> String {
-        [&self.0[..FIRST_PIECE.start], &pieces.digits(), &self.0[NUMBERS_END..], "\n"].concat()
+        [self.field(0..FIRST_PIECE.start), &pieces.digits(), self.host_and_id(), "\n"].concat()
     }
 }
 
@@ -185,12 +193,8 @@ pub struct Table {
 }
 
 impl Table {
-    /// None if a line is not a row.
-    pub fn new(text: String) -> Option<Self> {
-        let table = Self { line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect(), text };
-        let is_row = |row: Row| row.0.as_bytes().get(..NUMBERS_END).is_some_and(<[u8]>::is_ascii);
-        let is_table = table.rows().all(is_row);
-        is_table.then_some(table)
+    pub fn new(text: String) -> Self {
+        Self { line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect(), text }
     }
 
     pub fn text(&self) -> &str {
@@ -223,7 +227,7 @@ impl Table {
         let (mut low, mut high) = (0, self.line_ends.len());
         while low < high {
             let middle = low.midpoint(high);
-            if self.row(middle).0[FIRST_ENTRY] <= *wanted { low = middle + 1 } else { high = middle }
+            if *self.row(middle).field(FIRST_ENTRY) <= *wanted { low = middle + 1 } else { high = middle }
         }
         low.checked_sub(1)
     }

@@ -273,9 +273,7 @@ impl Step<'_> {
         let repository = &self.index.repository;
         let seen: BTreeMap<&SessionName, &Option<Card>> =
             seen.iter().map(|seen| (&seen.folder.name, &seen.card)).collect();
-        let mut rows = self.index.sessions();
-        rows.retain(Row::is_listed);
-        rows.truncate(RECENT_CARDS);
+        let rows = self.index.latest(RECENT_CARDS, |row| row.is_listed());
         let (known, others): (Vec<Row>, Vec<Row>) =
             rows.into_iter().partition(|row| seen.contains_key(&row.name()));
         let known = known.iter().map(|row| (row.name(), seen[&row.name()].clone()));
@@ -332,5 +330,5 @@ async fn index_pieces(mut sessions: Vec<(Reader, Pieces)>) -> Result<(Table, Vec
             entry += 1;
         }
     }
-    Ok((Table::new(text).unwrap_or_default(), collector.into_lines()))
+    Ok((Table::new(text), collector.into_lines()))
 }

@@ -78,7 +78,7 @@ pub fn is_named_by(id: &str, name: &str, is_whole: bool) -> bool {
 }
 
 /// The shortest start of each of `ids` that none of the `others` shares. A name, or a file's path, stays whole.
-pub fn short_ids<'a, 'b>(ids: &[&'a str], others: impl Iterator<Item = &'b str>) -> Vec<&'a str> {
+pub fn short_ids<'a>(ids: &[&'a str], others: &[&str]) -> Vec<&'a str> {
     let mut alike: FxHashMap<&[u8], Vec<&str>> =
         ids.iter().filter_map(|id| Some((id.as_bytes().get(..MIN_PREFIX)?, Vec::new()))).collect();
     for other in others {
@@ -106,15 +106,15 @@ pub fn short_ids<'a, 'b>(ids: &[&'a str], others: impl Iterator<Item = &'b str>)
     ids.iter().map(short).collect()
 }
 
-/// The sessions of these rows, with ids that are distinct from those of `all`.
+/// The sessions of these rows, with ids that are distinct from `other_ids`.
 pub async fn read(
     source: Source<'_>,
     index: &Index,
     rows: &[Row<'_>],
-    all: &[Row<'_>],
+    other_ids: &[&str],
 ) -> Result<Vec<Recorded>> {
     let ids: Vec<&str> = rows.iter().map(Row::id).collect();
-    let short_ids = short_ids(&ids, all.iter().map(Row::id));
+    let short_ids = short_ids(&ids, other_ids);
     let mut sessions = Vec::new();
     for ((row, card), short_id) in rows.iter().zip(index.cards(rows).await?).zip(short_ids) {
         if let Some(card) = card {
@@ -141,10 +141,10 @@ pub async fn named(source: Source<'_>, repository: &Repository, name: &str) -> R
         _ if name.len() < MIN_PREFIX || !source.situation.is_owners() => Vec::new(),
         _ => {
             let index = index(source, repository).await?;
-            let all = index.sessions();
-            let rows: Vec<Row> =
-                all.iter().copied().filter(|row| is_named_by(row.id(), name, false)).collect();
-            read(source, &index, &rows[..rows.len().min(2 * CANDIDATES)], &all).await?
+            let mut rows = index.sessions();
+            rows.retain(|row| is_named_by(row.id(), name, false));
+            rows.truncate(2 * CANDIDATES);
+            read(source, &index, &rows, &index.ids()).await?
         }
     };
     let may_see = |session: &Recorded| match session.card.is_gateway {
@@ -206,7 +206,7 @@ async fn candidates(source: Source<'_>) -> Result<Vec<Recorded>> {
             rows.push(*row);
         }
     }
-    read(source, &index, &rows, &all).await
+    read(source, &index, &rows, &index.ids()).await
 }
 
 /// Leaves out those that a later one stands for, and those that this session continues to their end.

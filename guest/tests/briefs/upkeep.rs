@@ -117,3 +117,22 @@ fn doctor_finds_a_session_that_the_index_has_never_heard_of() {
     world.say("new", "Hello.");
     has(&world.run("new", "recall k8k"), &["Mind shelf k8k."]);
 }
+
+#[test]
+fn list_gives_the_latest_twenty_once_each_and_says_whether_there_are_others() {
+    let mut world = World::new();
+    let say = |world: &mut World, number: usize| {
+        world.host.now_ms += DAY_MS / 24;
+        world.say(&format!("s{number}"), &format!("Mind shelf k{number}k."));
+    };
+    (0..20).for_each(|number| say(&mut world, number));
+    lacks(&world.run("new", "sessions"), &["earlier ones"]);
+
+    (20..60).chain([3, 55, 4]).for_each(|number| say(&mut world, number));
+    let list = world.run("new", "sessions");
+
+    let shown: Vec<usize> = list.lines().filter_map(|line| line.rsplit('k').nth(1)?.parse().ok()).collect();
+    let latest: Vec<usize> = [4, 55, 3].into_iter().chain((42..60).rev().filter(|n| *n != 55)).collect();
+    assert_eq!(shown, latest, "{list}");
+    has(&list, &["and earlier ones"]);
+}
