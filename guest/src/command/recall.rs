@@ -234,7 +234,7 @@ impl Labels {
     fn new(workspace: &Workspace, passages: &[Passage], index: Option<&Index>) -> Self {
         let ids: Vec<&str> = passages.iter().map(|passage| passage.origin.session.as_str()).collect();
         let short_ids = match index {
-            Some(index) => sessions::short_ids(&ids, &index.ids()),
+            Some(index) => sessions::short_ids(&ids, &[index]),
             None => ids,
         };
         let names = passages.iter().map(|passage| passage.origin.name.clone());

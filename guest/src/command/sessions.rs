@@ -28,26 +28,28 @@ pub async fn sessions(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle)
         return Ok(Reply::new("No other session is open to this one.", json!({ "sessions": [] })));
     }
     let index = sessions::index(source, workspace.repository()).await?;
-    let limit = if style == ReplyStyle::Json { usize::MAX } else { MAX_LISTED };
+    if style == ReplyStyle::Json {
+        let rows = index.latest(usize::MAX, |row| row.is_listed());
+        let sessions = sessions::read(source, &index, &rows, &[&index]).await?;
+        return Ok(Reply::new("", json!({ "sessions": fields(&sessions) })));
+    }
     // One more shows whether there are others. To count them would double the wait in Claude Code.
-    let mut rows = index.latest(limit.saturating_add(1), |row| row.is_listed());
-    let has_more = rows.len() > limit;
-    rows.truncate(limit);
-    let sessions = sessions::read(source, &index, &rows, &index.ids()).await?;
+    let rows = index.latest(MAX_LISTED + 1, |row| row.is_listed());
+    let sessions = sessions::read(source, &index, &rows[..rows.len().min(MAX_LISTED)], &[&index]).await?;
     let mut text = match sessions.is_empty() {
         true => "No session of this repository is on record. `baton import` records earlier ones.".into(),
         false => {
             format!("`/baton take --from ID` continues one of these:{}", listing(&sessions, sessions.len()))
         }
     };
-    if has_more {
+    if rows.len() > MAX_LISTED {
         text += "\n  and earlier ones, which `baton sessions --all` lists";
     }
     text += &unread_note(&index);
     if let Some(notice) = predecessor_notice(workspace.repository()).await? {
         text += &format!("\n{notice}");
     }
-    Ok(Reply::new(text, json!({ "sessions": fields(&sessions) })))
+    Ok(Reply::new(text, Value::Null))
 }
 
 fn unread_note(index: &Index) -> String {
@@ -133,7 +135,7 @@ async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Re
         ));
     }
     let holdings = Holding::of_all(source).await?;
-    let ids: Vec<&str> = holdings.iter().flat_map(|holding| holding.index.ids()).collect();
+    let indexes: Vec<&Index> = holdings.iter().map(|holding| &holding.index).collect();
     let limit = if source.situation.is_shell() || style == ReplyStyle::Json {
         usize::MAX
     } else {
@@ -142,7 +144,8 @@ async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Re
     let (mut parts, mut repositories, mut own) = (Vec::new(), Vec::new(), json!([]));
     for holding in &holdings {
         let rows = holding.index.sessions();
-        let sessions = sessions::read(source, &holding.index, &rows[..rows.len().min(limit)], &ids).await?;
+        let sessions =
+            sessions::read(source, &holding.index, &rows[..rows.len().min(limit)], &indexes).await?;
         parts.push(holding.heading() + &listing(&sessions, rows.len()) + &unread_note(&holding.index));
         let mut repository = holding.fields();
         repository["sessions"] = fields(&sessions);

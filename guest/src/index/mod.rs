@@ -22,7 +22,7 @@ use rustc_hash::FxHashSet;
 use segment::Outline;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use table::{Pieces, Row, Table};
+use table::{IdStarts, Pieces, Row, Table};
 
 /// It changes with the format of any of the index's files. An index of another version is built anew.
 const VERSION: u32 = 1;
@@ -144,6 +144,7 @@ impl Index {
             let latest = segment.live_rows().filter(|row| !seen.contains(row.name_digits()));
             rows.extend(latest.filter(is_wanted).take(limit));
             if age > 0 {
+                seen.reserve(segment.table.rows().len());
                 seen.extend(segment.live_rows().map(|row| row.name_digits()));
             }
         }
@@ -173,10 +174,15 @@ impl Index {
         self.rows(usize::MAX, &|_| true).len() - self.sessions().len()
     }
 
-    /// The id of every session that is on the disk, in no order, and some more than once.
-    pub fn ids(&self) -> Vec<&str> {
-        let rows = self.segments.iter().flat_map(Segment::live_rows).chain(self.fresh_rows.rows());
-        rows.map(|row| row.id()).collect()
+    /// The ids that start as one of `ids` does, in no order, and some more than once.
+    pub fn ids_like(&self, ids: &[&str]) -> Vec<&str> {
+        let starts = IdStarts::of(ids);
+        let mut rows: Vec<Row> = self.fresh_rows.rows().collect();
+        for segment in &self.segments {
+            let places = segment.table.find_ids(&starts).into_iter().filter(|at| segment.is_live(*at));
+            rows.extend(places.map(|at| segment.table.row(at)));
+        }
+        rows.iter().map(Row::id).collect()
     }
 
     /// The cards of these sessions, each in its place. One that has just been erased has none.

@@ -19,10 +19,12 @@ const FIRST_PIECE: Range<usize> = 57..62;
 const PIECE_COUNT: Range<usize> = 62..67;
 const HAS_OPEN_PIECE: Range<usize> = 67..68;
 const FIRST_ENTRY: Range<usize> = 68..74;
-/// The host's name, a tab and the session's id follow.
+/// The session's id, a tab and the host's name follow.
 const NUMBERS_END: usize = FIRST_ENTRY.end;
 /// A longer id is a file's path.
 pub const MAX_ID_CHARS: usize = 120;
+/// Git's length for a short hash. A shorter start of an id could pick the wrong one by chance.
+pub const MIN_PREFIX: usize = 7;
 
 #[derive(Clone, Copy)]
 pub enum Flag {
@@ -94,7 +96,7 @@ pub fn line(name: &SessionName, used_day: u64, card: &Card, pieces: Pieces) -> S
         pieces.digits(),
     ];
     let id = head(&card.session, MAX_ID_CHARS).replace(['\n', '\t'], " ");
-    format!("{name}{}{}\t{id}\n", numbers.concat(), one_line(&card.host, 40))
+    format!("{name}{}{id}\t{}\n", numbers.concat(), one_line(&card.host, 40))
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +111,7 @@ impl<'a> Row<'a> {
         u64::from_str_radix(self.field(place), 16).unwrap_or(0)
     }
 
-    fn host_and_id(&self) -> &'a str {
+    fn id_and_host(&self) -> &'a str {
         self.field(NUMBERS_END..self.0.len())
     }
 
@@ -171,18 +173,37 @@ impl<'a> Row<'a> {
     }
 
     pub fn host(&self) -> &'a str {
-        self.host_and_id().split('\t').next().unwrap_or_default()
+        self.id_and_host().split_once('\t').unwrap_or_default().1
     }
 
     /// The session's id, or its first `MAX_ID_CHARS`.
     pub fn id(&self) -> &'a str {
-        let both = self.host_and_id();
-        both.bytes().position(|byte| byte == b'\t').map_or("", |tab| &both[tab + 1..])
+        self.id_and_host().split_once('\t').unwrap_or_default().0
     }
 
     /// Its line, for another segment.
     pub fn with_pieces(&self, pieces: Pieces) -> String {
-        [self.field(0..FIRST_PIECE.start), &pieces.digits(), self.host_and_id(), "\n"].concat()
+        [self.field(0..FIRST_PIECE.start), &pieces.digits(), self.id_and_host(), "\n"].concat()
+    }
+}
+
+/// The first `MIN_PREFIX` bytes of some ids. They are kept as numbers, since every row is compared with them.
+pub struct IdStarts(Vec<u64>);
+
+impl IdStarts {
+    pub fn of(ids: &[&str]) -> Self {
+        let mut numbers: Vec<u64> = ids.iter().filter_map(|id| Self::number(id.as_bytes())).collect();
+        numbers.sort_unstable();
+        Self(numbers)
+    }
+
+    fn number(id: &[u8]) -> Option<u64> {
+        let [a, b, c, d, e, f, g]: [u8; MIN_PREFIX] = *id.first_chunk()?;
+        Some(u64::from_le_bytes([a, b, c, d, e, f, g, 0]))
+    }
+
+    fn has_start_of(&self, id: &[u8]) -> bool {
+        Self::number(id).is_some_and(|number| self.0.binary_search(&number).is_ok())
     }
 }
 
@@ -219,6 +240,19 @@ impl Table {
         let found = memchr::memmem::find_iter(self.text.as_bytes(), name.as_str());
         let mut places = found.map(|start| self.line_ends.partition_point(|end| *end < start));
         places.find(|at| *at < self.line_ends.len() && self.row(*at).name_digits() == name.as_str())
+    }
+
+    /// The places of the rows whose ids start so.
+    pub fn find_ids(&self, starts: &IdStarts) -> Vec<usize> {
+        let (mut places, mut line_start) = (Vec::new(), 0);
+        for (at, line_end) in self.line_ends.iter().enumerate() {
+            let id = self.text.as_bytes().get(line_start + NUMBERS_END..).unwrap_or_default();
+            if starts.has_start_of(id) {
+                places.push(at);
+            }
+            line_start = line_end + 1;
+        }
+        places
     }
 
     /// The place of the row that has this entry among its pieces.

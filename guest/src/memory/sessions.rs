@@ -4,7 +4,7 @@ use crate::history::Source;
 use crate::history::head::{Card, Head};
 use crate::host::problem::Result;
 use crate::index::Index;
-use crate::index::table::{Flag, Row};
+use crate::index::table::{Flag, MIN_PREFIX, Row};
 use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionFolder};
 use crate::text::one_line;
@@ -20,8 +20,6 @@ const LONGEST_STEP_MS: u64 = 6 * HOUR_MS;
 const CLOSE_MS: u64 = 30 * MINUTE_MS;
 /// A preferred session that ended this long before another may no longer be the one that is meant.
 const STALE_MS: u64 = 18 * HOUR_MS;
-/// Git's length for a short hash. A shorter start of an id could pick the wrong one by chance.
-const MIN_PREFIX: usize = 7;
 /// No host's ids are this short, so such an id is a name that somebody chose.
 const MAX_WHOLE_ID: usize = 12;
 /// `take --last` looks at so many of the latest sessions, and as many of this folder's.
@@ -77,25 +75,14 @@ pub fn is_named_by(id: &str, name: &str, is_whole: bool) -> bool {
     if is_whole { id == name } else { name.len() >= MIN_PREFIX && id.starts_with(name) }
 }
 
-/// The shortest start of each of `ids` that none of the `others` shares. A name, or a file's path, stays whole.
-pub fn short_ids<'a>(ids: &[&'a str], others: &[&str]) -> Vec<&'a str> {
-    let mut alike: FxHashMap<&[u8], Vec<&str>> =
-        ids.iter().filter_map(|id| Some((id.as_bytes().get(..MIN_PREFIX)?, Vec::new()))).collect();
-    for other in others {
-        if let Some(list) = other.as_bytes().get(..MIN_PREFIX).and_then(|start| alike.get_mut(start)) {
-            list.push(other);
-        }
-    }
-    alike.values_mut().for_each(|list| list.sort_unstable());
+/// The shortest start of each of `ids` that no other in these indexes shares. A name, or a file's path, stays whole.
+pub fn short_ids<'a>(ids: &[&'a str], indexes: &[&Index]) -> Vec<&'a str> {
+    let mut alike: Vec<&str> = indexes.iter().flat_map(|index| index.ids_like(ids)).collect();
+    alike.sort_unstable();
     let short = |id: &&'a str| {
-        let Some(alike) = id
-            .as_bytes()
-            .get(..MIN_PREFIX)
-            .map(|start| &alike[start])
-            .filter(|_| id.len() > MAX_WHOLE_ID && !id.contains(['/', '\\', ' ']))
-        else {
+        if id.len() <= MAX_WHOLE_ID || id.contains(['/', '\\', ' ']) {
             return *id;
-        };
+        }
         let (before, after) =
             (alike.partition_point(|other| other < id), alike.partition_point(|other| other <= id));
         let neighbours = alike[..before].last().into_iter().chain(alike.get(after));
@@ -106,15 +93,15 @@ pub fn short_ids<'a>(ids: &[&'a str], others: &[&str]) -> Vec<&'a str> {
     ids.iter().map(short).collect()
 }
 
-/// The sessions of these rows, with ids that are distinct from `other_ids`.
+/// The sessions of these rows, with ids that are distinct within `all`.
 pub async fn read(
     source: Source<'_>,
     index: &Index,
     rows: &[Row<'_>],
-    other_ids: &[&str],
+    all: &[&Index],
 ) -> Result<Vec<Recorded>> {
     let ids: Vec<&str> = rows.iter().map(Row::id).collect();
-    let short_ids = short_ids(&ids, other_ids);
+    let short_ids = short_ids(&ids, all);
     let mut sessions = Vec::new();
     for ((row, card), short_id) in rows.iter().zip(index.cards(rows).await?).zip(short_ids) {
         if let Some(card) = card {
@@ -144,7 +131,7 @@ pub async fn named(source: Source<'_>, repository: &Repository, name: &str) -> R
             let mut rows = index.sessions();
             rows.retain(|row| is_named_by(row.id(), name, false));
             rows.truncate(2 * CANDIDATES);
-            read(source, &index, &rows, &index.ids()).await?
+            read(source, &index, &rows, &[&index]).await?
         }
     };
     let may_see = |session: &Recorded| match session.card.is_gateway {
@@ -206,7 +193,7 @@ async fn candidates(source: Source<'_>) -> Result<Vec<Recorded>> {
             rows.push(*row);
         }
     }
-    read(source, &index, &rows, &index.ids()).await
+    read(source, &index, &rows, &[&index]).await
 }
 
 /// Leaves out those that a later one stands for, and those that this session continues to their end.

@@ -136,3 +136,20 @@ fn list_gives_the_latest_twenty_once_each_and_says_whether_there_are_others() {
     assert_eq!(shown, latest, "{list}");
     has(&list, &["and earlier ones"]);
 }
+
+#[test]
+fn id_is_as_long_as_it_takes_to_tell_it_from_one_that_the_list_leaves_out() {
+    let mut world = World::new();
+    world.say("0123456789-older-twin", "Hello.");
+    for number in 0..30 {
+        world.host.now_ms += DAY_MS / 24;
+        world.say(&format!("s{number}"), "Hello.");
+    }
+    world.say("0123456789-newer-twin", "Hello.");
+    world.say("abcdefghij-only-child", "Hello.");
+
+    let list = world.run("new", "sessions");
+
+    has(&list, &["session abcdefg,", "session 0123456789-n,"]);
+    lacks(&list, &["0123456789-o"]);
+}
