@@ -132,6 +132,16 @@ def test_history_follows_a_session_whose_id_changes(hermes, model):
     assert not model.of_kind("summary")
 
 
+def test_recording_goes_on_after_now_has_changed_the_id(hermes, sandbox, model):
+    hermes.configure(compression={"in_place": False})
+    terminal = hermes.converse()
+    for prompt in ("Mind the heron.", "Mind the zebra."):
+        model.script(hermes.shell_call("seq 5000"), Say(FINISHED))
+        terminal.send(prompt)
+        wait_for(lambda said=prompt: said in sandbox.recorded(), "the turn to be on record")
+        assert "Handed off" in terminal.send("/baton now")
+
+
 def test_brief_holds_what_hermes_own_compaction_archived(hermes, model):
     # Hermes opens the new context with its summary as the agent, which Bedrock refuses.
     model.is_strict = False
@@ -249,3 +259,32 @@ def test_shell_command_answers_in_json_and_fails_on_a_bad_value(hermes):
     assert "threshold" in json.loads(status.stdout)
     assert refused.returncode == 1
     assert "soon" in refused.stderr
+
+
+def test_branch_is_recorded_without_what_was_said_off_the_record(hermes, sandbox):
+    terminal = hermes.converse()
+    lines = ["Mind the heron.", "/baton remember off", "The code is okapi.", "/baton remember on"]
+    for line in [*lines, "Go on.", "/branch", "Mind the zebra.", "/branch", "Mind the ibex."]:
+        terminal.send(line)
+
+    wait_for(lambda: "ibex" in sandbox.recorded(), "the second branch to be on record")
+    assert "okapi" not in sandbox.recorded()
+    [log] = (file for file in sandbox.store.rglob("log.jsonl") if "ibex" in file.read_text())
+    _card, _place, entries = log.read_text().split("\n", 2)
+    assert [entries.count(word) for word in ("heron", "zebra", "ibex")] == [1, 1, 1]
+
+
+def test_branch_of_a_pruned_session_hands_off_and_is_not_stored(hermes, sandbox, model):
+    terminal = hermes.converse()
+    model.script(hermes.shell_call("seq 5000"), Say(FINISHED))
+    terminal.send("The code is okapi.")
+    wait_for(lambda: FINISHED in sandbox.recorded(), "the turn to be on record")
+    [session] = hermes.sessions()
+    terminal.send(f"/baton prune {session['id']}")
+
+    for line in ["/branch", "Mind the zebra.", "/baton now", "Go on."]:
+        terminal.send(line)
+
+    [brief] = model.turns[-1].briefs
+    assert "okapi" in brief
+    assert "okapi" not in sandbox.recorded()

@@ -92,3 +92,16 @@ def test_command_in_a_chat_acts_on_its_senders_session_alone(hermes, model):
     chat.send("second", "Go on.", until="Done.")
     assert teams_in(model.turns[-1].briefs[0]) == {2}
     assert not model.of_kind("summary")
+
+
+def test_chat_that_the_owner_resumes_in_a_terminal_stays_off_the_record(hermes, sandbox):
+    Irc(hermes, "first").send("first", rule(1), until="Done.")
+    [chat] = hermes.sessions()
+    terminal = hermes.converse()
+
+    for line in ["Mind the heron.", f"/resume {chat['id']}", "What was asked?"]:
+        terminal.send(line)
+
+    assert teams_in(terminal.send("/baton brief")) == {1}
+    assert "heron" in sandbox.recorded()
+    assert not teams_in(sandbox.recorded())

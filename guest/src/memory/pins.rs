@@ -3,6 +3,7 @@
 use crate::brief::{disarm, quote};
 use crate::history::Source;
 use crate::host::problem::Result;
+use crate::session::{Topic, Workspace};
 use crate::store::pins::Pin;
 use crate::store::session::SessionFolder;
 use crate::text::{one_line, width};
@@ -60,7 +61,8 @@ pub async fn note_context_replaced(session: &SessionFolder, names: &[String]) ->
 }
 
 /// An agent's shell could set a project's pin, so the user is shown each one, once.
-pub async fn show_new(source: Source<'_>) -> Result<()> {
+pub async fn show_new(workspace: &Workspace) -> Result<()> {
+    let source = workspace.source();
     if !source.situation.is_owners() {
         return Ok(());
     }
@@ -70,9 +72,14 @@ pub async fn show_new(source: Source<'_>) -> Result<()> {
         return Ok(());
     }
     let texts: Vec<String> = new.iter().map(|pin| one_line(&pin.text, usize::MAX)).collect();
-    source.host.notify(NoticeKind::Warning, notices::new_project_pins(&texts)).await;
-    // A script may show no notice, so only a session on screen settles it.
-    for pin in new.iter().filter(|_| source.situation.audience == Audience::Interactive) {
+    let notice = notices::new_project_pins(&texts);
+    // A script may show no notice, so only a session on screen settles it for the others.
+    if source.situation.audience != Audience::Interactive {
+        workspace.tell_once(Topic::Text(&notice), NoticeKind::Warning, &notice).await;
+        return Ok(());
+    }
+    source.host.notify(NoticeKind::Warning, notice).await;
+    for pin in &new {
         repository.set_shown(pin, true).await?;
     }
     Ok(())

@@ -175,6 +175,15 @@ impl Sessions {
         session.clone()
     }
 
+    /// Returns the session that now has `id`. It is shared and not copied, since its handoff may still be under way.
+    pub fn rename(&mut self, previous: &str, id: &str) -> Shared {
+        let is_new = self.get(id).borrow().known.is_none();
+        if let Some(entry) = self.by_id.remove(previous).filter(|_| is_new) {
+            self.by_id.insert(id.into(), entry);
+        }
+        self.get(id)
+    }
+
     pub fn remove(&mut self, id: &str) -> Option<Shared> {
         self.by_id.remove(id).map(|(session, _)| session)
     }

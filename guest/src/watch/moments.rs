@@ -35,11 +35,9 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<
             show_status(caller).await;
         }
         Moment::Renamed(renaming) if renaming.previous != caller.stamp.session => {
-            let previous = caller.sessions.borrow_mut().remove(&renaming.previous);
-            if let Some(previous) = previous.filter(|_| caller.session.borrow().known.is_none()) {
-                caller.session.replace(previous.borrow().clone());
-            }
-            follow_renaming(&Workspace::open(caller).await?, &renaming.previous).await?;
+            let mut caller = caller.clone();
+            caller.session = caller.sessions.borrow_mut().rename(&renaming.previous, &caller.stamp.session);
+            follow_renaming(&Workspace::open(&caller).await?, &renaming.previous).await?;
         }
         Moment::Other(extension) if extension.name == "record" => {
             let workspace = Workspace::open(caller).await?;
@@ -70,7 +68,7 @@ async fn prompted(workspace: &Workspace) {
     if !workspace.is_active() || workspace.settings.store_problem.is_some() {
         return;
     }
-    workspace.journal_failure(pins::show_new(workspace.source()).await).await;
+    workspace.journal_failure(pins::show_new(workspace).await).await;
     workspace.journal_failure(name_predecessor(workspace).await).await;
     match deliver(workspace).await {
         // A brief, or pins, may take all that the host can inject.

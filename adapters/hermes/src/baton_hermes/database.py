@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .driver import DONE, MISSING, Case
 
@@ -27,15 +27,32 @@ _LINEAGE = """
 # After 0.19, a headless run has a source of its own.
 _FROM_A_TERMINAL = "source IN ('cli', 'oneshot')"
 _ROWS_PER_CHUNK = 2000
-_ROWS = f"""{_LINEAGE}
+_ROWS = f"""
     SELECT id, session_id, role, content, api_content, tool_calls, tool_call_id, tool_name,
            timestamp, finish_reason, active, compacted
     FROM messages WHERE id IN (
-        SELECT id FROM messages WHERE session_id IN lineage AND id > :position
-        ORDER BY id LIMIT {_ROWS_PER_CHUNK}
+        SELECT messages.id FROM json_each(:stretches) stretch JOIN messages
+        ON session_id = json_extract(stretch.value, '$[0]')
+        AND messages.id > max(:position, json_extract(stretch.value, '$[1]'))
+        AND messages.id < json_extract(stretch.value, '$[2]')
+        ORDER BY messages.id LIMIT {_ROWS_PER_CHUNK}
     ) ORDER BY id
 """
+_NO_END = 1 << 62
+# `/branch` writes its copies one after another, and nobody sends a prompt so soon after it.
+_COPYING_S = 1.0
+_IS_LOCAL = "source IN ('cli', 'oneshot', 'tui', 'desktop', 'acp')"
+# A script may name a source of its own, but only a platform's chat has a user's id.
+_FROM_A_GATEWAY = f"source = 'api_server' OR (user_id IS NOT NULL AND NOT {_IS_LOCAL})"
 _STRUCTURED_CONTENT = "\0json:"
+
+
+class Stretch(NamedTuple):
+    """A session's rows between two ids."""
+
+    session: str
+    after: int
+    before: int
 
 
 class Database:
@@ -53,7 +70,8 @@ class Database:
         """Answer `read-transcript`."""
         lines: list[str] = []
         size = 0
-        with self._query(_ROWS, session=session, position=position) as rows:
+        stretches = json.dumps(self._stretches(session))
+        with self._query(_ROWS, stretches=stretches, position=position) as rows:
             for row in rows:
                 lines.append(_line(row))
                 size += len(lines[-1])
@@ -65,6 +83,10 @@ class Database:
         last = not lines or (size < max_bytes and len(lines) < _ROWS_PER_CHUNK)
         data = Case("text", {"text": "".join(lines)})
         return Case("chunk", {"data": data, "next": position, "last": last})
+
+    def began_on_a_gateway(self, session: str) -> bool:
+        query = f"SELECT 1 FROM sessions WHERE id = :session AND ({_FROM_A_GATEWAY})"
+        return any(self._first(query, session=each.session) for each in self._stretches(session))
 
     def count_archived(self, session: str) -> int:
         return self._count(session, "active = 0 AND compacted = 1")
@@ -103,6 +125,53 @@ class Database:
         statement = "UPDATE OR IGNORE sessions SET title = ? WHERE id = ?"
         values = (title[: self.host.MAX_TITLE_LENGTH], session)
         self.host._execute_write(lambda connection: connection.execute(statement, values))
+
+    def _stretches(self, session: str, before: int = _NO_END) -> list[Stretch]:
+        """The rows of a conversation.
+
+        A branch opens with copies that have new times. The rows that they copy take their place,
+        since it is by the times that the guest knows what was pruned or said off the record.
+        """
+        *later, first = self.lineage(session)
+        stretches = [Stretch(each, 0, before) for each in later]
+        query = f"""
+            SELECT parent_session_id AS original, started_at,
+                   (SELECT min(id) FROM messages WHERE session_id = :session) AS first_row
+            FROM sessions WHERE id = :session AND {_IS_LOCAL}
+            AND json_extract(model_config, '$._branched_from') = parent_session_id
+        """
+        branch = self._first(query, session=first)
+        if not branch or not branch["first_row"] or branch["first_row"] >= before:
+            return [*stretches, Stretch(first, 0, before)]
+        own = Stretch(first, self._last_copy(first, branch), before)
+        return [*stretches, own, *self._stretches(branch["original"], branch["first_row"])]
+
+    def _last_copy(self, session: str, branch: sqlite3.Row) -> int:
+        """The id of the last row that `/branch` wrote. It gives a copy no `finish_reason`."""
+        query = """
+            SELECT role FROM messages WHERE session_id = :original AND id < :first_row
+            AND active = 1 ORDER BY id DESC LIMIT 1
+        """
+        latest = self._first(query, **dict(branch))
+        ends_in_a_prompt = latest and latest["role"] == "user"
+        last, written_at = 0, branch["started_at"]
+        query = """
+            SELECT id, role, timestamp, finish_reason FROM messages WHERE session_id = :session
+            ORDER BY id
+        """
+        with self._query(query, session=session) as rows:
+            for row in rows:
+                if row["finish_reason"] or row["timestamp"] > written_at + _COPYING_S:
+                    break
+                written_at = max(written_at, row["timestamp"])
+                if row["role"] != "user" or ends_in_a_prompt:
+                    last = row["id"]
+        return last
+
+    def _first(self, query: str, **parameters: object) -> sqlite3.Row | None:
+        with self._query(query, **parameters) as rows:
+            row: sqlite3.Row | None = rows.fetchone()
+            return row
 
     def _count(self, session: str, condition: str) -> int:
         query = f"SELECT count(*) FROM messages WHERE session_id = :session AND {condition}"

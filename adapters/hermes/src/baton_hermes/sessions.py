@@ -27,6 +27,7 @@ class Session:
     id: str
     audience: str = "other"
     database: Database | None = None
+    began_on_a_gateway: bool | None = None
     # Weak, since the API server makes an agent for each request.
     agent: Callable[[], Any] = lambda: None
     profile: Fields = field(default_factory=dict)
@@ -71,6 +72,11 @@ class Session:
             return
         engine = agent.context_compressor
         self.database = Database(agent._session_db) if agent._session_db else None
+        if self.database and self.began_on_a_gateway is None:
+            self.began_on_a_gateway = self.database.began_on_a_gateway(self.id)
+        # A chat holds other people's words also when the owner resumes it in a terminal.
+        if self.began_on_a_gateway:
+            self.audience = "gateway"
         self.window = engine.context_length
         self.wall = engine.threshold_tokens if agent.compression_enabled else None
         reasoning = agent.reasoning_config or {}
