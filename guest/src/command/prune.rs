@@ -93,9 +93,13 @@ async fn named(workspace: &Workspace, id: &str) -> Result<SessionFolder> {
         || folder.name == source.own.name
         || (!source.situation.is_owners()
             && source.own.state().await?.links.iter().any(|link| link.session == folder.name));
-    match may_erase && !folder.store().list(&folder.root()).await?.is_empty() {
-        true => Ok(folder),
-        false => Err(ids::unknown()),
+    match (may_erase, folder.store().list(&folder.root()).await?.is_empty()) {
+        (true, false) => Ok(folder),
+        // A gateway's chat must not learn which others exist.
+        (false, false) if source.situation.is_owners() => {
+            Err(Problem::new("a headless session can erase only itself: give `baton prune ID` in a shell"))
+        }
+        _ => Err(ids::unknown()),
     }
 }
 

@@ -24,8 +24,8 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::rc::Rc;
 
 const MAX_ANSWER_CHARS: usize = 8_000;
-/// What the lines around the passages can take.
-const FRAME_CHARS: usize = 560;
+/// What the line after the passages can take, without its caveats.
+const FRAME_CHARS: usize = 300;
 const MAX_QUERY_CHARS: usize = 400;
 /// A shell has no session of its own, so the pins of this many of the latest are searched.
 const SESSIONS_WITH_PINS: usize = 50;
@@ -257,7 +257,7 @@ impl Labels {
 
     /// The own work's passages then stand first.
     fn keep_what_fits(&self, findings: &mut Findings) {
-        let mut left = MAX_ANSWER_CHARS - FRAME_CHARS;
+        let mut left = MAX_ANSWER_CHARS - FRAME_CHARS - width(&caveats(findings));
         let mut fits = |entry: String| left.checked_sub(width(&entry)).map(|rest| left = rest).is_some();
         findings.pins.retain(|pin| fits(pin_entry(pin)));
         findings.passages.retain(|passage| fits(self.entry(passage)));
@@ -275,15 +275,19 @@ impl Labels {
                 format!("{shown} of {}{}{authority}", findings.matches.max(shown), wording::RECALL_CLOSING)
             }
         };
-        if findings.missing_pieces > 0 {
-            text +=
-                &format!(" {} of the record could not be found.", count(findings.missing_pieces, "piece"));
-        }
-        if findings.is_partial {
-            text += &format!(" {}", wording::NOT_ALL_READ);
-        }
-        text
+        text + &caveats(findings)
     }
+}
+
+fn caveats(findings: &Findings) -> String {
+    let mut text = String::new();
+    if findings.missing_pieces > 0 {
+        text += &format!(" {} of the record could not be found.", count(findings.missing_pieces, "piece"));
+    }
+    if findings.is_partial {
+        text += &format!(" {}", wording::NOT_ALL_READ);
+    }
+    text
 }
 
 fn pin_entry(pin: &str) -> String {

@@ -80,7 +80,9 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     if earlier > 0 {
         text += &format!("\nIt continues {}, which this leaves out.", count(earlier, "other session"));
     }
-    if session.card.has_gaps || session.card.private_bytes > 0 {
+    if session.card.is_gateway {
+        text += "\nA gateway's chat is shown only to that chat.";
+    } else if session.card.has_gaps || session.card.private_bytes > 0 {
         text += "\nWhat was said while recording was off, or in another repository, is shown only to that session, if a handoff stored it.";
     }
     let place = if session.folder.repository.name == workspace.repository().name {

@@ -241,7 +241,7 @@ pub fn moved(sessions: usize, pins: usize, left_behind: usize) -> String {
     match left_behind {
         0 => moved,
         _ => format!(
-            "{moved} What ran in both ({}) is recorded anew, if the host still has the transcript.",
+            "{moved} What ran in both ({}) is recorded anew if `import` finds its transcript, which it cannot for Hermes. Otherwise its earlier part stays with that repository.",
             count(left_behind, "session")
         ),
     }

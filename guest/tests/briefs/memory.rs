@@ -2,7 +2,7 @@
 
 use crate::world::World;
 use crate::{has, lacks, section};
-use baton_guest::wit::{Audience, Effect, Moment};
+use baton_guest::wit::{Audience, Effect, Moment, ReplyStyle};
 
 impl World {
     /// What the model is given, and what the user is told, at a session's prompt.
@@ -417,4 +417,33 @@ fn rule_that_is_pinned_again_is_given_again() {
     world.run("b", "pin --project Never touch the okapi.");
 
     has(&world.prompt("a").0, &["okapi"]);
+}
+
+#[test]
+fn headless_session_is_told_of_a_new_project_pin_once_and_the_next_on_screen_again() {
+    let mut world = World::new();
+    world.run("a", "pin --project Mind the okapi.");
+    let is_told = |world: &mut World, name: &str| {
+        world.host.restart();
+        world.host_of(name).mark(Moment::Prompted);
+        format!("{:?}", world.host.effects).contains("Newly pinned")
+    };
+    world.host.store.retain(|key, _| !key.contains("/shown/"));
+
+    world.host.situation.audience = Audience::Script;
+    assert_eq!([is_told(&mut world, "job"), is_told(&mut world, "job")], [true, false]);
+    world.host.situation.audience = Audience::Interactive;
+    assert_eq!([is_told(&mut world, "b"), is_told(&mut world, "c")], [true, false]);
+}
+
+#[test]
+fn headless_session_that_prunes_another_is_told_where_it_can() {
+    let mut world = World::new();
+    world.say("a", "Mind the okapi.");
+    world.host.situation.audience = Audience::Script;
+
+    let reply = world.host_of("job").command("prune a", ReplyStyle::Text);
+
+    has(&reply.text, &["can erase only itself", "in a shell"]);
+    assert_eq!(world.times_on_record("Mind the okapi."), 1);
 }
