@@ -149,6 +149,7 @@ impl Ledger {
             }
             Event::Title(title) => self.title = Some(one_line(&title, 400)).filter(|title| !title.is_empty()),
             Event::Typed { text, manner, question } => self.typed(&text, manner, question),
+            Event::Attached { text, is_image } => self.attached(&text, is_image),
             Event::Said { text, goes_on } => self.said(text, goes_on),
             Event::Called(call) => self.called(call),
             Event::Returned(result) => self.returned(result),

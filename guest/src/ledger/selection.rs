@@ -51,7 +51,8 @@ impl<'a> Selection<'a> {
             let (mut before, total) = (0, utterance.width());
             let place = Place { index, count: utterances.len(), last_prompt };
             for Piece(kind, text) in &utterance.pieces {
-                let terms = if *kind == Kind::Pasted { Vec::new() } else { stems(text) };
+                let terms =
+                    if matches!(kind, Kind::Pasted | Kind::Attachment) { Vec::new() } else { stems(text) };
                 let length = width(text);
                 let from_edge = before.min(total - before - length);
                 let mut rank = rank(utterance, &place, *kind, before, from_edge) - length as i32 / 12;
@@ -197,7 +198,8 @@ struct Place {
 /// `before` is the width of the message before the piece, and `from_edge` that to its nearer end.
 fn rank(utterance: &Utterance, place: &Place, kind: Kind, before: usize, from_edge: usize) -> i32 {
     let is_current = place.index >= place.last_prompt;
-    if is_current && before < 120 && (place.index == place.last_prompt || place.index + 3 >= place.count) {
+    let is_subject = before < 120 || kind == Kind::Attachment;
+    if is_current && is_subject && (place.index == place.last_prompt || place.index + 3 >= place.count) {
         return LAST_PROMPT;
     }
     let base = match kind {
@@ -205,6 +207,7 @@ fn rank(utterance: &Utterance, place: &Place, kind: Kind, before: usize, from_ed
         Kind::Statement => 62,
         Kind::Request if utterance.state == State::Answered => 42,
         Kind::Request => 52,
+        Kind::Attachment => 42,
         Kind::Acknowledgement => 8,
         Kind::Pasted if before == 0 => 34,
         Kind::Pasted | Kind::Gap => 10,

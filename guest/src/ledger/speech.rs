@@ -12,6 +12,7 @@ use crate::wording::{NOTE_ID_START, RECEIPT};
 /// Three times the most that a user was seen to type in one session.
 pub(super) const MAX_WORDS_WIDTH: usize = 120_000;
 const MAX_NOTE_CHARS: usize = 6_000;
+const MAX_PATH_CHARS: usize = 400;
 
 impl Ledger {
     pub(super) fn typed(&mut self, text: &str, manner: Manner, question: Option<String>) {
@@ -40,6 +41,12 @@ impl Ledger {
         }
     }
 
+    pub(super) fn attached(&mut self, path: &str, is_image: bool) {
+        if let Some(utterance) = self.words.last_mut().filter(|last| last.turn == self.turns.current) {
+            utterance.attach(&one_line(path, MAX_PATH_CHARS), is_image);
+        }
+    }
+
     pub fn awaits_first_reply(&self) -> bool {
         let turn = self.turns.open_request();
         let mut since = self.story.items.iter().rev().take_while(|item| item.turn >= turn);
@@ -52,8 +59,12 @@ impl Ledger {
         let mut seen = std::collections::BTreeSet::new();
         let words =
             self.words.iter().rev().filter(|utterance| live.contains(utterance.turn) && !utterance.is_gone());
-        let mut words: Vec<_> =
-            words.filter(|utterance| seen.insert((utterance.fingerprint, &utterance.responds_to))).collect();
+        let mut words: Vec<_> = words
+            .filter(|utterance| {
+                utterance.attachments().next().is_some()
+                    || seen.insert((utterance.fingerprint, &utterance.responds_to))
+            })
+            .collect();
         words.reverse();
         words
     }

@@ -4,6 +4,7 @@ use super::cues::{Wording, looks_pasted};
 use super::speech::MAX_WORDS_WIDTH;
 use crate::text::{fingerprint, width};
 use crate::transcript::event::Manner;
+use crate::wording;
 use serde::{Deserialize, Serialize};
 
 /// A longer line is split into sentences.
@@ -62,6 +63,8 @@ pub enum Kind {
     Request,
     Acknowledgement,
     Pasted,
+    /// Names an image or a file that came with the words.
+    Attachment,
     Gap,
 }
 
@@ -69,6 +72,25 @@ impl Utterance {
     pub fn new(turn: u32, at_ms: Option<u64>, manner: Manner, text: &str, state: State) -> Self {
         let (fingerprint, pieces) = (fingerprint(text), split(text));
         Self { turn, first_turn: None, at_ms, manner, fingerprint, pieces, responds_to: None, state }
+    }
+
+    /// Some hosts name an image's file in a later row, so a path takes the place of an image that has none.
+    pub fn attach(&mut self, path: &str, is_image: bool) {
+        let line = |path: &str| format!("\n{}", wording::attachment(path, is_image));
+        let (named, unnamed) = (line(path), line(""));
+        if !path.is_empty() && self.attachments().any(|text| text == named) {
+            return;
+        }
+        let is_unnamed =
+            |piece: &&mut Piece| !path.is_empty() && piece.0 == Kind::Attachment && piece.1 == unnamed;
+        match self.pieces.iter_mut().find(is_unnamed) {
+            Some(piece) => piece.1 = named,
+            None => self.pieces.push(Piece(Kind::Attachment, named)),
+        }
+    }
+
+    pub fn attachments(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().filter(|piece| piece.0 == Kind::Attachment).map(|piece| piece.1.as_str())
     }
 
     pub fn recorded_turn(&self) -> u32 {

@@ -53,6 +53,13 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         question: Option<String>,
     },
+    /// The user attached an image or a file to the words before this event. Those may be empty.
+    Attached {
+        /// Its path, or nothing if the host keeps it in the message alone.
+        #[serde(skip)]
+        text: String,
+        is_image: bool,
+    },
     /// The agent's text and, if the host recorded it, whether the turn goes on.
     Said {
         #[serde(skip)]
@@ -160,6 +167,10 @@ impl Event {
         Self::Typed { text: text.into(), manner, question: None }
     }
 
+    pub fn image(path: impl Into<String>) -> Self {
+        Self::Attached { text: path.into(), is_image: true }
+    }
+
     pub fn context(text: impl Into<String>) -> Self {
         Self::Context { text: text.into() }
     }
@@ -182,6 +193,7 @@ impl Event {
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::Typed { text, .. }
+            | Self::Attached { text, .. }
             | Self::Said { text, .. }
             | Self::Called(Call { text, .. })
             | Self::Returned(Return { text, .. })

@@ -68,6 +68,15 @@ pub fn read_typed(text: &str, manner: Manner, events: &mut Vec<Event>) {
     }
 }
 
+/// As `read_typed`, for a message that may have `attachments`. It counts also if it has nothing else.
+pub fn read_with_attachments(text: &str, manner: Manner, attachments: Vec<Event>, events: &mut Vec<Event>) {
+    let typed = typed_part(text, events);
+    if typed.is_some() || !attachments.is_empty() {
+        events.push(Event::typed(typed.unwrap_or_default(), manner));
+        events.extend(attachments);
+    }
+}
+
 /// Text that is known not to be the user's, and may hold a brief.
 pub fn read_added(text: &str, events: &mut Vec<Event>) {
     if let Some(rest) = typed_part(text, events) {

@@ -59,6 +59,12 @@ pub const LOST_STATE: &str = "the todos, plan and files from before a damaged le
 
 pub const IN_THE_TRANSCRIPT: &str = "The transcript has all of it.";
 
+/// Stands among the user's words, after those that it came with.
+pub fn attachment(path: &str, is_image: bool) -> String {
+    let kind = if is_image { "an image" } else { "a file" };
+    if path.is_empty() { format!("(attached {kind})") } else { format!("(attached {kind}: {path})") }
+}
+
 pub fn answered_plan(turn: u32) -> String {
     format!("Plan that you proposed in turn {turn}. Act on it only if the user's later words accept it:\n> ")
 }
