@@ -12,7 +12,8 @@ use crate::wording;
 pub fn opening(ledger: &Ledger, request: &Request, pins: &str, has_instructions: bool) -> String {
     // A goal may have what pins leave of their half.
     let goal_room = (request.budget / 2).saturating_sub(width(pins)).max(request.budget / 8);
-    let mut text = header(ledger, request, has_instructions) + &words::goal(request.goal, goal_room) + pins;
+    let goal = words::goal(request.goal.filter(|_| request.pursues_goal), goal_room);
+    let mut text = header(ledger, request, has_instructions) + &goal + pins;
     if !request.receipt.is_empty() {
         let receipt = disarm(&one_line(request.receipt, request.budget / 5));
         text += &format!("\n{}\n{receipt}\n", wording::RECEIPT_HEADING);
@@ -48,6 +49,7 @@ fn header(ledger: &Ledger, request: &Request, has_instructions: bool) -> String 
         Stance::Finished => wording::FINISHED,
         Stance::Asked => wording::ASKED,
         Stance::Stopped => wording::STOPPED,
+        Stance::BrokenOff => wording::BROKEN_OFF,
     };
     let mode = if ledger.agenda.is_in_plan_mode { format!(" {}", wording::PLAN_MODE) } else { String::new() };
     let authority = match () {
@@ -73,15 +75,21 @@ pub fn closing(sections: &Sections, request: &Request, words: &Words, unfitted_p
     parts.extend(
         (words.shortened > 0).then(|| format!("parts of {}, marked […]", count(words.shortened, "message"))),
     );
-    parts.extend(sections.rewound());
+    let images: usize = sections.ledger.live_words().iter().map(|words| words.images()).sum();
+    if images > request.carried_images {
+        parts.push(format!("{} that the user attached", count(images - request.carried_images, "image")));
+    }
     parts.extend((dropped > 0).then(|| format!("{dropped} of the user's messages")));
     let may_be_reversed = words.has_later_gaps || sections.ledger.shed_words > 0;
     let warning = if may_be_reversed { format!(" {}", wording::MAY_BE_REVERSED) } else { String::new() };
     let retrieval = disarm(&one_line(request.retrieval, 400));
-    let losses = sections.losses(request.skipped_lines).join("; ");
-    let losses = if losses.is_empty() { losses } else { format!(" {} {losses}.", wording::LOST) };
+    let sentence = |opening: &str, items: Vec<String>| {
+        if items.is_empty() { String::new() } else { format!(" {opening} {}.", items.join("; ")) }
+    };
+    let withdrawn = sentence(wording::TAKEN_BACK, sections.withdrawn());
+    let losses = sentence(wording::LOST, sections.losses(request.skipped_lines));
     format!(
-        "\n{}\n{}.{warning} {retrieval}{losses}\n{}\n",
+        "\n{}\n{}.{warning} {retrieval}{withdrawn}{losses}\n{}\n",
         wording::LEFT_OUT,
         parts.join("; "),
         wording::BRIEF_CLOSE

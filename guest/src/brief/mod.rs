@@ -59,9 +59,12 @@ pub struct Request<'a> {
     pub handoff: Option<(&'a str, u32)>,
     /// Without it, the brief gives the date of the last activity alone.
     pub now_ms: Option<u64>,
+    /// What is on this subject ranks higher.
     pub goal: Option<&'a str>,
-    /// The successor starts on the goal without a further prompt.
+    /// The successor is given the goal, and starts on it. Otherwise it was only advice on what to keep.
     pub pursues_goal: bool,
+    /// How many of the images that the user attached go along.
+    pub carried_images: usize,
     /// A prompt that the ledger may not hold yet goes beside the brief.
     pub prompt_follows: bool,
     pub pins: &'a [String],

@@ -27,8 +27,8 @@ impl Sections<'_> {
             Page::new(wording::OPEN_WORK, room.saturating_add(plan.map_or(0, |plan| width(plan) + 1))),
         );
         let turn = ledger.turns.open_request();
-        if matches!(ledger.stance, Stance::Working | Stance::Stopped) && turn > 0 {
-            let state = if ledger.stance == Stance::Working { "Open request" } else { "Interrupted request" };
+        if matches!(ledger.stance, Stance::Working | Stance::BrokenOff | Stance::Stopped) && turn > 0 {
+            let state = if ledger.stance == Stance::Stopped { "Interrupted request" } else { "Open request" };
             page.line(&format!("{state}: the user's words of turn {turn}, above."));
         }
         let own_room = |page: &Page| page.room().saturating_sub(plan.map_or(0, |plan| width(plan) + 1));
@@ -155,10 +155,13 @@ impl Sections<'_> {
         page.finish()
     }
 
-    pub fn rewound(&self) -> Option<String> {
+    pub fn withdrawn(&self) -> Vec<String> {
+        let Ledger { words, rewound_words, forgotten_sentences, .. } = self.ledger;
         let prompts =
-            self.ledger.words.iter().filter(|utterance| !self.live.contains(utterance.turn)).count();
-        (prompts > 0).then(|| format!("{} that the user rewound", count(prompts, "prompt")))
+            rewound_words + words.iter().filter(|utterance| !self.live.contains(utterance.turn)).count();
+        let kinds = [(prompts, "prompt", "rewound"), (*forgotten_sentences, "sentence", "took back")];
+        let kinds = kinds.into_iter().filter(|(number, ..)| *number > 0);
+        kinds.map(|(number, noun, verb)| format!("{} that the user {verb}", count(number, noun))).collect()
     }
 
     /// What recall cannot give either.

@@ -8,7 +8,7 @@ use crate::recall::export::{File, Messages};
 use crate::session::Workspace;
 use crate::store::session::SessionName;
 use crate::text::count;
-use crate::wording::notices;
+use crate::wording::{self, notices};
 use serde_json::json;
 
 pub async fn export(workspace: &Workspace) -> Result<Reply> {
@@ -90,7 +90,7 @@ async fn read_record(workspace: &Workspace) -> Result<Record> {
             log.save_whole(&reading).await?;
         }
     }
-    let record = Record::of_session(source.own, &source.own.name).await?;
+    let record = Record::of_session(source.own, source.own).await?;
     match record.stretches.iter().any(|stretch| stretch.reader.head.card.has_text) {
         true => Ok(record),
         false if records && !record.has_gaps => Err(Problem::new(notices::NOTHING_YET)),
@@ -105,6 +105,9 @@ fn omissions(workspace: &Workspace, record: &Record, messages: &Messages) -> Vec
     if record.has_gaps || !workspace.settings.records() {
         omissions
             .push("What was said while recording was off is left out, unless a handoff stored it.".into());
+    }
+    if record.has_withdrawn() {
+        omissions.push(wording::WITHOUT_WITHDRAWN.into());
     }
     if record.erased_sessions > 0 {
         omissions.push(format!(

@@ -106,6 +106,7 @@ pub(super) const LAST: Flag =
     Flag { name: "last", value: None, help: "Continue this repository's most recent other session" };
 pub(super) const PROJECT: Flag =
     Flag { name: "project", value: None, help: "For every session of this repository" };
+pub(super) const UNDO: Flag = Flag { name: "undo", value: None, help: "Bring a forgotten sentence back" };
 pub(super) const PEEK: Flag =
     Flag { name: "peek", value: None, help: "Print the brief, and leave it waiting" };
 pub(super) const TURN: Flag = Flag { name: "turn", value: Some("N"), help: "Print this turn" };
@@ -123,7 +124,7 @@ pub const VERBS: &[Verb] = &[
     Sessions.verb("sessions", Action::Sessions, "List this repository's recorded sessions").with(&[EVERYWHERE]),
     Sessions.verb("show", Action::Show, "Print a recorded session, or a handoff's brief").may_take("ID"),
     Sessions.verb("unpin", Action::Unpin, "Drop a pin").with(&[PROJECT]).takes("NUMBER|TEXT"),
-    Sessions.verb("forget", Action::Forget, "Drop a line of yours from later briefs").takes("TEXT"),
+    Sessions.verb("forget", Action::Forget, "Take back a sentence of yours").with(&[UNDO]).takes("TEXT"),
     Settings.verb("on", Action::On, "Turn Baton on").may_take("THRESHOLD"),
     Settings.verb("off", Action::Off, "Leave compaction to the host"),
     Settings.verb("threshold", Action::Set(Setting::Threshold), "Show or set when to hand off: auto, 80% or 200k").may_take("VALUE"),
@@ -187,7 +188,7 @@ impl Verb {
 
     /// Whether its words may begin with some other program's flag, as a goal or a rule may.
     pub fn takes_any_text(&self) -> bool {
-        self.words.is_some() && self.flags.iter().all(|flag| flag.name == PROJECT.name)
+        self.words.is_some() && self.flags.iter().all(|flag| [PROJECT.name, UNDO.name].contains(&flag.name))
     }
 
     /// What may follow the verb, as in `[--from ID] [--peek]`.

@@ -2,6 +2,7 @@
 
 mod doctor;
 mod export;
+mod forget;
 pub mod grammar;
 mod handing;
 mod ids;
@@ -17,6 +18,7 @@ mod show;
 mod status;
 mod take;
 
+use crate::history::forks;
 use crate::host::json;
 use crate::host::problem::{Problem, Result};
 use crate::memory::upkeep;
@@ -81,6 +83,11 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
         }
         _ => {}
     }
+    if matches!(action, Action::Pin | Action::Unpin | Action::Forget | Action::Review)
+        && workspace.is_active()
+    {
+        workspace.journal_failure(forks::adopt_if_new(workspace.source()).await).await;
+    }
     // The agent reads recall's reply, and sees no notice.
     if is_upgrading && action != Action::Recall {
         caller.host.notify(NoticeKind::Warning, notices::STILL_UPGRADING.into()).await;
@@ -97,8 +104,8 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
         Action::Sessions => sessions::sessions(workspace, &line, style).await,
         Action::Show => show::show(workspace, line.text).await,
         Action::Pin => pins::pin(workspace, &line).await,
-        Action::Unpin => pins::unpin(workspace.source(), &line).await,
-        Action::Forget => pins::forget(workspace.source(), line.text).await,
+        Action::Unpin => pins::unpin(workspace, &line).await,
+        Action::Forget => forget::forget(workspace, &line).await,
         Action::Recall => recall::recall(workspace, &line, style).await,
         Action::Export => export::export(workspace).await,
         Action::Log => status::log(workspace).await,

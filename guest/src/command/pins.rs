@@ -1,11 +1,12 @@
-//! `pin`, `unpin` and `forget`: the user's say in what later briefs hold.
+//! `pin` and `unpin`: rules that every brief opens with.
 
 use super::Reply;
 use super::grammar::PROJECT;
 use super::line::Line;
-use crate::history::{History, Source, keep_card};
+use crate::history::{Source, copies, keep_card};
 use crate::host::problem::{Problem, Result};
-use crate::memory::pins::give_new;
+use crate::host::situation::is_set;
+use crate::memory::pins::{can_tell_model, give_changes};
 use crate::session::Workspace;
 use crate::store::marks::Mark;
 use crate::store::pins::{Pin, Pins};
@@ -37,31 +38,96 @@ impl Holder {
     fn pins(self, source: Source) -> Pins {
         if self == Self::Session { source.own.pins() } else { source.own.repository.pins() }
     }
+
+    fn proposed_pins(self, source: Source) -> Pins {
+        if self == Self::Session { source.own.proposed_pins() } else { source.own.repository.proposed_pins() }
+    }
+
+    fn flag(self) -> &'static str {
+        if self == Self::Session { "" } else { " --project" }
+    }
 }
 
-fn listing(opening: &str, holder: Holder, pins: &[Pin]) -> Reply {
-    let entries: String = pins
-        .iter()
-        .zip(1..)
-        .map(|(pin, number)| format!("\n  {number}. {}", one_line(&pin.text, 200)))
-        .collect();
-    let text = match holder {
-        Holder::Session if pins.is_empty() => format!("{opening}Nothing is pinned."),
-        Holder::Project if pins.is_empty() => format!("{opening}Nothing is pinned for this project."),
-        Holder::Session => format!("{opening}Every brief of this session will open with:{entries}"),
-        Holder::Project => format!("{opening}Every session of this repository gets:{entries}"),
-    };
-    Reply::new(text, json!({ "pins": pins.iter().map(|pin| pin.text.clone()).collect::<Value>() }))
+/// A holder's pins, as they are numbered: those in force, and then those that an agent's shell has proposed.
+struct List {
+    holder: Holder,
+    pins: Vec<Pin>,
+    proposed: Vec<Pin>,
+}
+
+impl List {
+    async fn read(source: Source<'_>, holder: Holder) -> Result<Self> {
+        Ok(Self {
+            holder,
+            pins: holder.pins(source).read().await?,
+            proposed: holder.proposed_pins(source).read().await?,
+        })
+    }
+
+    /// The proposed pin that has these words or this number.
+    fn proposal(&self, typed: &str) -> Option<&Pin> {
+        let mut numbered = self.proposed.iter().zip(self.pins.len() + 1..);
+        numbered.find(|(pin, number)| pin.text == typed || typed.parse() == Ok(*number)).map(|(pin, _)| pin)
+    }
+
+    fn text(&self) -> String {
+        let lines = |pins: &[Pin], first: usize| -> String {
+            let numbered = pins.iter().zip(first..);
+            numbered.map(|(pin, number)| format!("\n  {number}. {}", one_line(&pin.text, 200))).collect()
+        };
+        let opening = match self.holder {
+            Holder::Session if self.pins.is_empty() => "Nothing is pinned for this session.",
+            Holder::Project if self.pins.is_empty() => "Nothing is pinned for this project.",
+            Holder::Session => "Every brief of this session will open with:",
+            Holder::Project => "Every session of this repository gets:",
+        };
+        let (mut text, flag) = (opening.to_owned() + &lines(&self.pins, 1), self.holder.flag());
+        if !self.proposed.is_empty() {
+            text += &format!(
+                "\nProposed from an agent's shell, and not in force. The user can confirm one with `/baton pin{flag} NUMBER`, or drop it with `/baton unpin{flag} NUMBER`:"
+            );
+            // The user must be able to read all that they confirm.
+            let numbered = self.proposed.iter().zip(self.pins.len() + 1..);
+            text.extend(
+                numbered.map(|(pin, number)| format!("\n  {number}. {}", one_line(&pin.text, usize::MAX))),
+            );
+        }
+        text
+    }
+}
+
+/// A session's list also gives the project's pins, which hold there too.
+async fn listing(source: Source<'_>, holder: Holder, opening: &str) -> Result<Reply> {
+    let texts = |pins: &[Pin]| pins.iter().map(|pin| pin.text.clone()).collect::<Value>();
+    let list = List::read(source, holder).await?;
+    let (mut text, mut fields) = (
+        opening.to_owned() + &list.text(),
+        json!({ "pins": texts(&list.pins), "proposed": texts(&list.proposed) }),
+    );
+    if holder == Holder::Session && source.situation.is_owners() {
+        let project = List::read(source, Holder::Project).await?;
+        fields["project_pins"] = texts(&project.pins);
+        if !(project.pins.is_empty() && project.proposed.is_empty()) {
+            text =
+                if list.pins.is_empty() && list.proposed.is_empty() { opening.into() } else { text + "\n" };
+            text += &project.text();
+        }
+    }
+    Ok(Reply::new(text, fields))
 }
 
 pub async fn pin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
     let source = workspace.source();
-    let (holder, text) = (Holder::of(source, line)?, clean(line.text).trim().to_owned());
-    let pins = holder.pins(source).read().await?;
-    if text.is_empty() || pins.iter().any(|pin| pin.text == text) {
-        return Ok(listing("", holder, &pins));
+    let (holder, typed) = (Holder::of(source, line)?, clean(line.text).trim().to_owned());
+    let list = List::read(source, holder).await?;
+    let (proposal, is_agents) =
+        (list.proposal(&typed), is_set(&source.situation.host.extra, "is-agents-shell"));
+    let text = proposal.map_or(typed, |pin| pin.text.clone());
+    if text.is_empty() || list.pins.iter().any(|pin| pin.text == text) || (is_agents && proposal.is_some()) {
+        return listing(source, holder, "").await;
     }
-    if width(&text) > MAX_PIN_CHARS || pins.len() >= MAX_PINS {
+    if width(&text) > MAX_PIN_CHARS || (if is_agents { &list.proposed } else { &list.pins }).len() >= MAX_PINS
+    {
         let holder = if holder == Holder::Session { "session" } else { "project" };
         return Err(Problem::new(format!(
             "a {holder} holds {MAX_PINS} pins at most, of {MAX_PIN_CHARS} characters each"
@@ -71,76 +137,76 @@ pub async fn pin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
         Holder::Session => keep_card(source, |_| {}).await?,
         Holder::Project => workspace.repository().register().await?,
     }
-    holder.pins(source).add(text, &workspace.salt(6), workspace.settings.records()).await?;
-    // If the model cannot be told now, it is told with the next prompt.
-    let given = async { give_new(source, &source.own.state().await?.given_pins).await.map(drop) };
-    workspace.journal_failure(given.await).await;
-    let mut reply = listing("Pinned. ", holder, &holder.pins(source).read().await?);
+    let (salt, is_recorded) = (workspace.salt(6), workspace.settings.records());
+    if is_agents {
+        holder.proposed_pins(source).add(text, &salt, is_recorded).await?;
+        return listing(source, holder, "").await;
+    }
+    if holder == Holder::Session {
+        source.own.add_mark(Mark::Pinned).await?;
+        copies::announce(source).await?;
+    }
+    holder.pins(source).add(text, &salt, is_recorded).await?;
+    if let Some(pin) = proposal {
+        holder.proposed_pins(source).remove(pin).await?;
+    }
+    tell_model(workspace, None).await;
+    let mut reply = listing(source, holder, "Pinned. ").await?;
     if holder == Holder::Session && source.situation.is_owners() {
         reply.text += "\n`/baton pin --project TEXT` keeps a rule in every session of this repository.";
     }
     Ok(reply)
 }
 
-pub async fn unpin(source: Source<'_>, line: &Line<'_>) -> Result<Reply> {
+pub async fn unpin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
+    let source = workspace.source();
     let holder = Holder::of(source, line)?;
-    let mut pins = holder.pins(source).read().await?;
-    let texts: Vec<&str> = pins.iter().map(|pin| pin.text.as_str()).collect();
+    let List { pins, proposed, .. } = List::read(source, holder).await?;
+    let all: Vec<&Pin> = pins.iter().chain(&proposed).collect();
     let found = match line.text.parse::<usize>() {
-        Ok(number) => (1..=pins.len()).contains(&number).then(|| number - 1).into_iter().collect(),
-        Err(_) => matching(&texts, line.text),
+        Ok(number) => (1..=all.len()).contains(&number).then(|| number - 1).into_iter().collect(),
+        Err(_) => matching(&all, line.text),
     };
     let [index] = found[..] else {
-        return Err(Problem::new(listing("Name one pin, by its number or its words. ", holder, &pins).text));
+        let opening = match holder {
+            Holder::Session => {
+                "Name one pin, by its number or its words. A project's pin needs `--project`.\n"
+            }
+            Holder::Project => "Name one pin, by its number or its words. ",
+        };
+        return Err(Problem::new(listing(source, holder, opening).await?.text));
     };
-    let pin = pins.remove(index);
-    match holder == Holder::Session && !source.own.state().await?.links.is_empty() {
-        true => holder.pins(source).withdraw(&pin).await?,
-        false => holder.pins(source).remove(&pin).await?,
+    let pin = all[index];
+    match holder {
+        _ if index >= pins.len() => holder.proposed_pins(source).remove(pin).await?,
+        Holder::Session => source.own.pins().withdraw(pin).await?,
+        Holder::Project => {
+            source.own.repository.pins().remove(pin).await?;
+            source.own.repository.set_shown(pin, false).await?
+        }
     }
-    if holder == Holder::Project {
-        source.own.repository.set_shown(&pin, false).await?;
-    }
-    Ok(listing("Unpinned. ", holder, &pins))
+    // A fork's context may hold a pin that was given to its original.
+    tell_model(workspace, pins.get(index).filter(|_| holder == Holder::Session)).await;
+    listing(source, holder, "Unpinned. ").await
 }
 
-pub async fn forget(source: Source<'_>, typed: &str) -> Result<Reply> {
-    if typed.is_empty() {
-        return Err(Problem::new("give some words of the line to forget"));
+/// If the model cannot be told now, it is told with the next prompt. It counts as having had the pin `dropped`.
+async fn tell_model(workspace: &Workspace, dropped: Option<&Pin>) {
+    if !can_tell_model(&workspace.situation) {
+        return;
     }
-    if source.situation.transcript.is_none() && source.own.last_used_day().await?.is_none() {
-        return Err(Problem::new("nothing of this session is on record"));
-    }
-    let (History { ledger, .. }, _) = History::look(source).await?;
-    let lines = ledger.words.iter().flat_map(|utterance| {
-        utterance.pieces.iter().map(|piece| (piece.fingerprint(utterance.recorded_turn()), piece.1.trim()))
-    });
-    let (prints, texts): (Vec<u64>, Vec<&str>) = lines.filter(|(_, text)| !text.is_empty()).unzip();
-    let found = matching(&texts, &clean(typed));
-    let Some(&first) = found.first() else {
-        return Err(Problem::new("no line of yours holds those words. For a pin, use `unpin`"));
+    let told = async {
+        let mut given = workspace.own.state().await?.given_pins;
+        given.extend(dropped.map(|pin| pin.text.clone()).filter(|text| !given.contains(text)));
+        give_changes(workspace.source(), &given).await.map(drop)
     };
-    if found.iter().any(|index| texts[*index] != texts[first]) {
-        let entries: String =
-            found.iter().take(10).map(|index| format!("\n  {}", one_line(texts[*index], 160))).collect();
-        return Err(Problem::new(format!(
-            "several lines hold those words, so give more of the one to forget:{entries}"
-        )));
-    }
-    for index in found {
-        source.own.add_mark(Mark::Forgotten(prints[index])).await?;
-    }
-    let text = format!(
-        "Later briefs will leave out “{}”. The record still holds it, until `prune` erases the session.",
-        one_line(texts[first], 300)
-    );
-    Ok(Reply::new(text, json!({ "forgotten": texts[first] })))
+    workspace.journal_failure(told.await).await;
 }
 
-/// The texts that equal `words` or, if none does, that hold them.
-fn matching(texts: &[&str], words: &str) -> Vec<usize> {
+/// The places of the pins that equal `words` or, if none does, that hold them.
+fn matching(pins: &[&Pin], words: &str) -> Vec<usize> {
     let words = words.to_lowercase();
-    let texts: Vec<String> = texts.iter().map(|text| text.to_lowercase()).collect();
+    let texts: Vec<String> = pins.iter().map(|pin| pin.text.to_lowercase()).collect();
     let is_whole = texts.contains(&words);
     (0..texts.len())
         .filter(|index| {

@@ -73,9 +73,15 @@ pub async fn review(workspace: &Workspace) -> Result<Reply> {
     let id = draft.next_id(&workspace.salt(6));
     let handoff = Handoff { skipped_lines, ..draft.handoff(&id, &Details::default()) };
     let transport = if workspace.situation.is_shell() { Transport::Parked } else { Transport::Direct };
-    let rendering = Rendering::prepare(workspace, &workspace.own, &history.ledger, transport).await?;
-    let facts =
-        HandoffFacts { handoff: &handoff, standing: Standing::Foreseen, prompt_follows: false, recent: &[] };
+    let rendering = Rendering::prepare(workspace, &workspace.own, &history, transport).await?;
+    let facts = HandoffFacts {
+        handoff: &handoff,
+        standing: Standing::Foreseen,
+        is_new: true,
+        prompt_follows: false,
+        recent: &[],
+        carried_images: 0,
+    };
     let brief = rendering.write(workspace, &facts);
     let steps = match rendering.sizes.recent_bytes / CHARS_PER_TOKEN as u32 {
         tokens if tokens > 0 && transport == Transport::Direct => {

@@ -80,7 +80,7 @@ pub async fn recall(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -
 }
 
 async fn subject(workspace: &Workspace, from: Option<&str>, opens_turn: bool) -> Result<Subject> {
-    let (repository, viewer) = (workspace.repository(), &workspace.own.name);
+    let (repository, viewer) = (workspace.repository(), &workspace.own);
     let named = match from {
         Some(name) => Some(ids::find(workspace.source(), repository, name).await?.ok_or_else(ids::unknown)?),
         // Each session numbers its own turns.
@@ -283,6 +283,9 @@ fn caveats(findings: &Findings) -> String {
     let mut text = String::new();
     if findings.missing_pieces > 0 {
         text += &format!(" {} of the record could not be found.", count(findings.missing_pieces, "piece"));
+    }
+    if findings.has_withdrawn {
+        text += &format!(" {}", wording::WITHOUT_WITHDRAWN);
     }
     if findings.is_partial {
         text += &format!(" {}", wording::NOT_ALL_READ);

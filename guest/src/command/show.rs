@@ -11,6 +11,7 @@ use crate::memory::sessions::{Recorded, named};
 use crate::session::Workspace;
 use crate::store::handoffs::Handoff;
 use crate::text::{count, one_line};
+use crate::wording;
 use serde_json::{Value, json};
 
 /// The most bytes of a session that are printed, in a host and in a shell.
@@ -43,7 +44,7 @@ async fn brief(workspace: &Workspace, handoff: &Handoff) -> Result<Reply> {
         Some(brief) => (brief, ""),
         None => (
             delivery::peek(workspace, handoff).await?.text,
-            "\nIts brief went with a session that it quoted, so this is the brief that it would give now.",
+            "\nIts brief quoted text that was erased or forgotten, so this is the brief that it would give now.",
         ),
     };
     let mut fields = status::handoff_fields(handoff);
@@ -62,7 +63,7 @@ struct Message {
 
 /// What the user and the agent said, and each call in a line.
 async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply> {
-    let record = Record::of_session(&session.folder, &workspace.own.name).await?;
+    let record = Record::of_session(&session.folder, &workspace.own).await?;
     let limit = if workspace.situation.is_shell() { MAX_SHOWN_BYTES.1 } else { MAX_SHOWN_BYTES.0 };
     let (messages, is_whole) = read_messages(&record, session, limit).await?;
 
@@ -79,6 +80,9 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
         record.stretches.iter().filter(|stretch| stretch.link.session != session.folder.name).count();
     if earlier > 0 {
         text += &format!("\nIt continues {}, which this leaves out.", count(earlier, "other session"));
+    }
+    if record.has_withdrawn() {
+        text += &format!("\n{}", wording::WITHOUT_WITHDRAWN);
     }
     if session.card.is_gateway {
         text += "\nA gateway's chat is shown only to that chat.";

@@ -3,11 +3,11 @@
 use super::render::{HandoffFacts, Rendering, Standing, Transport};
 use super::tail::Tail;
 use super::title::successor_title;
-use super::{note, receipt};
+use super::{images, note, receipt};
 use crate::brief::Brief;
 use crate::history::{History, Log, Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::ledger::{Ledger, Stance};
+use crate::ledger::Stance;
 use crate::session::gauge::Level;
 use crate::session::{Cause, Order, Workspace};
 use crate::store::handoffs::{Details, Handoff, HandoffId};
@@ -28,7 +28,7 @@ pub struct Written {
     pub handoff: Handoff,
     pub is_stored: bool,
     pub brief: Brief,
-    /// The names of the pins that the brief holds whole.
+    /// The pins that the brief holds whole.
     pub given_pins: Vec<String>,
     pub resumption: Resumption,
     /// The title for a fresh session.
@@ -96,7 +96,7 @@ pub async fn write(
     let history = History::of_log(&draft.reading, &draft.log).await?;
 
     let stance = history.ledger.stance;
-    let rendering = Rendering::prepare(workspace, own, &history.ledger, transport).await?;
+    let rendering = Rendering::prepare(workspace, own, &history, transport).await?;
     let max_bytes = rendering.sizes.recent_bytes;
     // An adapter that does not know this effect keeps only what the model has not seen.
     if transport == Transport::Direct
@@ -104,24 +104,32 @@ pub async fn write(
         && !tail.awaits_results
         && let Ok(recent) = workspace.host.recent(max_bytes).await
     {
-        tail.keep_recent(recent, max_bytes, stance == Stance::Working && !order.is_users());
+        let goes_on = stance == Stance::Working && !order.is_users();
+        tail.keep_recent(recent, max_bytes, goes_on, &history.forgotten);
     }
+    // A request may have been refused for the bytes of its images.
+    let may_carry = transport == Transport::Direct && order.cause != Cause::Overflow;
+    let carried_images =
+        if may_carry { images::carry(&workspace.host, &draft.log.ledger, &history).await } else { 0 };
     let facts = HandoffFacts {
         handoff: &draft.handoff(&id, &details),
         standing: if draft.log.access.is_some() { Standing::Stored } else { Standing::Unstored },
+        is_new: true,
         prompt_follows: transport == Transport::Direct && tail.prompt.is_some() && stance != Stance::Stopped,
         recent: &tail.kept,
+        carried_images,
     };
     let brief = rendering.write(workspace, &facts);
 
     let opens_session = settings.wants_new_session && transport == Transport::Direct;
     let names_work = opens_session || transport == Transport::Parked;
-    let subject = if names_work { subject(workspace, &draft, &history.ledger).await? } else { None };
-    let title = successor_title(subject.as_deref().unwrap_or(wording::UNTITLED), order.goal.as_deref());
-    let first_prompt = draft.log.ledger.words.first().map(|words| one_line(&words.text(), 100));
+    let subject = if names_work { subject(workspace, &draft, &history).await? } else { None };
+    let goal = details.goal.as_deref().filter(|_| details.pursues_goal);
+    let title = successor_title(subject.as_deref().unwrap_or(wording::UNTITLED), goal);
+    let first_prompt = draft.log.ledger.first_words(&own.forgotten().await?);
     let own_subject = if draft.reading.state.links.is_empty() { subject.clone() } else { first_prompt };
 
-    if let Some(goal) = &order.goal {
+    if let Some(goal) = goal {
         draft.log.add_aside(Event::typed(goal, Manner::Aside));
     }
     draft.log.add_aside(Event::HandedOff { is_due: transport == Transport::Injected });
@@ -216,8 +224,9 @@ fn catch_up(log: &mut Log, cause: Cause, tail: &Tail) {
 }
 
 /// What the work is called: by the host, by the handoff before, or else by its first prompt.
-async fn subject(workspace: &Workspace, draft: &Draft<'_>, ledger: &Ledger) -> Result<Option<String>> {
-    let is_title = |title: &String| !title.trim().is_empty();
+async fn subject(workspace: &Workspace, draft: &Draft<'_>, history: &History) -> Result<Option<String>> {
+    let History { ledger, forgotten, .. } = history;
+    let is_title = |title: &String| !title.trim().is_empty() && !forgotten.is_quoted_in(title);
     let mut title = workspace.situation.title.clone().filter(is_title);
     if let Some(id) = draft.reading.state.last_handoff.as_ref().filter(|_| title.is_none()) {
         let key = workspace.repository().session(&id.session()).quoted_key(id, "title");

@@ -4,7 +4,7 @@ use super::compose::Draft;
 use super::render::{HandoffFacts, Rendering, Standing, Transport};
 use super::{receipt, routes};
 use crate::brief::Brief;
-use crate::history::links::Taking;
+use crate::history::links::{self, Taking};
 use crate::history::opening::Opening;
 use crate::history::{self, History, Purpose, Reading};
 use crate::host::problem::{Problem, Result};
@@ -73,7 +73,7 @@ pub fn listing(waiting: &[Parked], now_ms: u64) -> String {
 
 pub async fn parked_handoff(workspace: &Workspace, parked: &Parked) -> Result<Handoff> {
     let handoff = workspace.repository().session(&parked.writer).handoff(&parked.id).await?;
-    handoff.ok_or_else(|| {
+    links::stored(handoff, workspace.repository()).await?.ok_or_else(|| {
         Problem::new(format!(
             "handoff {} is damaged: `/baton take --last` may still continue its session",
             parked.id
@@ -101,9 +101,15 @@ async fn prepare(
         )));
     }
     let rendering =
-        Rendering::prepare(workspace, &writer(workspace, handoff), &history.ledger, Transport::Injected)
-            .await?;
-    let facts = HandoffFacts { handoff, standing, prompt_follows: arrival == Arrival::Unasked, recent: &[] };
+        Rendering::prepare(workspace, &writer(workspace, handoff), history, Transport::Injected).await?;
+    let facts = HandoffFacts {
+        handoff,
+        standing,
+        is_new: false,
+        prompt_follows: arrival == Arrival::Unasked,
+        recent: &[],
+        carried_images: 0,
+    };
     let brief = rendering.write(workspace, &facts);
     Ok(Delivery { given_pins: rendering.given_pins(&brief), brief, resumption: history.resumption() })
 }
@@ -207,7 +213,9 @@ pub async fn deliver_due(workspace: &Workspace, due: &Due, arrival: Arrival) -> 
 /// Where the handoff is not stored, as in a session that was pruned, the brief comes from the transcript.
 async fn prepare_due(workspace: &Workspace, due: &Due, arrival: Arrival) -> Result<(Handoff, Delivery)> {
     let source = workspace.source();
-    if let Some(handoff) = workspace.own.handoff(&due.id).await? {
+    if let Some(handoff) =
+        links::stored(workspace.own.handoff(&due.id).await?, workspace.repository()).await?
+    {
         let history = History::of_handoff(source, &handoff, false).await?;
         if !history.has_lost_last {
             return prepare(workspace, &handoff, &history, Standing::Stored, arrival)

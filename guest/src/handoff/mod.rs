@@ -3,6 +3,7 @@
 pub mod compose;
 pub mod delivery;
 pub mod emptying;
+mod images;
 pub mod note;
 pub mod overflow;
 mod profile;

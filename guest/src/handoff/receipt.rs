@@ -16,7 +16,7 @@ pub const REMINDERS: u8 = 2;
 /// Writes the latest messages that fit a quarter of the wall, and returns their counts.
 pub async fn export(workspace: &Workspace, handoff: &Handoff) -> Result<(u32, u32)> {
     let (own, store) = (&workspace.own, workspace.store());
-    let record = Record::of_handoff(&own.repository, handoff, &own.name).await?;
+    let record = Record::of_handoff(&own.repository, handoff, own).await?;
     let mut messages = Messages::read(store, &record, None).await?;
     messages.keep_latest(workspace.wall().unwrap_or(SMALL_WALL) / 4);
     let counts = (messages.user.len() as u32, messages.agent.len() as u32);

@@ -3,12 +3,11 @@
 use super::receipt;
 use super::sizes::Sizes;
 use crate::brief::{self, Beside, Brief, MIN_BUDGET, Request};
+use crate::history::History;
 use crate::host::problem::{Problem, Result};
-use crate::ledger::Ledger;
 use crate::memory::pins;
 use crate::session::Workspace;
 use crate::store::handoffs::Handoff;
-use crate::store::pins::Pin;
 use crate::store::session::{Access, SessionFolder};
 use crate::wit::Message;
 use crate::wording;
@@ -38,31 +37,40 @@ pub enum Standing {
 pub struct HandoffFacts<'a> {
     pub handoff: &'a Handoff,
     pub standing: Standing,
+    /// It is being made now, so its goal is later than anything that was forgotten.
+    pub is_new: bool,
     pub prompt_follows: bool,
     /// The messages that go along unchanged.
     pub recent: &'a [Message],
+    /// How many of the images that the user attached go along.
+    pub carried_images: usize,
 }
 
-/// A ledger that is ready to be told, with its session's pins and the sizes that fit this host.
+/// A history that is ready to be told, with its session's pins and the sizes that fit this host.
 pub struct Rendering<'a> {
-    ledger: &'a Ledger,
-    pins: Vec<Pin>,
+    history: &'a History,
+    pins: Vec<String>,
     transport: Transport,
     pub sizes: Sizes,
 }
 
 impl<'a> Rendering<'a> {
-    /// `writer` is the session whose work the ledger holds.
+    /// `writer` is the session whose work the history holds.
     pub async fn prepare(
         workspace: &Workspace,
         writer: &SessionFolder,
-        ledger: &'a Ledger,
+        history: &'a History,
         transport: Transport,
     ) -> Result<Self> {
-        let pins = pins::in_force(&workspace.situation, writer).await?;
+        let mut pins = pins::in_force(&workspace.situation, writer).await?;
+        if writer.name != workspace.own.name && !pins.is_empty() {
+            let withdrawn = workspace.own.pins().withdrawn().await?;
+            pins.retain(|pin| !withdrawn.contains(&pin.name));
+        }
+        let pins: Vec<String> = pins.into_iter().map(|pin| pin.text).collect();
         let gauge = &workspace.session.borrow().gauge;
         let mut sizes =
-            Sizes::new(&workspace.settings, gauge, ledger, &texts(&pins), transport == Transport::Direct);
+            Sizes::new(&workspace.settings, gauge, &history.ledger, &pins, transport == Transport::Direct);
         if let Some(limit) =
             workspace.situation.host.inject_limit.filter(|_| transport == Transport::Injected)
         {
@@ -73,7 +81,7 @@ impl<'a> Rendering<'a> {
             }
             (sizes.budget, sizes.limit) = (sizes.budget.min(limit as usize), sizes.limit.min(limit as usize));
         }
-        Ok(Self { ledger, pins, transport, sizes })
+        Ok(Self { history, pins, transport, sizes })
     }
 
     pub fn write(&self, workspace: &Workspace, facts: &HandoffFacts) -> Brief {
@@ -81,6 +89,8 @@ impl<'a> Rendering<'a> {
         let (details, id) = (handoff.details.clone().unwrap_or_default(), handoff.id.to_string());
         let beside =
             Beside { room: self.sizes.instructions, is_restored_by_host: situation.restores_instructions() };
+        let stands = |text: &&str| !self.history.forgotten.is_quoted_in(text);
+        let goal = details.goal.as_deref().filter(|goal| facts.is_new || stands(goal));
         let request = Request {
             budget: self.sizes.budget,
             limit: self.sizes.limit,
@@ -91,27 +101,24 @@ impl<'a> Rendering<'a> {
             origin: &handoff.host,
             handoff: (facts.standing != Standing::Foreseen).then_some((&id, handoff.id.number())),
             now_ms: Some(workspace.stamp.now_ms),
-            goal: details.goal.as_deref(),
-            pursues_goal: details.pursues_goal,
+            goal,
+            pursues_goal: details.pursues_goal && goal.is_some(),
+            carried_images: facts.carried_images,
             prompt_follows: facts.prompt_follows,
-            pins: &texts(&self.pins),
-            note: details.note.as_deref(),
+            pins: &self.pins,
+            note: details.note.as_deref().filter(stands),
             receipt: &details.receipt.map(|_| receipt::request(workspace, handoff)).unwrap_or_default(),
             skipped_lines: handoff.skipped_lines,
             retrieval: &retrieval(workspace, facts),
         };
-        brief::write(self.ledger, &request)
+        brief::write(&self.history.ledger, &request)
     }
 
-    /// The names of the pins that a brief of this rendering holds whole.
+    /// The pins that a brief of this rendering holds whole.
     pub fn given_pins(&self, brief: &Brief) -> Vec<String> {
         let given = self.pins.iter().enumerate().filter(|(at, _)| !brief.unfitted_pins.contains(at));
-        given.map(|(_, pin)| pin.name.clone()).collect()
+        given.map(|(_, pin)| pin.clone()).collect()
     }
-}
-
-fn texts(pins: &[Pin]) -> Vec<String> {
-    pins.iter().map(|pin| pin.text.clone()).collect()
 }
 
 /// How the reader gets what the brief leaves out. A private log is open only to its own session.

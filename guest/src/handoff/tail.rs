@@ -1,10 +1,13 @@
 //! The end of the live context that goes to the successor unchanged.
 
 use crate::brief::carried;
+use crate::ledger::withdrawn::Removed;
 use crate::text::{clip_middle, estimate_tokens, width};
 use crate::transcript::user_role::typed_part;
 use crate::wit::{Message, Role};
-use crate::wording::{BRIEF_OPEN, CARRIED_RESULTS, CARRIED_STEPS};
+use crate::wording::{
+    BRIEF_OPEN, CARRIED_RESULTS, CARRIED_STEPS, COMMAND_ROW, NEW_PINS, OWN_PROMPT, WITHDRAWN,
+};
 
 /// Enough for a call to stay whole beside the long results that are shortened.
 const LEAST_STEP_CHARS: usize = 400;
@@ -40,14 +43,23 @@ impl Tail {
             _ if prompt.is_none() => messages.len(),
             last_of_tools => last_of_tools.map_or(0, |at| at + 1).max(reply_length),
         };
-        let kept = messages.split_off(first_kept);
+        let mut kept = messages.split_off(first_kept);
+        let before_prompt = kept.iter().take_while(|message| !has_results && !is_prompt(message)).count();
+        kept.drain(..kept[..before_prompt].iter().rposition(holds_own_text).map_or(0, |at| at + 1));
         Self { unseen: kept.len(), kept, awaits_results: calls > results, prompt, has_results, answer }
     }
 
     /// Keeps the longest end of `recent` that fits, starts a reply of the agent's, and answers all its calls.
     ///
+    /// It holds nothing that Baton has said and no `forgotten` sentence, which after the brief would be the latest word.
     /// Where the host `goes_on` with no prompt, the end must not be the agent's, which some providers refuse.
-    pub fn keep_recent(&mut self, mut recent: Vec<Message>, max_bytes: u32, goes_on: bool) {
+    pub fn keep_recent(
+        &mut self,
+        mut recent: Vec<Message>,
+        max_bytes: u32,
+        goes_on: bool,
+        forgotten: &Removed,
+    ) {
         if goes_on && recent.last().is_some_and(|last| last.role == Role::Agent) {
             return;
         }
@@ -55,8 +67,9 @@ impl Tail {
         for (at, message) in recent.iter().enumerate().rev() {
             bytes += message.text.len();
             let unmatched = unmatched_results.saturating_add(message.results).checked_sub(message.calls);
-            let Some(unmatched) = unmatched.filter(|_| bytes <= max_bytes as usize && !holds_brief(message))
-            else {
+            let is_outdated = holds_own_text(message)
+                || (message.role != Role::Agent && forgotten.is_quoted_in(&message.text));
+            let Some(unmatched) = unmatched.filter(|_| bytes <= max_bytes as usize && !is_outdated) else {
                 break;
             };
             unmatched_results = unmatched;
@@ -93,6 +106,16 @@ impl Tail {
 
 fn holds_brief(message: &Message) -> bool {
     matches!(message.role, Role::User | Role::Other) && message.text.contains(BRIEF_OPEN)
+}
+
+/// A host may add Baton's text to a prompt or to a tool's result. A result may also just mention Baton.
+fn holds_own_text(message: &Message) -> bool {
+    let forms: &[&str] = match message.role {
+        Role::Agent => &[],
+        Role::Tool => &[NEW_PINS, WITHDRAWN, "<baton-brief id="],
+        Role::User | Role::Other => &[BRIEF_OPEN, OWN_PROMPT, COMMAND_ROW],
+    };
+    forms.iter().any(|form| message.text.contains(form))
 }
 
 /// Hosts put their own notes under the user's role, and begin them with a tag or one of these.

@@ -1,11 +1,12 @@
 //! How a fork comes by the marks of the session that it copies.
 //!
 //! A fork has a new id and the same rows: from the first prompt on or, in Claude Code, from the latest compaction on.
-//! Each such start names a folder of marks. A session writes there when it is pruned or has a gap, and a fork looks there.
+//! Each such start names a folder of marks. A session writes there once it has anything that a fork must inherit, and a
+//! fork looks there.
 
-use super::Source;
 use super::head::Head;
 use super::opening::Opening;
+use super::{Source, forks};
 use crate::host::problem::Result;
 use crate::store::marks::{Gap, Mark};
 use crate::store::repository::Repository;
@@ -21,34 +22,52 @@ fn start_of(opening: &Opening) -> Option<u64> {
     opening.compacted_ms.or(opening.at_ms.map(|_| opening.fingerprint))
 }
 
-fn compactions_in(head: Option<&Head>) -> Vec<u64> {
-    head.and_then(Head::place).map(|place| place.compactions).unwrap_or_default()
+/// Every start from which a fork may copy the session with this head.
+fn starts_in(head: &Head) -> Vec<u64> {
+    let compactions = head.place().map(|place| place.compactions).unwrap_or_default();
+    compactions.into_iter().chain(Some(head.card.opening).filter(|opening| *opening != 0)).collect()
 }
 
-async fn announce(repository: &Repository, starts: &[u64], mark: Mark) -> Result<()> {
+async fn add_marks(repository: &Repository, starts: &[u64], mark: Mark) -> Result<()> {
     for start in starts {
         copies_from(*start, repository).add_mark(mark.clone()).await?;
     }
     Ok(())
 }
 
-/// Lets a fork find this session's gaps, wherever it starts.
-pub async fn announce_gaps(source: Source<'_>) -> Result<()> {
-    let mut starts = compactions_in(Head::read(source.own, Access::Shared).await?.as_ref());
-    starts.extend(start_of(&Opening::read(source).await?));
-    announce_gaps_at(source.own, &starts).await
+/// Lets a fork find this session, wherever it starts.
+pub async fn announce(source: Source<'_>) -> Result<()> {
+    let opening = Opening::read(source).await?;
+    // This session may be a fork itself, and none adopts anything once it is announced.
+    forks::adopt(source, &opening).await?;
+    announce_start(source.own, &opening).await?;
+    announce_recorded_starts(source.own).await
 }
 
-/// As `announce_gaps`, for compactions that have only now been read.
-pub async fn announce_gaps_at(own: &SessionFolder, starts: &[u64]) -> Result<()> {
-    announce(&own.repository, starts, Mark::SameAs(own.name.clone())).await
+pub(super) async fn announce_start(own: &SessionFolder, opening: &Opening) -> Result<()> {
+    announce_at(own, start_of(opening).as_slice()).await
+}
+
+/// As `announce`, for a caller that has no access to the transcript.
+pub(super) async fn announce_recorded_starts(own: &SessionFolder) -> Result<()> {
+    announce_at(own, &Head::read(own, Access::Shared).await?.as_ref().map(starts_in).unwrap_or_default())
+        .await
+}
+
+pub(super) async fn announce_at(own: &SessionFolder, starts: &[u64]) -> Result<()> {
+    add_marks(&own.repository, starts, Mark::SameAs(own.name.clone())).await
 }
 
 /// Keeps a fork of the session with this head from being stored.
 pub async fn announce_pruned(repository: &Repository, head: &Head) -> Result<()> {
-    let mut starts = compactions_in(Some(head));
-    starts.extend(Some(head.card.opening).filter(|opening| *opening != 0));
-    announce(repository, &starts, Mark::Pruned(head.card.opening)).await
+    add_marks(repository, &starts_in(head), Mark::Pruned(head.card.opening)).await
+}
+
+/// The sessions that have announced the start which this transcript has.
+pub(super) async fn relatives(repository: &Repository, opening: &Opening) -> Result<Vec<SessionName>> {
+    let Some(start) = start_of(opening) else { return Ok(Vec::new()) };
+    let marks = copies_from(start, repository).marks().await?.into_iter();
+    Ok(marks.filter_map(|mark| if let Mark::SameAs(name) = mark { Some(name) } else { None }).collect())
 }
 
 /// Gives a fork the gaps of what it copies and, if it `may_be_pruned`, that mark. Returns whether it got that mark.

@@ -7,7 +7,7 @@ use crate::host::json;
 use crate::host::problem::Result;
 use crate::ledger::intake::Intake;
 use crate::ledger::load::Load;
-use crate::ledger::turns::Turns;
+use crate::ledger::turns::{RewoundTurns, Turns};
 use crate::log::Offset;
 use crate::store::parking::Selection;
 use crate::store::session::{Access, Link, SessionFolder, SessionName, TurnStart};
@@ -44,6 +44,14 @@ pub struct Card {
     pub has_text: bool,
     /// Rows of its transcript were withheld from this log.
     pub has_gaps: bool,
+    #[serde(default, skip_serializing_if = "RewoundTurns::is_empty")]
+    pub rewound: RewoundTurns,
+    /// It has marks of forgotten sentences.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_forgotten: bool,
+    /// Prompts from this time on were typed in this session, while earlier ones may be a fork's copies.
+    #[serde(default)]
+    pub own_since_ms: u64,
     /// How many lines of its transcript could not be read.
     pub skipped_lines: usize,
     /// The fingerprint of its first prompt, or 0.
@@ -139,7 +147,15 @@ impl Head {
             turns: Vec<TurnStart>,
         }
         let OnlyTurns { turns } = serde_json::from_str(&self.place).unwrap_or_default();
-        Link { session: session.clone(), access, end: self.card.end, turns, is_searchable: true }
+        let Card { end, rewound, .. } = &self.card;
+        Link {
+            session: session.clone(),
+            access,
+            end: *end,
+            turns,
+            rewound: rewound.clone(),
+            is_searchable: true,
+        }
     }
 
     /// A link to this shared log, as far as the turn that a link to the `private` one reaches.
@@ -176,7 +192,7 @@ pub async fn remove_logs(folder: &SessionFolder) -> Result<()> {
     store.remove(&folder.in_log(Access::Shared, FILE)).await?;
     folder.repository.unpark_all(Selection::WrittenBy(&folder.name)).await?;
     for name in store.list(&folder.root()).await? {
-        if !["pins", "session.json"].contains(&name.as_str()) {
+        if !["pins", "proposed", "session.json"].contains(&name.as_str()) {
             store.remove(&folder.key(&name)).await?;
         }
     }

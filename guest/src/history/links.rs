@@ -1,8 +1,8 @@
 //! How one session comes to continue another. It gets links and the pins, and nothing moves.
 
-use super::Source;
 use super::head::Head;
 use super::opener::keep_card;
+use super::{Source, copies};
 use crate::host::problem::Result;
 use crate::log::Offset;
 use crate::store::handoffs::{Handoff, HandoffId};
@@ -48,8 +48,17 @@ pub async fn as_handoff(folder: &SessionFolder, end: Option<Offset>) -> Result<O
 pub async fn find(repository: &Repository, id: &HandoffId) -> Result<Option<Handoff>> {
     match id.offset() {
         Some(end) => as_handoff(&repository.session(&id.session()), Some(end)).await,
-        None => repository.handoff(id).await,
+        None => stored(repository.handoff(id).await?, repository).await,
     }
+}
+
+/// A stored handoff without the turns that its writer has rewound since.
+pub async fn stored(handoff: Option<Handoff>, repository: &Repository) -> Result<Option<Handoff>> {
+    let Some(mut handoff) = handoff else { return Ok(None) };
+    if let Some(head) = Head::read(&repository.session(&handoff.own.session), Access::Shared).await? {
+        handoff.own.rewound.add(&head.card.rewound);
+    }
+    Ok(Some(handoff))
 }
 
 /// A session's taking up of a handoff.
@@ -91,7 +100,10 @@ impl Taking<'_> {
                 earlier.touch_if_held().await?;
             }
         }
-        own.pins().copy_in(&own.repository.session(&handoff.own.session).pins().read().await?).await?;
+        own.copy_pins(&own.repository.session(&handoff.own.session).pins().read().await?).await?;
+        if own.matters_to_forks().await? {
+            copies::announce_recorded_starts(own).await?;
+        }
         let state = own.change_state(|state| self.apply(state, &own.name)).await?;
         keep_card(source, |card| card.chain.clone_from(&state.chain)).await?;
         Ok(state)

@@ -8,8 +8,10 @@ use super::{Source, copies};
 use crate::host::problem::{Problem, Result};
 use crate::host::situation::value_of;
 use crate::ledger::intake::{Intake, time_of};
+use crate::ledger::withdrawn::Forgotten;
 use crate::ledger::{Ledger, Loss};
 use crate::log::{Offset, Writer};
+use crate::store::marks::Rewind;
 use crate::store::session::{Access, Arrival, Link, State, TurnStart};
 use crate::store::usage::ChangeKind;
 use crate::text::{clean, one_line};
@@ -58,6 +60,7 @@ pub struct Reading<'a> {
     pub source: Source<'a>,
     pub state: State,
     pub gaps: Gaps,
+    pub rewinds: Vec<Rewind>,
     /// When the transcript last changed.
     pub changed_ms: u64,
 }
@@ -143,6 +146,7 @@ impl Log {
         if self.has_more {
             return self.write_closed_pieces(source).await.map_err(Fault::Store);
         }
+        self.follow_live_tip(reading).await.map_err(Fault::Store)?;
         self.add_arrivals(&reading.state.arrivals, None);
         Ok(())
     }
@@ -165,6 +169,9 @@ impl Log {
     fn add_row(&mut self, reading: &Reading, position: u64, events: &mut Vec<Event>) -> Fate {
         let at_ms = time_of(events).or(self.ledger.intake.now_ms);
         let latest_ms = at_ms.map(|at_ms| latest_possible(at_ms, reading.changed_ms));
+        if time_of(events) > self.ledger.intake.latest_ms {
+            self.follow_marked_rewind(reading);
+        }
         if self.ledger.continuations.len() < reading.state.arrivals.len()
             && events.iter().any(Event::is_conversation)
         {
@@ -195,7 +202,7 @@ impl Log {
         }
     }
 
-    fn note_turn(&mut self, offset: Offset, at_ms: u64, has_prompt: bool) {
+    pub(super) fn note_turn(&mut self, offset: Offset, at_ms: u64, has_prompt: bool) {
         let turn = self.ledger.turns.current;
         let has_entered = match self.turns.last() {
             Some(last) => last.turn != turn,
@@ -221,6 +228,7 @@ impl Log {
             access: self.access.unwrap_or(Access::Private),
             end: self.writer.end(),
             turns: self.turns.clone(),
+            rewound: self.ledger.turns.rewound(),
             is_searchable: true,
         }
     }
@@ -262,9 +270,13 @@ impl Log {
         let pruned = own.pruned_openings().await?;
         own.touch().await?;
         own.note_change(ChangeKind::Used(own.store().this_hour())).await?;
-        self.describe(reading);
-        if !own.gaps().await?.is_empty() {
-            copies::announce_gaps_at(own, &self.compactions[self.saved_compactions..]).await?;
+        self.describe(reading, &own.forgotten().await?);
+        if own.matters_to_forks().await? {
+            let mut starts = self.compactions[self.saved_compactions..].to_vec();
+            if self.card.opening != self.saved.as_ref().map_or(0, |saved| saved.card.opening) {
+                starts.push(self.card.opening);
+            }
+            copies::announce_at(own, &starts).await?;
         }
         self.saved_compactions = self.compactions.len();
         self.write(source, access).await?;
@@ -332,7 +344,7 @@ impl Log {
     }
 
     /// Brings the card up to date. A shell knows a session only by its rows.
-    fn describe(&mut self, reading: &Reading) {
+    fn describe(&mut self, reading: &Reading, forgotten: &[Forgotten]) {
         let (source, ledger) = (reading.source, &self.ledger);
         let first_words = ledger.words.first();
         let rows_ms = ledger.intake.latest_ms.map(|at_ms| latest_possible(at_ms, reading.changed_ms));
@@ -342,8 +354,16 @@ impl Log {
         if !card.has_text {
             card.started_ms = first_words.and_then(|words| words.at_ms).unwrap_or(active_ms).min(active_ms);
         }
-        card.first_prompt =
-            card.first_prompt.take().or(first_words.map(|words| one_line(&words.text(), 200)));
+        let (rewound, has_forgotten) = (ledger.turns.rewound(), !forgotten.is_empty());
+        // A long session's ledger may have shed its first prompt, so the card keeps that until it may be withdrawn.
+        if card.first_prompt.is_none() || card.rewound != rewound || has_forgotten {
+            card.first_prompt = ledger.first_words(forgotten);
+        }
+        (card.rewound, card.has_forgotten) = (rewound, has_forgotten);
+        if card.own_since_ms == 0 && !self.has_more {
+            card.own_since_ms =
+                self.turns.iter().rfind(|start| start.has_prompt).map_or(0, |start| start.at_ms);
+        }
         let branch = value_of(&source.situation.extra, "branch").filter(|_| !source.situation.is_shell());
         card.branch = branch.map(|name| one_line(&clean(name), 120)).or(ledger.work.branch.clone());
         (card.has_text, card.host, card.active_ms) = (!ledger.is_empty(), host, active_ms);

@@ -1,6 +1,7 @@
 //! A session's history: its own log, and the logs of the sessions that it continues.
 
 pub mod copies;
+pub mod forks;
 pub mod gaps;
 pub mod head;
 pub mod links;
@@ -11,6 +12,7 @@ pub mod opening;
 pub mod pruning;
 pub mod reader;
 pub mod record;
+mod rewinds;
 
 pub use log::{Fault, Log, Reading};
 pub use numbering::Numbering;
@@ -19,7 +21,8 @@ pub use opener::{Purpose, keep_card};
 use crate::host::Host;
 use crate::host::problem::{Problem, Result};
 use crate::ledger::merge::Part;
-use crate::ledger::{Ledger, Loss};
+use crate::ledger::withdrawn::Removed;
+use crate::ledger::{Ledger, Loss, Stance};
 use crate::settings::Settings;
 use crate::store::handoffs::Handoff;
 use crate::store::session::{Access, Link, SessionFolder, SessionName};
@@ -89,9 +92,11 @@ pub async fn glance(source: Source<'_>) -> Result<Option<Ledger>> {
     Ok(Some(log.ledger))
 }
 
-/// One ledger of all the sessions, without the lines that were forgotten, and ready to be told.
+/// One ledger of all the sessions, without what the user has withdrawn, and ready to be told.
 pub struct History {
     pub ledger: Ledger,
+    /// The sentences that were taken out of it.
+    pub forgotten: Removed,
     /// The session that goes on stands last.
     links: Vec<Link>,
     numbering: Numbering,
@@ -121,7 +126,16 @@ impl History {
 
     /// With `saves`, what took long to load is cached.
     pub async fn of_handoff(source: Source<'_>, handoff: &Handoff, saves: bool) -> Result<Self> {
-        Self::load(source, handoff.all_links(), None, saves).await
+        let mut history = Self::load(source, handoff.all_links(), None, saves).await?;
+        let ledger = &mut history.ledger;
+        // Nobody handed this work on, so it goes on by itself only if the provider is known to have ended it.
+        if handoff.details.is_none() && ledger.stance == Stance::Working {
+            let cut_off_ms = source.own.repository.session(&handoff.own.session).state().await?.cut_off_ms;
+            if cut_off_ms.is_none() || cut_off_ms < ledger.last_spoken_ms() {
+                ledger.stance = Stance::BrokenOff;
+            }
+        }
+        Ok(history)
     }
 
     /// `last` is the ledger of the last link, if it is at hand.
@@ -165,9 +179,9 @@ impl History {
             }
             None => ledgers.pop().unwrap_or_default(),
         };
-        ledger.forget(&forgotten);
+        let forgotten = ledger.forget(&forgotten);
         ledger.settle();
-        Ok(Self { ledger, links, numbering, quoted, has_lost_last })
+        Ok(Self { ledger, forgotten, links, numbering, quoted, has_lost_last })
     }
 
     /// What a session that takes up this work notes of it.
@@ -190,6 +204,7 @@ async fn linked_ledger(folder: &SessionFolder, link: &Link, saves: bool) -> Resu
     match Reader::open(folder, link.access).await? {
         Some(reader) if reader.head.card.end >= link.end || reader.head.card.has_text => {
             let mut ledger = reader.linked_ledger(link.end, saves).await?;
+            ledger.leave(&link.rewound);
             if link.access == Access::Shared && reader.head.card.private_bytes > 0 {
                 ledger.losses.insert(Loss::Unrecorded);
             }

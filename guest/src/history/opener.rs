@@ -6,7 +6,7 @@ use super::log::{Log, Reading};
 use super::opening::Opening;
 use super::pruning::is_pruned;
 use super::reader::Reader;
-use super::{History, Source, copies, links};
+use super::{History, Source, copies, forks, links};
 use crate::host::problem::Result;
 use crate::ledger::Loss;
 use crate::store::marks::{Gap, Mark};
@@ -51,7 +51,8 @@ pub async fn keep_card(source: Source<'_>, change: impl FnOnce(&mut Card)) -> Re
     let stored = Head::read(own, Access::Shared).await?;
     let earlier = stored.as_ref().map(|head| head.card.clone());
     let mut head = stored.unwrap_or_else(|| {
-        let mut card = Card { started_ms: now_ms, active_ms: now_ms, ..Card::default() };
+        let mut card =
+            Card { started_ms: now_ms, active_ms: now_ms, own_since_ms: now_ms, ..Card::default() };
         card.place_in(source);
         Head::new(card, None, String::new())
     });
@@ -69,7 +70,8 @@ pub async fn keep_card(source: Source<'_>, change: impl FnOnce(&mut Card)) -> Re
 
 impl<'a> Reading<'a> {
     pub async fn new(source: Source<'a>, changed_ms: u64) -> Result<Self> {
-        Ok(Self { source, state: source.own.state().await?, gaps: Gaps::of(source).await?, changed_ms })
+        let (state, gaps) = (source.own.state().await?, Gaps::of(source).await?);
+        Ok(Self { source, state, gaps, rewinds: source.own.rewinds().await?, changed_ms })
     }
 
     /// The log that others may search. `kept` is the one that this process used last.
@@ -172,6 +174,7 @@ impl<'a> Reading<'a> {
         // One that was on record before is a session in its own right, and may be the original of the pruned one.
         let is_new = card.born == 0 && source.own.tenures().await?.is_empty();
         if access.is_some() {
+            Box::pin(forks::adopt(source, &opening)).await?;
             let is_copy_of_pruned = copies::inherit(source, &opening, is_new && !is_named_by_user).await?;
             access = access.filter(|_| !is_copy_of_pruned);
             self.gaps = Gaps::of(source).await?;

@@ -4,6 +4,7 @@ use super::Numbering;
 use super::head::Head;
 use super::reader::{Reader, part_of};
 use crate::host::problem::Result;
+use crate::ledger::withdrawn::{Forgotten, Withdrawn};
 use crate::log::{Entry, Offset, entries};
 use crate::store::handoffs::Handoff;
 use crate::store::repository::Repository;
@@ -13,12 +14,13 @@ use crate::store::session::{Access, Link, SessionFolder, SessionName};
 pub struct Stretch {
     pub reader: Reader,
     pub link: Link,
+    pub withdrawn: Withdrawn,
     /// A private log holds the session up to this turn and this time, so the shared one adds only what follows.
     after: Option<(u32, Option<u64>)>,
 }
 
 impl Stretch {
-    /// The entries between two offsets in one piece.
+    /// The entries between two offsets in one piece, without what the user has withdrawn.
     pub fn entries<'a>(
         &'a self,
         piece: &'a [u8],
@@ -29,7 +31,8 @@ impl Stretch {
             self.after
                 .is_none_or(|(turn, at_ms)| entry.turn > turn || (entry.turn == turn && entry.at > at_ms))
         };
-        entries(part_of(piece, number, from, to.min(self.link.end))).filter(follows)
+        let entries = entries(part_of(piece, number, from, to.min(self.link.end))).filter(follows);
+        entries.filter_map(|entry| self.withdrawn.rest_of(entry))
     }
 }
 
@@ -50,12 +53,14 @@ pub struct Record {
     pub erased_sessions: usize,
     /// Something that was said while recording was off is not in it.
     pub has_gaps: bool,
+    /// The sentences that were forgotten in any of its sessions.
+    pub forgotten: Vec<Forgotten>,
 }
 
 impl Record {
     /// `viewer` is the session that asks. Only its own private log, and those of its parents, are open to it.
-    pub async fn of_session(folder: &SessionFolder, viewer: &SessionName) -> Result<Self> {
-        let is_own = folder.name == *viewer;
+    pub async fn of_session(folder: &SessionFolder, viewer: &SessionFolder) -> Result<Self> {
+        let is_own = folder.name == viewer.name;
         let mut links = folder.state().await?.links;
         let mut record =
             Self::of_links(&folder.repository, &links, |link| is_own && link.is_searchable).await?;
@@ -66,6 +71,9 @@ impl Record {
             if is_own && may_have_private { Reader::open(folder, Access::Private).await? } else { None };
         let mut after = None;
         let mut furthest: Option<Link> = None;
+        let cards = private.iter().chain(&shared).map(|reader| &reader.head.card);
+        let rewound =
+            cards.max_by_key(|card| card.saved_ms).map(|card| card.rewound.clone()).unwrap_or_default();
         for reader in private.into_iter().chain(shared) {
             let link = reader.head.link(&folder.name, reader.access);
             if furthest.as_ref().is_none_or(|furthest| link.last_turn() > furthest.last_turn()) {
@@ -76,21 +84,24 @@ impl Record {
             }
             let reach = (reader.access == Access::Private)
                 .then(|| (link.last_turn(), reader.head.place().and_then(|place| place.intake.latest_ms)));
-            record.stretches.push(Stretch { reader, link, after });
+            let withdrawn = Withdrawn { turns: rewound.clone(), sentences: Vec::new() };
+            record.stretches.push(Stretch { reader, link, withdrawn, after });
             after = reach;
         }
         links.extend(furthest);
         record.numbering = Numbering::new(&links);
+        record.forget([folder.forgotten().await?, viewer.forgotten().await?].concat());
         Ok(record)
     }
 
     pub async fn of_handoff(
         repository: &Repository,
         handoff: &Handoff,
-        viewer: &SessionName,
+        viewer: &SessionFolder,
     ) -> Result<Self> {
-        let (links, is_own) = (handoff.all_links(), handoff.own.session == *viewer);
-        let record = Self::of_links(repository, &links, |link| is_own && link.is_searchable).await?;
+        let (links, is_own) = (handoff.all_links(), handoff.own.session == viewer.name);
+        let mut record = Self::of_links(repository, &links, |link| is_own && link.is_searchable).await?;
+        record.forget(viewer.forgotten().await?);
         Ok(Self { numbering: Numbering::new(&links), ..record })
     }
 
@@ -102,17 +113,29 @@ impl Record {
         let mut record = Self::default();
         for link in links {
             let folder = repository.session(&link.session);
+            record.forgotten.extend(folder.forgotten().await?);
             let access = if sees_private(link) { link.access } else { Access::Shared };
             let Some(reader) = Reader::open(&folder, access).await? else {
                 record.erased_sessions += 1;
                 continue;
             };
+            let withdrawn = Withdrawn { turns: link.rewound.clone(), sentences: Vec::new() };
             let link = if access == link.access { link.clone() } else { reader.head.link_as_far_as(link) };
             record.has_gaps |=
                 reader.head.card.has_gaps || (access == Access::Shared && reader.head.card.private_bytes > 0);
-            record.stretches.push(Stretch { reader, link, after: None });
+            record.stretches.push(Stretch { reader, link, withdrawn, after: None });
         }
         Ok(record)
+    }
+
+    /// What one of its sessions has forgotten, or the one that asks, is withdrawn from them all.
+    fn forget(&mut self, sentences: Vec<Forgotten>) {
+        self.forgotten.extend(sentences);
+        self.stretches.iter_mut().for_each(|stretch| stretch.withdrawn.sentences.clone_from(&self.forgotten));
+    }
+
+    pub fn has_withdrawn(&self) -> bool {
+        self.stretches.iter().any(|stretch| !stretch.withdrawn.is_empty())
     }
 
     /// A record that only numbers a session's turns, as others see them.

@@ -34,6 +34,8 @@ pub enum Flag {
     Interactive = 4,
     Gateway = 8,
     ContinuesOthers = 16,
+    /// The user has rewound a turn of it, or had a sentence forgotten.
+    HasWithdrawn = 32,
 }
 
 /// The pieces of a session's log that a segment covers.
@@ -85,6 +87,7 @@ pub fn line(name: &SessionName, used_day: u64, card: &Card, pieces: Pieces) -> S
         (Flag::Interactive, card.is_interactive),
         (Flag::Gateway, card.is_gateway),
         (Flag::ContinuesOthers, card.chain.is_some()),
+        (Flag::HasWithdrawn, card.has_forgotten || !card.rewound.is_empty()),
     ];
     let numbers = [
         day_digits(used_day),

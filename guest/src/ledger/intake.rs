@@ -108,7 +108,7 @@ impl Ledger {
 
     fn accept(&mut self, mut event: Event, mut log: Option<&mut Writer>) {
         if matches!(event, Event::Said { .. } | Event::Called(_)) {
-            self.turns.follow_row();
+            self.turns.replied();
         }
         if !self.is_news(&event) || (log.is_some() && self.may_repeat_other_text(&event)) {
             return;

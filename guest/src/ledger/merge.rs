@@ -57,6 +57,8 @@ impl Ledger {
         ledger.settle();
         let live = ledger.turns.live();
         let renumber = |turn: &mut u32| live.contains(std::mem::replace(turn, number(*turn)));
+        ledger.rewound_words +=
+            ledger.words.iter().filter(|utterance| !live.contains(utterance.turn)).count();
         ledger.words.retain_mut(|utterance| {
             utterance.first_turn = Some(utterance.turn);
             renumber(&mut utterance.turn)
@@ -118,6 +120,7 @@ impl Ledger {
         self.title = self.title.take().or(earlier.title);
         self.inherited = earlier.inherited.or(self.inherited.take());
         self.shed_words += earlier.shed_words;
+        self.rewound_words += earlier.rewound_words;
         self.losses.append(&mut earlier.losses);
         self.agent_messages += earlier.agent_messages;
         self.agent_messages_handed_off += earlier.agent_messages;

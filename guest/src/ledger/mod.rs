@@ -17,10 +17,12 @@ mod question;
 pub mod queue;
 pub mod restored;
 pub mod selection;
+pub mod sentences;
 mod shell;
 mod speech;
 pub mod story;
 pub mod turns;
+pub mod withdrawn;
 pub mod words;
 pub mod work;
 
@@ -45,6 +47,11 @@ pub struct Ledger {
     pub words: Vec<Utterance>,
     /// How many utterances were dropped whole to keep `words` bounded.
     pub shed_words: usize,
+    /// How many rewound utterances a merge has dropped.
+    #[serde(skip)]
+    pub rewound_words: usize,
+    #[serde(skip)]
+    pub forgotten_sentences: usize,
     pub story: story::Story,
     pub agenda: Agenda,
     pub instructions: instructions::Instructions,
@@ -123,14 +130,6 @@ impl Ledger {
         self.agent_messages > self.agent_messages_handed_off
     }
 
-    /// Drops the user's lines that have these fingerprints.
-    pub fn forget(&mut self, lines: &[u64]) {
-        for utterance in self.words.iter_mut().filter(|_| !lines.is_empty()) {
-            let turn = utterance.recorded_turn();
-            utterance.retain(|_, piece| !lines.contains(&piece.fingerprint(turn)));
-        }
-    }
-
     /// Ranks and bounds what was added, so that the ledger can be rendered or saved.
     pub fn settle(&mut self) {
         self.names.rank();
@@ -184,18 +183,14 @@ impl Ledger {
                 self.has_compacted_since_due = true;
             }
             Event::Interrupted => self.stance = Stance::Stopped,
-            Event::Undone { .. } => {
-                self.unanswered.clear();
-                self.stance = Stance::Finished;
-            }
+            Event::Undone { .. } | Event::Moved => self.stand_down(),
             Event::RowsLost => _ = self.losses.insert(Loss::Transcript),
             Event::Continued(resumption) => self.continued(resumption),
             Event::Inherited { text } => self.summarised(text, true),
             Event::SourceErased => _ = self.losses.insert(Loss::Erased),
             Event::Unrecorded => {
                 self.losses.insert(Loss::Unrecorded);
-                self.unanswered.clear();
-                self.stance = Stance::Finished;
+                self.stand_down();
             }
             Event::Waiting(prompts) => self.queue.replace(prompts),
             Event::Concluded(is_concluded) => self.set_concluded(is_concluded),

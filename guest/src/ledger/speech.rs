@@ -47,6 +47,12 @@ impl Ledger {
         }
     }
 
+    /// The time of the latest message, the user's or the agent's.
+    pub fn last_spoken_ms(&self) -> Option<u64> {
+        let said = self.story.items.iter().rfind(|item| item.kind != Kind::Report);
+        self.words.last().and_then(|words| words.at_ms).max(said.and_then(|item| item.at_ms))
+    }
+
     pub fn awaits_first_reply(&self) -> bool {
         let turn = self.turns.open_request();
         let mut since = self.story.items.iter().rev().take_while(|item| item.turn >= turn);

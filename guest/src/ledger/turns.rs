@@ -3,7 +3,7 @@
 //! Hosts keep the rows that a rewind abandons, and the next row just names an earlier parent.
 //! So turns form a tree, and what the ledger holds carries the number of its turn.
 
-use crate::transcript::event::Parent;
+use crate::transcript::event::{Parent, Tip};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize, Serializer};
 const MAX_ROWS: usize = 20_000;
 /// Enough to know the copies that a host makes of the recent steps.
 const SAVED_ROWS: usize = 600;
-const SAVED_FORK_POINTS: usize = 200;
+const SAVED_FORK_POINTS: usize = 400;
 const MAX_REPEATS: usize = 32;
 const RECENT_TURNS: u32 = 3;
 
@@ -19,7 +19,7 @@ const RECENT_TURNS: u32 = 3;
 struct Row {
     id: u64,
     turn: u32,
-    /// A prompt followed it, so a rewind may come back to it.
+    /// A prompt followed it, or it holds its turn's last reply. So a rewind may come back to it.
     #[serde(default)]
     ends_turn: bool,
 }
@@ -50,6 +50,9 @@ pub struct Turns {
     /// The turn that a row with no parent follows. After a compaction no rewind reaches it.
     root: Option<u32>,
     rows: Vec<Row>,
+    /// The row of the agent's latest message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reply_row: Option<u64>,
     /// A turn for each time that its prompt was sent again, which opened no new one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     repeats: Vec<u32>,
@@ -103,7 +106,7 @@ impl Turns {
     /// Takes from `saved` what a replay of the log cannot give.
     pub fn restore(&mut self, saved: Self) {
         (self.root, self.repeats, self.inherited) = (saved.root, saved.repeats, saved.inherited);
-        self.rows = saved.rows;
+        (self.rows, self.reply_row) = (saved.rows, saved.reply_row);
         self.rows.iter_mut().for_each(|row| row.turn = row.turn.min(self.count));
         self.ids.clear();
     }
@@ -122,7 +125,7 @@ impl Turns {
     }
 
     /// Goes to the turn that the log gives for an event. `parent` is there if that turn began with a rewind.
-    pub(super) fn replay(&mut self, turn: u32, parent: Option<u32>) {
+    pub fn replay(&mut self, turn: u32, parent: Option<u32>) {
         self.forks.extend(parent.map(|parent| (turn, parent)));
         if turn > self.count {
             self.count = turn;
@@ -171,10 +174,40 @@ impl Turns {
     }
 
     /// Makes the branch of the present row the live one.
-    pub fn follow_row(&mut self) {
+    fn follow_row(&mut self) {
         if let Some(row) = self.rows.last().filter(|_| self.is_in_row) {
             self.current = row.turn;
         }
+    }
+
+    /// The present row holds a message of the agent's.
+    pub fn replied(&mut self) {
+        self.follow_row();
+        self.reply_row = self.rows.last().map(|row| row.id);
+    }
+
+    /// Makes the branch that ends there the live one. Returns whether that is another turn's, and is known.
+    pub fn go_to(&mut self, tip: Tip) -> bool {
+        let turn = match tip {
+            Some(id) => self.rows.iter().rfind(|row| row.id == id).map(|row| row.turn),
+            None => self.root.filter(|_| !self.rows.is_empty()),
+        };
+        turn.is_some_and(|turn| std::mem::replace(&mut self.current, turn) != turn)
+    }
+
+    /// Goes back on the live branch until it holds none of these. Returns whether it had to.
+    pub fn leave(&mut self, rewound: &RewoundTurns) -> bool {
+        let before = self.current;
+        while self.current > 0 && rewound.contains(self.current) {
+            self.current = self.parent();
+        }
+        self.current != before
+    }
+
+    /// The turn that the current one follows.
+    fn parent(&self) -> u32 {
+        let fork = self.forks.iter().find(|(turn, parent)| *turn == self.current && parent < turn);
+        fork.map_or(self.current - 1, |(_, parent)| *parent)
     }
 
     /// Returns the turn that the new one follows, if that is not the one numbered before it.
@@ -190,6 +223,11 @@ impl Turns {
         }
         if let Some(parent) = self.parent_row.take().and_then(|at| self.rows.get_mut(at)) {
             parent.ends_turn = true;
+        }
+        if let Some(reply) =
+            self.reply_row.take().and_then(|id| self.rows.iter_mut().rfind(|row| row.id == id))
+        {
+            reply.ends_turn = true;
         }
         rewound_to
     }
@@ -212,8 +250,7 @@ impl Turns {
             if let Some(at) = self.repeats.iter().position(|turn| *turn == self.current) {
                 self.repeats.remove(at);
             } else if self.current > self.inherited.unwrap_or(0) {
-                let fork = self.forks.iter().find(|(turn, parent)| *turn == self.current && parent < turn);
-                self.current = fork.map_or(self.current - 1, |(_, parent)| *parent);
+                self.current = self.parent();
             } else {
                 break;
             }
@@ -231,6 +268,18 @@ impl Turns {
         }
         ranges.push(0..=last);
         LiveTurns(ranges)
+    }
+
+    /// All that are not on the live branch.
+    pub fn rewound(&self) -> RewoundTurns {
+        let (mut rewound, mut end) = (Vec::new(), self.count + 1);
+        for live in self.live().0 {
+            if live.end() + 1 < end {
+                rewound.push((live.end() + 1, end - 1));
+            }
+            end = *live.start();
+        }
+        RewoundTurns(rewound)
     }
 
     /// Keeps only the rows that a later one is likely to name.
@@ -251,5 +300,24 @@ impl LiveTurns {
     pub fn contains(&self, turn: u32) -> bool {
         let at = self.0.partition_point(|range| *range.start() > turn);
         self.0.get(at).is_some_and(|range| range.contains(&turn))
+    }
+}
+
+/// The first and the last turn of each run that the user has rewound.
+#[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RewoundTurns(Vec<(u32, u32)>);
+
+impl RewoundTurns {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn contains(&self, turn: u32) -> bool {
+        self.0.iter().any(|(first, last)| (*first..=*last).contains(&turn))
+    }
+
+    pub fn add(&mut self, others: &Self) {
+        self.0.retain(|run| !others.0.contains(run));
+        self.0.extend(&others.0);
     }
 }

@@ -48,13 +48,6 @@ pub enum State {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Piece(pub Kind, pub String);
 
-impl Piece {
-    /// The same words in a later turn are another line.
-    pub fn fingerprint(&self, turn: u32) -> u64 {
-        fingerprint(format!("{turn} {}", self.1.trim()))
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -93,8 +86,14 @@ impl Utterance {
         self.pieces.iter().filter(|piece| piece.0 == Kind::Attachment).map(|piece| piece.1.as_str())
     }
 
-    pub fn recorded_turn(&self) -> u32 {
-        self.first_turn.unwrap_or(self.turn)
+    /// Its time or, in a transcript that gives none, its turn there. Either tells which of two came later.
+    pub fn said_at(&self) -> u64 {
+        self.at_ms.unwrap_or(self.first_turn.unwrap_or(self.turn).into())
+    }
+
+    pub fn images(&self) -> usize {
+        let start = wording::attachment("", true);
+        self.attachments().filter(|text| text.contains(start.trim_end_matches(')'))).count()
     }
 
     pub fn text(&self) -> String {

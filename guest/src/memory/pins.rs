@@ -1,4 +1,4 @@
-//! Puts pins before the model at once, and shows the user each new pin of the project.
+//! Keeps the model's idea of the pins true, and shows the user each pin that they may not have made.
 
 use crate::brief::{disarm, quote};
 use crate::history::Source;
@@ -19,68 +19,115 @@ pub async fn in_force(situation: &Situation, session: &SessionFolder) -> Result<
     Ok(pins)
 }
 
-/// Injects the pins that are not among those `given`. Returns whether there were any.
-pub async fn give_new(source: Source<'_>, given: &[String]) -> Result<bool> {
-    let Source { situation, host, own, .. } = source;
-    if !situation.can(Ability::Inject) || situation.is_shell() {
-        return Ok(false);
-    }
-    let (mut text, mut names) = (wording::NEW_PINS.to_owned(), Vec::new());
-    // What does not fit goes with the next prompt.
-    let limit = situation.host.inject_limit.map_or(usize::MAX, |limit| limit as usize);
-    for pin in in_force(situation, own).await?.into_iter().filter(|pin| !given.contains(&pin.name)) {
-        let line = disarm(&quote("\n- ", &pin.text));
-        if width(&text) + width(&line) <= limit {
-            text += &line;
-            names.push(pin.name);
-        }
-    }
-    if names.is_empty() {
-        return Ok(false);
-    }
-    host.inject(text).await?;
-    note_given(own, &names).await.map(|()| true)
+pub fn can_tell_model(situation: &Situation) -> bool {
+    situation.can(Ability::Inject) && !situation.is_shell()
 }
 
-/// The session's model has had these pins too.
-pub async fn note_given(session: &SessionFolder, names: &[String]) -> Result<()> {
-    if names.is_empty() {
+/// Tells the model what no longer holds of the rules that it was `given`, and which pins are new. Returns whether it did.
+pub async fn give_changes(source: Source<'_>, given: &[String]) -> Result<bool> {
+    let Source { situation, host, own, .. } = source;
+    if !can_tell_model(situation) {
+        return Ok(false);
+    }
+    let holding: Vec<String> = in_force(situation, own).await?.into_iter().map(|pin| pin.text).collect();
+    let mut room = situation.host.inject_limit.map_or(usize::MAX, |limit| limit as usize);
+    let (withdrawal, withdrawn) = list(wording::WITHDRAWN, given, &holding, &mut room);
+    let (addition, new) = list(wording::NEW_PINS, &holding, given, &mut room);
+    if withdrawn.is_empty() && new.is_empty() {
+        return Ok(false);
+    }
+    host.inject([withdrawal, addition].concat().trim_end().into()).await?;
+    own.touch().await?;
+    let noted = own.change_state(|state| {
+        state.given_pins.retain(|rule| !withdrawn.contains(rule) && !new.contains(rule));
+        state.given_pins.extend(new);
+    });
+    noted.await.map(|_| true)
+}
+
+/// A paragraph of the `rules` that are not among `others`, and those rules. What does not fit goes with the next prompt.
+fn list(opening: &str, rules: &[String], others: &[String], room: &mut usize) -> (String, Vec<String>) {
+    let (mut text, mut listed) = (format!("{opening}\n"), Vec::new());
+    for rule in rules.iter().filter(|rule| !others.contains(rule)) {
+        let line = rule_line(rule) + "\n";
+        if width(&text) + width(&line) < *room {
+            text += &line;
+            listed.push(rule.clone());
+        }
+    }
+    text = if listed.is_empty() { String::new() } else { text + "\n" };
+    *room -= width(&text);
+    (text, listed)
+}
+
+pub fn rule_line(rule: &str) -> String {
+    disarm(&quote("- ", rule))
+}
+
+/// The session's model has had these rules too.
+pub async fn note_given(session: &SessionFolder, rules: &[String]) -> Result<()> {
+    if rules.is_empty() {
         return Ok(());
     }
     session.touch().await?;
-    session.change_state(|state| state.given_pins.extend_from_slice(names)).await.map(drop)
+    let noted = session.change_state(|state| {
+        state.given_pins.retain(|rule| !rules.contains(rule));
+        state.given_pins.extend_from_slice(rules)
+    });
+    noted.await.map(drop)
 }
 
 /// The session's model has a new context, which holds these pins and no others.
-pub async fn note_context_replaced(session: &SessionFolder, names: &[String]) -> Result<()> {
-    if session.state().await?.given_pins == names {
+pub async fn note_context_replaced(session: &SessionFolder, pins: &[String]) -> Result<()> {
+    if session.state().await?.given_pins == pins {
         return Ok(());
     }
     session.touch().await?;
-    session.change_state(|state| state.given_pins = names.into()).await.map(drop)
+    session.change_state(|state| state.given_pins = pins.into()).await.map(drop)
 }
 
-/// An agent's shell could set a project's pin, so the user is shown each one, once.
+/// A rewind may have taken the message that brought a pin, so those that hold are given again.
+pub async fn note_rewound(source: Source<'_>) -> Result<()> {
+    let (holding, mut given) =
+        (in_force(source.situation, source.own).await?, source.own.state().await?.given_pins);
+    given.retain(|rule| holding.iter().all(|pin| pin.text != *rule));
+    note_context_replaced(source.own, &given).await
+}
+
+/// Any script can set a project's pin, so the user is shown each one, once. They also learn of those that wait for them.
 pub async fn show_new(workspace: &Workspace) -> Result<()> {
-    let source = workspace.source();
-    if !source.situation.is_owners() {
+    let (situation, repository) = (&workspace.situation, workspace.repository());
+    if !situation.is_owners() {
         return Ok(());
     }
-    let repository = &source.own.repository;
+    if situation.audience == Audience::Interactive {
+        for (proposed, flag) in
+            [(repository.proposed_pins(), " --project"), (workspace.own.proposed_pins(), "")]
+        {
+            let proposed = proposed.read().await?;
+            if !proposed.is_empty() {
+                let notice = notices::proposed_pins(&lines(&proposed), flag);
+                workspace.tell_once(Topic::Text(&notice), NoticeKind::Warning, &notice).await;
+            }
+        }
+    }
     let new = repository.unshown(repository.pins().read().await?).await?;
     if new.is_empty() {
         return Ok(());
     }
-    let texts: Vec<String> = new.iter().map(|pin| one_line(&pin.text, usize::MAX)).collect();
-    let notice = notices::new_project_pins(&texts);
+    let notice = notices::new_project_pins(&lines(&new));
     // A script may show no notice, so only a session on screen settles it for the others.
-    if source.situation.audience != Audience::Interactive {
+    if situation.audience != Audience::Interactive {
         workspace.tell_once(Topic::Text(&notice), NoticeKind::Warning, &notice).await;
         return Ok(());
     }
-    source.host.notify(NoticeKind::Warning, notice).await;
+    workspace.host.notify(NoticeKind::Warning, notice).await;
     for pin in &new {
         repository.set_shown(pin, true).await?;
     }
     Ok(())
+}
+
+fn lines(pins: &[Pin]) -> String {
+    pins.iter().map(|pin| format!("\n  {}", one_line(&pin.text, usize::MAX))).collect()
 }

@@ -1,23 +1,67 @@
 //! Records a session as it goes, so that it can be searched or continued without a handoff.
 
-use super::upkeep;
+use super::{pins, upkeep};
 use crate::history::{Fault, Purpose, Reading, gaps, pruning};
 use crate::host::problem::Result;
 use crate::host::situation::{is_set, value_of};
-use crate::session::{Topic, Workspace};
+use crate::ledger::{Ledger, Stance};
+use crate::session::{Caller, Topic, Workspace};
+use crate::transcript::cursor::CHUNK_BYTES;
+use crate::transcript::event::Event;
 use crate::wit::{Audience, NoticeKind, Pair};
 use crate::wording::notices;
 
 /// Small enough that a host whose one thread runs the guest stays responsive.
 const STEP_BYTES: u32 = 256 << 10;
+/// No later step may follow these, so they read on. Only the backlog of a huge resumed transcript is longer.
+const LAST_STEP_BYTES: u32 = 32 << 20;
 /// A card is written at least this often, so that its age is true.
 const CARD_MS: u64 = 30_000;
 
+/// The point at which a session is recorded.
+#[derive(Clone, Copy, PartialEq)]
+enum Point {
+    InTurn,
+    BetweenTurns,
+    /// The user has stopped the turn, which the host may not have written yet.
+    Stopped,
+    Closed,
+}
+
 /// Handles the moment `record`, with the fields that `wit/baton.wit` lists.
 pub async fn on_record(workspace: &Workspace, fields: &[Pair]) {
-    if on_step(workspace, fields).await {
+    let point = match () {
+        () if is_set(fields, "is-working") => Point::InTurn,
+        () if is_set(fields, "is-stopped") => Point::Stopped,
+        () => Point::BetweenTurns,
+    };
+    if on_step(workspace, point, value_of(fields, "process")).await {
         // A host that does not know this effect sends `record` again after its next step.
         _ = workspace.host.extension("record-again", Vec::new()).await;
+    }
+}
+
+/// Records what the host has written since the last `record`, such as the row that tells of a stop.
+pub async fn at_close(caller: &Caller) {
+    let was_recorded = caller.session.borrow().recorder.borrow().upkeep_steps.is_some();
+    // A session that the user has deleted can no longer be described.
+    if was_recorded
+        && let Ok(workspace) = Workspace::open(caller).await
+        && workspace.settings.records()
+    {
+        on_step(&workspace, Point::Closed, None).await;
+    }
+}
+
+/// The provider has refused a request. Only then does a session that takes this one go on by itself.
+pub async fn note_cut_off(workspace: &Workspace) {
+    if is_recordable(workspace) && workspace.settings.records() {
+        let (own, now_ms) = (&workspace.own, workspace.stamp.now_ms);
+        let noted = async {
+            own.touch().await?;
+            own.change_state(|state| state.cut_off_ms = Some(now_ms)).await.map(drop)
+        };
+        tell_failure(workspace, noted.await.map_err(Fault::Store)).await;
     }
 }
 
@@ -44,12 +88,12 @@ pub async fn before_prompt(workspace: &Workspace) {
 }
 
 /// Returns whether more is to do.
-async fn on_step(workspace: &Workspace, fields: &[Pair]) -> bool {
+async fn on_step(workspace: &Workspace, point: Point, process: Option<&str>) -> bool {
     let (recorder, now_ms) = (workspace.session.borrow().recorder.clone(), workspace.stamp.now_ms);
     if recorder.borrow().is_busy(now_ms) || workspace.session.borrow().phase().is_handing_off(now_ms) {
         return false;
     }
-    let (source, is_working) = (workspace.source(), is_set(fields, "is-working"));
+    let (source, is_working) = (workspace.source(), point == Point::InTurn);
     recorder.borrow_mut().busy_since_ms = Some(now_ms);
     let outcome = match is_recordable(workspace) {
         false => Ok(false),
@@ -59,13 +103,13 @@ async fn on_step(workspace: &Workspace, fields: &[Pair]) -> bool {
         true if !workspace.settings.records() => {
             gaps::close(source).await.map(|()| false).map_err(Fault::Store)
         }
-        true if workspace.is_active() => record(workspace, is_working, value_of(fields, "process")).await,
+        true if workspace.is_active() => record(workspace, point, process).await,
         true => Ok(false),
     };
     recorder.borrow_mut().busy_since_ms = None;
     let has_more = matches!(outcome, Ok(true));
     tell_failure(workspace, outcome.map(drop)).await;
-    if has_more || is_working {
+    if has_more || is_working || point == Point::Closed {
         recorder.borrow_mut().upkeep_steps = Some(0);
         return has_more;
     }
@@ -85,7 +129,7 @@ async fn tell_failure(workspace: &Workspace, outcome: Result<(), Fault>) {
 }
 
 /// Returns whether the transcript has more.
-async fn record(workspace: &Workspace, is_working: bool, process: Option<&str>) -> Result<bool, Fault> {
+async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> Result<bool, Fault> {
     let (source, now_ms) = (workspace.source(), workspace.stamp.now_ms);
     if pruning::is_pruned(source).await.map_err(Fault::Store)? {
         return Ok(false);
@@ -94,20 +138,39 @@ async fn record(workspace: &Workspace, is_working: bool, process: Option<&str>) 
     let mut reading = Reading::new(source, now_ms).await.map_err(Fault::Store)?;
     let mut log = reading.shared_log(workspace.take_log(), Purpose::Recording).await.map_err(Fault::Store)?;
     let (is_new, first_piece, read_before) = (!log.was_saved(), log.card.end.piece, log.cursor.bytes_read);
-    while log.access.is_some() && log.has_more && log.cursor.bytes_read < read_before + u64::from(STEP_BYTES)
-    {
-        log.advance(&reading, STEP_BYTES).await?;
+    let (before, rewound_before) = (progress(&log.ledger), log.card.rewound.clone());
+    let may_be_last = match point {
+        Point::InTurn => false,
+        Point::BetweenTurns | Point::Stopped => source.situation.audience != Audience::Interactive,
+        Point::Closed => true,
+    };
+    let (limit, chunk) = if may_be_last { (LAST_STEP_BYTES, CHUNK_BYTES) } else { (STEP_BYTES, STEP_BYTES) };
+    while log.access.is_some() && log.has_more && log.cursor.bytes_read < read_before + u64::from(limit) {
+        log.advance(&reading, chunk).await?;
     }
     let has_begun = !log.ledger.is_empty() || !log.ledger.continuations.is_empty() || log.has_gaps();
     if log.access.is_none() || !(has_begun || log.has_more) {
         return Ok(false);
     }
-    let is_card_stale = log.card.is_working != is_working
-        || log.card.session != source.session
-        || now_ms.abs_diff(log.card.active_ms) >= CARD_MS;
-    if log.has_grown() || is_card_stale {
+    if point == Point::Stopped && !log.has_more && log.ledger.stance == Stance::Working {
+        log.add_aside(Event::Interrupted);
+    }
+    let is_working = point == Point::InTurn;
+    let is_due = match point {
+        // Leaving a session is no activity in it, though a host may write rows for that.
+        Point::Closed => progress(&log.ledger) != before,
+        _ => {
+            log.has_grown()
+                || log.card.session != source.session
+                || now_ms.abs_diff(log.card.active_ms) >= CARD_MS
+        }
+    };
+    if is_due || log.card.is_working != is_working {
         (log.card.is_working, log.card.process) = (is_working, process.map(Into::into));
         log.save(&reading).await.map_err(Fault::Store)?;
+    }
+    if log.card.rewound != rewound_before {
+        pins::note_rewound(source).await.map_err(Fault::Store)?;
     }
     if is_new && log.card.has_text {
         introduce(workspace).await;
@@ -116,6 +179,17 @@ async fn record(workspace: &Workspace, is_working: bool, process: Option<&str>) 
     workspace.session.borrow().recorder.borrow_mut().has_closed_piece |= log.card.end.piece > first_piece;
     workspace.keep_log(log);
     Ok(has_more)
+}
+
+/// It changes whenever the conversation does.
+fn progress(ledger: &Ledger) -> impl PartialEq + use<> {
+    (
+        ledger.turns.current,
+        ledger.words.len(),
+        ledger.agent_messages,
+        ledger.unanswered_calls().count(),
+        ledger.stance,
+    )
 }
 
 /// A script may show no notice, so the user is also told at their first interactive session.

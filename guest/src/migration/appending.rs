@@ -157,6 +157,9 @@ impl<'a> Appending<'a> {
             let offset = if self.place.turns.is_empty() { Offset::default() } else { self.writer.end() };
             self.place.turns.push(TurnStart { turn, at_ms, has_prompt: opens_turn, offset });
         }
+        self.place
+            .rows
+            .replay(turn, if let Event::Rewound { to_turn } = event { Some(to_turn) } else { None });
         self.writer.add(turn, at, &event, &text);
     }
 
@@ -187,6 +190,7 @@ impl<'a> Appending<'a> {
             self.add_aside(Event::HandedOff { is_due: true });
         }
         self.find_place(file, bookmark.map(|(bookmark, _)| bookmark));
+        self.card.rewound = self.place.rows.rewound();
     }
 
     fn find_place(&mut self, file: Option<LedgerFile>, bookmark: Option<Bookmark>) {

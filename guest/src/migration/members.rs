@@ -6,6 +6,8 @@ use super::{Migration, chain_folder, in_project};
 use crate::history::head::{Card, Head};
 use crate::history::reader::{LEAST_CACHED_PIECES, ROLLING_CACHE, Reader, write_cache};
 use crate::host::problem::Result;
+use crate::ledger::sentences::sentences;
+use crate::ledger::withdrawn::Forgotten;
 use crate::store::handoffs::HandoffId;
 use crate::store::marks::Mark;
 use crate::store::parking::Parked;
@@ -41,16 +43,14 @@ impl Migration {
             if has_left || is_elsewhere || !folder.pruned_openings().await?.is_empty() {
                 continue;
             }
-            for line in forgotten.iter().filter_map(|name| u64::from_str_radix(name, 16).ok()) {
-                folder.add_mark(Mark::Forgotten(line)).await?;
-            }
             if head.is_none() && card.is_none() && pins.is_empty() {
                 continue;
             }
             folder.mark_used(used_ms).await?;
-            folder.pins().copy_in(&pins).await?;
+            folder.copy_pins(&pins).await?;
             let given = store.read_json(&format!("{old_folder}/given/{name}")).await?.unwrap_or_default();
             self.state(project, &folder, head, given).await?;
+            mark_forgotten(&folder, &forgotten).await?;
             complete_card(project, &folder, card).await?;
             folder.note_change(ChangeKind::Used(used_ms / HOUR_MS)).await?;
         }
@@ -96,8 +96,8 @@ impl Migration {
         pins.extend(folder.repository.pins().read().await?);
         pins.retain(|pin| given.contains(&fingerprint(&pin.text)));
         let linked = link(folder, &links, arrivals, |state| {
-            pins.retain(|pin| !state.given_pins.contains(&pin.name));
-            state.given_pins.extend(pins.into_iter().map(|pin| pin.name));
+            pins.retain(|pin| !state.given_pins.contains(&pin.text));
+            state.given_pins.extend(pins.into_iter().map(|pin| pin.text));
             let is_later = |head: &format_1::Head| {
                 Some(head.id.number()) > state.last_handoff.as_ref().map(HandoffId::number)
             };
@@ -140,6 +140,30 @@ impl Migration {
     }
 }
 
+/// Format 1 named a forgotten line by a fingerprint of its turn and its text. Each of its sentences gets a mark.
+async fn mark_forgotten(folder: &SessionFolder, names: &[String]) -> Result<()> {
+    let prints: Vec<u64> = names.iter().filter_map(|name| u64::from_str_radix(name, 16).ok()).collect();
+    if prints.is_empty() {
+        return Ok(());
+    }
+    let links = folder.state().await?.links;
+    for name in links.iter().map(|link| &link.session).chain([&folder.name]) {
+        let Some(reader) = Reader::open(&folder.repository.session(name), Access::Shared).await? else {
+            continue;
+        };
+        for words in reader.ledger_at(reader.head.card.end).await?.words {
+            let is_forgotten =
+                |line: &&str| prints.contains(&fingerprint(format!("{} {}", words.turn, line.trim())));
+            for sentence in
+                words.pieces.iter().map(|piece| piece.1.as_str()).filter(is_forgotten).flat_map(sentences)
+            {
+                folder.add_mark(Mark::Forgotten(Forgotten::new(sentence, &words))).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Adds what only the old card knew. A session that has no record gets a card too, by which its pins are found.
 async fn complete_card(project: &str, folder: &SessionFolder, old: Option<&format_1::Card>) -> Result<()> {
     let head = Head::read(folder, Access::Shared).await?.unwrap_or_else(|| {
@@ -158,6 +182,11 @@ async fn complete_card(project: &str, folder: &SessionFolder, old: Option<&forma
         note_path(&folder.repository, &old.folder).await?;
     }
     let Card { end, born, cached, .. } = *card;
+    let forgotten = folder.forgotten().await?;
+    if !forgotten.is_empty() {
+        let first_prompt = reader.ledger_at(end).await?.first_words(&forgotten);
+        (reader.head.card.first_prompt, reader.head.card.has_forgotten) = (first_prompt, true);
+    }
     if end.piece >= LEAST_CACHED_PIECES && cached.is_none() {
         write_cache(folder, &folder.key(ROLLING_CACHE), born, end, &reader.ledger_at(end).await?).await?;
         reader.head.card.cached = Some(end);

@@ -64,6 +64,8 @@ pub struct Findings {
     pub missing_pieces: usize,
     /// Something that may hold the query word for word was not read.
     pub is_partial: bool,
+    /// A session that was read has turns or sentences that the user took back.
+    pub has_withdrawn: bool,
     /// The segments of the index that could not be read.
     pub damaged_segments: Vec<String>,
 }

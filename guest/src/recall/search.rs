@@ -4,13 +4,15 @@ use super::plan::{Fit, Plan};
 use super::query::Query;
 use super::ranking::Ranking;
 use super::{Findings, Origin};
+use crate::history::head::{Card, Head};
 use crate::history::reader::{Reader, part_of, read_closed_piece};
 use crate::history::record::{Record, Stretch};
 use crate::host::problem::Result;
 use crate::index::Index;
 use crate::index::table::{Flag, Row};
+use crate::ledger::withdrawn::Withdrawn;
 use crate::log::{Entry, Offset, entries};
-use crate::store::session::{Access, SessionName};
+use crate::store::session::{Access, SessionFolder, SessionName};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
@@ -54,6 +56,8 @@ struct Piece {
     access: Access,
     number: u32,
     bytes: Vec<u8>,
+    /// What is withdrawn from the part that is not in the asker's record.
+    withdrawn: Rc<Withdrawn>,
 }
 
 struct Search<'a> {
@@ -62,6 +66,8 @@ struct Search<'a> {
     sessions: FxHashMap<&'a str, Row<'a>>,
     ranking: Ranking,
     read: FxHashSet<(SessionName, Access, u32)>,
+    /// For each session that has been read.
+    withdrawn: FxHashMap<SessionName, Rc<Withdrawn>>,
     held: Vec<Piece>,
     ranked_bytes: usize,
     findings: Findings,
@@ -103,6 +109,7 @@ impl<'a> Search<'a> {
         let findings = Findings {
             sessions: sessions.len() + own.iter().filter(|name| !sessions.contains_key(*name)).count(),
             is_partial: scope.has_others && scope.index.is_some_and(|index| index.unread_sessions > 0),
+            has_withdrawn: scope.record.has_withdrawn(),
             ..Findings::default()
         };
         let ranking = Ranking::new(Query::new(text));
@@ -111,6 +118,7 @@ impl<'a> Search<'a> {
             sessions,
             ranking,
             read: FxHashSet::default(),
+            withdrawn: FxHashMap::default(),
             held: Vec::new(),
             ranked_bytes: 0,
             findings,
@@ -126,6 +134,9 @@ impl<'a> Search<'a> {
             others.filter(|reader| self.sessions.contains_key(reader.folder.name.as_str())).collect();
         for reader in own.chain(others) {
             let (name, card) = (&reader.folder.name, &reader.head.card);
+            if reader.access == Access::Shared {
+                self.note_withdrawn(&reader.folder, card).await?;
+            }
             let is_indexed = reader.access == Access::Shared && self.sessions.contains_key(name.as_str());
             let covered = index.filter(|_| is_indexed).map_or(0, |index| index.covered_pieces(name, card));
             for number in (covered..=card.end.piece).rev() {
@@ -234,6 +245,12 @@ impl<'a> Search<'a> {
             false => read_closed_piece(&folder, Access::Shared, number).await?,
         };
         if !must_be_exact || bytes.as_ref().is_none_or(|bytes| self.ranking.query.may_be_in(bytes)) {
+            if latest.has(Flag::HasWithdrawn)
+                && !self.withdrawn.contains_key(&folder.name)
+                && let Some(head) = Head::read(&folder, Access::Shared).await?
+            {
+                self.note_withdrawn(&folder, &head.card).await?;
+            }
             let origin = Origin {
                 name: folder.name,
                 session: latest.id().into(),
@@ -247,12 +264,25 @@ impl<'a> Search<'a> {
         Ok(true)
     }
 
+    async fn note_withdrawn(&mut self, folder: &SessionFolder, card: &Card) -> Result<()> {
+        let mut sentences = if card.has_forgotten { folder.forgotten().await? } else { Vec::new() };
+        sentences.extend(&self.scope.record.forgotten);
+        self.withdrawn
+            .insert(folder.name.clone(), Withdrawn { turns: card.rewound.clone(), sentences }.into());
+        Ok(())
+    }
+
     fn add(&mut self, origin: Origin, access: Access, number: u32, bytes: Option<Vec<u8>>) {
         let Some(bytes) = bytes else {
             self.findings.missing_pieces += 1;
             return;
         };
-        let piece = Piece { origin, access, number, bytes };
+        // A fork or its original has the same sentences, so what the asker has forgotten is withdrawn everywhere.
+        let by_asker =
+            || Withdrawn { sentences: self.scope.record.forgotten.clone(), ..Withdrawn::default() }.into();
+        let withdrawn = self.withdrawn.get(&origin.name).cloned().unwrap_or_else(by_asker);
+        self.findings.has_withdrawn |= !withdrawn.is_empty();
+        let piece = Piece { origin, access, number, bytes, withdrawn };
         rank(self.scope, &piece, &mut self.ranking);
         self.ranked_bytes += piece.bytes.len();
         if self.ranked_bytes <= HELD_BYTES {
@@ -271,12 +301,13 @@ impl<'a> Search<'a> {
 }
 
 /// A log may go on past the asker's link to it, and that part is another session's.
-fn rank(scope: &Scope, Piece { origin, access, number, bytes }: &Piece, ranking: &mut Ranking) {
+fn rank(scope: &Scope, Piece { origin, access, number, bytes, withdrawn }: &Piece, ranking: &mut Ranking) {
     let is_its = |stretch: &&Stretch| (&stretch.link.session, stretch.link.access) == (&origin.name, *access);
     let stretch = scope.record.stretches.iter().find(is_its);
     let own_end = stretch.map_or(Offset::default(), |stretch| stretch.link.end);
     if scope.has_others && *access == Access::Shared {
-        let later: Vec<Entry> = entries(part_of(bytes, *number, own_end, LOG_END)).collect();
+        let later = entries(part_of(bytes, *number, own_end, LOG_END));
+        let later: Vec<Entry> = later.filter_map(|entry| withdrawn.rest_of(entry)).collect();
         ranking.read(&later, &Rc::new(origin.clone()));
     }
     if let Some(stretch) = stretch {

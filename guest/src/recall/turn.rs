@@ -15,7 +15,8 @@ const LABEL_WIDTH: usize = 64;
 
 /// The entries of one turn in order, shortened to `room` in all.
 pub async fn open_turn(record: &Record, turn: u32, room: usize) -> Result<Findings> {
-    let (mut findings, mut read) = (Findings::default(), BTreeSet::new());
+    let (mut findings, mut read) =
+        (Findings { has_withdrawn: record.has_withdrawn(), ..Findings::default() }, BTreeSet::new());
     for run in record.runs().iter().filter(|run| run.number == turn) {
         let (link, origin) = (&run.stretch.link, Rc::new(Origin::of(&run.stretch.reader, true)));
         // A turn's last lines may stand among the first of the next, so each piece is read to its end.

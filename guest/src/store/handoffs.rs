@@ -96,8 +96,9 @@ pub struct Handoff {
 pub struct Details {
     /// Why it was made, worded to follow "because".
     pub reason: String,
+    /// What followed `now`, or the host's own command to compact.
     pub goal: Option<String>,
-    /// The successor starts on the goal without a further prompt.
+    /// It followed `now`, so the successor starts on it. Otherwise it only ranks what the brief keeps.
     pub pursues_goal: bool,
     pub note: Option<String>,
     /// How many messages of the user's and of the agent's the successor should report.

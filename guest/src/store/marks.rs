@@ -5,6 +5,8 @@
 use super::repository::{Repository, RepositoryName};
 use super::session::{SessionFolder, SessionName};
 use crate::host::problem::Result;
+use crate::ledger::withdrawn::Forgotten;
+use crate::transcript::event::Tip;
 
 /// A stretch of a transcript that was said while recording was off.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,14 +38,24 @@ pub struct Tenure {
     pub to_ms: u64,
 }
 
+/// The user went to another point of the conversation, and the host wrote nothing of it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Rewind {
+    /// The time of the transcript's latest row then.
+    pub after_ms: u64,
+    pub tip: Tip,
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Mark {
     /// The user has erased it. With the fingerprint of its first prompt, or 0.
     Pruned(u64),
     Gap(Gap),
     Expired(Tenure),
-    /// The fingerprint of a line that briefs leave out.
-    Forgotten(u64),
+    Forgotten(Forgotten),
+    Rewound(Rewind),
+    /// It has had pins of its own.
+    Pinned,
     /// It is the same conversation as this one, under a new id.
     SameAs(SessionName),
     /// This repository holds it, and it was last used there on this day.
@@ -63,7 +75,10 @@ impl Mark {
             Self::Expired(Tenure { repository, from_ms, to_ms }) => {
                 format!("expired.{repository:x}.{from_ms:x}.{to_ms:x}")
             }
-            Self::Forgotten(line) => format!("forgotten.{line:x}"),
+            Self::Forgotten(Forgotten { sentence, until }) => format!("forgotten.{sentence:x}.{until:x}"),
+            Self::Rewound(Rewind { after_ms, tip: Some(row) }) => format!("rewound.{after_ms:x}.{row:x}"),
+            Self::Rewound(Rewind { after_ms, tip: None }) => format!("rewound.{after_ms:x}.start"),
+            Self::Pinned => "pinned".into(),
             Self::SameAs(session) => format!("same-as.{session}"),
             Self::Used(repository, day) => format!("used.{repository}.{day:x}"),
             Self::ContinuedBy(session) => format!("continued-by.{session}"),
@@ -87,7 +102,13 @@ impl Mark {
                 from_ms: number(from_ms)?,
                 to_ms: number(to_ms)?,
             }),
-            ["forgotten", line] => Self::Forgotten(number(line)?),
+            ["forgotten", sentence, until] => {
+                Self::Forgotten(Forgotten { sentence: number(sentence)?, until: number(until)? })
+            }
+            ["rewound", after_ms, row] => {
+                Self::Rewound(Rewind { after_ms: number(after_ms)?, tip: number(row) })
+            }
+            ["pinned"] => Self::Pinned,
             ["same-as", session] => Self::SameAs(SessionName::parse(session)?),
             ["used", repository, day] => Self::Used(RepositoryName::parse(repository)?, number(day)?),
             ["continued-by", session] => Self::ContinuedBy(SessionName::parse(session)?),
@@ -98,7 +119,7 @@ impl Mark {
 
     /// Whether it stays when its session has expired.
     pub fn is_lasting(&self) -> bool {
-        !matches!(self, Self::Used(..) | Self::ContinuedBy(_) | Self::Reminders)
+        !matches!(self, Self::Used(..) | Self::ContinuedBy(_) | Self::Pinned | Self::Reminders)
     }
 }
 
@@ -179,8 +200,21 @@ impl SessionFolder {
         }
     }
 
-    pub async fn forgotten(&self) -> Result<Vec<u64>> {
-        self.marked(|mark| if let Mark::Forgotten(line) = mark { Some(line) } else { None }).await
+    pub async fn forgotten(&self) -> Result<Vec<Forgotten>> {
+        self.marked(|mark| if let Mark::Forgotten(sentence) = mark { Some(sentence) } else { None }).await
+    }
+
+    pub async fn rewinds(&self) -> Result<Vec<Rewind>> {
+        self.marked(|mark| if let Mark::Rewound(rewind) = mark { Some(rewind) } else { None }).await
+    }
+
+    /// Whether a fork of it would have anything to inherit, short of a `prune`.
+    pub async fn matters_to_forks(&self) -> Result<bool> {
+        Ok(self
+            .marks()
+            .await?
+            .iter()
+            .any(|mark| matches!(mark, Mark::Gap(_) | Mark::Forgotten(_) | Mark::Pinned)))
     }
 
     pub async fn same_as(&self) -> Result<Option<SessionName>> {

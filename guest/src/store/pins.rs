@@ -1,6 +1,7 @@
 //! What the user has told a session, or a whole repository, to keep.
 
 use super::Store;
+use super::marks::Mark;
 use super::repository::Repository;
 use super::session::SessionFolder;
 use crate::host::problem::Result;
@@ -37,10 +38,19 @@ impl<'a> Pins<'a> {
 
     /// The oldest stands first.
     pub async fn read(&self) -> Result<Vec<Pin>> {
+        Ok(self.read_all().await?.into_iter().filter(|pin| !pin.text.is_empty()).collect())
+    }
+
+    /// The names of those that were withdrawn here.
+    pub async fn withdrawn(&self) -> Result<Vec<String>> {
+        Ok(self.read_all().await?.into_iter().filter(|pin| pin.text.is_empty()).map(|pin| pin.name).collect())
+    }
+
+    async fn read_all(&self) -> Result<Vec<Pin>> {
         let mut pins = Vec::new();
         for name in self.store.list(&self.folder).await? {
             let text = self.store.read_text(&format!("{}/{name}", self.folder)).await?;
-            pins.extend(text.filter(|text| !text.is_empty()).map(|text| Pin { name, text }));
+            pins.extend(text.map(|text| Pin { name, text }));
         }
         Ok(pins)
     }
@@ -77,11 +87,29 @@ impl SessionFolder {
     pub fn pins(&self) -> Pins<'_> {
         Pins::in_folder(self.store(), self.key("pins"))
     }
+
+    /// Those that an agent's shell has asked for. They count only once the user has confirmed them.
+    pub fn proposed_pins(&self) -> Pins<'_> {
+        Pins::in_folder(self.store(), self.key("proposed"))
+    }
+
+    /// Gives it the pins of a session that it continues or copies.
+    pub async fn copy_pins(&self, pins: &[Pin]) -> Result<()> {
+        if !pins.is_empty() {
+            self.add_mark(Mark::Pinned).await?;
+        }
+        self.pins().copy_in(pins).await
+    }
 }
 
 impl Repository {
     pub fn pins(&self) -> Pins<'_> {
         Pins::in_folder(&self.store, self.key("pins"))
+    }
+
+    /// As a session's.
+    pub fn proposed_pins(&self) -> Pins<'_> {
+        Pins::in_folder(&self.store, self.key("proposed"))
     }
 
     /// Those of the project's `pins` that the user has not been shown.

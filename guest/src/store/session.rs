@@ -5,6 +5,7 @@ use super::marks::Mark;
 use super::repository::Repository;
 use super::{Store, is_hexadecimal};
 use crate::host::problem::Result;
+use crate::ledger::turns::RewoundTurns;
 use crate::log::Offset;
 use crate::text::digest;
 use crate::transcript::event::Resumption;
@@ -90,6 +91,9 @@ pub struct Link {
     pub end: Offset,
     /// With these, turns keep their numbers also after that session has been erased.
     pub turns: Vec<TurnStart>,
+    /// Those that had been rewound when the link was made.
+    #[serde(default, skip_serializing_if = "RewoundTurns::is_empty")]
+    pub rewound: RewoundTurns,
     /// False for a private log that was taken: its text is in the taker's briefs, and not in its recall.
     pub is_searchable: bool,
 }
@@ -129,8 +133,11 @@ pub struct State {
     /// The latest handoff that it made or took.
     pub last_handoff: Option<HandoffId>,
     pub due: Option<Due>,
-    /// The names of the pins that its model has in its present context.
+    /// The pins that its model has in its present context, and any forgotten sentence that it still takes to hold.
     pub given_pins: Vec<String>,
+    /// When the provider refused a request of its latest turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cut_off_ms: Option<u64>,
     /// The file was once found damaged, so links may be missing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub was_damaged: bool,
@@ -142,6 +149,7 @@ pub fn join_links(links: &mut Vec<Link>, others: impl IntoIterator<Item = Link>)
     for other in others {
         match links.iter_mut().find(|link| link.session == other.session) {
             Some(link) if reach(&other) > reach(link) => *link = other,
+            Some(link) if reach(&other) == reach(link) => link.rewound.add(&other.rewound),
             Some(_) => {}
             None => links.push(other),
         }

@@ -1,12 +1,12 @@
 //! Reads a transcript through the host, a chunk at a time, from where an earlier reading stopped.
 
-use super::event::Event;
+use super::event::{Event, Tip};
 use super::lines::Lines;
 use super::{Format, Reader, no_transcript};
 use crate::host::problem::{Problem, Result};
 use crate::host::{self, Host};
 use crate::text::fingerprint;
-use crate::wit::{Effect, Outcome, Span, Transcript};
+use crate::wit::{Bulk, Chunk, Effect, Encoded, Outcome, Span, Transcript};
 use serde::{Deserialize, Serialize};
 
 /// Few enough calls for a host whose every call is slow, and small enough to stay in the cache.
@@ -35,6 +35,9 @@ pub struct Cursor {
     /// The last line has no end yet and does not parse. The next reading tries it again.
     #[serde(skip)]
     pub ends_in_half_line: bool,
+    /// What the host said of its live conversation with the latest chunk.
+    #[serde(skip)]
+    pub live_tip: Option<Tip>,
     /// Counts only what has been read since the cursor was loaded.
     #[serde(skip)]
     pub bytes_read: u64,
@@ -121,7 +124,10 @@ impl Cursor {
         each: &mut dyn FnMut(u64, &mut Vec<Event>) -> Fate,
     ) -> Result<bool> {
         let held = self.lines.unended_bytes() as u64;
-        let (bytes, next, is_last) = read(host, self.position + held, max_bytes).await?;
+        let Chunk { data, next, last: is_last, extra } =
+            read_chunk(host, self.position + held, max_bytes).await?;
+        let (bytes, live_row) = (host::bytes(data)?, extra.iter().find(|pair| pair.name == "live-row"));
+        self.live_tip = live_row.map(|id| (!id.value.is_empty()).then(|| fingerprint(&id.value)));
         self.bytes_read += bytes.len() as u64;
         let mut lines = std::mem::take(&mut self.lines);
         let (mut events, mut ending, mut line_position) = (Vec::new(), None, self.position);
@@ -175,12 +181,20 @@ impl Cursor {
 
 /// The bytes, the position after them, and whether they are the last.
 pub async fn read(host: &Host, position: u64, max_bytes: u32) -> Result<(Vec<u8>, u64, bool)> {
+    let chunk = read_chunk(host, position, max_bytes).await?;
+    Ok((host::bytes(chunk.data)?, chunk.next, chunk.last))
+}
+
+async fn read_chunk(host: &Host, position: u64, max_bytes: u32) -> Result<Chunk> {
     let outcome = host.perform(Effect::ReadTranscript(Span { position, max_bytes })).await;
     match outcome.map_err(|cause| Problem::new(format!("cannot read the transcript: {cause}")))? {
-        Outcome::Chunk(chunk) if chunk.last || chunk.next > position => {
-            Ok((host::bytes(chunk.data)?, chunk.next, chunk.last))
-        }
-        Outcome::Missing => Ok((Vec::new(), position, true)),
+        Outcome::Chunk(chunk) if chunk.last || chunk.next > position => Ok(chunk),
+        Outcome::Missing => Ok(Chunk {
+            data: Bulk::Bytes(Encoded { bytes: Vec::new() }),
+            next: position,
+            last: true,
+            extra: Vec::new(),
+        }),
         _ => Err(host::unexpected()),
     }
 }

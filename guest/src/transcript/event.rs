@@ -130,6 +130,8 @@ pub enum Event {
     Unrecorded,
     /// The prompts that wait in the host's queue from here on.
     Waiting(Vec<String>),
+    /// The user went back to an earlier turn, or forward again. This event belongs to that turn.
+    Moved,
     /// Whether the turn had ended, as the live context showed before the transcript did.
     Concluded(bool),
     /// A brief was made. One that `is_due` waits for the host's own compaction.
@@ -151,6 +153,8 @@ pub enum Stance {
     Asked,
     /// The user stopped it, or refused a call without a word.
     Stopped,
+    /// Its session ended in the middle of a turn, and nothing says why. The user may have stopped it.
+    BrokenOff,
 }
 
 /// How the work stood when another session took it up. It holds no text.
@@ -284,6 +288,9 @@ pub enum Parent {
     /// As `Previous`, and the row repeats this one.
     CopyOf(u64),
 }
+
+/// Where a host's live conversation ends: at the row with this id, or else before the first.
+pub type Tip = Option<u64>;
 
 impl Parent {
     pub fn named(id: Option<&str>) -> Self {

@@ -128,7 +128,7 @@ async fn remove(folder: &SessionFolder, day: u64) -> Result<()> {
 
 /// All but the shared log's head, which makes the copy count.
 async fn copy_files(from: &SessionFolder, to: &SessionFolder) -> Result<()> {
-    const FOLDERS: [&str; 6] = ["private", "handoffs", "claims", "pins", "quoted", "receipt"];
+    const FOLDERS: [&str; 7] = ["private", "handoffs", "claims", "pins", "proposed", "quoted", "receipt"];
     let store = from.store();
     let mut paths = store.list(&from.root()).await?;
     paths.retain(|path| path != "log.jsonl");

@@ -2,6 +2,7 @@
 
 use super::{apply_settings, compaction, leave_sign, report_faults, show_status, trigger, weight};
 use crate::handoff::{self, AllowedRoutes, delivery, note, overflow, receipt};
+use crate::history::forks;
 use crate::host::problem::Result;
 use crate::host::situation::value_of;
 use crate::memory::{import, pins, recorder, upkeep};
@@ -19,9 +20,10 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<
             caller.session.borrow_mut().drop_users_order();
             at_rest(caller, Cause::Finished).await?
         }
-        Moment::Refused(error) if overflow::is_overflow(&error, extra) => {
+        Moment::Refused(error) => {
             let mut workspace = Workspace::open(caller).await?;
-            if workspace.is_active() {
+            recorder::note_cut_off(&workspace).await;
+            if workspace.is_active() && overflow::is_overflow(&error, extra) {
                 handoff::attempt(&mut workspace, Order::because(Cause::Overflow), AllowedRoutes::Any).await;
                 show_status(caller).await;
             }
@@ -54,8 +56,11 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<
         Moment::Other(extension) if extension.name == "upkeep" => {
             upkeep::on_upkeep(&Workspace::open(caller).await?, &extension.fields).await
         }
-        Moment::Ended => _ = caller.sessions.borrow_mut().remove(&caller.stamp.session),
-        Moment::Refused(_) | Moment::Renamed(_) | Moment::Other(_) => {}
+        Moment::Ended => {
+            recorder::at_close(caller).await;
+            caller.sessions.borrow_mut().remove(&caller.stamp.session);
+        }
+        Moment::Renamed(_) | Moment::Other(_) => {}
     }
     Ok(())
 }
@@ -67,6 +72,10 @@ async fn prompted(workspace: &Workspace) {
     recorder::before_prompt(workspace).await;
     if !workspace.is_active() || workspace.settings.store_problem.is_some() {
         return;
+    }
+    let is_being_recorded = workspace.session.borrow().recorder.borrow().log.is_some();
+    if !is_being_recorded {
+        workspace.journal_failure(forks::adopt_if_new(workspace.source()).await).await;
     }
     workspace.journal_failure(pins::show_new(workspace).await).await;
     workspace.journal_failure(name_predecessor(workspace).await).await;
@@ -92,6 +101,9 @@ async fn prompted(workspace: &Workspace) {
 /// Returns whether a brief or pins were injected.
 async fn deliver(workspace: &Workspace) -> Result<bool> {
     let state = workspace.own.state().await?;
+    if state.cut_off_ms.is_some() {
+        workspace.own.change_state(|state| state.cut_off_ms = None).await?;
+    }
     // A turn is a use, also of a session that is not recorded and has only pins.
     if workspace.own.last_used_day().await?.is_some() {
         workspace.journal_failure(workspace.own.touch().await).await;
@@ -101,7 +113,7 @@ async fn deliver(workspace: &Workspace) -> Result<bool> {
         None if state.last_handoff.is_none() => delivery::offer_unasked(workspace).await?,
         None => false,
     };
-    Ok(has_brief || pins::give_new(workspace.source(), &state.given_pins).await?)
+    Ok(has_brief || pins::give_changes(workspace.source(), &state.given_pins).await?)
 }
 
 /// Says once how to get the memory of the repository that had this one's path before.

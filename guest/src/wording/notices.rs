@@ -263,8 +263,14 @@ pub fn not_recorded(cause: &Problem) -> String {
     format!("Baton cannot record this session: {cause}.")
 }
 
-pub fn new_project_pins(pins: &[String]) -> String {
-    let list: String = pins.iter().map(|pin| format!("\n  {pin}")).collect();
+/// `flag` is what the commands need to mean the holder of these pins.
+pub fn proposed_pins(list: &str, flag: &str) -> String {
+    format!(
+        "An agent's shell has proposed pins, which are not in force. `/baton pin{flag}` says how to confirm or drop them:{list}"
+    )
+}
+
+pub fn new_project_pins(list: &str) -> String {
     format!(
         "Newly pinned for every session of this repository. If that was not you, use `/baton unpin --project`:{list}"
     )

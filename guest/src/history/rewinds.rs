@@ -1,0 +1,43 @@
+//! Follows a rewind that the transcript does not show.
+//!
+//! Most hosts write nothing at a rewind until the next prompt names an earlier parent. So a host says at which row its
+//! live conversation ends. A mark keeps that for later readings of the transcript, to which no host says it.
+
+use super::log::{Log, Reading};
+use crate::host::problem::Result;
+use crate::store::marks::{Mark, Rewind};
+use crate::transcript::event::{Event, Tip};
+
+impl Log {
+    /// Goes to where the user went after the latest row that has been read.
+    pub(super) fn follow_marked_rewind(&mut self, reading: &Reading) {
+        let after_ms = self.ledger.intake.latest_ms.unwrap_or(0);
+        if let Some(rewind) = reading.rewinds.iter().find(|rewind| rewind.after_ms == after_ms) {
+            self.go_to(rewind.tip, reading.changed_ms);
+        }
+    }
+
+    /// At the transcript's end. The mark comes before the log, so that no kill can leave the log alone to know.
+    pub(super) async fn follow_live_tip(&mut self, reading: &Reading<'_>) -> Result<()> {
+        let Some(tip) = self.cursor.live_tip else {
+            self.follow_marked_rewind(reading);
+            return Ok(());
+        };
+        if !self.go_to(tip, reading.changed_ms) || self.access.is_none() {
+            return Ok(());
+        }
+        let (own, after_ms) = (reading.source.own, self.ledger.intake.latest_ms.unwrap_or(0));
+        let earlier = own.rewinds().await?.into_iter().find(|rewind| rewind.after_ms == after_ms);
+        own.replace_mark(earlier.map(Mark::Rewound), Mark::Rewound(Rewind { after_ms, tip })).await
+    }
+
+    /// Returns whether that lies in another turn than the current one.
+    fn go_to(&mut self, tip: Tip, now_ms: u64) -> bool {
+        let (offset, has_moved) = (self.writer.end(), self.ledger.turns.go_to(tip));
+        if has_moved {
+            self.add_aside(Event::Moved);
+            self.note_turn(offset, now_ms, false);
+        }
+        has_moved
+    }
+}

@@ -1,0 +1,37 @@
+//! Sentences, which are what `forget` drops.
+
+const ENDS: [char; 4] = ['.', '!', '?', '؟'];
+/// These need no space after them.
+const WIDE_ENDS: [char; 3] = ['。', '！', '？'];
+const CLOSING_MARKS: [char; 7] = ['"', '\'', ')', '”', '’', '*', '`'];
+
+/// The sentences of a line, each with the white space after it.
+pub fn sentences(line: &str) -> Vec<&str> {
+    let (mut found, mut start, mut end) = (Vec::new(), 0, 0);
+    for word in line.split_inclusive(|c: char| c.is_whitespace() || WIDE_ENDS.contains(&c)) {
+        if !word.trim().is_empty() && ends_sentence(&line[start..end]) {
+            found.push(&line[start..end]);
+            start = end;
+        }
+        end += word.len();
+    }
+    found.extend(Some(&line[start..]).filter(|rest| !rest.is_empty()));
+    found
+}
+
+fn ends_sentence(text: &str) -> bool {
+    let text = text.trim_end().trim_end_matches(CLOSING_MARKS);
+    let Some(before) = text.strip_suffix('.') else {
+        return text.ends_with(ENDS) || text.ends_with(WIDE_ENDS);
+    };
+    // A list's number, a folder such as `.` or `..`, and an abbreviation such as `e.g.` end none.
+    let word = before.rsplit(char::is_whitespace).next().unwrap_or(before);
+    let is_abbreviation = word.contains('.') && word.split('.').all(|part| part.len() <= 1);
+    before.contains(char::is_alphabetic) && !word.is_empty() && !is_abbreviation
+}
+
+/// The form in which sentences are compared: in small letters, with single spaces and no marks at either end.
+pub fn plain(text: &str) -> String {
+    let words: Vec<&str> = text.trim_matches(|c: char| !c.is_alphanumeric()).split_whitespace().collect();
+    words.join(" ").to_lowercase()
+}

@@ -1,0 +1,146 @@
+//! What the user has taken back: turns that they rewound, and sentences that they had Baton forget.
+//!
+//! The log keeps both, since the user may change their mind again. Whatever reads a log leaves them out.
+
+use super::sentences::{self, sentences};
+use super::turns::RewoundTurns;
+use super::words::{Kind, Piece, State, Utterance};
+use super::{Ledger, Stance};
+use crate::log::{Entry, Speaker};
+use crate::text::{fingerprint, head};
+use crate::transcript::event::Manner;
+
+/// A title holds only the start of a long sentence.
+const TELLING_CHARS: usize = 40;
+
+/// A sentence that no longer counts. It holds no text.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Forgotten {
+    /// The fingerprint of its words.
+    pub sentence: u64,
+    /// When it was last said. The same words count again if the user types them later.
+    pub until: u64,
+}
+
+impl Forgotten {
+    pub fn new(sentence: &str, utterance: &Utterance) -> Self {
+        Self { sentence: fingerprint(sentences::plain(sentence)), until: utterance.said_at() }
+    }
+
+    pub fn covers(self, other: Self) -> bool {
+        self.sentence == other.sentence && other.until <= self.until
+    }
+}
+
+/// The sentences that were taken out of a ledger.
+#[derive(Default)]
+pub struct Removed(pub Vec<(Forgotten, String)>);
+
+impl Removed {
+    /// Whether `text`, which may be a message in the live context or a title, repeats one of them.
+    pub fn is_quoted_in(&self, text: &str) -> bool {
+        let is_quoted =
+            |text: &str, sentence: &str| text.contains(head(&sentences::plain(sentence), TELLING_CHARS));
+        !self.0.is_empty() && {
+            let text = sentences::plain(text);
+            self.0.iter().any(|(_, sentence)| is_quoted(&text, sentence))
+        }
+    }
+}
+
+/// All that is withdrawn from one log.
+#[derive(Default, Clone)]
+pub struct Withdrawn {
+    pub turns: RewoundTurns,
+    pub sentences: Vec<Forgotten>,
+}
+
+impl Withdrawn {
+    pub fn is_empty(&self) -> bool {
+        self.turns.is_empty() && self.sentences.is_empty()
+    }
+
+    /// What still stands of an entry.
+    pub fn rest_of<'a>(&self, entry: Entry<'a>) -> Option<Entry<'a>> {
+        if self.turns.contains(entry.turn) {
+            return None;
+        }
+        if entry.speaker != Speaker::User || self.sentences.is_empty() {
+            return Some(entry);
+        }
+        let mut words = Utterance::new(entry.turn, entry.at, Manner::Prompt, &entry.text, State::Open);
+        if words.forget(&self.sentences).is_empty() {
+            return Some(entry);
+        }
+        (!words.is_gone()).then(|| Entry { text: words.text().into(), ..entry })
+    }
+}
+
+impl Utterance {
+    /// Leaves a gap for each sentence that is `forgotten`, and returns those.
+    pub fn forget(&mut self, forgotten: &[Forgotten]) -> Vec<(Forgotten, String)> {
+        if forgotten.iter().all(|each| each.until < self.said_at()) {
+            return Vec::new();
+        }
+        let (mut pieces, mut removed) = (Vec::new(), Vec::new());
+        for Piece(kind, text) in &self.pieces {
+            let mut kept = Piece(*kind, String::new());
+            for sentence in sentences(text) {
+                let own = Forgotten::new(sentence, self);
+                if !forgotten.iter().any(|each| each.covers(own)) {
+                    kept.1 += sentence;
+                    continue;
+                }
+                removed.push((own, sentence.trim().to_owned()));
+                pieces.push(std::mem::replace(&mut kept, Piece(*kind, String::new())));
+                pieces.push(Piece(Kind::Gap, String::new()));
+            }
+            pieces.push(kept);
+        }
+        self.pieces = pieces;
+        self.retain(|_, piece| !piece.1.is_empty());
+        removed
+    }
+}
+
+impl Ledger {
+    /// Takes the `forgotten` sentences out of the user's words.
+    pub fn forget(&mut self, forgotten: &[Forgotten]) -> Removed {
+        let (mut removed, open_request) = (Removed::default(), self.turns.open_request());
+        let mut has_touched_request = false;
+        for utterance in &mut self.words {
+            let sentences = utterance.forget(forgotten);
+            has_touched_request |= !sentences.is_empty() && utterance.turn == open_request;
+            removed.0.extend(sentences);
+        }
+        let mut request = self.words.iter().filter(|words| words.turn == open_request);
+        if has_touched_request && request.all(Utterance::is_gone) {
+            self.stand_down();
+        }
+        self.forgotten_sentences += removed.0.len();
+        removed
+    }
+
+    /// Goes back past the turns that were `rewound` after the point that this ledger reaches.
+    pub fn leave(&mut self, rewound: &RewoundTurns) {
+        if self.turns.leave(rewound) {
+            self.stand_down();
+        }
+    }
+
+    /// The request that the agent worked on is gone.
+    pub(super) fn stand_down(&mut self) {
+        self.unanswered.clear();
+        self.stance = Stance::Finished;
+    }
+
+    /// The first of the user's messages that still stands, which names the session in a list.
+    pub fn first_words(&self, forgotten: &[Forgotten]) -> Option<String> {
+        let live = self.turns.live();
+        self.words.iter().filter(|words| live.contains(words.turn)).find_map(|words| {
+            let mut words = words.clone();
+            words.forget(forgotten);
+            (!words.is_gone()).then(|| crate::text::one_line(&words.text(), 200))
+        })
+    }
+}
