@@ -1,6 +1,6 @@
 //! The JSON shapes that hosts' rows have in common.
 
-use super::event::{Todo, TodoState};
+use super::event::{Event, Todo, TodoState};
 use baton_scan::fields;
 use baton_scan::fill::{Slot, Token, fill};
 use serde_json::Value;
@@ -74,6 +74,16 @@ impl Content {
         let texts = self.0.iter_mut().filter_map(|block| block.text.take());
         texts.reduce(|all, text| all + "\n" + &text).unwrap_or_default()
     }
+
+    /// The images and documents among the blocks. No block has a slot for their data, so that is never copied.
+    pub fn attachments(&self) -> Vec<Event> {
+        let attachment = |block: &Block| match block.kind.as_str() {
+            "image" | "image_url" | "input_image" => Some(Event::image("")),
+            "document" => Some(Event::Attached { text: String::new(), is_image: false }),
+            _ => None,
+        };
+        self.0.iter().filter_map(attachment).collect()
+    }
 }
 
 impl Slot for Content {
@@ -107,7 +117,8 @@ pub fn flatten(mut object: Value) -> String {
         let mut line =
             |value: &str| text.extend([name, if name.is_empty() { "" } else { ": " }, value, "\n"]);
         match value {
-            Value::Null | Value::Bool(_) => {}
+            Value::Null => {}
+            Value::Bool(flag) => line(if *flag { "true" } else { "false" }),
             Value::Number(number) => line(&number.to_string()),
             Value::String(string) => line(string),
             Value::Array(items) => items.iter().for_each(|item| add(text, name, item)),

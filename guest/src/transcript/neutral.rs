@@ -36,6 +36,7 @@ pub struct Row {
     job: Value,
     job_output: Value,
     prompts: Value,
+    attachments: Value,
 }
 
 fields!(Row {
@@ -66,6 +67,7 @@ fields!(Row {
     b"job" => job,
     b"job_output" => job_output,
     b"prompts" => prompts,
+    b"attachments" => attachments,
 });
 
 #[rustfmt::skip]
@@ -132,15 +134,23 @@ impl Row {
             Some("refusal") => Manner::Refusal,
             _ => Manner::Prompt,
         };
-        if let Some(text) = typed_part(&self.text, events) {
-            events.push(Event::Typed { text, manner, question });
+        let (typed, attachments) = (typed_part(&self.text, events), items(&self.attachments));
+        if typed.is_some() || !attachments.is_empty() {
+            events.push(Event::Typed { text: typed.unwrap_or_default(), manner, question });
+            events.extend(attachments.iter().map(|attachment| Event::Attached {
+                text: text_of(&attachment["path"]).unwrap_or_default(),
+                is_image: attachment["image"] == true,
+            }));
         }
     }
 
     fn into_call(self) -> Call {
+        let has_only_flags =
+            self.input.as_object().is_some_and(|input| input.values().all(Value::is_boolean));
         let mut arguments = json::flatten(self.input);
-        if arguments.is_empty() {
-            arguments = self.command.clone().unwrap_or_else(|| self.edits.join("\n"));
+        if arguments.is_empty() || has_only_flags {
+            let subject = self.command.clone().unwrap_or_else(|| self.edits.join("\n"));
+            arguments = format!("{subject}\n{arguments}").trim().into();
         }
         let intent = ((!self.edits.is_empty()).then_some(Intent::Edit { paths: self.edits }))
             .or(self.command.map(|command| Intent::Run { command }))

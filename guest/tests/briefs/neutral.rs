@@ -1,5 +1,6 @@
 //! The neutral format says all that a host's own can.
 
+use crate::memory_host::MemoryHost;
 use crate::session::lines;
 use crate::{brief, has, lacks, section};
 use serde_json::{Value, json};
@@ -120,4 +121,15 @@ fn queued_prompt_with_no_text_is_not_said_to_be_left_out() {
 
     has(&brief, &[RULE]);
     lacks(&brief, &["parts of", "of the user's messages"]);
+}
+
+#[test]
+fn command_is_recorded_beside_an_input_of_flags_alone() {
+    let call =
+        json!({ "kind": "call", "id": "1", "tool": "sh", "input": { "tty": true }, "command": "./prune" });
+    let rows = [json!({ "baton": 1 }), json!({ "kind": "user", "text": RULE }), call];
+    let mut host = MemoryHost::new(lines(&rows), usize::MAX);
+    host.hand_off();
+
+    has(&host.ok("recall tty"), &["./prune", "tty: true"]);
 }
