@@ -1,116 +1,18 @@
 //! Session files of pi (versions 1 to 3) and of its forks, oh-my-pi and Arcane.
 
+mod rows;
+
+pub use rows::Row;
+
 use super::event::{Call, Event, Instruction, Intent, Manner, Parent, Return, Verdict};
-use super::json::{self, Content, field, items};
-use super::user_role::{read_added, read_typed};
+use super::json::{self, field, items};
+use super::user_role::{read_added, read_with_attachments};
 use crate::text::{between, fingerprint, time};
-use baton_scan::fields;
+use rows::{Details, Message};
 use serde_json::Value;
 
 /// Arcane 0.1.30 sends this as the user, and the reply is its summary.
 const SUMMARY_REQUEST: &str = "Write a comprehensive handoff document that will allow";
-
-#[derive(Default)]
-pub struct Row {
-    kind: String,
-    id: Option<String>,
-    parent_id: Option<Option<String>>,
-    timestamp: Option<String>,
-    cwd: Option<String>,
-    name: Option<String>,
-    model: Option<String>,
-    summary: Option<String>,
-    custom_type: Option<String>,
-    content: Content,
-    attribution: Option<String>,
-    details: Details,
-    message: Message,
-}
-
-fields!(Row {
-    b"type" => kind,
-    b"id" => id,
-    b"parentId" => parent_id,
-    b"timestamp" => timestamp,
-    b"cwd" => cwd,
-    b"name" | b"title" => name,
-    b"model" => model,
-    b"summary" => summary,
-    b"customType" => custom_type,
-    b"content" => content,
-    b"attribution" => attribution,
-    b"details" => details,
-    b"message" => message,
-});
-
-#[derive(Default)]
-struct Message {
-    role: String,
-    content: Content,
-    attribution: Option<String>,
-    synthetic: bool,
-    stop_reason: Option<String>,
-    usage: Option<Usage>,
-    tool_call_id: Option<String>,
-    tool_name: Option<String>,
-    is_error: bool,
-    details: Details,
-    command: Option<String>,
-    output: Option<String>,
-    is_withheld: bool,
-}
-
-fields!(Message {
-    b"role" => role,
-    b"content" => content,
-    b"attribution" => attribution,
-    b"synthetic" => synthetic,
-    b"stopReason" => stop_reason,
-    b"usage" => usage,
-    b"toolCallId" => tool_call_id,
-    b"toolName" => tool_name,
-    b"isError" => is_error,
-    b"details" => details,
-    b"command" => command,
-    b"output" => output,
-    b"excludeFromContext" => is_withheld,
-});
-
-#[derive(Default)]
-struct Usage {
-    input: Option<f64>,
-    cache_read: Option<f64>,
-    cache_write: Option<f64>,
-}
-
-fields!(Usage { b"input" => input, b"cacheRead" => cache_read, b"cacheWrite" => cache_write });
-
-#[derive(Default)]
-struct Details {
-    phases: Value,
-    job: Value,
-    selected_options: Value,
-    custom_input: Value,
-    question: Value,
-    results: Value,
-    timed_out: bool,
-    name: Option<String>,
-    path: Option<String>,
-    args: Option<String>,
-}
-
-fields!(Details {
-    b"phases" => phases,
-    b"async" => job,
-    b"selectedOptions" => selected_options,
-    b"customInput" => custom_input,
-    b"question" => question,
-    b"results" => results,
-    b"timedOut" => timed_out,
-    b"name" => name,
-    b"path" => path,
-    b"args" => args,
-});
 
 impl Row {
     /// pi names a model by two fields, and its forks by one.
@@ -143,9 +45,10 @@ impl Row {
                         let name = name.unwrap_or_default();
                         if self.attribution.as_deref() == Some("user") {
                             events.extend(self.timestamp.as_deref().and_then(time::parse).map(Event::Time));
-                            read_typed(
+                            read_with_attachments(
                                 &format!("/skill:{name} {}", args.unwrap_or_default()),
                                 Manner::Prompt,
+                                self.content.attachments(),
                                 events,
                             );
                         }
@@ -167,7 +70,7 @@ impl Message {
                 read_added(&text, events)
             }
             "user" if text.starts_with(SUMMARY_REQUEST) => events.push(Event::context(text)),
-            "user" => read_prompt(&text, events),
+            "user" => read_prompt(&text, self.content.attachments(), events),
             "assistant" => self.read_assistant(text, events),
             "toolResult" => self.read_result(text, events),
             // With `!!`, the user keeps a command from the model, so recall must not bring it there.
@@ -248,7 +151,7 @@ fn answer(question: &Value, chosen: &Value, typed: &Value) -> Option<Event> {
 }
 
 /// pi puts a skill's or an attached file's whole text before what was typed.
-fn read_prompt(text: &str, events: &mut Vec<Event>) {
+fn read_prompt(text: &str, attachments: Vec<Event>, events: &mut Vec<Event>) {
     let (mut typed, mut command, mut added) = (text, String::new(), Vec::new());
     for (open, close) in [("<skill name=\"", "</skill>"), ("<file name=\"", "</file>")] {
         // A file may hold the closing tag, so only the last one is surely the host's.
@@ -265,7 +168,7 @@ fn read_prompt(text: &str, events: &mut Vec<Event>) {
             typed = rest.trim_start();
         }
     }
-    read_typed(&(command + typed), Manner::Prompt, events);
+    read_with_attachments(&(command + typed), Manner::Prompt, attachments, events);
     events.append(&mut added);
 }
 
