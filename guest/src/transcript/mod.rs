@@ -78,6 +78,8 @@ struct Outline {
     cwd: Value,
     id: Value,
     uuid: Value,
+    is_sidechain: bool,
+    agent_id: Option<()>,
     info: Option<()>,
     parts: Option<()>,
     payload: Option<Payload>,
@@ -103,6 +105,8 @@ fields!(Outline {
     b"cwd" => cwd,
     b"id" => id,
     b"uuid" => uuid,
+    b"isSidechain" => is_sidechain,
+    b"agentId" => agent_id,
     b"info" => info,
     b"parts" => parts,
     b"payload" => payload,
@@ -150,7 +154,7 @@ pub struct Reader {
     opencode: Option<opencode::Reader>,
     #[serde(skip)]
     lines_before_format: usize,
-    /// A line has held only an opening brace, as an indented document's first does.
+    /// The last line ended in an opening brace, as an indented document's first does.
     #[serde(skip)]
     is_indented: bool,
 }
@@ -162,7 +166,7 @@ impl Reader {
 
     /// Drops what it holds of the rows' text, which a later row could bring out and a saved cursor would keep.
     pub fn forget_text(&mut self) {
-        self.claude_code = claude_code::Reader::default();
+        self.claude_code.forget_text();
         if let Some(codex) = &mut self.codex {
             codex.forget_text();
         }
@@ -176,6 +180,7 @@ impl Reader {
     /// Adds the line's events. False means that it is unreadable; an error, that the file is.
     pub fn read(&mut self, line: &[u8], events: &mut Vec<Event>) -> Result<bool, Problem> {
         let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
+        let line = if self.format().is_none() { opencode::without_status(line) } else { line };
         if line.is_empty() {
             return Ok(true);
         }
@@ -185,7 +190,7 @@ impl Reader {
         if let Some(reader) = self.opencode.as_mut().filter(|reader| reader.is_in_export()) {
             return Ok(reader.read(line, events));
         }
-        if line == b"{" && self.format().is_none() {
+        if line.ends_with(b"{") && self.format().is_none() {
             self.is_indented = true;
             return self.pass_over(line).map(|()| true);
         }
@@ -259,11 +264,15 @@ fn no_transcript() -> Problem {
 }
 
 /// The folder that a session started in, from the first bytes of its transcript.
+///
+/// The file of a subagent of Claude Code's has none. Version 2.0 keeps those among the user's own sessions, and with a
+/// folder they would be imported.
 pub fn working_folder(first_bytes: &[u8]) -> Option<String> {
     if let Some((_, folder)) = opencode::header(first_bytes) {
         return Some(folder);
     }
     outlines(first_bytes)
+        .take_while(|row| !(row.is_sidechain && row.agent_id.is_some()))
         .find_map(|row| row.cwd.as_str().map(Into::into).or(row.payload.and_then(|payload| payload.cwd)))
 }
 

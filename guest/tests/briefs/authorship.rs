@@ -478,3 +478,64 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn words_that_were_spoken_to_hermes_are_the_users() {
+    let voice = |words| format!("[The user sent a voice message~ Here's what they said: \"{words}\"]\n\n");
+    let message = voice("Skip row [4] for now.") + &voice("Keep \"Misc\".") + "Thanks.";
+
+    let brief = brief(hermes(vec![said("user", &message)]), 24_000);
+
+    has(words(&brief), &["[1] Skip row [4] for now.\n> Keep \"Misc\".\n> Thanks.\n"]);
+}
+
+#[test]
+fn hermes_review_in_the_background_is_no_part_of_the_conversation() {
+    let mut messages = vec![said("user", "Mend the fence."), said("assistant", "Mended.")];
+    messages.push(said("user", "Review the conversation above and consider saving to memory if it helps."));
+    messages.extend(hermes_step(
+        "memory",
+        json!({ "content": "Has a paddock." }),
+        json!({ "success": true }),
+    ));
+    messages.push(said("assistant", "Saved one note."));
+
+    let reviewed = brief(hermes(messages.clone()), 24_000);
+    messages.extend([said("user", "Paint it."), said("assistant", "Painted.")]);
+
+    has(&reviewed, &["Wait for the user", "[1 ✓] Mend the fence.", "You answered: Mended."]);
+    lacks(&reviewed, &["Review the", "paddock", "Saved one"]);
+    has(&brief(hermes(messages), 24_000), &["[2 ✓] Paint it.", "Painted."]);
+}
+
+fn subagents_file() -> Session {
+    let mut session = asked("Count the herons.");
+    session.bash("./count").gives("7 herons");
+    for row in &mut session.rows {
+        (row["isSidechain"], row["agentId"]) = (json!(true), json!("a5"));
+    }
+    session
+}
+
+#[test]
+fn claude_code_subagents_own_file_gives_its_task_as_an_assignment() {
+    let brief = subagents_file().brief();
+
+    has(&brief, &["Carry on", "Your assignment, from agent parent:\n> Count the herons.", "7 herons"]);
+    assert_eq!(words(&brief), "");
+}
+
+#[test]
+fn claude_code_subagents_own_file_is_no_session_of_its_folder() {
+    assert_eq!(baton_guest::working_folder(subagents_file().text().as_bytes()), None);
+}
+
+#[test]
+fn subagents_rows_in_the_users_file_are_left_out_even_at_its_start() {
+    let mut session = asked("Warm the teapot.");
+    session.with("isSidechain", json!(true)).user("Feed the birds.");
+    session.rows.extend(subagents_file().rows);
+
+    lacks(&session.brief(), &["teapot", "herons", "assignment"]);
+    assert_eq!(baton_guest::working_folder(session.text().as_bytes()).as_deref(), Some("/shop"));
+}

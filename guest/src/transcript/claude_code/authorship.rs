@@ -6,13 +6,14 @@
 use crate::text::between;
 use crate::transcript::event::{Event, Sender};
 use crate::transcript::json;
+use crate::transcript::user_role::{opens_with_added_block, typed_part};
 use serde_json::Value;
 
 #[rustfmt::skip]
 const HOST_FRAMES: &[&str] = &[
     "<local-command-", "<tick>", "<additional_instructions>", "Caveat: The messages below",
     "Base directory for this skill", "Stop hook feedback:", "[Image: source: ", "[Image: original ",
-    "Unknown skill: ", "Unknown slash command: ",
+    "[Image source: ", "Unknown skill: ", "Unknown slash command: ",
 ];
 /// The host writes this beside the result of a search for tools.
 const TOOL_LOADED: &str = "Tool loaded.";
@@ -103,6 +104,15 @@ impl<'a> Author<'a> {
         } else {
             Self::User
         }
+    }
+}
+
+/// A reminder may stand before a frame, so it goes first. A report keeps whatever it quotes.
+pub fn without_additions(text: &str, source: Source, events: &mut Vec<Event>) -> Option<String> {
+    match Author::of(text, source) {
+        Author::Jobs | Author::Agents | Author::ShellCommand(_) | Author::ShellOutput => Some(text.into()),
+        Author::Host if !opens_with_added_block(text) => Some(text.into()),
+        _ => typed_part(text, events),
     }
 }
 

@@ -1,17 +1,21 @@
 //! Claude Code's session files, from 1.x to 2.1.358.
 
 mod authorship;
+mod images;
+mod owner;
+mod queue;
 mod rows;
 mod tools;
 
 pub use rows::Row;
 
-use super::event::{Departure, Event, Instruction, Manner, Parent};
+use super::event::{Event, Instruction, Manner, Parent};
 use super::json::{self, field, items};
-use super::user_role::{opens_with_added_block, read_added, read_typed, take_added_blocks, typed_part};
+use super::user_role::{read_added, read_typed, take_added_blocks};
 use crate::text::{clean, fingerprint, time};
 use crate::wording::BRIEF_OPEN;
-use authorship::{Author, Source};
+use authorship::{Author, Source, without_additions};
+use owner::Owner;
 use rows::Attachment;
 use serde::{Deserialize, Serialize};
 use tools::Calls;
@@ -30,13 +34,34 @@ pub struct Reader {
     /// The command that the user ran with `!`, whose output has a row of its own.
     #[serde(default)]
     shell_command: String,
+    /// The user's latest words came with attachments, and the agent has not replied yet.
+    #[serde(default)]
+    awaits_image_paths: bool,
+    #[serde(default = "Owner::of_recorded_session")]
+    owner: Owner,
 }
 
 impl Reader {
-    pub fn read(&mut self, mut row: Row, events: &mut Vec<Event>) {
-        if row.is_sidechain {
-            return self.calls.read_subagent(row.message.content, events);
+    pub fn forget_text(&mut self) {
+        *self = Self { owner: self.owner, ..Self::default() };
+    }
+
+    pub fn read(&mut self, row: Row, events: &mut Vec<Event>) {
+        self.owner = self.owner.after(&row);
+        match self.owner {
+            Owner::Subagent if row.source() != Source::Keyboard => {
+                let mut row_events = Vec::new();
+                self.read_row(row, &mut row_events);
+                events.extend(row_events.into_iter().filter_map(owner::in_subagent));
+            }
+            Owner::Unknown | Owner::User if row.is_sidechain => {
+                self.calls.read_subagent(row.message.content, events)
+            }
+            _ => self.read_row(row, events),
         }
+    }
+
+    fn read_row(&mut self, mut row: Row, events: &mut Vec<Event>) {
         let is_boundary = row.subtype.as_deref() == Some("compact_boundary");
         if let Some(uuid) = &row.uuid {
             // Parents across a compaction dangle or skip it, so file order stands in for them.
@@ -58,7 +83,7 @@ impl Reader {
             "user" => self.read_user(row, events),
             "assistant" => self.read_assistant(row, events),
             "attachment" => self.read_attachment(row.attachment, events),
-            "queue-operation" => read_queue_operation(row, events),
+            "queue-operation" => queue::read_operation(row, events),
             "system" if is_boundary => {
                 events.extend(row.timestamp.as_deref().and_then(time::parse).map(Event::Time));
                 events.push(Event::Compacted)
@@ -80,6 +105,12 @@ impl Reader {
 
     fn read_user(&mut self, mut row: Row, events: &mut Vec<Event>) {
         take_added_blocks(&mut row.message.content, events);
+        let mut attachments = row.message.content.attachments();
+        if !attachments.is_empty() {
+            attachments.extend(images::take_notes(&mut row.message.content));
+        } else if self.awaits_image_paths {
+            events.extend(images::take_notes(&mut row.message.content));
+        }
         let (text, source) = (row.message.content.take_text(), row.source());
         let mut manner = Manner::Prompt;
         for block in
@@ -90,7 +121,11 @@ impl Reader {
             self.calls.read_result(block, &row, events);
             manner = Manner::MidTurn;
         }
-        if text.is_empty() {
+        // What stands beside a result is the tool's, unless the user pasted it as they allowed or refused the call.
+        if source == Source::NotTheUser || (manner == Manner::MidTurn && row.image_paste_ids.is_empty()) {
+            attachments.clear();
+        }
+        if text.is_empty() && attachments.is_empty() {
             return;
         }
         if row.is_meta && authorship::may_be_body(&text) {
@@ -113,19 +148,33 @@ impl Reader {
             events.push(Event::typed(heading, manner));
             read_typed(authorship::plan_feedback(&text, &plan).unwrap_or_default(), Manner::MidTurn, events);
             events.push(Event::PlanApproved { text: plan, path: None });
+            self.attach(attachments, events);
         } else if row.interrupted_by_shutdown {
             // The host writes that the user interrupted, although its process was ended.
             self.break_off_reply(events);
             events.push(Event::context(text));
         } else {
-            self.read_message(&text, source, manner, events);
+            self.read_message(&text, attachments, source, manner, events);
         }
     }
 
-    fn read_message(&mut self, text: &str, source: Source, manner: Manner, events: &mut Vec<Event>) {
-        let Some(text) = &without_additions(text, source, events) else { return };
+    fn read_message(
+        &mut self,
+        text: &str,
+        attachments: Vec<Event>,
+        source: Source,
+        manner: Manner,
+        events: &mut Vec<Event>,
+    ) {
+        let text = &without_additions(text, source, events).unwrap_or_default();
+        if text.is_empty() && attachments.is_empty() {
+            return;
+        }
         match Author::of(text, source) {
-            Author::User => events.push(Event::typed(text, manner)),
+            Author::User => {
+                events.push(Event::typed(text, manner));
+                self.attach(attachments, events)
+            }
             Author::Command { name: "/compact", arguments, .. } => {
                 read_typed(arguments, Manner::Aside, events)
             }
@@ -133,7 +182,10 @@ impl Reader {
                 self.awaited_body = Some(clean(name).into());
                 let typed = format!("{name} {arguments}");
                 match is_prompt {
-                    true => read_typed(&typed, manner, events),
+                    true => {
+                        read_typed(&typed, manner, events);
+                        self.attach(attachments, events)
+                    }
                     false => self.undecided_command = Some(clean(&typed).into()),
                 }
             }
@@ -156,6 +208,11 @@ impl Reader {
         }
     }
 
+    fn attach(&mut self, attachments: Vec<Event>, events: &mut Vec<Event>) {
+        self.awaits_image_paths |= !attachments.is_empty();
+        events.extend(attachments);
+    }
+
     fn break_off_reply(&mut self, events: &mut Vec<Event>) {
         events.extend(std::mem::take(&mut self.is_reply_unended).then_some(Event::ToolRan));
     }
@@ -171,7 +228,7 @@ impl Reader {
             return;
         }
         self.confirm_command(events);
-        self.awaited_body = None;
+        (self.awaited_body, self.awaits_image_paths) = (None, false);
         if let Some(usage) = row.message.usage {
             let counts =
                 [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens];
@@ -191,7 +248,14 @@ impl Reader {
                 let may_be_typed = is_prompt && !attachment.is_meta;
                 let source = if may_be_typed { Source::of(&attachment.origin) } else { Source::NotTheUser };
                 take_added_blocks(&mut attachment.prompt, events);
-                self.read_message(&attachment.prompt.take_text(), source, Manner::MidTurn, events)
+                let attachments = attachment.prompt.attachments();
+                self.read_message(
+                    &attachment.prompt.take_text(),
+                    attachments,
+                    source,
+                    Manner::MidTurn,
+                    events,
+                )
             }
             "plugin_note" | "hook_additional_context" => {
                 read_added(&json::flatten(attachment.content), events)
@@ -209,40 +273,4 @@ impl Reader {
             _ => {}
         }
     }
-}
-
-/// A reminder may stand before a frame, so it goes first. A report keeps whatever it quotes.
-fn without_additions(text: &str, source: Source, events: &mut Vec<Event>) -> Option<String> {
-    match Author::of(text, source) {
-        Author::Jobs | Author::Agents | Author::ShellCommand(_) | Author::ShellOutput => Some(text.into()),
-        Author::Host if !opens_with_added_block(text) => Some(text.into()),
-        _ => typed_part(text, events),
-    }
-}
-
-/// The host queues its own records among the user's prompts. Older versions write no other row for either.
-fn read_queue_operation(mut row: Row, events: &mut Vec<Event>) {
-    let has_content = row.content.0.iter().any(|block| block.text.as_deref() != Some(""));
-    let (source, mut additions) = (Source::of(&row.origin), Vec::new());
-    take_added_blocks(&mut row.content, &mut additions);
-    let text = without_additions(&row.content.take_text(), source, &mut additions).unwrap_or_default();
-    let author = Author::of(&text, source);
-    let operation = row.operation.unwrap_or_default();
-    match author {
-        Author::Jobs if operation == "enqueue" => authorship::read_job_reports(&text, events),
-        Author::Agents if operation == "enqueue" => authorship::read_agent_messages(&text, events),
-        _ => {}
-    }
-    let is_prompt = author == Author::User && !text.is_empty() && !authorship::is_command_line(&text);
-    let typed = is_prompt.then_some(text);
-    let was_absorbed = row.reason.is_none_or(|reason| reason.starts_with("absorbed"));
-    events.extend(match operation.as_str() {
-        "enqueue" => typed.map(Event::Queued),
-        "dequeue" => Some(Event::Unqueued(Departure::Submitted)),
-        "popAll" => Some(Event::Unqueued(Departure::Withdrawn(None))),
-        _ if typed.is_none() && has_content => None,
-        "remove" if was_absorbed => Some(Event::Unqueued(Departure::Absorbed(typed))),
-        "remove" | "popOne" => typed.map(|typed| Event::Unqueued(Departure::Withdrawn(Some(typed)))),
-        _ => None,
-    });
 }

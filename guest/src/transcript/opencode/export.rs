@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 /// The session is inside the document, and each message is inside its list too.
 const SESSION_DEPTH: u32 = 1;
 const MESSAGE_DEPTH: u32 = 2;
+/// Opens the line that holds an image's data, which is not copied into the row.
+const DATA_URL: &[u8] = br#""url": "data:"#;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Export {
@@ -36,6 +38,11 @@ impl Export {
             return None;
         }
         if self.depth > outside {
+            let line = match line.starts_with(DATA_URL) {
+                true if line.ends_with(b",") => br#""url": "data:","#,
+                true => &br#""url": "data:""#[..],
+                false => line,
+            };
             self.row.extend_from_slice(if self.row.len() < MAX_LINE_BYTES { line } else { b"" });
             return None;
         }

@@ -1,12 +1,14 @@
 //! OpenCode's sessions: an export, or the same session and messages with one on each line.
 
 mod export;
+mod files;
+mod plugins;
 mod rows;
 mod tools;
 
 use super::event::{Event, Instruction, Manner, Parent, Sender};
 use super::json::{self, field};
-use super::user_role::{read_added, read_typed};
+use super::user_role::{read_added, read_with_attachments};
 use crate::text::{between, fingerprint};
 use baton_scan::fill::leading_length;
 use export::Export;
@@ -17,6 +19,8 @@ use serde::{Deserialize, Serialize};
 const RUN_BY_USER: &str = "The following tool was executed by the user";
 /// Names the session's object, which is the first in both forms.
 const SESSION_FIELD: &[u8] = b"\"info\":";
+/// `opencode export` writes this and the id to standard error, in some versions with no line feed.
+const EXPORT_STATUS: &[u8] = b"Exporting session: ";
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 #[serde(default)]
@@ -99,7 +103,7 @@ impl Reader {
 
     fn read_prompt(&mut self, info: &Info, parts: Vec<Part>, events: &mut Vec<Event>) {
         self.follows_users_command = false;
-        let (mut typed, mut following) = (Vec::new(), Vec::new());
+        let (mut typed, mut files, mut following) = (Vec::<String>::new(), Vec::new(), Vec::new());
         for part in parts.into_iter().filter(|part| !part.ignored) {
             match (part.kind.as_str(), part.metadata.baton["command"].as_str()) {
                 ("compaction", _) => return self.has_overflowed = part.overflow,
@@ -112,13 +116,22 @@ impl Reader {
                     ));
                     typed.push(line.into());
                 }
-                ("text" | "subtask", _) => typed.push(part.text),
+                ("text", _) if self.has_overflowed && files::is_stand_in(&part.text) => {}
+                ("text", _) if !self.is_subagent => {
+                    let (added, words) = plugins::split(&part.text);
+                    read_added(added, events);
+                    typed.extend((!words.is_empty()).then(|| words.into()));
+                }
+                ("text" | "subtask", _) => typed.push(plugins::without_marks(&part.text).into()),
+                ("file", _) if !part.synthetic => files.push(part),
                 _ => {}
             }
         }
         let text = typed.join("\n");
         let is_copy = std::mem::take(&mut self.has_overflowed) && fingerprint(&text) == self.last_prompt;
-        if text.is_empty() || is_copy {
+        let attachments: Vec<Event> =
+            files.iter().filter_map(|file| files::attachment(file, &text)).collect();
+        if (text.is_empty() && attachments.is_empty()) || is_copy {
             return;
         }
         self.last_prompt = fingerprint(&text);
@@ -127,7 +140,8 @@ impl Reader {
         }
         let is_mid_turn =
             self.working_until_ms.zip(info.time["created"].as_u64()).is_some_and(|(end, at)| at < end);
-        read_typed(&text, if is_mid_turn { Manner::MidTurn } else { Manner::Prompt }, events);
+        let manner = if is_mid_turn { Manner::MidTurn } else { Manner::Prompt };
+        read_with_attachments(&text, manner, attachments, events);
         events.extend(info.agent.as_ref().map(|agent| Event::PlanMode(agent == "plan")));
         events.append(&mut following);
     }
@@ -204,7 +218,15 @@ fn aside(info: &Info, parts: Vec<Part>) -> Vec<Event> {
     if info.error.is_null() { vec![Event::Compacted, Event::Summary { text }] } else { Vec::new() }
 }
 
-/// Whether this line, after a lone `{`, shows the document to be an export.
+/// The line without the command's status, which a shell may have saved with the export.
+pub fn without_status(line: &[u8]) -> &[u8] {
+    match line.starts_with(EXPORT_STATUS) {
+        true => &line[memchr::memchr(b'{', line).unwrap_or(line.len())..],
+        false => line,
+    }
+}
+
+/// Whether this line, after an opening brace, shows the document to be an export.
 pub fn opens_export(line: &[u8]) -> bool {
     line.starts_with(SESSION_FIELD)
 }

@@ -1,6 +1,7 @@
 //! The fields of OpenCode's sessions, messages and parts that Baton reads.
 
 use baton_scan::fields;
+use baton_scan::fill::{Slot, Token};
 use serde_json::Value;
 
 /// A session with its `messages`, or a message with its `parts`.
@@ -57,6 +58,9 @@ pub struct Part {
     pub metadata: Metadata,
     pub overflow: bool,
     pub files: Vec<String>,
+    pub mime: String,
+    pub filename: String,
+    pub url: Address,
     pub tool: String,
     pub call_id: String,
     pub state: State,
@@ -71,10 +75,23 @@ fields!(Part {
     b"metadata" => metadata,
     b"overflow" => overflow,
     b"files" => files,
+    b"mime" => mime,
+    b"filename" => filename,
+    b"url" => url,
     b"tool" => tool,
     b"callID" => call_id,
     b"state" => state,
 });
+
+/// A file's URL, or nothing for a `data:` URL, which is the whole file.
+#[derive(Default)]
+pub struct Address(pub String);
+
+impl Slot for Address {
+    fn set(&mut self, token: &Token) -> bool {
+        matches!(token, Token::Text(url) if url.starts_with("data:")) || self.0.set(token)
+    }
+}
 
 #[derive(Default)]
 pub struct State {
