@@ -7,6 +7,7 @@ use crate::text::terms::stems;
 use crate::text::{head, width};
 use crate::wit::{Message, Role};
 use crate::wording;
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -17,7 +18,7 @@ const MAX_UNANSWERED_SHOWN: usize = 8;
 const SOUGHT_CHARS: usize = 60;
 
 pub struct Telling<'a> {
-    items: Vec<&'a Item>,
+    items: Vec<Cow<'a, Item>>,
     fitting: Fitting,
     /// The lines that end it, whatever else fits.
     ending: Vec<Line>,
@@ -44,6 +45,8 @@ impl<'a> Telling<'a> {
             ledger.story.items.iter().filter(|item| sections.live.contains(item.turn)).collect();
         let repeated = count_repeated(&items, recent);
         items.truncate(items.len() - repeated);
+        let items: Vec<Cow<Item>> =
+            items.into_iter().map(|item| unless_assigned(item, &ledger.agenda.assignments)).collect();
 
         let unanswered = ledger.unanswered_calls().map(|label| format!("- {label} (no result yet)"));
         let ending = match recent.iter().any(|message| message.role == Role::Agent) {
@@ -54,7 +57,9 @@ impl<'a> Telling<'a> {
         let is_on_goal =
             |item: &Item| !goal.is_empty() && stems(&item.body).iter().any(|stem| goal.contains(stem));
         let told = RefCell::new(vec![None; items.len()]);
-        Self { told, fitting: Fitting::new(&items, ITEM_OVERHEAD, is_on_goal), items, ending }
+        let fitting =
+            Fitting::new(&items.iter().map(Cow::as_ref).collect::<Vec<_>>(), ITEM_OVERHEAD, is_on_goal);
+        Self { told, fitting, items, ending }
     }
 
     pub fn within(&self, room: usize) -> String {
@@ -93,6 +98,15 @@ impl<'a> Telling<'a> {
         lines.extend((follows_gap && !lines.is_empty()).then(|| "…".to_owned().into()));
         lines
     }
+}
+
+/// The open work quotes an assignment, so the story only says when it came, in a line as it does for a call.
+fn unless_assigned<'a>(item: &'a Item, assignments: &[(String, String)]) -> Cow<'a, Item> {
+    if !assignments.iter().any(|(sender, text)| *sender == item.label && *text == item.body) {
+        return Cow::Borrowed(item);
+    }
+    let label = format!("Message from {}: see Open work", item.label);
+    Cow::Owned(Item { kind: Kind::Call, label, body: String::new(), ..*item })
 }
 
 fn tell(item: &Item, length: usize) -> String {

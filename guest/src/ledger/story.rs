@@ -3,7 +3,7 @@
 //! Each item can be told at a few lengths. Every length has a worth that falls with the item's age, and the
 //! worthiest that fit are told. The ledger bounds its story by the same measure that a brief fits it by.
 
-use crate::text::{clip_middle, clip_start, width};
+use crate::text::{clip_middle, clip_start, head, tail, width};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
@@ -99,6 +99,16 @@ fn shortened(kind: Kind, body: &str, room: usize) -> Cow<'_, str> {
     if kind.is_call() { clip_start(body, room) } else { clip_middle(body, room) }
 }
 
+/// A host that announces a report puts a line of its own above it, which the same report lacks when it is fetched.
+fn is_same_report(earlier: &str, later: &str) -> bool {
+    // The story holds only the ends of a long report.
+    let is_same = |a: &str, b: &str| head(a, 5_000) == head(b, 5_000) && tail(a, 1_500) == tail(b, 1_500);
+    let is_announced = |announced: &str, fetched: &str| {
+        announced.split_once('\n').is_some_and(|(_, report)| is_same(report.trim_start(), fetched))
+    };
+    is_same(earlier, later) || is_announced(earlier, later) || is_announced(later, earlier)
+}
+
 impl Story {
     pub fn add(&mut self, item: Item) {
         self.unbounded_width += item.label.len() + item.body.len() + STORED_OVERHEAD;
@@ -116,12 +126,12 @@ impl Story {
     }
 
     pub fn has_lately_reported(&self, sender: &str, text: &str) -> bool {
-        let Item { body, .. } = Item::new(0, None, Kind::Report, String::new(), text);
         let mut reports = self.items.iter().rev().take(200).filter(|item| item.kind == Kind::Report);
         // A quick job can report before its call has returned, and again afterwards.
         let is_bare_or_has_call = |rest: &str| rest.is_empty() || rest.starts_with(CALL_MARK);
         reports.any(|report| {
-            report.label.strip_prefix(sender).is_some_and(is_bare_or_has_call) && report.body == body
+            report.label.strip_prefix(sender).is_some_and(is_bare_or_has_call)
+                && is_same_report(&report.body, text.trim())
         })
     }
 

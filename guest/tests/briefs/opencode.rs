@@ -38,7 +38,7 @@ impl Export {
         [&[json!({ "info": self.0["info"], "messages": [] })], self.messages()].concat()
     }
 
-    fn under_users_role(&mut self, parts: Value) -> &mut Self {
+    pub fn under_users_role(&mut self, parts: Value) -> &mut Self {
         self.message(json!({ "role": "user", "agent": "build", "summary": { "diffs": [] } }), parts)
     }
 
@@ -75,7 +75,7 @@ impl Export {
         self.0["messages"].as_array().unwrap()
     }
 
-    fn indented(&self) -> String {
+    pub fn indented(&self) -> String {
         format!("{:#}\n", self.0)
     }
 
@@ -306,4 +306,56 @@ fn prompt_of_a_subagents_session_is_not_the_users() {
 
     has(&brief, &["Count the herons."]);
     lacks(section(&brief, WORDS), &["herons"]);
+}
+
+#[test]
+fn assignment_is_quoted_once() {
+    let mut export = Export::asked("Count the herons.\n<!-- OMO_INTERNAL_INITIATOR -->");
+    export.0["info"]["parentID"] = json!("ses_0");
+
+    let brief = export.agent("Seven.").user("And the egrets.").agent("Two.").brief();
+
+    has(section(&brief, "Open work"), &["Count the herons.", "And the egrets."]);
+    has(section(&brief, "The story"), &["Seven.", "Message from agent parent: see Open work", "Two."]);
+    lacks(section(&brief, "The story"), &["herons", "egrets"]);
+    lacks(&brief, &["INITIATOR"]);
+}
+
+#[test]
+fn export_that_was_saved_with_the_commands_status_reads_the_same() {
+    let mut export = Export::asked("Fix the tax.");
+    let expected = export.agent("Done.").brief();
+
+    for document in [export.indented(), export.0.to_string()] {
+        for status in ["Exporting session: ses_1", "Exporting session: ses_1\r\n"] {
+            assert_eq!(brief(format!("{status}{document}"), 24_000), expected);
+        }
+    }
+}
+
+#[test]
+fn prompt_that_a_plugin_sent_is_not_the_users_and_opens_no_turn() {
+    for sent in [
+        "Keep going.\n<!-- OMO_INTERNAL_INITIATOR -->",
+        "<system-reminder>Keep going.</system-reminder>\n<!-- SLIM_INTERNAL_INITIATOR -->\n",
+        "[SYSTEM DIRECTIVE: OH-MY-OPENCODE - RALPH LOOP 2/9]\nKeep going.",
+    ] {
+        let brief = Export::asked("Wait for me.").agent("Waiting.").user(sent).brief();
+
+        has(&brief, &["Wait for the user", "[1 ✓] Wait for me."]);
+        lacks(&brief, &["Keep going", "INITIATOR", "[2"]);
+    }
+}
+
+#[test]
+fn words_that_a_plugin_added_to_or_that_ask_about_it_stay_the_users() {
+    let modes = "<ultrawork-mode>\nBe bold.\n\n---\n\nBe quick.\n</ultrawork-mode>\n\n---\n\n\n\n\
+                 [search-mode]\nBe wide.\n\n---\n\n";
+    let pasted = "Why this?\n[SYSTEM DIRECTIVE: OH-MY-OPENCODE - TODO]\n<!-- OMO_INTERNAL_INITIATOR -->";
+    let mut export = Export::asked(&format!("{modes}Find the tax.\n\n---\n\nLeave the fees."));
+
+    let brief = export.agent("Found.").user(pasted).brief();
+
+    has(section(&brief, WORDS), &["[1 ✓] Find the tax.", "Leave the fees.", "[2] Why this?"]);
+    lacks(&brief, &["Be bold", "Be quick", "Be wide"]);
 }

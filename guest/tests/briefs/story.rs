@@ -161,3 +161,37 @@ fn answer_keeps_its_options_when_a_report_comes_between() {
 
     has(section(&session.user("B").brief(), "The user's words"), &["a ring buffer"]);
 }
+
+#[test]
+fn report_that_was_both_fetched_and_announced_is_told_once() {
+    let fetch = |session: &mut Session, report: &str| {
+        let task = json!({ "task_id": "a9", "task_type": "local_agent", "status": "completed" });
+        session
+            .call("TaskOutput", json!({ "task_id": "a9" }))
+            .gives(&format!("<output>\n{report}\n</output>"));
+        session.with("toolUseResult", json!({ "task": task }));
+    };
+    let announce = |session: &mut Session, report: &str| {
+        let parts = format!("<task-id>a9</task-id><summary>Agent done</summary><result>{report}</result>");
+        session.user(&format!("<task-notification>{parts}</task-notification>"));
+    };
+    for rows in [1, 2_000] {
+        let report = format!("Nine jars are cracked.\n{}That is all.", "This row is sound.\n".repeat(rows));
+        for steps in [[fetch, announce], [announce, fetch]] {
+            let mut session = asked("Check the jars.");
+            steps.iter().for_each(|step| step(&mut session, &report));
+
+            assert_eq!(session.brief().matches("Nine jars").count(), 1);
+        }
+    }
+}
+
+#[test]
+fn call_is_told_and_recalled_with_its_flags() {
+    let mut session = asked("Clear the shelf.");
+    session.call("mcp__depot__clear", json!({ "shelf": "top", "force": true, "backup": false })).gives("ok");
+    let mut host = MemoryHost::new(session.text(), usize::MAX);
+
+    has(&host.hand_off(), &["mcp__depot__clear backup: false force: true shelf: top"]);
+    has(&host.ok("recall force"), &["force: true"]);
+}
