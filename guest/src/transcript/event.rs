@@ -7,8 +7,10 @@ use crate::text::{clean, clip, fingerprint};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
-/// The most that is kept of a text that only describes an event, such as a command or a todo.
+/// The most that is kept of a text that only describes an event, such as a path or a question.
 const MAX_DETAIL_CHARS: usize = 4_000;
+/// A check or a commit may follow a long script in one command line.
+const MAX_COMMAND_CHARS: usize = 20_000;
 pub const MAX_PLAN_CHARS: usize = 100_000;
 const MAX_LIST_LENGTH: usize = 400;
 
@@ -448,12 +450,12 @@ impl Intent {
             Self::Read { path: text }
             | Self::ReadSkill { path: text }
             | Self::DraftPlan { path: text }
-            | Self::Run { command: text }
             | Self::Delegate { task: text }
             | Self::PollJob { id: text }
             | Self::StopJob { id: text }
             | Self::Ask { question: text }
             | Self::AddTodo { text } => clean_detail(text),
+            Self::Run { command } => clean_within(command, MAX_COMMAND_CHARS),
             Self::ProposePlan { text } => clean_within(text, MAX_PLAN_CHARS),
             Self::SetTodos { todos } => clean_todos(todos),
             Self::UpdateTodo { id, text, .. } => text.iter_mut().chain([id]).for_each(clean_detail),
