@@ -151,7 +151,7 @@ impl Ledger {
             let paths = line.changed_files().into_iter().map(|path| self.work.inside(&path));
             paths.flatten().collect::<Vec<_>>().into_iter().for_each(|path| self.edited(path));
         }
-        self.work.read_git_output(&line, &result.text);
+        self.work.read_git_output(&line, result);
         if let Some(identity) = line.checks() {
             let (command, identity) =
                 (self.work.without_folder(command), self.work.without_folder(&identity));

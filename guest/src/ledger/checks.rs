@@ -1,7 +1,8 @@
 //! The latest runs of tests, linters and builds. Each is quoted, and none is judged.
 
 use super::keep_last;
-use crate::text::{clip_start, one_line};
+use super::shell::CommandLine;
+use crate::text::{clip_start, one_line, width};
 use crate::transcript::event::{Return, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ pub struct Checks(pub Vec<Check>);
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Check {
     pub turn: u32,
-    /// The whole command line.
+    /// The whole command line or, of a long one, the part that runs the check.
     pub command: String,
     /// The part that runs the check, by which a later run of it is known.
     pub identity: String,
@@ -41,9 +42,13 @@ pub enum Status {
 impl Check {
     pub fn new(turn: u32, command: &str, identity: String, result: &Return) -> Self {
         let flag = if result.verdict == Verdict::Failed { Status::Error } else { Status::NoError };
+        let command = match width(command) <= MAX_COMMAND_CHARS {
+            true => command.into(),
+            false => CommandLine::parse(command).without_preparation(),
+        };
         Self {
             turn,
-            command: one_line(command, MAX_COMMAND_CHARS),
+            command: one_line(&command, MAX_COMMAND_CHARS),
             identity,
             status: result.exit_code.map_or(flag, Status::Exit),
             ending: clip_start(result.text.trim(), MAX_ENDING_CHARS).into(),

@@ -1,13 +1,15 @@
 //! What tool calls have done to the project.
 
 use super::move_last;
-use super::shell::CommandLine;
+use super::shell::{CommandLine, is_literal};
 use crate::text::one_line;
+use crate::transcript::event::Return;
 use serde::{Deserialize, Serialize};
 
 const MAX_FILES: usize = 400;
 const MAX_READ_FILES: usize = 12;
 const MAX_COMMITS: usize = 30;
+const MAX_COMMIT_CHARS: usize = 110;
 const MAX_TOOLS: usize = 30;
 
 /// Each list has the latest last.
@@ -112,12 +114,15 @@ impl Work {
     }
 
     /// Notes the commits and the pull request that a command reported.
-    pub fn read_git_output(&mut self, line: &CommandLine, output: &str) {
+    pub fn read_git_output(&mut self, line: &CommandLine, result: &Return) {
+        let output = &result.text;
         if line.runs("git", &["commit", "cherry-pick", "revert"]) {
+            if !output.lines().any(|line| reported_commit(line).is_some()) {
+                self.read_quiet_commits(line, result);
+            }
             for (branch, commit) in output.lines().filter_map(reported_commit) {
                 self.branch = Some(one_line(branch, 120));
-                self.changed_since_commit = 0;
-                move_last(&mut self.commits, commit, MAX_COMMITS);
+                self.committed(&commit);
             }
         }
         let is_pull_request = |word: &&str| {
@@ -128,6 +133,30 @@ impl Work {
         {
             self.opened_pull_request(address);
         }
+    }
+
+    /// A commit that git did not report counts if a log in the output lists it, or if the line's status is its own too.
+    fn read_quiet_commits(&mut self, line: &CommandLine, result: &Return) {
+        for commit in line.commits() {
+            // Scripts make quiet commits in scratch repositories too.
+            let is_in_project =
+                commit.folder.is_empty() || self.inside(&format!("{}/", commit.folder)).is_some();
+            if !is_in_project || !is_literal(&commit.folder) {
+                continue;
+            }
+            let logged = result.text.lines().find_map(|line| logged_commit(line, &commit.subject));
+            // After a commit that failed, the log may list an earlier one with the same subject.
+            let logged = logged.filter(|logged| !self.commits.contains(&one_line(logged, MAX_COMMIT_CHARS)));
+            let has_succeeded = commit.is_shown_by_status && result.exit_code == Some(0);
+            if let Some(commit) = logged.or(has_succeeded.then_some(commit.subject)) {
+                self.committed(&commit);
+            }
+        }
+    }
+
+    fn committed(&mut self, commit: &str) {
+        self.changed_since_commit = 0;
+        move_last(&mut self.commits, one_line(commit, MAX_COMMIT_CHARS), MAX_COMMITS);
     }
 
     /// Adds what an earlier history did, as if it had come first.
@@ -162,8 +191,18 @@ fn path_below<'a>(folder: &str, word: &'a str) -> Option<&'a str> {
 fn reported_commit(line: &str) -> Option<(&str, String)> {
     let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
     let (branch, hash) = place.rsplit_once(' ')?;
-    let is_hash = hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_hash.then(|| (branch.trim_end_matches(" (root-commit)"), one_line(&format!("{hash} {subject}"), 110)))
+    is_hash(hash).then(|| (branch.trim_end_matches(" (root-commit)"), format!("{hash} {subject}")))
+}
+
+/// "hash subject", if the line is `3f2a9c1 (HEAD -> main) Subject` as `git log --oneline` prints it.
+fn logged_commit(line: &str, subject: &str) -> Option<String> {
+    let (hash, rest) = line.trim_end().split_once(' ')?;
+    let names = rest.strip_suffix(subject)?;
+    (is_hash(hash) && (names.is_empty() || names.starts_with('('))).then(|| format!("{hash} {subject}"))
+}
+
+fn is_hash(word: &str) -> bool {
+    word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn is_on_windows(path: &str) -> bool {

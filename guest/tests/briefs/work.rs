@@ -180,3 +180,74 @@ fn command_loses_the_projects_folder_only_where_a_path_starts_with_it() {
         &["Bash cat a.py src/shop/page.tsx", "host:/shop/www; ssh host 'cd /shop && ls /shop/'"],
     );
 }
+
+fn state_after(command: &str, output: &str) -> String {
+    section(&asked("Ship it.").edit("a.py").gives("ok").bash(command).gives(output).brief(), "Working state")
+        .into()
+}
+
+#[test]
+fn quiet_commit_is_listed_if_a_log_or_the_status_shows_it() {
+    for (command, output, listed) in [
+        (
+            "git commit -qm 'Round up'; git log --oneline",
+            "9c1d2e3 (HEAD -> main) Round up",
+            "9c1d2e3 Round up",
+        ),
+        ("git add . &&\ngit commit -qam 'Round up' && git status -s | head", "", "Round up"),
+        ("git -C /shop commit -q -m \"$(cat <<'EOF'\nRound up\n\nIt's (a) fix.\nEOF\n)\"", "", "Round up"),
+        ("cd /shop && git commit --quiet -F - <<'EOF'\nRound up\nEOF", "", "Round up"),
+        ("git commit -q --amend --no-edit", "", "`git commit -q --amend --no-edit`"),
+    ] {
+        has(&state_after(command, output), &[&format!("Commits, latest first:\n- {listed}\n")]);
+    }
+}
+
+#[test]
+fn files_count_from_the_last_quiet_commit() {
+    let mut session = asked("Ship it.");
+    session.edit("a.py").gives("ok").bash("git commit -qam Round").gives("").edit("b.py").gives("ok");
+
+    has(&session.brief(), &["(1 since the last commit below): b.py, a.py"]);
+}
+
+#[test]
+fn quiet_commit_that_may_have_failed_or_was_made_elsewhere_is_not_listed() {
+    for command in [
+        "git commit -qm Round; git log --oneline -1",
+        "git commit -qm Round || true",
+        "git commit -qm Round | tail -1",
+        "git diff --quiet || (git add . && git commit -qm Round)",
+        "git diff --quiet && exit 0; git commit -qm Round",
+        "git commit --dry-run -m Round",
+        "cd /tmp/scratch && git commit -qm Round",
+        "git -C \"$scratch\" commit -qm Round",
+    ] {
+        lacks(&state_after(command, "1a2b3c4 Start the shop"), &["Commits"]);
+    }
+}
+
+#[test]
+fn check_after_a_long_script_is_shown_by_its_own_part_of_the_line() {
+    for steps in [20, 400] {
+        let script = "rename('jar', 'pot')\n".repeat(steps);
+        let command =
+            format!("cd api && python3 - <<'EOF'\n{script}EOF\nCI=1 npm test 2>&1 | tail -3; echo over");
+
+        has(
+            &state_after(&command, "4 passed"),
+            &["`cd api … CI=1 npm test 2>&1 | tail -3; echo over` exit 0"],
+        );
+    }
+}
+
+#[test]
+fn powershell_changes_only_the_files_that_it_redirects_to() {
+    for (command, changed) in [
+        ("$code = @'\nprint('<%s>' % jar)\n'@\n$code | python - > out.txt", "out.txt, a.py"),
+        ("@\"\r\nsay \"a > b\"\r\n\"@ | node", "a.py"),
+        ("dir > C:\\temp\\list.txt 2>NUL", "a.py"),
+    ] {
+        has(&state_after(command, ""), &[&format!("latest first: {changed}\n")]);
+    }
+}

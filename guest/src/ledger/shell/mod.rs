@@ -1,8 +1,9 @@
 //! What a shell's command line is for, as far as its words tell.
 
+mod commits;
 mod split;
 
-use split::Command;
+use split::{Command, Link};
 
 #[rustfmt::skip]
 const CHECKERS: &[&str] = &[
@@ -23,11 +24,14 @@ const OTHER_PROGRAMS: &[&str] = &[
 const CONTROL_WORDS: [&str; 6] = ["if", "for", "while", "until", "case", "function"];
 const CONTROL_ENDS: [&str; 3] = ["fi", "done", "esac"];
 
-/// The commands that stand outside every loop and condition.
-pub struct CommandLine(Vec<Command>);
+pub struct CommandLine<'a> {
+    text: &'a str,
+    /// Those that stand outside every loop and condition.
+    commands: Vec<Command>,
+}
 
-impl CommandLine {
-    pub fn parse(line: &str) -> Self {
+impl<'a> CommandLine<'a> {
+    pub fn parse(line: &'a str) -> Self {
         let mut commands = split::split(line);
         let mut depth = 0_usize;
         commands.retain_mut(|command| {
@@ -42,43 +46,80 @@ impl CommandLine {
             depth = depth.saturating_sub(CONTROL_ENDS.contains(&program(command)).into());
             is_outside
         });
-        Self(commands)
+        Self { text: line, commands }
     }
 
     /// Whether it runs `name` with one of `verbs`, as `git` with `commit`.
     pub fn runs(&self, name: &str, verbs: &[&str]) -> bool {
-        self.0.iter().any(|command| {
+        self.commands.iter().any(|command| {
             program(command) == name && command.words.iter().any(|word| verbs.contains(&word.as_str()))
         })
     }
 
     /// The commands that run tests, a linter or a build, after the folders that they run in.
     pub fn checks(&self) -> Option<String> {
-        let last = self.0.iter().rposition(is_check)?;
-        let kept = self.0[..=last].iter().filter(|command| program(command) == "cd" || is_check(command));
+        let last = self.commands.iter().rposition(is_check)?;
+        let kept =
+            self.commands[..=last].iter().filter(|command| program(command) == "cd" || is_check(command));
         let spelt = |command: &Command| {
             command.words[1..].iter().fold(program(command).to_owned(), |all, word| all + " " + word)
         };
         Some(kept.map(spelt).collect::<Vec<_>>().join(" && "))
     }
 
-    /// The files that it names as written, moved or removed, from the folder that it starts in.
-    pub fn changed_files(&self) -> Vec<String> {
-        let (mut folder, mut files) = (String::new(), Vec::new());
-        for command in self.0.iter().take_while(|command| !command.is_fallback) {
-            let within =
-                |path: &str| if path.starts_with('/') { path.to_owned() } else { format!("{folder}{path}") };
-            let targets = command.outputs.iter().cloned().chain(targets(command));
-            files.extend(
-                targets
-                    .map(|path| within(&path))
-                    .filter(|path| !path.contains(['$', '*', '?', '{', '~']) && !path.ends_with(['/', '.'])),
-            );
-            if program(command) == "cd" {
-                folder = within(command.words.get(1).map_or("~", |path| path.trim_end_matches('/'))) + "/";
+    /// The line as it was written, with `…` for what comes before its last check and is no check, pipe of one, or `cd`.
+    pub fn without_preparation(&self) -> String {
+        let Some(last) = self.commands.iter().rposition(is_check) else { return self.text.into() };
+        let (mut shown, mut end, mut is_kept) = (String::new(), 0, false);
+        for command in &self.commands[..=last] {
+            is_kept =
+                program(command) == "cd" || is_check(command) || (is_kept && command.link == Link::Pipe);
+            if is_kept {
+                let gap = &self.text[end..command.span.start];
+                let is_link = gap.chars().all(|c| c.is_whitespace() || ";&|()".contains(c));
+                shown.extend([if is_link { gap } else { " … " }, &self.text[command.span.clone()]]);
+                end = command.span.end;
             }
         }
+        shown + &self.text[end..]
+    }
+
+    /// The files that it names as written, moved or removed, from the folder that it starts in.
+    pub fn changed_files(&self) -> Vec<String> {
+        let mut files = Vec::new();
+        for (folder, command) in self.with_folders().take_while(|(_, command)| command.link != Link::Or) {
+            // `NUL` is the null device of Windows.
+            let outputs = command.outputs.iter().filter(|path| !path.eq_ignore_ascii_case("nul"));
+            let paths = outputs.cloned().chain(targets(command)).map(|path| within(&folder, &path));
+            files.extend(paths.filter(|path| is_literal(path) && !path.ends_with(['/', '.'])));
+        }
         files
+    }
+
+    /// Each command with the folder that it runs in, which is empty for the one that the line starts in.
+    fn with_folders(&self) -> impl Iterator<Item = (String, &Command)> {
+        let mut folder = String::new();
+        self.commands.iter().map(move |command| {
+            let before = folder.clone();
+            if program(command) == "cd" {
+                folder = within(&folder, command.words.get(1).map_or("~", String::as_str));
+            }
+            (before, command)
+        })
+    }
+}
+
+/// Whether the shell takes the path as it is written.
+pub fn is_literal(path: &str) -> bool {
+    !path.contains(['$', '*', '?', '{', '~'])
+}
+
+fn within(folder: &str, path: &str) -> String {
+    let is_absolute = path.starts_with('/') || path.get(1..2) == Some(":");
+    if is_absolute || folder.is_empty() {
+        path.into()
+    } else {
+        format!("{}/{path}", folder.trim_end_matches('/'))
     }
 }
 

@@ -1,0 +1,66 @@
+//! The commits that a command line asks git for.
+
+use super::split::Command;
+use super::{CommandLine, program, within};
+
+pub struct Commit {
+    /// Where git ran, from the folder that the line starts in.
+    pub folder: String,
+    /// The first line of its message or, where the line does not hold that, the command.
+    pub subject: String,
+    /// Git was told not to report it, and it was made if the whole line ended with status 0.
+    pub is_shown_by_status: bool,
+}
+
+/// With one of these, `git commit` commits nothing.
+const DRY_RUNS: [&str; 6] = ["--dry-run", "--short", "--porcelain", "--long", "--help", "-h"];
+
+impl CommandLine<'_> {
+    pub fn commits(&self) -> Vec<Commit> {
+        self.with_folders().filter_map(|(folder, command)| commit(folder, command)).collect()
+    }
+}
+
+fn commit(mut folder: String, command: &Command) -> Option<Commit> {
+    let mut words = command.words.get(1..).filter(|_| program(command) == "git")?;
+    let options = loop {
+        words = match words {
+            [verb, options @ ..] if verb == "commit" => break options,
+            [option, path, rest @ ..] if option == "-C" => {
+                folder = within(&folder, path);
+                rest
+            }
+            [option, _, rest @ ..] if option == "-c" => rest,
+            [option, rest @ ..] if option.starts_with("--no-") => rest,
+            _ => return None,
+        };
+    };
+    if options.iter().any(|option| DRY_RUNS.contains(&option.as_str())) {
+        return None;
+    }
+    // Of a substitution, only the dollar sign is left.
+    let message = message(options).filter(|message| *message != "$").or(command.document_opening.as_deref());
+    let subject = message.and_then(|message| message.trim().lines().next());
+    let subject = subject.map_or_else(|| format!("`{}`", command.words.join(" ")), Into::into);
+    let is_quiet = !command.outputs.is_empty() || options.iter().any(|option| asks_for_quiet(option));
+    Some(Commit { folder, subject, is_shown_by_status: is_quiet && command.shares_success })
+}
+
+fn asks_for_quiet(option: &str) -> bool {
+    option == "--quiet"
+        || option
+            .strip_prefix('-')
+            .is_some_and(|letters| letters.trim_start_matches(['a', 'n', 's', 'v']).starts_with('q'))
+}
+
+/// The value of the first `-m`, which may end a cluster such as `-qam`.
+fn message(options: &[String]) -> Option<&str> {
+    options.iter().enumerate().find_map(|(at, option)| {
+        let short =
+            || option.strip_prefix('-')?.trim_start_matches(['a', 'n', 'q', 's', 'v']).strip_prefix('m');
+        match option.strip_prefix("--message").map(|rest| rest.trim_start_matches('=')).or_else(short)? {
+            "" => options.get(at + 1).map(String::as_str),
+            attached => Some(attached),
+        }
+    })
+}
