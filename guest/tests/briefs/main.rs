@@ -1,5 +1,6 @@
 //! Transcripts in, briefs out, through the same entry point that a host calls.
 
+mod attachments;
 mod authorship;
 mod belonging;
 mod codex;
