@@ -22,6 +22,11 @@ export function stamp(session: string): Stamp {
   return { session, nowMs: BigInt(Date.now()), nonce: crypto.randomUUID() };
 }
 
+/** A last chunk's `extra`, which names the row at which the live conversation ends. */
+export function liveRow(id: string | undefined): Pair[] {
+  return [{ name: "live-row", value: id ?? "" }];
+}
+
 /** The value of an extension's field, or an empty string. */
 export function field({ fields }: { fields: Pair[] }, name: string): string {
   return fields.find((pair) => pair.name === name)?.value ?? "";

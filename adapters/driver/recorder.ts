@@ -6,6 +6,8 @@ import { type Event, stamp } from "./event.ts";
 
 export interface Progress {
   isWorking: boolean;
+  /** The user has just stopped a turn. */
+  isStopped?: boolean;
   /** The id of the host's process, where it is known. */
   process?: string;
 }
@@ -75,6 +77,7 @@ export class Recorder {
     };
     const fields = [
       { name: "is-working", value: String(wanted.progress.isWorking) },
+      { name: "is-stopped", value: String(wanted.progress.isStopped ?? false) },
       { name: "process", value: wanted.progress.process ?? "" },
     ];
     const val = {

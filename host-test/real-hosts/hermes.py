@@ -81,7 +81,7 @@ class Chat:
 
     def close(self) -> None:
         self.terminal.enter("/quit")
-        wait_for(self._has_ended, "Hermes to exit")
+        self.terminal.wait_until_ended()
 
     def _is_typed(self, text: str) -> bool:
         """Hermes drops what is typed while a slow command runs."""
@@ -89,12 +89,6 @@ class Chat:
         with suppress(TimeoutError):
             return wait_for(lambda: text in self.terminal.screen(), text, timeout_s=5)
         return False
-
-    def _has_ended(self) -> bool:
-        with suppress(RuntimeError):
-            self.terminal.screen()
-            return False
-        return True
 
 
 class Hermes(Host):

@@ -41,9 +41,9 @@ class Rpc:
     def state(self) -> Json:
         return self.request("get_state")
 
-    def send(self, text: str) -> str:
+    def send(self, text: str, **options: object) -> str:
         start = len(self.process.events)
-        self.request("prompt", message=text)
+        self.request("prompt", message=text, **options)
         if text.startswith("/"):
             self.wait_for(could_answer_a_command, since=start)
         else:

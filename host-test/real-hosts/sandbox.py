@@ -175,6 +175,13 @@ class Terminal:
     def type(self, text: str) -> None:
         self._sandbox.run([*self._tmux, "send-keys", "-l", "--", text])
 
+    def paste(self, text: str) -> None:
+        self._sandbox.run([*self._tmux, "set-buffer", text, ";", "paste-buffer", "-p"])
+
+    def wait_until_ended(self) -> None:
+        panes = [*self._tmux, "list-panes"]
+        wait_for(lambda: self._sandbox.run(panes, check=False).returncode, "the program to exit")
+
     def press(self, key: str) -> None:
         self._sandbox.run([*self._tmux, "send-keys", key])
 

@@ -129,6 +129,7 @@ declare module "claude-code" {
       SessionCompactResult,
     ];
     "session.end": [{ sessionId: string }, object];
+    "session.load": [{ id?: string; messages?: readonly SessionMessage[] }, object];
     "session.start": [{ isInteractive: boolean }, object];
     "tool.call": [Record<string, unknown>, { result: string } | { deny: string }];
     "turn.complete": [{ agentId?: string; reason: "answer" | "aborted" | "refusal" | "error" }, object];

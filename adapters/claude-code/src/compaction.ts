@@ -17,6 +17,8 @@ export interface Compaction {
   readonly signal: AbortSignal;
   /** Has the host work out its own result, which takes effect only if the hook returns it. */
   runHosts(instructions: string): Promise<SessionCompactResult>;
+  /** The prompt that is kept for its images. */
+  request?: SessionMessage;
   /** What the hook should return, once the guest has asked for a replacement. */
   result?: SessionCompactResult;
   carryOn?: string;
@@ -32,7 +34,9 @@ export async function replaceContext(
   compaction: Compaction,
   { brief, keepLast }: Replacement,
 ): Promise<void> {
-  const kept = keepLast > 0 ? entriesOf(compaction.messages).slice(-keepLast) : [];
+  const steps = keepLast > 0 ? entriesOf(compaction.messages).slice(-keepLast) : [];
+  const { request } = compaction;
+  const kept = request && !steps.includes(request) ? [request, ...steps] : steps;
   const summary = new Summary(brief);
   const hosts = live.canAnswerSummaries ? await compactWith(summary, compaction) : undefined;
   if (hosts?.skip !== undefined) {

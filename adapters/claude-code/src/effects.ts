@@ -1,20 +1,21 @@
 /** Performs the guest's effects with the calls that a mod has. */
 
 import type { EngineInterface, SessionMessage } from "claude-code";
-import type { Effect, Extension, Outcome, Question } from "../../driver/component.ts";
+import type { Effect, Extension, Message, Outcome, Question } from "../../driver/component.ts";
 import { field } from "../../driver/event.ts";
 import { readProjectSettings, readTranscript } from "../../driver/files.ts";
 import { Store } from "../../driver/store.ts";
 import { replaceContext } from "./compaction.ts";
 import { modFiles } from "./files.ts";
 import { showGauge } from "./gauge.ts";
+import { promptWithImages } from "./images.ts";
 import { findProcess } from "./process.ts";
-import { recentRows } from "./recent.ts";
+import { recentMessages } from "./recent.ts";
 import { describe, modRepositories, projectPath, storePath } from "./situation.ts";
 import { openSession } from "./successor.ts";
 import { tailOf, toMessage } from "./tail.ts";
 import { leaveHook, requireTime, type Task } from "./task.ts";
-import { currentTranscript } from "./transcript.ts";
+import { currentTranscript, withLiveRow } from "./transcript.ts";
 import { moveTrigger, readLimits, restoreTrigger } from "./trigger.ts";
 
 const DONE: Outcome = { tag: "done" };
@@ -40,9 +41,12 @@ export async function perform($: EngineInterface, task: Task, effect: Effect): P
       return readProjectSettings(modFiles($), await projectPath($));
     case "read-transcript":
       requireTime(task, TRANSCRIPT_RESERVE);
-      return readTranscript(modFiles($), await currentTranscript($, !task.isBackground), effect.val);
+      return withLiveRow(
+        $,
+        await readTranscript(modFiles($), await currentTranscript($, !task.isBackground), effect.val),
+      );
     case "read-tail":
-      return asTail(tailOf(await conversation($, task)));
+      return asTail(tailOf(await conversation($, task)).map(toMessage));
     case "show-status":
       showGauge($, effect.val.text);
       return DONE;
@@ -94,8 +98,16 @@ export async function perform($: EngineInterface, task: Task, effect: Effect): P
 
 async function performExtension($: EngineInterface, task: Task, extension: Extension): Promise<Outcome> {
   switch (extension.name) {
-    case "read-recent":
-      return asTail(await recentRows($, await conversation($, task), Number(field(extension, "max-bytes"))));
+    case "read-recent": {
+      const maxBytes = Number(field(extension, "max-bytes"));
+      return asTail(await recentMessages($, await conversation($, task), maxBytes));
+    }
+    case "carry-images": {
+      const { compaction } = task;
+      if (!compaction) return UNSUPPORTED;
+      compaction.request = await promptWithImages($, compaction.messages, Number(field(extension, "count")));
+      return compaction.request ? DONE : { tag: "missing" };
+    }
     case "find-process":
       return findProcess($, field(extension, "id"));
     case "read-repository-id":
@@ -112,8 +124,8 @@ async function conversation($: EngineInterface, task: Task): Promise<readonly Se
   return task.compaction?.messages ?? $.session.messages();
 }
 
-function asTail(rows: readonly SessionMessage[]): Outcome {
-  return { tag: "tail", val: { messages: rows.map(toMessage) } };
+function asTail(messages: Message[]): Outcome {
+  return { tag: "tail", val: { messages } };
 }
 
 async function askModel($: EngineInterface, { prompt, timeoutMs }: Question): Promise<Outcome> {

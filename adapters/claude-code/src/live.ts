@@ -14,6 +14,8 @@ interface Live {
   mayHaveUnwrittenRows: boolean;
   /** The last turn ended in an error, which the host stores as though the agent had said it. */
   hasFailed: boolean;
+  /** Since the last turn began, the user has rewound, or has stopped it, which may take its prompt back. */
+  mayBeRewound: boolean;
   /** The session that Baton itself is ending, to open its successor. */
   swappedSession?: string;
   hasHeardARequest: boolean;
@@ -29,6 +31,7 @@ export const live: Live = {
   hasUnseenPrompt: false,
   mayHaveUnwrittenRows: false,
   hasFailed: false,
+  mayBeRewound: false,
   hasHeardARequest: false,
   canAnswerSummaries: true,
 };

@@ -1,38 +1,34 @@
 /** The latest steps that fit a size. */
 
 import type { ApiContentBlock, EngineInterface, SessionMessage } from "claude-code";
+import type { Message } from "../../driver/component.ts";
 import { IMAGE_BYTES } from "../../driver/rules.ts";
-import { entriesOf, tailOf } from "./tail.ts";
+import { hiddenText, type Sent, sentMessages } from "./sent.ts";
+import { tailOf, toMessage } from "./tail.ts";
 
-/**
- * Never less than the tail. Rows hide images, skills' bodies and attached files, which are kept with
- * them, so the size is taken from the conversation as the model gets it.
- */
-export async function recentRows(
+/** Never less than the tail. */
+export async function recentMessages(
   $: EngineInterface,
   conversation: readonly SessionMessage[],
   maxBytes: number,
-): Promise<readonly SessionMessage[]> {
+): Promise<Message[]> {
+  const messages: Message[] = [];
   let bytes = 0;
-  let agentBlocks = 0;
-  for (const { role, content } of (await $.session.messages({ as: "api" })).toReversed()) {
-    bytes += sizeOf(content);
+  for (const sent of await sentMessages($, conversation)) {
+    bytes += sizeOf(sent.content);
     if (bytes > maxBytes) break;
-    if (role === "assistant") agentBlocks += content.filter(makesARow).length;
+    messages.unshift(...withHiddenText(sent));
   }
-  const rows = entriesOf(conversation);
-  let start = rows.length - tailOf(conversation).length;
-  for (const [index, { role, text, toolUses }] of [...rows.entries()].toReversed()) {
-    if (role !== "assistant") continue;
-    agentBlocks -= toolUses.length + (text ? 1 : 0);
-    if (agentBlocks < 0) break;
-    start = Math.min(start, index);
-  }
-  return rows.slice(start);
+  const tail = tailOf(conversation);
+  return messages.length < tail.length ? tail.map(toMessage) : messages;
 }
 
-function makesARow(block: ApiContentBlock): boolean {
-  return block.type === "tool_use" || Boolean(block.text);
+/** The guest must see all that would be kept, since it may be Baton's own text or a forgotten sentence. */
+function withHiddenText(sent: Sent): Message[] {
+  const messages = sent.rows.map(toMessage);
+  const [last, hidden] = [messages.at(-1), sent.isReply ? "" : hiddenText(sent)];
+  if (last && hidden) last.text += `\n${hidden}`;
+  return messages;
 }
 
 function sizeOf(content: readonly ApiContentBlock[]): number {

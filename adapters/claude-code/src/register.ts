@@ -53,15 +53,23 @@ export function register(on: On): void {
 
   on("session.end", async ($, e, next) => {
     live.hasFailed = false;
-    live.mayHaveUnwrittenRows = false;
-    if (live.swappedSession) return next(e);
-    unseenFiles.clear();
-    await restoreTrigger($);
-    if (live.turnsStarted > 0) {
+    if (!live.swappedSession) {
+      unseenFiles.clear();
+      await restoreTrigger($);
       const val = { stamp: stamp(e.sessionId), moment: { tag: "ended" } as const, extra: [] };
-      await run($, { tag: "turn", val }, newTask(next));
+      if (live.turnsStarted > 0 || live.mayBeRewound) await run($, { tag: "turn", val }, newTask(next));
     }
+    live.mayHaveUnwrittenRows = false;
     return next(e);
+  });
+
+  on("session.load", async ($, e, next) => {
+    live.mayBeRewound = false;
+    const loaded = await next(e);
+    // With an id alone this is a resume, and with rows alone a branch.
+    live.mayBeRewound = Boolean(e.id && e.messages);
+    if (live.mayBeRewound) $.clock.after(0, () => record($, newTask(next)));
+    return loaded;
   });
 
   on("classic.SessionStart", async ($, e, next) => {
@@ -88,6 +96,7 @@ export function register(on: On): void {
     live.turn = { id: e.turnId, over: Promise.withResolvers() };
     live.turnsStarted += 1;
     live.hasFailed = false;
+    live.mayBeRewound = false;
     return next(e);
   });
 
@@ -120,9 +129,11 @@ export function register(on: On): void {
       const error = (await $.session.messages()).at(-1);
       await mark($, { tag: "refused", val: { message: error?.text ?? "" } }, newTask(next, HANDOFF_ROUTES));
     }
+    const isStopped = e.reason === "aborted";
+    live.mayBeRewound = isStopped && live.inTerminal;
     // A headless run may exit as soon as this hook returns.
-    if (live.inTerminal) $.clock.after(0, () => record($, newTask(next)));
-    else await record($, newTask(next));
+    if (live.inTerminal) $.clock.after(0, () => record($, newTask(next), isStopped));
+    else await record($, newTask(next), isStopped);
     return next(e);
   });
 
@@ -243,14 +254,14 @@ async function run($: EngineInterface, event: Event, task: Task): Promise<Task> 
 }
 
 /** Has the guest record what is new, once the host has written it. Never rejects. */
-async function record($: EngineInterface, task: Task): Promise<void> {
+async function record($: EngineInterface, task: Task, isStopped = false): Promise<void> {
   try {
     const session = await $.session.id();
     // Rows that are not there yet go with the next recording.
     await awaitRows($).catch(() => undefined);
     // After `/clear`, the transcript is another session's.
     if (session !== (await $.session.id())) return;
-    const progress = { isWorking: live.turn !== undefined, process: await processId($) };
+    const progress = { isWorking: live.turn !== undefined, isStopped, process: await processId($) };
     await guest.record(session, progress, hostOf($, { ...task, isReleased: true, isBackground: true }));
   } catch (error) {
     $.ui.log(String(error));

@@ -1,6 +1,8 @@
 /** The transcript file, which the host writes some 100 ms behind the conversation, or more on a slow disk. */
 
 import type { EngineInterface } from "claude-code";
+import type { Outcome } from "../../driver/component.ts";
+import { liveRow } from "../../driver/event.ts";
 import { modFiles } from "./files.ts";
 import { live } from "./live.ts";
 import { tailOf } from "./tail.ts";
@@ -31,6 +33,13 @@ export async function awaitRows($: EngineInterface): Promise<void> {
     if (await $.fs.exists(path)) return awaitLastReply($, path);
     await $.clock.sleep(POLL_MS);
   }
+}
+
+/** The host writes nothing at a rewind, until the next prompt. */
+export async function withLiveRow($: EngineInterface, read: Outcome): Promise<Outcome> {
+  if (!live.mayBeRewound || read.tag !== "chunk" || !read.val.last) return read;
+  const rows = await $.session.messages({ last: 1 });
+  return "deny" in rows ? read : { ...read, val: { ...read.val, extra: liveRow(rows[0]?.uuid) } };
 }
 
 async function awaitLastReply($: EngineInterface, path: string): Promise<void> {

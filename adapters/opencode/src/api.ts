@@ -34,6 +34,14 @@ export interface Info {
 export interface Cut {
   keepFrom: number;
   lastSeen: number;
+  images?: CarriedImages;
+}
+
+/** The last `count` images of the prompts from that time on go beside the brief. */
+export interface CarriedImages {
+  label: string;
+  count: number;
+  from: number;
 }
 
 /** What Baton notes on a part. The host stores it, and never sends it to a model. */
@@ -109,7 +117,7 @@ export interface Config {
 
 export type HostEvent =
   | { type: "session.status"; properties: { sessionID: string; status: { type: string } } }
-  | { type: "session.deleted"; properties: { info: SessionInfo } }
+  | { type: "session.updated" | "session.deleted"; properties: { info: SessionInfo } }
   | { type: "message.part.updated"; properties: { part: Part } };
 
 type Call<Data = unknown> = (options: {

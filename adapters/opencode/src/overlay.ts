@@ -4,8 +4,9 @@
  */
 
 import type { Replacement } from "../../driver/component.ts";
-import type { Cut, Info, Message, Part } from "./api.ts";
+import type { CarriedImages, Cut, Info, Message, Part } from "./api.ts";
 import { addedText, type Backend, partOf } from "./backend.ts";
+import { hiddenImages } from "./images.ts";
 import {
   compactionPart,
   conversation,
@@ -60,11 +61,16 @@ export async function addOverlay(
   backend: Backend,
   messages: Message[],
   replacement: Replacement,
+  images: CarriedImages | undefined,
 ): Promise<void> {
   const [holder, last] = [messages.findLast(isUsers), messages.at(-1)];
   if (!holder || !last) throw new Error("the session has no prompt");
   const firstKept = firstOfLast(liveMessages(messages), replacement.keepLast);
-  const cut = { keepFrom: firstKept ? createdAt(firstKept) : createdAt(last) + 1, lastSeen: createdAt(last) };
+  const cut = {
+    keepFrom: firstKept ? createdAt(firstKept) : createdAt(last) + 1,
+    lastSeen: createdAt(last),
+    images,
+  };
   const part = partOf(holder.info, {
     ...addedText(replacement.brief),
     ignored: true,
@@ -86,7 +92,9 @@ export function nextRequest(messages: Message[]): Message[] {
 export function overlaid(overlay: Overlay, messages: Message[], reminders: Part[] = []): Message[] {
   const kept = conversation(messages).filter((message) => createdAt(message) >= overlay.keepFrom);
   const hidden = reminders.filter(({ messageID }) => !kept.some(({ info }) => info.id === messageID));
-  const parts = [partOf(overlay.holder, addedText(overlay.brief)), ...hidden];
+  const images = hiddenImages(overlay, messages);
+  const texts = [overlay.brief, ...(overlay.images && images.length > 0 ? [overlay.images.label] : [])];
+  const parts = [...texts.map((text) => partOf(overlay.holder, addedText(text))), ...images, ...hidden];
   return [
     { info: overlay.holder, parts },
     ...kept.filter((message, at) => !isIdleWakeUp(message, kept[at - 1])),

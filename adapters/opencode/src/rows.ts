@@ -4,6 +4,7 @@
  */
 
 import type { Outcome, Span } from "../../driver/component.ts";
+import { liveRow } from "../../driver/event.ts";
 import type { Message } from "./api.ts";
 import type { Backend } from "./backend.ts";
 import { createdAt, isUsers } from "./messages.ts";
@@ -33,7 +34,7 @@ export class Rows {
   async read(span: Span): Promise<Outcome> {
     let next = Number(span.position);
     const saved = this.#backlog?.position === next ? this.#backlog.rows : undefined;
-    const rows = saved ?? (await this.#fetch(next));
+    const { rows, lastId } = saved ? { rows: saved } : await this.#fetch(next);
     let text = next === 0 ? await this.#header() : "";
     let count = 0;
     for (const { position, message, isOpen } of rows) {
@@ -45,10 +46,8 @@ export class Rows {
     const left = rows.slice(count).filter(({ isOpen }) => !isOpen);
     this.#backlog = left.length > 0 ? { position: next, rows: left } : undefined;
     const data = { tag: "bytes", val: { bytes: Buffer.from(text) } } as const;
-    return {
-      tag: "chunk",
-      val: { data, next: BigInt(next), last: !saved && count === rows.length, extra: [] },
-    };
+    const last = !saved && count === rows.length;
+    return { tag: "chunk", val: { data, next: BigInt(next), last, extra: last ? liveRow(lastId) : [] } };
   }
 
   async #header(): Promise<string> {
@@ -56,8 +55,8 @@ export class Rows {
     return `${JSON.stringify({ info: { id, directory }, messages: [], previous: null })}\n`;
   }
 
-  /** The rows from a position on, as far as the first that is open. */
-  async #fetch(start: number): Promise<Row[]> {
+  /** The rows from a position on, as far as the first that is open, and the id of the last that has not been undone. */
+  async #fetch(start: number): Promise<{ rows: Row[]; lastId: string }> {
     const isEarlier = (message: Message) => (createdAt(message) + 1) * PER_MILLISECOND <= start;
     const messages = await this.#backend.messages(this.#session, (all) => all.some(isEarlier));
     const lastReply = messages.findLast((message) => !isUsers(message));
@@ -76,8 +75,8 @@ export class Rows {
       });
       if (isOpen && position >= start) break;
     }
-    return rows.filter(
-      ({ position, message, isOpen }) => position >= start && !(isOpen && message.parts.length === 0),
-    );
+    const isDue = ({ position, message, isOpen }: Row) =>
+      position >= start && !(isOpen && message.parts.length === 0);
+    return { rows: rows.filter(isDue), lastId: messages.at(-1)?.info.id ?? this.#session };
   }
 }

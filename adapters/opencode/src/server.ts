@@ -15,6 +15,8 @@ async function server({ client }: { client: Client }): Promise<Hooks> {
   const { backend, busy, sideRequests, trigger } = instance;
   const sessions = new Map<string, Session>();
   const subagents = new Set<string>();
+  /** For each session, the message from which the user has undone it. */
+  const reverts = new Map<string, string | undefined>();
 
   /** Undefined for a subagent, which is left to the host. */
   async function follow(id: string): Promise<Session | undefined> {
@@ -36,7 +38,7 @@ async function server({ client }: { client: Client }): Promise<Hooks> {
     };
   }
 
-  function onEvent({ type, properties }: HostEvent): void {
+  async function onEvent({ type, properties }: HostEvent): Promise<void> {
     if (type === "message.part.updated") {
       sessions.get(properties.part.sessionID)?.partUpdated(properties.part);
     } else if (type === "session.status" && properties.status.type !== "idle") {
@@ -46,10 +48,16 @@ async function server({ client }: { client: Client }): Promise<Hooks> {
       trigger.release();
       const session = sessions.get(properties.sessionID);
       session?.inTurn(() => session.stopped());
+    } else if (type === "session.updated") {
+      const { id, revert } = properties.info;
+      if (reverts.get(id) === revert?.messageID) return;
+      reverts.set(id, revert?.messageID);
+      const session = await follow(id);
+      session?.inTurn(() => session.reverted());
     } else if (type === "session.deleted") {
       const session = sessions.get(properties.info.id);
       session?.inTurn(() => session.ended());
-      for (const known of [sessions, subagents, busy]) known.delete(properties.info.id);
+      for (const known of [sessions, subagents, busy, reverts]) known.delete(properties.info.id);
     }
   }
 

@@ -132,7 +132,7 @@ export class Session {
       compaction.replacement = replacement;
       compaction.summary = replacement.brief;
     };
-    await this.#mark({ tag: "compacting", val: { cause } }, { messages, afterReplacing });
+    await this.#mark({ tag: "compacting", val: { cause } }, { messages, afterReplacing, isCompacting: true });
     return compaction.replacement !== undefined;
   }
 
@@ -167,6 +167,11 @@ export class Session {
       await this.#mark({ tag: "finished" }, this.#idleRoutes(isInTerminal));
     }
     await this.#record();
+  }
+
+  /** The user has undone messages, or brought them back. */
+  async reverted(): Promise<void> {
+    if (!this.#isBusy()) await this.#record();
   }
 
   async command(line: string): Promise<void> {

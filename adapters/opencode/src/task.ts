@@ -18,8 +18,9 @@ import { readProjectSettings } from "../../driver/files.ts";
 import { findProcess, loadPolicy, repositories, storePath } from "../../driver/node.ts";
 import { nodeFiles } from "../../driver/node-files.ts";
 import { Store } from "../../driver/store.ts";
-import type { Message, SessionInfo } from "./api.ts";
+import type { CarriedImages, Message, SessionInfo } from "./api.ts";
 import { addedText, promptIn } from "./backend.ts";
+import { findImages } from "./images.ts";
 import type { Instance } from "./instance.ts";
 import { addOverlay, contextStart, liveMessages, nextRequest } from "./overlay.ts";
 import { readRecent } from "./recent.ts";
@@ -35,6 +36,8 @@ export interface Routes {
   /** With this, the context can be replaced. It is called once that is done. */
   afterReplacing?(replacement: Replacement): Promise<void> | void;
   reply?(answer: Answer): Promise<void> | void;
+  /** The host is compacting, so its later requests will lack all but the last messages. */
+  isCompacting?: boolean;
   maySubmit?: boolean;
   mayOpen?: boolean;
 }
@@ -55,6 +58,7 @@ export class Task implements Host {
   readonly #rows: Rows;
   readonly #routes: Routes;
   #messages?: Message[];
+  #images?: CarriedImages;
   #successor?: SessionInfo;
 
   constructor(instance: Instance, session: string, rows: Rows, routes: Routes = {}) {
@@ -122,7 +126,7 @@ export class Task implements Host {
       }
       case "replace-context":
         if (!routes.afterReplacing) return UNSUPPORTED;
-        await addOverlay(backend, await this.#context(), effect.val);
+        await addOverlay(backend, await this.#context(), effect.val, this.#images);
         await routes.afterReplacing(effect.val);
         return DONE;
       case "open-session":
@@ -138,6 +142,13 @@ export class Task implements Host {
     switch (extension.name) {
       case "read-recent":
         return readRecent(liveMessages(await this.#context()), Number(field(extension, "max-bytes")));
+      case "carry-images": {
+        // In a new session, an image could be stored only as a prompt of the user's.
+        if (this.#routes.isCompacting || field(extension, "opens-session") === "true") return UNSUPPORTED;
+        const [count, label] = [Number(field(extension, "count")), field(extension, "label")];
+        this.#images = await findImages(this.#instance.backend, this.#session, count, label);
+        return this.#images ? DONE : { tag: "missing" };
+      }
       case "find-process":
         return findProcess(Number(field(extension, "id")));
       case "read-repository-id":

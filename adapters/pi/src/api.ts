@@ -3,7 +3,8 @@
 export type Block =
   | { type: "text"; text: string }
   | { type: "toolCall"; name: string; arguments: unknown }
-  | { type: "thinking" | "redactedThinking" | "image" };
+  | { type: "image"; data: string }
+  | { type: "thinking" | "redactedThinking" };
 
 export interface Message {
   role: string;
@@ -79,7 +80,7 @@ export interface CommandContext extends Context {
 
 export interface CustomMessage {
   customType: string;
-  content: string;
+  content: string | Block[];
   display: boolean;
 }
 
@@ -121,7 +122,7 @@ export const RECALL_TOOL = "baton_recall";
 /** The type of a message that starts a run again after a handoff. */
 export const WAKE_UP = `${NAME}-carry-on`;
 
-export function customMessage(content: string, customType = NAME): CustomMessage {
+export function customMessage(content: string | Block[], customType = NAME): CustomMessage {
   return { customType, content, display: true };
 }
 

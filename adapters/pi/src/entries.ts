@@ -4,6 +4,7 @@
  */
 
 import type { Outcome, Span } from "../../driver/component.ts";
+import { liveRow } from "../../driver/event.ts";
 import { countTokens } from "../../driver/rules.ts";
 import { type Entry, NAME, type SessionManager } from "./api.ts";
 
@@ -14,12 +15,14 @@ export function readRows(session: SessionManager, { position, maxBytes }: Span):
   let text = "";
   while (next < rows.length && text.length < maxBytes) text += `${JSON.stringify(rows[next++])}\n`;
   const data = { tag: "bytes", val: { bytes: Buffer.from(text) } } as const;
-  return { tag: "chunk", val: { data, next: BigInt(next), last: next >= rows.length, extra: [] } };
+  // `/tree` moves the leaf, and writes no entry.
+  const extra = liveRow(session.getLeafEntry()?.id);
+  return { tag: "chunk", val: { data, next: BigInt(next), last: next >= rows.length, extra } };
 }
 
-/** The live branch. */
-export function* newestFirst(session: SessionManager): Generator<Entry> {
-  let entry = session.getLeafEntry();
+/** The live branch, or its part up to an entry. */
+export function* newestFirst(session: SessionManager, last = session.getLeafEntry()): Generator<Entry> {
+  let entry = last;
   while (entry) {
     yield entry;
     entry = entry.parentId === null ? undefined : session.getEntry(entry.parentId);

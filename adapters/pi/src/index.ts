@@ -70,6 +70,7 @@ function recordAsItGoes(fork: Fork): void {
     // Print mode may exit as soon as this handler returns.
     return ctx.hasUI ? undefined : recorded;
   });
+  fork.api.on("session_tree", (_, ctx) => recordRun(ctx));
   // oh-my-pi may get here before `agent_end`, and any of the hosts may be quit straight after that.
   fork.api.on("session_shutdown", (_, ctx) =>
     inOrder(ctx, () => (timer ? recordRun(ctx) : finishRecording(ctx))),

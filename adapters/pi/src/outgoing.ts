@@ -1,7 +1,16 @@
 /** Completes each request after a context was replaced, and mends what providers would refuse. */
 
-import { type Api, type Message, NAME, type SessionManager, userMessage, WAKE_UP } from "./api.ts";
+import {
+  type Api,
+  type Entry,
+  type Message,
+  NAME,
+  type SessionManager,
+  userMessage,
+  WAKE_UP,
+} from "./api.ts";
 import { newestFirst, replacesContext } from "./entries.ts";
+import { imagesAfter } from "./images.ts";
 import { blocksOf, isConversation } from "./live.ts";
 
 const ADDENDUM = `${NAME}-addendum`;
@@ -18,9 +27,14 @@ export function addAfterSummary(api: Api, text: string): void {
 }
 
 export function outgoing(session: SessionManager, messages: Message[]): Message[] {
-  const { addenda, replacedAt } = latestReplacement(session);
+  const { addenda, replacement } = latestReplacement(session);
+  const replacedAt = replacement ? Date.parse(replacement.timestamp) : 0;
+  // The summary, or an overlay's brief.
+  const opening = replacement && messages.find(isConversation);
   return messages.flatMap((message, index) => {
-    if (message.role === "compactionSummary") return [message, ...addenda.map(userMessage)];
+    if (replacement && message === opening) {
+      return [message, ...addenda.map(userMessage), ...imagesAfter(session, replacement, messages)];
+    }
     // It only served to start the run, and Mistral refuses a user's message in this place.
     if (message.customType === WAKE_UP && followsResult(messages, index)) return [];
     return message.timestamp < replacedAt ? withoutBoundThinking(message) : message;
@@ -43,12 +57,12 @@ function followsResult(messages: Message[], index: number): boolean {
   return messages.slice(0, index).findLast(isConversation)?.role === "toolResult";
 }
 
-/** What Baton has added since the context was last replaced, and when that was. */
-function latestReplacement(session: SessionManager): { addenda: string[]; replacedAt: number } {
+/** What Baton has added since the context was last replaced, and the entry that replaced it. */
+function latestReplacement(session: SessionManager): { addenda: string[]; replacement?: Entry } {
   const addenda: string[] = [];
   for (const entry of newestFirst(session)) {
-    if (replacesContext(entry)) return { addenda, replacedAt: Date.parse(entry.timestamp) };
+    if (replacesContext(entry)) return { addenda, replacement: entry };
     if (entry.type === "custom" && entry.customType === ADDENDUM) addenda.unshift(entry.data as string);
   }
-  return { addenda, replacedAt: 0 };
+  return { addenda };
 }

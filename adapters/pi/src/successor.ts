@@ -1,7 +1,7 @@
 /** Opens a fresh session. */
 
 import type { Opening, Successor } from "../../driver/component.ts";
-import { type CommandContext, customMessage } from "./api.ts";
+import { type Block, type CommandContext, customMessage } from "./api.ts";
 import type { Fork } from "./fork.ts";
 import { profile } from "./situation.ts";
 
@@ -27,8 +27,14 @@ export async function switchSession(
   return cancelled ? undefined : handles;
 }
 
-export async function seed({ api }: Fork, ctx: CommandContext, successor: Successor): Promise<Opening> {
+export async function seed(
+  { api }: Fork,
+  ctx: CommandContext,
+  successor: Successor,
+  images: Block[],
+): Promise<Opening> {
   api.sendMessage(customMessage(successor.brief));
+  if (images.length > 0) api.sendMessage(customMessage(images));
   await api.setSessionName?.(successor.title);
   // pi falls back to the model and level that it was started with. The others keep both.
   const { provider = "", model: id = "", thinking } = successor.profile;

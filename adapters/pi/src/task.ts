@@ -18,9 +18,10 @@ import { findProcess, loadPolicy, repositories, storePath } from "../../driver/n
 import { nodeFiles } from "../../driver/node-files.ts";
 import { Recorder } from "../../driver/recorder.ts";
 import { Store } from "../../driver/store.ts";
-import { type CommandContext, type Context, customMessage, NAME, WAKE_UP } from "./api.ts";
+import { type Block, type CommandContext, type Context, customMessage, NAME, WAKE_UP } from "./api.ts";
 import { readRows } from "./entries.ts";
 import type { Fork } from "./fork.ts";
+import { carryImages } from "./images.ts";
 import { readRecent } from "./live.ts";
 import { isFit, lacks } from "./needs.ts";
 import { addOverlay } from "./overlay.ts";
@@ -69,6 +70,8 @@ export class Task implements Host {
   #fork: Fork;
   #ctx: Context | CommandContext;
   #routes: Routes;
+  /** What goes beside the brief of a new session. */
+  #images: Block[] = [];
   #ended: Promise<unknown> = Promise.resolve();
   #releaseHandler = (): void => {};
 
@@ -158,6 +161,11 @@ export class Task implements Host {
     switch (extension.name) {
       case "read-recent":
         return readRecent(this.#ctx.sessionManager, Number(field(extension, "max-bytes")));
+      case "carry-images": {
+        const [count, label] = [Number(field(extension, "count")), field(extension, "label")];
+        this.#images = carryImages(this.#fork.api, this.#ctx.sessionManager, count, label);
+        return this.#images.length > 0 ? DONE : { tag: "missing" };
+      }
       case "find-process":
         return findProcess(Number(field(extension, "id")));
       case "read-repository-id":
@@ -195,7 +203,7 @@ export class Task implements Host {
     const fresh = await switchSession(this.#fork, command);
     if (!fresh) return UNSUPPORTED;
     this.#moveTo(fresh.fork, fresh.ctx);
-    return { tag: "opened", val: await seed(fresh.fork, fresh.ctx, successor) };
+    return { tag: "opened", val: await seed(fresh.fork, fresh.ctx, successor, this.#images) };
   }
 
   /** Only a command may open a session, and only after the run, which waits for our handler. */

@@ -14,7 +14,7 @@ use crate::store::handoffs::{Details, Handoff, HandoffId};
 use crate::store::session::{Access, Due};
 use crate::text::{clean, one_line};
 use crate::transcript::event::{Event, Manner, Resumption};
-use crate::wit::NoticeKind;
+use crate::wit::{Ability, NoticeKind};
 use crate::wording::{self, notices};
 
 /// A session's log, read to its end and not saved yet.
@@ -109,8 +109,12 @@ pub async fn write(
     }
     // A request may have been refused for the bytes of its images.
     let may_carry = transport == Transport::Direct && order.cause != Cause::Overflow;
-    let carried_images =
-        if may_carry { images::carry(&workspace.host, &draft.log.ledger, &history).await } else { 0 };
+    let may_leave = settings.wants_new_session && workspace.situation.can(Ability::OpenSession);
+    let carried_images = if may_carry {
+        images::carry(&workspace.host, &draft.log.ledger, &history, may_leave).await
+    } else {
+        0
+    };
     let facts = HandoffFacts {
         handoff: &draft.handoff(&id, &details),
         standing: if draft.log.access.is_some() { Standing::Stored } else { Standing::Unstored },

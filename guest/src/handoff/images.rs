@@ -10,7 +10,7 @@ use crate::wording;
 const MAX_IMAGES: usize = 6;
 
 /// Returns how many go along. The host has only those of its own session, whose ledger is `own`.
-pub async fn carry(host: &Host, own: &Ledger, history: &History) -> usize {
+pub async fn carry(host: &Host, own: &Ledger, history: &History, opens_session: bool) -> usize {
     let request = || own.words.iter().filter(|words| words.turn == own.turns.current);
     let count = request().map(|words| words.images()).sum::<usize>().min(MAX_IMAGES);
     // Some hosts can keep an image only with the words that it came with.
@@ -18,7 +18,11 @@ pub async fn carry(host: &Host, own: &Ledger, history: &History) -> usize {
     if count == 0 || history.ledger.stance == Stance::Finished || has_forgotten_words() {
         return 0;
     }
-    let fields = [("count", count.to_string()), ("label", wording::CARRIED_IMAGES.into())];
+    let fields = [
+        ("count", count.to_string()),
+        ("label", wording::CARRIED_IMAGES.into()),
+        ("opens-session", opens_session.to_string()),
+    ];
     match host
         .extension("carry-images", fields.map(|(name, value)| Pair { name: name.into(), value }).into())
         .await

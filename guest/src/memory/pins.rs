@@ -45,17 +45,19 @@ pub async fn give_changes(source: Source<'_>, given: &[String]) -> Result<bool> 
     noted.await.map(|_| true)
 }
 
-/// A paragraph of the `rules` that are not among `others`, and those rules. What does not fit goes with the next prompt.
+/// The lines for the `rules` that are not among `others`, and those rules. What does not fit goes with the next prompt.
 fn list(opening: &str, rules: &[String], others: &[String], room: &mut usize) -> (String, Vec<String>) {
     let (mut text, mut listed) = (format!("{opening}\n"), Vec::new());
     for rule in rules.iter().filter(|rule| !others.contains(rule)) {
         let line = rule_line(rule) + "\n";
-        if width(&text) + width(&line) < *room {
+        if width(&text) + width(&line) <= *room {
             text += &line;
             listed.push(rule.clone());
         }
     }
-    text = if listed.is_empty() { String::new() } else { text + "\n" };
+    if listed.is_empty() {
+        text.clear();
+    }
     *room -= width(&text);
     (text, listed)
 }

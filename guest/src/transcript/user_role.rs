@@ -2,7 +2,7 @@
 
 use super::event::{Event, Manner};
 use super::json::Content;
-use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, CARRIED_CLOSE, CARRIED_IMAGES, CARRIED_OPEN, OWN_PROMPT};
+use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, CARRIED_CLOSE, CARRIED_OPEN, OWN_PROMPT};
 use std::ops::Range;
 
 /// Blocks that hosts, and programs that wrap them, add to a prompt.
@@ -71,8 +71,7 @@ pub fn read_typed(text: &str, manner: Manner, events: &mut Vec<Event>) {
 /// As `read_typed`, for a message that may have `attachments`. It counts also if it has nothing else.
 pub fn read_with_attachments(text: &str, manner: Manner, attachments: Vec<Event>, events: &mut Vec<Event>) {
     let typed = typed_part(text, events);
-    // Baton passes images on in a message of its own, which is no prompt.
-    if typed.is_some() || !(attachments.is_empty() || text.contains(CARRIED_IMAGES)) {
+    if typed.is_some() || !attachments.is_empty() {
         events.push(Event::typed(typed.unwrap_or_default(), manner));
         events.extend(attachments);
     }

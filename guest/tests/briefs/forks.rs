@@ -1,6 +1,5 @@
 //! What was erased, or said while recording was off, does not come back through a fork or another session.
 
-use crate::session::Session;
 use crate::world::World;
 use crate::{has, lacks};
 use baton_guest::wit::{Effect, Moment, Pair};
@@ -9,14 +8,6 @@ use serde_json::json;
 const DAY_MS: u64 = 86_400_000;
 
 impl World {
-    /// As Claude Code does, it copies the rows from the latest compaction on.
-    fn fork(&mut self, original: &str, name: &str) {
-        let Session { rows, leaf, .. } = self.session(original);
-        let start = rows.iter().rposition(|row| row["subtype"] == "compact_boundary").unwrap_or(0);
-        let copy = Session { rows: rows[start..].to_vec(), leaf: leaf.clone(), ..Session::default() };
-        self.sessions.insert(name.into(), copy);
-    }
-
     fn compact(&mut self, name: &str, summary: &str) {
         let session = self.session(name).row(json!({ "type": "system", "subtype": "compact_boundary" }));
         session.user(summary).with("isCompactSummary", true.into());

@@ -43,7 +43,7 @@ fn session_that_died_mid_turn_is_found_and_continued_from_a_worktree() {
 
     has(
         &world.sessions["b"].text(),
-        &["another folder, /trees/fix", "Carry on", "Use tabs.", "48213", "make slow"],
+        &["another folder, /trees/fix", "Wait for the user", "Use tabs.", "48213", "make slow"],
     );
     world.tell("b", "Keep the header.");
     has(&world.hand_off("b"), &["Use tabs.", "48213", "Keep the header."]);

@@ -7,6 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub struct MemoryHost {
     pub transcript: Vec<u8>,
+    /// What the host says of the row at which its live conversation ends.
+    pub live_row: Option<String>,
     pub store: BTreeMap<String, String>,
     /// The folders that are repositories, each with its id, which is empty until it is written.
     pub git: BTreeMap<String, String>,
@@ -26,6 +28,7 @@ impl MemoryHost {
     pub fn new(transcript: impl Into<Vec<u8>>, chunk_bytes: usize) -> Self {
         Self {
             transcript: transcript.into(),
+            live_row: None,
             store: BTreeMap::new(),
             git: BTreeMap::new(),
             session: "s".into(),
@@ -139,7 +142,8 @@ impl MemoryHost {
                 let length = rest.len().min(self.chunk_bytes).min(span.max_bytes as usize);
                 let data = Bulk::Bytes(Encoded { bytes: rest[..length].into() });
                 let (next, last) = (span.position + length as u64, length == rest.len());
-                Outcome::Chunk(Chunk { data, next, last, extra: Vec::new() })
+                let extra = self.live_row.clone().map(|value| Pair { name: "live-row".into(), value });
+                Outcome::Chunk(Chunk { data, next, last, extra: Vec::from_iter(extra) })
             }
             Effect::ReadKey(Place { key }) => match self.store.get(checked(&key)) {
                 Some(text) => content(text),

@@ -60,6 +60,28 @@ impl Session {
         self.result(text, true)
     }
 
+    /// Takes back the last prompts of the live branch. Nothing is written.
+    pub fn rewind(&mut self, mut prompts: usize) -> &mut Self {
+        while prompts > 0
+            && let Some(row) = self.rows.iter().find(|row| row["uuid"].as_str() == self.leaf.as_deref())
+        {
+            let text = row["message"]["content"].as_str().filter(|_| row["type"] == "user");
+            prompts -= usize::from(text.is_some_and(|text| !text.starts_with(['<', '['])));
+            self.leaf = row["parentUuid"].as_str().map(Into::into);
+        }
+        self
+    }
+
+    /// As Claude Code does, it copies the live branch from the latest compaction on.
+    pub fn fork(&self) -> Self {
+        let (mut rows, mut next) = (Vec::new(), self.leaf.as_deref());
+        while let Some(row) = self.rows.iter().find(|row| next.is_some() && row["uuid"].as_str() == next) {
+            rows.insert(0, row.clone());
+            next = row["parentUuid"].as_str().filter(|_| row["subtype"] != "compact_boundary");
+        }
+        Self { rows, leaf: self.leaf.clone(), ..Self::default() }
+    }
+
     /// Adds a field to the last row.
     pub fn with(&mut self, name: &str, value: Value) -> &mut Self {
         self.rows.last_mut().unwrap()[name] = value;

@@ -31,6 +31,7 @@ impl World {
     /// The host, as that session sees it.
     pub fn host_of(&mut self, name: &str) -> &mut MemoryHost {
         self.host.transcript = self.session(name).text().into();
+        self.host.live_row = Some(self.sessions[name].leaf.clone().unwrap_or_default());
         self.host.session = name.into();
         self.host.situation.transcript =
             Some(Transcript { name: format!("/logs/{name}.jsonl"), by_row: false });
@@ -64,6 +65,11 @@ impl World {
         {
             host.mark(moment.clone());
         }
+    }
+
+    pub fn fork(&mut self, original: &str, name: &str) {
+        let fork = self.session(original).fork();
+        self.sessions.insert(name.into(), fork);
     }
 
     /// One whole turn, on record.

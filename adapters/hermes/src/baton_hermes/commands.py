@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from contextlib import suppress
 from contextvars import ContextVar
@@ -14,7 +15,7 @@ from hermes_constants import get_hermes_home
 from .caller import terminal
 from .database import Database
 from .driver import DONE, Case, Fields, recall_line
-from .guest import DRIVER, NAME
+from .guest import DRIVER, NAME, WORDING
 from .messages import Message
 from .occasion import Abilities, Occasion
 from .sessions import SESSIONS, Session, configured_engine
@@ -73,6 +74,10 @@ class ShellCommand(Command):
 
     def notify(self, text: str) -> None:
         print(text, file=sys.stderr)
+
+    def host_facts(self) -> dict[str, str]:
+        is_agents = any(map(os.environ.get, WORDING["agents_shell_variables"].split()))
+        return super().host_facts() | {"is-agents-shell": str(is_agents).lower()}
 
     def project(self) -> Path:
         return Path.cwd().resolve()

@@ -27,16 +27,24 @@ _LINEAGE = """
 # After 0.19, a headless run has a source of its own.
 _FROM_A_TERMINAL = "source IN ('cli', 'oneshot')"
 _ROWS_PER_CHUNK = 2000
+_IN_STRETCHES = """
+    json_each(:stretches) stretch JOIN messages
+    ON session_id = json_extract(stretch.value, '$[0]')
+    AND messages.id > json_extract(stretch.value, '$[1]')
+    AND messages.id < json_extract(stretch.value, '$[2]')
+"""
 _ROWS = f"""
     SELECT id, session_id, role, content, api_content, tool_calls, tool_call_id, tool_name,
            timestamp, finish_reason, active, compacted
     FROM messages WHERE id IN (
-        SELECT messages.id FROM json_each(:stretches) stretch JOIN messages
-        ON session_id = json_extract(stretch.value, '$[0]')
-        AND messages.id > max(:position, json_extract(stretch.value, '$[1]'))
-        AND messages.id < json_extract(stretch.value, '$[2]')
+        SELECT messages.id FROM {_IN_STRETCHES} AND messages.id > :position
         ORDER BY messages.id LIMIT {_ROWS_PER_CHUNK}
     ) ORDER BY id
+"""
+# `/undo` leaves its rows in place, neither active nor compacted.
+_LAST_STANDING = """
+    SELECT id FROM messages WHERE session_id = :session AND id > :after AND id < :before
+    AND (active OR compacted) ORDER BY id DESC LIMIT 1
 """
 _NO_END = 1 << 62
 # `/branch` writes its copies one after another, and nobody sends a prompt so soon after it.
@@ -70,10 +78,13 @@ class Database:
         """Answer `read-transcript`."""
         lines: list[str] = []
         size = 0
-        stretches = json.dumps(self._stretches(session))
-        with self._query(_ROWS, stretches=stretches, position=position) as rows:
+        stretches = self._stretches(session)
+        standing = self._last_standing(stretches, position)
+        with self._query(_ROWS, stretches=json.dumps(stretches), position=position) as rows:
             for row in rows:
-                lines.append(_line(row))
+                lines.append(_line(row, previous=standing))
+                if row["active"] or row["compacted"]:
+                    standing = str(row["id"])
                 size += len(lines[-1])
                 position = row["id"]
                 if size >= max_bytes:
@@ -82,7 +93,12 @@ class Database:
             return MISSING
         last = not lines or (size < max_bytes and len(lines) < _ROWS_PER_CHUNK)
         data = Case("text", {"text": "".join(lines)})
-        return Case("chunk", {"data": data, "next": position, "last": last})
+        extra = [{"name": "live-row", "value": standing or ""}]
+        return Case("chunk", {"data": data, "next": position, "last": last, "extra": extra})
+
+    def live_row(self, session: str) -> str | None:
+        """The id of the session's last row that has not been undone."""
+        return self._last_standing([Stretch(session, 0, _NO_END)], _NO_END)
 
     def began_on_a_gateway(self, session: str) -> bool:
         query = f"SELECT 1 FROM sessions WHERE id = :session AND ({_FROM_A_GATEWAY})"
@@ -100,8 +116,8 @@ class Database:
             SELECT session_id FROM messages JOIN sessions ON sessions.id = session_id
             WHERE {_FROM_A_TERMINAL} AND cwd = :folder ORDER BY messages.id DESC LIMIT 1
         """
-        with self._query(query, folder=str(folder)) as rows:
-            return next((row["session_id"] for row in rows), None)
+        row = self._first(query, folder=str(folder))
+        return row["session_id"] if row else None
 
     def latest_beginning(self) -> float | None:
         """When the latest terminal session that has a reply began, in seconds since the epoch."""
@@ -112,8 +128,8 @@ class Database:
             )
             ORDER BY started_at DESC LIMIT 1
         """
-        with self._query(query) as rows:
-            return next((row["started_at"] for row in rows), None)
+        row = self._first(query)
+        return row["started_at"] if row else None
 
     def append_context(self, session: str, text: str) -> Case:
         self.host.append_message(session, "user", text)
@@ -145,6 +161,14 @@ class Database:
             return [*stretches, Stretch(first, 0, before)]
         own = Stretch(first, self._last_copy(first, branch), before)
         return [*stretches, own, *self._stretches(branch["original"], branch["first_row"])]
+
+    def _last_standing(self, stretches: list[Stretch], up_to: int) -> str | None:
+        found = (
+            self._first(_LAST_STANDING, session=session, after=after, before=min(before, up_to + 1))
+            for session, after, before in stretches
+        )
+        latest = max((row["id"] for row in found if row), default=None)
+        return None if latest is None else str(latest)
 
     def _last_copy(self, session: str, branch: sqlite3.Row) -> int:
         """The id of the last row that `/branch` wrote. It gives a copy no `finish_reason`."""
@@ -186,8 +210,8 @@ class Database:
             yield connection.execute(query, parameters)
 
 
-def _line(row: sqlite3.Row) -> str:
-    fields = dict(row)
+def _line(row: sqlite3.Row, previous: str | None) -> str:
+    fields = {**row, "previous": previous}
     if (row["content"] or "").startswith(_STRUCTURED_CONTENT):
         fields["content"] = json.loads(row["content"].removeprefix(_STRUCTURED_CONTENT))
     fields["tool_calls"] = json.loads(row["tool_calls"] or "null")

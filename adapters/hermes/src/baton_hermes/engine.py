@@ -20,7 +20,7 @@ from .messages import PERSISTED, Message, count_prompts
 from .occasion import Abilities, Occasion, contained
 from .outgoing import as_sent
 from .sessions import SESSIONS, Session
-from .successor import TOO_SHORT, add_after_summary, fresh_context, would_be_refused
+from .successor import TOO_SHORT, add_after_summary, add_images, fresh_context, would_be_refused
 
 NOT_COMPACTED = failed("Hermes did not start the compaction")
 
@@ -228,7 +228,11 @@ class Engine(ContextCompressor):
         # Else, as it changes the id, Hermes appends a resumed history to the old session again.
         for message in messages:
             message[PERSISTED] = True
-        return fresh_context(messages, handoff.brief, handoff.keep_last)
+        context = fresh_context(messages, handoff.brief, handoff.keep_last)
+        if (session := self._session()) and session.carried_images:
+            add_images(context, *session.carried_images)
+            session.carried_images = None
+        return context
 
     def _follow_summary(self, summarised: list[Message]) -> None:
         """Report Hermes' own compaction before it is saved, while a brief can still join it."""

@@ -1,11 +1,12 @@
 """Hermes' plugin hooks, as events. These run whichever engine holds the slot."""
 
+from functools import partial
 from typing import Any
 
 from .caller import agent_of_hook
 from .driver import DONE, Case, Fields, count_tokens
 from .guest import NAME
-from .occasion import Occasion, Recording
+from .occasion import Occasion, Recording, contained
 from .sessions import HELPERS, SESSIONS, Session
 
 _OVERFLOWS = ("context_overflow", "payload_too_large", "long_context_tier")
@@ -39,6 +40,7 @@ def pre_llm_call(user_message: object, **hook: Any) -> str | None:
         Unreachable(SESSIONS.get(hook["session_id"])).mark("prompted")
     if not (session := SESSIONS.of(agent)):
         return None
+    session.recorder.close()
     injection = Injection(session)
     _report_foreign_compaction(injection)
     if user_message == session.submitted:
@@ -73,8 +75,9 @@ def api_request_error(
     # Hermes may give up on the turn next, and then calls no further hook.
     session.recorder.now(Recording(session, is_working=False))
     if reason not in _OVERFLOWS:
-        return
-    if session.wall:
+        # Without the message, the guest cannot take it for an overflow where Hermes does not.
+        Occasion(session).mark("refused", status=status_code, message="")
+    elif session.wall:
         session.overflowed = True
     else:
         verdict = {"is-overflow": "true"}
@@ -100,13 +103,26 @@ def post_llm_call(**hook: Any) -> None:
 
 def on_session_end(**hook: Any) -> None:
     """Hermes calls this after every turn, also one that failed or was interrupted."""
-    if session := SESSIONS.of(_agent(hook)):
-        session.recorder.now(Recording(session, is_working=False))
+    if not (session := SESSIONS.of(_agent(hook))):
+        return
+    is_stopped = bool(hook.get("interrupted"))
+    session.recorder.now(Recording(session, is_working=False, is_stopped=is_stopped))
+    if session.audience == "interactive":
+        # No hook tells of an `/undo`.
+        recording = Recording(session, is_working=False)
+        session.recorder.watch(partial(_live_row, session), recording)
 
 
 def on_session_finalize(session_id: str, **_: Any) -> None:
     if session := SESSIONS.remove(session_id):
+        session.recorder.close()
         Occasion(session).mark("ended")
+
+
+def _live_row(session: Session) -> str | None:
+    with contained():
+        return session.database.live_row(session.id) if session.database else None
+    return None
 
 
 def _agent(hook: Fields) -> Any:

@@ -55,6 +55,13 @@ def count_prompts(messages: list[Message]) -> int:
     return len(list(takewhile(lambda message: message["role"] == "user", reversed(messages))))
 
 
+def attached_images(messages: list[Message]) -> list[Fields]:
+    """The parts of the user's messages that are images, the oldest first."""
+    contents = (message.get("content") for message in messages if message["role"] == "user")
+    parts = (part for content in contents if isinstance(content, list) for part in content)
+    return [part for part in parts if "image_url" in part]
+
+
 def for_guest(message: Message) -> Fields:
     calls = [call["function"] for call in message.get("tool_calls") or []]
     lines = [_text(message.get("content")), *(f"{c['name']} {c['arguments']}" for c in calls)]

@@ -23,7 +23,7 @@ from .driver import (
     read_project_settings,
 )
 from .guest import DRIVER, NAME, RECALL_TOOL, stamp
-from .messages import Message, for_guest, recent, tail
+from .messages import Message, attached_images, for_guest, recent, tail
 from .needs import LACKS, hermes_version
 from .sessions import Session, configured_engine
 from .side_request import ask_model
@@ -80,6 +80,13 @@ class Occasion:
             case Case("other", {"name": "read-recent", "fields": fields}):
                 max_bytes = _field(fields, "max-bytes")
                 return Case("tail", {"messages": recent(self._context(), int(max_bytes))})
+            case Case("other", {"name": "carry-images", "fields": fields}):
+                count, label = int(_field(fields, "count")), _field(fields, "label")
+                images = attached_images(self._context())[-count:]
+                if len(images) < count:
+                    return MISSING
+                self.session.carried_images = (label, images)
+                return DONE
             case Case("other", {"name": "find-process", "fields": fields}):
                 return find_process(_field(fields, "id"))
             case Case("other", {"name": "read-repository-id", "fields": fields}):
@@ -112,6 +119,16 @@ class Occasion:
         lacks = {f"lacks-{feature}": missing for feature, missing in dict(LACKS).items()}
         return {"adapter": "enabled", "version": hermes_version(), **lacks}
 
+    def host_facts(self) -> dict[str, str]:
+        """All of `host.extra`."""
+        agent = self.session.agent()
+        facts = {f"{fact}:hermes": value for fact, value in self.facts().items()}
+        if agent and not getattr(agent, "compression_enabled", True):
+            facts["compaction-off:hermes"] = "hermes config set compression.enabled true"
+        if (engine := configured_engine()) != NAME:
+            facts["context-engine"] = engine
+        return facts
+
     def _send(self, entry: Entry, event: Fields) -> bool | None:
         self._task = DRIVER.task(entry, {"stamp": stamp(self.session.id), **event})
         # A reading touches no file, and must not wait for a recording.
@@ -140,11 +157,6 @@ class Occasion:
 
     def _host(self) -> Fields:
         agent = self.session.agent()
-        facts = {f"{fact}:hermes": value for fact, value in self.facts().items()}
-        if agent and not getattr(agent, "compression_enabled", True):
-            facts["compaction-off:hermes"] = "hermes config set compression.enabled true"
-        if (engine := configured_engine()) != NAME:
-            facts["context-engine"] = engine
         return {
             "name": "hermes",
             "abilities": list(self.abilities),
@@ -153,14 +165,18 @@ class Occasion:
             if not agent or RECALL_TOOL in agent.valid_tool_names
             else None,
             "store_path": str(Store().root),
-            "extra": _pairs(facts),
+            "extra": _pairs(self.host_facts()),
         }
 
 
 class Recording(Occasion):
-    def __init__(self, session: Session, *, is_working: bool) -> None:
+    def __init__(self, session: Session, *, is_working: bool, is_stopped: bool = False) -> None:
         super().__init__(session)
-        self._fields = {"is-working": str(is_working).lower(), "process": str(os.getpid())}
+        self._fields = {
+            "is-working": str(is_working).lower(),
+            "is-stopped": str(is_stopped).lower(),
+            "process": str(os.getpid()),
+        }
         self._has_more = False
 
     def __call__(self) -> bool:

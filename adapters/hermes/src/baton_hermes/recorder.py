@@ -12,6 +12,7 @@ Recording: TypeAlias = Callable[[], bool]
 # Hermes saves a prompt or a call just after the hook that tells of it.
 _DELAY_S = 0.25
 _REST_S = 0.02
+_WATCH_S = 1.0
 
 
 class Recorder:
@@ -40,12 +41,31 @@ class Recorder:
         timer.start()
 
     def now(self, recording: Recording) -> None:
-        """At a turn's end, when the process may exit. Recordings that still wait are void."""
-        self._turn += 1
+        """At a turn's end, when the process may exit."""
+        self.close()
         with self.other_task():
             has_more = recording()
         if has_more:
             self.soon(recording, _REST_S)
+
+    def watch(self, look: Callable[[], object], recording: Recording) -> None:
+        """Record whenever `look` gives another answer, until `close` is called."""
+        turn, seen = self._turn, look()
+
+        def record_if_changed() -> bool:
+            nonlocal seen
+            earlier, seen = seen, look()
+            if seen != earlier:
+                recording()
+            if turn == self._turn:
+                self.soon(record_if_changed, _WATCH_S)
+            return False
+
+        self.soon(record_if_changed, _WATCH_S)
+
+    def close(self) -> None:
+        """Recordings that still wait are void."""
+        self._turn += 1
 
     def _in_background(self, recording: Recording, turn: int) -> None:
         with self._gate:

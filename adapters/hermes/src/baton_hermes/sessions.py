@@ -41,6 +41,8 @@ class Session:
     """A prompt of Baton's own that waits in the terminal's queue."""
     archived_rows: int | None = None
     """As last counted, to notice when another engine has compacted."""
+    carried_images: tuple[str, list[Fields]] | None = None
+    """What is to go beside the next brief: a label, and the images."""
     recorder: Recorder = field(default_factory=Recorder)
     lock: threading.Lock = field(default_factory=threading.Lock)
 

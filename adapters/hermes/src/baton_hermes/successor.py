@@ -5,8 +5,8 @@ from typing import SupportsIndex
 from agent.context_compressor import COMPRESSED_SUMMARY_METADATA_KEY
 from agent.model_metadata import estimate_messages_tokens_rough
 
-from .driver import failed
-from .messages import PERSISTED, Message, refuses_growth
+from .driver import Fields, failed
+from .messages import PERSISTED, Message, attached_images, refuses_growth
 
 TOO_SHORT = failed("Hermes keeps a conversation that is shorter than its brief")
 
@@ -21,7 +21,11 @@ class FreshContext(list[Message]):
     def append(self, message: Message) -> None:
         """Hermes adds open todos as the user, whom Mistral refuses straight after a tool result."""
         if message.get(_TODO_LIST) and self[-1]["role"] == "tool":
-            self[0] = _opening(f"{self[0]['content']}\n\n{message['content']}")
+            brief, todos = self[0]["content"], message["content"]
+            if isinstance(brief, str):
+                self[0] = _opening(f"{brief}\n\n{todos}")
+            else:
+                brief.append({"type": "text", "text": todos})
         else:
             super().append(message)
 
@@ -34,6 +38,14 @@ class FreshContext(list[Message]):
 def fresh_context(messages: list[Message], brief: str, keep_last: int) -> list[Message]:
     kept = messages[max(0, len(messages) - keep_last) :]
     return FreshContext([_opening(brief), *map(_carried, kept)])
+
+
+def add_images(context: list[Message], label: str, images: list[Fields]) -> None:
+    """Put the `images` that no kept message holds beside the brief."""
+    kept = attached_images(context)
+    if missing := [image for image in images if image not in kept]:
+        text = f"{context[0]['content']}\n\n{label}"
+        context[0] = {"role": "user", "content": [{"type": "text", "text": text}, *missing]}
 
 
 def would_be_refused(messages: list[Message], brief: str, keep_last: int) -> bool:

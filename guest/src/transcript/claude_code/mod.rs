@@ -175,9 +175,8 @@ impl Reader {
                 events.push(Event::typed(text, manner));
                 self.attach(attachments, events)
             }
-            Author::Command { name: "/compact", arguments, .. } => {
-                read_typed(arguments, Manner::Aside, events)
-            }
+            // This is advice to whoever writes the summary, and no request to the agent.
+            Author::Command { name: "/compact", .. } => {}
             Author::Command { name, arguments, is_prompt } => {
                 self.awaited_body = Some(clean(name).into());
                 let typed = format!("{name} {arguments}");

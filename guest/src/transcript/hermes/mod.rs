@@ -4,11 +4,11 @@ mod attachments;
 mod prompt;
 mod tools;
 
-use super::event::{Event, Manner};
+use super::event::{Event, Manner, Parent};
 use super::json::{self, Content};
 use super::user_role::typed_part;
 use crate::text::fingerprint;
-use crate::wording::BRIEF_OPEN;
+use crate::wording::{BRIEF_OPEN, CARRIED_IMAGES};
 use baton_scan::fields;
 use prompt::Prompt;
 use serde::{Deserialize, Serialize};
@@ -44,6 +44,8 @@ pub struct Row {
     timestamp: Option<f64>,
     active: Value,
     compacted: Value,
+    /// Baton's adapter adds the id of the row before it that has not been undone, or a null.
+    previous: Option<Option<String>>,
 }
 
 fields!(Row {
@@ -63,6 +65,7 @@ fields!(Row {
     b"timestamp" => timestamp,
     b"active" => active,
     b"compacted" => compacted,
+    b"previous" => previous,
 });
 
 /// A compaction writes the messages that it keeps again, as new rows and some with new times.
@@ -113,8 +116,23 @@ impl Reader {
     fn read_message(&mut self, mut row: Row, events: &mut Vec<Event>) {
         let is_archived = row.compacted == 1 || row.compacted == true;
         let was_rewound = (row.active == 0 || row.active == false) && !is_archived;
-        if was_rewound || row.role == "session_meta" {
+        if was_rewound {
             return;
+        }
+        let (id, previous) = (fingerprint(json::flatten(row.id.take())), row.previous.take());
+        let (start, is_new) = (events.len(), self.read_standing(row, events));
+        if let Some(previous) = previous {
+            // After 0.19 a compaction marks the rows that it copies as undone, so what it writes follows no named row.
+            let is_in_tree = is_new && !events[start..].iter().any(|event| matches!(event, Event::Compacted));
+            let parent = if is_in_tree { Parent::named(previous.as_deref()) } else { Parent::Previous };
+            events.insert(start, Event::Row { id, parent });
+        }
+    }
+
+    /// Returns false if the row repeats an earlier one.
+    fn read_standing(&mut self, mut row: Row, events: &mut Vec<Event>) -> bool {
+        if row.role == "session_meta" {
+            return true;
         }
         let at_ms = row.timestamp.map_or(0, |seconds| (seconds * 1000.0) as u64);
         let mut text = row.content.take_text();
@@ -130,14 +148,16 @@ impl Reader {
         }
         if self.is_in_review {
             self.is_in_review = row.role != "assistant" || !calls.is_empty();
-            return events.push(Event::context(text));
+            events.push(Event::context(text));
+            return true;
         }
         let (mut added, mut attachments) = (Vec::new(), Vec::new());
         if row.role != "tool" {
             text = without_summary(&text, &mut added);
         }
         if row.role == "user" {
-            let image_parts = row.content.attachments().len();
+            // The images that Baton has put beside its brief are not attached anew.
+            let image_parts = if text.contains(CARRIED_IMAGES) { 0 } else { row.content.attachments().len() };
             Prompt { words: text, attachments } =
                 prompt::read(&text, image_parts, &mut added).unwrap_or_default();
         }
@@ -149,11 +169,13 @@ impl Reader {
         }
         let call_id = row.tool_call_id.as_ref().map(fingerprint).or(calls.first().map(|call| call.id));
         if text.is_empty() && attachments.is_empty() && call_id.is_none() {
-            return events.append(&mut added);
+            events.append(&mut added);
+            return true;
         }
         if self.is_copy(Seen(fingerprint(&row.role) ^ call_id.unwrap_or_else(|| fingerprint(&text)), at_ms)) {
             added.retain(|event| matches!(event, Event::Summary { .. } | Event::Abridgement { .. }));
-            return events.append(&mut added);
+            events.append(&mut added);
+            return false;
         }
         events.extend(row.timestamp.map(|_| Event::Time(at_ms)));
         // A skill belongs to the turn that its prompt opens.
@@ -177,6 +199,7 @@ impl Reader {
             ),
             _ => {}
         }
+        true
     }
 
     fn is_copy(&mut self, row: Seen) -> bool {

@@ -83,7 +83,8 @@ impl Machine {
 
     fn begin<'a>(&mut self, name: &'a str, work: Work) -> Task<'a> {
         let transcript = self.session(name).text();
-        let (host, _) = self.processes.get_mut(name).unwrap();
+        let (host, session) = self.processes.get_mut(name).unwrap();
+        host.live_row = Some(session.leaf.clone().unwrap_or_default());
         (host.transcript, host.session, host.now_ms) = (transcript.into(), name.into(), self.now_ms);
         host.situation.transcript = Some(Transcript { name: format!("/logs/{name}.jsonl"), by_row: false });
         Task { name, work, step: None }

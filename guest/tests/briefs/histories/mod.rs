@@ -1,9 +1,11 @@
 //! Random histories of several repositories, against a plain model.
 //!
-//! Nothing is lost, nothing that was erased is on disk, and nothing crosses between repositories.
+//! Nothing is lost, nothing that was erased is on disk, nothing that was withdrawn is told, and nothing crosses
+//! between repositories.
 
 pub mod machine;
 mod model;
+mod taking_back;
 
 use crate::{has, lacks};
 use machine::{Machine, Work};
@@ -26,6 +28,12 @@ enum Move {
     HandOff { seat: usize, dies_first_after: Option<usize> },
     Prune { seat: usize, dies_first_after: Option<usize> },
     PruneWhileItSpeaks { seat: usize, strides: Vec<usize> },
+    Stop { seat: usize },
+    Rewind { seat: usize },
+    Forget { seat: usize, choice: usize },
+    Pin { seat: usize },
+    Unpin { seat: usize },
+    Fork { seat: usize },
     StartAnother { seat: usize },
     TurnOff { command: &'static str },
     TurnOn,
@@ -44,6 +52,12 @@ fn any_move() -> impl Strategy<Value = Move> {
         4 => (0..SEATS, kill()).prop_map(|(seat, dies_first_after)| Move::HandOff { seat, dies_first_after }),
         1 => (0..SEATS, kill()).prop_map(|(seat, dies_first_after)| Move::Prune { seat, dies_first_after }),
         1 => (0..SEATS, strides()).prop_map(|(seat, strides)| Move::PruneWhileItSpeaks { seat, strides }),
+        1 => (0..SEATS).prop_map(|seat| Move::Stop { seat }),
+        4 => (0..SEATS).prop_map(|seat| Move::Rewind { seat }),
+        3 => (0..SEATS, 0..8usize).prop_map(|(seat, choice)| Move::Forget { seat, choice }),
+        3 => (0..SEATS).prop_map(|seat| Move::Pin { seat }),
+        3 => (0..SEATS).prop_map(|seat| Move::Unpin { seat }),
+        3 => (0..SEATS).prop_map(|seat| Move::Fork { seat }),
         1 => (0..SEATS).prop_map(|seat| Move::StartAnother { seat }),
         1 => prop::sample::select(vec!["off", "remember off"]).prop_map(|command| Move::TurnOff { command }),
         3 => Just(Move::TurnOn),
@@ -102,8 +116,12 @@ impl History {
         name
     }
 
+    fn new_word(&mut self) -> String {
+        format!("Keep column q{}x.", self.next())
+    }
+
     fn say(&mut self, seat: usize, is_long: bool) -> String {
-        let (name, word) = (self.seats[seat].clone(), format!("Keep column q{}x.", self.next()));
+        let (name, word) = (self.seats[seat].clone(), self.new_word());
         let session = self.machine.session(&name).user(&word);
         if is_long {
             session.bash("cat dump").gives(&format!("{}\n", "=".repeat(999)).repeat(220));
@@ -115,8 +133,12 @@ impl History {
 
     fn say_and_record(&mut self, seat: usize, is_long: bool) {
         let name = self.say(seat, is_long);
-        self.machine.record(&name);
-        self.model.record(&name);
+        self.record(&name);
+    }
+
+    fn record(&mut self, name: &str) {
+        self.machine.record(name);
+        self.model.record(name);
     }
 
     /// The user gives a command again after a kill.
@@ -160,6 +182,12 @@ impl History {
                     self.model.prune(&name);
                 }
             }
+            Move::Stop { seat } => self.stop(seat),
+            Move::Rewind { seat } => self.rewind(seat),
+            Move::Forget { seat, choice } => self.forget(seat, choice),
+            Move::Pin { seat } => self.pin(seat),
+            Move::Unpin { seat } => self.unpin(seat),
+            Move::Fork { seat } => self.fork(seat),
             Move::StartAnother { seat } => self.start_another(seat),
             Move::TurnOff { command } => {
                 let visitor = self.visitor(0);
@@ -184,6 +212,7 @@ impl History {
         if seat % PLACES == from % PLACES && !self.model.at(&source).is_pruned {
             has(&reply, &["<baton-brief"]);
             self.model.take(&name, &source);
+            lacks(&reply, &self.model.withdrawn_in(&name, &source));
         } else {
             lacks(&reply, &["Keep column"]);
         }
@@ -202,6 +231,10 @@ impl History {
 
         self.model.owed_to(&name).iter().for_each(|word| has(&brief, &[word]));
         lacks(&brief, &self.model.denied_to(&name));
+        let session = &self.model.sessions[&name];
+        session.pins.iter().for_each(|pin| has(&brief, &[pin]));
+        session.unpinned.iter().for_each(|pin| lacks(&brief, &[pin]));
+        self.check_export(&name);
     }
 
     fn turn_on(&mut self) {
@@ -234,14 +267,15 @@ impl History {
     }
 
     fn check_disk(&self) {
-        for session in self.model.sessions.values() {
-            for (word, fate) in &session.words {
+        for (word, holders) in self.model.holders() {
+            let is_erased = |(session, fate): &(&Conversation, Fate)| {
                 let is_private = *fate == Fate::SaidWhileOff && !session.handed_off.contains(word);
-                if session.is_pruned || session.last_used.is_none() || is_private {
-                    assert!(!self.machine.holds(word), "`{word}` is on disk");
-                } else if *fate == Fate::Recorded {
-                    assert!(self.machine.holds(word), "`{word}` is lost");
-                }
+                session.is_pruned || session.last_used.is_none() || is_private
+            };
+            if holders.iter().all(is_erased) {
+                assert!(!self.machine.holds(word), "`{word}` is on disk");
+            } else if holders.iter().any(|holder| !is_erased(holder) && holder.1 == Fate::Recorded) {
+                assert!(self.machine.holds(word), "`{word}` is lost");
             }
         }
     }
@@ -250,15 +284,18 @@ impl History {
         self.turn_on();
         for place in 0..PLACES {
             let visitor = self.visitor(place);
-            for session in self.model.sessions.values() {
-                let is_in_sight = session.repository == self.places[place].1 && session.last_used.is_some();
-                for (word, fate) in &session.words {
-                    let answer = self.machine.run(&visitor, &format!("recall {}", &word[12..word.len() - 1]));
-                    match fate {
-                        Fate::Recorded if is_in_sight => has(&answer, &[word]),
-                        Fate::Pending | Fate::Unsure if is_in_sight => {}
-                        _ => lacks(&answer, &[word]),
-                    }
+            for (word, mut holders) in self.model.holders() {
+                holders.retain(|(session, fate)| {
+                    let is_in_sight =
+                        session.repository == self.places[place].1 && session.last_used.is_some();
+                    let is_withdrawn = session.rewound.contains(word) || session.forgotten.contains(word);
+                    is_in_sight && !is_withdrawn && *fate != Fate::SaidWhileOff
+                });
+                let answer = self.machine.run(&visitor, &format!("recall {}", &word[12..word.len() - 1]));
+                if holders.is_empty() {
+                    lacks(&answer, &[word]);
+                } else if holders.iter().any(|(_, fate)| *fate == Fate::Recorded) {
+                    has(&answer, &[word]);
                 }
             }
         }
@@ -274,7 +311,7 @@ proptest! {
     })]
 
     #[test]
-    fn store_keeps_erases_and_finds_what_the_model_does(moves in vec(any_move(), 1..30)) {
+    fn store_keeps_erases_and_finds_what_the_model_does(moves in vec(any_move(), 1..40)) {
         let mut history = History::new();
         for next in moves {
             history.make(next);

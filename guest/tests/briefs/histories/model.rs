@@ -18,13 +18,37 @@ pub enum Fate {
 pub struct Conversation {
     pub repository: usize,
     pub words: Vec<(String, Fate)>,
-    /// How many words of each other session it has taken.
-    pub links: BTreeMap<String, usize>,
+    pub rewound: BTreeSet<String>,
+    pub forgotten: BTreeSet<String>,
+    pub pins: BTreeSet<String>,
+    pub unpinned: BTreeSet<String>,
+    /// What it has taken of each other session.
+    pub links: BTreeMap<String, Taken>,
     /// None if the store holds nothing of it.
     pub last_used: Option<u64>,
     pub is_pruned: bool,
     /// The words from while recording was off that a handoff has stored.
     pub handed_off: BTreeSet<String>,
+}
+
+/// A session as it stood.
+#[derive(Default, Clone)]
+pub struct Taken {
+    words: usize,
+    rewound: BTreeSet<String>,
+}
+
+impl Conversation {
+    pub fn live_words(&self) -> Vec<String> {
+        self.words.iter().map(|(word, _)| word.clone()).filter(|word| !self.rewound.contains(word)).collect()
+    }
+
+    fn erase(&mut self) {
+        self.last_used = None;
+        self.links.clear();
+        self.pins.clear();
+        self.unpinned.clear();
+    }
 }
 
 #[derive(Default)]
@@ -68,26 +92,41 @@ impl Model {
 
     pub fn take(&mut self, name: &str, source: &str) {
         let mut links = self.at(source).links.clone();
-        links.insert(source.into(), self.at(source).words.len());
-        for (link, count) in links.into_iter().filter(|(link, _)| link != name) {
-            let known = self.at(name).links.entry(link).or_default();
-            *known = count.max(*known);
+        let Conversation { words, rewound, pins, .. } = self.at(source);
+        links.insert(source.into(), Taken { words: words.len(), rewound: rewound.clone() });
+        let (pins, taker) = (pins.clone(), self.at(name));
+        for (link, taken) in links.into_iter().filter(|(link, _)| link != name) {
+            let known = taker.links.entry(link).or_default();
+            known.words = taken.words.max(known.words);
+            known.rewound.extend(taken.rewound);
         }
+        taker.pins.extend(pins.difference(&taker.unpinned).cloned());
         self.use_today(name);
+    }
+
+    pub fn fork(&mut self, name: &str, original: &str) {
+        let original = self.at(original);
+        let fork = Conversation {
+            repository: original.repository,
+            words: original.live_words().into_iter().map(|word| (word, Fate::Pending)).collect(),
+            forgotten: original.forgotten.clone(),
+            pins: original.pins.clone(),
+            ..Conversation::default()
+        };
+        self.sessions.insert(name.into(), fork);
     }
 
     pub fn prune(&mut self, name: &str) {
         let session = self.at(name);
-        (session.is_pruned, session.last_used) = (true, None);
-        session.links.clear();
+        session.is_pruned = true;
+        session.erase();
     }
 
     pub fn pass_days(&mut self, days: u64) {
         self.today += days;
         for session in self.sessions.values_mut() {
             if session.last_used.is_some_and(|day| self.today - day > RETAINED_DAYS) {
-                session.last_used = None;
-                session.links.clear();
+                session.erase();
                 session.handed_off.clear();
                 let recorded = session.words.iter_mut().filter(|(_, fate)| *fate == Fate::Recorded);
                 recorded.for_each(|(_, fate)| *fate = Fate::Pending);
@@ -95,28 +134,48 @@ impl Model {
         }
     }
 
+    /// Each word, with the sessions that have it: the one in which it was said, and forks.
+    pub fn holders(&self) -> BTreeMap<&str, Vec<(&Conversation, Fate)>> {
+        let mut holders: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        for session in self.sessions.values() {
+            for (word, fate) in &session.words {
+                holders.entry(word).or_default().push((session, *fate));
+            }
+        }
+        holders
+    }
+
     /// The words that a brief of this session must hold.
     pub fn owed_to(&self, name: &str) -> Vec<&str> {
-        let session = &self.sessions[name];
-        let mut words: Vec<&str> = session.words.iter().map(|(word, _)| word.as_str()).collect();
-        for (link, count) in session.links.iter().filter(|(link, _)| self.sessions[*link].last_used.is_some())
-        {
-            let taken = self.sessions[link].words[..*count].iter();
-            words.extend(taken.filter(|(_, fate)| *fate == Fate::Recorded).map(|(word, _)| word.as_str()));
-        }
-        words
+        self.reaching(name, |session, fate| session.last_used.is_some() && fate == Fate::Recorded)
     }
 
     /// The words that no brief of this session may hold.
     pub fn denied_to(&self, name: &str) -> Vec<&str> {
-        let mut words = Vec::new();
-        for (other, session) in self.sessions.iter().filter(|(other, _)| *other != name) {
-            let link = self.sessions[name].links.get(other).filter(|_| !session.is_pruned);
-            let is_denied =
-                |at: usize, fate| link.is_none_or(|count| at >= *count) || fate == Fate::SaidWhileOff;
-            let denied = session.words.iter().enumerate().filter(|(at, (_, fate))| is_denied(*at, *fate));
-            words.extend(denied.map(|(_, (word, _))| word.as_str()));
+        let allowed = self.reaching(name, |session, fate| !session.is_pruned && fate != Fate::SaidWhileOff);
+        self.holders().into_keys().filter(|word| !allowed.contains(word)).collect()
+    }
+
+    /// What the brief of `source` may not bring to the session that takes it.
+    pub fn withdrawn_in(&self, taker: &str, source: &str) -> Vec<&str> {
+        let Conversation { forgotten, unpinned, .. } = &self.sessions[taker];
+        forgotten.iter().chain(unpinned).map(String::as_str).chain(self.denied_to(source)).collect()
+    }
+
+    /// The session's own words that stand, and those of the taken ones that stand and that `counts` accepts.
+    fn reaching(&self, name: &str, counts: impl Fn(&Conversation, Fate) -> bool) -> Vec<&str> {
+        let session = &self.sessions[name];
+        let own = session.words.iter().filter(|(word, _)| !session.rewound.contains(word));
+        let mut words: Vec<&str> = own.map(|(word, _)| word.as_str()).collect();
+        let mut forgotten = session.forgotten.clone();
+        for (link, taken) in &session.links {
+            let source = &self.sessions[link];
+            let stands =
+                |(word, fate): &&(String, Fate)| counts(source, *fate) && !taken.rewound.contains(word);
+            words.extend(source.words[..taken.words].iter().filter(stands).map(|(word, _)| word.as_str()));
+            forgotten.extend(source.forgotten.clone());
         }
+        words.retain(|word| !forgotten.contains(*word));
         words
     }
 }

@@ -87,3 +87,9 @@ fn write_lines(mut output: impl Write, text: &str) -> io::Result<()> {
     }
     output.flush()
 }
+
+/// One of the texts in `adapters.json`.
+fn wording(name: &str) -> String {
+    let all: serde_json::Value = serde_json::from_str(baton_guest::ADAPTER_WORDING).unwrap_or_default();
+    all[name].as_str().unwrap_or_default().into()
+}

@@ -2,7 +2,7 @@
 
 use crate::arguments::{Invocation, Source};
 use crate::codex::config::{self, Config};
-use crate::{adapters, homes, print, progress, session, tell, transcripts, write_lines};
+use crate::{adapters, homes, print, progress, session, tell, transcripts, wording, write_lines};
 use anyhow::{Context, Result, ensure};
 use baton_cli::{Event, StoredSession, drive, stamp};
 use baton_guest::Policy;
@@ -42,6 +42,9 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     }
     if is_newest {
         situation.host.extra.push(session::pair("is-newest-transcript", true));
+    }
+    if wording("agents_shell_variables").split(' ').any(|name| homes::variable(name).is_some()) {
+        situation.host.extra.push(session::pair("is-agents-shell", true));
     }
     if invocation.verb == "off" {
         situation.host.extra.extend(Config::read().ok().and_then(|config| config.summaries_fact()));

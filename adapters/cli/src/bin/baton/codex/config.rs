@@ -3,9 +3,9 @@
 //! The feature comes with a server `notes` that Codex requires. So Codex does not start if that server cannot, and the
 //! server stays if the plugin is removed by hand, which leaves the feature on.
 
-use super::wording;
 use crate::homes;
 use crate::session::pair;
+use crate::wording;
 use anyhow::{Context, Result, ensure};
 use baton_guest::wit::{Outcome, Pair, Plain};
 use std::fs;

@@ -30,9 +30,3 @@ pub fn serve(role: Role) -> Result<()> {
         Role::Tools => mcp::serve(&mut tools::Tools::default()),
     }
 }
-
-/// One of the texts in `adapters.json`.
-fn wording(name: &str) -> String {
-    let all: serde_json::Value = serde_json::from_str(baton_guest::ADAPTER_WORDING).unwrap_or_default();
-    all[name].as_str().unwrap_or_default().into()
-}

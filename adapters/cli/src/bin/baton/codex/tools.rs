@@ -4,11 +4,12 @@
 
 use super::mcp::Server;
 use super::thread::Thread;
-use super::wording;
 use crate::session::{pair, record};
+use crate::wording;
 use anyhow::{Result, bail, ensure};
 use baton_cli::recall_line;
 use baton_guest::Policy;
+use baton_guest::wit::{Moment, ProviderError};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -58,7 +59,14 @@ impl Tools {
         let Some(path) = hook["transcript_path"].as_str().map(PathBuf::from) else { return Ok(json!({})) };
         // No hook follows a request that has failed for good, as at a usage limit.
         let is_working = hook["event"] == "PreModelRequest" || hook["status"] == "completed";
-        let moment = record(vec![pair("is-working", is_working), pair("process", std::process::id())]);
+        if hook["status"] == "failed" {
+            let refusal = Moment::Refused(ProviderError { status: None, message: String::new() });
+            self.notices.extend(Thread::at(path.clone())?.task().mark(&mut self.policy, refusal)?.for_user);
+        }
+        // Codex writes that a turn was stopped only after this hook.
+        let is_stopped = pair("is-stopped", hook["event"] == "Interrupt");
+        let moment =
+            record(vec![pair("is-working", is_working), is_stopped, pair("process", std::process::id())]);
         self.notices.extend(Thread::at(path)?.task().mark(&mut self.policy, moment)?.for_user);
         if hook["event"] != "Stop" || self.notices.is_empty() {
             return Ok(json!({}));

@@ -3,11 +3,11 @@
 pub mod json_text;
 pub mod settings;
 
-use crate::{homes, print, session};
+use crate::{homes, print, session, wording};
 use anyhow::{Context, Result};
 use baton_cli::{Event, drive, stamp};
+use baton_guest::Policy;
 use baton_guest::wit::{Audience, Compaction, CompactionCause, Effect, Moment, Outcome, TurnEvent};
-use baton_guest::{ADAPTER_WORDING, Policy};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::cell::Cell;
@@ -120,6 +120,5 @@ impl Input {
 }
 
 fn stopped(cause: &str) -> Value {
-    let wording: Value = serde_json::from_str(ADAPTER_WORDING).unwrap_or_default();
-    json!({ "systemMessage": wording["stopped"].as_str().unwrap_or(cause).replace("{cause}", cause) })
+    json!({ "systemMessage": wording("stopped").replace("{cause}", cause) })
 }

@@ -1,0 +1,22 @@
+/** The images of the open request. A mod can keep them only by keeping the row of their prompt. */
+
+import type { EngineInterface, SessionMessage } from "claude-code";
+import { hiddenText, sentMessages } from "./sent.ts";
+
+/** An earlier brief, pin or command of Baton's would come along with that row, and follow the new brief. */
+const BATONS_OWN = /\[Baton\]|<baton-brief /;
+
+/** The latest prompt that has images, if it has `count` of them and can be kept. */
+export async function promptWithImages(
+  $: EngineInterface,
+  conversation: readonly SessionMessage[],
+  count: number,
+): Promise<SessionMessage | undefined> {
+  const imagesIn = ({ content }: { content: { type: string }[] }) =>
+    content.filter(({ type }) => type === "image").length;
+  const sent = (await sentMessages($, conversation)).find(imagesIn);
+  if (!sent || imagesIn(sent) < count || BATONS_OWN.test(hiddenText(sent))) return undefined;
+  return sent.rows.findLast(
+    ({ text, toolResults }) => !toolResults?.length && !BATONS_OWN.test(text) && !text.startsWith("<"),
+  );
+}

@@ -1,0 +1,335 @@
+//! What the user takes back is in no brief, answer of recall's or export.
+
+use crate::world::World;
+use crate::{has, lacks, section};
+use baton_guest::wit::{Compaction, CompactionCause, Effect, Extension, Moment, Pair, ProviderError};
+
+const RULE: &str = "Ship only on Fridays.";
+const REGRET: &str = "Empty the invoices table.";
+const DAY_MS: u64 = 86_400_000;
+
+/// All that another session can learn of `name`, and what its export holds.
+fn all_told_of(world: &mut World, name: &str) -> String {
+    let lines = [
+        format!("take --peek --from {name}"),
+        format!("show {name}"),
+        format!("recall --from {name} --turn 1"),
+        format!("recall --from {name} --turn 2"),
+        "recall invoices table Fridays".into(),
+        "sessions".into(),
+    ];
+    let mut told: Vec<String> = lines.iter().map(|line| world.run("visitor", line)).collect();
+    told.extend([world.run(name, "recall invoices table Fridays"), world.run(name, "export")]);
+    told.extend(
+        world.host.store.iter().filter(|(key, _)| key.contains("/export/")).map(|(_, text)| text.clone()),
+    );
+    told.join("\n")
+}
+
+#[track_caller]
+fn only_the_rule_stands(world: &mut World, name: &str) {
+    let told = all_told_of(world, name);
+    has(&told, &[RULE]);
+    lacks(&told, &["invoices table."]);
+}
+
+/// The second of two prompts is rewound, and the host writes nothing of that.
+fn rewound() -> World {
+    let mut world = World::new();
+    world.say("a", RULE);
+    world.say("a", REGRET);
+    world.session("a").rewind(1);
+    world.record("a", false);
+    world
+}
+
+fn starts_a_turn(world: &mut World, line: &str) -> bool {
+    world.run("taker", line);
+    world.host.effects.iter().any(|effect| matches!(effect, Effect::Submit(_)))
+}
+
+fn refuse(world: &mut World, name: &str) {
+    let error = ProviderError { status: Some(429), message: "usage limit reached".into() };
+    world.host_of(name).mark(Moment::Refused(error));
+    world.record(name, false);
+}
+
+#[test]
+fn prompt_that_was_rewound_last_is_left_out_everywhere() {
+    let mut world = rewound();
+
+    only_the_rule_stands(&mut world, "a");
+    has(&world.run("visitor", "recall invoices"), &["Nothing on record matches", "the user rewound"]);
+    has(&world.run("a", "export"), &["the user rewound"]);
+    let brief = world.hand_off("a");
+    has(&brief, &["**Wait for the user.**", RULE, "1 prompt that the user rewound"]);
+    lacks(&brief, &[REGRET]);
+}
+
+#[test]
+fn prompt_that_a_later_one_replaced_is_left_out_everywhere() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    world.say("a", REGRET);
+    world.session("a").rewind(1);
+    world.say("a", "Add a header.");
+
+    only_the_rule_stands(&mut world, "a");
+}
+
+#[test]
+fn rewound_first_prompt_no_longer_names_its_session() {
+    let mut world = World::new();
+    world.say("a", REGRET);
+    world.session("a").rewind(1);
+    world.record("a", false);
+    lacks(&world.run("visitor", "sessions"), &[REGRET]);
+
+    world.say("a", RULE);
+
+    only_the_rule_stands(&mut world, "a");
+}
+
+#[test]
+fn going_forward_again_brings_the_prompt_back() {
+    let mut world = rewound();
+
+    let session = world.session("a");
+    session.leaf = session.rows.last().map(|row| row["uuid"].as_str().unwrap().into());
+    world.record("a", false);
+
+    has(&world.run("visitor", "take --peek --last"), &[RULE, REGRET]);
+    has(&world.run("visitor", "recall invoices"), &[REGRET]);
+}
+
+#[test]
+fn rewind_reaches_back_over_a_long_session_in_a_new_process() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    // The next prompt follows a row of the host's, while the live conversation ends at the reply.
+    let reply = world.session("a").leaf.clone();
+    world.session("a").row(serde_json::json!({ "type": "system", "subtype": "turn_duration" })).user(REGRET);
+    (0..400).for_each(|_| _ = world.session("a").bash("make").gives("ok"));
+    world.record("a", false);
+    world.host.restart();
+
+    world.session("a").leaf = reply;
+    world.record("a", false);
+
+    only_the_rule_stands(&mut world, "a");
+}
+
+#[test]
+fn rewind_outlives_expiry_though_the_transcript_never_showed_it() {
+    let mut world = rewound();
+    world.host.now_ms += 40 * DAY_MS;
+    world.run("visitor", "prune");
+    lacks(&world.stored(), &[RULE]);
+
+    world.host.restart();
+    world.host_of("a").live_row = None;
+    let fields = vec![Pair { name: "imported-at-ms".into(), value: world.host.now_ms.to_string() }];
+    world.host.mark(Moment::Other(Extension { name: "record".into(), fields }));
+
+    let brief = world.run("visitor", "take --peek --from a");
+    has(&brief, &[RULE]);
+    lacks(&brief, &[REGRET]);
+}
+
+#[test]
+fn parked_handoff_lacks_what_its_writer_rewound_before_it_was_taken() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    world.session("a").user(REGRET).bash("psql");
+    world.run("a", "write");
+    world.session("a").rewind(1);
+    world.record("a", false);
+
+    assert!(!starts_a_turn(&mut world, "take"));
+
+    world.say("taker", "Add a header.");
+    let told =
+        world.sessions["taker"].text() + &world.hand_off("taker") + &world.run("taker", "recall invoices");
+    has(&told, &[RULE]);
+    lacks(&told, &[REGRET]);
+}
+
+#[test]
+fn taker_keeps_its_work_when_the_source_later_goes_another_way() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    world.say("a", "Try the streaming parser.");
+    world.run("b", "take --last");
+    world.say("b", "Go on.");
+
+    world.session("a").rewind(1);
+    world.record("a", false);
+
+    has(&world.hand_off("b"), &["Try the streaming parser."]);
+    has(&world.run("b", "recall streaming"), &["Try the streaming parser."]);
+}
+
+#[test]
+fn take_starts_a_turn_only_after_a_refusal_or_a_parked_handoff() {
+    let in_mid_work = || {
+        let mut world = World::new();
+        world.session("a").user(REGRET).bash("psql").gives("connected");
+        world.record("a", false);
+        world
+    };
+
+    let mut killed = in_mid_work();
+    assert!(!starts_a_turn(&mut killed, "take --last"));
+    has(&killed.sessions["taker"].text(), &["**Wait for the user.**", "Open request"]);
+    lacks(&killed.hand_off("taker"), &["Carry on"]);
+
+    let mut refused = in_mid_work();
+    refuse(&mut refused, "a");
+    assert!(starts_a_turn(&mut refused, "take --last"));
+
+    let mut recovered = in_mid_work();
+    refuse(&mut recovered, "a");
+    recovered.session("a").bash("psql -f").gives("running");
+    recovered.record("a", false);
+    assert!(!starts_a_turn(&mut recovered, "take --last"));
+
+    let mut parked = in_mid_work();
+    parked.run("a", "write");
+    assert!(starts_a_turn(&mut parked, "take"));
+}
+
+#[test]
+fn closing_a_session_records_all_that_the_host_wrote_late() {
+    let mut world = World::new();
+    world.session("a").user(REGRET).bash("psql");
+    world.record("a", false);
+    let session = world.session("a").gives("connected");
+    (0..8).for_each(|_| _ = session.bash("cat dump").gives(&"row\n".repeat(20_000)));
+    session.user("[Request interrupted by user]");
+
+    world.host_of("a").mark(Moment::Ended);
+
+    has(&world.run("visitor", "take --peek --last"), &["They stopped you", "Interrupted request"]);
+}
+
+#[test]
+fn forget_drops_one_sentence_everywhere_before_any_handoff() {
+    let mut world = World::new();
+    world.say("a", &format!("{REGRET} {RULE}"));
+
+    has(&world.run("a", "forget invoices"), &[REGRET]);
+
+    has(&world.sessions["a"].text(), &["no longer hold", REGRET]);
+    world.record("a", false);
+    only_the_rule_stands(&mut world, "a");
+    has(&world.hand_off("a"), &[&format!("[1 ✓] […] {RULE}"), "1 sentence that the user took back"]);
+}
+
+#[test]
+fn forget_tells_sentences_from_abbreviations_lists_and_paths() {
+    let cases = [
+        ("Use tabs, e.g. in Go. Keep it short.", "use tabs", "Use tabs, e.g. in Go."),
+        ("1. Run git add . first. 2. Push.", "git add", "1. Run git add . first."),
+        ("Edit a.rs now! Say \"done.\" Then stop.", "say", "Say \"done.\""),
+        ("不要部署。先运行测试。", "部署", "不要部署。"),
+        ("Line one\nline two\n\nline three", "TWO", "line two"),
+        ("Drop it. Then tell me. Use tabs.", "it. then  tell", "Drop it. Then tell me."),
+    ];
+    for (prompt, words, sentence) in cases {
+        let mut world = World::new();
+        world.say("a", prompt);
+
+        has(&world.run("a", &format!("forget {words}")), &[&format!("“{sentence}”")]);
+    }
+}
+
+#[test]
+fn forget_asks_which_of_several_sentences_is_meant() {
+    let mut world = World::new();
+    world.say("a", "Never push. Never rebase.");
+
+    let answer = world.host_of("a").command("forget never", baton_guest::wit::ReplyStyle::Text);
+
+    assert!(answer.failed);
+    has(&answer.text, &["Never rebase.", "Never push."]);
+    has(&world.hand_off("a"), &["Never push. Never rebase."]);
+}
+
+#[test]
+fn forgotten_sentence_counts_again_once_it_is_restored_or_typed_anew() {
+    let mut world = World::new();
+    world.say("a", &format!("{REGRET} {RULE}"));
+    world.run("a", "forget invoices");
+
+    has(&world.run("a", "forget --undo"), &[REGRET, "counts again"]);
+    has(&world.hand_off("a"), &[&format!("{REGRET} {RULE}")]);
+    has(&world.run("visitor", "sessions"), &[REGRET]);
+
+    world.run("a", "forget invoices");
+    world.say("a", REGRET);
+    has(section(&world.hand_off("a"), "The user's words"), &["[1 ✓] […]", &format!("[2 ✓] {REGRET}")]);
+}
+
+#[test]
+fn forgotten_sentence_stays_so_after_a_prune() {
+    let mut world = World::new();
+    world.say("a", &format!("{REGRET} {RULE}"));
+    world.run("a", "forget invoices");
+
+    world.run("visitor", "prune a");
+    world.run("a", "now");
+
+    let brief = world.sessions["a"].rows.last().unwrap().to_string();
+    has(&brief, &["<baton-brief", RULE]);
+    lacks(&brief, &[REGRET]);
+}
+
+#[test]
+fn forgotten_sentence_is_no_title_goal_or_stored_brief() {
+    let mut world = World::new();
+    world.say("a", REGRET);
+    world.say("a", RULE);
+    world.host.situation.title = Some(REGRET.into());
+    world.run("a", "write");
+
+    world.run("a", "forget invoices");
+
+    lacks(&[world.run("visitor", "status"), world.run("visitor", "show")].concat(), &[REGRET]);
+    world.run("a", "target new-session");
+    world.host_of("a").command("now", baton_guest::wit::ReplyStyle::Text);
+    let opened = world.host.effects.iter().find_map(|effect| match effect {
+        Effect::OpenSession(successor) => Some(successor.title.as_str()),
+        _ => None,
+    });
+    assert_eq!(opened, Some("Ship only on Fridays. (part 2)"));
+}
+
+#[test]
+fn forgotten_request_is_not_carried_on() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    world.session("a").user(REGRET).bash("psql").gives("connected");
+    world.run("a", "forget invoices");
+
+    lacks(&world.hand_off("a"), &["Carry on", "Open request", REGRET]);
+}
+
+#[test]
+fn advice_to_the_hosts_summary_is_neither_a_goal_nor_among_the_users_words() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    let advice = "keep the API and drop the logs";
+
+    let compaction = Compaction { cause: CompactionCause::Requested, goal: Some(advice.into()) };
+    world.host_of("a").mark(Moment::Compacting(compaction));
+
+    let first = world.run("a", "show");
+    world
+        .session("a")
+        .user(&format!("<command-name>/compact</command-name><command-args>{advice}</command-args>"));
+    world.say("a", "Add a header.");
+    for brief in [first, world.hand_off("a")] {
+        has(&brief, &["**Wait for the user.**", RULE]);
+        lacks(&brief, &["Goal", "drop the logs"]);
+    }
+}

@@ -1,0 +1,271 @@
+"""How a user stops, rewinds and forks in each host, and attaches an image."""
+
+import base64
+import shutil
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from claude_code import ClaudeCode
+from codex import Codex, CodexFreshWindow
+from hermes import Hermes
+from host import Host
+from opencode import OpenCode
+from pi import Pi
+from sandbox import wait_for
+
+PIXEL = bytes.fromhex(
+    "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
+    "0000000d4944415478da6364f8cf500f00038601805a347d6b0000000049454e44ae426082"
+)
+PIXEL_DATA = base64.b64encode(PIXEL).decode()
+PATIENCE_S = 60
+
+
+class User(ABC):
+    """Somebody at one running host, with Baton."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+
+    @abstractmethod
+    def send(self, text: str) -> None:
+        """Sends a prompt or a command, and waits until the host is idle."""
+
+    @abstractmethod
+    def begin(self, text: str) -> None:
+        """Sends a prompt, and does not wait."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Stops the running turn, and waits until the host is idle."""
+
+    @abstractmethod
+    def rewind(self, prompt: str) -> None:
+        """Takes back the last prompt, which has this text."""
+
+    @abstractmethod
+    def fork(self) -> None:
+        """Goes on in a copy of the session."""
+
+    @abstractmethod
+    def send_with_image(self, text: str, image: Path) -> None:
+        """As `send`."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Leaves the host."""
+
+    def hand_off(self) -> None:
+        self.send("/baton now")
+
+
+class ClaudeCodeUser(User):
+    host: ClaudeCode
+
+    def __init__(self, host: ClaudeCode) -> None:
+        super().__init__(host)
+        self.terminal = host.open_terminal()
+
+    def send(self, text: str) -> None:
+        turns = len(self.host.model.turns)
+        self.begin(text)
+        if not text.startswith("/"):
+            wait_for(lambda: self.host.model.turns[turns:], "a request")
+        self._settle()
+
+    def begin(self, text: str) -> None:
+        self.terminal.enter(text)
+
+    def stop(self) -> None:
+        self.terminal.press("Escape")
+        self.terminal.wait_for("Interrupted")
+
+    def rewind(self, prompt: str) -> None:
+        self.terminal.enter("/rewind")
+        for shown, key in [("❯ (current)", "Up"), (f"❯ {prompt}", "Enter")]:
+            wait_for(lambda text=shown: text in self._since("Rewind"), shown, PATIENCE_S)
+            self.terminal.press(key)
+        self.terminal.wait_for("Restore conversation")
+        self.terminal.press("Enter")
+        wait_for(lambda: "Restore conversation" not in self.terminal.screen(), "the rewind")
+        self._settle(draft=prompt)
+        self.terminal.press("C-u")
+
+    def fork(self) -> None:
+        self.close()
+        self.terminal = self.host.sandbox.terminal(self.host.command("--fork-session", resume=True))
+        self.terminal.wait_for("accept edits on")
+
+    def send_with_image(self, text: str, image: Path) -> None:
+        self.terminal.paste(str(image))
+        self.terminal.wait_for("[Image #1]")
+        self.send(text)
+
+    def hand_off(self) -> None:
+        earlier = self.terminal.screen().count("Handed off")
+        self.begin("/baton now")
+        wait_for(lambda: self.terminal.screen().count("Handed off") > earlier, "the handoff")
+        self._settle()
+
+    def close(self) -> None:
+        self.terminal.enter("/exit")
+        self.terminal.wait_until_ended()
+
+    def _since(self, text: str) -> str:
+        return self.terminal.screen().rpartition(text)[2]
+
+    def _settle(self, draft: str = "") -> None:
+        """The prompt box holds only the `draft`, and nothing is running."""
+
+        def is_idle() -> bool:
+            box, _, footer = self._since("\n❯").partition("\n")
+            is_empty = box.strip() == draft or box.strip().startswith("Try ")
+            return is_empty and "esc to interrupt" not in footer
+
+        wait_for(is_idle, "Claude Code to be idle", PATIENCE_S)
+
+
+class PiUser(User):
+    host: Pi
+
+    def __init__(self, host: Pi) -> None:
+        super().__init__(host)
+        # Only a terminal has `/tree`, and this extension's command makes the same call.
+        extension = shutil.copy(Path(__file__).with_name("go-back.mjs"), host.sandbox.root)
+        host.arguments += ["--extension", str(extension)]
+        self.rpc = host.converse()
+
+    def send(self, text: str) -> None:
+        self.rpc.send(text)
+
+    def begin(self, text: str) -> None:
+        self.rpc.request("prompt", message=text)
+
+    def stop(self) -> None:
+        self.rpc.request("abort")
+
+    def rewind(self, prompt: str) -> None:
+        self.rpc.send("/go-back")
+
+    def fork(self) -> None:
+        self.rpc.request("clone")
+
+    def send_with_image(self, text: str, image: Path) -> None:
+        self.rpc.send(text, images=[{"type": "image", "mimeType": "image/png", "data": PIXEL_DATA}])
+
+    def close(self) -> None:
+        self.rpc.close()
+
+
+class OpenCodeUser(User):
+    def __init__(self, host: OpenCode) -> None:
+        super().__init__(host)
+        self.server = host.converse()
+
+    def send(self, text: str) -> None:
+        self.server.send(text)
+
+    def begin(self, text: str) -> None:
+        self.server.post("prompt_async", parts=[{"type": "text", "text": text}])
+
+    def stop(self) -> None:
+        self.server.post("abort")
+        self.server.settle()
+
+    def rewind(self, prompt: str) -> None:
+        holders = (each for each in self.server.messages() if prompt in str(each["parts"]))
+        self.server.post("revert", messageID=next(holders)["info"]["id"])
+        self.server.settle()
+
+    def fork(self) -> None:
+        self.server.session = self.server.post("fork")["id"]
+
+    def send_with_image(self, text: str, image: Path) -> None:
+        file = {"type": "file", "mime": "image/png", "url": f"data:image/png;base64,{PIXEL_DATA}"}
+        self.server.post("message", parts=[{"type": "text", "text": text}, file])
+        self.server.settle()
+
+    def close(self) -> None:
+        self.server.close()
+
+
+class HermesUser(User):
+    def __init__(self, host: Hermes) -> None:
+        super().__init__(host)
+        host.configure(
+            agent={"image_input_mode": "native"},
+            model={"supports_vision": True},
+            approvals={"destructive_slash_confirm": False},
+        )
+        self.chat = host.converse()
+
+    def send(self, text: str) -> None:
+        self.chat.send(text)
+
+    def begin(self, text: str) -> None:
+        self.chat.terminal.enter(text)
+
+    def stop(self) -> None:
+        self.chat.terminal.press("C-c")
+        self.chat.send("")
+
+    def rewind(self, prompt: str) -> None:
+        self.chat.terminal.enter("/undo")
+        self.chat.terminal.wait_for("remaining in history")
+        self.chat.terminal.wait_for(f"❯ {prompt}")
+        self.chat.terminal.press("C-u")
+
+    def fork(self) -> None:
+        self.chat.send("/branch")
+
+    def send_with_image(self, text: str, image: Path) -> None:
+        self.chat.send(f"{image} {text}")
+
+    def close(self) -> None:
+        self.chat.close()
+
+
+class CodexUser(User):
+    def __init__(self, host: Codex) -> None:
+        super().__init__(host)
+        self.server = host.converse()
+        self._turn = ""
+
+    def send(self, text: str) -> None:
+        self.server.send(text)
+
+    def begin(self, text: str) -> None:
+        started = self._request("turn/start", input=[{"type": "text", "text": text}])
+        self._turn = started["turn"]["id"]
+
+    def stop(self) -> None:
+        self.server.run_turn("turn/interrupt", turnId=self._turn)
+
+    def rewind(self, prompt: str) -> None:
+        self._request("thread/revert", beforeTurnId=self.server.turns[-1])
+
+    def fork(self) -> None:
+        self.server.thread = self._request("thread/fork")["thread"]["id"]
+
+    def send_with_image(self, text: str, image: Path) -> None:
+        parts = [{"type": "localImage", "path": str(image)}, {"type": "text", "text": text}]
+        self.server.run_turn("turn/start", input=parts)
+
+    def hand_off(self) -> None:
+        self.server.compact()
+
+    def close(self) -> None:
+        self.server.close()
+
+    def _request(self, method: str, **params: object) -> dict:
+        return self.server.request(method, threadId=self.server.thread, **params)
+
+
+USERS = {
+    ClaudeCode: ClaudeCodeUser,
+    Codex: CodexUser,
+    CodexFreshWindow: CodexUser,
+    Hermes: HermesUser,
+    OpenCode: OpenCodeUser,
+    Pi: PiUser,
+}

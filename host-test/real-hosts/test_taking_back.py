@@ -1,0 +1,172 @@
+"""What the user takes back stays taken back, and what they gave arrives."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from codex import Codex
+from gestures import PIXEL, PIXEL_DATA, USERS
+from installs import built
+from pi import Pi
+from sandbox import wait_for
+from wire import Call, Refuse, Say
+from work import filler
+
+RULE = "Ship only on Fridays."
+REGRET = "Empty the invoices table."
+PIN = "Never touch the okapi database."
+BATON = built("release/baton")
+
+pytestmark = pytest.mark.parametrize(
+    "bare_host", list(USERS), indirect=True, ids=lambda kind: kind.name
+)
+
+
+@pytest.fixture
+def user(host):
+    return USERS[type(host)](host)
+
+
+def brief_for_a_taker(sandbox):
+    """What `take` would give of the latest session, once that no longer counts as running."""
+
+    def brief():
+        listed = json.loads(sandbox.run([BATON, "sessions", "--json"]).stdout)["sessions"]
+        if not listed or listed[0]["is_running"]:
+            return None
+        return sandbox.run([BATON, "take", "--peek", "--from", listed[0]["session"]]).stdout
+
+    return wait_for(brief, "the session to be on record", 30)
+
+
+def request_after_a_handoff(user, model):
+    earlier = len(model.handoffs)
+    user.hand_off()
+    user.send("What is left?")
+    assert len(model.handoffs) > earlier
+    return model.turns[-1]
+
+
+def starts_a_turn_when_taken(set_up, host, model):
+    """Takes the latest session in a new one of pi's."""
+    if not isinstance(host, Pi):
+        host = set_up(Pi)
+        host.add_baton()
+    model.script()
+    taker, earlier = host.converse(), len(model.turns)
+    assert "continues from" in taker.send("/baton take --last")
+    taker.send("Where are we?")
+    return "Where are we?" not in model.turns[earlier].latest
+
+
+def test_stopped_turn_is_not_started_again(set_up, user, sandbox, model):
+    model.script(Say("Noted."), user.host.shell_call("touch begun; tail -f begun"))
+    user.send(RULE)
+    user.begin(REGRET)
+    wait_for((sandbox.project / "begun").exists, "the call to begin")
+
+    user.stop()
+
+    brief = brief_for_a_taker(sandbox)
+    assert "They stopped you" in brief
+    assert "Interrupted request: the user's words of turn 2" in brief
+    assert not starts_a_turn_when_taken(set_up, user.host, model)
+    after = request_after_a_handoff(user, model)
+    assert f"[2] {REGRET}" in after.briefs[-1]
+    assert "Open request: the user's words of turn 2" not in after.text
+
+
+def test_turn_that_the_provider_ended_goes_on_when_it_is_taken(set_up, user, sandbox, model):
+    model.agent = lambda _: Refuse(400, "You have reached your usage limit.")
+
+    user.send(RULE)
+
+    wait_for(lambda: "**Carry on**" in brief_for_a_taker(sandbox), "the refusal to be noted", 30)
+    assert starts_a_turn_when_taken(set_up, user.host, model)
+
+
+def test_rewound_prompt_reaches_no_taker_and_no_successor(user, sandbox, model):
+    user.send(RULE)
+    user.send(REGRET)
+    wait_for(lambda: REGRET in brief_for_a_taker(sandbox), "the prompt to be on record", 30)
+
+    user.rewind(REGRET)
+
+    wait_for(lambda: REGRET not in brief_for_a_taker(sandbox), "the rewind to be on record", 30)
+    assert RULE in brief_for_a_taker(sandbox)
+    after = request_after_a_handoff(user, model)
+    assert RULE in after.briefs[-1]
+    assert REGRET not in after.text
+    model.script(Call(user.host.recall_tool, {"query": "invoices table Fridays"}), Say("Found."))
+    user.send("What did I ask for?")
+    wait_for(lambda: "shown." in model.turns[-1].latest, "recall's answer")
+    assert RULE in model.turns[-1].latest
+    assert REGRET not in model.turns[-1].latest
+
+
+def test_fork_keeps_the_pins_and_what_was_forgotten(user, sandbox, model):
+    user.send(f"{RULE} {REGRET}")
+    user.send(f"/baton pin {PIN}")
+    user.send("/baton forget invoices table")
+    user.send("Add a header.")
+
+    user.fork()
+    user.send("Add a footer.")
+
+    for brief in (request_after_a_handoff(user, model).briefs[-1], brief_for_a_taker(sandbox)):
+        assert f"## Pinned by the user\n- {PIN}" in brief
+        assert RULE in brief
+        assert REGRET not in brief
+
+
+@pytest.mark.parametrize("prompts_since", [0, 1])
+def test_model_is_told_of_an_unpin_and_no_successor_hears_of_the_pin(user, model, prompts_since):
+    user.send(RULE)
+    user.send("Add a header.")
+    user.send(f"/baton pin {PIN}")
+    user.send("Add a footer.")
+    assert PIN in model.turns[-1].latest
+
+    user.send("/baton unpin 1")
+
+    for _ in range(prompts_since):
+        user.send("Add a sidebar.")
+        assert f"no longer hold:\n- {PIN}" in model.turns[-1].latest
+    assert PIN not in request_after_a_handoff(user, model).text
+
+
+def test_pin_from_the_agents_shell_waits_for_the_user(user, sandbox, model):
+    model.script(user.host.shell_call(f"{BATON} pin --project {PIN}"), Say("Asked."))
+    user.send(RULE)
+    wait_for(lambda: len(model.turns) > 1, "the call's result")
+    assert "not in force" in model.turns[-1].latest
+    user.send("Add a header.")
+    assert PIN not in model.turns[-1].latest
+
+    user.send("/baton pin --project 1")
+    user.send("Add a footer.")
+
+    assert f"They hold from now on:\n- {PIN}" in model.turns[-1].latest
+
+
+def test_image_of_the_open_request_outlasts_two_handoffs(user, sandbox, model):
+    image = sandbox.home / "mockup.png"
+    image.write_bytes(PIXEL)
+    step = user.host.shell_call(f"echo {filler('page')[:2000]!r}")
+    full = replace(step, tokens=185_000)
+    sandbox.run([BATON, "keep", "off"])
+    model.is_strict = False
+    model.script(step, step, full, step, step, full, Say("It looks like that now."))
+
+    user.send_with_image("Make the page look like this.", image)
+
+    wait_for(lambda: len(model.handoffs) > 1, "both handoffs")
+    for handoff in model.handoffs:
+        assert "Make the page look like this.\n> (attached an image" in handoff.briefs[-1]
+        if isinstance(user.host, Codex):
+            assert str(image) in handoff.briefs[-1]
+            assert "1 image that the user attached" in handoff.briefs[-1]
+        else:
+            assert handoff.text.count(PIXEL_DATA) == 1
+            assert "image that the user attached" not in handoff.briefs[-1]
