@@ -42,6 +42,7 @@ fn header(ledger: &Ledger, request: &Request, has_instructions: bool) -> String 
     let stance = match ledger.stance {
         _ if request.prompt_follows => wording::NEW_PROMPT_FOLLOWS,
         _ if request.pursues_goal => wording::TOWARDS_GOAL,
+        Stance::Working if ledger.agenda.is_triggered(ledger.turns.open_request()) => wording::WORKING,
         Stance::Working if ledger.turns.current > 0 && ledger.awaits_first_reply() => {
             wording::NEW_PROMPT_FOLLOWS
         }

@@ -29,7 +29,13 @@ impl Sections<'_> {
         let turn = ledger.turns.open_request();
         if matches!(ledger.stance, Stance::Working | Stance::BrokenOff | Stance::Stopped) && turn > 0 {
             let state = if ledger.stance == Stance::Stopped { "Interrupted request" } else { "Open request" };
-            page.line(&format!("{state}: the user's words of turn {turn}, above."));
+            let line = match ledger.agenda.trigger.as_ref().filter(|trigger| trigger.turn == turn) {
+                Some(trigger) => {
+                    quote_within(&wording::triggered(state, &trigger.sender), &trigger.text, room / 2)
+                }
+                None => Some(format!("{state}: the user's words of turn {turn}, above.")),
+            };
+            line.map(|line| page.line(&line));
         }
         let own_room = |page: &Page| page.room().saturating_sub(plan.map_or(0, |plan| width(plan) + 1));
         let assignments = &ledger.agenda.assignments;

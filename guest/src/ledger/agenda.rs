@@ -31,6 +31,9 @@ pub struct Agenda {
     /// In a session that no user types in: the first and the latest message of other agents, each with its sender.
     #[serde(default)]
     pub assignments: Vec<(String, String)>,
+    /// The latest request that opened a turn and that the user did not type.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trigger: Option<Trigger>,
     /// While the list in use is another session's: each change that this one has made to it.
     #[serde(default)]
     borrowed_list_changes: Option<Vec<TodoChange>>,
@@ -62,6 +65,13 @@ pub enum PlanState {
     Proposed,
     Approved,
     Rejected,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Trigger {
+    pub turn: u32,
+    pub sender: String,
+    pub text: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -138,6 +148,15 @@ impl Agenda {
         self.assignments.push((sender.into(), clip_middle(text.trim(), MAX_ASSIGNMENT_CHARS).into()));
     }
 
+    pub fn triggered(&mut self, turn: u32, sender: &str, text: &str) {
+        let text = clip_middle(text.trim(), MAX_ASSIGNMENT_CHARS).into();
+        self.trigger = Some(Trigger { turn, sender: sender.into(), text });
+    }
+
+    pub fn is_triggered(&self, turn: u32) -> bool {
+        self.trigger.as_ref().is_some_and(|trigger| trigger.turn == turn)
+    }
+
     pub fn start_job(&mut self, job: Job) {
         self.jobs.retain(|earlier| earlier.id != job.id);
         self.jobs.push(job);
@@ -167,6 +186,7 @@ impl Agenda {
         self.todo_lists.retain_mut(|(turn, _)| renumber(turn));
         self.plan.take_if(|plan| !renumber(&mut plan.turn));
         self.earlier_plan.take_if(|plan| !renumber(&mut plan.turn));
+        self.trigger.take_if(|trigger| !renumber(&mut trigger.turn));
         self.jobs.iter_mut().for_each(|job| _ = renumber(&mut job.turn));
         if let Some(changes) = &mut self.borrowed_list_changes {
             changes.retain_mut(|change| renumber(&mut change.turn));
@@ -183,6 +203,7 @@ impl Agenda {
             agenda.jobs.into_iter().for_each(|job| merged.start_job(job));
             merged.ended_elsewhere.extend(agenda.ended_elsewhere);
             merged.plan_file = agenda.plan_file.or(merged.plan_file);
+            merged.trigger = agenda.trigger.or(merged.trigger);
             merged.is_in_plan_mode = agenda.is_in_plan_mode;
             merged.assignments.extend(agenda.assignments);
         }

@@ -165,7 +165,7 @@ impl Ledger {
             Event::PlanMode(is_on) => self.agenda.is_in_plan_mode != *is_on,
             Event::ToolRan => self.stance == Stance::Finished,
             Event::Instructed(instruction) => !self.instructions.holds(instruction, &self.turns.live()),
-            Event::Reported { sender: Sender::Shell, .. } => true,
+            Event::Reported { sender: Sender::Shell | Sender::Trigger(_), .. } => true,
             Event::Reported { text, sender } => !self.story.has_lately_reported(&sender_label(sender), text),
             Event::Said { text, .. } => !text.trim().is_empty() && !self.is_last_answer(text),
             Event::Typed { text, manner, .. } if self.is_echo(text, *manner) => {

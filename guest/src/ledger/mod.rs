@@ -242,6 +242,9 @@ impl Ledger {
             self.agenda.assign(&label, &text);
             self.stance = Stance::Working;
         }
+        if matches!(sender, Sender::Trigger(_)) {
+            self.agenda.triggered(self.turns.current, &label, &text);
+        }
         self.tell(Kind::Report, label, &text);
     }
 
@@ -257,6 +260,7 @@ fn sender_label(sender: &Sender) -> String {
         Sender::Job(id) => format!("job {}", one_line(id, 60)),
         Sender::Agent(name) => format!("agent {}", one_line(name, 60)),
         Sender::Shell => "a command that the user ran".into(),
+        Sender::Trigger(name) => name.clone(),
     };
     label.trim_end().into()
 }

@@ -334,6 +334,8 @@ pub enum Sender {
     Job(String),
     /// A command that the user ran.
     Shell,
+    /// What opened the turn in the user's place, such as a schedule. An empty prompt comes before its report.
+    Trigger(String),
 }
 
 /// Text that tells the agent how to work for as long as the session lasts, and that the user did not type.

@@ -132,6 +132,14 @@ pub fn other_folder(folder: &str) -> String {
 }
 
 pub const ENCRYPTED: &str = "[The provider keeps this message encrypted. Ask its sender to repeat it.]";
+pub const HEARTBEAT: &str = "a scheduled heartbeat";
+pub const OTHER_THREAD: &str = "another thread";
+pub const ACTIVE_GOAL: &str = "the thread's goal";
+pub const PURSUE_GOAL: &str = "Go on with the goal, which is still active. `get_goal` gives it.";
+
+pub fn triggered(state: &str, sender: &str) -> String {
+    format!("{state}, from {sender}. The user did not type it, and their words override it:\n> ")
+}
 
 pub const UNTITLED: &str = "Earlier work";
 
