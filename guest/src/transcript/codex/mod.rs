@@ -5,43 +5,52 @@
 //!
 //! A thread that was forked or reverted lies in several files, which a host joins in the order that they were written.
 
+mod authorship;
+mod context;
+mod envelope;
+mod goal;
+mod prompts;
+mod rollback;
 mod rows;
 mod shell;
 mod tools;
 
-use super::event::{Call, Event, Instruction, Intent, Manner, Sender};
-use super::json::{field, items};
-use super::user_role::{read_added, typed_part};
-use crate::text::{between, clean, fingerprint, time};
-use crate::wording::{self, BRIEF_OPEN};
+use super::event::{Call, Event, Intent};
+use super::json::field;
+use crate::text::{clean, time};
 use rows::Payload;
 pub use rows::Row;
 use serde::{Deserialize, Serialize};
-
-/// A revert that goes back further takes back only this many.
-const MAX_MESSAGES: usize = 200;
-/// Codex sends this for the user when they accept a plan.
-const PLAN_ACCEPTED: &str = "Implement the plan";
-/// An editor puts the open files and the selection before this line.
-const REQUEST_HEADING: &str = "\n## My request for Codex:";
-/// The one command of Baton's that goes on to the model, since the work goes on.
-const TAKE: &str = "$baton take";
+use serde_json::Value;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Reader {
     pub window: Option<u32>,
     is_in_turn: bool,
     has_prompt: bool,
+    /// The turn has started, and nobody has said or done anything in it.
+    #[serde(default)]
+    is_turn_blank: bool,
+    /// Codex has marked the message whose event or item follows.
+    #[serde(default)]
+    is_heartbeat_next: bool,
+    /// In an older subagent's thread, the parent's messages are recorded as the user's.
+    #[serde(default)]
+    is_led_by_parent: bool,
     is_planning: bool,
     /// It waits for the user's decision.
     plan: Option<String>,
     /// The fingerprint of the thread's objective.
     goal: u64,
-    /// The ordinal of each live message of the user's, and whether it opened a turn.
-    messages: Vec<(u64, bool)>,
+    #[serde(default)]
+    pursuit: goal::Pursuit,
+    messages: rollback::Messages,
     next_row: u64,
     /// A subagent's file opens with a copy of its parent's rows, which is passed over.
     first_own_row: u64,
+    /// The thread's id, while such a copy is read in an older file, which does not say where the copy ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    forked_subagent: Option<String>,
     calls: tools::Calls,
 }
 
@@ -54,7 +63,9 @@ impl Reader {
     pub fn read(&mut self, row: Row, events: &mut Vec<Event>) {
         let Row { kind, timestamp, ordinal, payload } = row;
         let ordinal = ordinal.map_or(self.next_row, |ordinal| ordinal as u64);
-        if ordinal < self.first_own_row {
+        // Ids start with their time, so a subagent's own turns have greater ones than its thread.
+        self.forked_subagent.take_if(|thread| payload.turn_id > *thread);
+        if ordinal < self.first_own_row || self.forked_subagent.is_some() {
             return;
         }
         let rows_before = std::mem::replace(&mut self.next_row, ordinal.saturating_add(1));
@@ -67,22 +78,32 @@ impl Reader {
             "compacted" => {
                 events.extend([Event::Compacted, Event::Summary { text: payload.text }]);
                 let added = payload.replacement_history.into_iter().filter(|item| item.role == "developer");
-                added.for_each(|message| read_briefs(message, events));
+                added.for_each(|message| context::read_briefs(message, events));
             }
             _ => {}
         }
     }
 
-    /// A header that is not the first starts the file of a fork or of a revert.
+    /// A header with a base starts the file of a fork or of a revert. The editor and the app (0.145) also repeat a
+    /// thread's header, even inside a turn, and an older fork copies its parent's.
     fn read_header(&mut self, header: Payload, rows_before: u64, events: &mut Vec<Event>) {
         let kept_rows = self.next_row - 1;
+        let branch = field(&header.detail, &["branch"]).map(Event::Branch);
+        if header.history_base.is_none() && kept_rows >= rows_before && !self.calls.folder.is_empty() {
+            return events.extend(branch);
+        }
         events.extend((header.history_base.is_some() && kept_rows > rows_before).then_some(Event::RowsLost));
-        self.undo(self.messages.iter().filter(|(ordinal, _)| *ordinal >= kept_rows).count(), events);
+        self.undo_from(kept_rows, events);
         (self.is_in_turn, self.has_prompt) = (false, false);
         self.first_own_row = header.count.unwrap_or(0.0) as u64;
+        self.is_led_by_parent = header.source.get("subagent").is_some();
+        if self.is_led_by_parent && header.forked_from_id.is_some() && header.count.is_none() {
+            self.forked_subagent = Some(header.id);
+        }
+        self.calls.has_command_items = header.history_mode == "paginated";
         self.calls.folder = clean(&header.cwd).into();
         events.push(Event::Folder(header.cwd));
-        events.extend(field(&header.detail, &["branch"]).map(Event::Branch));
+        events.extend(branch);
     }
 
     fn read_event(&mut self, mut event: Payload, events: &mut Vec<Event>) {
@@ -92,110 +113,66 @@ impl Reader {
         match event.kind.as_str() {
             "task_started" | "turn_started" => {
                 (self.is_in_turn, self.has_prompt, self.is_planning) = (true, false, event.detail == "plan");
+                self.is_turn_blank = true;
                 // Codex reports 95% of the window.
                 self.window =
                     event.window.map(|usable| (usable * 20.0 / 19.0) as u32).filter(|size| *size > 0);
             }
-            "task_complete" | "turn_complete" | "turn_aborted" => {
-                if event.detail == "interrupted" {
-                    events.push(Event::Interrupted);
-                } else if let Some(text) = self.plan.clone().filter(|_| self.has_prompt) {
-                    events.push(Event::Called(Call::new("", "plan", "", Some(Intent::ProposePlan { text }))));
-                }
-                (self.is_in_turn, self.has_prompt) = (false, false);
-            }
-            "user_message" | "UserMessage" => self.read_typed(&text_of(event), events),
+            "task_complete" | "turn_complete" | "turn_aborted" => self.end_turn(&event.detail, events),
+            "user_message" | "UserMessage" => self.read_message(event, events),
             "agent_message" | "AgentMessage" => {
                 // A message that is sent through a tool is marked as final, although the turn goes on.
                 let goes_on =
                     event.phase.as_deref().map(|phase| phase != "final_answer" || event.delivery.is_some());
-                events.push(Event::Said { text: text_of(event), goes_on });
+                self.is_turn_blank = false;
+                events.push(Event::Said { text: event.take_text(), goes_on });
             }
             "Plan" => self.plan = Some(clean(&event.text).into()),
             "token_count" => {
                 let tokens = event.detail["last_token_usage"]["input_tokens"].as_f64();
                 events.extend(tokens.map(|tokens| Event::Usage(tokens as u32)));
             }
-            "thread_rolled_back" => self.undo(event.count.unwrap_or(0.0) as usize, events),
-            "thread_goal_updated" => {
-                let objective = event.detail["objective"].as_str().unwrap_or_default();
-                // Inside a turn the agent can set one too.
-                if std::mem::replace(&mut self.goal, fingerprint(objective)) != self.goal && !self.is_in_turn
-                {
-                    self.read_typed(&format!("/goal {objective}"), events);
-                }
+            "thread_rolled_back" => {
+                self.undo_from(self.messages.start_of_last(event.count.unwrap_or(0.0) as usize), events)
             }
+            "thread_goal_updated" => self.read_goal(&event.detail, events),
             _ => self.calls.read_item(event, self.is_in_turn, events),
         }
     }
 
-    fn read_typed(&mut self, text: &str, events: &mut Vec<Event>) {
-        let parts = text.split_once(REQUEST_HEADING).filter(|_| text.trim_start().starts_with("# "));
-        events.extend(parts.map(|(editors, _)| Event::context(editors)));
-        let typed = typed_part(parts.map_or(text, |(_, typed)| typed), events);
-        let typed = typed.filter(|typed| !typed.starts_with(TAKE));
-        let opens_turn = !std::mem::replace(&mut self.has_prompt, self.is_in_turn) && typed.is_some();
-        self.messages.push((self.next_row - 1, opens_turn));
-        self.messages.drain(..self.messages.len().saturating_sub(MAX_MESSAGES));
-        let Some(text) = typed else { return };
-        let accepted = self.plan.take().filter(|_| !self.is_planning && text.starts_with(PLAN_ACCEPTED));
-        events.push(Event::typed(text, if opens_turn { Manner::Prompt } else { Manner::MidTurn }));
-        events.push(Event::PlanMode(self.is_planning));
-        events.extend(accepted.map(|text| Event::PlanApproved { text, path: None }));
-    }
-
-    fn undo(&mut self, messages: usize, events: &mut Vec<Event>) {
-        let undone = self.messages.drain(self.messages.len().saturating_sub(messages)..);
-        let prompts = undone.filter(|(_, opens_turn)| *opens_turn).count() as u32;
-        if prompts > 0 {
-            self.plan = None;
-            events.push(Event::Undone { prompts });
-        }
-    }
-
-    /// One entry of the conversation as the model saw it.
-    fn read_context(&mut self, mut entry: Payload, events: &mut Vec<Event>) {
-        let kinds = items(&entry.provenance["content_item_kinds"]);
-        match (entry.kind.as_str(), entry.role.as_str()) {
-            ("message", "developer") => read_briefs(entry, events),
-            ("message", "user") if kinds.iter().all(|kind| kind != "user.text") => {
-                read_addition(entry.content.take_text(), events)
+    fn end_turn(&mut self, reason: &Value, events: &mut Vec<Event>) {
+        if reason != "interrupted" {
+            if let Some(text) = self.plan.clone().filter(|_| self.has_prompt) {
+                events.push(Event::Called(Call::new("", "plan", "", Some(Intent::ProposePlan { text }))));
+            } else if self.pursuit.is_active && !self.is_planning {
+                self.pursue_goal(events);
             }
-            ("agent_message", _) => {
-                let mut text = entry.content.take_text();
-                if entry.content.0.iter().any(|part| part.kind == "encrypted_content") {
-                    text += wording::ENCRYPTED;
-                }
-                events.push(Event::Reported { text, sender: Sender::Agent(entry.author) });
-            }
-            _ => self.calls.read_direct(entry, events),
+        } else if self.is_turn_blank && !self.pursuit.is_active {
+            // The user stopped a prompt before Codex had recorded it. The app counts it when they edit it.
+            self.receive(false);
+        } else {
+            self.pursuit.is_active = false;
+            events.push(Event::Interrupted);
         }
+        (self.is_in_turn, self.has_prompt, self.is_turn_blank) = (false, false, false);
     }
 }
 
-fn text_of(mut message: Payload) -> String {
-    message.text + &message.content.take_text()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The rest of the developer's text is Codex's standing instructions, which it repeats in every window.
-fn read_briefs(message: Payload, events: &mut Vec<Event>) {
-    let texts = message.content.0.into_iter().filter_map(|part| part.text);
-    texts.filter(|text| text.contains(BRIEF_OPEN)).for_each(|text| read_added(&text, events));
-}
+    #[test]
+    fn state_that_a_release_saved_still_takes_a_turn_back() {
+        let saved = r#"{"window":null,"is_in_turn":false,"has_prompt":false,"is_planning":false,"plan":null,"goal":0,
+            "messages":[[3,true],[5,false]],"next_row":9,"first_own_row":0,"calls":{"folder":"/shop",
+            "direct":[{"id":1,"tool":"exec","subject":"","process":null,"has_failed":false}],"passed_on_bytes":0}}"#;
+        let mut reader: Reader = serde_json::from_str(saved).unwrap();
+        let rollback = br#"{"type":"event_msg","payload":{"type":"thread_rolled_back","num_turns":2}}"#;
+        let mut events = Vec::new();
 
-/// What Codex has put under the user's role. AGENTS.md and the environment come back in every window.
-fn read_addition(text: String, events: &mut Vec<Event>) {
-    if let Some(skill) = text.strip_prefix("<skill>\n<name>") {
-        let (name, path) = (skill.split('<').next(), between(skill, "<path>", "</path>"));
-        let body = skill.split_once("</path>").map_or(skill, |(_, body)| body).trim_end_matches("</skill>");
-        events.push(Instruction::skill(name.unwrap_or_default(), path.map(Into::into), body));
-    } else if text.starts_with("<subagent_notification>") {
-        events.push(Event::JobsReported { text });
-    } else if let Some(ran) = text.strip_prefix("<user_shell_command>") {
-        let (command, result) = ran.split_once("</command>\n<result>").unwrap_or((ran, ""));
-        let output = result.rsplit_once("</result>").map_or(result, |(output, _)| output);
-        events.push(Event::users_command(command.trim_start().trim_start_matches("<command>"), output));
-    } else if text.starts_with("<hook_prompt") {
-        events.push(Event::context(text));
+        reader.read(crate::transcript::json::parse(rollback).unwrap(), &mut events);
+
+        assert!(matches!(events[..], [Event::Undone { prompts: 1 }]));
     }
 }

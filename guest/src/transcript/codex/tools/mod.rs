@@ -3,6 +3,10 @@
 //! A model calls a tool directly, or from a script that it gives to `exec`. Only a direct call has rows of its own.
 //! Codex also writes an item for each command, edit and call of a server, and those tell what a script did.
 
+mod items;
+mod javascript;
+mod script;
+
 use super::rows::Payload;
 use super::shell;
 use crate::text::{clean, clip, fingerprint};
@@ -15,8 +19,6 @@ use serde_json::Value;
 const MAX_CALLS: usize = 64;
 const MAX_SUBJECT_CHARS: usize = 4_000;
 const SHELLS: [&str; 4] = ["exec_command", "shell", "shell_command", "local_shell"];
-/// What a script may print around each result that it passes on.
-const SCRIPT_WRAPPING_BYTES: usize = 200;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Calls {
@@ -24,6 +26,9 @@ pub struct Calls {
     direct: Vec<Direct>,
     /// How much the present script could print by passing on what its calls gave.
     passed_on_bytes: usize,
+    /// Codex writes an item for each command that a script runs.
+    #[serde(default)]
+    pub has_command_items: bool,
 }
 
 /// A call that the model made itself.
@@ -32,16 +37,21 @@ struct Direct {
     id: u64,
     /// This is empty for a server's tool, whose result says nothing in the host's name.
     tool: String,
-    /// The command, the process that is polled, or the questions.
+    /// The command, the process that is polled, the cell in which a script runs, or the questions.
     subject: String,
     /// The command is still running, as this process.
     process: Option<String>,
     has_failed: bool,
+    /// What a script says that it will run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    commands: Option<script::Commands>,
 }
 
 impl Calls {
     pub fn forget_text(&mut self) {
-        self.direct.iter_mut().for_each(|call| call.subject.clear());
+        for call in &mut self.direct {
+            (call.subject, call.commands) = (String::new(), None);
+        }
     }
 
     pub fn read_direct(&mut self, mut entry: Payload, events: &mut Vec<Event>) {
@@ -49,7 +59,14 @@ impl Calls {
         match entry.kind.as_str() {
             "function_call" | "custom_tool_call" | "local_shell_call" => self.read_call(&id, entry, events),
             "function_call_output" | "custom_tool_call_output" => {
-                self.read_output(Return::new(&id, entry.output.take_text(), Verdict::Succeeded), events)
+                let parts: Vec<String> = entry.output.0.into_iter().filter_map(|part| part.text).collect();
+                let result = Return::new(&id, parts.join("\n"), Verdict::Succeeded);
+                match self.direct.iter().rposition(|call| call.id == result.call) {
+                    Some(at) if matches!(self.direct[at].tool.as_str(), "exec" | "wait") => {
+                        self.read_script_output(at, result, &parts, events)
+                    }
+                    _ => self.read_output(result, events),
+                }
             }
             _ => {}
         }
@@ -62,18 +79,30 @@ impl Calls {
         if call.namespace.starts_with("mcp__") {
             tool = format!("{}__{}", call.namespace.trim_end_matches('_'), tool);
         }
-        let (intent, subject) = self.intent(&tool, &input).unwrap_or((Intent::Other, String::new()));
+        self.open_call(id, &tool, input, events);
+    }
+
+    fn open_call(&mut self, id: &str, tool: &str, input: Value, events: &mut Vec<Event>) {
+        let (intent, subject) = self.intent(tool, &input).unwrap_or((Intent::Other, String::new()));
+        let source = input.as_str().filter(|_| tool == "exec");
+        let scripted = source.map(javascript::tool_calls).unwrap_or_default();
         // A command that is still running stays known for as long as a later one can make room.
         if self.direct.len() >= MAX_CALLS {
             self.direct.remove(self.direct.iter().position(|call| call.process.is_none()).unwrap_or(0));
         }
         self.direct.push(Direct {
             id: fingerprint(id),
-            tool: if tool.contains("__") { String::new() } else { clip(&tool, 40).into() },
+            tool: if tool.contains("__") { String::new() } else { clip(tool, 40).into() },
             subject: clip(&clean(&subject), MAX_SUBJECT_CHARS).into(),
+            commands: source
+                .filter(|_| !self.has_command_items)
+                .and_then(|source| script::Commands::among(&scripted, source)),
             ..Direct::default()
         });
-        events.push(Event::Called(Call::new(id, &tool, &json::flatten(input), Some(intent))));
+        events.push(Event::Called(Call::new(id, tool, &json::flatten(input), Some(intent))));
+        // No version writes an item for a script's todos.
+        let plans = scripted.iter().filter(|(tool, _)| tool == "update_plan");
+        events.extend(plans.filter_map(|(_, input)| todos(input)).map(Event::Todos));
     }
 
     /// Also returns what must be remembered until the result.
@@ -105,12 +134,11 @@ impl Calls {
             "apply_patch" => {
                 Intent::Edit { paths: patched_paths(input.as_str().or(input["input"].as_str())?) }
             }
-            "update_plan" => {
-                Intent::SetTodos { todos: items(&input["plan"]).iter().filter_map(step).collect() }
-            }
+            "update_plan" => Intent::SetTodos { todos: todos(input)? },
             "spawn_agent" => Intent::Delegate { task: field(input, &["task_name", "message"])? },
             "close_agent" => Intent::StopJob { id: field(input, &["target", "id"])? },
-            "exec" | "wait" => Intent::Script,
+            "exec" => Intent::Script,
+            "wait" => return Some((Intent::Script, field(input, &["cell_id"]).unwrap_or_default())),
             _ => return None,
         };
         Some((intent, String::new()))
@@ -148,7 +176,6 @@ impl Calls {
                     );
                 }
             }
-            "exec" | "wait" => read_script_output(&mut result, std::mem::take(&mut self.passed_on_bytes)),
             "spawn_agent" => {
                 result.handle = field(&object(&result.text), &["agent_id", "task_name"]);
                 result.verdict = Verdict::from_failure(result.handle.is_none());
@@ -189,55 +216,6 @@ impl Calls {
             events.extend(answers.filter_map(|each| answer(each["question"].as_str()?, &each["answer"])));
         }
     }
-
-    /// A command may end after its turn has, and then it must not look as if the agent worked on.
-    pub fn read_item(&mut self, mut item: Payload, is_in_turn: bool, events: &mut Vec<Event>) {
-        let id = fingerprint(item.call_id.as_ref().unwrap_or(&item.id));
-        let verdict = match item.status.as_str() {
-            "declined" => Verdict::Refused,
-            status => Verdict::from_failure(status == "failed"),
-        };
-        let direct = self.direct.iter_mut().rfind(|call| call.id == id);
-        let (tool, arguments, intent, text) = match (item.kind.as_str(), direct) {
-            ("SubAgentActivity", _) if item.detail == "completed" => {
-                return events.push(Event::JobEnded { id: item.agent_path });
-            }
-            ("CommandExecution" | "exec_command_end", direct) if item.source != "user_shell" => {
-                if direct.is_some() && self.end_process(&item.process_id, events).is_none() {
-                    return;
-                }
-                let line = shell::command_line(&item.command);
-                let intent = shell::intent(&line, &shell::path_in(&item.cwd), &self.folder);
-                ("exec_command".into(), line, intent, item.output.take_text())
-            }
-            ("FileChange" | "patch_apply_end", None) => {
-                let intent = Intent::Edit { paths: changed_paths(&mut item.changes) };
-                ("apply_patch".into(), json::flatten(item.changes), intent, item.text + &item.stderr)
-            }
-            // Codex applies a patch that is given to the shell.
-            ("FileChange" | "patch_apply_end", Some(call)) if call.tool != "apply_patch" => {
-                return events.extend(
-                    (verdict == Verdict::Succeeded).then(|| Event::Edited(changed_paths(&mut item.changes))),
-                );
-            }
-            ("McpToolCall", None) => {
-                let texts = items(&item.detail["content"]).iter().filter_map(|part| part["text"].as_str());
-                let tool = format!("mcp__{}__{}", item.namespace, item.name);
-                (tool, json::flatten(item.input), Intent::Other, texts.collect::<Vec<_>>().join("\n"))
-            }
-            ("McpToolCall", Some(call)) => return call.has_failed = verdict != Verdict::Succeeded,
-            _ => return,
-        };
-        if is_in_turn {
-            // As JSON, a text is a little longer.
-            self.passed_on_bytes += text.len() + text.len() / 4 + SCRIPT_WRAPPING_BYTES;
-            let result = Return {
-                exit_code: item.exit_code.map(|code| code as i64),
-                ..Return::new("", text, verdict)
-            };
-            add_call(&tool, &arguments, intent, result, events);
-        }
-    }
 }
 
 /// A call that is known only by its end.
@@ -247,21 +225,8 @@ fn add_call(tool: &str, arguments: &str, intent: Intent, result: Return, events:
     events.extend([Event::Called(call), Event::Returned(result)]);
 }
 
-/// What a script printed is kept only if it can be more than its calls gave.
-fn read_script_output(result: &mut Return, passed_on_bytes: usize) {
-    let Some((frame, printed)) = result.text.split_once("\nOutput:\n") else {
-        return shell::read_frame(result);
-    };
-    result.verdict = Verdict::from_failure(frame.starts_with("Script failed"));
-    let is_repeated = result.verdict == Verdict::Succeeded && printed.len() <= passed_on_bytes;
-    result.text = if is_repeated { String::new() } else { printed.trim_start().into() };
-}
-
-fn changed_paths(changes: &mut Value) -> Vec<String> {
-    changes.sort_all_objects();
-    let changes = changes.as_object().into_iter().flatten();
-    let paths = changes.flat_map(|(path, change)| [Some(path.clone()), field(change, &["move_path"])]);
-    paths.flatten().collect()
+fn todos(input: &Value) -> Option<Vec<Todo>> {
+    Some(input["plan"].as_array()?.iter().filter_map(step).collect())
 }
 
 fn step(step: &Value) -> Option<Todo> {
