@@ -5,15 +5,15 @@ use crate::rollout::{Dialect, Rollout};
 use crate::{has, lacks, section};
 use serde_json::json;
 
-const RULE: &str = "Never push to main.";
+pub const RULE: &str = "Never push to main.";
 
-fn asked(dialect: Dialect) -> Rollout {
+pub fn asked(dialect: Dialect) -> Rollout {
     let mut thread = Rollout::new(dialect);
     thread.prompt(RULE);
     thread
 }
 
-fn in_both_dialects(check: impl Fn(&mut Rollout)) {
+pub fn in_both_dialects(check: impl Fn(&mut Rollout)) {
     [Dialect::Events, Dialect::Items].into_iter().for_each(|dialect| check(&mut asked(dialect)));
 }
 

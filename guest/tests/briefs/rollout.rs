@@ -66,6 +66,30 @@ impl Rollout {
         }
     }
 
+    pub fn stop(&mut self) -> &mut Self {
+        self.event(json!({ "type": "turn_aborted", "reason": "interrupted" }))
+    }
+
+    pub fn roll_back(&mut self, messages: u32) -> &mut Self {
+        self.event(json!({ "type": "thread_rolled_back", "num_turns": messages }))
+    }
+
+    /// A prompt that is only an image.
+    pub fn image(&mut self, path: &str) -> &mut Self {
+        self.begin("default");
+        match self.dialect {
+            Dialect::Events => {
+                self.event(json!({ "type": "user_message", "message": "", "local_images": [path] }))
+            }
+            Dialect::Items => self
+                .item(json!({ "type": "UserMessage", "content": [{ "type": "local_image", "path": path }] })),
+        }
+    }
+
+    pub fn run(&mut self, command: &str) -> &mut Self {
+        self.call("run", "exec_command", json!({ "cmd": command })).framed("run", "exited with code 0", "")
+    }
+
     /// Ends the turn.
     pub fn answer(&mut self, text: &str) -> &mut Self {
         let phase = "final_answer";
