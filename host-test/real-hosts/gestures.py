@@ -1,6 +1,7 @@
 """How a user stops, rewinds and forks in each host, and attaches an image."""
 
 import base64
+import re
 import shutil
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -88,8 +89,13 @@ class ClaudeCodeUser(User):
         self.terminal.wait_for("Restore conversation")
         self.terminal.press("Enter")
         wait_for(lambda: "Restore conversation" not in self.terminal.screen(), "the rewind")
-        self._settle(draft=prompt)
-        self.terminal.press("C-u")
+        wait_for(lambda: prompt in self._prompt_box(), "the prompt to be back in its box")
+
+        def is_cleared() -> bool:
+            self.terminal.press("C-u")
+            return prompt not in self._prompt_box()
+
+        wait_for(is_cleared, "the box to be empty")
 
     def fork(self) -> None:
         self.close()
@@ -114,13 +120,15 @@ class ClaudeCodeUser(User):
     def _since(self, text: str) -> str:
         return self.terminal.screen().rpartition(text)[2]
 
-    def _settle(self, draft: str = "") -> None:
-        """The prompt box holds only the `draft`, and nothing is running."""
+    def _prompt_box(self) -> str:
+        """It stands between the last two rules."""
+        return re.split("─{20,}.*", self.terminal.screen())[-2].strip("❯ \u00a0\n")
 
+    def _settle(self) -> None:
         def is_idle() -> bool:
-            box, _, footer = self._since("\n❯").partition("\n")
-            is_empty = box.strip() == draft or box.strip().startswith("Try ")
-            return is_empty and "esc to interrupt" not in footer
+            box = self._prompt_box()
+            is_empty = not box or box.startswith("Try ")
+            return is_empty and "esc to interrupt" not in self._since("─")
 
         wait_for(is_idle, "Claude Code to be idle", PATIENCE_S)
 
@@ -142,7 +150,9 @@ class PiUser(User):
         self.rpc.request("prompt", message=text)
 
     def stop(self) -> None:
+        start = len(self.rpc.process.events)
         self.rpc.request("abort")
+        self.rpc.wait_for(lambda event: event["type"] == self.host.last_event, since=start)
 
     def rewind(self, prompt: str) -> None:
         self.rpc.send("/go-back")

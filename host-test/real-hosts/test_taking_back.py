@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from codex import Codex
+from codex import BATON, Codex
 from gestures import PIXEL, PIXEL_DATA, USERS
-from installs import built
 from pi import Pi
 from sandbox import wait_for
 from wire import Call, Refuse, Say
@@ -16,7 +15,6 @@ from work import filler
 RULE = "Ship only on Fridays."
 REGRET = "Empty the invoices table."
 PIN = "Never touch the okapi database."
-BATON = built("release/baton")
 
 pytestmark = pytest.mark.parametrize(
     "bare_host", list(USERS), indirect=True, ids=lambda kind: kind.name
@@ -68,9 +66,8 @@ def test_stopped_turn_is_not_started_again(set_up, user, sandbox, model):
 
     user.stop()
 
-    brief = brief_for_a_taker(sandbox)
-    assert "They stopped you" in brief
-    assert "Interrupted request: the user's words of turn 2" in brief
+    wait_for(lambda: "They stopped you" in brief_for_a_taker(sandbox), "the stop to be noted", 30)
+    assert "Interrupted request: the user's words of turn 2" in brief_for_a_taker(sandbox)
     assert not starts_a_turn_when_taken(set_up, user.host, model)
     after = request_after_a_handoff(user, model)
     assert f"[2] {REGRET}" in after.briefs[-1]

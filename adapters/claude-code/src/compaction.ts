@@ -7,7 +7,7 @@ import type { SessionCompactResult, SessionMessage } from "claude-code";
 import type { Replacement } from "../../driver/component.ts";
 import { live } from "./live.ts";
 import { Summary } from "./summary.ts";
-import { briefRow, entriesOf, isThinking, tailOf } from "./tail.ts";
+import { briefRow, entriesOf, isBatonCommand, isThinking, tailOf } from "./tail.ts";
 import { leaveFilesBehind } from "./unseen.ts";
 
 /** A compaction that the host is about to make. */
@@ -16,7 +16,7 @@ export interface Compaction {
   readonly instructions?: string;
   readonly signal: AbortSignal;
   /** Has the host work out its own result, which takes effect only if the hook returns it. */
-  runHosts(instructions: string): Promise<SessionCompactResult>;
+  runHosts(instructions: string, messages: readonly SessionMessage[]): Promise<SessionCompactResult>;
   /** The prompt that is kept for its images. */
   request?: SessionMessage;
   /** What the hook should return, once the guest has asked for a replacement. */
@@ -63,7 +63,11 @@ async function compactWith(
   compaction: Compaction,
 ): Promise<SessionCompactResult | undefined> {
   live.summary = summary;
-  const hosts = await compaction.runHosts(summary.marked(compaction.instructions)).catch(() => undefined);
+  // The host keeps the rows that follow the agent's last reply, whatever they are.
+  const messages = compaction.messages.filter((row) => !isBatonCommand(row));
+  const hosts = await compaction
+    .runHosts(summary.marked(compaction.instructions), messages)
+    .catch(() => undefined);
   compaction.signal.throwIfAborted();
   return hosts;
 }

@@ -143,7 +143,7 @@ export function register(on: On): void {
       messages: e.messages,
       instructions: e.instructions,
       signal: next.signal,
-      runHosts: (instructions) => next({ ...e, instructions }),
+      runHosts: (instructions, messages) => next({ ...e, instructions, messages }),
     };
     const cause = e.trigger === "auto" ? "threshold" : "requested";
     const moment: Moment = { tag: "compacting", val: { cause, goal: e.instructions || undefined } };

@@ -7,7 +7,13 @@ import { live } from "./live.ts";
 /** The rows that the guest is shown, and may keep. */
 export function entriesOf(conversation: readonly SessionMessage[]): readonly SessionMessage[] {
   const endsInError = live.hasFailed && conversation.at(-1)?.role === "assistant";
-  return (endsInError ? conversation.slice(0, -1) : conversation).filter((row) => !isThinking(row));
+  const rows = endsInError ? conversation.slice(0, -1) : conversation;
+  return rows.filter((row) => !isThinking(row) && !isBatonCommand(row));
+}
+
+/** No other host keeps a command in the context. Its row holds what was typed, and any pin or brief that it brought. */
+export function isBatonCommand({ role, text }: SessionMessage): boolean {
+  return role === "user" && text.startsWith("<command-name>/baton<");
 }
 
 /** Anthropic binds signed thinking to all that came before it, and refuses it behind a brief. */

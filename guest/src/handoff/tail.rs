@@ -5,9 +5,7 @@ use crate::ledger::withdrawn::Removed;
 use crate::text::{clip_middle, estimate_tokens, width};
 use crate::transcript::user_role::typed_part;
 use crate::wit::{Message, Role};
-use crate::wording::{
-    BRIEF_OPEN, CARRIED_RESULTS, CARRIED_STEPS, COMMAND_ROW, NEW_PINS, OWN_PROMPT, WITHDRAWN,
-};
+use crate::wording::{BRIEF_OPEN, CARRIED_RESULTS, CARRIED_STEPS, NEW_PINS, OWN_PROMPT, WITHDRAWN};
 
 /// Enough for a call to stay whole beside the long results that are shortened.
 const LEAST_STEP_CHARS: usize = 400;
@@ -113,7 +111,7 @@ fn holds_own_text(message: &Message) -> bool {
     let forms: &[&str] = match message.role {
         Role::Agent => &[],
         Role::Tool => &[NEW_PINS, WITHDRAWN, "<baton-brief id="],
-        Role::User | Role::Other => &[BRIEF_OPEN, OWN_PROMPT, COMMAND_ROW],
+        Role::User | Role::Other => &[BRIEF_OPEN, OWN_PROMPT],
     };
     forms.iter().any(|form| message.text.contains(form))
 }

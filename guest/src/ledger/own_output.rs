@@ -4,11 +4,14 @@ use super::Ledger;
 use super::calls::Unanswered;
 use super::shell::CommandLine;
 use crate::transcript::event::{Event, Intent, Return, Sender};
-use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, COMMAND_ROW, OWN_PROMPT, RECALL_CLOSING};
+use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, OWN_PROMPT, RECALL_CLOSING};
 
 /// The verbs whose replies can quote a session.
 const QUOTING_VERBS: [&str; 11] =
     ["recall", "show", "take", "sessions", "status", "brief", "review", "pin", "unpin", "forget", "prune"];
+
+/// Claude Code keeps a command and its reply in rows of their own.
+const COMMAND_ROW: &str = "<command-name>/baton<";
 
 impl Ledger {
     pub(super) fn drop_own_output(&mut self, event: &mut Event) {

@@ -43,6 +43,11 @@ impl Rollout {
         files
     }
 
+    /// Whether a revert began this file.
+    pub fn follows_revert(&self) -> bool {
+        self.id != self.thread
+    }
+
     /// The payload of its first row.
     pub fn header(&self) -> io::Result<Value> {
         let mut line = Vec::new();
@@ -57,7 +62,7 @@ impl Rollout {
     /// tells so from the rows' numbers.
     pub(super) fn earlier_files(&self) -> io::Result<Vec<(PathBuf, Option<u64>)>> {
         let mut parts = Vec::new();
-        if self.id == self.thread && self.header()?["history_base"].is_null() {
+        if !self.follows_revert() && self.header()?["history_base"].is_null() {
             return Ok(parts);
         }
         let (all, mut later) = (self.neighbours(), self.clone());
@@ -77,7 +82,7 @@ impl Rollout {
 
     /// The path of the thread's first file, which stays the same through reverts and compression.
     pub fn thread_name(&self) -> PathBuf {
-        let neighbours = if self.id == self.thread { Vec::new() } else { self.neighbours() };
+        let neighbours = if self.follows_revert() { self.neighbours() } else { Vec::new() };
         let first = &neighbours.iter().find(|file| file.thread == self.thread).unwrap_or(self).path;
         if first.extension().is_some_and(|end| end == "zst") {
             first.with_extension("")
@@ -114,6 +119,6 @@ impl Rollout {
 
     /// The time in a file's name is local, but an id starts with the time in UTC.
     fn order(&self) -> (&str, bool, &str) {
-        (&self.thread, self.id != self.thread, &self.id)
+        (&self.thread, self.follows_revert(), &self.id)
     }
 }

@@ -8,6 +8,7 @@ pub mod config;
 mod hook;
 mod mcp;
 mod notes;
+mod reverts;
 mod rows;
 mod task;
 mod thread;
@@ -26,7 +27,11 @@ pub enum Role {
 pub fn serve(role: Role) -> Result<()> {
     match role {
         Role::Hook => hook::serve(),
-        Role::Notes => mcp::serve(&mut notes::Notes),
+        Role::Notes => {
+            // Codex waits for this server, and has no use for what a failure here would say.
+            std::thread::spawn(reverts::record_latest);
+            mcp::serve(&mut notes::Notes)
+        }
         Role::Tools => mcp::serve(&mut tools::Tools::default()),
     }
 }
