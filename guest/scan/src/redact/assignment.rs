@@ -4,7 +4,7 @@ use super::label::{Label, ends_with_any, is_among, is_variable, key_label, label
 use super::line::{after_spaces, last_word, next_line, word_before};
 use super::value::{is_quoted, secret, secret_here_or_below};
 use super::verdict::Tie;
-use super::{Span, header, is_word_byte, near, near_before, run_end};
+use super::{Span, declaration, header, is_word_byte, near, near_before, pair, phrase, run_end};
 
 /// Each gives the string after it to a name that has no value yet.
 const FALLBACKS: [&str; 10] = [") { ", "||", "??", "?:", " or ", " = ", "default=", "_or(", "orElse(", "|_|"];
@@ -13,6 +13,9 @@ pub fn after_name(text: &str, word: &Span) -> Option<Span> {
     match text.as_bytes()[word.end..] {
         [b'=' | b':' | b'"' | b'\'' | b'\\' | b'>' | b'*' | b'`' | b'(' | b'|' | 0xEF, ..]
         | [b' ' | b'\t', b'=' | b':' | b'|' | b'?' | b' ', ..] => after_label(text, word),
+        [b'[', b']' | b'0'..=b'9', ..] | [b' ', b's' | b'A' | b'N' | b'V' | b'T' | b'C' | b'v', ..] => {
+            declaration::after_type(text, word.end, label(&text[word.clone()])?)
+        }
         _ => None,
     }
 }
@@ -30,7 +33,9 @@ pub fn label_in_context(text: &str, word: &Span) -> Option<Label> {
 /// `value` and `default` stand for the name beside them, or for the block that they are in.
 fn owner<'a>(text: &'a str, word: &Span) -> Option<&'a str> {
     match &text[word.clone()] {
-        "value" | "Value" => Some(word_before(text, word.start)),
+        "value" | "Value" | "VALUE" | "ParameterValue" => {
+            Some(pair::name_of(text, word).unwrap_or_else(|| word_before(text, word.start)))
+        }
         "default" | "Default" => block_name(near_before(text, word.start, 400)),
         _ => None,
     }
@@ -70,9 +75,18 @@ fn after_label(text: &str, word: &Span) -> Option<Span> {
         // Tools print `path: message`, and test runners `PASS: name`.
         [b':', ..] if before.ends_with('/') || name == "PASS" => None,
         [b':', b'=', ..] | [b'=', b'>', ..] => after_sign(text, word, at + 2, label),
-        [b':' | b'=', ..] => after_sign(text, word, at + 1, label),
+        [b':', ..] => {
+            declaration::after_type(text, word.end, label).or_else(|| after_sign(text, word, at + 1, label))
+        }
+        [b'=', ..] => after_sign(text, word, at + 1, label),
         [0xEF, 0xBC, 0x9A, ..] => after_sign(text, word, at + '：'.len_utf8(), label),
+        // In `https://<user>:<token>@host`, the brackets are no element's.
+        [b'>', b'@' | b':' | b'/', ..] if !near(text, at, 200).contains("</") => None,
         [b'>', ..] if before.ends_with('<') => secret(text, at + 1, label, Tie::Setting),
+        [b'>', ..] if at > word.end => {
+            secret(text, at + 1, label, Tie::Mention).filter(|found| text[found.end..].starts_with("</"))
+        }
+        [b',', ..] if declaration::is_in_define(text, word) => declaration::defined(text, at + 1, label),
         [b'(', ..] if name.starts_with("set") || name.starts_with("with") => literal(at + 1, Tie::Field),
         [b',', ..] if before.ends_with("(\"") || before.ends_with("('") => {
             let tie = if is_variable(name) { Tie::Field } else { Tie::Mention };
@@ -114,10 +128,18 @@ fn after_sign(text: &str, word: &Span, sign_end: usize, label: Label) -> Option<
         }
         "=" if is_variable(name) || before.ends_with(';') || name.starts_with("--") => (label, Tie::Setting),
         ":" if is_variable(name) && name.contains('_') && is_whole_line() => (label, Tie::Setting),
+        ":" if is_whole_line() && owner(text, word).is_some_and(is_variable) => (label, Tie::Setting),
         _ => (label, Tie::Field),
     };
+    let may_be_phrase = label == Label::Password || (label == Label::Secret && is_variable(name));
+    if may_be_phrase && let Some(phrase) = phrase::to_line_end(text, word, start, tie) {
+        return Some(phrase);
+    }
     // In `ACCESS_TOKEN = "access_token"`, a constant spells its own name.
     secret_here_or_below(text, start, label, tie)
+        .or_else(|| {
+            text[start..].starts_with(['S', '[']).then(|| declaration::literal(text, start, label))?
+        })
         .filter(|found| !text[found.clone()].eq_ignore_ascii_case(name))
         .or_else(|| fallback(text, start, label))
 }
@@ -131,7 +153,7 @@ fn shell_default(text: &str, after_colon: usize, label: Label) -> Option<Span> {
 }
 
 /// The string that the expression or the type at `start` falls back on.
-fn fallback(text: &str, start: usize, label: Label) -> Option<Span> {
+pub fn fallback(text: &str, start: usize, label: Label) -> Option<Span> {
     let reach = near(text, start, 80).as_bytes();
     let mut depth = 0;
     for (at, byte) in reach.iter().enumerate() {

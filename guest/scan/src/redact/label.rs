@@ -64,7 +64,7 @@ const DESCRIPTIONS: &[&str] = &[
 ];
 
 /// The parts of `API_KEY`, `x-api-key` or `apiKey`, last first.
-fn parts(name: &str) -> impl Iterator<Item = &str> {
+pub fn parts(name: &str) -> impl Iterator<Item = &str> {
     let mut rest = name;
     std::iter::from_fn(move || {
         rest = rest.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
@@ -80,6 +80,17 @@ fn parts(name: &str) -> impl Iterator<Item = &str> {
 
 pub fn is_among(part: &str, words: &[&str]) -> bool {
     words.iter().any(|word| part.eq_ignore_ascii_case(word))
+}
+
+/// Whether `word` is in a list that spaces part.
+pub fn has_word(list: &str, word: &str) -> bool {
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let Some(first) = word.first() else { return false };
+    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list).any(|at| {
+        (at == 0 || list[at - 1] == b' ')
+            && list.get(at + word.len()).is_none_or(|next| *next == b' ')
+            && list.get(at..at + word.len()).is_some_and(|known| known.eq_ignore_ascii_case(word))
+    }) && !word.contains(&b' ')
 }
 
 pub fn ends_with_any(part: &str, words: &[&str]) -> bool {

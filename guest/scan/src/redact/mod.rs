@@ -6,15 +6,20 @@
 mod assignment;
 mod clues;
 mod code;
+mod declaration;
+mod exposure;
 mod flag;
 mod header;
 mod label;
 mod line;
 mod look;
+mod pair;
 mod pem;
+mod phrase;
 mod placeholder;
 mod prose;
 mod shapes;
+mod sql;
 mod table;
 mod url;
 mod value;
@@ -23,6 +28,7 @@ mod verdict;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use exposure::Exposure;
 pub(crate) use look::looks_random;
 
 const MARK: &str = "[redacted]";
@@ -100,7 +106,9 @@ fn by_label(text: &str, word: &Span) -> Option<Span> {
     {
         return Some(secret);
     }
-    assignment::after_name(text, word).or_else(|| prose::after_word(text, word))
+    sql::after_password(text, word)
+        .or_else(|| assignment::after_name(text, word))
+        .or_else(|| prose::after_word(text, word))
 }
 
 fn marked(text: &str, secrets: &[Span]) -> String {

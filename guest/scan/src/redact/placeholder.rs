@@ -20,7 +20,7 @@ pub fn is_placeholder(value: &str) -> bool {
     let is_masked = value.chars().all(|c| "*xX.…•-".contains(c))
         || (["...", "…", "***", "xxxx", "XXXX"].iter().any(|mask| value.contains(mask)) && !is_opaque(value));
     let is_instruction = value.get(..4).is_some_and(|start| is_among(start, &["your"]))
-        || ends_with_any(value, &["-here", "_here"]);
+        || ends_with_any(value, &["-here", "_here", " here"]);
     is_masked || is_instruction || is_among(value, NON_VALUES) || is_template(value) || is_location(value)
 }
 
@@ -71,8 +71,8 @@ pub fn is_description(value: &str) -> bool {
             && (is_words(unit) || digits(unit) == unit.len())
     });
     let last = value.rsplit('-').next().unwrap_or(value);
-    let is_adjective =
-        ends_with_any(last, &["ed", "able"]) && last.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
+    let is_adjective = ends_with_any(last, &["ed", "able", "only"])
+        && last.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
     let is_duration =
         value.trim_matches(['(', ')']).strip_suffix("ms").is_some_and(|count| digits(count) == count.len());
     (is_algorithm || is_measure || is_adjective || is_duration) && !looks_random(value)

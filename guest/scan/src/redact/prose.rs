@@ -1,11 +1,12 @@
 //! Secrets that a sentence or a prompt names.
 
 use super::assignment::label_in_context;
-use super::label::{Label, ends_with_any, is_among};
+use super::label::{Label, ends_with_any, has_word, is_among};
 use super::line::{after_spaces, next_line, word_before};
+use super::look::is_opaque;
 use super::value::{is_quoted, secret, secret_here_or_below};
 use super::verdict::Tie;
-use super::{Span, near, run_end};
+use super::{Span, is_word_byte, near, near_before, phrase, run_end, sql};
 
 #[rustfmt::skip]
 const FOREIGN_PASSWORDS: &[&str] =
@@ -14,6 +15,7 @@ const FOREIGN_TOKENS: &[&str] =
     &["密钥", "秘钥", "密鑰", "金鑰", "令牌", "トークン", "キー", "토큰", "токен"];
 /// Besides the words for a password, only these name a secret in a sentence.
 const LABELS: &[&str] = &["token", "secret", "key"];
+const FIELD_WORDS: &str = "field column property attribute variable parameter prop key called named";
 const VERBS: &[&str] = &["is", "was", "to", "ist", "est", "es", "é", "-", "->", "→"];
 
 pub fn after_word(text: &str, word: &Span) -> Option<Span> {
@@ -21,13 +23,27 @@ pub fn after_word(text: &str, word: &Span) -> Option<Span> {
     if !text[word.end..].starts_with([' ', '\t', '\n']) {
         None
     } else if name.eq_ignore_ascii_case("identified") {
-        let is_sql = near(text, word.end, 5).eq_ignore_ascii_case(" by '");
-        is_sql.then(|| secret(text, word.end + 4, Label::Password, Tie::Setting))?
+        sql::after_identified(text, word)
     } else if name.eq_ignore_ascii_case("bearer") {
         secret(text, word.end + 1, Label::Token, Tie::Mention)
     } else {
-        after_label(text, word)
+        after_label(text, word).filter(|found| !is_new_name(text, word, found))
     }
+}
+
+/// Whether the sentence gives a field another name, as in "Rename the column password to pwHash2".
+fn is_new_name(text: &str, word: &Span, found: &Span) -> bool {
+    let before = near_before(text, word.start, 80).to_ascii_lowercase();
+    let sentence =
+        before.rsplit(['\n', ';']).next().and_then(|line| line.rsplit(". ").next()).unwrap_or_default();
+    let has = |words| sentence.split(' ').any(|word| has_word(words, word));
+    let is_field = has_word(FIELD_WORDS, word_before(text, word.start))
+        && !has("set")
+        && text[word.end..].starts_with(" to ");
+    let is_renamed = sentence.contains("renam") && !has("set reset change");
+    (is_renamed || is_field)
+        && text[found.clone()].bytes().all(is_word_byte)
+        && !is_opaque(&text[found.clone()])
 }
 
 fn after_label(text: &str, word: &Span) -> Option<Span> {
@@ -38,7 +54,11 @@ fn after_label(text: &str, word: &Span) -> Option<Span> {
     }
     let next = after_spaces(text, word.end);
     if let Some(start) = after_verb(text, next).or_else(|| after_aside(text, next)) {
-        return secret_here_or_below(text, start, label, Tie::Statement);
+        // Only in English can a passphrase be told from the rest of a sentence.
+        let is_english = [" is ", " was ", " to "].iter().any(|verb| text[..start].ends_with(verb));
+        let phrase = (label == Label::Password && is_english)
+            .then(|| phrase::to_line_end(text, word, start, Tie::Statement));
+        return phrase.flatten().or_else(|| secret_here_or_below(text, start, label, Tie::Statement));
     }
     if next_line(text, next).is_some() {
         return secret_here_or_below(text, next, Label::Vague, Tie::Mention);

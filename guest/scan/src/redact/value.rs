@@ -61,7 +61,7 @@ fn opening_quote(text: &str, at: usize) -> (&'static str, usize) {
 }
 
 /// The search ends at the next quote of its kind, where the next such search would start at the earliest.
-fn closing_quote(text: &str, start: usize, quote: &str) -> Option<usize> {
+pub fn closing_quote(text: &str, start: usize, quote: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut at = start;
     while !bytes.get(at..)?.starts_with(quote.as_bytes()) {

@@ -4,8 +4,9 @@ use super::MARK;
 use super::code::{is_expression, is_identifier};
 use super::label::{Label, mentions_a_secret};
 use super::look::{
-    digits, is_ethereum_address, is_hash_or_uuid, is_opaque, is_scrambled, is_words, is_wordy, looks_random,
+    digits, is_ethereum_address, is_hash_or_uuid, is_opaque, is_scrambled, is_words, looks_random,
 };
+use super::phrase::{is_caption, is_passphrase};
 use super::placeholder::{is_description, is_placeholder};
 
 /// How a value is tied to its name.
@@ -33,9 +34,13 @@ pub struct Value<'a> {
 pub fn is_secret(value: &Value, label: Label, tie: Tie) -> bool {
     let given = value.given;
     if given.len() < 4 || !given.bytes().any(|byte| byte.is_ascii_alphanumeric()) {
+        return label == Label::Password && is_chosen_punctuation(value, tie);
+    }
+    if given.contains(MARK) || is_ethereum_address(given) || is_concatenated(given) {
         return false;
     }
-    if given.contains(MARK) || is_ethereum_address(given) {
+    // In `password: str="[redacted]"`, what is left is a type.
+    if given.ends_with('=') && value.after.get(1..).is_some_and(|rest| rest.starts_with(MARK)) {
         return false;
     }
     let is_long_enough = label == Label::Password || (label != Label::Vague && given.len() >= 12);
@@ -58,8 +63,24 @@ pub fn is_secret(value: &Value, label: Label, tie: Tie) -> bool {
         Label::Token => is_unbroken && given.len() >= if digits(given) < given.len() { 6 } else { 12 },
     };
     fits && !is_placeholder(given)
-        && (tie == Tie::Setting || !is_description(given))
+        && (tie == Tie::Setting
+            || !is_description(given)
+            || (label == Label::Password && is_passphrase(given, 3)))
         && !is_code(value, label, tie)
+}
+
+/// A mask repeats one sign, and code without quotes may be all brackets.
+fn is_chosen_punctuation(value: &Value, tie: Tie) -> bool {
+    let given = value.given;
+    let kinds = (b'!'..=b'~').filter(|sign| given.as_bytes().contains(sign)).count();
+    let is_tied = tie == Tie::Setting || (tie != Tie::Mention && !value.quote.is_empty());
+    is_tied && given.len() >= 6 && kinds >= 5 && !given.contains(' ') && !given.starts_with([',', ')', ';'])
+}
+
+/// In `"?key="+encode(name)+"&page=1"`, the quotes after the label enclose code.
+fn is_concatenated(given: &str) -> bool {
+    let inner = given.strip_prefix(['+', '.']).and_then(|rest| rest.strip_suffix(['+', '.']));
+    inner.is_some_and(|inner| is_expression(inner.trim().trim_start_matches('$')))
 }
 
 /// Base 64 or hex, which a path or a name with a hash in it is not.
@@ -75,18 +96,15 @@ fn are_words_secret(value: &Value, label: Label, tie: Tie) -> bool {
     is_long_enough
         && match tie {
             Tie::Setting | Tie::Query => true,
-            Tie::Field if label == Label::Token => false,
+            Tie::Field if label == Label::Token => {
+                !value.quote.is_empty() && !given.contains([' ', '_', '.']) && is_passphrase(given, 4)
+            }
             Tie::Field if value.quote.is_empty() => !goes_on(value.after),
             Tie::Field => !is_caption(given),
-            Tie::Statement => !value.quote.is_empty() && given.len() >= 6 && !given.contains([' ', '_']),
+            Tie::Statement if value.quote.is_empty() => is_passphrase(given, 3),
+            Tie::Statement => (given.len() >= 6 && !given.contains([' ', '_'])) || is_passphrase(given, 2),
             Tie::Mention => false,
         }
-}
-
-/// What a form or a message says about a password.
-fn is_caption(given: &str) -> bool {
-    let is_sentence = given.starts_with(char::is_uppercase) || !given.is_ascii() || mentions_a_secret(given);
-    (given.contains(' ') && is_sentence && is_wordy(given)) || given.eq_ignore_ascii_case("password")
 }
 
 /// Whether a plain word is only the start of a sentence or an expression.

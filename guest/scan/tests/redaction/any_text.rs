@@ -1,13 +1,16 @@
 //! What holds for any text, tried on pieces of the cases that are cut and joined at random.
 
 use crate::case::{Dice, cases};
-use crate::tables::{GO, STAY};
-use baton_scan::redact::redact;
+use crate::tables::{CALLS_GO, CALLS_STAY, GO, STAY};
+use baton_scan::redact::{Exposure, redact};
 
 const KEY: &str = concat!("ghp_", "q8Zr2LmX7vKp4TnB9wYc3HdF6sJa1GeU5oRi");
 
 fn jumbles() -> impl Iterator<Item = String> {
-    let texts: Vec<_> = cases(STAY, 0).chain(cases(GO, 0)).map(|case| case.text).collect();
+    jumbles_of(cases(STAY, 0).chain(cases(GO, 0)).map(|case| case.text).collect())
+}
+
+fn jumbles_of(texts: Vec<String>) -> impl Iterator<Item = String> {
     let mut dice = Dice(1);
     let mut piece = move || {
         let text = dice.pick(&texts);
@@ -33,5 +36,18 @@ fn no_text_hides_a_key_beside_it() {
     for text in jumbles() {
         let clean = redact(&format!("{text} {KEY} {text}")).into_owned();
         assert!(!clean.contains(&KEY[8..28]), "{clean:?}");
+    }
+}
+
+#[test]
+fn no_call_and_no_result_makes_withholding_panic() {
+    let all = || cases(CALLS_STAY, 0).chain(cases(CALLS_GO, 0));
+    let exposures: Vec<_> = all().map(|case| case.exposure).collect();
+    let calls = jumbles_of(all().map(|case| case.line.trim_start_matches("$ ").replace('⏎', "\n")).collect());
+    for (call, result) in calls.zip(jumbles_of(all().map(|case| case.text).collect())) {
+        let own = [Exposure::of_command(&call), Exposure::of_file(&call), Exposure::of_call(&call)];
+        for exposure in own.iter().chain(&exposures) {
+            exposure.withhold(&result);
+        }
     }
 }

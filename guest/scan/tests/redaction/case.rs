@@ -3,15 +3,25 @@
 //! `«…»` encloses a secret, `⏎` is a line break and `⇥` a tab. `## ` starts a heading, and `✗ ` a case that is
 //! known to come out wrong. Keys are made up at run time, so that no scanner takes them for real: `{hex:32}`,
 //! `{upper:16}`, `{mixed:36}` and `{base64:40}` are so many random characters, and `{private}` is the label of a
-//! private key.
+//! private key. A result follows its call and ` ⇒ `. The call is `$ COMMAND`, `Read PATH`, or any other tool's
+//! name with its arguments.
+
+use baton_scan::redact::{Exposure, redact};
 
 const BASE64: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789abcdefghijklmnopqrstuvwxyz+/";
 
 pub struct Case {
     pub line: &'static str,
+    pub exposure: Exposure,
     pub text: String,
     pub expected: String,
     pub is_known_fault: bool,
+}
+
+impl Case {
+    pub fn outcome(&self) -> String {
+        redact(self.exposure.withhold(&self.text).as_ref().unwrap_or(&self.text)).into()
+    }
 }
 
 /// The same numbers on every run.
@@ -29,9 +39,16 @@ pub fn cases(table: &'static str, round: u64) -> impl Iterator<Item = Case> {
     table.lines().filter(|line| !line.is_empty() && !line.starts_with("## ")).map(move |line| {
         let written = line.trim_start_matches("✗ ");
         let marked = with_keys(written, round).replace('⏎', "\n").replace('⇥', "\t");
+        let (call, marked) = marked.split_once(" ⇒ ").unwrap_or(("", &marked));
+        let exposure = match call.split_once(' ') {
+            Some(("$", command)) => Exposure::of_command(command),
+            Some(("Read", path)) => Exposure::of_file(path),
+            _ => Exposure::of_call(call),
+        };
         let kept: Vec<_> = marked.split(['«', '»']).step_by(2).collect();
         Case {
             line,
+            exposure,
             text: marked.replace(['«', '»'], ""),
             expected: kept.join("[redacted]"),
             is_known_fault: written != line,
