@@ -40,7 +40,7 @@ mod watch;
 
 mod command;
 
-pub use baton_scan::redact::redact;
+pub use baton_scan::redact::{Exposure, redact};
 pub use command::grammar::{Flag, GROUPS, Group, Reads, VERBS, Verb, Words};
 pub use host::wit;
 pub use transcript::{session_id, session_in_name, working_folder};

@@ -1,6 +1,7 @@
 //! The end of the live context that goes to the successor unchanged.
 
 use crate::brief::carried;
+use crate::ledger::secrets::without_secrets;
 use crate::ledger::withdrawn::Removed;
 use crate::text::{clip_middle, estimate_tokens, width};
 use crate::transcript::user_role::typed_part;
@@ -93,7 +94,8 @@ impl Tail {
 
     /// As `as_text`. If they are more than `tokens`, each step loses the same share, from its middle.
     pub fn as_text_within(&self, tokens: u32) -> Option<String> {
-        let steps = || self.kept.iter().filter(|message| matches!(message.role, Role::Agent | Role::Tool));
+        let kept = without_secrets(&self.kept);
+        let steps = || kept.iter().filter(|message| matches!(message.role, Role::Agent | Role::Tool));
         let whole = steps().map(|step| u64::from(estimate_tokens(&step.text))).sum::<u64>().max(1);
         let room = |text: &str| (width(text) as u64 * whole.min(tokens.into()) / whole) as usize;
         let shown = steps().map(|step| clip_middle(&step.text, room(&step.text).max(LEAST_STEP_CHARS)));

@@ -89,6 +89,7 @@ impl Ledger {
     /// Takes one event, which may also be one that no transcript holds.
     pub fn add(&mut self, mut event: Event, mut log: Option<&mut Writer>) {
         self.load.observe(&mut event);
+        self.withhold_secrets(&mut event);
         if log.is_none() {
             self.abridge(&mut event);
         }

@@ -16,6 +16,7 @@ pub mod own_output;
 mod question;
 pub mod queue;
 pub mod restored;
+pub mod secrets;
 pub mod selection;
 pub mod sentences;
 mod shell;
