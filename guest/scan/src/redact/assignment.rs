@@ -12,6 +12,7 @@ const FALLBACKS: [&str; 10] = [") { ", "||", "??", "?:", " or ", " = ", "default
 pub fn after_name(text: &str, word: &Span) -> Option<Span> {
     match text.as_bytes()[word.end..] {
         [b'=' | b':' | b'"' | b'\'' | b'\\' | b'>' | b'*' | b'`' | b'(' | b'|' | 0xEF, ..]
+        | [b'{', b'"', ..]
         | [b' ' | b'\t', b'=' | b':' | b'|' | b'?' | b' ', ..] => after_label(text, word),
         [b'[', b']' | b'0'..=b'9', ..] | [b' ', b's' | b'A' | b'N' | b'V' | b'T' | b'C' | b'v', ..] => {
             declaration::after_type(text, word.end, label(&text[word.clone()])?)
@@ -87,6 +88,7 @@ fn after_label(text: &str, word: &Span) -> Option<Span> {
             secret(text, at + 1, label, Tie::Mention).filter(|found| text[found.end..].starts_with("</"))
         }
         [b',', ..] if declaration::is_in_define(text, word) => declaration::defined(text, at + 1, label),
+        [b'{', b'"', ..] => literal(at + 1, Tie::Field).filter(|found| text[found.end..].starts_with("\"}")),
         [b'(', ..] if name.starts_with("set") || name.starts_with("with") => literal(at + 1, Tie::Field),
         [b',', ..] if before.ends_with("(\"") || before.ends_with("('") => {
             let tie = if is_variable(name) { Tie::Field } else { Tie::Mention };
@@ -138,7 +140,7 @@ fn after_sign(text: &str, word: &Span, sign_end: usize, label: Label) -> Option<
     // In `ACCESS_TOKEN = "access_token"`, a constant spells its own name.
     secret_here_or_below(text, start, label, tie)
         .or_else(|| {
-            text[start..].starts_with(['S', '[']).then(|| declaration::literal(text, start, label))?
+            text[start..].starts_with(['S', 'C', '[']).then(|| declaration::literal(text, start, label))?
         })
         .filter(|found| !text[found.clone()].eq_ignore_ascii_case(name))
         .or_else(|| fallback(text, start, label))

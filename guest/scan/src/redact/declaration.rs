@@ -42,14 +42,14 @@ fn is_one_type(kind: &str) -> bool {
 pub fn literal(text: &str, at: usize, label: Label) -> Option<Span> {
     let start = next_line(text, at).unwrap_or_else(|| after_spaces(text, at));
     let reach = near(text, start, MAX_TYPE_BYTES);
-    let wrapper = reach.split_once('(').map(|(name, _)| name).filter(|name| is_wrapper(name));
+    let wrapper = reach.split_once(['(', ' ']).map(|(name, _)| name).filter(|name| is_wrapper(name));
     let start = start + wrapper.map_or(0, |name| name.len() + 1);
     is_quoted(text, start).then(|| secret(text, start, label, Tie::Field))?
 }
 
 fn is_wrapper(name: &str) -> bool {
-    let wrappers =
-        "String::from SecretStr SecretString SecretString::from SecretString::new Secret::new Some []byte";
+    let wrappers = "String::from SecretStr SecretString SecretString::from SecretString::new Secret::new Some []byte \
+        ConvertTo-SecureString";
     wrappers.split(' ').any(|wrapper| wrapper == name)
 }
 

@@ -39,7 +39,7 @@ pub fn after_flag(text: &str, word: &Span) -> Option<Span> {
     let next = after_spaces(text, word.end);
     if next == word.end
         || text[next..].starts_with('-')
-        || !flag.starts_with("--")
+        || !(flag.starts_with("--") || matches!(flag, "-storepass" | "-keypass"))
         || flag.starts_with("--no-")
     {
         return None;

@@ -10,12 +10,13 @@ use super::{Span, near, near_before};
 const MAX_PHRASE_BYTES: usize = 100;
 /// Few sentences do without one of these, and few passphrases have one.
 const JOINING_WORDS: &str = "a an the is are was be been not no never can may will does do has have to of for from \
-    in on at by with without and or if as than only it its this that our their via per when now";
+    in on at by with without and or if as than only it its this that our their via per when now \
+    but so just still also always into inside under about after before somewhere";
 /// What forms, messages and manuals say about a password.
 const FORM_WORDS: &str = "you your must should cannot too here again please enter type confirm repeat retype new \
     old current forgot reset change show hide required optional invalid incorrect wrong match least minimum \
     maximum characters chars letters digits long short weak strong plain text string field value user default \
-    same see ask use using used none hash case empty blank";
+    same see ask use using used none hash case empty blank login account credential";
 /// In `DB_PASSWORD=x make test`, the words after the first are a command.
 const PROGRAMS: &str = "make npm npx pnpm yarn node bun deno python python3 pytest uv poetry go cargo docker \
     psql mysql bundle rails rake php java mvn gradle dotnet bash sh sudo ssh sshpass git helm kubectl \
@@ -40,14 +41,18 @@ pub fn is_caption(given: &str) -> bool {
 
 /// Whether `given` is at least `least` words that make no sentence.
 pub fn is_passphrase(given: &str, least: usize) -> bool {
+    are_plain_words(given, least)
+        && !has_any(given, JOINING_WORDS)
+        && !has_any(given, FORM_WORDS)
+        && !mentions_a_secret(given)
+}
+
+fn are_plain_words(given: &str, least: usize) -> bool {
     let mut words = given.split([' ', '-', '_', '.']);
     let is_plain = |word: &str| word.len() >= 2 && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
     words.clone().count() >= least
         && words.clone().all(is_plain)
         && words.next().is_some_and(|first| !is_description(first) && !is_placeholder(first))
-        && !has_any(given, JOINING_WORDS)
-        && !has_any(given, FORM_WORDS)
-        && !mentions_a_secret(given)
 }
 
 /// The words from `start` to the end of the line, if together they are a password without quotes.
@@ -67,7 +72,17 @@ pub fn to_line_end(text: &str, name: &Span, start: usize, tie: Tie) -> Option<Sp
         && before.ends_with(' ')
         && !has_word("export set env", last_word(before))
         && before.contains(char::is_alphabetic);
-    let least = if tie == Tie::Statement { 4 } else { 3 };
-    (!is_command && !is_described && is_passphrase(phrase.trim_end_matches('!'), least))
-        .then_some(start..start + phrase.len())
+    let words = phrase.trim_end_matches('!');
+    let is_password = match tie {
+        Tie::Statement => is_passphrase(words, 4),
+        // Nobody writes a remark straight after such a sign.
+        _ if text[name.end..start] == *"=" => {
+            are_plain_words(words, 3)
+                && !is_caption(words)
+                && !mentions_a_secret(words)
+                && !words.contains(" and ")
+        }
+        _ => is_passphrase(words, 3),
+    };
+    (is_password && !is_command && !is_described).then_some(start..start + phrase.len())
 }

@@ -40,7 +40,7 @@ fn is_new_name(text: &str, word: &Span, found: &Span) -> bool {
     let is_field = has_word(FIELD_WORDS, word_before(text, word.start))
         && !has("set")
         && text[word.end..].starts_with(" to ");
-    let is_renamed = sentence.contains("renam") && !has("set reset change");
+    let is_renamed = (sentence.contains("renam") || has("map maps alias")) && !has("set reset change");
     (is_renamed || is_field)
         && text[found.clone()].bytes().all(is_word_byte)
         && !is_opaque(&text[found.clone()])

@@ -14,9 +14,9 @@ pub fn after_identified(text: &str, word: &Span) -> Option<Span> {
     let clause = near(text, word.end, REACH_BYTES).to_ascii_lowercase();
     let by = clause.find(" by ").filter(|at| *at == 0 || clause.starts_with(" with "))?;
     let start = after_spaces(text, word.end + by + " by ".len());
-    // Oracle also takes a bare word. In lower case, the words are as likely to be English.
+    // Oracle also takes a bare word.
     let first_word = clause[by + " by ".len()..].split(' ').next()?;
-    let may_be_bare = &text[word.clone()] == "IDENTIFIED" && !has_word("random password values", first_word);
+    let may_be_bare = is_in_statement(text, word) && !has_word("random password values", first_word);
     string(text, start).or_else(|| may_be_bare.then(|| secret(text, start, Label::Password, Tie::Setting))?)
 }
 
@@ -35,9 +35,12 @@ fn after_keyword(text: &str, word: &Span) -> Option<Span> {
     let function_end = at + run_end(near(text, at, 9), 0, |byte| byte.is_ascii_alphanumeric());
     let function = if function_end == at { &text[word.clone()] } else { &text[at..function_end] };
     let is_call = text[function_end..].starts_with('(') && has_word("password crypt md5 sha1 sha2", function);
-    let found = string(text, if is_call { function_end + 1 } else { at })?;
+    string(text, if is_call { function_end + 1 } else { at }).filter(|_| is_in_statement(text, word))
+}
+
+fn is_in_statement(text: &str, word: &Span) -> bool {
     let mut earlier = near_before(text, word.start, REACH_BYTES).split([' ', '"', '\n']);
-    earlier.any(|word| has_word("create alter update grant", word) || word == "SET").then_some(found)
+    earlier.any(|word| has_word("create alter update grant", word) || word == "SET")
 }
 
 /// The content of the string at `at`, if it is a secret. A shell's command may have escaped its quotes.

@@ -103,7 +103,7 @@ fn are_words_secret(value: &Value, label: Label, tie: Tie) -> bool {
             Tie::Field => !is_caption(given),
             Tie::Statement if value.quote.is_empty() => is_passphrase(given, 3),
             Tie::Statement => (given.len() >= 6 && !given.contains([' ', '_'])) || is_passphrase(given, 2),
-            Tie::Mention => false,
+            Tie::Mention => !value.quote.is_empty() && given.contains(' ') && is_passphrase(given, 3),
         }
 }
 

@@ -1,7 +1,7 @@
 //! What `echo`, `printf` or a one-line program prints of the variables that it is given.
 
 use super::command::Shell;
-use super::names::{is_secret_name, names_in};
+use super::names::{is_path_of_secret, is_secret_name, names_in};
 use super::split::split_at_closing;
 use super::{Content, Part};
 use crate::redact::{near, run_end};
@@ -99,6 +99,12 @@ fn name_end(text: &str) -> usize {
 
 /// For the code that an interpreter is given, as in `node -p process.env.API_TOKEN`.
 pub fn printed_by_code(code: &str) -> Option<Vec<Part>> {
+    let printed = ["print(", "console.log(", "puts "].iter().find_map(|call| Some(code.rsplit_once(call)?.1));
+    if printed.is_some_and(|path| {
+        path.contains('.') && is_path_of_secret(path.trim_end_matches([')', ';', ' ', '\n']))
+    }) {
+        return Some(vec![Part::Unknown, Part::Secrets(Content::Value)]);
+    }
     let start = ENVIRONMENT_READS.iter().find_map(|read| code.find(read));
     let start = start.or(code.starts_with("process.env").then_some(0))?;
     let is_secret = names_in(near(code, start, 80).split([')', ';', '\n']).next()?).any(is_secret_name);

@@ -48,7 +48,7 @@ pub fn content(path: &str) -> Option<Content> {
         _ if has_word("env tfvars tfstate", extension) || has_word(SETTINGS_FILES, name) => Content::Settings,
         _ if SETTINGS_PATHS.iter().any(|end| path.ends_with(end)) => Content::Settings,
         _ if has_word(DATA_EXTENSIONS, extension) && (is_named_so || is_in_store) => Content::Settings,
-        _ if has_word("key secret token pass password", extension) => Content::Value,
+        _ if has_word("key secret token pass password cookie", extension) => Content::Value,
         _ if name == "namespace" || name.starts_with("requirements") => return None,
         _ if matches!(extension, "" | "txt") && (is_named_so || is_in_store) => Content::Value,
         _ => return None,

@@ -1,6 +1,6 @@
 //! The ordinary programs that print files and variables, and what each leaves of its input.
 
-use super::names::{is_secret_name, names_in};
+use super::names::{is_path_of_secret, is_secret_name, names_in};
 use super::programs::selects_entries;
 use super::{Content, Part};
 use crate::redact::label::has_word;
@@ -61,6 +61,11 @@ pub fn asks_for_secret(program: &str, arguments: &[String]) -> bool {
 
 /// Changes `parts` to what `program` leaves of them, if it may part values from their names.
 pub fn pick(parts: &mut Vec<Part>, program: &str, arguments: &[String], is_secret_asked_for: bool) {
+    let script = arguments.iter().find(|word| !word.starts_with('-'));
+    if has_word("jq yq", program) && script.is_some_and(|path| is_path_of_secret(path)) {
+        *parts = vec![Part::Secrets(Content::Record)];
+        return;
+    }
     let prints_matches = has_short_flag(arguments, &['o']) && has_word(SEARCHERS, program);
     if !(prints_matches || has_word(PICKERS, program)) || parts.iter().all(|part| *part == Part::Listing) {
         return;

@@ -98,7 +98,7 @@ impl<'a> Lines<'a> {
 
     /// For a line of no known form.
     fn add_words(&mut self, text: &str, mut at: usize, suspicion: Suspicion) {
-        let is_row = text[at..].starts_with(BORDERS);
+        let is_row = text[at..].starts_with(BORDERS) || (text[at..].contains('\t') && !self.is_mixed);
         let mut follows_secret_name = false;
         while at < text.len() {
             let word_end = run_end(text, at, |byte| byte != b' ' && byte != b'\t');
@@ -111,7 +111,7 @@ impl<'a> Lines<'a> {
                 None => (start, suspicion),
             };
             if is_row && !word.starts_with(BORDERS) {
-                follows_secret_name = is_variable(word) && is_secret_name(word);
+                follows_secret_name = is_secret_name(word) && !word.contains(':');
             }
             values::add(self.secrets, text, value..start + word.len(), suspicion);
             at = after_spaces(text, word_end);

@@ -1,6 +1,7 @@
 //! What the name of a variable, a field or a file says where secrets are expected.
 
-use crate::redact::label::{ends_with_any, has_word, is_for_an_identifier, parts};
+use crate::redact::is_word_byte;
+use crate::redact::label::{Label, ends_with_any, has_word, is_for_an_identifier, label, parts};
 
 const SECRET_ENDINGS: &[&str] = &["password", "passwd", "passphrase", "secret", "token", "apikey"];
 const SECRET_WORDS: &str = "pass pw pwd key mnemonic passcode privkey requirepass";
@@ -29,6 +30,13 @@ pub fn is_secret_name(name: &str) -> bool {
         && !parts(name).skip(1).any(|part| has_word(OTHER_KINDS, part))
         // The shell's folder, and a loop's variable.
         && !matches!(name, "PWD" | "key")
+}
+
+/// Whether `path`, such as `.data.access_token`, plainly ends in a secret, whatever program it is given to.
+pub fn is_path_of_secret(path: &str) -> bool {
+    let is_path = path.bytes().all(|byte| is_word_byte(byte) || b".[]:'\"".contains(&byte));
+    let last = names_in(path).last().and_then(label);
+    is_path && matches!(last, Some(Label::Password | Label::Secret | Label::Token))
 }
 
 /// Whether it is for a port, a path, an id or the like.

@@ -1,6 +1,6 @@
 //! The programs that print secrets, and the words that ask them to.
 
-use super::names::{is_secret_name, names_in};
+use super::names::{is_path_of_secret, is_secret_name, names_in};
 use super::{Content, files};
 use crate::redact::label::has_word;
 
@@ -45,6 +45,7 @@ az get-access-token|create-for-rbac|list-keys|show-connection-string|list-publis
 az keys|credential list|show|reset|renew
 vault|bao kv get
 vault|bao read|unwrap|login
+vault|bao write -field|-f|-force
 vault|bao token create
 vault|bao operator init
 oc extract --to=-
@@ -146,6 +147,11 @@ pub fn content(program: &str, arguments: &[String]) -> Option<Content> {
             } else {
                 Content::Value
             }
+        }
+        ("aws" | "az", _)
+            if arguments.windows(2).any(|pair| pair[0] == "--query" && is_path_of_secret(&pair[1])) =>
+        {
+            Content::Record
         }
         _ if is_in(SETTINGS) => Content::Settings,
         ("get-item" | "gi" | "get-childitem" | "gci", [name]) if names_secret() && name.contains("nv:") => {

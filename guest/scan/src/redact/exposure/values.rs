@@ -128,6 +128,7 @@ fn looks_secret(value: &str) -> bool {
         && (has_symbols || (is_mixed && !is_wordy(value)))
         && !value.contains([':', ';', '/', '.']);
     (is_opaque(value) || is_scrambled(value) || is_encoded_text(value) || is_chosen)
+        && !(value.starts_with('-') && value.len() < 16)
         && !is_plain(value)
         && !is_expression(value)
 }
@@ -145,7 +146,7 @@ pub fn may_be_password(word: &str) -> bool {
 pub fn may_be_phrase(line: &str, is_mixed: bool) -> bool {
     let is_row = line.contains("  ") || line.contains('\t');
     let is_count = line.starts_with(|c: char| c.is_ascii_digit());
-    !is_row && !is_count && (!is_mixed || is_passphrase(line, 3) || is_mnemonic(line))
+    !is_row && !is_count && !line.ends_with('.') && (!is_mixed || is_passphrase(line, 3) || is_mnemonic(line))
 }
 
 fn is_mnemonic(value: &str) -> bool {
@@ -182,7 +183,7 @@ fn is_encoded_text(value: &str) -> bool {
 pub fn is_message(line: &str) -> bool {
     let is_tag = line.starts_with('<') && line.ends_with('>');
     let Some((first, _)) = line.split_once(' ') else { return is_tag };
-    let is_telling = |word: &str| has_word(MESSAGE_WORDS, word.trim_matches([':', ',', '.', '(', ')']));
+    let is_telling = |word: &str| has_word(MESSAGE_WORDS, word.trim_matches([':', ',', '(', ')']));
     let is_sentence = line.starts_with(char::is_uppercase) && line.ends_with(['.', ':']);
     let has_mark =
         first.ends_with(':') || !first.contains(char::is_alphanumeric) || line.starts_with(['(', '[']);
