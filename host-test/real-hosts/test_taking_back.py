@@ -7,6 +7,7 @@ import pytest
 
 from codex import BATON, Codex
 from gestures import PIXEL, PIXEL_DATA, USERS
+from opencode import OpenCode
 from pi import Pi
 from sandbox import wait_for
 from wire import Call, Refuse, Say
@@ -16,9 +17,10 @@ RULE = "Ship only on Fridays."
 REGRET = "Empty the invoices table."
 PIN = "Never touch the okapi database."
 
-pytestmark = pytest.mark.parametrize(
-    "bare_host", list(USERS), indirect=True, ids=lambda kind: kind.name
-)
+
+@pytest.fixture(params=USERS, ids=lambda kind: kind.name)
+def bare_host(request, set_up):
+    return set_up(request.param)
 
 
 @pytest.fixture
@@ -100,6 +102,37 @@ def test_rewound_prompt_reaches_no_taker_and_no_successor(user, sandbox, model):
     wait_for(lambda: "shown." in model.turns[-1].latest, "recall's answer")
     assert RULE in model.turns[-1].latest
     assert REGRET not in model.turns[-1].latest
+
+
+def test_prompt_among_the_recent_steps_can_be_rewound_after_a_handoff(user, sandbox, model):
+    model.script(Say("Noted."), Say("The header is in."), Say("It is empty."))
+    for prompt in (RULE, "Add a header.", REGRET):
+        user.send(prompt)
+    user.hand_off()
+
+    user.rewind(REGRET)
+
+    wait_for(lambda: REGRET not in brief_for_a_taker(sandbox), "the rewind to be on record", 30)
+    user.send("Add a footer.")
+    brief = request_after_a_handoff(user, model).briefs[-1]
+    assert all(prompt in brief for prompt in (RULE, "Add a header.", "Add a footer."))
+    assert REGRET not in brief
+
+
+@pytest.mark.parametrize("bare_host", [OpenCode], indirect=True)
+def test_words_typed_in_the_middle_of_a_turn_can_be_undone_alone(user, sandbox, model):
+    model.script(user.host.shell_call("touch begun; until [ -e go ]; do sleep 0.1; done"))
+    user.begin(RULE)
+    wait_for((sandbox.project / "begun").exists, "the call to begin")
+    user.begin(REGRET)
+    wait_for(lambda: REGRET in str(user.server.messages()), "the words to be stored")
+    (sandbox.project / "go").touch()
+    wait_for(lambda: f"mid-turn] {REGRET}" in brief_for_a_taker(sandbox), "the turn's end", 30)
+
+    user.rewind(REGRET)
+
+    wait_for(lambda: REGRET not in brief_for_a_taker(sandbox), "the undo to be on record", 30)
+    assert RULE in brief_for_a_taker(sandbox)
 
 
 def test_fork_keeps_the_pins_and_what_was_forgotten(user, sandbox, model):

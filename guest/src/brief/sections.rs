@@ -2,8 +2,8 @@
 
 use super::page::{Page, quote, quote_within};
 use crate::ledger::agenda::{Job, PlanState};
+use crate::ledger::branches::LiveTurns;
 use crate::ledger::checks::{Check, Status};
-use crate::ledger::turns::LiveTurns;
 use crate::ledger::{Ledger, Loss, Stance};
 use crate::text::names::names_in;
 use crate::text::{clip_start, count, one_line, width};

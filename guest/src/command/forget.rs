@@ -6,7 +6,7 @@ use super::line::Line;
 use crate::history::reader::Reader;
 use crate::history::{History, Source, copies, keep_card, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::ledger::sentences::{plain, sentences};
+use crate::ledger::sentences::plain;
 use crate::ledger::withdrawn::{Forgotten, Removed};
 use crate::ledger::words::Utterance;
 use crate::memory::pins::{can_tell_model, note_given, rule_line};
@@ -107,7 +107,7 @@ async fn restore(workspace: &Workspace, forgotten: Removed, words: &str) -> Resu
 /// Each place where an utterance holds `words`, as the sentences that they touch.
 fn places_in(utterance: &Utterance, words: &str) -> Vec<Removed> {
     let (mut whole, mut spans) = (String::new(), Vec::new());
-    for sentence in utterance.pieces.iter().flat_map(|piece| sentences(&piece.1)) {
+    for sentence in utterance.sentences() {
         let start = whole.len();
         whole.extend(sentence.split_whitespace().flat_map(|word| [word.to_lowercase(), " ".into()]));
         if !plain(sentence).is_empty() {

@@ -5,9 +5,10 @@
 
 use crate::host::json;
 use crate::host::problem::Result;
+use crate::ledger::branches::RewoundTurns;
 use crate::ledger::intake::Intake;
 use crate::ledger::load::Load;
-use crate::ledger::turns::{RewoundTurns, Turns};
+use crate::ledger::turns::Turns;
 use crate::log::Offset;
 use crate::store::parking::Selection;
 use crate::store::session::{Access, Link, SessionFolder, SessionName, TurnStart};

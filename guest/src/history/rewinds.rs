@@ -23,10 +23,22 @@ impl Log {
             self.follow_marked_rewind(reading);
             return Ok(());
         };
-        if !self.go_to(tip, reading.changed_ms) || self.access.is_none() {
+        let has_moved = self.go_to(tip, reading.changed_ms);
+        if self.access.is_none() {
             return Ok(());
         }
         let (own, after_ms) = (reading.source.own, self.ledger.intake.latest_ms.unwrap_or(0));
+        // Only whole turns are rewound. OpenCode also undoes words typed in the middle of one, so those are forgotten.
+        let steers = tip.map(|row| self.ledger.take_steers_after(row)).unwrap_or_default();
+        for sentence in &steers {
+            own.add_mark(Mark::Forgotten(*sentence)).await?;
+        }
+        if !steers.is_empty() {
+            self.add_aside(Event::Moved);
+        }
+        if !has_moved {
+            return Ok(());
+        }
         let earlier = own.rewinds().await?.into_iter().find(|rewind| rewind.after_ms == after_ms);
         own.replace_mark(earlier.map(Mark::Rewound), Mark::Rewound(Rewind { after_ms, tip })).await
     }

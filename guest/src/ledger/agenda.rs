@@ -4,7 +4,7 @@ use crate::text::{clip, clip_middle, one_line};
 use crate::transcript::event::{Intent, MAX_PLAN_CHARS, Todo, TodoState};
 use serde::{Deserialize, Serialize};
 
-use super::turns::LiveTurns;
+use super::branches::LiveTurns;
 
 const MAX_TODOS: usize = 200;
 const MAX_TODO_LISTS: usize = 4;

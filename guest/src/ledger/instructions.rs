@@ -1,6 +1,6 @@
 //! The skills and rules files that are in force.
 
-use super::turns::LiveTurns;
+use super::branches::LiveTurns;
 use crate::text::{one_line, width};
 use crate::transcript::event::{self, InstructionKind};
 use serde::{Deserialize, Serialize};

@@ -118,6 +118,7 @@ impl Ledger {
         match event {
             Event::Undone { prompts } => self.turns.undo(prompts),
             Event::Typed { manner: Manner::Prompt, .. } => self.open_turn(log.as_deref_mut()),
+            Event::Typed { manner: Manner::MidTurn, .. } => self.turns.steered(),
             Event::Continued(_) => {
                 let rewound_to = self.turns.open_continuation();
                 self.log_rewind(rewound_to, log.as_deref_mut());

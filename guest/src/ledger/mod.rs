@@ -4,6 +4,7 @@
 //! ledgers of a session and of those that it continues, so it never summarises a summary.
 
 pub mod agenda;
+pub mod branches;
 mod calls;
 pub mod checks;
 mod cues;

@@ -1,8 +1,9 @@
-//! Which turns are on the live branch.
+//! Which turn each row of a transcript belongs to.
 //!
 //! Hosts keep the rows that a rewind abandons, and the next row just names an earlier parent.
 //! So turns form a tree, and what the ledger holds carries the number of its turn.
 
+use super::branches::RewoundTurns;
 use crate::transcript::event::{Parent, Tip};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize, Serializer};
@@ -22,14 +23,30 @@ struct Row {
     /// A prompt followed it, or it holds its turn's last reply. So a rewind may come back to it.
     #[serde(default)]
     ends_turn: bool,
+    /// The user typed it in the middle of its turn.
+    #[serde(default)]
+    is_steer: bool,
+    /// For a recent step that a compaction has written again, the turn of the original.
+    #[serde(default)]
+    copied_turn: Option<u32>,
+}
+
+impl Row {
+    fn new(id: u64, turn: u32) -> Self {
+        Self { id, turn, ends_turn: false, is_steer: false, copied_turn: None }
+    }
 }
 
 /// Hundreds are saved at each step, so they go without their fields' names.
 impl Serialize for Row {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.ends_turn {
-            true => (self.id, self.turn, true).serialize(serializer),
-            false => (self.id, self.turn).serialize(serializer),
+        match *self {
+            Self { id, turn, ends_turn: false, is_steer: false, copied_turn: None } => {
+                (id, turn).serialize(serializer)
+            }
+            Self { id, turn, ends_turn, is_steer, copied_turn } => {
+                (id, turn, ends_turn, is_steer, copied_turn).serialize(serializer)
+            }
         }
     }
 }
@@ -120,7 +137,7 @@ impl Turns {
             if let Some(last) = self.rows.last_mut() {
                 last.ends_turn |= last.turn != turn;
             }
-            self.rows.push(Row { id, turn, ends_turn: false });
+            self.rows.push(Row::new(id, turn));
         }
     }
 
@@ -152,6 +169,11 @@ impl Turns {
         }
         let is_new = self.ids.insert(id)
             && !matches!(parent, Parent::CopyOf(original) if self.ids.contains(&original));
+        let copied_turn = match parent {
+            Parent::CopyOf(original) if !is_new => self.rows.iter().rfind(|row| row.id == original),
+            _ => None,
+        };
+        let copied_turn = copied_turn.map(|original| original.copied_turn.unwrap_or(original.turn));
         // A row that is written again says nothing of which branch is live.
         let parent = if is_new { parent } else { Parent::Previous };
         self.parent_row = match parent {
@@ -162,11 +184,32 @@ impl Turns {
         };
         let turn = match parent {
             Parent::Root if !self.rows.is_empty() => self.root,
-            _ => self.parent_row.map(|at| self.rows[at].turn),
+            _ => self.parent_row.map(|at| self.turn_ending_at(at)),
         };
-        self.rows.push(Row { id, turn: turn.unwrap_or(self.current), ends_turn: false });
+        self.rows.push(Row { copied_turn, ..Row::new(id, turn.unwrap_or(self.current)) });
         self.is_in_row = true;
         is_new
+    }
+
+    /// The last turn of a conversation that ends at this row. Ending among a compaction's copies leaves out later ones.
+    fn turn_ending_at(&self, at: usize) -> u32 {
+        let row = &self.rows[at];
+        let is_left_out = |later: &Row| later.turn == row.turn && later.copied_turn > row.copied_turn;
+        row.copied_turn.filter(|_| self.rows[at..].iter().any(is_left_out)).unwrap_or(row.turn)
+    }
+
+    /// The present row holds words that the user typed in the middle of the turn.
+    pub fn steered(&mut self) {
+        if let Some(row) = self.rows.last_mut().filter(|_| self.is_in_row) {
+            row.is_steer = true;
+        }
+    }
+
+    /// How many times the user typed in the current turn after this row. Each is counted only once.
+    pub fn take_steers_after(&mut self, id: u64) -> usize {
+        let Some(at) = self.rows.iter().rposition(|row| row.id == id) else { return 0 };
+        let later = self.rows[at + 1..].iter_mut().filter(|row| row.turn == self.current);
+        later.map(|row| usize::from(std::mem::take(&mut row.is_steer))).sum()
     }
 
     pub fn leave_row(&mut self) {
@@ -189,7 +232,7 @@ impl Turns {
     /// Makes the branch that ends there the live one. Returns whether that is another turn's, and is known.
     pub fn go_to(&mut self, tip: Tip) -> bool {
         let turn = match tip {
-            Some(id) => self.rows.iter().rfind(|row| row.id == id).map(|row| row.turn),
+            Some(id) => self.rows.iter().rposition(|row| row.id == id).map(|at| self.turn_ending_at(at)),
             None => self.root.filter(|_| !self.rows.is_empty()),
         };
         turn.is_some_and(|turn| std::mem::replace(&mut self.current, turn) != turn)
@@ -257,31 +300,6 @@ impl Turns {
         }
     }
 
-    pub fn live(&self) -> LiveTurns {
-        let mut ranges = Vec::new();
-        let mut last = self.current;
-        for &(first, parent) in self.forks.iter().rev() {
-            if first <= last && parent < first {
-                ranges.push(first..=last);
-                last = parent;
-            }
-        }
-        ranges.push(0..=last);
-        LiveTurns(ranges)
-    }
-
-    /// All that are not on the live branch.
-    pub fn rewound(&self) -> RewoundTurns {
-        let (mut rewound, mut end) = (Vec::new(), self.count + 1);
-        for live in self.live().0 {
-            if live.end() + 1 < end {
-                rewound.push((live.end() + 1, end - 1));
-            }
-            end = *live.start();
-        }
-        RewoundTurns(rewound)
-    }
-
     /// Keeps only the rows that a later one is likely to name.
     pub fn trim(&mut self) {
         let recent = self.rows.split_off(self.rows.len().saturating_sub(SAVED_ROWS));
@@ -290,34 +308,5 @@ impl Turns {
         self.rows.extend(recent);
         self.ids.clear();
         self.parent_row = None;
-    }
-}
-
-/// Ranges of turn numbers, the latest first.
-pub struct LiveTurns(Vec<std::ops::RangeInclusive<u32>>);
-
-impl LiveTurns {
-    pub fn contains(&self, turn: u32) -> bool {
-        let at = self.0.partition_point(|range| *range.start() > turn);
-        self.0.get(at).is_some_and(|range| range.contains(&turn))
-    }
-}
-
-/// The first and the last turn of each run that the user has rewound.
-#[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
-pub struct RewoundTurns(Vec<(u32, u32)>);
-
-impl RewoundTurns {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn contains(&self, turn: u32) -> bool {
-        self.0.iter().any(|(first, last)| (*first..=*last).contains(&turn))
-    }
-
-    pub fn add(&mut self, others: &Self) {
-        self.0.retain(|run| !others.0.contains(run));
-        self.0.extend(&others.0);
     }
 }

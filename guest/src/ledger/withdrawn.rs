@@ -2,8 +2,8 @@
 //!
 //! The log keeps both, since the user may change their mind again. Whatever reads a log leaves them out.
 
+use super::branches::RewoundTurns;
 use super::sentences::{self, sentences};
-use super::turns::RewoundTurns;
 use super::words::{Kind, Piece, State, Utterance};
 use super::{Ledger, Stance};
 use crate::log::{Entry, Speaker};
@@ -77,6 +77,10 @@ impl Withdrawn {
 }
 
 impl Utterance {
+    pub fn sentences(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().flat_map(|piece| sentences(&piece.1))
+    }
+
     /// Leaves a gap for each sentence that is `forgotten`, and returns those.
     pub fn forget(&mut self, forgotten: &[Forgotten]) -> Vec<(Forgotten, String)> {
         if forgotten.iter().all(|each| each.until < self.said_at()) {
@@ -126,6 +130,17 @@ impl Ledger {
         if self.turns.leave(rewound) {
             self.stand_down();
         }
+    }
+
+    /// The sentences that the user typed in the current turn after this row, at which the conversation now ends.
+    pub fn take_steers_after(&mut self, row: u64) -> Vec<Forgotten> {
+        let (count, turn) = (self.turns.take_steers_after(row), self.turns.current);
+        let steers =
+            self.words.iter().rev().filter(|words| words.turn == turn && words.manner == Manner::MidTurn);
+        steers
+            .take(count)
+            .flat_map(|words| words.sentences().map(|text| Forgotten::new(text, words)))
+            .collect()
     }
 
     /// The request that the agent worked on is gone.

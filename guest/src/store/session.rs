@@ -5,7 +5,7 @@ use super::marks::Mark;
 use super::repository::Repository;
 use super::{Store, is_hexadecimal};
 use crate::host::problem::Result;
-use crate::ledger::turns::RewoundTurns;
+use crate::ledger::branches::RewoundTurns;
 use crate::log::Offset;
 use crate::text::digest;
 use crate::transcript::event::Resumption;

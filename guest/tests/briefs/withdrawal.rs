@@ -120,6 +120,29 @@ fn rewind_reaches_back_over_a_long_session_in_a_new_process() {
 }
 
 #[test]
+fn prompt_that_a_compaction_copied_is_rewound_through_its_copy() {
+    for rewinds in [0, 1] {
+        let mut world = World::new();
+        world.say("a", RULE);
+        world.say("a", REGRET);
+        let session = world.session("a");
+        let steps = session.rows[1..].to_vec();
+        session.row(serde_json::json!({ "type": "system", "subtype": "compact_boundary" }));
+        for step in steps {
+            session.row(step.clone()).with("copyOf", step["uuid"].clone());
+        }
+        world.record("a", false);
+
+        world.session("a").rewind(rewinds);
+        world.say("a", "Add a header.");
+
+        let brief = world.hand_off("a");
+        has(&brief, &[RULE, "Add a header."]);
+        assert_eq!(brief.contains(REGRET), rewinds == 0);
+    }
+}
+
+#[test]
 fn rewind_outlives_expiry_though_the_transcript_never_showed_it() {
     let mut world = rewound();
     world.host.now_ms += 40 * DAY_MS;

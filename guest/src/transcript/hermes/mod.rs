@@ -83,8 +83,9 @@ pub struct Reader {
     exported: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Seen(u64, u64);
+/// The fingerprint of a row's content, its time, and the fingerprint of its id.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Seen(u64, u64, #[serde(default)] u64);
 
 /// An export holds sessions that are not one conversation.
 pub struct SeveralSessions;
@@ -120,19 +121,24 @@ impl Reader {
             return;
         }
         let (id, previous) = (fingerprint(json::flatten(row.id.take())), row.previous.take());
-        let (start, is_new) = (events.len(), self.read_standing(row, events));
+        let (start, original) = (events.len(), self.read_standing(id, row, events));
         if let Some(previous) = previous {
             // After 0.19 a compaction marks the rows that it copies as undone, so what it writes follows no named row.
-            let is_in_tree = is_new && !events[start..].iter().any(|event| matches!(event, Event::Compacted));
-            let parent = if is_in_tree { Parent::named(previous.as_deref()) } else { Parent::Previous };
+            let parent = match original {
+                _ if events[start..].iter().any(|event| matches!(event, Event::Compacted)) => {
+                    Parent::Previous
+                }
+                Some(original) => Parent::CopyOf(original),
+                None => Parent::named(previous.as_deref()),
+            };
             events.insert(start, Event::Row { id, parent });
         }
     }
 
-    /// Returns false if the row repeats an earlier one.
-    fn read_standing(&mut self, mut row: Row, events: &mut Vec<Event>) -> bool {
+    /// Returns the id of the earlier row that this one repeats, if any.
+    fn read_standing(&mut self, id: u64, mut row: Row, events: &mut Vec<Event>) -> Option<u64> {
         if row.role == "session_meta" {
-            return true;
+            return None;
         }
         let at_ms = row.timestamp.map_or(0, |seconds| (seconds * 1000.0) as u64);
         let mut text = row.content.take_text();
@@ -149,7 +155,7 @@ impl Reader {
         if self.is_in_review {
             self.is_in_review = row.role != "assistant" || !calls.is_empty();
             events.push(Event::context(text));
-            return true;
+            return None;
         }
         let (mut added, mut attachments) = (Vec::new(), Vec::new());
         if row.role != "tool" {
@@ -170,12 +176,13 @@ impl Reader {
         let call_id = row.tool_call_id.as_ref().map(fingerprint).or(calls.first().map(|call| call.id));
         if text.is_empty() && attachments.is_empty() && call_id.is_none() {
             events.append(&mut added);
-            return true;
+            return None;
         }
-        if self.is_copy(Seen(fingerprint(&row.role) ^ call_id.unwrap_or_else(|| fingerprint(&text)), at_ms)) {
+        let content = fingerprint(&row.role) ^ call_id.unwrap_or_else(|| fingerprint(&text));
+        if let Some(original) = self.original_of(Seen(content, at_ms, id)) {
             added.retain(|event| matches!(event, Event::Summary { .. } | Event::Abridgement { .. }));
             events.append(&mut added);
-            return false;
+            return Some(original);
         }
         events.extend(row.timestamp.map(|_| Event::Time(at_ms)));
         // A skill belongs to the turn that its prompt opens.
@@ -199,16 +206,17 @@ impl Reader {
             ),
             _ => {}
         }
-        true
+        None
     }
 
-    fn is_copy(&mut self, row: Seen) -> bool {
-        let Seen(key, at_ms) = row;
+    fn original_of(&mut self, row: Seen) -> Option<u64> {
+        let Seen(key, at_ms, _) = row;
         let is_copying =
             self.copying_at_ms.is_some_and(|since| at_ms <= since.saturating_add(Self::COPYING_MS));
-        let mut earlier = self.opening.iter().chain(&self.recent);
-        if earlier.any(|seen| seen.0 == key && (is_copying || (at_ms > 0 && seen.1 == at_ms))) {
-            return true;
+        let earlier = || self.opening.iter().chain(&self.recent).filter(|seen| seen.0 == key);
+        let original = earlier().find(|seen| at_ms > 0 && seen.1 == at_ms);
+        if let Some(Seen(.., id)) = original.or(earlier().next_back().filter(|_| is_copying)) {
+            return Some(*id);
         }
         self.copying_at_ms = None;
         if self.opening.len() < Self::OPENING_ROWS {
@@ -217,7 +225,7 @@ impl Reader {
             self.recent.push_back(row);
             self.recent.drain(..self.recent.len().saturating_sub(Self::RECENT_ROWS));
         }
-        false
+        None
     }
 }
 
