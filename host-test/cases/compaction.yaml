@@ -9,7 +9,7 @@
         - do: [{ command: now ship the zebra }, { wait: 1h }]
         - { turn: { compacting: { cause: requested } }, expect: [replace-context] }
         - command: now ship the zebra
-        - { turn: { compacting: { cause: requested, goal: tidy the docs } }, expect: [{ replace-context: tidy the docs }] }
+        - { turn: { compacting: { cause: requested, goal: tidy the docs } }, expect: [replace-context] }
       never: [{ replace-context: ship the zebra }]
 
 - name: off ends a now that has not run

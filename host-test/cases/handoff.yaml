@@ -41,11 +41,12 @@
     - do: busy
     - { turn: { compacting: { cause: threshold } }, expect: [{ replace-context: Never push to main }] }
 
-- name: the argument of the host's compact command becomes the goal
+- name: the argument of the host's compact command is not the successor's goal
   steps:
     - do: work
-    - turn: { compacting: { cause: requested, goal: ship the zip writer } }
-      expect: [{ replace-context: ship the zip writer.*Never push to main }]
+    - turn: { compacting: { cause: requested, goal: drop the logs } }
+      expect: [{ replace-context: [Never push to main, not: drop the logs] }]
+      never: [submit]
 
 - name: an overflow hands off with no model call, and keeps the prompt that failed
   host: { abilities: [replace-context, ask-model], environment: { BATON_NOTE: "on" }, note: Try the cache. }

@@ -3,7 +3,7 @@
     - do: [{ do: busy }, { do: record }]
     - { session: b, restart: true, command: recall which row was rejecetd, reply: [row 812, 'other work, simulated session a'] }
     - { session: b, command: sessions, reply: [session a, Fix the importer] }
-    - { session: b, command: take --last, expect: [{ inject: [Never push to main, port the exporter] }, submit] }
+    - { session: b, command: take --last, expect: [{ inject: [Never push to main, port the exporter] }] }
 
 - name: a session that is not asked to be recorded leaves nothing in the store
   steps:

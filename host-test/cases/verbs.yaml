@@ -66,14 +66,14 @@
 - name: unpin of something that is not pinned is refused
   steps: [{ command: unpin 7, refusal: pin }]
 
-- name: forget drops a line from later briefs, and says that the record holds it
+- name: forget drops a sentence from later briefs and from recall, and says that the store holds it
   steps:
     - do: work
     - { prompt: Always greet me as Captain., agent: Aye. }
     - { do: fill, expect: [{ replace-context: Captain }] }
-    - { command: forget Captain, reply: record }
+    - { command: forget Captain, reply: only `prune` erases }
     - { wait: 20m, do: fill, expect: [{ replace-context: [Never push to main, not: Captain] }] }
-    - { command: recall Captain, reply: greet me }
+    - { command: recall Captain, reply: { not: greet me } }
 
 - name: recall finds a tool result two handoffs back, with its speaker and turn
   steps:

@@ -114,6 +114,8 @@ def test_prompt_among_the_recent_steps_can_be_rewound_after_a_handoff(user, sand
 
     wait_for(lambda: REGRET not in brief_for_a_taker(sandbox), "the rewind to be on record", 30)
     user.send("Add a footer.")
+    request = model.turns[-1]
+    assert (REGRET in request.text) == ("its last 1 turn, which the user has rewound" in request.latest)
     brief = request_after_a_handoff(user, model).briefs[-1]
     assert all(prompt in brief for prompt in (RULE, "Add a header.", "Add a footer."))
     assert REGRET not in brief

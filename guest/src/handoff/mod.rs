@@ -104,7 +104,7 @@ async fn wind_up(workspace: &Workspace, handoff: &Handoff, kind: Kind) -> String
 async fn after_success(workspace: &Workspace) {
     workspace.session.borrow_mut().forget(&Topic::Failure);
     // A host that sends no `record` has no other time for it.
-    if workspace.session.borrow().recorder.borrow().upkeep_steps.is_none() {
+    if !workspace.session.borrow().is_being_recorded() {
         Box::pin(upkeep::step_or_journal(workspace)).await;
     }
 }

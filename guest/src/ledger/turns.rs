@@ -198,6 +198,12 @@ impl Turns {
         row.copied_turn.filter(|_| self.rows[at..].iter().any(is_left_out)).unwrap_or(row.turn)
     }
 
+    /// How many turns the compaction before this row told of, that a conversation which ends at it has lost.
+    pub fn summarised_after(&self, id: u64) -> u32 {
+        let at = self.rows.iter().rposition(|row| row.id == id);
+        at.map_or(0, |at| self.rows[at].turn.saturating_sub(self.turn_ending_at(at)))
+    }
+
     /// The present row holds words that the user typed in the middle of the turn.
     pub fn steered(&mut self) {
         if let Some(row) = self.rows.last_mut().filter(|_| self.is_in_row) {

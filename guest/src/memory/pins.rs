@@ -88,11 +88,13 @@ pub async fn note_context_replaced(session: &SessionFolder, pins: &[String]) -> 
     session.change_state(|state| state.given_pins = pins.into()).await.map(drop)
 }
 
-/// A rewind may have taken the message that brought a pin, so those that hold are given again.
-pub async fn note_rewound(source: Source<'_>) -> Result<()> {
+/// A rewind may have taken the message that brought a pin, so those that hold are given again. It may also have left
+/// in the context a brief that tells of some of the rewound turns.
+pub async fn note_rewound(source: Source<'_>, turns_in_brief: u32) -> Result<()> {
     let (holding, mut given) =
         (in_force(source.situation, source.own).await?, source.own.state().await?.given_pins);
     given.retain(|rule| holding.iter().all(|pin| pin.text != *rule));
+    given.extend((turns_in_brief > 0).then(|| wording::rewound_in_brief(turns_in_brief)));
     note_context_replaced(source.own, &given).await
 }
 

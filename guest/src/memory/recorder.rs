@@ -43,9 +43,8 @@ pub async fn on_record(workspace: &Workspace, fields: &[Pair]) {
 
 /// Records what the host has written since the last `record`, such as the row that tells of a stop.
 pub async fn at_close(caller: &Caller) {
-    let was_recorded = caller.session.borrow().recorder.borrow().upkeep_steps.is_some();
     // A session that the user has deleted can no longer be described.
-    if was_recorded
+    if caller.session.borrow().is_being_recorded()
         && let Ok(workspace) = Workspace::open(caller).await
         && workspace.settings.records()
     {
@@ -58,6 +57,9 @@ pub async fn note_cut_off(workspace: &Workspace) {
     if is_recordable(workspace) && workspace.settings.records() {
         let (own, now_ms) = (&workspace.own, workspace.stamp.now_ms);
         let noted = async {
+            if !workspace.session.borrow().is_being_recorded() && own.last_used_day().await?.is_none() {
+                return Ok(());
+            }
             own.touch().await?;
             own.change_state(|state| state.cut_off_ms = Some(now_ms)).await.map(drop)
         };
@@ -170,7 +172,8 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
         log.save(&reading).await.map_err(Fault::Store)?;
     }
     if log.card.rewound != rewound_before {
-        pins::note_rewound(source).await.map_err(Fault::Store)?;
+        let in_brief = log.cursor.live_tip.flatten().map_or(0, |row| log.ledger.turns.summarised_after(row));
+        pins::note_rewound(source, in_brief).await.map_err(Fault::Store)?;
     }
     if is_new && log.card.has_text {
         introduce(workspace).await;

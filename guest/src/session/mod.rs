@@ -95,6 +95,11 @@ impl Session {
         (known.settings.is_enabled && !known.is_unfit).then_some(&known.settings)
     }
 
+    /// Whether the host has sent `record` for it to this instance.
+    pub fn is_being_recorded(&self) -> bool {
+        self.recorder.borrow().upkeep_steps.is_some()
+    }
+
     pub fn lines(&self) -> Option<Lines> {
         self.gauge.lines(self.active_settings()?)
     }

@@ -2,18 +2,10 @@
 
 use crate::world::World;
 use crate::{has, lacks, section};
-use baton_guest::wit::{Audience, Effect, Moment, Pair};
+use baton_guest::wit::{Audience, Effect, Pair};
 
 const PIN: &str = "Never touch the okapi database.";
 const OTHER_PIN: &str = "Use tabs.";
-
-/// What the model is given with a prompt.
-fn given_with_a_prompt(world: &mut World, name: &str) -> String {
-    world.host_of(name).mark(Moment::Prompted);
-    let given =
-        |effect: &Effect| if let Effect::Inject(plain) = effect { Some(plain.text.clone()) } else { None };
-    world.host.effects.iter().filter_map(given).collect()
-}
 
 fn pinned_in(world: &mut World, name: &str) -> String {
     section(&world.hand_off(name), "Pinned").into()
@@ -23,16 +15,16 @@ fn pinned_in(world: &mut World, name: &str) -> String {
 fn every_session_that_had_a_project_pin_is_told_once_that_it_is_withdrawn() {
     let mut world = World::new();
     world.run("a", &format!("pin --project {PIN}"));
-    has(&given_with_a_prompt(&mut world, "b"), &[PIN]);
+    has(&world.given_with_a_prompt("b"), &[PIN]);
 
     world.run("a", "unpin --project 1");
     world.run("a", &format!("pin --project {OTHER_PIN}"));
 
     has(&world.sessions["a"].text(), &["no longer hold", PIN]);
-    let given = given_with_a_prompt(&mut world, "b");
+    let given = world.given_with_a_prompt("b");
     has(&given, &["no longer hold", PIN, "hold from now on", OTHER_PIN]);
-    assert_eq!(given_with_a_prompt(&mut world, "b"), "");
-    lacks(&given_with_a_prompt(&mut world, "c"), &[PIN]);
+    assert_eq!(world.given_with_a_prompt("b"), "");
+    lacks(&world.given_with_a_prompt("c"), &[PIN]);
     world.session("b").user(&given).user("Add a header.").agent("Done.");
     lacks(section(&world.hand_off("b"), "The user's words"), &[PIN, OTHER_PIN]);
     lacks(&world.stored(), &[PIN]);
@@ -44,12 +36,12 @@ fn pin_is_given_again_after_a_rewind_past_its_message() {
     world.say("a", "Add a header.");
     world.say("a", "Add a footer.");
     world.run("a", &format!("pin {PIN}"));
-    assert_eq!(given_with_a_prompt(&mut world, "a"), "");
+    assert_eq!(world.given_with_a_prompt("a"), "");
 
     world.session("a").rewind(1);
     world.record("a", false);
 
-    has(&given_with_a_prompt(&mut world, "a"), &[PIN]);
+    has(&world.given_with_a_prompt("a"), &[PIN]);
 }
 
 #[test]
@@ -86,7 +78,7 @@ fn fork_has_the_pins_at_once_and_each_session_then_has_its_own() {
 
     world.fork("a", "b");
 
-    has(&given_with_a_prompt(&mut world, "b"), &[PIN]);
+    has(&world.given_with_a_prompt("b"), &[PIN]);
     world.run("b", "unpin 1");
     world.run("a", &format!("pin {OTHER_PIN}"));
     world.say("b", "Add a footer.");
@@ -126,7 +118,7 @@ fn fork_has_the_pins_while_recording_is_off() {
     world.run("b", &format!("pin {OTHER_PIN}"));
 
     has(&pinned_in(&mut world, "b"), &[PIN, OTHER_PIN]);
-    lacks(&given_with_a_prompt(&mut world, "a"), &[OTHER_PIN]);
+    lacks(&world.given_with_a_prompt("a"), &[OTHER_PIN]);
 }
 
 #[test]
@@ -141,13 +133,13 @@ fn pin_from_an_agents_shell_counts_only_once_the_user_confirms_it() {
     }
     world.host.situation = host;
 
-    assert_eq!(given_with_a_prompt(&mut world, "a"), "");
+    assert_eq!(world.given_with_a_prompt("a"), "");
     let is_shown = |effect: &Effect| matches!(effect, Effect::Notify(notice) if notice.text.contains(PIN));
     assert!(world.host.effects.iter().any(is_shown));
     lacks(&[world.hand_off("a"), world.run("a", "recall okapi tabs")].concat(), &[PIN, OTHER_PIN]);
 
     world.run("a", "pin --project 1");
     world.run("a", "unpin 1");
-    has(&given_with_a_prompt(&mut world, "b"), &[PIN]);
+    has(&world.given_with_a_prompt("b"), &[PIN]);
     lacks(&world.run("a", "pin"), &["Proposed", OTHER_PIN]);
 }

@@ -134,6 +134,9 @@ fn prompt_that_a_compaction_copied_is_rewound_through_its_copy() {
         world.record("a", false);
 
         world.session("a").rewind(rewinds);
+        world.record("a", false);
+        let told = world.given_with_a_prompt("a");
+        assert_eq!(told.contains("its last 1 turn, which the user has rewound"), rewinds == 1, "{told}");
         world.say("a", "Add a header.");
 
         let brief = world.hand_off("a");

@@ -78,6 +78,15 @@ impl World {
         self.record(name, false);
     }
 
+    /// What the model is given with a prompt.
+    pub fn given_with_a_prompt(&mut self, name: &str) -> String {
+        self.host_of(name).mark(Moment::Prompted);
+        let given = |effect: &Effect| {
+            if let Effect::Inject(plain) = effect { Some(plain.text.clone()) } else { None }
+        };
+        self.host.effects.iter().filter_map(given).collect()
+    }
+
     /// Moves every session to a folder of a repository.
     pub fn enter(&mut self, folder: &str, repository: &str) {
         self.host.situation.project = folder.into();
