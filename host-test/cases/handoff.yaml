@@ -72,7 +72,8 @@
   steps:
     - do: busy
     - turn: { refused: { status: 429, message: "Rate limit reached: too many tokens per minute" } }
-      never: [replace-context|open-session|write-key]
+      never: [replace-context|open-session]
+      store: { not: handoffs|importer }
     - turn: { refused: { status: 400, message: "This model's maximum context length is 200000 tokens" } }
       expect: [replace-context]
 

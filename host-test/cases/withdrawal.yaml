@@ -82,3 +82,11 @@
       expect:
         - other: { name: carry-images, fields: { "0": { name: count, value: ^1$ } } }
         - replace-context: [mockup\.png, not: image that the user attached]
+
+- name: the host's own compaction does not restart a turn that the user stopped
+  steps:
+    - do: [{ do: busy }, { row: { kind: interrupted } }]
+    - { turn: &compacts { compacting: { cause: threshold } }, expect: [&waits { replace-context: { brief: They stopped you, carry-on: null } }] }
+    - session: b
+      do: [{ do: work }, { prompt: Empty the okapi table. }, { row: { kind: interrupted } }]
+    - { session: b, turn: *compacts, expect: [*waits] }

@@ -20,6 +20,7 @@ PIXEL = bytes.fromhex(
 )
 PIXEL_DATA = base64.b64encode(PIXEL).decode()
 PATIENCE_S = 60
+LISTED_PROMPTS = 3
 
 
 class User(ABC):
@@ -83,9 +84,12 @@ class ClaudeCodeUser(User):
 
     def rewind(self, prompt: str) -> None:
         self.terminal.enter("/rewind")
-        for shown, key in [("❯ (current)", "Up"), (f"❯ {prompt}", "Enter")]:
-            wait_for(lambda text=shown: text in self._since("Rewind"), shown, PATIENCE_S)
-            self.terminal.press(key)
+        chosen = wait_for(self._choice, "the list of prompts", PATIENCE_S)
+        for _ in range(LISTED_PROMPTS):
+            if chosen != prompt:
+                self.terminal.press("Up")
+                chosen = wait_for(lambda last=chosen: self._choice(last), "another", PATIENCE_S)
+        self.terminal.press("Enter")
         self.terminal.wait_for("Restore conversation")
         self.terminal.press("Enter")
         wait_for(lambda: "Restore conversation" not in self.terminal.screen(), "the rewind")
@@ -120,9 +124,17 @@ class ClaudeCodeUser(User):
     def _since(self, text: str) -> str:
         return self.terminal.screen().rpartition(text)[2]
 
+    def _choice(self, other_than: str = "") -> str | None:
+        found = re.search("❯ (.*)", self._since("Rewind")) if self._is_listing() else None
+        return found[1].strip() if found and found[1].strip() != other_than else None
+
+    def _is_listing(self) -> bool:
+        return "(current)" in self._since("Rewind")
+
     def _prompt_box(self) -> str:
-        """It stands between the last two rules."""
-        return re.split("─{20,}.*", self.terminal.screen())[-2].strip("❯ \u00a0\n")
+        """It stands between the last two rules, which are missing while the screen is drawn."""
+        parts = wait_for(lambda: re.split("─{20,}.*", self.terminal.screen())[1:-1], "the box")
+        return parts[-1].strip("❯ \u00a0\n")
 
     def _settle(self) -> None:
         def is_idle() -> bool:
@@ -216,6 +228,8 @@ class HermesUser(User):
         self.chat.terminal.enter(text)
 
     def stop(self) -> None:
+        # While Hermes prints, the terminal would only echo the key.
+        self.chat.terminal.wait_for("💻 touch")
         self.chat.terminal.press("C-c")
         self.chat.send("")
 
@@ -243,6 +257,7 @@ class CodexUser(User):
 
     def send(self, text: str) -> None:
         self.server.send(text)
+        self._turn = self.server.turns[-1]
 
     def begin(self, text: str) -> None:
         started = self._request("turn/start", input=[{"type": "text", "text": text}])
@@ -252,7 +267,7 @@ class CodexUser(User):
         self.server.run_turn("turn/interrupt", turnId=self._turn)
 
     def rewind(self, prompt: str) -> None:
-        self._request("thread/revert", beforeTurnId=self.server.turns[-1])
+        self._request("thread/revert", beforeTurnId=self._turn)
 
     def fork(self) -> None:
         self.server.thread = self._request("thread/fork")["thread"]["id"]

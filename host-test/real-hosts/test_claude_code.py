@@ -24,15 +24,16 @@ def outside_the_brief(request):
     return request.text.replace(brief, "")
 
 
-def test_compact_is_answered_with_a_brief_towards_its_goal(claude, model):
+def test_compact_is_answered_with_a_brief_that_leaves_out_its_advice(claude, model):
     conversation = claude.converse()
     conversation.send(TASK)
 
-    conversation.send("/compact ship the parser first")
+    conversation.send("/compact drop the logs")
     conversation.send("Go on.")
 
     [brief] = model.turns[-1].briefs
-    assert brief.index("ship the parser first") < brief.index(RULE)
+    assert RULE in brief
+    assert "drop the logs" not in brief
     assert TASK not in outside_the_brief(model.turns[-1])
     assert len(model.requests) == 2
 

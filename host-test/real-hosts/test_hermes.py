@@ -59,10 +59,11 @@ def test_compress_now_and_new_in_one_terminal(hermes, model):
 
     work_on(TASK)
 
-    chat.send("/compress ship the parser first")
+    chat.send("/compress drop the logs")
     work_on("Skip the docs folder too.")
     [brief] = model.turns[-1].briefs
-    assert brief.index("ship the parser first") < brief.index(RULE)
+    assert RULE in brief
+    assert "drop the logs" not in brief
 
     chat.send("/baton now")
     chat.send("Go on.")

@@ -45,10 +45,10 @@ def test_work_that_was_killed_in_one_host_goes_on_in_a_worktree_of_another(set_u
     assert FACT in model.turns[-1].latest
     model.script(Say("Carried on."))
     conversation.send("/baton take --last")
-    conversation.wait_until_shown("Carried on.")
+    assert "Carried on." in conversation.send("Go on.")
     [brief] = model.turns[-1].briefs
     assert all(
-        part in brief for part in (FACT, "Carry on", "probed", f"another folder, {worktree}")
+        part in brief for part in (FACT, "broke off", "probed", f"another folder, {worktree}")
     )
 
     conversation.send(f"/baton pin --project {PIN}")

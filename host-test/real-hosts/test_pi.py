@@ -53,14 +53,14 @@ def test_now_hands_off_a_small_session_and_holds_across_resume(host, model):
     assert len(model.turns) == 5
 
 
-def test_compact_command_gives_a_brief_with_its_argument_as_the_goal(host, model):
+def test_compact_command_gives_a_brief_that_leaves_out_its_advice(host, model):
     conversation = after_some_work(host)
 
-    conversation.request("compact", customInstructions="tidy the changelog")
+    conversation.request("compact", customInstructions="drop the logs")
     conversation.send("Begin.")
 
     assert_starts_from_a_brief(model.turns[-1])
-    assert "tidy the changelog" in model.turns[-1].briefs[0]
+    assert "drop the logs" not in model.turns[-1].briefs[0]
     assert not model.of_kind("summary")
 
 

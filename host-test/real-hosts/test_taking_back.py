@@ -61,6 +61,7 @@ def starts_a_turn_when_taken(set_up, host, model):
 
 
 def test_stopped_turn_is_not_started_again(set_up, user, sandbox, model):
+    model.is_strict = False  # The hosts send the next prompt straight after the call's result.
     model.script(Say("Noted."), user.host.shell_call("touch begun; tail -f begun"))
     user.send(RULE)
     user.begin(REGRET)
@@ -115,7 +116,9 @@ def test_prompt_among_the_recent_steps_can_be_rewound_after_a_handoff(user, sand
     wait_for(lambda: REGRET not in brief_for_a_taker(sandbox), "the rewind to be on record", 30)
     user.send("Add a footer.")
     request = model.turns[-1]
-    assert (REGRET in request.text) == ("its last 1 turn, which the user has rewound" in request.latest)
+    assert (REGRET in request.text) == (
+        "its last 1 turn, which the user has rewound" in request.latest
+    )
     brief = request_after_a_handoff(user, model).briefs[-1]
     assert all(prompt in brief for prompt in (RULE, "Add a header.", "Add a footer."))
     assert REGRET not in brief

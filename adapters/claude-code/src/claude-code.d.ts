@@ -118,6 +118,7 @@ declare module "claude-code" {
     ];
     "http.fetch": [{ url: string; init?: { body?: unknown } }, { value: HttpResponse }];
     "prompt.submit": [{ origin: { kind: string }; turnId?: string; context?: readonly string[] }, object];
+    "session.*": [{ messages?: readonly SessionMessage[] }, object];
     "session.append": [{ agentId?: string; message: { type: string; content: ApiContentBlock[] } }, object];
     "session.compact": [
       {
@@ -129,7 +130,6 @@ declare module "claude-code" {
       SessionCompactResult,
     ];
     "session.end": [{ sessionId: string }, object];
-    "session.load": [{ id?: string; messages?: readonly SessionMessage[] }, object];
     "session.start": [{ isInteractive: boolean }, object];
     "tool.call": [Record<string, unknown>, { result: string } | { deny: string }];
     "turn.complete": [{ agentId?: string; reason: "answer" | "aborted" | "refusal" | "error" }, object];
@@ -137,6 +137,7 @@ declare module "claude-code" {
   }
 
   interface Metered {
+    readonly event: string;
     readonly budget: { ms: number; remainingMs: number };
     readonly signal: AbortSignal;
   }

@@ -3,11 +3,12 @@
  * restores skills, the plan and rules, runs the user's hooks, and forgets which files were read.
  */
 
-import type { SessionCompactResult, SessionMessage } from "claude-code";
+import type { EngineInterface, SessionCompactResult, SessionMessage } from "claude-code";
 import type { Replacement } from "../../driver/component.ts";
 import { live } from "./live.ts";
+import { withoutBatonsText } from "./sent.ts";
 import { Summary } from "./summary.ts";
-import { briefRow, entriesOf, isBatonCommand, isThinking, tailOf } from "./tail.ts";
+import { briefRow, entriesOf, isThinking, tailOf } from "./tail.ts";
 import { leaveFilesBehind } from "./unseen.ts";
 
 /** A compaction that the host is about to make. */
@@ -31,14 +32,16 @@ export function restoresInstructions({ messages }: Compaction): boolean {
 }
 
 export async function replaceContext(
+  $: EngineInterface,
   compaction: Compaction,
   { brief, keepLast }: Replacement,
 ): Promise<void> {
-  const steps = keepLast > 0 ? entriesOf(compaction.messages).slice(-keepLast) : [];
+  const messages = await withoutBatonsText($, compaction.messages);
+  const steps = keepLast > 0 ? entriesOf(messages).slice(-keepLast) : [];
   const { request } = compaction;
   const kept = request && !steps.includes(request) ? [request, ...steps] : steps;
   const summary = new Summary(brief);
-  const hosts = live.canAnswerSummaries ? await compactWith(summary, compaction) : undefined;
+  const hosts = live.canAnswerSummaries ? await compactWith(summary, compaction, messages) : undefined;
   if (hosts?.skip !== undefined) {
     compaction.result = hosts;
     throw new Error(hosts.skip);
@@ -51,7 +54,9 @@ export async function replaceContext(
   }
   // The host may have had a summary ready, or its request may have gone past the mod to the model.
   const opening = summary.isIn(first.text) ? [first] : [briefRow(brief), first];
-  const earlier = kept.filter((row) => !rest.some(({ handle }) => handle === row.handle));
+  const isSame = (row: SessionMessage, its: SessionMessage) =>
+    row.handle ? row.handle === its.handle : row.text === its.text;
+  const earlier = kept.filter((row) => !rest.some((its) => isSame(row, its)));
   // What the host restores hangs on its last row, so that one always stays.
   const latest = rest.filter((row) => !isThinking(row) || row === rest.at(-1));
   compaction.result = { ...hosts, messages: [...opening, ...earlier, ...latest] };
@@ -61,10 +66,9 @@ export async function replaceContext(
 async function compactWith(
   summary: Summary,
   compaction: Compaction,
+  messages: readonly SessionMessage[],
 ): Promise<SessionCompactResult | undefined> {
   live.summary = summary;
-  // The host keeps the rows that follow the agent's last reply, whatever they are.
-  const messages = compaction.messages.filter((row) => !isBatonCommand(row));
   const hosts = await compaction
     .runHosts(summary.marked(compaction.instructions), messages)
     .catch(() => undefined);

@@ -74,7 +74,7 @@ export async function perform($: EngineInterface, task: Task, effect: Effect): P
       return askModel($, effect.val);
     case "replace-context":
       if (!task.compaction) return UNSUPPORTED;
-      await replaceContext(task.compaction, effect.val);
+      await replaceContext($, task.compaction, effect.val);
       task.compaction.carryOn = effect.val.carryOn;
       return DONE;
     case "request-compaction":

@@ -1,10 +1,7 @@
 /** The images of the open request. A mod can keep them only by keeping the row of their prompt. */
 
 import type { EngineInterface, SessionMessage } from "claude-code";
-import { hiddenText, sentMessages } from "./sent.ts";
-
-/** An earlier brief, pin or command of Baton's would come along with that row, and follow the new brief. */
-const BATONS_OWN = /\[Baton\]|<baton-brief /;
+import { BATONS_OWN, hiddenText, sentMessages } from "./sent.ts";
 
 /** The latest prompt that has images, if it has `count` of them and can be kept. */
 export async function promptWithImages(

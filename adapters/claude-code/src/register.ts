@@ -60,14 +60,17 @@ export function register(on: On): void {
       if (live.turnsStarted > 0 || live.mayBeRewound) await run($, { tag: "turn", val }, newTask(next));
     }
     live.mayHaveUnwrittenRows = false;
+    live.mayBeRewound = false;
     return next(e);
   });
 
-  on("session.load", async ($, e, next) => {
+  // A version that is too old refuses a mod that names `session.load`, and could then not be told so.
+  on("session.*", { id: /./ }, async ($, e, next) => {
+    if (next.event !== "session.load") return next(e);
     live.mayBeRewound = false;
     const loaded = await next(e);
-    // With an id alone this is a resume, and with rows alone a branch.
-    live.mayBeRewound = Boolean(e.id && e.messages);
+    // Without rows this is a resume.
+    live.mayBeRewound = e.messages !== undefined;
     if (live.mayBeRewound) $.clock.after(0, () => record($, newTask(next)));
     return loaded;
   });

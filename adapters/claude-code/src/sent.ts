@@ -4,7 +4,10 @@
  */
 
 import type { ApiContentBlock, EngineInterface, SessionMessage } from "claude-code";
-import { entriesOf } from "./tail.ts";
+import { entriesOf, isBatonCommand } from "./tail.ts";
+
+/** An earlier brief or pin must not come along with a row, and so follow the new brief. */
+export const BATONS_OWN = /\[Baton\]|<baton-brief /;
 
 /** One reply of the agent's, or all that lies between two. */
 export interface Sent {
@@ -41,4 +44,20 @@ export async function sentMessages(
 export function hiddenText({ rows, content }: Sent): string {
   const texts = content.flatMap(({ text }) => (typeof text === "string" ? [text.trim()] : []));
   return texts.filter((text) => !rows.some((row) => row.text.includes(text))).join("\n");
+}
+
+/**
+ * The host always keeps the agent's last reply and all that follows it. What `/baton` has given the model since then is
+ * a row of its own, or in a terminal is hidden behind the reply. A copy of the reply has nothing hidden.
+ */
+export async function withoutBatonsText(
+  $: EngineInterface,
+  conversation: readonly SessionMessage[],
+): Promise<readonly SessionMessage[]> {
+  const [latest, reply] = await sentMessages($, conversation);
+  const row = latest && BATONS_OWN.test(hiddenText(latest)) ? reply?.rows.at(-1) : undefined;
+  const isCopied = (each: SessionMessage) => each === row && row.role === "assistant" && !row.toolUses.length;
+  return conversation
+    .filter((each) => !isBatonCommand(each))
+    .map((each) => (isCopied(each) ? { role: each.role, text: each.text, toolUses: [] } : each));
 }

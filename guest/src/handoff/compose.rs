@@ -7,7 +7,8 @@ use super::{images, note, receipt};
 use crate::brief::Brief;
 use crate::history::{History, Log, Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::ledger::Stance;
+use crate::ledger::sentences::quotes_any;
+use crate::ledger::{Ledger, Stance};
 use crate::session::gauge::Level;
 use crate::session::{Cause, Order, Workspace};
 use crate::store::handoffs::{Details, Handoff, HandoffId};
@@ -119,7 +120,7 @@ pub async fn write(
         handoff: &draft.handoff(&id, &details),
         standing: if draft.log.access.is_some() { Standing::Stored } else { Standing::Unstored },
         is_new: true,
-        prompt_follows: transport == Transport::Direct && tail.prompt.is_some() && stance != Stance::Stopped,
+        prompt_follows: transport == Transport::Direct && awaits_reply(tail, &draft.log.ledger, order.cause),
         recent: &tail.kept,
         carried_images,
     };
@@ -220,11 +221,19 @@ fn catch_up(log: &mut Log, cause: Cause, tail: &Tail) {
         Cause::Paused | Cause::Overflow if tail.prompt.is_none() || tail.has_results => {
             log.add_aside(Event::Concluded(false))
         }
-        Cause::Paused | Cause::Overflow | Cause::HostTrigger if is_unseen && stance == Stance::Stopped => {
-            log.add_aside(Event::Concluded(false))
-        }
         _ => {}
     }
+}
+
+/// Whether the context ends in a prompt that the agent is to answer. One that the user stopped lies there too.
+fn awaits_reply(tail: &Tail, ledger: &Ledger, cause: Cause) -> bool {
+    let is_asking = matches!(cause, Cause::Paused | Cause::Overflow);
+    let is_stopped = ledger.stance == Stance::Stopped && !is_asking;
+    tail.last_prompt().is_some_and(|prompt| {
+        let is_on_record =
+            || ledger.words.last().is_some_and(|words| quotes_any(prompt, words.sentences().take(1)));
+        !is_stopped || (cause == Cause::HostTrigger && !is_on_record())
+    })
 }
 
 /// What the work is called: by the host, by the handoff before, or else by its first prompt.

@@ -82,6 +82,11 @@ impl Tail {
         }
     }
 
+    pub fn last_prompt(&self) -> Option<&str> {
+        let unseen = &self.kept[self.kept.len() - self.unseen..];
+        unseen.iter().rfind(|message| is_prompt(message)).map(|message| message.text.as_str())
+    }
+
     pub fn unseen_tokens(&self) -> u32 {
         let unseen = &self.kept[self.kept.len() - self.unseen..];
         unseen.iter().map(|message| estimate_tokens(&message.text)).fold(0, u32::saturating_add)

@@ -4,7 +4,7 @@ use super::words::State;
 use super::{Ledger, Loss, Stance, is_own_brief, sender_label};
 use crate::log::{Line, Writer};
 use crate::text::{clean, fingerprint};
-use crate::transcript::event::{Event, Intent, Manner, Sender, Verdict};
+use crate::transcript::event::{Event, Intent, Manner, Parent, Sender, Verdict};
 use serde::{Deserialize, Serialize};
 
 /// Without a log, no more than this is needed of a call or of a command's output.
@@ -45,7 +45,9 @@ impl Ledger {
     /// Takes the events of one row.
     pub fn add_row(&mut self, events: &mut Vec<Event>, mut log: Option<&mut Writer>) {
         let is_known = self.is_known_row(events);
-        for event in events.drain(..).filter(|_| !is_known) {
+        // A rewind may name a copy of a known row.
+        let is_copy = |event: &Event| matches!(event, Event::Row { parent: Parent::CopyOf(_), .. });
+        for event in events.drain(..).filter(|event| !is_known || is_copy(event)) {
             match event {
                 Event::Row { id, parent } if !self.turns.enter_row(id, parent) => break,
                 Event::Row { .. } => {}

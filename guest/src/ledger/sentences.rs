@@ -1,5 +1,9 @@
 //! Sentences, which are what `forget` drops.
 
+use crate::text::head;
+
+/// A title holds only the start of a long sentence.
+const TELLING_CHARS: usize = 40;
 const ENDS: [char; 4] = ['.', '!', '?', '؟'];
 /// These need no space after them.
 const WIDE_ENDS: [char; 3] = ['。', '！', '？'];
@@ -34,4 +38,10 @@ fn ends_sentence(text: &str) -> bool {
 pub fn plain(text: &str) -> String {
     let words: Vec<&str> = text.trim_matches(|c: char| !c.is_alphanumeric()).split_whitespace().collect();
     words.join(" ").to_lowercase()
+}
+
+/// Whether `text` repeats how one of the `sentences` starts.
+pub fn quotes_any<'a>(text: &str, sentences: impl IntoIterator<Item = &'a str>) -> bool {
+    let text = std::cell::LazyCell::new(|| plain(text));
+    sentences.into_iter().any(|sentence| text.contains(head(&plain(sentence), TELLING_CHARS)))
 }

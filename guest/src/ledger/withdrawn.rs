@@ -7,11 +7,8 @@ use super::sentences::{self, sentences};
 use super::words::{Kind, Piece, State, Utterance};
 use super::{Ledger, Stance};
 use crate::log::{Entry, Speaker};
-use crate::text::{fingerprint, head};
+use crate::text::fingerprint;
 use crate::transcript::event::Manner;
-
-/// A title holds only the start of a long sentence.
-const TELLING_CHARS: usize = 40;
 
 /// A sentence that no longer counts. It holds no text.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,12 +36,7 @@ pub struct Removed(pub Vec<(Forgotten, String)>);
 impl Removed {
     /// Whether `text`, which may be a message in the live context or a title, repeats one of them.
     pub fn is_quoted_in(&self, text: &str) -> bool {
-        let is_quoted =
-            |text: &str, sentence: &str| text.contains(head(&sentences::plain(sentence), TELLING_CHARS));
-        !self.0.is_empty() && {
-            let text = sentences::plain(text);
-            self.0.iter().any(|(_, sentence)| is_quoted(&text, sentence))
-        }
+        sentences::quotes_any(text, self.0.iter().map(|(_, sentence)| sentence.as_str()))
     }
 }
 

@@ -57,9 +57,6 @@ pub async fn note_cut_off(workspace: &Workspace) {
     if is_recordable(workspace) && workspace.settings.records() {
         let (own, now_ms) = (&workspace.own, workspace.stamp.now_ms);
         let noted = async {
-            if !workspace.session.borrow().is_being_recorded() && own.last_used_day().await?.is_none() {
-                return Ok(());
-            }
             own.touch().await?;
             own.change_state(|state| state.cut_off_ms = Some(now_ms)).await.map(drop)
         };

@@ -129,7 +129,10 @@ fn prompt_that_a_compaction_copied_is_rewound_through_its_copy() {
         let steps = session.rows[1..].to_vec();
         session.row(serde_json::json!({ "type": "system", "subtype": "compact_boundary" }));
         for step in steps {
-            session.row(step.clone()).with("copyOf", step["uuid"].clone());
+            session
+                .row(step.clone())
+                .with("copyOf", step["uuid"].clone())
+                .with("timestamp", step["timestamp"].clone());
         }
         world.record("a", false);
 
