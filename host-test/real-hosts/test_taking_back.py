@@ -86,6 +86,33 @@ def test_turn_that_the_provider_ended_goes_on_when_it_is_taken(set_up, user, san
     assert starts_a_turn_when_taken(set_up, user.host, model)
 
 
+@pytest.mark.parametrize("bare_host", [Pi], indirect=True)
+def test_turn_that_is_stopped_between_retries_is_not_started_again(set_up, host, sandbox, model):
+    model.agent = lambda _: Refuse(503, "Overloaded", "overloaded_error")
+    terminal = host.terminal()
+    terminal.enter(REGRET)
+    terminal.wait_for("Retrying")
+
+    terminal.press("Escape")
+
+    wait_for(lambda: "They stopped you" in brief_for_a_taker(sandbox), "the stop to be noted", 30)
+    assert not starts_a_turn_when_taken(set_up, host, model)
+
+
+def test_no_request_holds_a_forgotten_sentence_without_its_withdrawal(user, model):
+    withdrawal = f"no longer hold:\n- {REGRET}"
+    user.send(f"{RULE} {REGRET}")
+    user.send("/baton forget invoices table")
+    user.send("Add a header.")
+    user.rewind("Add a header.")
+
+    user.send("Add a footer.")
+
+    assert withdrawal in model.turns[-1].text
+    after = request_after_a_handoff(user, model)
+    assert (REGRET in after.text) == (withdrawal in after.text)
+
+
 def test_rewound_prompt_reaches_no_taker_and_no_successor(user, sandbox, model):
     user.send(RULE)
     user.send(REGRET)

@@ -8,6 +8,7 @@ import type { Fork } from "./fork.ts";
 import { lastMessages } from "./live.ts";
 import { type Lacks, missing } from "./needs.ts";
 import { askModel, type Conversion, type RequestContext } from "./side-request.ts";
+import { Task } from "./task.ts";
 
 interface Reserve {
   reserveTokens?: number;
@@ -68,10 +69,12 @@ export class Pi implements Fork {
       return this.#offer(event, ctx, refusal(lastReply), isOverflow ? [IS_OVERFLOW] : []);
     });
     // Sent any sooner, the command makes print mode exit with an error.
-    this.api.on("agent_settled", () => {
-      if (this.#commandAfterRun)
-        this.api.sendUserMessage(this.#commandAfterRun, { expandPromptTemplates: true });
+    this.api.on("agent_settled", async ({ aborted }: { aborted?: boolean }, ctx) => {
+      const command = this.#commandAfterRun;
       this.#commandAfterRun = undefined;
+      if (command) this.api.sendUserMessage(command, { expandPromptTemplates: true });
+      // A stop while pi waits to try a request again leaves no entry.
+      else if (aborted) await new Task(this, ctx, {}).record(false, true);
     });
   }
 

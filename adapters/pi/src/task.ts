@@ -96,10 +96,10 @@ export class Task implements Host {
   }
 
   /** Has the guest record what is new, unless the host does not save this session. */
-  async record(isWorking: boolean): Promise<void> {
+  async record(isWorking: boolean, isStopped = false): Promise<void> {
     const session = this.#ctx.sessionManager;
     if (!session.getSessionFile()) return;
-    await guest.record(session.getSessionId(), { isWorking, process: String(process.pid) }, this);
+    await guest.record(session.getSessionId(), { isWorking, isStopped, process: String(process.pid) }, this);
   }
 
   load(): Promise<Policy> {

@@ -4,12 +4,16 @@ use super::Reply;
 use super::grammar::UNDO;
 use super::line::Line;
 use crate::history::reader::Reader;
+use crate::history::record::Record;
 use crate::history::{History, Source, copies, keep_card, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::ledger::sentences::plain;
-use crate::ledger::withdrawn::{Forgotten, Removed};
+use crate::host::situation::is_set;
+use crate::ledger::Ledger;
+use crate::ledger::places::sought;
+use crate::ledger::sentences::sentences;
+use crate::ledger::withdrawn::Removed;
 use crate::ledger::words::Utterance;
-use crate::memory::pins::{can_tell_model, note_given, rule_line};
+use crate::memory::pins::{self, can_tell_model, rule_line};
 use crate::session::Workspace;
 use crate::store::marks::Mark;
 use crate::store::parking::{Parked, Selection};
@@ -21,7 +25,7 @@ use serde_json::json;
 const MAX_CHOICES: usize = 10;
 
 pub async fn forget(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
-    let (source, words) = (workspace.source(), plain(&clean(line.text)));
+    let (source, words) = (workspace.source(), sought(&clean(line.text)));
     let is_undo = line.value(&UNDO).is_some();
     if words.is_empty() && !is_undo {
         return Err(Problem::new("give some words of the sentence to forget"));
@@ -29,12 +33,15 @@ pub async fn forget(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
     if source.session.is_empty() {
         return Err(Problem::new("this belongs to one session: name it with --session ID"));
     }
+    if is_set(&source.situation.host.extra, "is-agents-shell") {
+        return Err(Problem::new("an agent's shell cannot speak for the user, who can type `/baton forget`"));
+    }
     if source.situation.transcript.is_none() && source.own.last_used_day().await?.is_none() {
         return Err(Problem::new("nothing of this session is on record"));
     }
-    let (history, _) = History::look(source).await?;
+    let (history, log) = History::look(source).await?;
     match is_undo {
-        true => restore(workspace, history.forgotten, &words).await,
+        true => restore(workspace, &log.ledger, &words).await,
         false => withdraw(workspace, &history, &words).await,
     }
 }
@@ -42,7 +49,15 @@ pub async fn forget(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
 async fn withdraw(workspace: &Workspace, history: &History, words: &str) -> Result<Reply> {
     let (source, live) = (workspace.source(), history.ledger.turns.live());
     let standing = history.ledger.words.iter().filter(|utterance| live.contains(utterance.turn));
-    let mut places: Vec<Removed> = standing.flat_map(|utterance| places_in(utterance, words)).collect();
+    let mut places: Vec<Removed> = standing.flat_map(|utterance| utterance.places_of(words)).collect();
+    if places.is_empty() {
+        let marks = source.own.forgotten().await?;
+        let search = |mut utterance: Utterance| {
+            utterance.forget(&marks);
+            places.extend(utterance.places_of(words))
+        };
+        read_recorded_words(source, search).await?;
+    }
     // Of sentences that are alike, the latest covers the rest.
     places.reverse();
     let found = only_one(places, words, "no sentence of yours holds those words. For a pin, use `unpin`")?;
@@ -54,32 +69,57 @@ async fn withdraw(workspace: &Workspace, history: &History, words: &str) -> Resu
     remove_quotes(source, &found).await?;
 
     let text = joined(&found);
-    let told = match can_tell_model(source.situation) {
-        true => workspace.host.inject(format!("{}\n{}", wording::WITHDRAWN, rule_line(&text))).await,
-        // The next prompt tells the model of every rule that it was given and that is not pinned.
-        false if may_store(source).await? => note_given(source.own, std::slice::from_ref(&text)).await,
-        false => Ok(()),
+    let pins = pins::in_force(source.situation, source.own).await?;
+    let mut pinned = pins.iter().flat_map(|pin| sentences(&pin.text));
+    let is_pinned = pinned.any(|pinned| found.texts().any(|text| sought(text) == sought(pinned)));
+    let quoted = one_line(&text, 300);
+    let reply = if is_pinned {
+        format!("“{quoted}” is gone from your words, but a pin still says it. `/baton unpin` drops that.")
+    } else {
+        workspace.journal_failure(tell_withdrawn(source, &text).await).await;
+        format!(
+            "Briefs, recall and exports now leave out “{quoted}”. `/baton forget --undo` brings it back, and only `prune` erases it from the store."
+        )
     };
-    workspace.journal_failure(told).await;
-    let reply = format!(
-        "Briefs, recall and exports now leave out “{}”. `/baton forget --undo` brings it back, and only `prune` erases it from the store.",
-        one_line(&text, 300)
-    );
     Ok(Reply::new(reply, json!({ "forgotten": text })))
 }
 
-async fn restore(workspace: &Workspace, forgotten: Removed, words: &str) -> Result<Reply> {
+async fn tell_withdrawn(source: Source<'_>, text: &str) -> Result<()> {
+    let can_tell = can_tell_model(source.situation);
+    if can_tell {
+        source.host.inject(format!("{}\n{}", wording::WITHDRAWN, rule_line(text))).await?;
+    }
+    if may_store(source).await? {
+        source.own.touch().await?;
+        // The next prompt tells the model of every rule that it was given and that is not pinned.
+        let noted = source.own.change_state(|state| {
+            if can_tell { &mut state.withdrawn_rules } else { &mut state.given_pins }.push(text.into())
+        });
+        noted.await?;
+    }
+    Ok(())
+}
+
+/// `own` is the session's ledger, with nothing taken out.
+async fn restore(workspace: &Workspace, own: &Ledger, words: &str) -> Result<Reply> {
     let (source, marks) = (workspace.source(), workspace.own.forgotten().await?);
-    let is_meant = |(sentence, text): &(Forgotten, String)| {
-        let text = plain(text);
-        marks.iter().any(|mark| mark.covers(*sentence)) && (text.contains(words) || words.contains(&text))
+    let mut places: Vec<Removed> = Vec::new();
+    let mut search = |utterance: &Utterance| {
+        for place in utterance.forgotten_places(&marks) {
+            let text = sought(&joined(&place));
+            let is_new = places.iter().all(|known| sought(&joined(known)) != text);
+            places.extend((is_new && (text.contains(words) || words.contains(&text))).then_some(place));
+        }
     };
-    let meant: Vec<_> = forgotten.0.into_iter().filter(is_meant).collect();
-    let whole = Removed(meant.clone());
-    let places = match plain(&joined(&whole)) == words && !meant.is_empty() {
-        true => vec![whole],
-        false => meant.into_iter().map(|sentence| Removed(vec![sentence])).collect(),
-    };
+    if !marks.is_empty() {
+        own.words.iter().for_each(&mut search);
+        read_recorded_words(source, |utterance| search(&utterance)).await?;
+    }
+    // The words may span several sentences, as they may have when they were forgotten.
+    let whole = Removed(places.iter().flat_map(|place| place.0.clone()).collect());
+    if !places.is_empty() && sought(&joined(&whole)) == words {
+        places = vec![whole];
+    }
     let none = if words.is_empty() {
         "nothing was forgotten in this session"
     } else {
@@ -104,28 +144,16 @@ async fn restore(workspace: &Workspace, forgotten: Removed, words: &str) -> Resu
     Ok(Reply::new(format!("“{}” counts again.", one_line(&text, 300)), json!({ "restored": text })))
 }
 
-/// Each place where an utterance holds `words`, as the sentences that they touch.
-fn places_in(utterance: &Utterance, words: &str) -> Vec<Removed> {
-    let (mut whole, mut spans) = (String::new(), Vec::new());
-    for sentence in utterance.sentences() {
-        let start = whole.len();
-        whole.extend(sentence.split_whitespace().flat_map(|word| [word.to_lowercase(), " ".into()]));
-        if !plain(sentence).is_empty() {
-            spans.push((start..whole.len(), sentence));
-        }
-    }
-    let place = |(start, _)| {
-        let touched = spans.iter().filter(|(span, _)| span.start < start + words.len() && start < span.end);
-        Removed(touched.map(|(_, text)| (Forgotten::new(text, utterance), text.trim().into())).collect())
-    };
-    whole.match_indices(words).map(place).collect()
+/// A ledger sheds some words of a long session, which recall still finds.
+async fn read_recorded_words(source: Source<'_>, each: impl FnMut(Utterance)) -> Result<()> {
+    Record::of_session(source.own, source.own).await?.read_words(each).await
 }
 
 /// The first of the `places`, if they all have the same words or if it is exactly `words`.
 fn only_one(places: Vec<Removed>, words: &str, if_none: &str) -> Result<Removed> {
     let mut distinct: Vec<(String, Removed)> = Vec::new();
     for place in places {
-        let text = plain(&joined(&place));
+        let text = sought(&joined(&place));
         if text == words {
             return Ok(place);
         }
@@ -145,7 +173,7 @@ fn only_one(places: Vec<Removed>, words: &str, if_none: &str) -> Result<Removed>
 }
 
 fn joined(sentences: &Removed) -> String {
-    sentences.0.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" ")
+    sentences.texts().collect::<Vec<_>>().join(" ")
 }
 
 async fn may_store(source: Source<'_>) -> Result<bool> {

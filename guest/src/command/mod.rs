@@ -81,6 +81,8 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
         Action::Now | Action::Review | Action::Write | Action::Export => {
             workspace.identify_transcript().await?
         }
+        // It works with no store, and with one it leaves out what the session has withdrawn.
+        Action::Brief => _ = workspace.identify_transcript().await,
         _ => {}
     }
     if matches!(action, Action::Pin | Action::Unpin | Action::Forget | Action::Review)

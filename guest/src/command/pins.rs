@@ -179,6 +179,12 @@ pub async fn unpin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
     let pin = all[index];
     match holder {
         _ if index >= pins.len() => holder.proposed_pins(source).remove(pin).await?,
+        _ if is_set(&source.situation.host.extra, "is-agents-shell") => {
+            let line = format!("/baton unpin{} {}", holder.flag(), index + 1);
+            return Err(Problem::new(format!(
+                "an agent's shell cannot speak for the user, who can type `{line}`"
+            )));
+        }
         Holder::Session => source.own.pins().withdraw(pin).await?,
         Holder::Project => {
             source.own.repository.pins().remove(pin).await?;

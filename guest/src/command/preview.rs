@@ -16,6 +16,7 @@ use crate::settings::{Setting, Settings};
 use crate::store::handoffs::{Details, Handoff};
 use crate::text::{count, estimate_tokens, one_line, short_number, width};
 use crate::transcript::cursor::Cursor;
+use crate::transcript::event::Event;
 use crate::wit::NoticeKind;
 use crate::wording::{self, notices};
 use serde_json::{Value, json};
@@ -28,6 +29,8 @@ pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) 
     }
     let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
     let skipped_lines = report_skipped(source.host, &ledger, &cursor).await?;
+    // This verb also serves where the store cannot be used.
+    _ = leave_out_withdrawn(source, &mut ledger, &cursor).await;
     ledger.settle();
     let request = Request {
         budget: settings.budget(None),
@@ -47,6 +50,16 @@ pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) 
         "skipped_lines": skipped_lines,
     });
     Ok(Reply::new(brief.text, fields))
+}
+
+async fn leave_out_withdrawn(source: Source<'_>, ledger: &mut Ledger, cursor: &Cursor) -> Result<()> {
+    let after_ms = ledger.intake.latest_ms.unwrap_or(0);
+    let marked = source.own.rewinds().await?.into_iter().find(|rewind| rewind.after_ms == after_ms);
+    if cursor.live_tip.or(marked.map(|rewind| rewind.tip)).is_some_and(|tip| ledger.turns.go_to(tip)) {
+        ledger.add(Event::Moved, None);
+    }
+    ledger.forget(&source.own.forgotten().await?);
+    Ok(())
 }
 
 /// Refuses a transcript with no conversation in it. Returns how many lines could not be read.

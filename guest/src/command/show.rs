@@ -4,6 +4,7 @@ use super::ids::{self, Named};
 use super::{Reply, sessions, status};
 use crate::brief::{disarm, quote};
 use crate::handoff::delivery;
+use crate::history::links;
 use crate::history::record::Record;
 use crate::host::problem::{Problem, Result};
 use crate::log::Speaker;
@@ -43,8 +44,13 @@ async fn brief(workspace: &Workspace, handoff: &Handoff) -> Result<Reply> {
     let (brief, remark) = match workspace.store().read_text(&key).await? {
         Some(brief) => (brief, ""),
         None => (
-            delivery::peek(workspace, handoff).await?.text,
-            "\nIts brief quoted text that was erased or forgotten, so this is the brief that it would give now.",
+            delivery::peek(
+                workspace,
+                &links::without_rewound(handoff.clone(), workspace.repository()).await?,
+            )
+            .await?
+            .text,
+            "\nIts brief may have quoted text that was erased or taken back, so this is the brief that it would give now.",
         ),
     };
     let mut fields = status::handoff_fields(handoff);

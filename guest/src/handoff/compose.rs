@@ -154,7 +154,11 @@ pub async fn write(
             draft.log.card.end.piece > first_piece;
         workspace.keep_log(draft.log);
     }
-    let (given_pins, resumption) = (rendering.given_pins(&brief), history.resumption());
+    let (mut given_pins, resumption) = (rendering.given_pins(&brief), history.resumption());
+    // What the host restores is not cut, so the next prompt withdraws these again.
+    if is_stored && workspace.situation.restores_instructions() {
+        given_pins.extend_from_slice(&history.ledger.repeated_sentences);
+    }
     Ok(Written { handoff, is_stored, brief, given_pins, resumption, title, own_subject })
 }
 

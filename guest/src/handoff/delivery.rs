@@ -14,6 +14,7 @@ use crate::store::handoffs::{Details, Handoff};
 use crate::store::journal::Kind;
 use crate::store::parking::{Parked, Selection};
 use crate::store::session::{Due, SessionFolder};
+use crate::text::width;
 use crate::transcript::event::Resumption;
 use crate::wit::{Ability, Audience, NoticeKind};
 use crate::wording::{self, notices};
@@ -32,6 +33,8 @@ pub enum Arrival {
 struct Delivery {
     brief: Brief,
     given_pins: Vec<String>,
+    /// It follows the brief where the context still holds earlier text.
+    withdrawal: String,
     resumption: Resumption,
 }
 
@@ -111,7 +114,11 @@ async fn prepare(
         carried_images: 0,
     };
     let brief = rendering.write(workspace, &facts);
-    Ok(Delivery { given_pins: rendering.given_pins(&brief), brief, resumption: history.resumption() })
+    let given_pins = rendering.given_pins(&brief);
+    let limit = workspace.situation.host.inject_limit.map_or(usize::MAX, |limit| limit as usize);
+    let withdrawal =
+        pins::withdrawal_after_summary(history, &given_pins, limit.saturating_sub(width(&brief.text) + 2));
+    Ok(Delivery { given_pins, withdrawal, brief, resumption: history.resumption() })
 }
 
 fn writer(workspace: &Workspace, handoff: &Handoff) -> SessionFolder {
@@ -153,7 +160,7 @@ pub async fn take(
     // This comes first, so that a store which cannot note the take refuses it.
     writer(workspace, handoff).touch().await?;
     let history = History::of_handoff(workspace.source(), handoff, true).await?;
-    let Delivery { brief, given_pins, resumption } =
+    let Delivery { brief, given_pins, resumption, .. } =
         prepare(workspace, handoff, &history, Standing::Stored, arrival).await?;
     if !deliver(workspace, handoff, &brief, parked.is_some(), arrival).await? {
         return Ok(None);
@@ -200,6 +207,9 @@ pub async fn deliver_due(workspace: &Workspace, due: &Due, arrival: Arrival) -> 
     let (handoff, delivery) = prepare_due(workspace, due, arrival).await?;
     if !deliver(workspace, &handoff, &delivery.brief, true, arrival).await? {
         return Ok(false);
+    }
+    if !delivery.withdrawal.is_empty() {
+        workspace.journal_failure(workspace.host.inject(delivery.withdrawal).await).await;
     }
     let noted = own.change_state(|state| (state.due, state.given_pins) = (None, delivery.given_pins));
     workspace.journal_failure(noted.await.map(drop)).await;

@@ -52,13 +52,17 @@ pub async fn find(repository: &Repository, id: &HandoffId) -> Result<Option<Hand
     }
 }
 
-/// A stored handoff without the turns that its writer has rewound since.
+/// A stored handoff, if there is one, without the turns that its writer has rewound since.
 pub async fn stored(handoff: Option<Handoff>, repository: &Repository) -> Result<Option<Handoff>> {
-    let Some(mut handoff) = handoff else { return Ok(None) };
+    let Some(handoff) = handoff else { return Ok(None) };
+    without_rewound(handoff, repository).await.map(Some)
+}
+
+pub async fn without_rewound(mut handoff: Handoff, repository: &Repository) -> Result<Handoff> {
     if let Some(head) = Head::read(&repository.session(&handoff.own.session), Access::Shared).await? {
         handoff.own.rewound.add(&head.card.rewound);
     }
-    Ok(Some(handoff))
+    Ok(handoff)
 }
 
 /// A session's taking up of a handoff.

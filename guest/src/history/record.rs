@@ -5,6 +5,7 @@ use super::head::Head;
 use super::reader::{Reader, part_of};
 use crate::host::problem::Result;
 use crate::ledger::withdrawn::{Forgotten, Withdrawn};
+use crate::ledger::words::Utterance;
 use crate::log::{Entry, Offset, entries};
 use crate::store::handoffs::Handoff;
 use crate::store::repository::Repository;
@@ -126,6 +127,19 @@ impl Record {
             record.stretches.push(Stretch { reader, link, withdrawn, after: None });
         }
         Ok(record)
+    }
+
+    /// Gives each message of the user's on the live branch, the oldest first, with any sentence that was forgotten.
+    pub async fn read_words(mut self, mut each: impl FnMut(Utterance)) -> Result<()> {
+        for stretch in &mut self.stretches {
+            stretch.withdrawn.sentences.clear();
+            for number in 0..=stretch.link.end.piece {
+                let piece = stretch.reader.piece(number).await?.unwrap_or_default();
+                let entries = stretch.entries(&piece, number, (Offset::default(), stretch.link.end));
+                entries.filter_map(|entry| Utterance::of_entry(&entry)).for_each(&mut each);
+            }
+        }
+        Ok(())
     }
 
     /// What one of its sessions has forgotten, or the one that asks, is withdrawn from them all.

@@ -84,6 +84,12 @@ pub struct Job {
 }
 
 impl Agenda {
+    /// The plans and the todos.
+    pub(super) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let plans = self.plan.iter_mut().chain(&mut self.earlier_plan).map(|plan| &mut plan.text);
+        plans.chain(self.todo_lists.iter_mut().flat_map(|(_, todos)| todos).map(|todo| &mut todo.text))
+    }
+
     /// The list on the live branch, with the turn that last changed it.
     pub fn todos(&self, live: &LiveTurns) -> Option<(u32, &[Todo])> {
         self.todo_lists

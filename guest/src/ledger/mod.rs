@@ -14,6 +14,7 @@ pub mod load;
 pub mod merge;
 pub mod names;
 pub mod own_output;
+pub mod places;
 mod question;
 pub mod queue;
 pub mod restored;
@@ -54,6 +55,9 @@ pub struct Ledger {
     pub rewound_words: usize,
     #[serde(skip)]
     pub forgotten_sentences: usize,
+    /// Those of them that were also cut from a command's body, a plan or a todo.
+    #[serde(skip)]
+    pub repeated_sentences: Vec<String>,
     pub story: story::Story,
     pub agenda: Agenda,
     pub instructions: instructions::Instructions,

@@ -4,7 +4,8 @@ use crate::text::head;
 
 /// A title holds only the start of a long sentence.
 const TELLING_CHARS: usize = 40;
-const ENDS: [char; 4] = ['.', '!', '?', '؟'];
+const ENDS: [char; 7] = ['.', '!', '?', '؟', '۔', '।', '॥'];
+const ABBREVIATIONS: [&str; 4] = ["vs", "cf", "approx", "incl"];
 /// These need no space after them.
 const WIDE_ENDS: [char; 3] = ['。', '！', '？'];
 const CLOSING_MARKS: [char; 7] = ['"', '\'', ')', '”', '’', '*', '`'];
@@ -23,14 +24,15 @@ pub fn sentences(line: &str) -> Vec<&str> {
     found
 }
 
-fn ends_sentence(text: &str) -> bool {
+pub(super) fn ends_sentence(text: &str) -> bool {
     let text = text.trim_end().trim_end_matches(CLOSING_MARKS);
     let Some(before) = text.strip_suffix('.') else {
         return text.ends_with(ENDS) || text.ends_with(WIDE_ENDS);
     };
     // A list's number, a folder such as `.` or `..`, and an abbreviation such as `e.g.` end none.
     let word = before.rsplit(char::is_whitespace).next().unwrap_or(before);
-    let is_abbreviation = word.contains('.') && word.split('.').all(|part| part.len() <= 1);
+    let is_abbreviation =
+        ABBREVIATIONS.contains(&word) || word.contains('.') && word.split('.').all(|part| part.len() <= 1);
     before.contains(char::is_alphabetic) && !word.is_empty() && !is_abbreviation
 }
 

@@ -7,8 +7,12 @@ use super::sentences::{self, sentences};
 use super::words::{Kind, Piece, State, Utterance};
 use super::{Ledger, Stance};
 use crate::log::{Entry, Speaker};
-use crate::text::fingerprint;
-use crate::transcript::event::Manner;
+use crate::text::{fingerprint, width};
+use crate::transcript::event::{InstructionKind, Manner};
+use std::collections::BTreeSet;
+
+/// A shorter sentence, such as "Yes.", may stand in other text by chance.
+const DISTINCT_CHARS: usize = 12;
 
 /// A sentence that no longer counts. It holds no text.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,9 +38,13 @@ impl Forgotten {
 pub struct Removed(pub Vec<(Forgotten, String)>);
 
 impl Removed {
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(_, text)| text.as_str())
+    }
+
     /// Whether `text`, which may be a message in the live context or a title, repeats one of them.
     pub fn is_quoted_in(&self, text: &str) -> bool {
-        sentences::quotes_any(text, self.0.iter().map(|(_, sentence)| sentence.as_str()))
+        sentences::quotes_any(text, self.texts())
     }
 }
 
@@ -57,10 +65,10 @@ impl Withdrawn {
         if self.turns.contains(entry.turn) {
             return None;
         }
-        if entry.speaker != Speaker::User || self.sentences.is_empty() {
+        if self.sentences.is_empty() {
             return Some(entry);
         }
-        let mut words = Utterance::new(entry.turn, entry.at, Manner::Prompt, &entry.text, State::Open);
+        let Some(mut words) = Utterance::of_entry(&entry) else { return Some(entry) };
         if words.forget(&self.sentences).is_empty() {
             return Some(entry);
         }
@@ -69,6 +77,12 @@ impl Withdrawn {
 }
 
 impl Utterance {
+    /// None if the entry is not the user's.
+    pub fn of_entry(entry: &Entry) -> Option<Self> {
+        let is_users = entry.speaker == Speaker::User;
+        is_users.then(|| Self::new(entry.turn, entry.at, Manner::Prompt, &entry.text, State::Open))
+    }
+
     pub fn sentences(&self) -> impl Iterator<Item = &str> {
         self.pieces.iter().flat_map(|piece| sentences(&piece.1))
     }
@@ -114,7 +128,34 @@ impl Ledger {
             self.stand_down();
         }
         self.forgotten_sentences += removed.0.len();
+        self.cut_repeats(&removed);
         removed
+    }
+
+    /// A command's body holds its arguments, and a plan or a todo may repeat the request. All three are instructions.
+    fn cut_repeats(&mut self, removed: &Removed) {
+        for sentence in self.no_longer_said(removed.texts()) {
+            let words = sentence.trim_matches(|c: char| !c.is_alphanumeric());
+            let skills = self.instructions.0.iter_mut().filter(|each| each.kind == InstructionKind::Skill);
+            let texts = skills.map(|skill| &mut skill.text).chain(self.agenda.texts_mut());
+            let mut was_repeated = false;
+            for text in texts.filter(|text| width(words) >= DISTINCT_CHARS && text.contains(words)) {
+                (*text, was_repeated) = (text.replace(words, "[…]"), true);
+            }
+            self.repeated_sentences.extend(was_repeated.then_some(sentence));
+        }
+    }
+
+    /// Those of the withdrawn `sentences` that the user has not typed again, each once.
+    pub fn no_longer_said<'a>(&self, sentences: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let said = std::cell::LazyCell::new(|| {
+            let words = self.live_words().into_iter();
+            words.flat_map(Utterance::sentences).map(sentences::plain).collect::<BTreeSet<_>>()
+        });
+        let is_said =
+            |text: &str| sentences::sentences(text).iter().all(|each| said.contains(&sentences::plain(each)));
+        let mut seen = BTreeSet::new();
+        sentences.filter(|text| seen.insert(*text) && !is_said(text)).map(String::from).collect()
     }
 
     /// Goes back past the turns that were `rewound` after the point that this ledger reaches.

@@ -1,7 +1,7 @@
 //! Keeps the model's idea of the pins true, and shows the user each pin that they may not have made.
 
 use crate::brief::{disarm, quote};
-use crate::history::Source;
+use crate::history::{History, Log, Reading, Source};
 use crate::host::problem::Result;
 use crate::session::{Topic, Workspace};
 use crate::store::pins::Pin;
@@ -41,6 +41,7 @@ pub async fn give_changes(source: Source<'_>, given: &[String]) -> Result<bool> 
     let noted = own.change_state(|state| {
         state.given_pins.retain(|rule| !withdrawn.contains(rule) && !new.contains(rule));
         state.given_pins.extend(new);
+        state.withdrawn_rules.extend(withdrawn);
     });
     noted.await.map(|_| true)
 }
@@ -81,21 +82,37 @@ pub async fn note_given(session: &SessionFolder, rules: &[String]) -> Result<()>
 
 /// The session's model has a new context, which holds these pins and no others.
 pub async fn note_context_replaced(session: &SessionFolder, pins: &[String]) -> Result<()> {
-    if session.state().await?.given_pins == pins {
+    let state = session.state().await?;
+    if state.given_pins == pins && state.withdrawn_rules.is_empty() {
         return Ok(());
     }
     session.touch().await?;
-    session.change_state(|state| state.given_pins = pins.into()).await.map(drop)
+    let noted =
+        session.change_state(|state| (state.given_pins, state.withdrawn_rules) = (pins.into(), Vec::new()));
+    noted.await.map(drop)
 }
 
-/// A rewind may have taken the message that brought a pin, so those that hold are given again. It may also have left
-/// in the context a brief that tells of some of the rewound turns.
-pub async fn note_rewound(source: Source<'_>, turns_in_brief: u32) -> Result<()> {
-    let (holding, mut given) =
-        (in_force(source.situation, source.own).await?, source.own.state().await?.given_pins);
-    given.retain(|rule| holding.iter().all(|pin| pin.text != *rule));
+/// A rewind may have taken the message that brought or withdrew a rule, so the next prompt tells of each again. It may
+/// also have left in the context a brief that tells of some of the rewound turns.
+pub async fn note_rewound(reading: &Reading<'_>, log: &Log) -> Result<()> {
+    let source = reading.source;
+    let (holding, state) = (in_force(source.situation, source.own).await?, source.own.state().await?);
+    let mut given = state.given_pins;
+    if !state.withdrawn_rules.is_empty() {
+        let History { ledger, .. } = History::of_log(reading, log).await?;
+        given.extend(ledger.no_longer_said(state.withdrawn_rules.iter().map(String::as_str)));
+    }
+    let turns_in_brief =
+        log.cursor.live_tip.flatten().map_or(0, |row| log.ledger.turns.summarised_after(row));
+    given.retain(|rule| holding.iter().all(|pin| pin.text != *rule) && !wording::is_rewound_in_brief(rule));
     given.extend((turns_in_brief > 0).then(|| wording::rewound_in_brief(turns_in_brief)));
     note_context_replaced(source.own, &given).await
+}
+
+/// The host's own compaction may keep a forgotten sentence and lose its withdrawal. `room` is what the brief has left.
+pub fn withdrawal_after_summary(history: &History, pins: &[String], mut room: usize) -> String {
+    let sentences = history.ledger.no_longer_said(history.forgotten.texts());
+    list(wording::WITHDRAWN, &sentences, pins, &mut room).0.trim_end().into()
 }
 
 /// Any script can set a project's pin, so the user is shown each one, once. They also learn of those that wait for them.

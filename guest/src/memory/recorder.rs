@@ -169,8 +169,9 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
         log.save(&reading).await.map_err(Fault::Store)?;
     }
     if log.card.rewound != rewound_before {
-        let in_brief = log.cursor.live_tip.flatten().map_or(0, |row| log.ledger.turns.summarised_after(row));
-        pins::note_rewound(source, in_brief).await.map_err(Fault::Store)?;
+        // Stored briefs and exports may quote the rewound turns, and can all be made again.
+        source.own.store().remove(&source.own.quoted()).await.map_err(Fault::Store)?;
+        pins::note_rewound(&reading, &log).await.map_err(Fault::Store)?;
     }
     if is_new && log.card.has_text {
         introduce(workspace).await;

@@ -135,6 +135,9 @@ pub struct State {
     pub due: Option<Due>,
     /// The pins that its model has in its present context, and any forgotten sentence that it still takes to hold.
     pub given_pins: Vec<String>,
+    /// The rules that its present context holds, with the message that withdraws them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub withdrawn_rules: Vec<String>,
     /// When the provider refused a request of its latest turn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cut_off_ms: Option<u64>,

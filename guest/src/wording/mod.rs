@@ -125,12 +125,15 @@ pub const RECALLED_FROM_OTHERS: &str = "in this session, and in those that it co
 pub const WITHOUT_WITHDRAWN: &str = "What the user rewound, or had Baton forget, is left out.";
 pub const NOT_ALL_READ: &str = "This search could not read everything that may hold these words. Add a rarer word, or run `baton recall` in a shell, which reads it all.";
 
+const REWOUND_IN_BRIEF: &str = "All that the brief gives of its last";
+
 /// An item under `WITHDRAWN`. It quotes nothing, since the user often sends a rewound prompt again.
 pub fn rewound_in_brief(turns: u32) -> String {
-    format!(
-        "All that the brief gives of its last {}, which the user has rewound.",
-        crate::text::count(turns as usize, "turn")
-    )
+    format!("{REWOUND_IN_BRIEF} {}, which the user has rewound.", crate::text::count(turns as usize, "turn"))
+}
+
+pub fn is_rewound_in_brief(rule: &str) -> bool {
+    rule.starts_with(REWOUND_IN_BRIEF)
 }
 
 pub fn other_folder(folder: &str) -> String {

@@ -27,6 +27,8 @@ fn every_session_that_had_a_project_pin_is_told_once_that_it_is_withdrawn() {
     lacks(&world.given_with_a_prompt("c"), &[PIN]);
     world.session("b").user(&given).user("Add a header.").agent("Done.");
     lacks(section(&world.hand_off("b"), "The user's words"), &[PIN, OTHER_PIN]);
+    world.say("a", "Add a footer.");
+    world.hand_off("a");
     lacks(&world.stored(), &[PIN]);
 }
 

@@ -1,11 +1,11 @@
 //! What the user takes back is in no brief, answer of recall's or export.
 
 use crate::world::World;
-use crate::{has, lacks, section};
+use crate::{has, lacks};
 use baton_guest::wit::{Compaction, CompactionCause, Effect, Extension, Moment, Pair, ProviderError};
 
-const RULE: &str = "Ship only on Fridays.";
-const REGRET: &str = "Empty the invoices table.";
+pub const RULE: &str = "Ship only on Fridays.";
+pub const REGRET: &str = "Empty the invoices table.";
 const DAY_MS: u64 = 86_400_000;
 
 /// All that another session can learn of `name`, and what its export holds.
@@ -19,7 +19,11 @@ fn all_told_of(world: &mut World, name: &str) -> String {
         "sessions".into(),
     ];
     let mut told: Vec<String> = lines.iter().map(|line| world.run("visitor", line)).collect();
-    told.extend([world.run(name, "recall invoices table Fridays"), world.run(name, "export")]);
+    told.extend([
+        world.run(name, "recall invoices table Fridays"),
+        world.run(name, "export"),
+        world.run(name, "brief"),
+    ]);
     told.extend(
         world.host.store.iter().filter(|(key, _)| key.contains("/export/")).map(|(_, text)| text.clone()),
     );
@@ -27,7 +31,7 @@ fn all_told_of(world: &mut World, name: &str) -> String {
 }
 
 #[track_caller]
-fn only_the_rule_stands(world: &mut World, name: &str) {
+pub fn only_the_rule_stands(world: &mut World, name: &str) {
     let told = all_told_of(world, name);
     has(&told, &[RULE]);
     lacks(&told, &["invoices table."]);
@@ -242,108 +246,6 @@ fn closing_a_session_records_all_that_the_host_wrote_late() {
 }
 
 #[test]
-fn forget_drops_one_sentence_everywhere_before_any_handoff() {
-    let mut world = World::new();
-    world.say("a", &format!("{REGRET} {RULE}"));
-
-    has(&world.run("a", "forget invoices"), &[REGRET]);
-
-    has(&world.sessions["a"].text(), &["no longer hold", REGRET]);
-    world.record("a", false);
-    only_the_rule_stands(&mut world, "a");
-    has(&world.hand_off("a"), &[&format!("[1 ✓] […] {RULE}"), "1 sentence that the user took back"]);
-}
-
-#[test]
-fn forget_tells_sentences_from_abbreviations_lists_and_paths() {
-    let cases = [
-        ("Use tabs, e.g. in Go. Keep it short.", "use tabs", "Use tabs, e.g. in Go."),
-        ("1. Run git add . first. 2. Push.", "git add", "1. Run git add . first."),
-        ("Edit a.rs now! Say \"done.\" Then stop.", "say", "Say \"done.\""),
-        ("不要部署。先运行测试。", "部署", "不要部署。"),
-        ("Line one\nline two\n\nline three", "TWO", "line two"),
-        ("Drop it. Then tell me. Use tabs.", "it. then  tell", "Drop it. Then tell me."),
-    ];
-    for (prompt, words, sentence) in cases {
-        let mut world = World::new();
-        world.say("a", prompt);
-
-        has(&world.run("a", &format!("forget {words}")), &[&format!("“{sentence}”")]);
-    }
-}
-
-#[test]
-fn forget_asks_which_of_several_sentences_is_meant() {
-    let mut world = World::new();
-    world.say("a", "Never push. Never rebase.");
-
-    let answer = world.host_of("a").command("forget never", baton_guest::wit::ReplyStyle::Text);
-
-    assert!(answer.failed);
-    has(&answer.text, &["Never rebase.", "Never push."]);
-    has(&world.hand_off("a"), &["Never push. Never rebase."]);
-}
-
-#[test]
-fn forgotten_sentence_counts_again_once_it_is_restored_or_typed_anew() {
-    let mut world = World::new();
-    world.say("a", &format!("{REGRET} {RULE}"));
-    world.run("a", "forget invoices");
-
-    has(&world.run("a", "forget --undo"), &[REGRET, "counts again"]);
-    has(&world.hand_off("a"), &[&format!("{REGRET} {RULE}")]);
-    has(&world.run("visitor", "sessions"), &[REGRET]);
-
-    world.run("a", "forget invoices");
-    world.say("a", REGRET);
-    has(section(&world.hand_off("a"), "The user's words"), &["[1 ✓] […]", &format!("[2 ✓] {REGRET}")]);
-}
-
-#[test]
-fn forgotten_sentence_stays_so_after_a_prune() {
-    let mut world = World::new();
-    world.say("a", &format!("{REGRET} {RULE}"));
-    world.run("a", "forget invoices");
-
-    world.run("visitor", "prune a");
-    world.run("a", "now");
-
-    let brief = world.sessions["a"].rows.last().unwrap().to_string();
-    has(&brief, &["<baton-brief", RULE]);
-    lacks(&brief, &[REGRET]);
-}
-
-#[test]
-fn forgotten_sentence_is_no_title_goal_or_stored_brief() {
-    let mut world = World::new();
-    world.say("a", REGRET);
-    world.say("a", RULE);
-    world.host.situation.title = Some(REGRET.into());
-    world.run("a", "write");
-
-    world.run("a", "forget invoices");
-
-    lacks(&[world.run("visitor", "status"), world.run("visitor", "show")].concat(), &[REGRET]);
-    world.run("a", "target new-session");
-    world.host_of("a").command("now", baton_guest::wit::ReplyStyle::Text);
-    let opened = world.host.effects.iter().find_map(|effect| match effect {
-        Effect::OpenSession(successor) => Some(successor.title.as_str()),
-        _ => None,
-    });
-    assert_eq!(opened, Some("Ship only on Fridays. (part 2)"));
-}
-
-#[test]
-fn forgotten_request_is_not_carried_on() {
-    let mut world = World::new();
-    world.say("a", RULE);
-    world.session("a").user(REGRET).bash("psql").gives("connected");
-    world.run("a", "forget invoices");
-
-    lacks(&world.hand_off("a"), &["Carry on", "Open request", REGRET]);
-}
-
-#[test]
 fn advice_to_the_hosts_summary_is_neither_a_goal_nor_among_the_users_words() {
     let mut world = World::new();
     world.say("a", RULE);
@@ -360,5 +262,42 @@ fn advice_to_the_hosts_summary_is_neither_a_goal_nor_among_the_users_words() {
     for brief in [first, world.hand_off("a")] {
         has(&brief, &["**Wait for the user.**", RULE]);
         lacks(&brief, &["Goal", "drop the logs"]);
+    }
+}
+
+#[test]
+fn stored_brief_and_export_lose_a_prompt_that_is_rewound_later() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    world.say("a", REGRET);
+    world.run("a", "write");
+    world.run("a", "export");
+
+    world.session("a").rewind(1);
+    world.record("a", false);
+
+    let shown = world.run("a", "show");
+    has(&shown, &[RULE]);
+    lacks(&shown, &[REGRET]);
+    assert!(world.host.store.iter().all(|(key, text)| !key.ends_with(".md") || !text.contains(REGRET)));
+}
+
+#[test]
+fn withdrawal_that_a_rewind_may_have_taken_is_told_again() {
+    for line in ["unpin 1", "forget invoices"] {
+        let mut world = World::new();
+        world.say("a", RULE);
+        match line {
+            "unpin 1" => drop(world.run("a", &format!("pin {REGRET}"))),
+            _ => world.say("a", REGRET),
+        }
+        world.say("a", "Add a header.");
+        world.run("a", line);
+        assert_eq!(world.given_with_a_prompt("a"), "");
+
+        world.session("a").rewind(1);
+        world.record("a", false);
+
+        has(&world.given_with_a_prompt("a"), &["no longer hold", REGRET]);
     }
 }
