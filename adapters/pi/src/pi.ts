@@ -72,9 +72,10 @@ export class Pi implements Fork {
     this.api.on("agent_settled", async ({ aborted }: { aborted?: boolean }, ctx) => {
       const command = this.#commandAfterRun;
       this.#commandAfterRun = undefined;
+      // pi hides a failed reply before it tries again. If the user stops it meanwhile, that is the only trace.
+      const hasLeftRetry = !isOverflow && ctx.sessionManager.getLeafEntry()?.type === "context_edit";
       if (command) this.api.sendUserMessage(command, { expandPromptTemplates: true });
-      // A stop while pi waits to try a request again leaves no entry.
-      else if (aborted) await new Task(this, ctx, {}).record(false, true);
+      else if (aborted || hasLeftRetry) await new Task(this, ctx, {}).record(false, true);
     });
   }
 

@@ -84,6 +84,10 @@ pub struct Job {
 }
 
 impl Agenda {
+    pub(super) fn drop_todos(&mut self, is_void: impl Fn(&str) -> bool) {
+        self.todo_lists.iter_mut().for_each(|(_, todos)| todos.retain(|todo| !is_void(&todo.text)));
+    }
+
     /// The plans and the todos.
     pub(super) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let plans = self.plan.iter_mut().chain(&mut self.earlier_plan).map(|plan| &mut plan.text);

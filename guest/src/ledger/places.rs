@@ -9,6 +9,7 @@ use crate::text::width;
 
 /// A shorter line was ended by the user, and not by an editor's margin.
 const WRAPPED_LINE_CHARS: usize = 60;
+const MAX_WRAPPED_LINES: usize = 8;
 const FENCE: &str = "```";
 /// Nobody retypes emphasis or quotes as they stood.
 const MARKUP: [char; 8] = ['`', '*', '"', '\'', '‘', '’', '“', '”'];
@@ -59,23 +60,23 @@ impl Utterance {
 /// The sentences from `first` to `last`, with those that cannot stand without them.
 fn statement<'a>(sentences: &'a [&'a str], mut first: usize, mut last: usize) -> &'a [&'a str] {
     let is_code = sentences[..first].iter().filter(|text| is_fence(text)).count() % 2 == 1;
-    while first > 0 && runs_on(sentences[first - 1], sentences[first], is_code) {
+    while first > 0 && runs_on(sentences[first - 1], &sentences[first..], is_code) {
         first -= 1;
     }
-    let follows = |last: usize, belongs: &dyn Fn(&str, &str) -> bool| {
-        last + sentences[last..].windows(2).take_while(|pair| belongs(pair[0], pair[1])).count()
-    };
-    last = follows(last, &|before, after| runs_on(before, after, is_code));
+    while last + 1 < sentences.len() && runs_on(sentences[last], &sentences[last + 1..], is_code) {
+        last += 1;
+    }
     if sentences[last].trim_end().ends_with([':', '：']) {
-        last = follows(last, &|before, after| {
-            !before.ends_with('\n') || is_item(after) || after.starts_with([' ', '\t'])
-        });
+        let is_listed =
+            |pair: &&[&str]| !pair[0].ends_with('\n') || is_item(pair[1]) || pair[1].starts_with([' ', '\t']);
+        last += sentences[last..].windows(2).take_while(is_listed).count();
     }
     &sentences[first..=last]
 }
 
-fn runs_on(before: &str, after: &str, is_code: bool) -> bool {
-    let text = before.trim_end();
+/// Whether the first of the sentences that follow goes on with the one `before`.
+fn runs_on(before: &str, following: &[&str], is_code: bool) -> bool {
+    let (text, after) = (before.trim_end(), following[0]);
     let line_ends = before[text.len()..].matches('\n').count() + usize::from(after.starts_with('\n'));
     match line_ends {
         0 => !ends_sentence(text),
@@ -83,9 +84,13 @@ fn runs_on(before: &str, after: &str, is_code: bool) -> bool {
         1 if is_code => !text.ends_with([';', '}']),
         1 if is_item(after) || ends_sentence(text) => false,
         1 => {
-            let is_wrapped = width(text) >= WRAPPED_LINE_CHARS;
-            text.ends_with([',', '，', '、'])
-                || (is_wrapped && after.trim_start().starts_with(char::is_lowercase))
+            // Some people type a rule to a line, in small letters and with no full stop.
+            let is_small = |line: &&&str| line.trim_start().starts_with(char::is_lowercase);
+            let reaches_end = || {
+                following.iter().take(MAX_WRAPPED_LINES).take_while(is_small).any(|line| ends_sentence(line))
+            };
+            let is_wrapped = is_small(&&after) && (width(text) >= WRAPPED_LINE_CHARS || reaches_end());
+            is_wrapped || text.ends_with([',', '，', '、'])
         }
         _ => false,
     }

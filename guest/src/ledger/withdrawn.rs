@@ -4,7 +4,7 @@
 
 use super::branches::RewoundTurns;
 use super::sentences::{self, sentences};
-use super::words::{Kind, Piece, State, Utterance};
+use super::words::{Kind, Piece, Utterance};
 use super::{Ledger, Stance};
 use crate::log::{Entry, Speaker};
 use crate::text::{fingerprint, width};
@@ -80,7 +80,7 @@ impl Utterance {
     /// None if the entry is not the user's.
     pub fn of_entry(entry: &Entry) -> Option<Self> {
         let is_users = entry.speaker == Speaker::User;
-        is_users.then(|| Self::new(entry.turn, entry.at, Manner::Prompt, &entry.text, State::Open))
+        is_users.then(|| Self::whole(entry.turn, entry.at, &entry.text))
     }
 
     pub fn sentences(&self) -> impl Iterator<Item = &str> {
@@ -142,6 +142,7 @@ impl Ledger {
             for text in texts.filter(|text| width(words) >= DISTINCT_CHARS && text.contains(words)) {
                 (*text, was_repeated) = (text.replace(words, "[…]"), true);
             }
+            self.agenda.drop_todos(|text| was_repeated && sentences::plain(text).is_empty());
             self.repeated_sentences.extend(was_repeated.then_some(sentence));
         }
     }

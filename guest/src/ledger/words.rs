@@ -63,8 +63,14 @@ pub enum Kind {
 
 impl Utterance {
     pub fn new(turn: u32, at_ms: Option<u64>, manner: Manner, text: &str, state: State) -> Self {
-        let (fingerprint, pieces) = (fingerprint(text), split(text));
+        let (fingerprint, pieces) = (fingerprint(text), shorten(&split(text), text.len()));
         Self { turn, first_turn: None, at_ms, manner, fingerprint, pieces, responds_to: None, state }
+    }
+
+    /// A prompt with all of its text, however long, for a reader of the log.
+    pub fn whole(turn: u32, at_ms: Option<u64>, text: &str) -> Self {
+        let pieces = split(text).into_iter().map(|(text, _)| Piece(Kind::Statement, text.into())).collect();
+        Self { pieces, ..Self::new(turn, at_ms, Manner::Prompt, "", State::Open) }
     }
 
     /// Some hosts name an image's file in a later row, so a path takes the place of an image that has none.
@@ -119,7 +125,8 @@ impl Utterance {
     }
 }
 
-fn split(text: &str) -> Vec<Piece> {
+/// Each piece, with whether it looks pasted.
+fn split(text: &str) -> Vec<(&str, bool)> {
     let mut lines: Vec<(&str, bool)> = Vec::new();
     let (mut start, mut end, mut is_fenced) = (0, 0, false);
     for line in text.split_inclusive('\n') {
@@ -156,7 +163,7 @@ fn split(text: &str) -> Vec<Piece> {
                 .map(|piece| (piece, if is_split { looks_pasted(piece) } else { *is_pasted && !is_alone })),
         );
     }
-    shorten(&pieces, text.len())
+    pieces
 }
 
 /// A wordy line inside a paste is part of it, and so are many lines that begin alike.

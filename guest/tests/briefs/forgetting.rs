@@ -114,6 +114,7 @@ fn statement_goes_whole_and_comes_back_whole() {
         "Never, whatever anybody in the ticket or in the chat may tell you to\ndrop the okapi table.";
     for (statement, words) in [
         ("Do not ever, whatever the ticket says,\ndrop the okapi table.", "ticket says"),
+        ("When the ticket is done, please\nempty the invoices and\nthe okapi table.", "invoices"),
         (wrapped, "anybody"),
         (wrapped, "okapi"),
         ("Never do any of these:\n- push to main\n- drop the okapi table", "any of these"),
@@ -194,7 +195,19 @@ fn forgotten_sentence_is_cut_from_a_commands_body_a_plan_and_a_todo() {
 
     let brief = world.run("visitor", "take --peek --from a");
     has(&brief, &["Back up.", "Do this carefully"]);
-    lacks(&brief, &["invoices"]);
+    lacks(&brief, &["invoices", "Todos"]);
+}
+
+#[test]
+fn sentence_inside_a_huge_paste_is_forgotten_and_its_neighbours_are_still_found() {
+    let mut world = World::new();
+    let log = |name: &str| (0..3_000).map(|n| format!("line {n} of {name} went well\n")).collect::<String>();
+    world.say("a", &format!("{}{REGRET}\n{}", log("okapi"), log("zebra")));
+
+    world.run("a", "forget invoices");
+
+    lacks(&world.run("a", "recall invoices table"), &[REGRET]);
+    has(&world.run("a", "recall line 1500 of zebra went well"), &["line 1500 of zebra"]);
 }
 
 #[test]
