@@ -152,6 +152,19 @@ def test_prompt_among_the_recent_steps_can_be_rewound_after_a_handoff(user, sand
 
 
 @pytest.mark.parametrize("bare_host", [OpenCode], indirect=True)
+def test_redo_brings_an_undone_prompt_back(user, sandbox):
+    user.send(RULE)
+    user.send(REGRET)
+    user.rewind(REGRET)
+    wait_for(lambda: REGRET not in brief_for_a_taker(sandbox), "the undo to be on record", 30)
+
+    user.server.post("unrevert")
+
+    wait_for(lambda: REGRET in brief_for_a_taker(sandbox), "the redo to be on record", 30)
+    assert "rewound" not in brief_for_a_taker(sandbox)
+
+
+@pytest.mark.parametrize("bare_host", [OpenCode], indirect=True)
 def test_words_typed_in_the_middle_of_a_turn_can_be_undone_alone(user, sandbox, model):
     model.script(user.host.shell_call("touch begun; until [ -e go ]; do sleep 0.1; done"))
     user.begin(RULE)
