@@ -70,7 +70,7 @@ export function register(on: On): void {
     live.mayBeRewound = false;
     const loaded = await next(e);
     // Without rows this is a resume.
-    live.mayBeRewound = e.messages !== undefined;
+    live.mayBeRewound = "messages" in e && e.messages !== undefined;
     if (live.mayBeRewound) $.clock.after(0, () => record($, newTask(next)));
     return loaded;
   });
