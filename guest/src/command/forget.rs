@@ -3,6 +3,7 @@
 use super::Reply;
 use super::grammar::UNDO;
 use super::line::Line;
+use crate::history::gaps::Gaps;
 use crate::history::reader::Reader;
 use crate::history::record::Record;
 use crate::history::{History, Source, copies, keep_card, pruning};
@@ -76,7 +77,7 @@ async fn withdraw(workspace: &Workspace, history: &History, words: &str) -> Resu
     let reply = if is_pinned {
         format!("“{quoted}” is gone from your words, but a pin still says it. `/baton unpin` drops that.")
     } else {
-        workspace.journal_failure(tell_withdrawn(source, &text).await).await;
+        workspace.journal_failure(tell_withdrawn(source, &found).await).await;
         format!(
             "Briefs, recall and exports now leave out “{quoted}”. `/baton forget --undo` brings it back, and only `prune` erases it from the store."
         )
@@ -84,16 +85,16 @@ async fn withdraw(workspace: &Workspace, history: &History, words: &str) -> Resu
     Ok(Reply::new(reply, json!({ "forgotten": text })))
 }
 
-async fn tell_withdrawn(source: Source<'_>, text: &str) -> Result<()> {
-    let can_tell = can_tell_model(source.situation);
+async fn tell_withdrawn(source: Source<'_>, sentences: &Removed) -> Result<()> {
+    let (can_tell, text) = (can_tell_model(source.situation), joined(sentences));
     if can_tell {
-        source.host.inject(format!("{}\n{}", wording::WITHDRAWN, rule_line(text))).await?;
+        source.host.inject(format!("{}\n{}", wording::WITHDRAWN, rule_line(&text))).await?;
     }
-    if may_store(source).await? {
+    if may_store(source, sentences).await? {
         source.own.touch().await?;
         // The next prompt tells the model of every rule that it was given and that is not pinned.
         let noted = source.own.change_state(|state| {
-            if can_tell { &mut state.withdrawn_rules } else { &mut state.given_pins }.push(text.into())
+            if can_tell { &mut state.withdrawn_rules } else { &mut state.given_pins }.push(text)
         });
         noted.await?;
     }
@@ -176,8 +177,13 @@ fn joined(sentences: &Removed) -> String {
     sentences.texts().collect::<Vec<_>>().join(" ")
 }
 
-async fn may_store(source: Source<'_>) -> Result<bool> {
-    Ok(source.settings.records() && source.situation.is_owners() && !pruning::is_pruned(source).await?)
+async fn may_store(source: Source<'_>, sentences: &Removed) -> Result<bool> {
+    let gaps = Gaps::of(source).await?;
+    let was_off = sentences.0.iter().any(|(said, _)| gaps.hide(u64::MAX, Some(said.until), source.now_ms()));
+    Ok(!was_off
+        && source.settings.records()
+        && source.situation.is_owners()
+        && !pruning::is_pruned(source).await?)
 }
 
 /// Brings the card up to date, by which lists name the session and a search knows to read its marks.

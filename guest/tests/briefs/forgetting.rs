@@ -240,6 +240,20 @@ fn brief_of_a_file_lacks_what_its_session_has_forgotten() {
 }
 
 #[test]
+fn forget_does_not_store_what_was_said_while_recording_was_off() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    world.run("a", "remember off");
+    world.given_with_a_prompt("a");
+    world.say("a", REGRET);
+    world.run("a", "remember on");
+
+    has(&world.run("a", "forget invoices"), &[REGRET]);
+
+    lacks(&world.stored(), &[REGRET]);
+}
+
+#[test]
 fn forget_says_that_a_pin_still_holds_the_sentence() {
     let mut world = World::new();
     world.say("a", REGRET);

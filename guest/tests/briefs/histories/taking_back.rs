@@ -45,6 +45,9 @@ impl History {
         let word = words[choice % words.len()].to_owned();
         has(&self.machine.run(&name, &format!("forget {word}")), &["leave out", &word]);
         self.model.at(&name).forgotten.insert(word);
+        if self.model.at(&name).last_used.is_some() {
+            self.model.use_today(&name);
+        }
     }
 
     pub(super) fn pin(&mut self, seat: usize) {
