@@ -228,8 +228,6 @@ class HermesUser(User):
         self.chat.terminal.enter(text)
 
     def stop(self) -> None:
-        # While Hermes prints, the terminal would only echo the key.
-        self.chat.terminal.wait_for("💻 touch")
         self.chat.terminal.press("C-c")
         self.chat.send("")
 

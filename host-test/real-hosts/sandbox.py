@@ -157,7 +157,9 @@ class Terminal:
             raise RuntimeError("The terminal tests need tmux.")
         self._sandbox = sandbox
         self._tmux = [tmux, "-u", "-f", os.devnull, "-S", str(socket)]
-        line = "exec " + shlex.join(map(str, command))
+        # Hermes puts the terminal in line mode whenever it prints. The kernel would then act on
+        # Ctrl+C and Ctrl+U itself, and Hermes would never read them.
+        line = "stty intr undef kill undef && exec " + shlex.join(map(str, command))
         sandbox.run([*self._tmux, "new-session", "-d", "-x", "200", "-y", "50", line])
 
     def screen(self) -> str:

@@ -29,7 +29,9 @@ def test_work_that_was_killed_in_one_host_goes_on_in_a_worktree_of_another(set_u
     sandbox.run([*git, "commit", "--quiet", "--allow-empty", "--message", "Start"])
     sandbox.run([*git, "worktree", "add", "--quiet", worktree])
     claude = with_baton(set_up, ClaudeCode)
-    model.script(claude.shell_call("echo probed"), claude.shell_call("tail -f /dev/null # waiting"))
+    # The call's shell has a process group of its own, so it must notice that its host is gone.
+    until_killed = claude.shell_call("tail --pid=$PPID -f /dev/null # waiting")
+    model.script(claude.shell_call("echo probed"), until_killed)
     process = sandbox.start(claude.command("-p", f"{FACT} Move the uploads there."))
     process.stdin.close()
     wait_for(lambda: "# waiting" in sandbox.recorded(), "the last call to be on record")
