@@ -112,9 +112,11 @@ class ClaudeCodeUser(User):
         self.send(text)
 
     def hand_off(self) -> None:
-        earlier = self.terminal.screen().count("Handed off")
+        # The status line says this from a handoff until the next reply.
+        fresh = "baton: handed off"
+        wait_for(lambda: fresh not in self.terminal.screen(), "the gauge")
         self.begin("/baton now")
-        wait_for(lambda: self.terminal.screen().count("Handed off") > earlier, "the handoff")
+        self.terminal.wait_for(fresh)
         self._settle()
 
     def close(self) -> None:

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from claude_code import ClaudeCode
 from codex import BATON, Codex
 from gestures import PIXEL, PIXEL_DATA, USERS
+from hermes import Hermes
 from opencode import OpenCode
 from pi import Pi
 from sandbox import wait_for
@@ -111,6 +113,23 @@ def test_no_request_holds_a_forgotten_sentence_without_its_withdrawal(user, mode
     assert withdrawal in model.turns[-1].text
     after = request_after_a_handoff(user, model)
     assert (REGRET in after.text) == (withdrawal in after.text)
+
+
+@pytest.mark.parametrize(
+    "bare_host", [ClaudeCode, Hermes, OpenCode, Pi], indirect=True, ids=lambda kind: kind.name
+)
+def test_goal_of_a_handoff_can_be_forgotten(user, model):
+    user.send(RULE)
+    user.send("Add a header.")
+    user.send(f"/baton now {REGRET}")
+    wait_for(lambda: model.handoffs, "the work on the goal")
+    assert REGRET in model.handoffs[0].briefs[-1]
+    user.send("Add a footer.")
+
+    user.send("/baton forget invoices table")
+    user.send("Add a sidebar.")
+
+    assert REGRET not in request_after_a_handoff(user, model).text
 
 
 def test_rewound_prompt_reaches_no_taker_and_no_successor(user, sandbox, model):
