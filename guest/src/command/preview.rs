@@ -14,6 +14,7 @@ use crate::session::Workspace;
 use crate::settings::CHARS_PER_TOKEN;
 use crate::settings::{Setting, Settings};
 use crate::store::handoffs::{Details, Handoff};
+use crate::store::marks::Rewind;
 use crate::text::{count, estimate_tokens, one_line, short_number, width};
 use crate::transcript::cursor::Cursor;
 use crate::transcript::event::Event;
@@ -54,7 +55,7 @@ pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) 
 
 async fn leave_out_withdrawn(source: Source<'_>, ledger: &mut Ledger, cursor: &Cursor) -> Result<()> {
     let after_ms = ledger.intake.latest_ms.unwrap_or(0);
-    let marked = source.own.rewinds().await?.into_iter().find(|rewind| rewind.after_ms == after_ms);
+    let marked = Rewind::after(&source.own.rewinds().await?, after_ms);
     if cursor.live_tip.or(marked.map(|rewind| rewind.tip)).is_some_and(|tip| ledger.turns.go_to(tip)) {
         ledger.add(Event::Moved, None);
     }

@@ -33,8 +33,6 @@ pub enum Arrival {
 struct Delivery {
     brief: Brief,
     given_pins: Vec<String>,
-    /// It follows the brief where the context still holds earlier text.
-    withdrawal: String,
     resumption: Resumption,
 }
 
@@ -115,10 +113,7 @@ async fn prepare(
     };
     let brief = rendering.write(workspace, &facts);
     let given_pins = rendering.given_pins(&brief);
-    let limit = workspace.situation.host.inject_limit.map_or(usize::MAX, |limit| limit as usize);
-    let withdrawal =
-        pins::withdrawal_after_summary(history, &given_pins, limit.saturating_sub(width(&brief.text) + 2));
-    Ok(Delivery { given_pins, withdrawal, brief, resumption: history.resumption() })
+    Ok(Delivery { given_pins, brief, resumption: history.resumption() })
 }
 
 fn writer(workspace: &Workspace, handoff: &Handoff) -> SessionFolder {
@@ -160,7 +155,7 @@ pub async fn take(
     // This comes first, so that a store which cannot note the take refuses it.
     writer(workspace, handoff).touch().await?;
     let history = History::of_handoff(workspace.source(), handoff, true).await?;
-    let Delivery { brief, given_pins, resumption, .. } =
+    let Delivery { brief, given_pins, resumption } =
         prepare(workspace, handoff, &history, Standing::Stored, arrival).await?;
     if !deliver(workspace, handoff, &brief, parked.is_some(), arrival).await? {
         return Ok(None);
@@ -204,12 +199,16 @@ pub async fn deliver_due(workspace: &Workspace, due: &Due, arrival: Arrival) -> 
     if is_cancelled {
         return own.change_state(|state| state.due = None).await.map(|_| false);
     }
-    let (handoff, delivery) = prepare_due(workspace, due, arrival).await?;
+    let (handoff, history, standing) = read_due(workspace, due).await?;
+    let delivery = prepare(workspace, &handoff, &history, standing, arrival).await?;
     if !deliver(workspace, &handoff, &delivery.brief, true, arrival).await? {
         return Ok(false);
     }
-    if !delivery.withdrawal.is_empty() {
-        workspace.journal_failure(workspace.host.inject(delivery.withdrawal).await).await;
+    let limit = workspace.situation.host.inject_limit.map_or(usize::MAX, |limit| limit as usize);
+    let room = limit.saturating_sub(width(&delivery.brief.text) + 2);
+    let withdrawal = pins::withdrawal_after_summary(&history, &delivery.given_pins, room);
+    if !withdrawal.is_empty() {
+        workspace.journal_failure(workspace.host.inject(withdrawal).await).await;
     }
     let noted = own.change_state(|state| (state.due, state.given_pins) = (None, delivery.given_pins));
     workspace.journal_failure(noted.await.map(drop)).await;
@@ -221,23 +220,19 @@ pub async fn deliver_due(workspace: &Workspace, due: &Due, arrival: Arrival) -> 
 }
 
 /// Where the handoff is not stored, as in a session that was pruned, the brief comes from the transcript.
-async fn prepare_due(workspace: &Workspace, due: &Due, arrival: Arrival) -> Result<(Handoff, Delivery)> {
+async fn read_due(workspace: &Workspace, due: &Due) -> Result<(Handoff, History, Standing)> {
     let source = workspace.source();
     if let Some(handoff) =
         links::stored(workspace.own.handoff(&due.id).await?, workspace.repository()).await?
     {
         let history = History::of_handoff(source, &handoff, false).await?;
         if !history.has_lost_last {
-            return prepare(workspace, &handoff, &history, Standing::Stored, arrival)
-                .await
-                .map(|delivery| (handoff, delivery));
+            return Ok((handoff, history, Standing::Stored));
         }
     }
     let mut reading = Reading::new(source, workspace.stamp.now_ms).await?;
     let log = reading.whole_log(None, Purpose::Look).await?;
     let history = History::of_log(&reading, &log).await?;
     let handoff = Draft { reading, log }.handoff(&due.id, &Details::default());
-    prepare(workspace, &handoff, &history, Standing::Unstored, arrival)
-        .await
-        .map(|delivery| (handoff, delivery))
+    Ok((handoff, history, Standing::Unstored))
 }

@@ -12,7 +12,7 @@ impl Log {
     /// Goes to where the user went after the latest row that has been read.
     pub(super) fn follow_marked_rewind(&mut self, reading: &Reading) {
         let after_ms = self.ledger.intake.latest_ms.unwrap_or(0);
-        if let Some(rewind) = reading.rewinds.iter().find(|rewind| rewind.after_ms == after_ms) {
+        if let Some(rewind) = Rewind::after(&reading.rewinds, after_ms) {
             self.go_to(rewind.tip, reading.changed_ms);
         }
     }
@@ -39,7 +39,7 @@ impl Log {
         if !has_moved {
             return Ok(());
         }
-        let earlier = own.rewinds().await?.into_iter().find(|rewind| rewind.after_ms == after_ms);
+        let earlier = Rewind::after(&own.rewinds().await?, after_ms);
         own.replace_mark(earlier.map(Mark::Rewound), Mark::Rewound(Rewind { after_ms, tip })).await
     }
 

@@ -46,6 +46,13 @@ pub struct Rewind {
     pub tip: Tip,
 }
 
+impl Rewind {
+    /// The one that came after the row of this time.
+    pub fn after(rewinds: &[Self], row_ms: u64) -> Option<Self> {
+        rewinds.iter().copied().find(|rewind| rewind.after_ms == row_ms)
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Mark {
     /// The user has erased it. With the fingerprint of its first prompt, or 0.
