@@ -8,7 +8,6 @@ use crate::history::reader::Reader;
 use crate::history::record::Record;
 use crate::history::{History, Source, copies, keep_card, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::host::situation::is_set;
 use crate::ledger::Ledger;
 use crate::ledger::places::sought;
 use crate::ledger::sentences::sentences;
@@ -20,7 +19,7 @@ use crate::store::marks::Mark;
 use crate::store::parking::{Parked, Selection};
 use crate::store::session::Access;
 use crate::text::{clean, one_line};
-use crate::wording;
+use crate::wording::{self, notices};
 use serde_json::json;
 
 const MAX_CHOICES: usize = 10;
@@ -34,8 +33,8 @@ pub async fn forget(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
     if source.session.is_empty() {
         return Err(Problem::new("this belongs to one session: name it with --session ID"));
     }
-    if is_set(&source.situation.host.extra, "is-agents-shell") {
-        return Err(Problem::new("an agent's shell cannot speak for the user, who can type `/baton forget`"));
+    if source.situation.is_agents_shell() {
+        return Err(Problem::new(notices::only_the_user_may("/baton forget")));
     }
     if source.situation.transcript.is_none() && source.own.last_used_day().await?.is_none() {
         return Err(Problem::new("nothing of this session is on record"));
@@ -92,9 +91,10 @@ async fn tell_withdrawn(source: Source<'_>, sentences: &Removed) -> Result<()> {
     }
     if may_store(source, sentences).await? {
         source.own.touch().await?;
-        // The next prompt tells the model of every rule that it was given and that is not pinned.
-        let noted = source.own.change_state(|state| {
-            if can_tell { &mut state.withdrawn_rules } else { &mut state.given_pins }.push(text)
+        let noted = source.own.change_state(|state| match can_tell {
+            true => state.withdrawn_rules.push(text),
+            // The next prompt withdraws every rule that the model was given and that is not pinned.
+            false => state.given_pins.push(text),
         });
         noted.await?;
     }
@@ -109,7 +109,9 @@ async fn restore(workspace: &Workspace, own: &Ledger, words: &str) -> Result<Rep
         for place in utterance.forgotten_places(&marks) {
             let text = sought(&joined(&place));
             let is_new = places.iter().all(|known| sought(&joined(known)) != text);
-            places.extend((is_new && (text.contains(words) || words.contains(&text))).then_some(place));
+            if is_new && (text.contains(words) || words.contains(&text)) {
+                places.push(place);
+            }
         }
     };
     if !marks.is_empty() {

@@ -5,12 +5,12 @@ use super::grammar::PROJECT;
 use super::line::Line;
 use crate::history::{Source, copies, keep_card};
 use crate::host::problem::{Problem, Result};
-use crate::host::situation::is_set;
 use crate::memory::pins::{can_tell_model, give_changes};
 use crate::session::Workspace;
 use crate::store::marks::Mark;
 use crate::store::pins::{Pin, Pins};
 use crate::text::{clean, one_line, width};
+use crate::wording::notices;
 use serde_json::{Value, json};
 
 const MAX_PINS: usize = 50;
@@ -120,8 +120,7 @@ pub async fn pin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
     let source = workspace.source();
     let (holder, typed) = (Holder::of(source, line)?, clean(line.text).trim().to_owned());
     let list = List::read(source, holder).await?;
-    let (proposal, is_agents) =
-        (list.proposal(&typed), is_set(&source.situation.host.extra, "is-agents-shell"));
+    let (proposal, is_agents) = (list.proposal(&typed), source.situation.is_agents_shell());
     let text = proposal.map_or(typed, |pin| pin.text.clone());
     if text.is_empty() || list.pins.iter().any(|pin| pin.text == text) || (is_agents && proposal.is_some()) {
         return listing(source, holder, "").await;
@@ -179,11 +178,9 @@ pub async fn unpin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
     let pin = all[index];
     match holder {
         _ if index >= pins.len() => holder.proposed_pins(source).remove(pin).await?,
-        _ if is_set(&source.situation.host.extra, "is-agents-shell") => {
+        _ if source.situation.is_agents_shell() => {
             let line = format!("/baton unpin{} {}", holder.flag(), index + 1);
-            return Err(Problem::new(format!(
-                "an agent's shell cannot speak for the user, who can type `{line}`"
-            )));
+            return Err(Problem::new(notices::only_the_user_may(&line)));
         }
         Holder::Session => source.own.pins().withdraw(pin).await?,
         Holder::Project => {

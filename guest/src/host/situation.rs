@@ -31,6 +31,11 @@ impl Situation {
         is_set(&self.host.extra, "empties-context")
     }
 
+    /// Whether this is a shell that an agent's host has started, so that the user may not be the one who types.
+    pub(crate) fn is_agents_shell(&self) -> bool {
+        is_set(&self.host.extra, "is-agents-shell")
+    }
+
     /// The path at which the user or the agent can open a key of the store.
     pub(crate) fn path_of(&self, key: &str) -> String {
         format!("{}/{key}", self.host.store_path.trim_end_matches(['/', '\\']))

@@ -190,6 +190,10 @@ pub fn waiting(entries: &[String]) -> String {
     }
 }
 
+pub fn only_the_user_may(command: &str) -> String {
+    format!("an agent's shell cannot speak for the user, who can type `{command}`")
+}
+
 pub fn arrived(entry: &str) -> String {
     format!("This session continues from {entry}")
 }
