@@ -31,7 +31,9 @@ pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) 
     let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
     let skipped_lines = report_skipped(source.host, &ledger, &cursor).await?;
     // This verb also serves where the store cannot be used.
-    _ = leave_out_withdrawn(source, &mut ledger, &cursor).await;
+    if let Err(problem) = leave_out_withdrawn(source, &mut ledger, &cursor).await {
+        source.host.notify(NoticeKind::Warning, notices::withdrawals_unknown(&problem)).await;
+    }
     ledger.settle();
     let request = Request {
         budget: settings.budget(None),

@@ -21,6 +21,8 @@ const CARD_MS: u64 = 30_000;
 /// The point at which a session is recorded.
 #[derive(Clone, Copy, PartialEq)]
 enum Point {
+    /// A prompt is about to be sent. It may start a turn, join one, or be blocked.
+    Prompt,
     InTurn,
     BetweenTurns,
     /// The user has stopped the turn, which the host may not have written yet.
@@ -86,14 +88,35 @@ pub async fn before_prompt(workspace: &Workspace) {
     }
 }
 
+/// Learns of a rewind that has only just happened, since the host's own `record` of it may come after the prompt.
+pub async fn catch_up(workspace: &Workspace) {
+    if is_recordable(workspace) && workspace.settings.records() && claim(workspace) {
+        let outcome = record(workspace, Point::Prompt, None).await;
+        release(workspace);
+        tell_failure(workspace, outcome.map(drop)).await;
+    }
+}
+
+/// False while another task of this process writes the session's log.
+fn claim(workspace: &Workspace) -> bool {
+    let (session, now_ms) = (workspace.session.borrow(), workspace.stamp.now_ms);
+    let is_free = !session.recorder.borrow().is_busy(now_ms) && !session.phase().is_handing_off(now_ms);
+    if is_free {
+        session.recorder.borrow_mut().busy_since_ms = Some(now_ms);
+    }
+    is_free
+}
+
+fn release(workspace: &Workspace) {
+    workspace.session.borrow().recorder.borrow_mut().busy_since_ms = None;
+}
+
 /// Returns whether more is to do.
 async fn on_step(workspace: &Workspace, point: Point, process: Option<&str>) -> bool {
-    let (recorder, now_ms) = (workspace.session.borrow().recorder.clone(), workspace.stamp.now_ms);
-    if recorder.borrow().is_busy(now_ms) || workspace.session.borrow().phase().is_handing_off(now_ms) {
+    if !claim(workspace) {
         return false;
     }
     let (source, is_working) = (workspace.source(), point == Point::InTurn);
-    recorder.borrow_mut().busy_since_ms = Some(now_ms);
     let outcome = match is_recordable(workspace) {
         false => Ok(false),
         true if !workspace.settings.records() && is_working => {
@@ -105,11 +128,11 @@ async fn on_step(workspace: &Workspace, point: Point, process: Option<&str>) -> 
         true if workspace.is_active() => record(workspace, point, process).await,
         true => Ok(false),
     };
-    recorder.borrow_mut().busy_since_ms = None;
+    release(workspace);
     let has_more = matches!(outcome, Ok(true));
     tell_failure(workspace, outcome.map(drop)).await;
     if has_more || is_working || point == Point::Closed {
-        recorder.borrow_mut().upkeep_steps = Some(0);
+        workspace.session.borrow().recorder.borrow_mut().upkeep_steps = Some(0);
         return has_more;
     }
     // What was recorded before `remember off` must still expire.
@@ -137,9 +160,9 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     let mut reading = Reading::new(source, now_ms).await.map_err(Fault::Store)?;
     let mut log = reading.shared_log(workspace.take_log(), Purpose::Recording).await.map_err(Fault::Store)?;
     let (is_new, first_piece, read_before) = (!log.was_saved(), log.card.end.piece, log.cursor.bytes_read);
-    let (before, rewound_before) = (progress(&log.ledger), log.card.rewound.clone());
+    let before = progress(&log.ledger);
     let may_be_last = match point {
-        Point::InTurn => false,
+        Point::Prompt | Point::InTurn => false,
         Point::BetweenTurns | Point::Stopped => source.situation.audience != Audience::Interactive,
         Point::Closed => true,
     };
@@ -154,24 +177,30 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     if point == Point::Stopped && !log.has_more && log.ledger.stance == Stance::Working {
         log.add_aside(Event::Interrupted);
     }
-    let is_working = point == Point::InTurn;
+    let is_rewound = log.ledger.turns.rewound() != log.card.rewound;
+    // Before the log is saved, so that whoever finds the rewind there also finds what follows from it.
+    if is_rewound {
+        // Stored briefs and exports may quote the rewound turns, and can all be made again.
+        source.own.store().remove(&source.own.quoted()).await.map_err(Fault::Store)?;
+        pins::note_rewound(&reading, &log).await.map_err(Fault::Store)?;
+    }
+    let (is_working, process) = match point {
+        Point::Prompt => (log.card.is_working, log.card.process.clone()),
+        _ => (point == Point::InTurn, process.map(Into::into)),
+    };
     let is_due = match point {
         // Leaving a session is no activity in it, though a host may write rows for that.
         Point::Closed => progress(&log.ledger) != before,
+        Point::Prompt => log.has_grown(),
         _ => {
             log.has_grown()
                 || log.card.session != source.session
                 || now_ms.abs_diff(log.card.active_ms) >= CARD_MS
         }
     };
-    if is_due || log.card.is_working != is_working {
-        (log.card.is_working, log.card.process) = (is_working, process.map(Into::into));
+    if is_due || is_rewound || log.card.is_working != is_working {
+        (log.card.is_working, log.card.process) = (is_working, process);
         log.save(&reading).await.map_err(Fault::Store)?;
-    }
-    if log.card.rewound != rewound_before {
-        // Stored briefs and exports may quote the rewound turns, and can all be made again.
-        source.own.store().remove(&source.own.quoted()).await.map_err(Fault::Store)?;
-        pins::note_rewound(&reading, &log).await.map_err(Fault::Store)?;
     }
     if is_new && log.card.has_text {
         introduce(workspace).await;

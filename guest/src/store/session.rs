@@ -146,6 +146,13 @@ pub struct State {
     pub was_damaged: bool,
 }
 
+impl State {
+    /// Whether the context holds text of Baton's, which a rewind may take away or make untrue.
+    pub fn has_told_model(&self) -> bool {
+        !self.given_pins.is_empty() || !self.withdrawn_rules.is_empty() || self.last_handoff.is_some()
+    }
+}
+
 /// Adds `others` to `links`. Of two to one session, the one that reaches further stays.
 pub fn join_links(links: &mut Vec<Link>, others: impl IntoIterator<Item = Link>) {
     let reach = |link: &Link| (link.last_turn(), link.access, link.end);

@@ -100,7 +100,11 @@ async fn prompted(workspace: &Workspace) {
 
 /// Returns whether a brief or pins were injected.
 async fn deliver(workspace: &Workspace) -> Result<bool> {
-    let state = workspace.own.state().await?;
+    let mut state = workspace.own.state().await?;
+    if state.has_told_model() {
+        recorder::catch_up(workspace).await;
+        state = workspace.own.state().await?;
+    }
     if state.cut_off_ms.is_some() {
         workspace.own.change_state(|state| state.cut_off_ms = None).await?;
     }

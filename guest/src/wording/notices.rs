@@ -267,6 +267,10 @@ pub fn not_recorded(cause: &Problem) -> String {
     format!("Baton cannot record this session: {cause}.")
 }
 
+pub fn withdrawals_unknown(cause: &Problem) -> String {
+    format!("This brief may hold words that you forgot or rewound: {cause}.")
+}
+
 /// `flag` is what the commands need to mean the holder of these pins.
 pub fn proposed_pins(list: &str, flag: &str) -> String {
     format!(

@@ -237,6 +237,9 @@ fn brief_of_a_file_lacks_what_its_session_has_forgotten() {
 
     has(&brief, &[RULE]);
     lacks(&brief, &[REGRET]);
+    shell.store.insert("format".into(), "99".into());
+    shell.ok("brief");
+    has(&format!("{:?}", shell.effects), &["may hold words that you forgot", "a newer Baton"]);
 }
 
 #[test]

@@ -41,7 +41,6 @@ fn pin_is_given_again_after_a_rewind_past_its_message() {
     assert_eq!(world.given_with_a_prompt("a"), "");
 
     world.session("a").rewind(1);
-    world.record("a", false);
 
     has(&world.given_with_a_prompt("a"), &[PIN]);
 }

@@ -284,7 +284,8 @@ fn stored_brief_and_export_lose_a_prompt_that_is_rewound_later() {
 
 #[test]
 fn withdrawal_that_a_rewind_may_have_taken_is_told_again() {
-    for line in ["unpin 1", "forget invoices"] {
+    let lines = ["unpin 1", "forget invoices"];
+    for (line, is_recorded_in_time) in lines.into_iter().flat_map(|line| [(line, true), (line, false)]) {
         let mut world = World::new();
         world.say("a", RULE);
         match line {
@@ -296,8 +297,12 @@ fn withdrawal_that_a_rewind_may_have_taken_is_told_again() {
         assert_eq!(world.given_with_a_prompt("a"), "");
 
         world.session("a").rewind(1);
-        world.record("a", false);
+        if is_recorded_in_time {
+            world.record("a", false);
+        }
 
         has(&world.given_with_a_prompt("a"), &["no longer hold", REGRET]);
+        world.say("a", "Add a footer.");
+        assert_eq!(world.given_with_a_prompt("a"), "");
     }
 }
