@@ -170,6 +170,23 @@ def test_prompt_among_the_recent_steps_can_be_rewound_after_a_handoff(user, sand
     assert REGRET not in brief
 
 
+def test_prompt_that_meets_a_full_context_can_be_rewound(user, sandbox, model):
+    sandbox.run([BATON, "keep", "off"])
+    model.script(Say("Noted."), Say("The header is in.", tokens=185_000), Say("It is empty."))
+    for prompt in (RULE, "Add a header.", REGRET):
+        user.send(prompt)
+    assert model.handoffs
+    wait_for(lambda: REGRET in brief_for_a_taker(sandbox), "the prompt to be on record", 30)
+
+    user.rewind(REGRET)
+
+    wait_for(lambda: REGRET not in brief_for_a_taker(sandbox), "the rewind to be on record", 30)
+    user.send("Add a footer.")
+    brief = request_after_a_handoff(user, model).briefs[-1]
+    assert all(prompt in brief for prompt in (RULE, "Add a header.", "Add a footer."))
+    assert REGRET not in brief
+
+
 @pytest.mark.parametrize("bare_host", [OpenCode], indirect=True)
 def test_redo_brings_an_undone_prompt_back(user, sandbox):
     user.send(RULE)

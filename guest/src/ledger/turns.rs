@@ -194,6 +194,11 @@ impl Turns {
     /// The last turn of a conversation that ends at this row. Ending among a compaction's copies leaves out later ones.
     fn turn_ending_at(&self, at: usize) -> u32 {
         let row = &self.rows[at];
+        // A rewind goes to just before a prompt, so here the first copy is the prompt of its turn.
+        if let (None, Some(turn)) = (row.copied_turn, self.rows.get(at + 1).and_then(|next| next.copied_turn))
+        {
+            return self.parent_of(turn);
+        }
         let is_left_out = |later: &Row| later.turn == row.turn && later.copied_turn > row.copied_turn;
         row.copied_turn.filter(|_| self.rows[at..].iter().any(is_left_out)).unwrap_or(row.turn)
     }
@@ -248,15 +253,15 @@ impl Turns {
     pub fn leave(&mut self, rewound: &RewoundTurns) -> bool {
         let before = self.current;
         while self.current > 0 && rewound.contains(self.current) {
-            self.current = self.parent();
+            self.current = self.parent_of(self.current);
         }
         self.current != before
     }
 
-    /// The turn that the current one follows.
-    fn parent(&self) -> u32 {
-        let fork = self.forks.iter().find(|(turn, parent)| *turn == self.current && parent < turn);
-        fork.map_or(self.current - 1, |(_, parent)| *parent)
+    /// The turn that this one follows.
+    fn parent_of(&self, child: u32) -> u32 {
+        let fork = self.forks.iter().find(|(turn, parent)| *turn == child && parent < turn);
+        fork.map_or(child.saturating_sub(1), |(_, parent)| *parent)
     }
 
     /// Returns the turn that the new one follows, if that is not the one numbered before it.
@@ -299,7 +304,7 @@ impl Turns {
             if let Some(at) = self.repeats.iter().position(|turn| *turn == self.current) {
                 self.repeats.remove(at);
             } else if self.current > self.inherited.unwrap_or(0) {
-                self.current = self.parent();
+                self.current = self.parent_of(self.current);
             } else {
                 break;
             }

@@ -199,6 +199,30 @@ fn hermes_reads_archived_rows_once_and_skips_rewound_ones() {
 }
 
 #[test]
+fn hermes_prompt_is_rewound_through_a_copy_that_was_undone_before_it_was_read() {
+    for kept in [1, 2] {
+        let mut rows = hermes_rows();
+        let mut copies = rows[rows.len() - kept..].to_vec();
+        (copies[kept - 1]["active"], copies[kept - 1]["compacted"]) = (json!(0), json!(0));
+        rows.iter_mut().for_each(|row| (row["active"], row["compacted"]) = (json!(0), json!(1)));
+        let summary = "[CONTEXT COMPACTION — REFERENCE ONLY] Earlier turns.\nThe user wants a teapot.";
+        rows.push(json!({ "role": "user", "content": summary, "timestamp": 1_773_000_100 }));
+        rows.extend(copies);
+        for (number, row) in rows.iter_mut().enumerate() {
+            let previous = number.checked_sub(1).map(|before| before.to_string());
+            (row["id"], row["previous"]) = (json!(number), json!(previous));
+        }
+        let mut host = MemoryHost::new(lines(&rows), usize::MAX);
+        host.live_row = Some((rows.len() - 2).to_string());
+
+        let brief = host.ok("brief");
+
+        has(&brief, &[RULE, "1 prompt that the user rewound"]);
+        lacks(&brief, &[NEXT]);
+    }
+}
+
+#[test]
 fn export_of_unrelated_hermes_sessions_is_refused() {
     let other = json!({ "id": "other", "messages": [{ "role": "user", "content": "Hello." }] });
     let transcript = lines(&[hermes_export(), vec![other]].concat());

@@ -117,10 +117,11 @@ impl Reader {
     fn read_message(&mut self, mut row: Row, events: &mut Vec<Event>) {
         let is_archived = row.compacted == 1 || row.compacted == true;
         let was_rewound = (row.active == 0 || row.active == false) && !is_archived;
+        let (id, previous) = (fingerprint(json::flatten(row.id.take())), row.previous.take());
         if was_rewound {
+            events.extend(previous.and_then(|_| self.undone_copy(id, row)));
             return;
         }
-        let (id, previous) = (fingerprint(json::flatten(row.id.take())), row.previous.take());
         let (start, original) = (events.len(), self.read_standing(id, row, events));
         if let Some(previous) = previous {
             // After 0.19 a compaction marks the rows that it copies as undone, so what it writes follows no named row.
@@ -133,6 +134,13 @@ impl Reader {
             };
             events.insert(start, Event::Row { id, parent });
         }
+    }
+
+    /// Undoing a copy leaves its original archived, so only the copy's place shows that its turn is gone.
+    fn undone_copy(&self, id: u64, row: Row) -> Option<Event> {
+        self.copying_at_ms?;
+        let original = self.clone().read_standing(id, row, &mut Vec::new())?;
+        Some(Event::Row { id, parent: Parent::CopyOf(original) })
     }
 
     /// Returns the id of the earlier row that this one repeats, if any.
