@@ -187,6 +187,28 @@ def test_prompt_that_meets_a_full_context_can_be_rewound(user, sandbox, model):
     assert REGRET not in brief
 
 
+@pytest.mark.parametrize("bare_host", [Hermes], indirect=True)
+@pytest.mark.parametrize("keep", ["2000", "off"])
+def test_undo_that_takes_the_brief_takes_only_its_turn(user, sandbox, model, keep):
+    step = user.host.shell_call(f"echo {filler('rows')[:2000]!r}")
+    sandbox.run([BATON, "keep", keep])
+    model.script(Say("Noted."), *[step] * 4, replace(step, tokens=185_000), Say("It is empty."))
+    user.send(RULE)
+    user.send(REGRET)
+    wait_for(lambda: REGRET in brief_for_a_taker(sandbox), "the prompt to be on record", 30)
+    assert model.handoffs
+
+    user.rewind("[Pasted text #1")
+
+    user.send("Add a footer.")
+    assert RULE in model.turns[-1].briefs[-1]
+    assert REGRET not in model.turns[-1].text
+    reread = sandbox.run([user.host.program, "baton", "brief"]).stdout
+    for brief in (reread, request_after_a_handoff(user, model).briefs[-1]):
+        assert all(prompt in brief for prompt in (RULE, "Add a footer."))
+        assert REGRET not in brief
+
+
 @pytest.mark.parametrize("bare_host", [OpenCode], indirect=True)
 def test_redo_brings_an_undone_prompt_back(user, sandbox):
     user.send(RULE)

@@ -214,7 +214,7 @@ pub async fn deliver_due(workspace: &Workspace, due: &Due, arrival: Arrival) -> 
     workspace.journal_failure(noted.await.map(drop)).await;
     workspace.journal(Kind::HandedOff, Some(&due.id), "after the host's own compaction").await;
     super::after_success(workspace).await;
-    let text = notices::FOLLOWED_COMPACTION.to_owned() + &super::first_use_notice(workspace).await;
+    let text = notices::BRIEF_ADDED.to_owned() + &super::first_use_notice(workspace).await;
     workspace.host.notify(NoticeKind::Finished, text).await;
     Ok(true)
 }

@@ -1,11 +1,12 @@
 //! Records a session as it goes, so that it can be searched or continued without a handoff.
 
 use super::{pins, upkeep};
-use crate::history::{Fault, Purpose, Reading, gaps, pruning};
+use crate::history::{Fault, Log, Purpose, Reading, gaps, pruning};
 use crate::host::problem::Result;
 use crate::host::situation::{is_set, value_of};
 use crate::ledger::{Ledger, Stance};
 use crate::session::{Caller, Topic, Workspace};
+use crate::store::session::Due;
 use crate::transcript::cursor::CHUNK_BYTES;
 use crate::transcript::event::Event;
 use crate::wit::{Audience, NoticeKind, Pair};
@@ -182,7 +183,7 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     if is_rewound {
         // Stored briefs and exports may quote the rewound turns, and can all be made again.
         source.own.store().remove(&source.own.quoted()).await.map_err(Fault::Store)?;
-        pins::note_rewound(&reading, &log).await.map_err(Fault::Store)?;
+        note_rewound(&reading, &log).await.map_err(Fault::Store)?;
     }
     let (is_working, process) = match point {
         Point::Prompt => (log.card.is_working, log.card.process.clone()),
@@ -209,6 +210,19 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     workspace.session.borrow().recorder.borrow_mut().has_closed_piece |= log.card.end.piece > first_piece;
     workspace.keep_log(log);
     Ok(has_more)
+}
+
+/// Sees to it that the next prompt brings what a rewind has taken from the context, or has made untrue in it.
+async fn note_rewound(reading: &Reading<'_>, log: &Log) -> Result<()> {
+    let own = reading.source.own;
+    if !log.cursor.live_tip.flatten().is_some_and(|row| log.ledger.turns.has_lost_brief_after(row)) {
+        return pins::note_rewound(reading, log).await;
+    }
+    pins::note_context_replaced(own, &[]).await?;
+    let noted = own.change_state(|state| {
+        state.due = state.last_handoff.clone().map(|id| Due { id, is_compacted: true });
+    });
+    noted.await.map(drop)
 }
 
 /// It changes whenever the conversation does.

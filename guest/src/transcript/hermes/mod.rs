@@ -119,28 +119,27 @@ impl Reader {
         let was_rewound = (row.active == 0 || row.active == false) && !is_archived;
         let (id, previous) = (fingerprint(json::flatten(row.id.take())), row.previous.take());
         if was_rewound {
-            events.extend(previous.and_then(|_| self.undone_copy(id, row)));
-            return;
+            return events.extend(previous.and_then(|_| self.place_of_undone(id, row)).unwrap_or_default());
         }
         let (start, original) = (events.len(), self.read_standing(id, row, events));
         if let Some(previous) = previous {
-            // After 0.19 a compaction marks the rows that it copies as undone, so what it writes follows no named row.
-            let parent = match original {
-                _ if events[start..].iter().any(|event| matches!(event, Event::Compacted)) => {
-                    Parent::Previous
-                }
-                Some(original) => Parent::CopyOf(original),
-                None => Parent::named(previous.as_deref()),
-            };
-            events.insert(start, Event::Row { id, parent });
+            let parent = parent_in_compaction(&events[start..], original);
+            events.insert(
+                start,
+                Event::Row { id, parent: parent.unwrap_or(Parent::named(previous.as_deref())) },
+            );
         }
     }
 
-    /// Undoing a copy leaves its original archived, so only the copy's place shows that its turn is gone.
-    fn undone_copy(&self, id: u64, row: Row) -> Option<Event> {
-        self.copying_at_ms?;
-        let original = self.clone().read_standing(id, row, &mut Vec::new())?;
-        Some(Event::Row { id, parent: Parent::CopyOf(original) })
+    /// Undoing what a compaction wrote leaves the originals archived, so only the rows' places show which turns are gone.
+    fn place_of_undone(&mut self, id: u64, row: Row) -> Option<Vec<Event>> {
+        let (mut reader, mut events) = (self.clone(), Vec::new());
+        let original = reader.read_standing(id, row, &mut events);
+        let parent = parent_in_compaction(&events, original)?;
+        self.copying_at_ms = reader.copying_at_ms;
+        events.retain(is_compaction);
+        events.insert(0, Event::Row { id, parent });
+        Some(events)
     }
 
     /// Returns the id of the earlier row that this one repeats, if any.
@@ -235,6 +234,19 @@ impl Reader {
         }
         None
     }
+}
+
+/// After 0.19 a compaction marks the rows that it copies as undone, so what it writes follows no named row.
+fn parent_in_compaction(events: &[Event], original: Option<u64>) -> Option<Parent> {
+    if !events.iter().any(is_compaction) {
+        return original.map(Parent::CopyOf);
+    }
+    let is_brief = events.iter().any(|event| matches!(event, Event::Summary { .. }));
+    Some(if is_brief { Parent::PreviousAsPrompt } else { Parent::Previous })
+}
+
+fn is_compaction(event: &Event) -> bool {
+    matches!(event, Event::Compacted)
 }
 
 /// A summary stands alone, or is merged before or after a message that was kept.
