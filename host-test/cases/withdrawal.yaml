@@ -44,6 +44,24 @@
       store: okapi
     - { session: b, command: take --last, expect: [{ inject: [Never push to main, not: okapi] }] }
 
+- name: a prompt that follows a rewind brings the pins again
+  steps:
+    - do: [{ do: work }, { do: record }, { command: pin Feed the okapi. }]
+    - { turn: prompted, never: [inject] }
+    - { turn: prompted, extra: { follows-rewind: "true" }, expect: [{ inject: Feed the okapi }] }
+
+- name: a prompt that meets an empty context brings a brief, if the session has had one
+  steps:
+    - do: work
+    - { turn: prompted, extra: { is-context-empty: "true" }, never: [inject] }
+    - command: now
+    - { turn: prompted, extra: { is-context-empty: "true" }, expect: [{ inject: Never push to main }] }
+
+- name: an empty context is told of no withdrawal
+  steps:
+    - do: [{ do: work }, { command: pin Feed the okapi. }, { command: unpin 1 }]
+    - { turn: prompted, extra: { follows-rewind: "true", is-context-empty: "true" }, never: [inject] }
+
 - name: forget drops one sentence before any handoff, tells the model, and can be undone
   steps:
     - do: [{ do: work }, { do: record }]

@@ -234,10 +234,28 @@ class HermesUser(User):
         self.chat.send("")
 
     def rewind(self, prompt: str) -> None:
-        self.chat.terminal.enter("/undo")
-        self.chat.terminal.wait_for("remaining in history")
-        self.chat.terminal.wait_for(f"❯ {prompt}")
-        self.chat.terminal.press("C-u")
+        assert prompt in self.undo()
+
+    def undo(self) -> str:
+        """Returns what Hermes has put back in the prompt's box, and empties the box."""
+        terminal, done = self.chat.terminal, "remaining in history"
+        earlier = terminal.screen().count(done)
+        terminal.enter("/undo")
+        wait_for(lambda: terminal.screen().count(done) > earlier, "the undo")
+        undone = wait_for(self._prompt_box, "the text to be back in its box")
+
+        def is_cleared() -> bool:
+            terminal.press("C-u")
+            terminal.press("BSpace")
+            return self._prompt_box() == ""
+
+        wait_for(is_cleared, "the box to be empty")
+        return undone
+
+    def _prompt_box(self) -> str | None:
+        """None while the screen is drawn."""
+        box = re.search(r"─\n❯([^─]*)\n─+\s*\Z", self.chat.terminal.screen())
+        return box[1].strip() if box else None
 
     def fork(self) -> None:
         self.chat.send("/branch")

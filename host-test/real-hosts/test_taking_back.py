@@ -198,7 +198,7 @@ def test_undo_that_takes_the_brief_takes_only_its_turn(user, sandbox, model, kee
     wait_for(lambda: REGRET in brief_for_a_taker(sandbox), "the prompt to be on record", 30)
     assert model.handoffs
 
-    user.rewind("[Pasted text #1")
+    user.undo()
 
     user.send("Add a footer.")
     assert RULE in model.turns[-1].briefs[-1]
@@ -207,6 +207,37 @@ def test_undo_that_takes_the_brief_takes_only_its_turn(user, sandbox, model, kee
     for brief in (reread, request_after_a_handoff(user, model).briefs[-1]):
         assert all(prompt in brief for prompt in (RULE, "Add a footer."))
         assert REGRET not in brief
+
+
+@pytest.mark.parametrize("bare_host", [Hermes], indirect=True)
+def test_each_undo_that_empties_the_context_is_followed_by_a_brief(user, sandbox, model):
+    sandbox.run([BATON, "keep", "off"])
+    for prompt in (RULE, REGRET, "Add a header."):
+        user.send(prompt)
+    user.rewind("Add a header.")
+    user.hand_off()
+    user.undo()
+
+    for prompt in ("Add a footer.", "Add a sidebar."):
+        user.send(prompt)
+        assert RULE in model.turns[-1].briefs[-1]
+        assert REGRET not in model.turns[-1].text
+        user.undo()
+
+    assert "Add a footer." not in model.turns[-1].text
+
+
+@pytest.mark.parametrize("bare_host", [Hermes], indirect=True)
+def test_pin_is_given_again_when_undo_takes_only_its_message(user, model):
+    user.send(RULE)
+    user.send(f"/baton pin {PIN}")
+    user.undo()
+
+    user.send("Add a header.")
+    user.send("Add a footer.")
+
+    assert RULE in model.turns[-1].text
+    assert model.turns[-1].text.count(PIN) == 1
 
 
 @pytest.mark.parametrize("bare_host", [OpenCode], indirect=True)

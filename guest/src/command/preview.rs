@@ -92,7 +92,7 @@ pub async fn review(workspace: &Workspace) -> Result<Reply> {
     let rendering = Rendering::prepare(workspace, &workspace.own, &history, transport).await?;
     let facts = HandoffFacts {
         handoff: &handoff,
-        standing: Standing::Foreseen,
+        standing: Standing::Passing,
         is_new: true,
         prompt_follows: false,
         recent: &[],

@@ -6,11 +6,11 @@ use super::{receipt, routes};
 use crate::brief::Brief;
 use crate::history::links::{self, Taking};
 use crate::history::opening::Opening;
-use crate::history::{self, History, Purpose, Reading};
+use crate::history::{self, History, Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
 use crate::memory::pins;
 use crate::session::{Topic, Workspace};
-use crate::store::handoffs::{Details, Handoff};
+use crate::store::handoffs::{Details, Handoff, HandoffId};
 use crate::store::journal::Kind;
 use crate::store::parking::{Parked, Selection};
 use crate::store::session::{Due, SessionFolder};
@@ -214,8 +214,23 @@ pub async fn deliver_due(workspace: &Workspace, due: &Due, arrival: Arrival) -> 
     workspace.journal_failure(noted.await.map(drop)).await;
     workspace.journal(Kind::HandedOff, Some(&due.id), "after the host's own compaction").await;
     super::after_success(workspace).await;
-    let text = notices::BRIEF_ADDED.to_owned() + &super::first_use_notice(workspace).await;
+    let text = notices::FOLLOWED_COMPACTION.to_owned() + &super::first_use_notice(workspace).await;
     workspace.host.notify(NoticeKind::Finished, text).await;
+    Ok(true)
+}
+
+/// Injects a brief of the work that still stands, since the user has rewound that of this handoff. Returns whether it did.
+pub async fn deliver_again(workspace: &Workspace, id: &HandoffId) -> Result<bool> {
+    let (handoff, history) = read_present(workspace, id).await?;
+    if history.ledger.live_words().is_empty() || !workspace.situation.can(Ability::Inject) {
+        return Ok(false);
+    }
+    let is_pruned = pruning::is_pruned(workspace.source()).await?;
+    let standing = if is_pruned { Standing::Unstored } else { Standing::Passing };
+    let delivery = prepare(workspace, &handoff, &history, standing, Arrival::Unasked).await?;
+    deliver(workspace, &handoff, &delivery.brief, false, Arrival::Unasked).await?;
+    workspace.journal_failure(pins::note_given(&workspace.own, &delivery.given_pins).await).await;
+    workspace.host.notify(NoticeKind::Finished, notices::BRIEFED_AGAIN.into()).await;
     Ok(true)
 }
 
@@ -230,9 +245,14 @@ async fn read_due(workspace: &Workspace, due: &Due) -> Result<(Handoff, History,
             return Ok((handoff, history, Standing::Stored));
         }
     }
-    let mut reading = Reading::new(source, workspace.stamp.now_ms).await?;
+    let (handoff, history) = read_present(workspace, &due.id).await?;
+    Ok((handoff, history, Standing::Unstored))
+}
+
+/// The session as it now stands, under the id of an earlier handoff. Nothing is written.
+async fn read_present(workspace: &Workspace, id: &HandoffId) -> Result<(Handoff, History)> {
+    let mut reading = Reading::new(workspace.source(), workspace.stamp.now_ms).await?;
     let log = reading.whole_log(None, Purpose::Look).await?;
     let history = History::of_log(&reading, &log).await?;
-    let handoff = Draft { reading, log }.handoff(&due.id, &Details::default());
-    Ok((handoff, history, Standing::Unstored))
+    Ok((Draft { reading, log }.handoff(id, &Details::default()), history))
 }

@@ -29,8 +29,8 @@ pub enum Standing {
     Stored,
     /// Nothing, since its session was pruned.
     Unstored,
-    /// Nothing, since it is only being reviewed.
-    Foreseen,
+    /// Only its session's own logs, since it is made for a review or for one prompt.
+    Passing,
 }
 
 /// What a brief says of the handoff itself.
@@ -99,7 +99,7 @@ impl<'a> Rendering<'a> {
             mode: settings.mode,
             new_folder: (!workspace.repository().is_here(&handoff.folder)).then_some(&situation.project),
             origin: &handoff.host,
-            handoff: (facts.standing != Standing::Foreseen).then_some((&id, handoff.id.number())),
+            handoff: (facts.standing != Standing::Passing).then_some((&id, handoff.id.number())),
             now_ms: Some(workspace.stamp.now_ms),
             goal,
             pursues_goal: details.pursues_goal && goal.is_some(),
@@ -127,7 +127,7 @@ fn retrieval(workspace: &Workspace, HandoffFacts { handoff, standing, .. }: &Han
     let is_own = handoff.own.session == workspace.own.name;
     match handoff.own.access {
         _ if *standing == Standing::Unstored => wording::IN_THE_TRANSCRIPT.into(),
-        _ if *standing == Standing::Foreseen => wording::retrieval(tool, ("", "")),
+        _ if *standing == Standing::Passing => wording::retrieval(tool, ("", "")),
         Access::Shared => wording::retrieval(tool, ("", &from)),
         Access::Private if is_own => {
             let session = format!(" --session {}", crate::text::one_line(&handoff.session, 120));

@@ -29,14 +29,14 @@ struct Row {
     /// For a recent step that a compaction has written again, the turn of the original.
     #[serde(default)]
     copied_turn: Option<u32>,
-    /// A brief that the host takes for a prompt.
+    /// For a brief that the host takes for a prompt, the row to which undoing it goes back.
     #[serde(default)]
-    is_brief: bool,
+    brief_after: Option<u64>,
 }
 
 impl Row {
     fn new(id: u64, turn: u32) -> Self {
-        Self { id, turn, ends_turn: false, is_steer: false, copied_turn: None, is_brief: false }
+        Self { id, turn, ends_turn: false, is_steer: false, copied_turn: None, brief_after: None }
     }
 }
 
@@ -44,11 +44,11 @@ impl Row {
 impl Serialize for Row {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match *self {
-            Self { id, turn, ends_turn: false, is_steer: false, copied_turn: None, is_brief: false } => {
+            Self { id, turn, ends_turn: false, is_steer: false, copied_turn: None, brief_after: None } => {
                 (id, turn).serialize(serializer)
             }
-            Self { id, turn, ends_turn, is_steer, copied_turn, is_brief } => {
-                (id, turn, ends_turn, is_steer, copied_turn, is_brief).serialize(serializer)
+            Self { id, turn, ends_turn, is_steer, copied_turn, brief_after } => {
+                (id, turn, ends_turn, is_steer, copied_turn, brief_after).serialize(serializer)
             }
         }
     }
@@ -177,7 +177,7 @@ impl Turns {
             _ => None,
         };
         let copied_turn = copied_turn.map(|original| original.copied_turn.unwrap_or(original.turn));
-        let is_brief = matches!(parent, Parent::PreviousAsPrompt);
+        let brief_after = if let Parent::BriefAfter(row) = parent { Some(row) } else { None };
         // A row that is written again says nothing of which branch is live.
         let parent = if is_new { parent } else { Parent::Previous };
         self.parent_row = match parent {
@@ -190,7 +190,7 @@ impl Turns {
             Parent::Root if !self.rows.is_empty() => self.root,
             _ => self.parent_row.map(|at| self.turn_ending_at(at)),
         };
-        self.rows.push(Row { copied_turn, is_brief, ..Row::new(id, turn.unwrap_or(self.current)) });
+        self.rows.push(Row { copied_turn, brief_after, ..Row::new(id, turn.unwrap_or(self.current)) });
         self.is_in_row = true;
         is_new
     }
@@ -208,20 +208,16 @@ impl Turns {
     /// The turn with which a compaction's context opens just after this row. A rewind goes to just before a prompt, so
     /// one that ends here has taken that turn back.
     fn turn_resumed_after(&self, at: usize) -> Option<u32> {
-        let turn = match &self.rows[at..] {
-            [_, brief, Row { copied_turn: Some(turn), .. }, ..] if brief.is_brief => *turn,
-            [_, brief, ..] if brief.is_brief => brief.turn,
-            [Row { copied_turn: None, .. }, first_copy, ..] => first_copy.copied_turn?,
-            _ => return None,
+        let (row, later) = self.rows[at..].split_first()?;
+        let turn = match later.iter().position(|brief| brief.brief_after == Some(row.id)) {
+            Some(brief) => {
+                later.get(brief + 1).and_then(|first| first.copied_turn).unwrap_or(later[brief].turn)
+            }
+            None if row.copied_turn.is_none() => later.first()?.copied_turn?,
+            None => return None,
         };
         // Work that was taken over has no prompt here to take back.
         Some(turn).filter(|turn| Some(*turn) != self.inherited)
-    }
-
-    /// Whether a conversation that ends at this row has lost the brief that came next.
-    pub fn has_lost_brief_after(&self, id: u64) -> bool {
-        let at = self.rows.iter().rposition(|row| row.id == id);
-        at.and_then(|at| self.rows.get(at + 1)).is_some_and(|next| next.is_brief)
     }
 
     /// How many turns the compaction before this row told of, that a conversation which ends at it has lost.

@@ -1,12 +1,11 @@
 //! Records a session as it goes, so that it can be searched or continued without a handoff.
 
 use super::{pins, upkeep};
-use crate::history::{Fault, Log, Purpose, Reading, gaps, pruning};
+use crate::history::{Fault, Purpose, Reading, gaps, pruning};
 use crate::host::problem::Result;
 use crate::host::situation::{is_set, value_of};
 use crate::ledger::{Ledger, Stance};
 use crate::session::{Caller, Topic, Workspace};
-use crate::store::session::Due;
 use crate::transcript::cursor::CHUNK_BYTES;
 use crate::transcript::event::Event;
 use crate::wit::{Audience, NoticeKind, Pair};
@@ -23,7 +22,10 @@ const CARD_MS: u64 = 30_000;
 #[derive(Clone, Copy, PartialEq)]
 enum Point {
     /// A prompt is about to be sent. It may start a turn, join one, or be blocked.
-    Prompt,
+    Prompt {
+        /// The host says so. It may have taken only a message of Baton's, which no turn shows.
+        follows_rewind: bool,
+    },
     InTurn,
     BetweenTurns,
     /// The user has stopped the turn, which the host may not have written yet.
@@ -90,9 +92,9 @@ pub async fn before_prompt(workspace: &Workspace) {
 }
 
 /// Learns of a rewind that has only just happened, since the host's own `record` of it may come after the prompt.
-pub async fn catch_up(workspace: &Workspace) {
+pub async fn catch_up(workspace: &Workspace, follows_rewind: bool) {
     if is_recordable(workspace) && workspace.settings.records() && claim(workspace) {
-        let outcome = record(workspace, Point::Prompt, None).await;
+        let outcome = record(workspace, Point::Prompt { follows_rewind }, None).await;
         release(workspace);
         tell_failure(workspace, outcome.map(drop)).await;
     }
@@ -163,7 +165,7 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     let (is_new, first_piece, read_before) = (!log.was_saved(), log.card.end.piece, log.cursor.bytes_read);
     let before = progress(&log.ledger);
     let may_be_last = match point {
-        Point::Prompt | Point::InTurn => false,
+        Point::Prompt { .. } | Point::InTurn => false,
         Point::BetweenTurns | Point::Stopped => source.situation.audience != Audience::Interactive,
         Point::Closed => true,
     };
@@ -183,16 +185,18 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     if is_rewound {
         // Stored briefs and exports may quote the rewound turns, and can all be made again.
         source.own.store().remove(&source.own.quoted()).await.map_err(Fault::Store)?;
-        note_rewound(&reading, &log).await.map_err(Fault::Store)?;
+    }
+    if is_rewound || point == (Point::Prompt { follows_rewind: true }) {
+        pins::note_rewound(&reading, &log).await.map_err(Fault::Store)?;
     }
     let (is_working, process) = match point {
-        Point::Prompt => (log.card.is_working, log.card.process.clone()),
+        Point::Prompt { .. } => (log.card.is_working, log.card.process.clone()),
         _ => (point == Point::InTurn, process.map(Into::into)),
     };
     let is_due = match point {
         // Leaving a session is no activity in it, though a host may write rows for that.
         Point::Closed => progress(&log.ledger) != before,
-        Point::Prompt => log.has_grown(),
+        Point::Prompt { .. } => log.has_grown(),
         _ => {
             log.has_grown()
                 || log.card.session != source.session
@@ -210,19 +214,6 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     workspace.session.borrow().recorder.borrow_mut().has_closed_piece |= log.card.end.piece > first_piece;
     workspace.keep_log(log);
     Ok(has_more)
-}
-
-/// Sees to it that the next prompt brings what a rewind has taken from the context, or has made untrue in it.
-async fn note_rewound(reading: &Reading<'_>, log: &Log) -> Result<()> {
-    let own = reading.source.own;
-    if !log.cursor.live_tip.flatten().is_some_and(|row| log.ledger.turns.has_lost_brief_after(row)) {
-        return pins::note_rewound(reading, log).await;
-    }
-    pins::note_context_replaced(own, &[]).await?;
-    let noted = own.change_state(|state| {
-        state.due = state.last_handoff.clone().map(|id| Due { id, is_compacted: true });
-    });
-    noted.await.map(drop)
 }
 
 /// It changes whenever the conversation does.

@@ -289,8 +289,9 @@ pub enum Parent {
     Previous,
     /// As `Previous`, and the row repeats this one.
     CopyOf(u64),
-    /// As `Previous`, for a brief that the host takes for a prompt. So undoing it stands for undoing a turn.
-    PreviousAsPrompt,
+    /// As `Previous`, for a brief that the host takes for a prompt. Undoing it goes back to this row, and stands for
+    /// undoing a turn.
+    BriefAfter(u64),
 }
 
 /// Where a host's live conversation ends: at the row with this id, or else before the first.

@@ -4,7 +4,7 @@ use super::{apply_settings, compaction, leave_sign, report_faults, show_status, 
 use crate::handoff::{self, AllowedRoutes, delivery, note, overflow, receipt};
 use crate::history::forks;
 use crate::host::problem::Result;
-use crate::host::situation::value_of;
+use crate::host::situation::{is_set, value_of};
 use crate::memory::{import, pins, recorder, upkeep};
 use crate::session::{Caller, Cause, Order, Topic, Workspace};
 use crate::store::marks::Mark;
@@ -14,7 +14,7 @@ use crate::wording::notices;
 pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<()> {
     match moment {
         Moment::Started => apply_settings(&Workspace::open(caller).await?).await,
-        Moment::Prompted => prompted(&Workspace::open(caller).await?).await,
+        Moment::Prompted => prompted(&Workspace::open(caller).await?, extra).await,
         Moment::Paused => at_rest(caller, Cause::Paused).await?,
         Moment::Finished => {
             caller.session.borrow_mut().drop_users_order();
@@ -65,7 +65,7 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<
     Ok(())
 }
 
-async fn prompted(workspace: &Workspace) {
+async fn prompted(workspace: &Workspace, extra: &[Pair]) {
     leave_sign(workspace).await;
     report_faults(workspace).await;
     apply_settings(workspace).await;
@@ -79,7 +79,7 @@ async fn prompted(workspace: &Workspace) {
     }
     workspace.journal_failure(pins::show_new(workspace).await).await;
     workspace.journal_failure(name_predecessor(workspace).await).await;
-    match deliver(workspace).await {
+    match deliver(workspace, extra).await {
         // A brief, or pins, may take all that the host can inject.
         Ok(true) => return,
         Ok(false) => {}
@@ -99,10 +99,13 @@ async fn prompted(workspace: &Workspace) {
 }
 
 /// Returns whether a brief or pins were injected.
-async fn deliver(workspace: &Workspace) -> Result<bool> {
-    let mut state = workspace.own.state().await?;
+async fn deliver(workspace: &Workspace, extra: &[Pair]) -> Result<bool> {
+    let (mut state, is_empty) = (workspace.own.state().await?, is_set(extra, "is-context-empty"));
     if state.has_told_model() {
-        recorder::catch_up(workspace).await;
+        recorder::catch_up(workspace, is_set(extra, "follows-rewind")).await;
+        if is_empty {
+            pins::note_context_replaced(&workspace.own, &[]).await?;
+        }
         state = workspace.own.state().await?;
     }
     if state.cut_off_ms.is_some() {
@@ -112,10 +115,11 @@ async fn deliver(workspace: &Workspace) -> Result<bool> {
     if workspace.own.last_used_day().await?.is_some() {
         workspace.journal_failure(workspace.own.touch().await).await;
     }
-    let has_brief = match &state.due {
-        Some(due) => delivery::deliver_due(workspace, due, delivery::Arrival::Unasked).await?,
-        None if state.last_handoff.is_none() => delivery::offer_unasked(workspace).await?,
-        None => false,
+    let has_brief = match (&state.due, &state.last_handoff) {
+        (Some(due), _) => delivery::deliver_due(workspace, due, delivery::Arrival::Unasked).await?,
+        (None, None) => delivery::offer_unasked(workspace).await?,
+        (None, Some(id)) if is_empty => delivery::deliver_again(workspace, id).await?,
+        (None, Some(_)) => false,
     };
     Ok(has_brief || pins::give_changes(workspace.source(), &state.given_pins).await?)
 }

@@ -64,7 +64,9 @@ pub const NO_PROGRESS: &str = "the context is full again with no reply since the
 pub const NO_REQUEST: &str = "the transcript no longer holds your request, so a brief could not carry it";
 pub const PRUNED_CANNOT_PARK: &str = "this session was pruned, so nothing of it is stored again";
 pub const PROPOSED: &str = "The host has proposed a fresh session. ";
-pub const BRIEF_ADDED: &str = "Baton has added its brief, with your own words, to the context.";
+pub const FOLLOWED_COMPACTION: &str = "Baton's brief, with your own words, now follows the host's summary.";
+pub const BRIEFED_AGAIN: &str =
+    "The rewind emptied the context, so Baton has added a brief of the earlier work.";
 pub const RECEIPT_CONFIRMED: &str =
     "The handoff is confirmed: the agent's counts of the exported messages match.";
 pub const RECEIPT_MISSING: &str =

@@ -48,6 +48,8 @@ pub struct Step {
     pub prompt: Option<String>,
     pub usage: Option<Usage>,
     pub turn: Option<Value>,
+    /// The pairs that go with `turn`.
+    pub extra: BTreeMap<String, String>,
     pub command: Option<String>,
     pub style: Option<String>,
     /// Files to make beside the store, by their paths.

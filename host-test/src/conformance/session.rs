@@ -220,6 +220,6 @@ impl Session {
     }
 }
 
-fn pairs(map: &BTreeMap<String, String>) -> Vec<Pair> {
+pub fn pairs(map: &BTreeMap<String, String>) -> Vec<Pair> {
     map.iter().map(|(name, value)| Pair { name: name.clone(), value: value.clone() }).collect()
 }

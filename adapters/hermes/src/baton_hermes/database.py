@@ -100,6 +100,14 @@ class Database:
         """The id of the session's last row that has not been undone."""
         return self._last_standing([Stretch(session, 0, _NO_END)], _NO_END)
 
+    def ends_in_undone_row(self, session: str) -> bool:
+        query = """
+            SELECT active, compacted FROM messages WHERE session_id = :session
+            ORDER BY id DESC LIMIT 1
+        """
+        row = self._first(query, session=session)
+        return row is not None and not any(row)
+
     def began_on_a_gateway(self, session: str) -> bool:
         query = f"SELECT 1 FROM sessions WHERE id = :session AND ({_FROM_A_GATEWAY})"
         return any(self._first(query, session=each.session) for each in self._stretches(session))

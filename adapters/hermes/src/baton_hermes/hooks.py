@@ -46,7 +46,7 @@ def pre_llm_call(user_message: object, **hook: Any) -> str | None:
     if user_message == session.submitted:
         session.submitted = None
     else:
-        injection.mark("prompted")
+        injection.mark("prompted", _traces_of_undo(session, hook))
     session.recorder.soon(Recording(session, is_working=True))
     return injection.text or None
 
@@ -117,6 +117,15 @@ def on_session_finalize(session_id: str, **_: Any) -> None:
     if session := SESSIONS.remove(session_id):
         session.recorder.close()
         Occasion(session).mark("ended")
+
+
+def _traces_of_undo(session: Session, hook: Fields) -> dict[str, str]:
+    """`/undo` takes Baton's own messages for prompts, and a brief with the prompt beside it."""
+    traces = {
+        "follows-rewind": session.database and session.database.ends_in_undone_row(session.id),
+        "is-context-empty": hook.get("is_first_turn") and session.is_on_record([]),
+    }
+    return {name: "true" for name, is_so in traces.items() if is_so}
 
 
 def _live_row(session: Session) -> str | None:

@@ -118,24 +118,23 @@ impl Reader {
         let is_archived = row.compacted == 1 || row.compacted == true;
         let was_rewound = (row.active == 0 || row.active == false) && !is_archived;
         let (id, previous) = (fingerprint(json::flatten(row.id.take())), row.previous.take());
+        let parent = previous.map(|previous| Parent::named(previous.as_deref()));
         if was_rewound {
-            return events.extend(previous.and_then(|_| self.place_of_undone(id, row)).unwrap_or_default());
+            return events
+                .extend(parent.and_then(|named| self.place_of_undone(id, named, row)).unwrap_or_default());
         }
         let (start, original) = (events.len(), self.read_standing(id, row, events));
-        if let Some(previous) = previous {
-            let parent = parent_in_compaction(&events[start..], original);
-            events.insert(
-                start,
-                Event::Row { id, parent: parent.unwrap_or(Parent::named(previous.as_deref())) },
-            );
+        if let Some(named) = parent {
+            let parent = parent_in_compaction(&events[start..], named, original).unwrap_or(named);
+            events.insert(start, Event::Row { id, parent });
         }
     }
 
     /// Undoing what a compaction wrote leaves the originals archived, so only the rows' places show which turns are gone.
-    fn place_of_undone(&mut self, id: u64, row: Row) -> Option<Vec<Event>> {
+    fn place_of_undone(&mut self, id: u64, named: Parent, row: Row) -> Option<Vec<Event>> {
         let (mut reader, mut events) = (self.clone(), Vec::new());
         let original = reader.read_standing(id, row, &mut events);
-        let parent = parent_in_compaction(&events, original)?;
+        let parent = parent_in_compaction(&events, named, original)?;
         self.copying_at_ms = reader.copying_at_ms;
         events.retain(is_compaction);
         events.insert(0, Event::Row { id, parent });
@@ -237,12 +236,15 @@ impl Reader {
 }
 
 /// After 0.19 a compaction marks the rows that it copies as undone, so what it writes follows no named row.
-fn parent_in_compaction(events: &[Event], original: Option<u64>) -> Option<Parent> {
+fn parent_in_compaction(events: &[Event], named: Parent, original: Option<u64>) -> Option<Parent> {
     if !events.iter().any(is_compaction) {
         return original.map(Parent::CopyOf);
     }
     let is_brief = events.iter().any(|event| matches!(event, Event::Summary { .. }));
-    Some(if is_brief { Parent::PreviousAsPrompt } else { Parent::Previous })
+    Some(match named {
+        Parent::Row(before) if is_brief => Parent::BriefAfter(before),
+        _ => Parent::Previous,
+    })
 }
 
 fn is_compaction(event: &Event) -> bool {

@@ -10,7 +10,7 @@ use super::driver::Driver;
 use super::expect::{check_effects, check_text};
 use super::host::Host;
 use super::pattern::regex;
-use super::session::Session;
+use super::session::{Session, pairs};
 use super::template::{Variables, expand};
 use super::trace::Exchange;
 use crate::wire;
@@ -210,7 +210,7 @@ impl<'a> World<'a> {
             // Hosts write a prompt to the transcript only after their hooks have seen it.
             let row = json!({ "kind": "user", "text": self.expand(prompt)? });
             names.iter().for_each(|name| self.session(name).add_to_context(&row));
-            self.call(&names, &Call::Turn(wire::variant("prompted".into())))?;
+            self.call(&names, &Call::Turn { moment: wire::variant("prompted".into()), extra: Vec::new() })?;
             let now_ms = self.now_ms;
             names.iter().for_each(|name| self.session(name).add_to_transcript(row.clone(), now_ms));
         }
@@ -226,7 +226,7 @@ impl<'a> World<'a> {
         }
         if let Some(moment) = &step.turn {
             let moment = serde_json::from_str(&self.expand(&moment.to_string())?)?;
-            self.call(&names, &Call::Turn(wire::variant(moment)))?;
+            self.call(&names, &Call::Turn { moment: wire::variant(moment), extra: pairs(&step.extra) })?;
         }
         if let Some(line) = &step.command {
             let style = step.style.as_deref().unwrap_or("text").into();

@@ -9,14 +9,14 @@ use crate::conformance::session::Session;
 use crate::conformance::trace::Exchange;
 use crate::wire;
 use anyhow::{Context, Result, bail, ensure};
-use baton_guest::wit::{Ability, Bulk, Content, Effect, Opening, Outcome, Plain, Successor};
+use baton_guest::wit::{Ability, Bulk, Content, Effect, Opening, Outcome, Pair, Plain, Successor};
 use serde_json::{Map, Value, json};
 
 const STORE_EFFECTS: [&str; 5] = ["read-key", "write-key", "create-key", "list-keys", "remove-key"];
 
 pub enum Call {
     Usage,
-    Turn(Value),
+    Turn { moment: Value, extra: Vec<Pair> },
     Command { line: String, style: String },
 }
 
@@ -30,7 +30,7 @@ struct Task {
 impl World<'_> {
     /// Starts the task in each session, then gives each one effect at a time until all have ended.
     pub(super) fn call(&mut self, sessions: &[String], call: &Call) -> Result<()> {
-        let is_compacting = matches!(call, Call::Turn(moment) if moment["tag"] == "compacting");
+        let is_compacting = matches!(call, Call::Turn { moment, .. } if moment["tag"] == "compacting");
         let mut running = Vec::new();
         for session in sessions {
             self.session(session).is_compacting |= is_compacting;
@@ -69,12 +69,17 @@ impl World<'_> {
         let (now_ms, nonce) = (self.tick(), format!("{:016x}", self.entropy.u64(..)));
         let session = self.session(session);
         let (entry, mut event) = match call {
-            Call::Usage => ("on-usage", json!({ "reading": wire::encode("reading", &session.reading()) })),
-            Call::Turn(moment) => ("on-turn", json!({ "moment": moment })),
-            Call::Command { line, style } => ("on-command", json!({ "line": line, "style": style })),
+            Call::Usage => {
+                ("on-usage", json!({ "reading": wire::encode("reading", &session.reading()), "extra": [] }))
+            }
+            Call::Turn { moment, extra } => {
+                ("on-turn", json!({ "moment": moment, "extra": wire::encode("extra", extra) }))
+            }
+            Call::Command { line, style } => {
+                ("on-command", json!({ "line": line, "style": style, "extra": [] }))
+            }
         };
         event["stamp"] = json!({ "session": session.id(), "now-ms": now_ms, "nonce": nonce });
-        event["extra"] = json!([]);
         Request::Call { entry: entry.into(), event }
     }
 
@@ -172,7 +177,10 @@ impl World<'_> {
             }
             Effect::RequestCompaction => {
                 let compacting = wire::variant(json!({ "compacting": { "cause": "requested" } }));
-                self.call(std::slice::from_ref(&task.session), &Call::Turn(compacting))?;
+                self.call(
+                    std::slice::from_ref(&task.session),
+                    &Call::Turn { moment: compacting, extra: Vec::new() },
+                )?;
                 Ok(Outcome::Done)
             }
             effect => {
@@ -236,7 +244,7 @@ impl World<'_> {
                 object
                     .with_context(|| format!("the reply to `{line:.80}` is no JSON object: {reply:.200}"))?;
             }
-            (Call::Command { .. }, [_]) | (Call::Usage | Call::Turn(_), []) => {}
+            (Call::Command { .. }, [_]) | (Call::Usage | Call::Turn { .. }, []) => {}
             (Call::Command { line, .. }, replies) => bail!("`{line:.80}` got {} replies", replies.len()),
             (_, [reply, ..]) => bail!("a task that is no command replied: {reply:.200}"),
         }
