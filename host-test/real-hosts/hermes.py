@@ -84,10 +84,11 @@ class Chat:
         self.terminal.wait_until_ended()
 
     def _is_typed(self, text: str) -> bool:
-        """Hermes drops what is typed while a slow command runs."""
+        """Hermes drops what is typed while a slow command runs, though the kernel may echo it."""
         self.terminal.type(text)
         with suppress(TimeoutError):
-            return wait_for(lambda: text in self.terminal.screen(), text, timeout_s=5)
+            return wait_for(lambda: f"❯ {text}" in self.terminal.screen(), text, timeout_s=5)
+        self.terminal.press("C-u")
         return False
 
 
