@@ -312,19 +312,19 @@
   steps:
     - files:
         .baton.json: top
-        work/.baton.json: work
-        work/app/.baton.json: app
-        work/app/src/lib.rs: ""
-        work/app/.git/HEAD: "ref: refs/heads/main\n"
-        work/app/.git/worktrees/tree/HEAD: "ref: refs/heads/topic\n"
-        work/app/.git/worktrees/tree/commondir: "../..\n"
-        work/app/.git/worktrees/tree/gitdir: "${scratch}/work-trees/tree/.git\n"
-        work-trees/.baton.json: trees
-        work-trees/tree/.baton.json: own
-        work-trees/tree/.git: "gitdir: ${scratch}/work/app/.git/worktrees/tree\n"
-      apply: { repository: { folder: work/app, home: home } }
-      gives: { repository: work/app, branch: main, git-folder: work/app/.git, enclosing-settings: [work, top] }
-    - apply: { repository: { folder: work/app/src, home: home } }
-      gives: { repository: work/app, branch: main, git-folder: work/app/.git, enclosing-settings: [app, work, top] }
-    - apply: { repository: { folder: work-trees/tree, home: home } }
-      gives: { repository: work/app, branch: topic, git-folder: work/app/.git, enclosing-settings: [trees, top, app, work] }
+        code/.baton.json: work
+        code/app/.baton.json: app
+        code/app/src/lib.rs: ""
+        code/app/.git/HEAD: "ref: refs/heads/main\n"
+        code/app/.git/worktrees/tree/HEAD: "ref: refs/heads/topic\n"
+        code/app/.git/worktrees/tree/commondir: "../..\n"
+        code/app/.git/worktrees/tree/gitdir: "${scratch}/code-trees/tree/.git\n"
+        code-trees/.baton.json: trees
+        code-trees/tree/.baton.json: own
+        code-trees/tree/.git: "gitdir: ${scratch}/code/app/.git/worktrees/tree\n"
+      apply: { repository: { folder: code/app, home: home } }
+      gives: { repository: code/app, branch: main, git-folder: code/app/.git, enclosing-settings: [work, top] }
+    - apply: { repository: { folder: code/app/src, home: home } }
+      gives: { repository: code/app, branch: main, git-folder: code/app/.git, enclosing-settings: [app, work, top] }
+    - apply: { repository: { folder: code-trees/tree, home: home } }
+      gives: { repository: code/app, branch: topic, git-folder: code/app/.git, enclosing-settings: [trees, top, app, work] }

@@ -198,22 +198,22 @@ impl Turns {
     /// The last turn of a conversation that ends at this row. Ending among a compaction's copies leaves out later ones.
     fn turn_ending_at(&self, at: usize) -> u32 {
         let row = &self.rows[at];
-        if let Some(turn) = self.turn_resumed_after(at) {
+        if let Some(turn) = self.turn_undone_after(at) {
             return self.parent_of(turn);
         }
         let is_left_out = |later: &Row| later.turn == row.turn && later.copied_turn > row.copied_turn;
         row.copied_turn.filter(|_| self.rows[at..].iter().any(is_left_out)).unwrap_or(row.turn)
     }
 
-    /// The turn with which a compaction's context opens just after this row. A rewind goes to just before a prompt, so
-    /// one that ends here has taken that turn back.
-    fn turn_resumed_after(&self, at: usize) -> Option<u32> {
+    /// The turn that the user took back, if they rewound to this row from the start of a compacted context.
+    fn turn_undone_after(&self, at: usize) -> Option<u32> {
         let (row, later) = self.rows[at..].split_first()?;
+        let copied_turn = |at: usize| later.get(at).and_then(|copy| copy.copied_turn);
         let turn = match later.iter().position(|brief| brief.brief_after == Some(row.id)) {
-            Some(brief) => {
-                later.get(brief + 1).and_then(|first| first.copied_turn).unwrap_or(later[brief].turn)
-            }
-            None if row.copied_turn.is_none() => later.first()?.copied_turn?,
+            // The brief stood in for the prompt of the first steps that were kept, or else for the latest prompt.
+            Some(brief) => copied_turn(brief + 1).unwrap_or(later[brief].turn),
+            // A rewind stops just before a prompt, so the first copy is one.
+            None if row.copied_turn.is_none() => copied_turn(0)?,
             None => return None,
         };
         // Work that was taken over has no prompt here to take back.

@@ -23,7 +23,7 @@ const CARD_MS: u64 = 30_000;
 enum Point {
     /// A prompt is about to be sent. It may start a turn, join one, or be blocked.
     Prompt {
-        /// The host says so. It may have taken only a message of Baton's, which no turn shows.
+        /// The host tells of a rewind. That may have taken only a message of Baton's, which the turns do not show.
         follows_rewind: bool,
     },
     InTurn,
@@ -181,11 +181,11 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
         log.add_aside(Event::Interrupted);
     }
     let is_rewound = log.ledger.turns.rewound() != log.card.rewound;
-    // Before the log is saved, so that whoever finds the rewind there also finds what follows from it.
     if is_rewound {
         // Stored briefs and exports may quote the rewound turns, and can all be made again.
         source.own.store().remove(&source.own.quoted()).await.map_err(Fault::Store)?;
     }
+    // This precedes the save, so that a process which finds the rewind in the log also finds what the model is owed.
     if is_rewound || point == (Point::Prompt { follows_rewind: true }) {
         pins::note_rewound(&reading, &log).await.map_err(Fault::Store)?;
     }
