@@ -94,7 +94,11 @@ class Codex(Host):
     name = "codex"
     recall_tool = "mcp__baton.recall"
     keeps_its_summary = True
-    lacks = frozenset({"component", "note", "overflow"})
+    lacks: ClassVar[dict[str, str]] = {
+        "note": "a hook cannot make a request to the model",
+        "overflow": "no hook runs when the provider refuses a request",
+    }
+    exempt_from = frozenset({"component"})
     model_name: ClassVar[str] = "gpt-5.5"
     provider: ClassVar[str] = "loopback"
     """Codex asks the model for its summary, but a provider named OpenAI for an opaque one."""
@@ -189,7 +193,8 @@ class CodexFreshWindow(Codex):
 
     name = "codex-fresh-window"
     keeps_its_summary = False
-    lacks = Codex.lacks | {"off-at-once", "package"}
+    lacks = Codex.lacks | {"off-at-once": "a running thread keeps its summaries switched off"}
+    exempt_from = Codex.exempt_from | {"package"}
     model_name = "gpt-6.2-sol"
     provider = "OpenAI"
     install_flags = ("--fresh-window",)

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from hermes import Hermes
+from host import Host
 from model import Model
 from roster import HOSTS, LARGE_HOSTS
 from sandbox import Sandbox
@@ -19,12 +20,25 @@ def pytest_configure(config):
     Hermes.own_install = config.getoption("--hermes")
 
 
+def host_of(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return parameters.get("bare_host", Host)
+
+
+def needs_of(item):
+    return {need for marker in item.iter_markers("needs") for need in marker.args}
+
+
 def pytest_collection_modifyitems(config, items):
     def is_unwanted(item):
-        kind = item.callspec.params.get("bare_host") if hasattr(item, "callspec") else None
-        needs = {need for marker in item.iter_markers("needs") for need in marker.args}
         is_large = item.get_closest_marker("oh_my_pi") and not config.getoption("--oh-my-pi")
-        return is_large or (kind and needs & kind.lacks)
+        return is_large or needs_of(item) & host_of(item).exempt_from
+
+    for item in items:
+        gaps = host_of(item).lacks
+        for need in needs_of(item) & gaps.keys():
+            # Strict, so that a gap which has closed fails the run until it is struck off.
+            item.add_marker(pytest.mark.xfail(reason=gaps[need], strict=True))
 
     config.hook.pytest_deselected(items=[item for item in items if is_unwanted(item)])
     items[:] = [item for item in items if not is_unwanted(item)]

@@ -33,8 +33,10 @@ class Host(ABC):
     """The recall tool's name, as the model sees it."""
     keeps_its_summary: ClassVar[bool] = False
     """The host still asks for its summary, and the brief follows that."""
-    lacks: ClassVar[frozenset[str]] = frozenset()
-    """A shared test that is marked as needing one of these is not for this host."""
+    lacks: ClassVar[dict[str, str]] = {}
+    """Its known gaps, each with the cause. A shared test that needs one must fail here."""
+    exempt_from: ClassVar[frozenset[str]] = frozenset()
+    """Needs that mean nothing for this host, so that their tests are not run."""
 
     def __init__(self, sandbox: Sandbox, model: Model) -> None:
         self.sandbox = sandbox
