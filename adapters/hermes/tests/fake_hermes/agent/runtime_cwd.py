@@ -1,0 +1,3 @@
+import os
+
+resolve_agent_cwd = os.getcwd

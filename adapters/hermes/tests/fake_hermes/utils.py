@@ -1,0 +1,1 @@
+is_truthy_value = bool
