@@ -53,14 +53,31 @@ export async function readProjectSettings(files: Files, project: string): Promis
   return content(await files.read(path, 0, PROJECT_SETTINGS_BYTES));
 }
 
-/** Performs `read-transcript`, for a transcript that is a file. */
-export async function readTranscript(files: Files, path: string | undefined, span: Span): Promise<Outcome> {
-  if (path === undefined || !(await files.stat(path))) return { tag: "missing" };
+/** A part of the transcript. */
+export interface Rows {
+  bytes: Uint8Array;
+  /** The position of what follows. */
+  next: number;
+  /** Nothing follows, for now. */
+  isLast: boolean;
+  /** Where a rewind writes no row: the id of the row at which the conversation now ends, or "" if none is left. */
+  liveRow?: string;
+}
+
+/** Reads from a transcript that is a file. Undefined if it is not there. */
+export async function readFileRows(files: Files, path: string, span: Span): Promise<Rows | undefined> {
+  if (!(await files.stat(path))) return undefined;
   // One byte more than is handed over shows whether anything follows.
-  const length = Math.min(span.maxBytes, MAX_EFFECT_BYTES - 1);
-  const read = await files.read(path, Number(span.position), length + 1);
+  const [position, length] = [Number(span.position), Math.min(span.maxBytes, MAX_EFFECT_BYTES - 1)];
+  const read = await files.read(path, position, length + 1);
   const bytes = read.subarray(0, length);
-  const next = span.position + BigInt(bytes.length);
-  const data = { tag: "bytes", val: { bytes } } as const;
-  return { tag: "chunk", val: { data, next, last: read.length <= length, extra: [] } };
+  return { bytes, next: position + bytes.length, isLast: read.length <= length };
+}
+
+/** @deprecated Use `readFileRows`. */
+export async function readTranscript(files: Files, path: string | undefined, span: Span): Promise<Outcome> {
+  const rows = path === undefined ? undefined : await readFileRows(files, path, span);
+  if (!rows) return { tag: "missing" };
+  const data = { tag: "bytes", val: { bytes: rows.bytes } } as const;
+  return { tag: "chunk", val: { data, next: BigInt(rows.next), last: rows.isLast, extra: [] } };
 }

@@ -1,13 +1,42 @@
-/** What every adapter on Node or Bun does alike. */
+/** The usual set-up on Node and Bun. */
 
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { instantiatePolicy, type Outcome, type Pair, type Policy } from "./component.ts";
+import { FolderStore } from "./folder-store.ts";
+import type { Machine } from "./host.ts";
 import { nodeFiles } from "./node-files.ts";
 import { Repositories } from "./repository.ts";
 import { storeFolder } from "./rules.ts";
 
+/** This process, with the guest's module beside the bundle, and the store where `variables` put it. */
+export function nodeMachine(variables: NodeJS.ProcessEnv = process.env): Machine {
+  const store = new FolderStore(nodeFiles, resolve(storeFolder(variables.BATON_HOME, homedir())));
+  return {
+    load: loadPolicy,
+    store: () => store,
+    after(delayMs, callback) {
+      const timer = setTimeout(callback, delayMs);
+      return { cancel: () => clearTimeout(timer) };
+    },
+    files: nodeFiles,
+    home: homedir,
+    environment: () => variables,
+    processId: () => process.pid,
+    isAlive,
+  };
+}
+
+function isAlive(processId: number): boolean {
+  try {
+    return process.kill(processId, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** @deprecated Use `nodeMachine`, as for all that follows. */
 export const storePath = resolve(storeFolder(process.env.BATON_HOME, homedir()));
 
 export const repositories = new Repositories(nodeFiles, homedir());

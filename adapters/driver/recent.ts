@@ -7,6 +7,8 @@ import { IMAGE_BYTES } from "./rules.ts";
 export interface Step {
   entries: Message[];
   images: number;
+  /** The size of whatever else the model gets with it, such as a document. */
+  otherBytes?: number;
 }
 
 /** Answers `read-recent`, which never gives less than `read-tail`. With no bytes, it is `read-tail`. */
@@ -14,11 +16,16 @@ export function recentSteps(newestFirst: Iterable<Step>, maxBytes: number): Outc
   const messages: Message[] = [];
   let bytes = 0;
   let hasTail = false;
-  for (const { entries, images } of newestFirst) {
-    bytes += entries.reduce((sum, { text }) => sum + Buffer.byteLength(text), images * IMAGE_BYTES);
+  for (const { entries, images, otherBytes = 0 } of newestFirst) {
+    // Encoding is slow in Claude Code, and the tail is given whatever its size.
+    if (maxBytes > 0) bytes += textBytes(entries) + images * IMAGE_BYTES + otherBytes;
     if (hasTail && bytes >= maxBytes) break;
     messages.unshift(...entries);
     hasTail ||= entries.some(({ role }) => role === "agent");
   }
   return { tag: "tail", val: { messages } };
+}
+
+function textBytes(entries: Message[]): number {
+  return new TextEncoder().encode(entries.map(({ text }) => text).join("")).length;
 }

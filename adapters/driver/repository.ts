@@ -2,6 +2,7 @@
 
 import type { Extension, Outcome, Pair } from "./component.ts";
 import { field } from "./event.ts";
+import { type RepositoryFacts, situationExtra } from "./extensions.ts";
 import { content, type Files, PROJECT_SETTINGS_BYTES, replaceFile, type Stat } from "./files.ts";
 
 const ID_FILE = "baton-id";
@@ -30,15 +31,20 @@ export class Repositories {
     this.#home = home;
   }
 
-  /** The pairs for a situation's `extra`, given the working folder's real path. Never rejects. */
+  /** @deprecated A `Session` describes the repository. */
   async describe(project: string): Promise<Pair[]> {
+    return situationExtra(await this.factsOf(project));
+  }
+
+  /** Takes the working folder's real path. Never rejects. */
+  async factsOf(project: string): Promise<RepositoryFacts> {
     const folder = slashed(project);
     const spelt = (path: string) => (project.startsWith("/") ? path || "/" : path.replaceAll("/", "\\"));
     const [repository, settingsAbove] = await Promise.all([
       this.#find(folder),
       this.#settingsIn(ancestors(folder).slice(1)),
     ]);
-    if (!repository) return settingsAbove;
+    if (!repository) return { enclosingSettings: settingsAbove };
 
     const { mainFolder, ownFolder, gitFolder } = repository;
     const [head, id, otherSettings] = await Promise.all([
@@ -46,27 +52,24 @@ export class Repositories {
       this.#readId(gitFolder),
       this.#settingsIn(ancestors(mainFolder).filter((other) => !isWithin(folder, other))),
     ]);
-    const pairs = [
-      { name: "repository", value: spelt(mainFolder) },
-      { name: "branch", value: after("ref: refs/heads/", head) ?? "" },
-    ];
-    if (gitFolder !== undefined) pairs.push({ name: "git-folder", value: spelt(gitFolder) });
-    if (id !== undefined) pairs.push({ name: "repository-id", value: id });
-    return [...pairs, ...settingsAbove, ...otherSettings];
+    return {
+      mainFolder: spelt(mainFolder),
+      branch: after("ref: refs/heads/", head) ?? "",
+      gitFolder: gitFolder === undefined ? undefined : spelt(gitFolder),
+      id,
+      enclosingSettings: [...settingsAbove, ...otherSettings],
+    };
   }
 
-  /**
-   * Performs `read-repository-id` or `write-repository-id` for a session that works in `project`.
-   * Throws if the id is refused or the disk fails.
-   */
+  /** @deprecated A `Session` performs these effects. */
   async perform(project: string, extension: Extension): Promise<Outcome> {
     switch (extension.name) {
       case "read-repository-id": {
-        const id = await this.#idOf(field(extension, "folder"));
+        const id = await this.idOf(field(extension, "folder"));
         return id === undefined ? { tag: "missing" } : content(new TextEncoder().encode(id));
       }
       case "write-repository-id":
-        await this.#writeId(project, field(extension, "id"));
+        await this.writeId(project, field(extension, "id"));
         return { tag: "done" };
       default:
         return { tag: "unsupported" };
@@ -74,14 +77,15 @@ export class Repositories {
   }
 
   /** A folder that is gone has no id, whatever repository lies around its place, or a link there leads to. */
-  async #idOf(path: string): Promise<string | undefined> {
+  async idOf(path: string): Promise<string | undefined> {
     const folder = slashed(path);
     if (!isAbsolute(path) || (await this.#realPath(path)) !== folder) return undefined;
     const [holdsHead, entry] = await Promise.all([this.#holdsHead(folder), this.#target(`${folder}/.git`)]);
     return this.#readId(holdsHead && !entry ? folder : (await this.#find(folder))?.gitFolder);
   }
 
-  async #writeId(project: string, id: string): Promise<void> {
+  /** Throws if the id is refused or the disk fails. */
+  async writeId(project: string, id: string): Promise<void> {
     if (!/^[0-9a-f]{1,64}$/.test(id)) throw new Error("not a repository's id");
     const repository = await this.#find(slashed(await this.#files.realPath(project)));
     if (repository?.gitFolder === undefined) throw new Error("this session has no git folder");
@@ -146,11 +150,11 @@ export class Repositories {
     return /(^|\n)bare=true/i.test(config.replace(/[ \t]/g, ""));
   }
 
-  async #settingsIn(folders: string[]): Promise<Pair[]> {
+  async #settingsIn(folders: string[]): Promise<string[]> {
     const texts = await Promise.all(
       folders.map((folder) => this.#readText(`${folder}/.baton.json`, PROJECT_SETTINGS_BYTES)),
     );
-    return texts.flatMap((value) => (value === undefined ? [] : [{ name: "enclosing-settings", value }]));
+    return texts.filter((text) => text !== undefined);
   }
 
   /** The real path of what a file in `folder` names after `prefix`. */

@@ -1,83 +1,64 @@
-/** The store effects, confined to one folder. */
+/** The store's five calls, and the effects that they serve. */
 
 import type { Effect, Outcome } from "./component.ts";
-import { content, type Files, replaceFile, type Stat } from "./files.ts";
-import { MAX_EFFECT_BYTES } from "./limits.ts";
+import { content, type Files } from "./files.ts";
+import { FolderStore } from "./folder-store.ts";
 
 const MAX_SEGMENTS = 8;
 const SEGMENT = /^[a-z0-9_-][a-z0-9._-]{0,99}$/;
+
+/** Keys are paths of segments joined by `/`, and are checked before they get here. A call that fails rejects. */
+export interface Store {
+  /** Where the user is told that the store is. */
+  readonly path: string;
+  read(key: string): Promise<Uint8Array | undefined>;
+  /** A reader sees all of the text or none. */
+  write(key: string, text: string): Promise<void>;
+  /** For one caller alone. False if the key was there already. */
+  create(key: string, text: string): Promise<boolean>;
+  /** The segments that directly follow this key, in any order. Undefined if it is not there. */
+  list(key: string): Promise<string[] | undefined>;
+  /** Removes the key and all below it, if there is any. */
+  remove(key: string): Promise<void>;
+}
 
 export type StoreEffect = Extract<
   Effect,
   { tag: "read-key" | "write-key" | "create-key" | "list-keys" | "remove-key" }
 >;
 
-export class Store {
-  readonly #files: Files;
-  readonly #root: string;
-
-  constructor(files: Files, root: string) {
-    this.#files = files;
-    this.#root = root;
+/** Throws if the key is refused or the store fails. */
+export async function performOnStore(store: Store, effect: StoreEffect): Promise<Outcome> {
+  const { key } = effect.val;
+  const segments = key.split("/");
+  if (segments.length > MAX_SEGMENTS || !segments.every((segment) => SEGMENT.test(segment))) {
+    throw new Error("not a key of the store");
   }
-
-  /** Throws if the key is refused or the disk fails. */
-  async perform(effect: StoreEffect): Promise<Outcome> {
-    const found = await this.#find(effect.val.key);
-    const path = `${this.#root}/${effect.val.key}`;
-    switch (effect.tag) {
-      case "read-key":
-        return found ? this.#read(path, found) : { tag: "missing" };
-      case "write-key":
-        await replaceFile(this.#files, path, effect.val.text);
-        return { tag: "done" };
-      case "create-key":
-        return { tag: !found && (await this.#files.create(path, effect.val.text)) ? "done" : "exists" };
-      case "list-keys":
-        return found ? this.#list(path) : { tag: "missing" };
-      case "remove-key":
-        await this.#remove(path);
-        return { tag: "done" };
+  switch (effect.tag) {
+    case "read-key": {
+      const bytes = await store.read(key);
+      return bytes ? content(bytes) : { tag: "missing" };
     }
-  }
-
-  /** Says what stands at a key, having checked that the way to it stays in the store. */
-  async #find(key: string): Promise<Stat | undefined> {
-    const segments = key.split("/");
-    if (segments.length > MAX_SEGMENTS || !segments.every((segment) => SEGMENT.test(segment))) {
-      throw new Error("not a key of the store");
+    case "write-key":
+      await store.write(key, effect.val.text);
+      return { tag: "done" };
+    case "create-key":
+      return { tag: (await store.create(key, effect.val.text)) ? "done" : "exists" };
+    case "list-keys": {
+      const names = (await store.list(key))?.filter((name) => SEGMENT.test(name));
+      return names ? { tag: "listed", val: { names } } : { tag: "missing" };
     }
-    const paths = segments.map((_, last) => [this.#root, ...segments.slice(0, last + 1)].join("/"));
-    // They are asked for together, since in Claude Code each is a round trip to another thread.
-    const results = await Promise.allSettled(paths.map((path) => this.#files.stat(path)));
-    let stat: Stat | undefined;
-    for (const [index, result] of results.entries()) {
-      if (result.status === "rejected") throw result.reason;
-      stat = result.value;
-      if (!stat) break;
-      if (stat.kind === "link") throw new Error(`${paths[index]} is a link`);
-    }
-    return stat;
-  }
-
-  async #read(path: string, { kind, size }: Stat): Promise<Outcome> {
-    if (kind !== "file") throw new Error(`${path} is not a regular file`);
-    if (size > MAX_EFFECT_BYTES) throw new Error(`${path} holds more than ${MAX_EFFECT_BYTES} bytes`);
-    // Not `size`: another process may have replaced the file since.
-    return content(await this.#files.read(path, 0, MAX_EFFECT_BYTES));
-  }
-
-  async #list(path: string): Promise<Outcome> {
-    const names = await this.#files.list(path);
-    return { tag: "listed", val: { names: names.filter((name) => SEGMENT.test(name)) } };
-  }
-
-  async #remove(path: string): Promise<void> {
-    const stat = await this.#files.stat(path);
-    if (!stat) return;
-    if (stat.kind === "folder") {
-      for (const name of await this.#files.list(path)) await this.#remove(`${path}/${name}`);
-    }
-    await this.#files.remove(path, stat.kind);
+    case "remove-key":
+      await store.remove(key);
+      return { tag: "done" };
   }
 }
+
+/** @deprecated A `Session` performs the store's effects. */
+export const Store = class {
+  readonly perform: (effect: StoreEffect) => Promise<Outcome>;
+
+  constructor(files: Files, root: string) {
+    this.perform = (effect) => performOnStore(new FolderStore(files, root), effect);
+  }
+};

@@ -1,15 +1,17 @@
-/** The conformance protocol over the TypeScript driver. `bundle.mjs` makes it runnable. */
+/**
+ * The conformance protocol over the TypeScript driver. `bundle.mjs` makes it runnable. The runner chooses each event's
+ * stamp and order, so events go straight to the loop. Effects and rules take the same way as a `Session`'s.
+ */
 
 import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { type Effect, instantiatePolicy, type Outcome } from "../../adapters/driver/component.ts";
-import { Driver, type Host } from "../../adapters/driver/driver.ts";
+import { Driver } from "../../adapters/driver/driver.ts";
+import { perform } from "../../adapters/driver/effects.ts";
 import type { Event } from "../../adapters/driver/event.ts";
-import { readProjectSettings } from "../../adapters/driver/files.ts";
-import { nodeFiles } from "../../adapters/driver/node-files.ts";
-import { Repositories } from "../../adapters/driver/repository.ts";
+import type { Host, Task } from "../../adapters/driver/host.ts";
+import { nodeMachine } from "../../adapters/driver/node.ts";
 import { countTokens, recallLine, storeFolder, type Usage } from "../../adapters/driver/rules.ts";
-import { Store, type StoreEffect } from "../../adapters/driver/store.ts";
 
 interface RepositoryRule {
   folder: string;
@@ -26,12 +28,14 @@ type Rule =
   | { projectSettings: string };
 
 const U64_FIELDS = ["now-ms", "next"];
+/** Only a handler uses its task, and no effect that is performed here has one. */
+const NO_TASK = {} as Task;
 
 const core = await WebAssembly.compile(await readFile(new URL("baton.core.wasm", import.meta.url)));
 const requests = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
-const host: Host = { load: async () => instantiatePolicy(core), perform };
+const load = async () => instantiatePolicy(core);
 let driver: Driver;
-let store: Store;
+let store: string | undefined;
 
 function renamed(value: unknown, rename: (name: string) => string): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
@@ -63,10 +67,10 @@ async function nextAnswer(): Promise<{ outcome?: Outcome }> {
     const request = JSON.parse(line.value, fromWire);
     if (request.open) {
       driver = new Driver();
-      store = new Store(nodeFiles, request.open);
+      store = request.open;
     } else if (request.call) {
       const event: Event = { tag: request.call.entry.replace("on-", ""), val: request.call.event };
-      report({ ended: await driver.run(event, host) });
+      report({ ended: await driver.run(event, { load, perform: ask }) });
     } else if (request.apply) {
       report({ applied: (await apply(request.apply)) ?? null });
     } else {
@@ -80,28 +84,37 @@ async function apply(rule: Rule): Promise<unknown> {
   if ("recallLine" in rule) return recallLine(rule.recallLine);
   if ("countTokens" in rule) return countTokens(rule.countTokens);
   if ("repository" in rule) return applyRepository(rule.repository);
-  return readProjectSettings(nodeFiles, rule.projectSettings).catch(failure);
+  return perform({ tag: "read-project-settings" }, hostIn(rule.projectSettings), NO_TASK).catch(failure);
 }
 
-function applyRepository({ folder, home, readId, writeId }: RepositoryRule): Promise<unknown> {
-  const repositories = new Repositories(nodeFiles, home);
+async function applyRepository({ folder, home, readId, writeId }: RepositoryRule): Promise<unknown> {
+  const host = hostIn(folder, home);
   const outcomeOf = (effect: string, name: string, value: string) =>
-    repositories.perform(folder, { name: effect, fields: [{ name, value }] }).catch(failure);
+    perform({ tag: "other", val: { name: effect, fields: [{ name, value }] } }, host, NO_TASK).catch(failure);
   if (readId !== undefined) return outcomeOf("read-repository-id", "folder", readId);
   if (writeId !== undefined) return outcomeOf("write-repository-id", "id", writeId);
-  return repositories.describe(folder);
+  const outcome = await perform({ tag: "describe" }, host, NO_TASK).catch(failure);
+  return outcome.tag === "described" ? outcome.val.extra : outcome;
+}
+
+function hostIn(folder: string, home?: string): Host {
+  return {
+    machine: { ...nodeMachine({ BATON_HOME: store }), home: () => home },
+    folder: () => folder,
+    describe: () => ({ name: "conformance", audience: "script" }),
+  };
 }
 
 function failure(error: unknown): Outcome {
   return { tag: "failed", val: { text: String(error) } };
 }
 
-async function perform(effect: Effect): Promise<Outcome> {
+async function ask(effect: Effect): Promise<Outcome> {
   report({ effect });
   const { outcome } = await nextAnswer();
   if (outcome) return outcome;
   try {
-    const performed = await store.perform(effect as StoreEffect);
+    const performed = await perform(effect, hostIn("."), NO_TASK);
     report({ performed });
     return performed;
   } catch (error) {
