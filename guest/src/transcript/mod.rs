@@ -231,7 +231,7 @@ impl Reader {
     pub fn finish(&self) -> Result<(), Problem> {
         match self.opencode.as_ref().is_some_and(opencode::Reader::is_in_export) {
             true => Err(Problem::new(
-                "the export is cut short, as it can be by a pipe: save it with `opencode export ID > FILE`",
+                "the export is cut short, as it can be by a pipe: have OpenCode write it straight to a file, with `> FILE`",
             )),
             false => Ok(()),
         }

@@ -19,6 +19,8 @@ mod memory;
 mod memory_host;
 mod neutral;
 mod opencode;
+mod opencode_2;
+mod pi_scripts;
 mod pins;
 mod properties;
 mod recall;

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 /// The session is inside the document, and each message is inside its list too.
 const SESSION_DEPTH: u32 = 1;
 const MESSAGE_DEPTH: u32 = 2;
-/// Opens the line that holds an image's data, which is not copied into the row.
-const DATA_URL: &[u8] = br#""url": "data:"#;
+/// A long line that opens with one of these holds an image's data, which is not copied into the row.
+const IMAGE_FIELDS: [&str; 3] = [r#""url": "data:"#, r#""uri": "data:"#, r#""data": ""#];
+const LEAST_IMAGE_BYTES: usize = 32 << 10;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Export {
@@ -38,12 +39,14 @@ impl Export {
             return None;
         }
         if self.depth > outside {
-            let line = match line.starts_with(DATA_URL) {
-                true if line.ends_with(b",") => br#""url": "data:","#,
-                true => &br#""url": "data:""#[..],
-                false => line,
-            };
-            self.row.extend_from_slice(if self.row.len() < MAX_LINE_BYTES { line } else { b"" });
+            let is_image =
+                |start: &&str| line.len() >= LEAST_IMAGE_BYTES && line.starts_with(start.as_bytes());
+            if let Some(start) = IMAGE_FIELDS.into_iter().find(is_image) {
+                self.row.extend_from_slice(start.as_bytes());
+                self.row.extend_from_slice(if line.ends_with(b",") { b"\"," } else { b"\"" });
+            } else if self.row.len() < MAX_LINE_BYTES {
+                self.row.extend_from_slice(line);
+            }
             return None;
         }
         let row = [&std::mem::take(&mut self.row), line.strip_suffix(b",").unwrap_or(line)].concat();

@@ -1,10 +1,13 @@
-//! OpenCode's sessions: an export, or the same session and messages with one on each line.
+//! OpenCode's sessions, of either version: an export, or the same session and messages with one on each line.
+//!
+//! In the second form, the session's row is `{"info": SESSION, "messages": []}`.
 
 mod export;
 mod files;
 mod plugins;
 mod rows;
 mod tools;
+mod version_2;
 
 use super::event::{Event, Instruction, Manner, Parent, Sender};
 use super::json::{self, field};
@@ -69,10 +72,12 @@ impl Reader {
         row.map(|row| self.read_row(row, events)).is_some()
     }
 
-    fn read_row(&mut self, Row { info, messages, mut parts, previous }: Row, events: &mut Vec<Event>) {
-        let id = fingerprint(&info.id);
+    fn read_row(&mut self, Row { info, messages, mut parts, previous, flat }: Row, events: &mut Vec<Event>) {
+        let is_flat = !flat.kind.is_empty();
+        let (name, time) = if is_flat { (&flat.id, &flat.time) } else { (&info.id, &info.time) };
+        let id = fingerprint(name);
         let row = previous.map(|previous| Event::Row { id, parent: Parent::named(previous.as_deref()) });
-        if let Some(folder) = info.directory {
+        if let Some(folder) = info.folder() {
             events.extend(row);
             self.is_subagent = info.parent_id.is_some();
             self.revert =
@@ -81,11 +86,14 @@ impl Reader {
             events.extend(info.title.filter(|title| !title.starts_with("New session - ")).map(Event::Title));
             return messages.into_iter().for_each(|message| self.read_row(message, events));
         }
-        if self.is_past_revert || info.role.is_empty() {
+        if self.is_past_revert || (info.role.is_empty() && !is_flat) {
             return;
         }
-        if let Some((_, part)) = self.revert.as_ref().filter(|(message, _)| *message == info.id) {
+        if let Some((_, part)) = self.revert.as_ref().filter(|(message, _)| message == name) {
             self.is_past_revert = true;
+            if is_flat {
+                return;
+            }
             parts.truncate(parts.iter().position(|each| Some(&each.id) == part.as_ref()).unwrap_or(0));
         }
         let is_new = std::mem::replace(&mut self.latest, id) != id;
@@ -93,8 +101,9 @@ impl Reader {
             (self.parts_read, self.results_read) = (0, Vec::new());
             events.extend(row);
         }
-        events.extend(info.time["created"].as_u64().map(Event::Time));
+        events.extend(time["created"].as_u64().map(Event::Time));
         match info.role.as_str() {
+            _ if is_flat => self.read_flat_message(flat, is_new, events),
             "user" if is_new && !parts.is_empty() => self.read_prompt(&info, parts, events),
             "assistant" => self.read_reply(&info, parts, events),
             _ => {}
@@ -192,7 +201,7 @@ impl Reader {
         }
         self.parts_read = self.parts_read.max(settled);
         // The host's snapshots of the folder show what a subagent changed, whose own calls are not here.
-        let has_delegated = parts.iter().any(|part| part.tool == "task");
+        let has_delegated = parts.iter().any(|part| tools::is_delegation(&part.tool));
         for (at, part) in parts.into_iter().enumerate().take(settled) {
             if matches!(part.state.status.as_str(), "completed" | "error") && !self.results_read.contains(&at)
             {
@@ -202,7 +211,9 @@ impl Reader {
                 events.push(Event::Edited(part.files));
             }
         }
-        events.extend((info.error["name"] == "MessageAbortedError").then_some(Event::Interrupted));
+        if info.error["name"] == "MessageAbortedError" || info.error["type"] == "aborted" {
+            events.push(Event::Interrupted);
+        }
     }
 }
 
@@ -236,5 +247,6 @@ pub fn header(first_bytes: &[u8]) -> Option<(String, String)> {
     let brace = memchr::memchr(b'{', first_bytes)?;
     let object = first_bytes[brace + 1..].trim_ascii_start().strip_prefix(SESSION_FIELD)?;
     let info = json::parse::<Info>(&object[..leading_length(object)?])?;
-    Some((info.id, info.directory?))
+    let folder = info.folder()?;
+    Some((info.id, folder))
 }

@@ -1,10 +1,12 @@
 //! The fields of OpenCode's sessions, messages and parts that Baton reads.
 
+use super::version_2;
+use crate::transcript::json::field;
 use baton_scan::fields;
 use baton_scan::fill::{Slot, Token};
 use serde_json::Value;
 
-/// A session with its `messages`, or a message with its `parts`.
+/// A session with its `messages`, a message of version 1 with its `parts`, or a message of version 2.
 #[derive(Default)]
 pub struct Row {
     pub info: Info,
@@ -12,15 +14,31 @@ pub struct Row {
     pub parts: Vec<Part>,
     /// Where rows may have been deleted, the id of the message before this one, or else of the session.
     pub previous: Option<Option<String>>,
+    pub flat: version_2::Message,
 }
 
-fields!(Row { b"info" => info, b"messages" => messages, b"parts" => parts, b"previous" => previous });
+impl Slot for Row {
+    fn set(&mut self, token: &Token) -> bool {
+        matches!(token, Token::Object)
+    }
+
+    fn field(&mut self, name: &[u8]) -> Option<&mut dyn Slot> {
+        match name {
+            b"info" => Some(&mut self.info),
+            b"messages" => Some(&mut self.messages),
+            b"parts" => Some(&mut self.parts),
+            b"previous" => Some(&mut self.previous),
+            _ => self.flat.field(name),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Info {
     pub id: String,
     pub parent_id: Option<String>,
     pub directory: Option<String>,
+    pub location: Value,
     pub title: Option<String>,
     pub revert: Value,
     pub role: String,
@@ -37,6 +55,7 @@ fields!(Info {
     b"id" => id,
     b"parentID" => parent_id,
     b"directory" => directory,
+    b"location" => location,
     b"title" => title,
     b"revert" => revert,
     b"role" => role,
@@ -47,6 +66,13 @@ fields!(Info {
     b"error" => error,
     b"summary" => is_summary,
 });
+
+impl Info {
+    /// A session's working folder. A message has none.
+    pub fn folder(&self) -> Option<String> {
+        self.directory.clone().or_else(|| field(&self.location, &["directory"]))
+    }
+}
 
 #[derive(Default)]
 pub struct Part {
@@ -98,6 +124,8 @@ pub struct State {
     pub status: String,
     pub input: Value,
     pub output: String,
+    /// The error's type, which only version 2 gives.
+    pub error_kind: String,
     pub metadata: Metadata,
 }
 
@@ -115,6 +143,12 @@ pub struct Metadata {
     pub loaded: Vec<String>,
     /// A skill's folder.
     pub dir: Option<String>,
+    /// The rest are version 2's. A call whose `status` is `running` has left a job with this id.
+    pub background_id: Option<String>,
+    pub status: String,
+    pub is_in_background: bool,
+    /// Its `paths` are those of the rules files that a synthetic message holds.
+    pub instruction: Value,
 }
 
 fields!(Metadata {
@@ -124,5 +158,9 @@ fields!(Metadata {
     b"answers" => answers,
     b"jobId" => job_id,
     b"loaded" => loaded,
-    b"dir" => dir,
+    b"dir" | b"directory" => dir,
+    b"shellID" | b"sessionID" | b"childID" => background_id,
+    b"status" => status,
+    b"background" => is_in_background,
+    b"instruction" => instruction,
 });

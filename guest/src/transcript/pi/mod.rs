@@ -13,6 +13,7 @@ use serde_json::Value;
 
 /// Arcane 0.1.30 sends this as the user, and the reply is its summary.
 const SUMMARY_REQUEST: &str = "Write a comprehensive handoff document that will allow";
+const SHELLS: [&str; 2] = ["bash", "powershell"];
 
 impl Row {
     /// pi names a model by two fields, and its forks by one.
@@ -110,9 +111,10 @@ impl Message {
         let call = self.tool_call_id.unwrap_or_default();
         let mut result = Return::new(&call, text, Verdict::from_failure(self.is_error));
         result.handle = field(&details.job, &["jobId"]).filter(|_| details.job["state"] == "running");
-        if self.tool_name.as_deref() == Some("bash") && result.handle.is_none() {
+        if self.tool_name.as_deref().is_some_and(|tool| SHELLS.contains(&tool)) && result.handle.is_none() {
             read_exit_status(&mut result);
         }
+        items(&self.nested_calls["calls"]).iter().for_each(|call| read_nested_call(call, events));
         events.push(Event::Returned(result));
         if details.phases.is_array() && !self.is_error {
             events.push(Event::Todos(
@@ -128,6 +130,28 @@ impl Message {
             }));
         }
     }
+}
+
+/// The host keeps how such a call ended and the start of its error, but no output. Long arguments are missing too.
+fn read_nested_call(call: &Value, events: &mut Vec<Event>) {
+    let text = |name: &str| field(call, &[name]).unwrap_or_default();
+    let (id, tool) = (text("id"), text("name"));
+    let intent = match intent(&tool, &call["arguments"]) {
+        // Only the script saw the skill's text.
+        Some(Intent::ReadSkill { path }) => Some(Intent::Read { path }),
+        intent => intent,
+    };
+    let verdict = match call["status"].as_str() {
+        Some("ok") => Verdict::Succeeded,
+        Some("error") => Verdict::Failed,
+        _ => Verdict::Cancelled,
+    };
+    let mut result = Return::new(&id, text("error"), verdict);
+    if SHELLS.contains(&tool.as_str()) {
+        read_exit_status(&mut result);
+    }
+    events.push(Event::Called(Call::new(&id, &tool, &json::flatten(call["arguments"].clone()), intent)));
+    events.push(Event::Returned(result));
 }
 
 /// The host adds a last line to the output of a command that did not succeed.
@@ -188,7 +212,8 @@ fn intent(tool: &str, input: &Value) -> Option<Intent> {
                 Intent::Read { path }
             }
         }
-        "bash" => Intent::Run { command: field(input, &["command"])? },
+        _ if SHELLS.contains(&tool) => Intent::Run { command: field(input, &["command"])? },
+        "codemode" => Intent::Script,
         "task" => Intent::Delegate { task: field(input, &["description", "i", "prompt"])? },
         "ask" => Intent::Ask {
             question: field(&input["questions"][0], &["question"]).or(field(input, &["question"]))?,

@@ -49,6 +49,8 @@ pub struct Message {
     pub tool_name: Option<String>,
     pub is_error: bool,
     pub details: Details,
+    /// With a script's result: the `calls` that it made, which have no rows of their own.
+    pub nested_calls: Value,
     pub command: Option<String>,
     pub output: Option<String>,
     pub is_withheld: bool,
@@ -65,6 +67,7 @@ fields!(Message {
     b"toolName" => tool_name,
     b"isError" => is_error,
     b"details" => details,
+    b"nestedCalls" => nested_calls,
     b"command" => command,
     b"output" => output,
     b"excludeFromContext" => is_withheld,
