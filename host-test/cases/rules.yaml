@@ -66,6 +66,12 @@
     - apply: { repository: { folder: app/src/deep, home: home } }
       gives: { repository: app, branch: fix/été, git-folder: app/.git }
 
+- name: a repository that keeps its references in reftable has no branch
+  steps:
+    - files: { app/.git/HEAD: "ref: refs/heads/.invalid\n" }
+    - apply: { repository: { folder: app, home: home } }
+      gives: { repository: app, branch: "", git-folder: app/.git }
+
 - name: a repository inside another is its own, and a detached one has no branch
   steps:
     - files: { app/.git/HEAD: "ref: refs/heads/main\n", app/vendor/.git/HEAD: "${40*c}\n" }

@@ -4,7 +4,8 @@ pub mod disk;
 pub mod repository;
 pub mod rollout;
 pub mod rules;
-pub mod store;
+pub mod session_queries;
+mod store;
 pub mod stored_session;
 pub mod transcript;
 

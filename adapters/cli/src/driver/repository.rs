@@ -47,7 +47,9 @@ impl Repositories {
         if let Some(Repository { main_folder, own_folder, git_folder }) = &repository {
             let head = own_folder.as_ref().and_then(|own| read_line(&own.join("HEAD"))).unwrap_or_default();
             add("repository", &main_folder.to_string_lossy());
-            add("branch", head.strip_prefix("ref: refs/heads/").unwrap_or_default());
+            // With reftable, `HEAD` always names `.invalid`, and the branch is in git's own tables.
+            let branch = head.strip_prefix("ref: refs/heads/").filter(|branch| *branch != ".invalid");
+            add("branch", branch.unwrap_or_default());
             if let Some(git_folder) = git_folder {
                 add("git-folder", &git_folder.to_string_lossy());
                 if let Some(id) = read_id(git_folder) {

@@ -107,3 +107,42 @@ fn damaged_message_costs_one_line() {
     assert_has(&brief, "Price the tea.");
     assert_has(&brief, "1 line");
 }
+
+#[test]
+fn sessions_of_version_2_are_imported_beside_those_of_version_1_and_one_that_both_have_once() {
+    let machine = Machine::new();
+    let database = Database::new(&machine);
+    database.session("ses_soup", None, &machine.project, "Price the soup.");
+    database.session("ses_tea", None, &machine.project, "Price the tea.");
+    let later = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64 + 1000;
+    let tables = "
+        CREATE TABLE session_v2 (id, parent_id, directory, title, revert, time_updated);
+        CREATE TABLE session_message (id, session_id, type, seq, time_created, time_updated, data);
+        CREATE TABLE session_part (message_id, ordinal, data);";
+    database.0.execute_batch(tables).unwrap();
+    let folder = machine.project.to_str();
+    database
+        .0
+        .execute("INSERT INTO session_v2 VALUES ('ses_tea', NULL, ?, 'Tea', NULL, 0)", [folder])
+        .unwrap();
+    let messages = [
+        (9, "assistant", json!({ "time": { "created": later }, "content": [] })),
+        (2, "user", json!({ "text": "Price the tea." })),
+        (5, "user", json!({ "text": "Add the thé vert." })),
+    ];
+    for (place, kind, data) in messages {
+        let query = "INSERT INTO session_message VALUES ('msg_' || ?1, 'ses_tea', ?2, ?1, ?3, ?3, ?4)";
+        database.0.execute(query, params![place, kind, later, data.to_string()]).unwrap();
+    }
+    let state = json!({ "status": "running", "input": { "command": "weigh leaves" } });
+    let running = json!({ "type": "tool", "id": "1", "name": "shell", "state": state });
+    database.0.execute("INSERT INTO session_part VALUES ('msg_9', 0, ?)", [running.to_string()]).unwrap();
+
+    let report: Value = serde_json::from_str(&machine.ok(&["import", "--json"])).unwrap();
+
+    assert_eq!(report, json!({ "found": 2, "imported": 2 }));
+    assert_has(&machine.ok(&["recall", "soup"]), "opencode session ses_soup,");
+    let brief = machine.ok(&["brief", "ses_tea"]);
+    assert_has(&brief, "Add the thé vert.");
+    assert_has(&brief, "weigh leaves");
+}
