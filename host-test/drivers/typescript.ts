@@ -9,8 +9,11 @@ import { type Effect, instantiatePolicy, type Outcome } from "../../adapters/dri
 import { Driver } from "../../adapters/driver/driver.ts";
 import { perform } from "../../adapters/driver/effects.ts";
 import type { Event } from "../../adapters/driver/event.ts";
+import { situationExtra } from "../../adapters/driver/extensions.ts";
 import type { Host, Task } from "../../adapters/driver/host.ts";
 import { nodeMachine } from "../../adapters/driver/node.ts";
+import { nodeFiles } from "../../adapters/driver/node-files.ts";
+import { Repositories } from "../../adapters/driver/repository.ts";
 import { countTokens, recallLine, storeFolder, type Usage } from "../../adapters/driver/rules.ts";
 
 interface RepositoryRule {
@@ -93,8 +96,7 @@ async function applyRepository({ folder, home, readId, writeId }: RepositoryRule
     perform({ tag: "other", val: { name: effect, fields: [{ name, value }] } }, host, NO_TASK).catch(failure);
   if (readId !== undefined) return outcomeOf("read-repository-id", "folder", readId);
   if (writeId !== undefined) return outcomeOf("write-repository-id", "id", writeId);
-  const outcome = await perform({ tag: "describe" }, host, NO_TASK).catch(failure);
-  return outcome.tag === "described" ? outcome.val.extra : outcome;
+  return situationExtra(await new Repositories(nodeFiles, home).factsOf(folder));
 }
 
 function hostIn(folder: string, home?: string): Host {
