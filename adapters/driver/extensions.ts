@@ -111,7 +111,7 @@ export function hostExtra(facts: HostFacts & { holdsCompaction: boolean }): Pair
 
 export interface RepositoryFacts {
   mainFolder?: string;
-  /** Empty if no branch is checked out, and undefined if `HEAD` does not tell. */
+  /** Empty if no branch is checked out, or if `HEAD` does not tell which. */
   branch?: string;
   gitFolder?: string;
   id?: string;

@@ -54,7 +54,7 @@ export class Repositories {
     ]);
     return {
       mainFolder: spelt(mainFolder),
-      branch: after("ref: refs/heads/", head) ?? "",
+      branch: branchIn(head),
       gitFolder: gitFolder === undefined ? undefined : spelt(gitFolder),
       id,
       enclosingSettings: [...settingsAbove, ...otherSettings],
@@ -195,6 +195,12 @@ export class Repositories {
   #realPath(path: string): Promise<string | undefined> {
     return this.#files.realPath(path).then(slashed, () => undefined);
   }
+}
+
+/** Empty if there is none. With reftable, `HEAD` always names `.invalid`, and only git can read the real one. */
+function branchIn(head: string | undefined): string {
+  const branch = after("ref: refs/heads/", head) ?? "";
+  return branch === ".invalid" ? "" : branch;
 }
 
 /** With `/` between the parts and none at the end, so the root is empty. A mod of Claude Code's has no `node:path`. */
