@@ -38,9 +38,11 @@ class Repositories:
         if repository := self._find(folder):
             main_folder, own_folder, git_folder = repository
             head = _read_line(own_folder / "HEAD") if own_folder else ""
+            branch = _after("ref: refs/heads/", head)
             pairs += [
                 ("repository", main_folder),
-                ("branch", _after("ref: refs/heads/", head)),
+                # With reftable, `HEAD` always names `.invalid`, and git's tables hold the branch.
+                ("branch", "" if branch == ".invalid" else branch),
                 ("git-folder", git_folder),
                 ("repository-id", _read_id(git_folder)),
             ]
