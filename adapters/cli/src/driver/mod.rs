@@ -4,8 +4,8 @@ pub mod disk;
 pub mod repository;
 pub mod rollout;
 pub mod rules;
-pub mod session_queries;
-mod store;
+mod session_queries;
+pub mod store;
 pub mod stored_session;
 pub mod transcript;
 
