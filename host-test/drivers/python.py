@@ -1,4 +1,8 @@
-"""The conformance protocol over the Python driver: `python.py CACHE_FOLDER COMPONENT`."""
+"""The conformance protocol over the Python driver: `python.py CACHE_FOLDER COMPONENT`.
+
+The runner chooses each event's stamp and order, so events go straight to the loop. Effects and
+rules take the same way as a `Session`'s.
+"""
 
 import json
 import logging
@@ -8,14 +12,15 @@ from typing import Any
 
 from baton_hermes.driver import (
     Case,
+    Description,
     Driver,
-    Repositories,
+    Machine,
     Store,
     count_tokens,
-    read_project_settings,
     recall_line,
     store_folder,
 )
+from baton_hermes.driver.effects import perform
 
 # The runner hears of a stopped task through the protocol.
 logging.getLogger("baton_hermes").setLevel(logging.ERROR)
@@ -57,18 +62,35 @@ def apply(rule: dict[str, Any]) -> object:
             return recall_line(arguments)
         case {"count-tokens": usage}:
             return count_tokens(**from_wire(usage))
-        case {"repository": {"home": home, "read-id": str(folder)}}:
-            return Repositories(Path(home)).read_id(folder)
-        case {"repository": {"folder": folder, "home": home, "write-id": str(new_id)}}:
-            return Repositories(Path(home)).write_id(Path(folder), new_id)
-        case {"repository": {"folder": folder, "home": home}}:
-            return Repositories(Path(home)).describe(Path(folder))
-    return read_project_settings(Path(rule["project-settings"]))
+        case {"repository": {"folder": folder, "home": home} as given}:
+            return apply_repository(given, Machine(home=Path(home)), Path(folder))
+    return perform_in(Path(rule["project-settings"]), Case("read-project-settings"), Machine())
+
+
+def apply_repository(rule: dict[str, Any], machine: Machine, folder: Path) -> object:
+    def extension(name: str, field: str, value: str) -> Case:
+        return Case("other", {"name": name, "fields": [{"name": field, "value": value}]})
+
+    match rule:
+        case {"read-id": str(other)}:
+            return perform_in(folder, extension("read-repository-id", "folder", other), machine)
+        case {"write-id": str(new_id)}:
+            return perform_in(folder, extension("write-repository-id", "id", new_id), machine)
+    outcome = perform_in(folder, Case("describe"), machine)
+    return (outcome.fields or {})["extra"]
+
+
+def perform_in(folder: Path, effect: Case, machine: Machine) -> Case:
+    """As a session that works in this folder would."""
+    description = Description(name="conformance", audience="script")
+    outcome = perform(effect, machine, {"describe": lambda: description, "folder": lambda: folder})
+    assert isinstance(outcome, Case)
+    return outcome
 
 
 class Shim:
     driver: Driver
-    store: Store
+    machine: Machine
 
     def __init__(self, cache: Path, component: Path) -> None:
         self.cache = cache
@@ -80,21 +102,21 @@ class Shim:
             match json.loads(line):
                 case {"open": folder}:
                     self.driver = Driver(self.component, "Stopped: {cause}", self.cache)
-                    self.store = Store(Path(folder))
+                    self.machine = Machine(Store(Path(folder)))
                 case {"call": {"entry": entry, "event": event}}:
-                    report("ended", self.driver.run(entry, from_wire(event), self.perform))
+                    report("ended", self.driver.run(entry, from_wire(event), self.ask))
                 case {"apply": rule}:
                     report("applied", apply(rule))
                 case answer:
                     return dict(answer)
         sys.exit()
 
-    def perform(self, effect: Case) -> Case:
+    def ask(self, effect: Case) -> Case:
         report("effect", effect)
         answer = self.next_answer()
         if "outcome" in answer:
             return Case(*from_wire(answer["outcome"]))
-        outcome = self.store.perform(effect)
+        outcome = perform_in(Path(), effect, self.machine)
         report("performed", outcome)
         return outcome
 

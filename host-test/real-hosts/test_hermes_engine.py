@@ -63,7 +63,7 @@ def test_history_is_kept_when_baton_and_hermes_compressor_both_fail(evaluate):
 def test_memory_stays_bounded_however_many_sessions_come_and_go(evaluate):
     tracked, sizes = evaluate("""
         import psutil
-        from baton_hermes.sessions import SESSIONS
+        from baton_hermes.conversations import CONVERSATIONS
 
         def serve(numbers):
             for number in numbers:
@@ -73,7 +73,7 @@ def test_memory_stays_bounded_however_many_sessions_come_and_go(evaluate):
 
         # The guest remembers 4,096 sessions.
         sizes = [serve(range(4_100))] + [serve(range(n, n + 400)) for n in (4_100, 4_500, 4_900)]
-        result = len(SESSIONS._sessions), sizes
+        result = len(CONVERSATIONS._by_id), sizes
     """)
 
     assert tracked < 1_500
@@ -85,12 +85,13 @@ def test_effects_leave_no_memory_behind(evaluate):
     growth = evaluate("""
         import psutil
         from baton_hermes.driver import UNSUPPORTED
-        from baton_hermes.guest import DRIVER, stamp
+        from baton_hermes.driver.session import stamp
+        from baton_hermes.guest import GUEST
 
         def serve(tasks):
             for _ in range(tasks):
                 event = {"stamp": stamp("one"), "line": "status", "style": "text"}
-                assert DRIVER.run("on-command", event, lambda _: UNSUPPORTED)
+                assert GUEST.driver.run("on-command", event, lambda _: UNSUPPORTED)
             return psutil.Process().memory_info().rss
 
         before = serve(2_000)

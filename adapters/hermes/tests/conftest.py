@@ -13,6 +13,7 @@ import pytest
 from hermes_cli.plugins import PluginContext
 from hermes_state import SessionDB
 
+from baton_hermes.driver import Driver
 from frontends import Terminal
 from scripted import Model
 
@@ -37,8 +38,10 @@ class Hermes:
         os.environ.update({f"BATON_{name.upper()}": value for name, value in settings.items()})
         config = {"context": {"engine": engine}, "compression": {"threshold": 0.75}}
         (self.home / "config.yaml").write_text(json.dumps(config))
-        for name in [name for name in sys.modules if name.startswith("baton_hermes")]:
-            del sys.modules[name]
+        # The adapter keeps its state in its modules, and the driver keeps none there.
+        for name in list(sys.modules):
+            if name.startswith("baton_hermes") and not name.startswith("baton_hermes.driver"):
+                del sys.modules[name]
         importlib.import_module("baton_hermes.plugin").register(self.plugins)
 
     def stop(self):
@@ -72,6 +75,11 @@ def package(tmp_path_factory):
 def cache(tmp_path_factory):
     """Compiling takes seconds, so all tests share the result."""
     return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def driver(cache):
+    return Driver(COMPONENT, "Stopped: {cause}", cache / "baton")
 
 
 @pytest.fixture

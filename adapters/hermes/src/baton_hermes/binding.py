@@ -8,16 +8,16 @@ from agent.context_engine import ContextEngine
 from hermes_cli.plugins import PluginContext
 
 from . import commands, hooks
-from .guest import DRIVER, NAME, RECALL_SCHEMA, RECALL_TOOL, WORDING
+from .conversations import configured_engine
+from .guest import GUEST, NAME, RECALL_SCHEMA, RECALL_TOOL, WORDING
 from .messages import Message
 from .needs import LACKS, check_hooks
-from .sessions import configured_engine
 
 
 def bind(context: PluginContext) -> None:
     check_hooks()
-    DRIVER.preload()
-    atexit.register(DRIVER.close)
+    GUEST.driver.preload()
+    atexit.register(GUEST.driver.close)
     # There is one slot, and taking it unasked would lock out the engine that the user chose.
     if configured_engine() == NAME:
         context.register_context_engine(EngineTemplate())

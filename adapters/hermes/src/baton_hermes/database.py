@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .driver import DONE, MISSING, Case
+from .driver import Rows
 
 # A compaction that changes the id ends the session for this reason and names it as the parent.
 # After 0.19 the child begins just before that. A branch or a subagent names it in its settings too.
@@ -74,8 +74,7 @@ class Database:
         with self._query(f"{_LINEAGE} SELECT id FROM lineage", session=session) as rows:
             return [row["id"] for row in rows]
 
-    def read(self, session: str, position: int, max_bytes: int) -> Case:
-        """Answer `read-transcript`."""
+    def read(self, session: str, position: int, max_bytes: int) -> Rows | None:
         lines: list[str] = []
         size = 0
         stretches = self._stretches(session)
@@ -90,11 +89,9 @@ class Database:
                 if size >= max_bytes:
                     break
         if not position:
-            return MISSING
-        last = not lines or (size < max_bytes and len(lines) < _ROWS_PER_CHUNK)
-        data = Case("text", {"text": "".join(lines)})
-        extra = [{"name": "live-row", "value": standing or ""}]
-        return Case("chunk", {"data": data, "next": position, "last": last, "extra": extra})
+            return None
+        is_last = not lines or (size < max_bytes and len(lines) < _ROWS_PER_CHUNK)
+        return Rows("".join(lines), position, is_last, live_row=standing or "")
 
     def live_row(self, session: str) -> str | None:
         """The id of the session's last row that has not been undone."""
@@ -118,14 +115,14 @@ class Database:
     def count_live_replies(self, session: str) -> int:
         return self._count(session, "active = 1 AND role = 'assistant'")
 
-    def newest_in(self, folder: Path) -> str | None:
-        """The terminal session that was last written to from this folder."""
+    def newest_in(self, folder: Path) -> str:
+        """The terminal session that was last written to from this folder. Empty if none was."""
         query = f"""
             SELECT session_id FROM messages JOIN sessions ON sessions.id = session_id
             WHERE {_FROM_A_TERMINAL} AND cwd = :folder ORDER BY messages.id DESC LIMIT 1
         """
         row = self._first(query, folder=str(folder))
-        return row["session_id"] if row else None
+        return row["session_id"] if row else ""
 
     def latest_beginning(self) -> float | None:
         """When the latest terminal session that has a reply began, in seconds since the epoch."""
@@ -139,9 +136,8 @@ class Database:
         row = self._first(query)
         return row["started_at"] if row else None
 
-    def append_context(self, session: str, text: str) -> Case:
+    def append_context(self, session: str, text: str) -> None:
         self.host.append_message(session, "user", text)
-        return DONE
 
     def set_title(self, session: str, title: str) -> None:
         """Hermes' own setter strips zero-width non-joiners, which Persian needs to be read."""

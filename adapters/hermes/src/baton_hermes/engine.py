@@ -2,9 +2,13 @@
 
 import copy
 import inspect
+import logging
 import weakref
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 
 from agent.context_compressor import ContextCompressor
@@ -13,16 +17,17 @@ from agent.model_metadata import estimate_request_tokens_rough
 from .caller import calling_agent, calling_messages
 from .commands import recall
 from .compressor import compressor_arguments
+from .conversations import CONVERSATIONS, Conversation
 from .database import Database
-from .driver import DONE, Case, Fields, failed
+from .driver import Cause, Failed, Fields, Handlers, Opening, Replacement, Successor
 from .guest import NAME, RECALL_SCHEMA
+from .handlers import session_of
 from .messages import PERSISTED, Message, count_prompts
-from .occasion import Abilities, Occasion, contained
+from .needs import LACKS
 from .outgoing import as_sent
-from .sessions import SESSIONS, Session
-from .successor import TOO_SHORT, add_after_summary, add_images, fresh_context, would_be_refused
+from .successor import add_after_summary, add_images, check_size, fresh_context
 
-NOT_COMPACTED = failed("Hermes did not start the compaction")
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -31,10 +36,10 @@ class Handoff:
 
     brief: str
     keep_last: int
-    report: Callable[[Case], None] = lambda _: None
-    """Takes the effect's outcome, once Hermes has saved the new context."""
     title: str | None = None
     """There if the brief opens a child session."""
+    saved: Future[Opening] = field(default_factory=Future)
+    """Names the session in which Hermes has saved the new context."""
     was_in_place: bool = True
 
 
@@ -82,8 +87,8 @@ class Engine(ContextCompressor):
         with contained():
             if force:
                 self.withdraw()
-            if not self._handoff and (session := self._session()):
-                self._offer_compaction(session, messages, current_tokens, focus_topic, force)
+            if not self._handoff and (conversation := self._conversation()):
+                self._offer_compaction(conversation, messages, current_tokens, focus_topic, force)
             if self._handoff:
                 return self._replace(messages, self._handoff)
         self._handoff = None
@@ -102,16 +107,17 @@ class Engine(ContextCompressor):
     def on_session_start(self, session_id: str, **details: Any) -> None:
         """Hermes also calls this after each compaction, and names the id from before it."""
         super().on_session_start(session_id, **details)
-        if details.get("boundary_reason") == "compression" and (session := self._session()):
-            self._report_compaction(session, details["old_session_id"])
+        follows_compaction = details.get("boundary_reason") == "compression"
+        if follows_compaction and (conversation := self._conversation()):
+            self._report_compaction(conversation, details["old_session_id"])
 
     def get_tool_schemas(self) -> list[Fields]:
         """Newer versions hide a plugin's tools behind a search, but not an engine's."""
         return [RECALL_SCHEMA]
 
     def handle_tool_call(self, name: str, arguments: Fields, **_: Any) -> str:
-        session = self._session()
-        return recall(arguments, session.id if session else "")
+        conversation = self._conversation()
+        return recall(arguments, conversation.id if conversation else "")
 
     def stage(self, handoff: Handoff) -> None:
         """Have the next `compress` return this brief."""
@@ -125,21 +131,22 @@ class Engine(ContextCompressor):
     def withdraw(self) -> None:
         """Give up a handoff that Hermes never came for, as when another process held its lock."""
         if handoff := self._take_handoff():
-            handoff.report(NOT_COMPACTED)
+            handoff.saved.set_exception(Failed("Hermes did not start the compaction"))
 
     def _automatic_compression_blocked(self, **options: Any) -> bool:
         """Hermes pauses after its summaries fail, but a brief needs no summary."""
-        session = SESSIONS.find(self._session_id)
-        if self._handoff or (session and (session.compaction_wanted or session.overflowed)):
+        conversation = CONVERSATIONS.find(self._session_id)
+        is_needed = conversation and (conversation.compaction_wanted or conversation.overflowed)
+        if self._handoff or is_needed:
             return False
         return bool(super()._automatic_compression_blocked(**options))
 
     def _is_due(self, tokens: int | None) -> bool:
         with contained():
             self.withdraw()
-            if session := self._session():
-                self._pause(session, tokens)
-                if self._handoff or session.compaction_wanted:
+            if conversation := self._conversation():
+                self._pause(conversation, tokens)
+                if self._handoff or conversation.compaction_wanted:
                     return True
         return bool(super().should_compress(tokens))
 
@@ -154,16 +161,16 @@ class Engine(ContextCompressor):
             estimate_request_tokens_rough(as_sent(agent, messages).messages, tools=agent.tools)
         )
 
-    def _session(self) -> Session | None:
+    def _conversation(self) -> Conversation | None:
         if agent := self._agent():
-            return SESSIONS.of(agent)
+            return CONVERSATIONS.of(agent)
         if not self._session_db:
             return None
         # A copy has no agent, and knows only what Hermes gives to every engine.
-        session = SESSIONS.get(self._session_id)
-        session.database = Database(self._session_db)
-        session.window, session.wall = self.context_length, self.threshold_tokens
-        return session
+        conversation = CONVERSATIONS.get(self._session_id)
+        conversation.database = Database(self._session_db)
+        conversation.window, conversation.wall = self.context_length, self.threshold_tokens
+        return conversation
 
     def _take_handoff(self) -> Handoff | None:
         handoff, self._handoff = self._handoff, None
@@ -171,51 +178,51 @@ class Engine(ContextCompressor):
             self._agent().compression_in_place = handoff.was_in_place
         return handoff
 
-    def _pause(self, session: Session, tokens: int | None) -> None:
+    def _pause(self, conversation: Conversation, tokens: int | None) -> None:
         # After a batch of tools Hermes passes the last count again, or 0; else its estimate.
         if tokens and tokens != self.last_real_prompt_tokens:
-            session.counted, session.estimated = None, tokens
-            Occasion(session).measure()
+            conversation.counted, conversation.estimated = None, tokens
+            session_of(conversation).usage(conversation.reading())
+        if conversation.compaction_wanted:
+            return
         messages = calling_messages()
-        if session.compaction_wanted or not messages or not session.is_on_record(messages):
+        if not messages or not conversation.is_on_record(messages):
             return
 
-        def open_session(successor: Fields) -> None:
+        def open_session(successor: Successor) -> Future[Opening]:
             # The brief quotes any unseen results, and a waiting prompt stays as it was sent.
-            keep_last = count_prompts(messages)
-            self.stage(Handoff(successor["brief"], keep_last, occasion.resume, successor["title"]))
+            handoff = Handoff(successor.brief, count_prompts(messages), successor.title)
+            self.stage(handoff)
+            return handoff.saved
 
-        abilities: Abilities = {
-            "open-session": open_session,
-            "request-compaction": lambda _: session.request_compaction(),
-        }
-        occasion = Occasion(session, abilities, messages)
-        occasion.mark("paused")
+        handlers: Handlers = {"request_compaction": conversation.request_compaction}
+        if "new-session" not in LACKS:
+            handlers["open_session"] = open_session
+        session_of(conversation, messages).paused(**handlers)
 
     def _offer_compaction(
         self,
-        session: Session,
+        conversation: Conversation,
         messages: list[Message],
         tokens: int | None,
         goal: str | None,
         forced: bool,
     ) -> None:
-        requested = forced or session.compaction_wanted
-        cause = "overflow" if session.overflowed else "requested" if requested else "threshold"
-        session.compaction_wanted = session.overflowed = False
-        session.estimated = session.estimated or tokens
-        if not session.is_on_record(messages):
+        requested = forced or conversation.compaction_wanted
+        cause: Cause = "requested" if requested else "threshold"
+        if conversation.overflowed:
+            cause = "overflow"
+        conversation.compaction_wanted = conversation.overflowed = False
+        conversation.estimated = conversation.estimated or tokens
+        if not conversation.is_on_record(messages):
             return
 
-        def replace_context(replacement: Fields) -> Case:
-            if would_be_refused(messages, replacement["brief"], replacement["keep_last"]):
-                return TOO_SHORT
-            # Hermes goes on by itself if it was working, so `carry-on` is not needed.
-            self.stage(Handoff(replacement["brief"], replacement["keep_last"]))
-            return DONE
+        def replace_context(replacement: Replacement) -> None:
+            check_size(messages, replacement.brief, replacement.keep_last)
+            # Hermes goes on by itself if it was working, so `carry_on` is not needed.
+            self.stage(Handoff(replacement.brief, replacement.keep_last))
 
-        occasion = Occasion(session, {"replace-context": replace_context}, messages)
-        occasion.mark("compacting", cause=cause, goal=goal)
+        session_of(conversation, messages).compacting(cause, goal, replace_context=replace_context)
 
     def _replace(self, messages: list[Message], handoff: Handoff) -> list[Message]:
         # Hermes reads the last summary's errors after any `compress`, and this clears them.
@@ -229,35 +236,40 @@ class Engine(ContextCompressor):
         for message in messages:
             message[PERSISTED] = True
         context = fresh_context(messages, handoff.brief, handoff.keep_last)
-        if (session := self._session()) and session.carried_images:
-            add_images(context, *session.carried_images)
-            session.carried_images = None
+        if (conversation := self._conversation()) and conversation.carried_images:
+            add_images(context, *conversation.carried_images)
+            conversation.carried_images = None
         return context
 
     def _follow_summary(self, summarised: list[Message]) -> None:
         """Report Hermes' own compaction before it is saved, while a brief can still join it."""
-
-        def inject(plain: Fields) -> Case:
-            add_after_summary(summarised, plain["text"])
-            return DONE
-
         with contained():
-            if session := self._session():
-                session.counted = session.estimated = None
-                Occasion(session, {"inject": inject}).mark("compacted")
+            if conversation := self._conversation():
+                conversation.counted = conversation.estimated = None
+                session_of(conversation).compacted(inject=partial(add_after_summary, summarised))
 
-    def _report_compaction(self, session: Session, previous: str) -> None:
+    def _report_compaction(self, conversation: Conversation, previous: str) -> None:
         handoff = self._take_handoff()
-        session.counted = session.estimated = None
-        if previous != session.id:
-            SESSIONS.remove(previous)
-        if handoff and handoff.title is not None and previous != session.id:
+        conversation.counted = conversation.estimated = None
+        has_new_id = previous != conversation.id
+        if has_new_id and (left := CONVERSATIONS.remove(previous)):
+            session_of(left).cancel_recording()
+        if handoff and handoff.title is not None:
+            if not has_new_id:
+                handoff.saved.set_exception(Failed("Hermes did not open a new session"))
+                return
             with contained():
-                Database(self._session_db).set_title(session.id, handoff.title)
-            opening = {"session": session.id, "profile": session.profile, "prompted": True}
-            handoff.report(Case("opened", opening))
-            return
-        if previous != session.id:
-            Occasion(session).mark("renamed", previous=previous)
+                Database(self._session_db).set_title(conversation.id, handoff.title)
+        elif has_new_id:
+            session_of(conversation).renamed(previous)
         if handoff:
-            handoff.report(DONE)
+            handoff.saved.set_result(Opening(conversation.id, conversation.profile, prompted=True))
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """Keep a fault of Baton's from failing the user's turn."""
+    try:
+        yield
+    except Exception:
+        log.exception("Baton left this step to Hermes")

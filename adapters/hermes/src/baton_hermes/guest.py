@@ -1,20 +1,19 @@
 """The process's one instance of the component, which all its sessions share."""
 
 import json
-import secrets
-import time
 from pathlib import Path
 
 from hermes_constants import get_hermes_home
 
-from .driver import Driver, Fields
+from .driver import Driver, Guest, Machine
 
 NAME = "baton"
 RECALL_TOOL = "baton_recall"
 
 _PACKAGE = Path(__file__).parent
 WORDING: dict[str, str] = json.loads((_PACKAGE / "wording.json").read_bytes())
-DRIVER = Driver(_PACKAGE / "baton.wasm", WORDING["stopped"], get_hermes_home() / "cache" / NAME)
+_CACHE = get_hermes_home() / "cache" / NAME
+GUEST = Guest(Driver(_PACKAGE / "baton.wasm", WORDING["stopped"], _CACHE), Machine())
 RECALL_SCHEMA = {
     "name": RECALL_TOOL,
     "description": WORDING["recall_description"],
@@ -26,7 +25,3 @@ RECALL_SCHEMA = {
         },
     },
 }
-
-
-def stamp(session: str) -> Fields:
-    return {"session": session, "now_ms": time.time_ns() // 10**6, "nonce": secrets.token_hex(16)}

@@ -1,46 +1,41 @@
 """Hermes' live context: a list of messages in OpenAI's chat format."""
 
+import math
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any, TypeAlias
 
-from .driver import Fields
+from .driver import Fields, Role, Step
 
 Message: TypeAlias = dict[str, Any]
 
 # Hermes writes to its database every message that lacks this key.
 PERSISTED = "_db_persisted"
 
-# An image costs at most some 1,600 tokens, whatever the size of its file.
-_IMAGE_BYTES = 6400
-_ROLES = {"user": "user", "assistant": "agent", "tool": "tool"}
+_ROLES: dict[str, Role] = {"user": "user", "assistant": "agent", "tool": "tool"}
 
 
-def tail(messages: list[Message]) -> list[Message]:
-    """From the agent's last message on."""
+def live_steps(messages: list[Message]) -> Iterator[Step]:
+    """The messages that may follow a brief, newest first."""
     replies = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
-    return messages[replies[-1] if replies else 0 :]
+    tail_start = replies[-1] if replies else 0
+    tail = list(map(_step, messages[tail_start:]))
+    yield from reversed(tail)
 
-
-def recent(messages: list[Message], max_bytes: int) -> list[Fields]:
-    """Answer `read-recent`, which never gives less than `read-tail`."""
     from agent.context_compressor import ContextCompressor
 
+    size = sum(step.size_in_bytes() for step in tail)
+    limit = math.inf
     if refuses_growth():
-        max_bytes = min(max_bytes, sum(map(_size, messages)) // 2)
-    found = [for_guest(message) for message in reversed(tail(messages))]
-    size = sum(map(_size, tail(messages)))
-    for message in reversed(messages[: len(messages) - len(found)]):
+        limit = sum(_step(message).size_in_bytes() for message in messages) // 2
+    for message in reversed(messages[:tail_start]):
         # What a hook added to a prompt stays with it, and may be an earlier brief.
-        sent = message | {"content": message.get("api_content") or message.get("content")}
-        entry = for_guest(sent)
-        size += _size(sent)
-        is_summary = entry["role"] != "tool" and ContextCompressor._is_context_summary_content(
-            entry["text"]
-        )
-        if size > max_bytes or is_summary:
-            break
-        found.append(entry)
-    return found[::-1]
+        step = _step(message | {"content": message.get("api_content") or message.get("content")})
+        size += step.size_in_bytes()
+        is_summary = ContextCompressor._is_context_summary_content(step.text)
+        if size > limit or (is_summary and step.role != "tool"):
+            return
+        yield step
 
 
 def refuses_growth() -> bool:
@@ -62,21 +57,17 @@ def attached_images(messages: list[Message]) -> list[Fields]:
     return [part for part in parts if "image_url" in part]
 
 
-def for_guest(message: Message) -> Fields:
-    calls = [call["function"] for call in message.get("tool_calls") or []]
-    lines = [_text(message.get("content")), *(f"{c['name']} {c['arguments']}" for c in calls)]
-    return {
-        "role": _ROLES.get(message["role"], "other"),
-        "text": "\n".join(filter(None, lines)),
-        "calls": len(calls),
-        "results": int(message["role"] == "tool"),
-    }
-
-
-def _size(message: Message) -> int:
+def _step(message: Message) -> Step:
     content = message.get("content")
-    images = sum("image_url" in part for part in content) if isinstance(content, list) else 0
-    return len(for_guest(message)["text"].encode(errors="replace")) + images * _IMAGE_BYTES
+    calls = [call["function"] for call in message.get("tool_calls") or []]
+    lines = [_text(content), *(f"{call['name']} {call['arguments']}" for call in calls)]
+    return Step(
+        role=_ROLES.get(message["role"], "other"),
+        text="\n".join(filter(None, lines)),
+        calls=len(calls),
+        results=int(message["role"] == "tool"),
+        images=sum("image_url" in part for part in content) if isinstance(content, list) else 0,
+    )
 
 
 def _text(content: Any) -> str:

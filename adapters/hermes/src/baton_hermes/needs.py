@@ -5,15 +5,17 @@ from typing import Any
 
 from hermes_cli.plugins import VALID_HOOKS
 
-# These have no public form. Each feature is one that `wit/baton.wit` names.
-_OF_AN_AGENT = {
+from .driver import Feature
+
+# These have no public form.
+_OF_AN_AGENT: dict[Feature, tuple[str, ...]] = {
     "handoff": ("context_compressor", "compression_enabled", "_session_db", "_persist_disabled"),
     "new-session": ("compression_in_place",),
     "note": ("_build_api_kwargs", "_interruptible_api_call", "_get_transport"),
 }
 _HOOKS = ("pre_llm_call", "post_api_request", "post_llm_call", "on_session_end")
 
-LACKS: dict[str, str] = {}
+LACKS: dict[Feature, str] = {}
 """For each feature, what has been found missing. It is the same for all of a process's agents."""
 
 
@@ -38,6 +40,6 @@ def hermes_version() -> str:
         return str(getattr(hermes_cli, "__version__", ""))
 
 
-def _note(feature: str, missing: list[str]) -> None:
+def _note(feature: Feature, missing: list[str]) -> None:
     if missing:
         LACKS[feature] = ", ".join(missing)

@@ -2,10 +2,10 @@
 
 import contextvars
 import threading
-from queue import Empty, SimpleQueue
+from concurrent.futures import Future
 from typing import Any
 
-from .driver import Case, Fields, failed
+from .driver import Failed, Fields, Question
 from .messages import Message
 from .outgoing import as_sent
 
@@ -13,26 +13,25 @@ from .outgoing import as_sent
 _PAUSE = {"role": "assistant", "content": "…"}
 
 
-def ask_model(agent: Any, messages: list[Message], question: Fields) -> Case:
-    seconds = question["timeout_ms"] / 1000
+def ask_model(agent: Any, messages: list[Message], question: Question) -> str:
+    seconds = question.timeout_ms / 1000
     pause = [_PAUSE] if messages[-1]["role"] == "tool" else []
-    request = _request(agent, [*messages, *pause, {"role": "user", "content": question["prompt"]}])
-    outcomes: SimpleQueue[Case] = SimpleQueue()
+    request = _request(agent, [*messages, *pause, {"role": "user", "content": question.prompt}])
+    answer: Future[str] = Future()
 
     def send() -> None:
         try:
             response = agent._interruptible_api_call(request)
-            reply = agent._get_transport().normalize_response(response)
-            outcomes.put(Case("answered", {"text": reply.content or ""}))
+            answer.set_result(agent._get_transport().normalize_response(response).content or "")
         except Exception as error:
-            outcomes.put(failed(error))
+            answer.set_exception(Failed(error))
 
     # Hermes' own limit on a request is minutes long, so the wait needs one of its own.
     threading.Thread(target=contextvars.copy_context().run, args=[send], daemon=True).start()
     try:
-        return outcomes.get(timeout=seconds)
-    except Empty:
-        return failed(f"timed out after {seconds:g} s")
+        return answer.result(seconds)
+    except TimeoutError:
+        raise Failed(f"timed out after {seconds:g} s") from None
 
 
 def _request(agent: Any, messages: list[Message]) -> Fields:

@@ -5,10 +5,8 @@ from typing import SupportsIndex
 from agent.context_compressor import COMPRESSED_SUMMARY_METADATA_KEY
 from agent.model_metadata import estimate_messages_tokens_rough
 
-from .driver import Fields, failed
+from .driver import Failed, Fields
 from .messages import PERSISTED, Message, attached_images, refuses_growth
-
-TOO_SHORT = failed("Hermes keeps a conversation that is shorter than its brief")
 
 _TODO_LIST = "_todo_snapshot_synthetic"
 _SIGNED_THINKING = ("reasoning_details", "anthropic_content_blocks")
@@ -48,9 +46,11 @@ def add_images(context: list[Message], label: str, images: list[Fields]) -> None
         context[0] = {"role": "user", "content": [{"type": "text", "text": text}, *missing]}
 
 
-def would_be_refused(messages: list[Message], brief: str, keep_last: int) -> bool:
+def check_size(messages: list[Message], brief: str, keep_last: int) -> None:
+    """Raise if Hermes would refuse this handoff."""
     size = estimate_messages_tokens_rough
-    return refuses_growth() and size(fresh_context(messages, brief, keep_last)) > size(messages)
+    if refuses_growth() and size(fresh_context(messages, brief, keep_last)) > size(messages):
+        raise Failed("Hermes keeps a conversation that is shorter than its brief")
 
 
 def add_after_summary(messages: list[Message], text: str) -> None:

@@ -1,64 +1,64 @@
 """What a command can do in the interactive terminal, where it runs between turns."""
 
+from contextlib import suppress
 from typing import Any
 
 from hermes_cli.plugins import PluginContext
 
-from .database import Database
-from .driver import DONE, UNSUPPORTED, Case, Fields
+from .conversations import CONVERSATIONS, Conversation
+from .driver import Handlers, Opening, Replacement, Successor, Unsupported
 from .guest import NAME
 from .messages import PERSISTED
-from .occasion import Abilities
-from .sessions import SESSIONS, Session
+from .needs import LACKS
 
 
-def terminal_session(cli: Any) -> Session:
+def terminal_conversation(cli: Any) -> Conversation:
     # Hermes makes the agent at the first prompt, but the window and the wall are needed now.
     cli._init_agent()
-    return SESSIONS.of(cli.agent) or Session(cli.session_id, "interactive")
+    return CONVERSATIONS.of(cli.agent) or Conversation(cli.session_id, "interactive")
 
 
-def terminal_abilities(context: PluginContext, cli: Any, session: Session) -> Abilities:
-    if not session.database:
+def terminal_handlers(context: PluginContext, cli: Any, conversation: Conversation) -> Handlers:
+    if (database := conversation.database) is None:
         return {}
-    database: Database = session.database
 
-    def inject(plain: Fields) -> Case:
+    def inject(text: str) -> None:
         # Saved at once: a claimed handoff must not be lost if the user leaves before a prompt.
         cli.agent._ensure_db_session()
-        database.append_context(cli.session_id, plain["text"])
-        cli.conversation_history.append({"role": "user", "content": plain["text"], PERSISTED: True})
-        return DONE
+        database.append_context(cli.session_id, text)
+        cli.conversation_history.append({"role": "user", "content": text, PERSISTED: True})
 
-    def submit(plain: Fields) -> Case:
-        SESSIONS.get(cli.session_id).submitted = plain["text"]
-        return DONE if context.inject_message(plain["text"]) else UNSUPPORTED
+    def submit(prompt: str) -> None:
+        CONVERSATIONS.get(cli.session_id).submitted = prompt
+        if not context.inject_message(prompt):
+            raise Unsupported
 
-    def replace_context(replacement: Fields) -> Case:
-        outcome = _hand_off(cli, replacement["brief"], replacement["keep_last"])
-        if outcome == DONE and replacement["carry_on"]:
-            submit({"text": replacement["carry_on"]})
-        return outcome
+    def replace_context(replacement: Replacement) -> None:
+        _hand_off(cli, replacement.brief, replacement.keep_last)
+        if replacement.carry_on:
+            # The context is replaced, whether or not Hermes takes the prompt.
+            with suppress(Unsupported):
+                submit(replacement.carry_on)
 
-    def open_session(successor: Fields) -> Case:
-        tag, opening = outcome = _hand_off(cli, successor["brief"], 0, successor["title"])
-        return Case(tag, {**opening, "prompted": False}) if tag == "opened" and opening else outcome
+    def open_session(successor: Successor) -> Opening:
+        return _hand_off(cli, successor.brief, 0, successor.title)._replace(prompted=False)
 
-    abilities: Abilities = {"inject": inject, "submit": submit}
+    handlers: Handlers = {"inject": inject, "submit": submit}
     if cli.agent.context_compressor.name == NAME and hasattr(cli.agent, "_compress_context"):
-        abilities |= {"replace-context": replace_context, "open-session": open_session}
-    return abilities
+        handlers["replace_context"] = replace_context
+        if "new-session" not in LACKS:
+            handlers["open_session"] = open_session
+    return handlers
 
 
-def _hand_off(cli: Any, brief: str, keep_last: int, title: str | None = None) -> Case:
+def _hand_off(cli: Any, brief: str, keep_last: int, title: str | None = None) -> Opening:
     """Do as `/compress` does, with the brief ready."""
     from .engine import Handoff
-    from .successor import TOO_SHORT, would_be_refused
+    from .successor import check_size
 
-    if would_be_refused(cli.conversation_history, brief, keep_last):
-        return TOO_SHORT
-    agent, outcomes = cli.agent, list[Case]()
-    agent.context_compressor.stage(Handoff(brief, keep_last, outcomes.append, title))
+    check_size(cli.conversation_history, brief, keep_last)
+    agent, handoff = cli.agent, Handoff(brief, keep_last, title)
+    agent.context_compressor.stage(handoff)
     try:
         cli.conversation_history, _ = agent._compress_context(cli.conversation_history, None)
     finally:
@@ -68,7 +68,7 @@ def _hand_off(cli: Any, brief: str, keep_last: int, title: str | None = None) ->
     if agent.session_id != cli.session_id:
         _carry_approvals(cli.session_id, agent.session_id)
         cli.session_id = agent.session_id
-    return outcomes[0]
+    return handoff.saved.result(timeout=0)
 
 
 def _carry_approvals(old_id: str, new_id: str) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import wasmtime
 from wasmtime.component import Component
 
-from .store import make_folders, write_atomically
+from .files import make_folders, write_atomically
 
 
 class Compiled(NamedTuple):

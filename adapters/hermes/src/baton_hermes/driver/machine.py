@@ -1,16 +1,50 @@
-"""What the guest asks about the machine: whether a process lives."""
+"""What a host runs on: its store, files, environment and processes."""
 
 import os
+from collections.abc import Mapping
+from pathlib import Path
 
-from .values import DONE, MISSING, UNSUPPORTED, Case
+from .files import read_project_settings
+from .host import Unsupported
+from .repository import Repositories
+from .store import BaseStore, Store
+from .values import Case
 
 
-def find_process(process_id: str) -> Case:
-    # On Windows, signal 0 would interrupt the process.
-    if os.name != "posix" or not process_id.isdecimal():
-        return UNSUPPORTED
-    try:
-        os.kill(int(process_id), 0)
-    except OSError:
-        return MISSING
-    return DONE
+class Machine:
+    """This computer. A session reaches it only through these methods.
+
+    The defaults are looked up at each use, since a host may set variables after it loads Baton.
+    """
+
+    def __init__(self, store: BaseStore | None = None, home: Path | None = None) -> None:
+        self._store = store
+        self._home = home
+
+    def store(self) -> BaseStore:
+        return self._store or Store()
+
+    def repositories(self) -> Repositories:
+        return Repositories(self._home)
+
+    def real_path(self, folder: Path) -> Path:
+        return folder.resolve()
+
+    def read_project_settings(self, folder: Path) -> Case:
+        return read_project_settings(folder)
+
+    def environment(self) -> Mapping[str, str]:
+        return os.environ
+
+    def process_id(self) -> int:
+        return os.getpid()
+
+    def is_alive(self, process_id: int) -> bool:
+        # On Windows, signal 0 would interrupt the process.
+        if os.name != "posix":
+            raise Unsupported
+        try:
+            os.kill(process_id, 0)
+        except OSError:
+            return False
+        return True

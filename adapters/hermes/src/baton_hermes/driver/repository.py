@@ -5,11 +5,13 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from .store import PROJECT_SETTINGS_BYTES, content, read_head, write_atomically
-from .values import DONE, MISSING, Case, Fields, failed
+from .extensions import RepositoryFacts
+from .files import PROJECT_SETTINGS_BYTES, read_head, write_atomically
+from .host import Failed
 
 ID_FILE = "baton-id"
 LINE_BYTES = 4096
@@ -31,50 +33,39 @@ class Repositories:
         # Unlike `Path.home`, this does not raise where no home folder is known.
         self._home = _real_path(home or Path(os.path.expanduser("~")))
 
-    def describe(self, folder: Path) -> list[Fields]:
-        """The pairs for a situation's `extra`."""
-        pairs: list[tuple[str, object]] = []
-        enclosing = list(folder.parents)
-        if repository := self._find(folder):
-            main_folder, own_folder, git_folder = repository
-            head = _read_line(own_folder / "HEAD") if own_folder else ""
-            branch = _after("ref: refs/heads/", head)
-            pairs += [
-                ("repository", main_folder),
-                # With reftable, `HEAD` always names `.invalid`, and git's tables hold the branch.
-                ("branch", "" if branch == ".invalid" else branch),
-                ("git-folder", git_folder),
-                ("repository-id", _read_id(git_folder)),
-            ]
-            around_main = (main_folder, *main_folder.parents)
-            enclosing += [other for other in around_main if not folder.is_relative_to(other)]
-        for each in enclosing:
-            text = _read_text(each / ".baton.json", PROJECT_SETTINGS_BYTES)
-            pairs.append(("enclosing-settings", text))
-        return [{"name": name, "value": str(value)} for name, value in pairs if value is not None]
+    def facts_of(self, folder: Path) -> RepositoryFacts:
+        repository = self._find(folder)
+        if not repository:
+            return RepositoryFacts(_settings_in(folder.parents))
+        main_folder, own_folder, git_folder = repository
+        around_main = (main_folder, *main_folder.parents)
+        elsewhere = [other for other in around_main if not folder.is_relative_to(other)]
+        return RepositoryFacts(
+            enclosing_settings=_settings_in([*folder.parents, *elsewhere]),
+            main_folder=main_folder,
+            branch=_branch(own_folder) if own_folder else "",
+            git_folder=git_folder,
+            id=_read_id(git_folder),
+        )
 
-    def read_id(self, folder: str) -> Case:
-        """Perform `read-repository-id`."""
-        real = Path(folder)
+    def id_of(self, folder: Path) -> str | None:
+        """`folder` is a working folder or a git folder."""
         # A folder that is gone has no id, whatever lies around its place or a link there leads to.
-        if _real_path(real) != real:
-            return MISSING
-        is_git_folder = _holds_head(real) and not os.path.exists(real / ".git")
-        text = _read_id(real if is_git_folder else self._git_folder(real))
-        return content(text.encode()) if text else MISSING
+        if _real_path(folder) != folder:
+            return None
+        is_git_folder = _holds_head(folder) and not os.path.exists(folder / ".git")
+        return _read_id(folder if is_git_folder else self._git_folder(folder))
 
-    def write_id(self, project: Path, new_id: str) -> Case:
-        """Perform `write-repository-id` for a session that works in `project`."""
+    def write_id(self, folder: Path, new_id: str) -> None:
         if not re.fullmatch("[0-9a-f]{1,64}", new_id):
-            return failed("not a repository's id")
-        git_folder = self._git_folder(project)
+            raise Failed("not a repository's id")
+        git_folder = self._git_folder(folder)
         if git_folder is None:
-            return failed("this session has no git folder")
+            raise Failed("this session has no git folder")
         try:
             write_atomically(git_folder / ID_FILE, f"{new_id}\n".encode())
         except OSError as error:
-            return failed(error)
-        return DONE
+            raise Failed(error) from error
 
     def _git_folder(self, folder: Path) -> Path | None:
         repository = self._find(folder)
@@ -96,6 +87,17 @@ class Repositories:
         if own and (common := _common_folder_of_worktree(top, own)):
             return _Repository(common.parent if common.name == ".git" else common, own, common)
         return _Repository(top, own, own if own and _may_belong_to(top, own) else None)
+
+
+def _settings_in(folders: Iterable[Path]) -> list[str]:
+    texts = (_read_text(folder / ".baton.json", PROJECT_SETTINGS_BYTES) for folder in folders)
+    return [text for text in texts if text is not None]
+
+
+def _branch(own_folder: Path) -> str:
+    branch = _after("ref: refs/heads/", _read_line(own_folder / "HEAD"))
+    # With reftable, `HEAD` always names `.invalid`, and git's own tables hold the branch.
+    return "" if branch == ".invalid" else branch
 
 
 def _common_folder_of_worktree(top: Path, own: Path) -> Path | None:

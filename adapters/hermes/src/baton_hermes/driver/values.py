@@ -23,3 +23,12 @@ UNSUPPORTED = Case("unsupported")
 
 def failed(cause: object) -> Case:
     return Case("failed", {"text": str(cause)})
+
+
+def content(data: bytes) -> Case:
+    return Case("content", {"data": bulk(data.decode(errors="replace"))})
+
+
+def bulk(text: str) -> Case:
+    # wasmtime-py passes a string some 400 times faster than a list of bytes.
+    return Case("text", {"text": text})

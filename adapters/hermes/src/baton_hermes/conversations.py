@@ -1,4 +1,4 @@
-"""What Baton knows of each session between events. A gateway runs many, on many threads."""
+"""What the adapter knows of each of Hermes' sessions. A gateway runs many, on many threads."""
 
 import threading
 import weakref
@@ -11,21 +11,20 @@ from hermes_cli.config import cfg_get, load_config_readonly
 
 from .caller import terminal
 from .database import Database
-from .driver import DONE, Case, Fields
+from .driver import Audience, Fields, Reading
 from .messages import Message
 from .needs import LACKS, check_agent
-from .recorder import Recorder
 
-MAX_SESSIONS = 1024
+MAX_CONVERSATIONS = 1024
 HELPERS = ("subagent", "curator")
 """The platforms of agents that Hermes starts for itself."""
 _LOCAL_APPS = ("tui", "desktop", "acp")
 
 
 @dataclass
-class Session:
+class Conversation:
     id: str
-    audience: str = "other"
+    audience: Audience = "other"
     database: Database | None = None
     began_on_a_gateway: bool | None = None
     # Weak, since the API server makes an agent for each request.
@@ -43,16 +42,13 @@ class Session:
     """As last counted, to notice when another engine has compacted."""
     carried_images: tuple[str, list[Fields]] | None = None
     """What is to go beside the next brief: a label, and the images."""
-    recorder: Recorder = field(default_factory=Recorder)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def reading(self) -> Fields:
-        names = ("counted", "estimated", "window", "wall")
-        return {name: _count(getattr(self, name)) for name in names}
+    def reading(self) -> Reading:
+        return Reading(*map(_count, (self.counted, self.estimated, self.window, self.wall)))
 
-    def request_compaction(self) -> Case:
+    def request_compaction(self) -> None:
         self.compaction_wanted = True
-        return DONE
 
     def is_on_record(self, messages: list[Message]) -> bool:
         """Whether the database holds this conversation, and so a brief can be made from it."""
@@ -91,47 +87,47 @@ class Session:
         }
 
 
-class Sessions:
-    """The most recently used sessions. One that drops out is rebuilt at its next event."""
+class Conversations:
+    """The most recently used conversations. One that drops out is rebuilt at its next event."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._sessions: OrderedDict[str, Session] = OrderedDict()
+        self._by_id: OrderedDict[str, Conversation] = OrderedDict()
 
-    def get(self, session_id: str) -> Session:
+    def get(self, session_id: str) -> Conversation:
         with self._lock:
-            session = self._sessions.pop(session_id, None) or Session(session_id)
-            self._sessions[session_id] = session
-            if len(self._sessions) > MAX_SESSIONS:
-                self._sessions.popitem(last=False)
-            return session
+            conversation = self._by_id.pop(session_id, None) or Conversation(session_id)
+            self._by_id[session_id] = conversation
+            if len(self._by_id) > MAX_CONVERSATIONS:
+                self._by_id.popitem(last=False)
+            return conversation
 
-    def find(self, session_id: str) -> Session | None:
+    def find(self, session_id: str) -> Conversation | None:
         with self._lock:
-            return self._sessions.get(session_id)
+            return self._by_id.get(session_id)
 
-    def remove(self, session_id: str) -> Session | None:
+    def remove(self, session_id: str) -> Conversation | None:
         with self._lock:
-            return self._sessions.pop(session_id, None)
+            return self._by_id.pop(session_id, None)
 
-    def of(self, agent: Any) -> Session | None:
-        """The agent's session, or None for an agent that is left to Hermes."""
+    def of(self, agent: Any) -> Conversation | None:
+        """The agent's conversation, or None for an agent that is left to Hermes."""
         # A background review borrows its parent's id, and is marked only by not being saved.
         if not agent or agent.platform in HELPERS or getattr(agent, "_persist_disabled", False):
             return None
-        session = self.get(agent.session_id)
-        session.bind(agent)
-        return session
+        conversation = self.get(agent.session_id)
+        conversation.bind(agent)
+        return conversation
 
 
-SESSIONS = Sessions()
+CONVERSATIONS = Conversations()
 
 
 def configured_engine() -> str:
     return str(cfg_get(load_config_readonly(), "context", "engine") or "compressor")
 
 
-def _audience(agent: Any) -> str:
+def _audience(agent: Any) -> Audience:
     if agent.platform == "cli":
         return "interactive" if terminal() and terminal().agent is agent else "script"
     return "interactive" if agent.platform in _LOCAL_APPS else "gateway"
