@@ -97,7 +97,7 @@ export interface HostFacts {
 export function hostExtra(facts: HostFacts & { holdsCompaction: boolean }): Pair[] {
   const { name, version, lacks = {}, restoresInstructions, holdsCompaction } = facts;
   const lacking = Object.entries(lacks)
-    .filter(([, calls]) => calls.length > 0)
+    .filter(([, calls = []]) => calls.length > 0)
     .map(([feature, calls]) => [`lacks-${feature}:${name}`, calls.join(", ")]);
   return pairs({
     [`version:${name}`]: version || undefined,

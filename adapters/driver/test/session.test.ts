@@ -58,7 +58,7 @@ test("a host that cannot open a session after all is handed off in place", async
 
 test("the user is told which calls the host lacks", async () => {
   const agent = new Agent().talk();
-  const lacks = { handoff: ["getEntries", "getHeader"], note: [] };
+  const lacks = { handoff: ["getEntries", "getHeader"], note: [], wall: undefined };
   const session = agent.session({ describe: () => ({ name: "pi", audience: "interactive", lacks }) });
   assert.equal(await handOff(session), undefined);
   assert.match(agent.notices.join(), /getEntries, getHeader/);
