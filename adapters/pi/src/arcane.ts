@@ -1,9 +1,9 @@
 /** Arcane 0.1.30: it has no compaction to answer, and hands off by itself only when a run ends. */
 
+import type { Lacks, Session } from "../../driver/session.ts";
 import type { Api, Context, Message } from "./api.ts";
-import { sendUsage } from "./events.ts";
 import type { Fork } from "./fork.ts";
-import { isFit, type Lacks, missing, whenFit } from "./needs.ts";
+import { missing, whenFit } from "./needs.ts";
 import { activeOverlay } from "./overlay.ts";
 import { handOffBetweenRequests } from "./requests.ts";
 import { reading } from "./situation.ts";
@@ -35,7 +35,7 @@ export class Arcane implements Fork {
   }
 
   listen(): void {
-    handOffBetweenRequests(this, (ctx) => this.#measure(ctx as ArcaneContext));
+    handOffBetweenRequests(this, measureWithResults);
 
     // After this event Arcane judges by the last reply, whose figure is void if Baton has just acted.
     let overlayAtReply: string | undefined;
@@ -64,13 +64,13 @@ export class Arcane implements Fork {
   isSubagent(ctx: Context): boolean {
     return ctx.sessionManager.getEntries().some(({ type }) => type === "session_init");
   }
+}
 
-  /** Nothing in Arcane guards a request, so tool results that no provider has counted yet must count. */
-  async #measure(ctx: ArcaneContext): Promise<void> {
-    if (!isFit(this, ctx)) return;
-    const { counted, ...limits } = reading(this, ctx);
-    await sendUsage(this, ctx);
-    const estimated = ctx.getContextUsage()?.tokens ?? 0;
-    if (counted && estimated > counted) await sendUsage(this, ctx, { estimated, ...limits });
-  }
+/** Nothing in Arcane guards a request, so tool results that no provider has counted yet must count. */
+async function measureWithResults(session: Session, fork: Fork, ctx: Context): Promise<void> {
+  const { counted, ...limits } = reading(fork, ctx);
+  if (!counted) return;
+  await session.usage({ counted, ...limits });
+  const estimated = (ctx as ArcaneContext).getContextUsage()?.tokens ?? 0;
+  if (estimated > counted) await session.usage({ estimated, ...limits });
 }

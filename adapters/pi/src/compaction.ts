@@ -2,14 +2,14 @@
 
 import type { CompactionCause, Replacement } from "../../driver/component.ts";
 import { type Context, NAME } from "./api.ts";
-import { sendTurn, sendUsage } from "./events.ts";
 import type { Fork } from "./fork.ts";
 import { lastMessages } from "./live.ts";
 import { whenFit } from "./needs.ts";
 import { addAfterSummary } from "./outgoing.ts";
 import { activeOverlay, addOverlay } from "./overlay.ts";
-import { reading } from "./situation.ts";
-import { awaitingCommand } from "./task.ts";
+import { sessionOf } from "./session.ts";
+import { measure, reading } from "./situation.ts";
+import { awaitingCommand } from "./successor.ts";
 
 interface BeforeCompact {
   preparation: { tokensBefore: number };
@@ -39,11 +39,11 @@ export function answerCompactions(fork: Fork): void {
       announced = reason;
       // On overflow 18.2.3 first "shakes" old results out of the session, and asks no extension.
       if (action !== "shake" || reason !== "overflow") return;
-      const replace = (replacement: Replacement): void => {
+      const replaceContext = (replacement: Replacement): void => {
         addOverlay(fork.api, ctx.sessionManager, replacement);
         hasAnsweredShake = true;
       };
-      await sendTurn(fork, ctx, { tag: "compacting", val: { cause: "overflow" } }, { replace });
+      await sessionOf(fork, ctx).compacting({ cause: "overflow" }, { replaceContext });
     },
   );
   fork.api.on("turn_start", () => {
@@ -64,7 +64,7 @@ export function answerCompactions(fork: Fork): void {
   });
   fork.api.on("session_compact", async (_, ctx) => {
     if (isOurs) return;
-    await sendTurn(fork, ctx, { tag: "compacted" }, { inject: (text) => addAfterSummary(fork.api, text) });
+    await sessionOf(fork, ctx).compacted({ inject: (text) => addAfterSummary(fork.api, text) });
   });
 }
 
@@ -86,13 +86,14 @@ async function handOff(
   goal: string | undefined,
 ): Promise<Cut | undefined> {
   let cut: Cut | undefined;
-  const replace = ({ brief, keepLast }: Replacement): void => {
+  const replaceContext = ({ brief, keepLast }: Replacement): void => {
     const [firstKept] = lastMessages(ctx.sessionManager, keepLast);
     // To keep nothing, the cut must name an entry that holds no message.
     if (!firstKept) fork.api.appendEntry(`${NAME}-cut`, {});
     cut = { summary: brief, firstKeptEntryId: (firstKept ?? ctx.sessionManager.getLeafEntry())?.id };
   };
-  await sendUsage(fork, ctx);
-  await sendTurn(fork, ctx, { tag: "compacting", val: { cause, goal } }, { replace });
+  const session = sessionOf(fork, ctx);
+  await measure(session, fork, ctx);
+  await session.compacting({ cause, goal }, { replaceContext });
   return cut;
 }

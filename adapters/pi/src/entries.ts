@@ -3,21 +3,20 @@
  * (oh-my-pi) or not exist (`--no-session`).
  */
 
-import type { Outcome, Span } from "../../driver/component.ts";
-import { liveRow } from "../../driver/event.ts";
+import type { Span } from "../../driver/component.ts";
 import { countTokens } from "../../driver/rules.ts";
+import type { Rows } from "../../driver/session.ts";
 import { type Entry, NAME, type SessionManager } from "./api.ts";
 
-/** Performs `read-transcript`. Row 0 is the header. */
-export function readRows(session: SessionManager, { position, maxBytes }: Span): Outcome {
+/** Row 0 is the header. */
+export function readRows(session: SessionManager, { position, maxBytes }: Span): Rows {
   const rows = [session.getHeader(), ...session.getEntries()];
   let next = Number(position);
   let text = "";
   while (next < rows.length && text.length < maxBytes) text += `${JSON.stringify(rows[next++])}\n`;
-  const data = { tag: "bytes", val: { bytes: Buffer.from(text) } } as const;
   // `/tree` moves the leaf, and writes no entry.
-  const extra = liveRow(session.getLeafEntry()?.id);
-  return { tag: "chunk", val: { data, next: BigInt(next), last: next >= rows.length, extra } };
+  const liveRow = session.getLeafEntry()?.id ?? "";
+  return { bytes: Buffer.from(text), next, isLast: next >= rows.length, liveRow };
 }
 
 /** The live branch, or its part up to an entry. */

@@ -1,6 +1,9 @@
 import type { Question } from "../../driver/component.ts";
+import type { Lacks } from "../../driver/session.ts";
 import type { Api, Context } from "./api.ts";
-import type { Lacks } from "./needs.ts";
+
+/** Stops the run, and then runs a command. */
+export type Interrupt = (command: string) => Promise<unknown>;
 
 /** What pi, oh-my-pi and Arcane each do in their own way. */
 export interface Fork {
@@ -19,6 +22,6 @@ export interface Fork {
   wall(ctx: Context, window: number): number | undefined;
   isSubagent(ctx: Context): boolean;
   askModel?(ctx: Context, question: Question): Promise<string>;
-  /** Stops the run and then runs a command, where the host can do that with no keystroke. */
-  interrupter?(ctx: Context): ((command: string) => Promise<unknown>) | undefined;
+  /** Undefined where the host cannot do that without a keystroke. */
+  interrupter?(ctx: Context): Interrupt | undefined;
 }

@@ -1,5 +1,6 @@
 /** The images of the open request. A summary is only text, so each request gets them in a message of their own. */
 
+import type { ImageRequest } from "../../driver/session.ts";
 import { type Api, type Block, type Entry, type Message, NAME, type SessionManager } from "./api.ts";
 import { newestFirst } from "./entries.ts";
 import { blocksOf } from "./live.ts";
@@ -15,7 +16,7 @@ interface Note {
 }
 
 /** Notes the last `count` images that the user attached. Returns them after the label, or nothing if there are fewer. */
-export function carryImages(api: Api, session: SessionManager, count: number, label: string): Block[] {
+export function carryImages(api: Api, session: SessionManager, { count, label }: ImageRequest): Block[] {
   const note: Note = { label, count, ids: [] };
   let found = 0;
   for (const entry of newestFirst(session)) {

@@ -1,18 +1,17 @@
 /** Baton as an extension of pi, oh-my-pi and Arcane. */
 
-import { type Answer, wording } from "../../driver/component.ts";
-import { RECALL_PROPERTIES, recallLine } from "../../driver/rules.ts";
-import { type Api, type Context, customMessage, type Message, NAME, RECALL_TOOL } from "./api.ts";
+import { wording } from "../../driver/component.ts";
+import { RECALL_PROPERTIES } from "../../driver/rules.ts";
+import { type Api, customMessage, type Message, NAME, RECALL_TOOL } from "./api.ts";
 import { Arcane, type ArcaneApi } from "./arcane.ts";
-import { inOrder, sendCommand, sendTurn } from "./events.ts";
 import type { Fork } from "./fork.ts";
 import { isFit, whenFit } from "./needs.ts";
 import { OhMyPi, type OhMyPiApi } from "./oh-my-pi.ts";
 import { outgoing } from "./outgoing.ts";
 import { applyOverlay } from "./overlay.ts";
 import { Pi, type PiApi } from "./pi.ts";
-import { noteLoaded } from "./successor.ts";
-import { awaitingCommand, finishRecording, idleRoutes, preload, Task } from "./task.ts";
+import { preload, sessionOf, whileIdle } from "./session.ts";
+import { awaitingCommand, type Command, leavingBy, noteLoaded } from "./successor.ts";
 
 export default async function baton(api: Api): Promise<void> {
   preload();
@@ -21,13 +20,13 @@ export default async function baton(api: Api): Promise<void> {
   registerCommand(fork);
   registerRecall(fork);
   fork.listen();
-  api.on("session_shutdown", (_, ctx) => sendTurn(fork, ctx, { tag: "ended" }));
+  api.on("session_shutdown", (_, ctx) => sessionOf(fork, ctx).ended());
   recordAsItGoes(fork);
 
   api.on("before_agent_start", async ({ prompt }: { prompt?: string }, ctx) => {
     if (prompt === undefined) return undefined;
     const texts: string[] = [];
-    await sendTurn(fork, ctx, { tag: "prompted" }, { inject: (text) => texts.push(text) });
+    await sessionOf(fork, ctx).prompted({ inject: (text) => texts.push(text) });
     return texts.length > 0 ? { message: customMessage(texts.join("\n\n")) } : undefined;
   });
   // After the fork's own handler, which may just have added the overlay.
@@ -48,50 +47,39 @@ function detectFork(api: Api): Fork {
 }
 
 function recordAsItGoes(fork: Fork): void {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  // A context throws once its session has been left, and a rejection that nobody awaits ends the process.
-  const record = async (ctx: Context, mayBeWorking: boolean): Promise<void> => {
-    try {
-      await new Task(fork, ctx, {}).record(mayBeWorking && !ctx.isIdle());
-    } catch {}
-  };
-  const recordRun = (ctx: Context): Promise<void> => {
-    clearTimeout(timer);
-    timer = undefined;
-    return record(ctx, false);
-  };
   // A message becomes an entry only after this event.
-  fork.api.on("message_end", (_, ctx) => {
-    clearTimeout(timer);
-    timer = setTimeout(() => record(ctx, true));
-  });
+  whenFit(fork, "message_end", (_, ctx) =>
+    sessionOf(fork, ctx).recordSoon(ctx.isIdle() ? "waiting" : "working"),
+  );
   fork.api.on("agent_end", (_, ctx) => {
-    const recorded = recordRun(ctx);
+    const recorded = sessionOf(fork, ctx).record("waiting");
     // Print mode may exit as soon as this handler returns.
     return ctx.hasUI ? undefined : recorded;
   });
-  fork.api.on("session_tree", (_, ctx) => recordRun(ctx));
-  // oh-my-pi may get here before `agent_end`, and any of the hosts may be quit straight after that.
-  fork.api.on("session_shutdown", (_, ctx) =>
-    inOrder(ctx, () => (timer ? recordRun(ctx) : finishRecording(ctx))),
-  );
+  fork.api.on("session_tree", (_, ctx) => sessionOf(fork, ctx).record("waiting"));
 }
 
 function registerCommand(fork: Fork): void {
   fork.api.registerCommand(NAME, {
     description: wording.command_description,
-    handler(line, ctx) {
+    async handler(line, ctx) {
+      const command = { fork, ctx };
       const waitingTask = awaitingCommand.get(line);
-      if (waitingTask) return waitingTask(ctx);
-      const routes = idleRoutes(fork, ctx);
-      return sendCommand(
-        fork,
-        ctx,
-        line,
-        isFit(fork, ctx) && ctx.isIdle() ? routes : { inject: routes.inject },
-      );
+      await (waitingTask ? waitingTask(command) : runTyped(line, command));
+      // Print mode exits when a command returns, even if that command has started a run.
+      if (!command.ctx.hasUI) await command.ctx.waitForIdle();
     },
   });
+}
+
+function runTyped(line: string, command: Command): Promise<void> {
+  const { fork, ctx } = command;
+  const idle = whileIdle(fork, ctx);
+  const isFree = isFit(fork, ctx) && ctx.isIdle();
+  return sessionOf(fork, ctx).command(
+    line,
+    isFree ? { ...idle, ...leavingBy(command) } : { inject: idle.inject },
+  );
 }
 
 function registerRecall(fork: Fork): void {
@@ -103,8 +91,7 @@ function registerRecall(fork: Fork): void {
     // Without this, oh-my-pi leaves the tool out of its requests.
     loadMode: "essential",
     async execute(_id, input, _signal, _onUpdate, ctx) {
-      let answer: Answer = { text: "", failed: true };
-      await sendCommand(fork, ctx, recallLine(input), { reply: (given) => (answer = given) });
+      const answer = await sessionOf(fork, ctx).recall(input);
       if (answer.failed) throw new Error(answer.text);
       return { content: [{ type: "text", text: answer.text }] };
     },

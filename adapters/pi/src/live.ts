@@ -1,7 +1,7 @@
 /** The part of a session that its next request will hold. */
 
-import type { Outcome, Role, Message as TailMessage } from "../../driver/component.ts";
-import { recentSteps, type Step } from "../../driver/recent.ts";
+import type { Role, Message as TailMessage } from "../../driver/component.ts";
+import type { Step } from "../../driver/session.ts";
 import type { Block, Entry, Message, SessionManager } from "./api.ts";
 import { firstKeptBy, newestFirst, replacesContext } from "./entries.ts";
 
@@ -30,12 +30,7 @@ export function* liveMessages(session: SessionManager, isCut = replacesContext):
   }
 }
 
-/** Performs `read-recent`. */
-export function readRecent(session: SessionManager, maxBytes: number): Outcome {
-  return recentSteps(steps(session), maxBytes);
-}
-
-function* steps(session: SessionManager): Generator<Step> {
+export function* liveSteps(session: SessionManager): Generator<Step> {
   for (const { message } of liveMessages(session)) {
     const images = blocksOf(message).filter((block) => block.type === "image").length;
     yield { entries: [toTailMessage(message)], images };

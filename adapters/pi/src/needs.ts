@@ -1,11 +1,8 @@
 /** Checks that the host has the calls that Baton needs. The guest tells the user what follows if not. */
 
-import type { Pair } from "../../driver/component.ts";
+import type { Lacks } from "../../driver/session.ts";
 import type { Context } from "./api.ts";
 import type { Fork } from "./fork.ts";
-
-/** For each feature that `wit/baton.wit` names, the calls that are missing. */
-export type Lacks = Partial<Record<"handoff" | "note" | "wall", string[]>>;
 
 const API_CALLS = ["appendEntry", "sendMessage", "getThinkingLevel"];
 const CONTEXT_CALLS = ["isIdle", "hasPendingMessages"];
@@ -15,25 +12,14 @@ export function missing(owner: object | undefined, calls: string[]): string[] {
   return calls.filter((call) => typeof (owner as Record<string, unknown> | undefined)?.[call] !== "function");
 }
 
-export function lacks(fork: Fork, ctx: Context): Required<Lacks> {
-  const { handoff = [], note = [], wall = [] } = fork.lacks(ctx);
+export function lacks(fork: Fork, ctx: Context): Lacks & Record<"handoff" | "note", string[]> {
+  const { handoff = [], note = [], wall } = fork.lacks(ctx);
   const shared = [
     ...missing(fork.api, API_CALLS),
     ...missing(ctx, CONTEXT_CALLS),
     ...missing(ctx.sessionManager, SESSION_CALLS),
   ];
   return { handoff: [...shared, ...handoff], note, wall };
-}
-
-/** The pairs of `host.extra`. */
-export function facts(fork: Fork, ctx: Context): Pair[] {
-  const lacking = Object.entries(lacks(fork, ctx)).map(([feature, calls]) => [
-    `lacks-${feature}`,
-    calls.join(", "),
-  ]);
-  return [["version", fork.version], ...lacking].flatMap(([fact, value]) =>
-    value ? [{ name: `${fact}:${fork.name}`, value }] : [],
-  );
 }
 
 /** If not, nothing but `describe` may touch the host. */

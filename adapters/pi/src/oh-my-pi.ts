@@ -1,14 +1,15 @@
 /** oh-my-pi 18.2 and 18.3. What a context does not offer, its registry of agents gives from the live session. */
 
 import type { Question } from "../../driver/component.ts";
+import type { Lacks } from "../../driver/session.ts";
 import type { Api, Context, Message } from "./api.ts";
 import { answerCompactions } from "./compaction.ts";
-import { sendUsage } from "./events.ts";
-import type { Fork } from "./fork.ts";
+import type { Fork, Interrupt } from "./fork.ts";
 import { textOf } from "./live.ts";
-import { type Lacks, missing } from "./needs.ts";
+import { missing } from "./needs.ts";
 import { handOffBetweenRequests } from "./requests.ts";
 import { pause } from "./side-request.ts";
+import { measure } from "./situation.ts";
 
 interface CompactionSettings {
   enabled: boolean;
@@ -21,7 +22,7 @@ interface SideTurns {
   runEphemeralTurn?(request: { promptText: string; signal: AbortSignal }): Promise<{ replyText: string }>;
 }
 
-interface Session extends SideTurns {
+interface LiveSession extends SideTurns {
   sessionManager: Context["sessionManager"];
   abort(): Promise<void>;
   prompt(text: string): Promise<unknown>;
@@ -33,7 +34,7 @@ type OhMyPiContext = Context & SideTurns & { agent?: { kind: string } };
 export interface OhMyPiApi extends Api {
   pi: {
     VERSION?: string;
-    AgentRegistry?: { global(): { list(): { kind: string; session: Session | null }[] } };
+    AgentRegistry?: { global(): { list(): { kind: string; session: LiveSession | null }[] } };
     settings: { getGroup?(name: "compaction"): CompactionSettings };
   };
 }
@@ -77,7 +78,7 @@ export class OhMyPi implements Fork {
 
   listen(): void {
     answerCompactions(this);
-    handOffBetweenRequests(this, (ctx) => sendUsage(this, ctx));
+    handOffBetweenRequests(this, measure);
     // A side request ends in a reminder of the host's and the question, even after a tool result.
     this.api.on("context", ({ messages }: { messages: Message[] }, { model }) => {
       const [before, , last] = messages.slice(-3);
@@ -106,7 +107,7 @@ export class OhMyPi implements Fork {
     return reply?.replyText ?? "";
   }
 
-  interrupter(ctx: Context): ((command: string) => Promise<unknown>) | undefined {
+  interrupter(ctx: Context): Interrupt | undefined {
     const session = this.#mainSession(ctx);
     // Print mode exits as soon as its run is stopped.
     if (!session || !ctx.hasUI) return undefined;
@@ -122,7 +123,7 @@ export class OhMyPi implements Fork {
     return ctx.runEphemeralTurn ? ctx : this.#mainSession(ctx);
   }
 
-  #mainSession(ctx: Context): Session | undefined {
+  #mainSession(ctx: Context): LiveSession | undefined {
     const id = ctx.sessionManager.getSessionId();
     const agents = this.api.pi.AgentRegistry?.global().list() ?? [];
     const agent = agents.find(({ session }) => session?.sessionManager.getSessionId() === id);

@@ -1,14 +1,16 @@
 /** pi 1.10.0: the run waits at the end of each turn, and takes a compaction there. */
 
-import type { Moment, Pair, Question, Replacement } from "../../driver/component.ts";
+import type { Question } from "../../driver/component.ts";
+import type { Handlers, Lacks } from "../../driver/session.ts";
 import { type Api, type Context, customMessage, type Message, WAKE_UP } from "./api.ts";
 import { answerCompactions } from "./compaction.ts";
-import { refusal, sendTurn, sendUsage } from "./events.ts";
-import type { Fork } from "./fork.ts";
+import type { Fork, Interrupt } from "./fork.ts";
 import { lastMessages } from "./live.ts";
-import { type Lacks, missing } from "./needs.ts";
+import { missing } from "./needs.ts";
+import { sessionOf } from "./session.ts";
 import { askModel, type Conversion, type RequestContext } from "./side-request.ts";
-import { Task } from "./task.ts";
+import { measure } from "./situation.ts";
+import { leavingRun } from "./successor.ts";
 
 interface Reserve {
   reserveTokens?: number;
@@ -24,6 +26,7 @@ interface Boundary {
   outcome: "completed" | "aborted" | "error";
   entries: object[];
   continue: boolean;
+  toolResults?: unknown[];
 }
 
 interface TurnEnd extends Boundary {
@@ -33,7 +36,6 @@ interface TurnEnd extends Boundary {
 }
 
 const DEFAULT_RESERVE_TOKENS = 16_384;
-const IS_OVERFLOW = { name: "is-overflow", value: "true" };
 
 export class Pi implements Fork {
   readonly name = "pi";
@@ -57,16 +59,21 @@ export class Pi implements Fork {
       isOverflow = false;
       this.#conversion = event.context;
       if (event.outcome !== "completed") return undefined;
-      await sendUsage(this, ctx);
-      return this.#offer(event, ctx, { tag: event.toolResults.length > 0 ? "paused" : "finished" });
+      const session = sessionOf(this, ctx);
+      await measure(session, this, ctx);
+      const { answer, handlers } = this.#atBoundary(event, ctx);
+      await (event.toolResults.length > 0 ? session.paused(handlers) : session.finished(handlers));
+      return answer;
     });
     this.api.on("session_compact_failed", ({ reason, aborted }: { reason: string; aborted: boolean }) => {
       isOverflow = reason === "overflow" && !aborted;
     });
     // An error that gets this far is one that pi has neither retried nor compacted away.
-    this.api.on("agent_before_settle", (event: Boundary, ctx) => {
+    this.api.on("agent_before_settle", async (event: Boundary, ctx) => {
       if (event.outcome !== "error") return undefined;
-      return this.#offer(event, ctx, refusal(lastReply), isOverflow ? [IS_OVERFLOW] : []);
+      const { answer, handlers } = this.#atBoundary(event, ctx);
+      await sessionOf(this, ctx).refused({ message: lastReply.errorMessage ?? "", isOverflow }, handlers);
+      return answer;
     });
     // Sent any sooner, the command makes print mode exit with an error.
     this.api.on("agent_settled", async ({ aborted }: { aborted?: boolean }, ctx) => {
@@ -75,7 +82,7 @@ export class Pi implements Fork {
       // pi hides a failed reply before it tries again. If the user stops it meanwhile, that is the only trace.
       const hasLeftRetry = !isOverflow && ctx.sessionManager.getLeafEntry()?.type === "context_edit";
       if (command) this.api.sendUserMessage(command, { expandPromptTemplates: true });
-      else if (aborted || hasLeftRetry) await new Task(this, ctx, {}).record(false, true);
+      else if (aborted || hasLeftRetry) await sessionOf(this, ctx).record("stopped");
     });
   }
 
@@ -105,23 +112,27 @@ export class Pi implements Fork {
     return askModel(this.api, ctx, question, this.#conversion);
   }
 
-  interrupter(ctx: Context): (command: string) => Promise<void> {
+  interrupter(ctx: Context): Interrupt {
     return async (command) => {
       this.#commandAfterRun = command;
       ctx.abort();
     };
   }
 
-  async #offer(boundary: Boundary, ctx: Context, moment: Moment, extra?: Pair[]): Promise<Partial<Boundary>> {
-    const result = { entries: [...boundary.entries], continue: boundary.continue };
-    const replace = ({ brief, keepLast, carryOn }: Replacement): void => {
-      const firstKeptEntryId = lastMessages(ctx.sessionManager, keepLast)[0]?.id ?? null;
-      result.entries.unshift({ type: "compaction", summary: brief, firstKeptEntryId });
-      if (!carryOn || moment.tag === "paused") return;
-      result.entries.push({ type: "custom_message", ...customMessage(carryOn, WAKE_UP) });
-      result.continue = true;
+  /** The handlers that work at a boundary, and the answer for pi that they fill in. */
+  #atBoundary(boundary: Boundary, ctx: Context): { answer: Partial<Boundary>; handlers: Handlers } {
+    const answer = { entries: [...boundary.entries], continue: boundary.continue };
+    const goesOnByItself = Boolean(boundary.toolResults?.length);
+    const handlers: Handlers = {
+      replaceContext({ brief, keepLast, carryOn }) {
+        const firstKeptEntryId = lastMessages(ctx.sessionManager, keepLast)[0]?.id ?? null;
+        answer.entries.unshift({ type: "compaction", summary: brief, firstKeptEntryId });
+        if (!carryOn || goesOnByItself) return;
+        answer.entries.push({ type: "custom_message", ...customMessage(carryOn, WAKE_UP) });
+        answer.continue = true;
+      },
+      ...leavingRun(this, ctx),
     };
-    await sendTurn(this, ctx, moment, { replace, mayLeave: true }, extra);
-    return result;
+    return { answer, handlers };
   }
 }

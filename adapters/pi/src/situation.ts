@@ -1,26 +1,37 @@
-/** The answer to `describe`. */
+/** What the guest is told of a session. */
 
-import { realpath } from "node:fs/promises";
-import type { Ability, Profile, Reading, Situation } from "../../driver/component.ts";
-import { environment, repositories, storePath } from "../../driver/node.ts";
+import type { Profile, Reading } from "../../driver/component.ts";
+import type { Description, Session } from "../../driver/session.ts";
 import { type Api, type Context, RECALL_TOOL } from "./api.ts";
 import { countedTokens } from "./entries.ts";
 import type { Fork } from "./fork.ts";
-import { facts, isFit } from "./needs.ts";
+import { isFit, lacks } from "./needs.ts";
 
-export async function situation(fork: Fork, ctx: Context, abilities: Ability[]): Promise<Situation> {
-  const project = await realpath(ctx.cwd);
-  const isUsable = isFit(fork, ctx);
-  return {
-    host: { name: fork.name, abilities, recallTool: RECALL_TOOL, storePath, extra: facts(fork, ctx) },
-    audience: isUsable && fork.isSubagent(ctx) ? "subagent" : isInTerminal(ctx) ? "interactive" : "script",
-    project,
+export function describe(fork: Fork, ctx: Context): Description {
+  // RPC mode claims a UI too, whether a person or a script is behind it.
+  const isInTerminal = ctx.hasUI && process.stdin.isTTY === true;
+  const lacking = lacks(fork, ctx);
+  const basics: Description = {
+    name: fork.name,
+    version: fork.version,
+    lacks: lacking,
+    recallTool: RECALL_TOOL,
+    audience: isInTerminal ? "interactive" : "script",
     title: fork.api.getSessionName?.(),
     transcript: { name: `${fork.name}:${ctx.sessionManager.getSessionId()}`, byRow: true },
-    profile: isUsable ? profile(fork.api, ctx) : { extra: [] },
+  };
+  if (!isFit(fork, ctx)) return basics;
+  return {
+    ...basics,
+    audience: fork.isSubagent(ctx) ? "subagent" : basics.audience,
+    profile: profile(fork.api, ctx),
     reading: reading(fork, ctx),
-    environment: environment(),
-    extra: await repositories.describe(project),
+    // A switch drops queued prompts, and an extension cannot read them to carry them over.
+    unavailable: {
+      openSession: ctx.hasPendingMessages(),
+      askModel: lacking.note.length > 0,
+      draft: !isInTerminal,
+    },
   };
 }
 
@@ -30,12 +41,13 @@ export function reading(fork: Fork, ctx: Context): Reading {
   return { counted: countedTokens(ctx.sessionManager), window, wall: window && fork.wall(ctx, window) };
 }
 
+/** Sends the provider's latest count, if the present context has one. */
+export async function measure(session: Session, fork: Fork, ctx: Context): Promise<void> {
+  const figures = reading(fork, ctx);
+  if (figures.counted) await session.usage(figures);
+}
+
 export function profile(api: Api, { model }: Context): Profile {
   const thinking = api.getThinkingLevel();
   return { model: model?.id, provider: model?.provider, endpoint: model?.baseUrl, thinking, extra: [] };
-}
-
-/** RPC mode claims a UI too, whether a person or a script is behind it. */
-export function isInTerminal(ctx: Context): boolean {
-  return ctx.hasUI && process.stdin.isTTY === true;
 }

@@ -1,35 +1,86 @@
-/** Opens a fresh session. */
+/** Opens a fresh session, which only a command may do. */
 
 import type { Opening, Successor } from "../../driver/component.ts";
-import { type Block, type CommandContext, customMessage } from "./api.ts";
-import type { Fork } from "./fork.ts";
+import { type Handlers, type Task, Unsupported } from "../../driver/session.ts";
+import { type Block, type CommandContext, type Context, customMessage, NAME } from "./api.ts";
+import type { Fork, Interrupt } from "./fork.ts";
+import { carryImages } from "./images.ts";
+import { hostOf, whileIdle } from "./session.ts";
 import { profile } from "./situation.ts";
+
+/** A running `/baton`. Its handles are replaced when it switches sessions, since pi's old ones then throw. */
+export interface Command {
+  fork: Fork;
+  ctx: CommandContext;
+}
+
+/** Tasks that wait to go on inside a command, by the one-time argument of that command. */
+export const awaitingCommand = new Map<string, (command: Command) => Promise<void>>();
 
 let newestFork: Fork;
 
-/** pi loads its extensions anew for each session, and the old session's API then throws. */
+/** pi loads its extensions anew for each session. */
 export function noteLoaded(fork: Fork): void {
   newestFork = fork;
 }
 
-/** Switches to an empty session, and gives the handles that work in it. */
-export async function switchSession(
-  fork: Fork,
-  ctx: CommandContext,
-): Promise<{ fork: Fork; ctx: CommandContext } | undefined> {
-  let handles = { fork, ctx };
-  const { cancelled } = await ctx.newSession({
-    parentSession: ctx.sessionManager.getSessionFile(),
-    async withSession(fresh) {
-      handles = { fork: newestFork, ctx: fresh };
-    },
-  });
-  return cancelled ? undefined : handles;
+/** The handlers by which an event between two requests can leave its session. */
+export function leavingRun(fork: Fork, ctx: Context): Handlers {
+  const interrupt = fork.interrupter?.(ctx);
+  return interrupt ? leaving(fork, ctx, (task) => becomeCommand(interrupt, task)) : {};
 }
 
-export async function seed(
-  { api }: Fork,
-  ctx: CommandContext,
+/** The same for a command, while no run is under way. */
+export function leavingBy(command: Command): Handlers {
+  return leaving(command.fork, command.ctx, async () => command);
+}
+
+function leaving(fork: Fork, ctx: Context, commandFor: (task: Task) => Promise<Command>): Handlers {
+  let images: Block[] = [];
+  return {
+    carryImages(request) {
+      images = carryImages(fork.api, ctx.sessionManager, request);
+      return images.length > 0;
+    },
+    async openSession(successor, task) {
+      // A prompt may have been queued since `describe`.
+      if (ctx.hasPendingMessages()) throw new Unsupported();
+      const command = await commandFor(task);
+      const { cancelled } = await command.ctx.newSession({
+        parentSession: command.ctx.sessionManager.getSessionFile(),
+        withSession: async (fresh) => void Object.assign(command, { fork: newestFork, ctx: fresh }),
+      });
+      continueIn(command, task);
+      if (cancelled) throw new Unsupported();
+      return seed(command, successor, images);
+    },
+  };
+}
+
+/** Stops the run, which waits for the task's event, and has the host run a command that lasts as long as the task. */
+function becomeCommand(interrupt: Interrupt, task: Task): Promise<Command> {
+  return new Promise((resolve, reject) => {
+    const ticket = crypto.randomUUID();
+    awaitingCommand.set(ticket, (command) => {
+      awaitingCommand.delete(ticket);
+      continueIn(command, task);
+      resolve(command);
+      return task.ended;
+    });
+    interrupt(`/${NAME} ${ticket}`).catch((error) => {
+      awaitingCommand.delete(ticket);
+      reject(error);
+    });
+    task.release();
+  });
+}
+
+function continueIn({ fork, ctx }: Command, task: Task): void {
+  task.continueOn({ ...hostOf(fork, ctx), ...whileIdle(fork, ctx) });
+}
+
+async function seed(
+  { fork: { api }, ctx }: Command,
   successor: Successor,
   images: Block[],
 ): Promise<Opening> {

@@ -148,6 +148,8 @@ export class FakeHost {
 
   async #settle(): Promise<void> {
     while (this.#background.length > 0) await this.#background.shift();
+    // Whatever the user does next comes in a later tick.
+    await setImmediate();
   }
 
   #startRun(): void {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { storedText, until } from "../../driver/test/scratch.ts";
 import { FakeHost, FORKS, readsLog, store } from "./host.ts";
 
@@ -98,6 +99,21 @@ for (const fork of FORKS) {
     });
   });
 }
+
+test("oh-my-pi: a recording that was put off takes nothing from the session that follows", async (t) => {
+  const [host, word] = [await new FakeHost("oh-my-pi").start(), newWord()];
+  const left = await new FakeHost("oh-my-pi").start();
+  left.session = host.session;
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  await host.emit("message_end", { message: {} });
+  await host.forkSession();
+  host.session.append({ type: "message", message: { role: "user", content: `Call it ${word}.` } });
+  t.mock.timers.runAll();
+  await setImmediate();
+  // This waits for any recording of the session that was left.
+  await left.quit();
+  assert.ok(!isStored(word));
+});
 
 test("pi: a run that the user stopped is not carried on, though no row shows the stop", async () => {
   const host = await new FakeHost("pi").start();
