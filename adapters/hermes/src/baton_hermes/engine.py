@@ -218,7 +218,7 @@ class Engine(ContextCompressor):
             return
 
         def replace_context(replacement: Replacement) -> None:
-            check_size(messages, replacement.brief, replacement.keep_last)
+            check_size(messages, replacement.brief, replacement.keep_last, self.model)
             # Hermes goes on by itself if it was working, so `carry_on` is not needed.
             self.stage(Handoff(replacement.brief, replacement.keep_last))
 
@@ -235,7 +235,7 @@ class Engine(ContextCompressor):
         # Else, as it changes the id, Hermes appends a resumed history to the old session again.
         for message in messages:
             message[PERSISTED] = True
-        context = fresh_context(messages, handoff.brief, handoff.keep_last)
+        context = fresh_context(messages, handoff.brief, handoff.keep_last, self.model)
         if (conversation := self._conversation()) and conversation.carried_images:
             add_images(context, *conversation.carried_images)
             conversation.carried_images = None
@@ -246,7 +246,8 @@ class Engine(ContextCompressor):
         with contained():
             if conversation := self._conversation():
                 conversation.counted = conversation.estimated = None
-                session_of(conversation).compacted(inject=partial(add_after_summary, summarised))
+                inject = partial(add_after_summary, summarised, self.model)
+                session_of(conversation).compacted(inject=inject)
 
     def _report_compaction(self, conversation: Conversation, previous: str) -> None:
         handoff = self._take_handoff()

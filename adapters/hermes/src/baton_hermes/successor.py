@@ -7,14 +7,15 @@ from agent.model_metadata import estimate_messages_tokens_rough
 
 from .driver import Failed, Fields
 from .messages import PERSISTED, Message, attached_images, refuses_growth
+from .thinking import drop_signed_thinking
 
 _TODO_LIST = "_todo_snapshot_synthetic"
-_SIGNED_THINKING = ("reasoning_details", "anthropic_content_blocks")
-_SIGNED_BLOCKS = ("thinking", "redacted_thinking")
 
 
 class FreshContext(list[Message]):
     """A brief, and the messages that are kept after it."""
+
+    model = ""
 
     def append(self, message: Message) -> None:
         """Hermes adds open todos as the user, whom Mistral refuses straight after a tool result."""
@@ -30,12 +31,15 @@ class FreshContext(list[Message]):
     def insert(self, index: SupportsIndex, message: Message) -> None:
         """Newer versions put back the agent's last answer. Bedrock refuses one that comes first."""
         if int(index) > 0:
+            drop_signed_thinking(message, self.model)
             super().insert(index, message)
 
 
-def fresh_context(messages: list[Message], brief: str, keep_last: int) -> list[Message]:
+def fresh_context(messages: list[Message], brief: str, keep_last: int, model: str) -> list[Message]:
     kept = messages[max(0, len(messages) - keep_last) :]
-    return FreshContext([_opening(brief), *map(_carried, kept)])
+    context = FreshContext([_opening(brief), *(_carried(message, model) for message in kept)])
+    context.model = model
+    return context
 
 
 def add_images(context: list[Message], label: str, images: list[Fields]) -> None:
@@ -46,14 +50,14 @@ def add_images(context: list[Message], label: str, images: list[Fields]) -> None
         context[0] = {"role": "user", "content": [{"type": "text", "text": text}, *missing]}
 
 
-def check_size(messages: list[Message], brief: str, keep_last: int) -> None:
+def check_size(messages: list[Message], brief: str, keep_last: int, model: str) -> None:
     """Raise if Hermes would refuse this handoff."""
     size = estimate_messages_tokens_rough
-    if refuses_growth() and size(fresh_context(messages, brief, keep_last)) > size(messages):
+    if refuses_growth() and size(fresh_context(messages, brief, keep_last, model)) > size(messages):
         raise Failed("Hermes keeps a conversation that is shorter than its brief")
 
 
-def add_after_summary(messages: list[Message], text: str) -> None:
+def add_after_summary(messages: list[Message], model: str, text: str) -> None:
     """`messages` is what Hermes' own compressor returned."""
     marked = (i for i, old in enumerate(messages) if old.get(COMPRESSED_SUMMARY_METADATA_KEY))
     index = max(marked, default=0)
@@ -64,7 +68,7 @@ def add_after_summary(messages: list[Message], text: str) -> None:
         summary = {"role": "assistant", "content": merged["content"]}
         messages[index : index + 1] = [
             summary | {COMPRESSED_SUMMARY_METADATA_KEY: True},
-            _carried(merged | {"content": ""}),
+            _carried(merged | {"content": ""}, model),
         ]
     messages.insert(index if messages[index].get("tool_calls") else index + 1, _opening(text))
 
@@ -76,13 +80,7 @@ def _opening(text: str) -> Message:
     return {"role": "user", "content": text, "api_content": text}
 
 
-def _carried(message: Message) -> Message:
-    """Anthropic refuses its thinking behind a new prefix. Gemini and DeepSeek need theirs."""
-    is_bound = any(map(_is_bound, message.get("reasoning_details") or []))
-    dropped = (PERSISTED, *(_SIGNED_THINKING if is_bound else ()))
-    return {key: value for key, value in message.items() if key not in dropped}
-
-
-def _is_bound(detail: Message) -> bool:
-    """OpenRouter wraps Anthropic's blocks in types of its own, and names their format."""
-    return detail.get("type") in _SIGNED_BLOCKS or "anthropic" in str(detail.get("format"))
+def _carried(message: Message, model: str) -> Message:
+    carried = {key: value for key, value in message.items() if key != PERSISTED}
+    drop_signed_thinking(carried, model)
+    return carried

@@ -56,7 +56,7 @@ def _hand_off(cli: Any, brief: str, keep_last: int, title: str | None = None) ->
     from .engine import Handoff
     from .successor import check_size
 
-    check_size(cli.conversation_history, brief, keep_last)
+    check_size(cli.conversation_history, brief, keep_last, cli.agent.model)
     agent, handoff = cli.agent, Handoff(brief, keep_last, title)
     agent.context_compressor.stage(handoff)
     try:

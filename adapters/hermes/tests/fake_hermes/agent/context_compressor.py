@@ -9,7 +9,8 @@ class ContextCompressor(ContextEngine):
     context_length = 200_000
     last_real_prompt_tokens = compression_count = 0
 
-    def __init__(self, threshold_percent=0.75):
+    def __init__(self, model="", threshold_percent=0.75):
+        self.model = model
         self.threshold_tokens = int(self.context_length * threshold_percent)
 
     def bind_session_state(self, session_db, session_id):
