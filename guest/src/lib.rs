@@ -47,6 +47,7 @@ pub use transcript::{session_id, session_in_name, working_folder};
 pub use wording::ADAPTER_WORDING;
 
 use baton_scan::text;
+use host::extensions::TurnExtra;
 use session::{Caller, Sessions};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -66,7 +67,7 @@ impl Policy {
 
     pub fn on_turn(&mut self, event: TurnEvent) -> Step {
         self.start(event.stamp, async move |caller| {
-            _ = watch::on_turn(&caller, event.moment, &event.extra).await
+            _ = watch::on_turn(&caller, event.moment, TurnExtra::read(&event.extra)).await
         })
     }
 

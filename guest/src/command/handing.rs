@@ -1,7 +1,7 @@
 //! `now` and `write`: handing work on.
 
 use super::Reply;
-use crate::handoff::{self, AllowedRoutes, Ending};
+use crate::handoff::{self, Ending, Occasion};
 use crate::history::head::Head;
 use crate::history::opening::Opening;
 use crate::host::problem::{Problem, Result};
@@ -22,7 +22,7 @@ pub async fn now(workspace: &mut Workspace, goal: &str) -> Result<Reply> {
     let ending = handoff::hand_off(
         workspace,
         Order { cause: Cause::Command, goal: handoff::goal(goal) },
-        AllowedRoutes::Any,
+        Occasion::AtRest,
     )
     .await?;
     watch::show_status(workspace).await;
@@ -30,7 +30,7 @@ pub async fn now(workspace: &mut Workspace, goal: &str) -> Result<Reply> {
 }
 
 pub async fn write(workspace: &mut Workspace) -> Result<Reply> {
-    let ending = handoff::hand_off(workspace, Order::because(Cause::Command), AllowedRoutes::Parking).await?;
+    let ending = handoff::hand_off(workspace, Order::because(Cause::Command), Occasion::Writing).await?;
     report(workspace.session.borrow().phase(), ending)
 }
 
@@ -44,7 +44,7 @@ fn report(phase: &Phase, ending: Ending) -> Result<Reply> {
         }
         // The compaction has run, and has told the user how it went.
         Ending::Requested | Ending::Due => ("requested", None, String::new()),
-        Ending::Deferred => return Err(Problem::new("a handoff is under way already")),
+        Ending::Deferred | Ending::Unsaved => return Err(Problem::new("a handoff is under way already")),
         Ending::HeldBack(reason) => return Err(Problem::new(reason)),
     };
     Ok(Reply::new(text, json!({ "state": state, "id": id.map(|id| id.to_string()) })))

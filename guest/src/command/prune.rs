@@ -6,6 +6,7 @@ use super::ids::{self, Named};
 use super::line::Line;
 use super::sessions::{Holding, place_of};
 use crate::history::head::{Card, Head};
+use crate::host::extensions::OtherEffect;
 use crate::host::problem::{Problem, Result};
 use crate::index::upkeep::{Effort, catch_up};
 use crate::session::Workspace;
@@ -13,7 +14,7 @@ use crate::store::handoffs::HandoffId;
 use crate::store::session::{Access, SessionFolder};
 use crate::text::{count, one_line};
 use crate::upkeep::{expiry, pruning};
-use crate::wit::{Outcome, Pair, ReplyStyle};
+use crate::wit::{Outcome, ReplyStyle};
 use serde_json::{Value, json};
 
 const MAX_NAMED: usize = 10;
@@ -181,8 +182,8 @@ impl Consent {
         if self.is_given {
             return Ok(());
         }
-        let field = Pair { name: "question".into(), value: format!("{question}\nErase?") };
-        match if self.may_ask { workspace.host.extension("confirm", vec![field]).await.ok() } else { None } {
+        let confirm = OtherEffect::Confirm { question: format!("{question}\nErase?") };
+        match if self.may_ask { workspace.host.perform(confirm.into()).await.ok() } else { None } {
             Some(Outcome::Done) => Ok(()),
             Some(Outcome::Missing) => {
                 Err(Problem::new("nothing was erased. With `--yes`, Baton does not ask"))

@@ -2,7 +2,6 @@
 
 use super::Reply;
 use crate::host::problem::{Problem, Result};
-use crate::host::situation::is_set;
 use crate::session::{Change, Workspace};
 use crate::settings::{Fault, Setting, Settings, Source};
 use crate::text::short_number;
@@ -100,7 +99,7 @@ pub fn threshold(workspace: &Workspace) -> String {
         settings.source(Setting::Threshold).place(Setting::Threshold),
     );
     let effect = match workspace.session.borrow().gauge.lines(settings) {
-        _ if is_set(&workspace.situation.host.extra, "fixed-trigger") => {
+        _ if workspace.situation.compaction().has_fixed_trigger => {
             ", but this host hands off only at its own wall".into()
         }
         Some(lines) if lines.is_capped => {

@@ -15,7 +15,7 @@ use crate::store::handoffs::{Details, Handoff, HandoffId};
 use crate::store::session::{Access, Due};
 use crate::text::{clean, one_line};
 use crate::transcript::event::{Event, Manner, Resumption};
-use crate::wit::{Ability, NoticeKind};
+use crate::wit::NoticeKind;
 use crate::wording::{self, notices};
 
 /// A session's log, read to its end and not saved yet.
@@ -110,7 +110,7 @@ pub async fn write(
     }
     // A request may have been refused for the bytes of its images.
     let may_carry = transport == Transport::Direct && order.cause != Cause::Overflow;
-    let may_leave = settings.wants_new_session && workspace.situation.can(Ability::OpenSession);
+    let may_leave = settings.wants_new_session && workspace.situation.compaction().can_open_session;
     let carried_images = if may_carry {
         images::carry(&workspace.host, &draft.log.ledger, &history, may_leave).await
     } else {
@@ -156,7 +156,7 @@ pub async fn write(
     }
     let (mut given_pins, resumption) = (rendering.given_pins(&brief), history.resumption());
     // What the host restores is not cut, so the next prompt withdraws these again.
-    if is_stored && workspace.situation.restores_instructions() {
+    if is_stored && workspace.situation.compaction().restores_instructions {
         given_pins.extend_from_slice(&history.ledger.repeated_sentences);
     }
     Ok(Written { handoff, is_stored, brief, given_pins, resumption, title, own_subject })

@@ -2,7 +2,7 @@
 
 use super::compose::Draft;
 use super::render::{HandoffFacts, Rendering, Standing, Transport};
-use super::{receipt, routes};
+use super::{prompting, receipt};
 use crate::brief::Brief;
 use crate::history::links::{self, Taking};
 use crate::history::opening::Opening;
@@ -181,7 +181,7 @@ pub async fn take(
 /// Starts the turn that a taken brief calls for. Returns what to tell the user.
 pub async fn carry_on(workspace: &Workspace, brief: &Brief) -> String {
     match brief.carries_on && !workspace.situation.is_shell() {
-        true => routes::submit(&workspace.host, &workspace.situation, wording::CARRY_ON.into()).await,
+        true => prompting::submit(&workspace.host, &workspace.situation, wording::CARRY_ON.into()).await,
         false => String::new(),
     }
 }

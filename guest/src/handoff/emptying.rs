@@ -1,37 +1,31 @@
-//! A host that empties its context whatever Baton answers. With no summary to fall back on, any brief is better than none.
+//! The new context of a host that empties the old one whatever Baton answers.
 
+use super::Ending;
 use super::sizes::SMALL_WALL;
 use super::tail::Tail;
-use super::{AllowedRoutes, Ending, hand_off};
 use crate::brief::{self, Beside, Request};
 use crate::history::{self, History};
 use crate::host::problem::{Problem, Result};
 use crate::memory::pins;
-use crate::session::{Order, Workspace};
+use crate::session::Workspace;
 use crate::wit::{Effect, NoticeKind, Replacement};
 use crate::wording::{self, notices};
 
-pub async fn refill(workspace: &mut Workspace, order: Order) {
-    if workspace.is_active() {
-        match hand_off(workspace, order, AllowedRoutes::WhileCompacting).await {
-            Ok(Ending::HandedOff(_, text)) => return workspace.host.notify(NoticeKind::Finished, text).await,
-            Err(problem) => workspace.host.notify(NoticeKind::Warning, notices::not_saved(&problem)).await,
-            Ok(_) => {}
-        }
-    }
-    if let Err(problem) = give_unsaved_brief(workspace).await {
-        workspace.host.notify(NoticeKind::Failed, notices::not_delivered(&problem)).await;
-    }
-}
-
 /// Such a host keeps no message, so the steps go as text. They may take half of the new context.
-pub(super) fn replacement(workspace: &Workspace, brief: String, tail: &Tail) -> Replacement {
+pub fn replacement(workspace: &Workspace, brief: String, tail: &Tail) -> Replacement {
     let steps = tail.as_text_within(workspace.wall().unwrap_or(SMALL_WALL) / 2);
     Replacement { brief: brief + &steps.unwrap_or_default(), keep_last: 0, carry_on: None }
 }
 
 /// For a subagent, while Baton is off, and when the store fails. It writes nothing, and needs only the transcript.
-async fn give_unsaved_brief(workspace: &Workspace) -> Result<()> {
+pub async fn refill_unsaved(workspace: &Workspace, tail: &Tail) -> Ending {
+    if let Err(problem) = give_unsaved_brief(workspace, tail).await {
+        workspace.host.notify(NoticeKind::Failed, notices::not_delivered(&problem)).await;
+    }
+    Ending::Unsaved
+}
+
+async fn give_unsaved_brief(workspace: &Workspace, tail: &Tail) -> Result<()> {
     let source = workspace.source();
     let (ledger, cursor) = match History::look(source).await {
         Ok((history, log)) => (history.ledger, log.cursor),
@@ -45,7 +39,6 @@ async fn give_unsaved_brief(workspace: &Workspace) -> Result<()> {
         return Err(Problem::new(notices::NOTHING_YET));
     }
     let pins = pins::in_force(source.situation, source.own).await.unwrap_or_default();
-    let tail = Tail::new(workspace.host.tail().await.unwrap_or_default());
     let budget = workspace.settings.budget(workspace.wall());
     let request = Request {
         budget,
@@ -58,6 +51,6 @@ async fn give_unsaved_brief(workspace: &Workspace) -> Result<()> {
         retrieval: wording::IN_THE_TRANSCRIPT,
         ..Request::default()
     };
-    let replacement = replacement(workspace, brief::write(&ledger, &request).text, &tail);
+    let replacement = replacement(workspace, brief::write(&ledger, &request).text, tail);
     workspace.host.act(Effect::ReplaceContext(replacement)).await
 }

@@ -2,8 +2,9 @@
 
 use crate::history::History;
 use crate::host::Host;
+use crate::host::extensions::OtherEffect;
 use crate::ledger::{Ledger, Stance};
-use crate::wit::{Outcome, Pair};
+use crate::wit::Outcome;
 use crate::wording;
 
 /// Each takes some 1,600 tokens, and up to a few megabytes of a request.
@@ -18,15 +19,8 @@ pub async fn carry(host: &Host, own: &Ledger, history: &History, opens_session: 
     if count == 0 || history.ledger.stance == Stance::Finished || has_forgotten_words() {
         return 0;
     }
-    let fields = [
-        ("count", count.to_string()),
-        ("label", wording::CARRIED_IMAGES.into()),
-        ("opens-session", opens_session.to_string()),
-    ];
-    match host
-        .extension("carry-images", fields.map(|(name, value)| Pair { name: name.into(), value }).into())
-        .await
-    {
+    let effect = OtherEffect::CarryImages { count, label: wording::CARRIED_IMAGES.into(), opens_session };
+    match host.perform(effect.into()).await {
         Ok(Outcome::Done) => count,
         _ => 0,
     }

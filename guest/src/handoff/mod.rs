@@ -2,11 +2,16 @@
 
 pub mod compose;
 pub mod delivery;
-pub mod emptying;
+mod emptying;
 mod images;
+mod in_place;
+mod new_session;
 pub mod note;
 pub mod overflow;
+mod parking;
+mod plan;
 mod profile;
+mod prompting;
 pub mod receipt;
 pub mod render;
 mod routes;
@@ -14,29 +19,22 @@ mod sizes;
 pub mod tail;
 mod title;
 
+pub use plan::Occasion;
+
+use crate::history::pruning;
 use crate::host::problem::Result;
 use crate::memory::upkeep;
-use crate::session::{Change, Order, Topic, Workspace};
+use crate::session::{Change, Order, Phase, Topic, Workspace};
 use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::journal::Kind;
 use crate::text::{clean, clip};
 use crate::wit::NoticeKind;
 use crate::wording::notices;
+use plan::{Circumstances, Route, plan};
 
 const MAX_GOAL_CHARS: usize = 8_000;
 /// A successor that starts this close to the line would be handed off again at once.
 pub const TOO_FULL_PERCENT: u32 = 90;
-
-/// Which routes a handoff may take.
-#[derive(Clone, Copy, PartialEq)]
-pub enum AllowedRoutes {
-    Any,
-    /// The host is compacting, and waits for the answer.
-    WhileCompacting,
-    /// The host has compacted, so the brief can only follow.
-    AfterCompaction,
-    Parking,
-}
 
 /// What came of a handoff, with the words for the user.
 pub enum Ending {
@@ -46,6 +44,8 @@ pub enum Ending {
     Requested,
     /// The brief is saved, and follows the host's compaction.
     Due,
+    /// Nothing was saved. A context that the host empties has its brief, or the user knows why not.
+    Unsaved,
     /// Not now: a later moment may do.
     Deferred,
     /// It would not help.
@@ -57,11 +57,11 @@ pub fn goal(typed: &str) -> Option<String> {
 }
 
 /// Makes a handoff that no command waits on, so the user learns of it by a notice.
-pub async fn attempt(workspace: &mut Workspace, order: Order, allowed: AllowedRoutes) {
-    match hand_off(workspace, order, allowed).await {
+pub async fn attempt(workspace: &mut Workspace, order: Order, occasion: Occasion) {
+    match hand_off(workspace, order, occasion).await {
         Ok(Ending::HandedOff(_, text)) => workspace.host.notify(NoticeKind::Finished, text).await,
         Ok(Ending::Parked(_, text)) => workspace.host.notify(NoticeKind::Warning, text).await,
-        Ok(Ending::Requested | Ending::Due | Ending::Deferred) => {}
+        Ok(Ending::Requested | Ending::Due | Ending::Unsaved | Ending::Deferred) => {}
         Ok(Ending::HeldBack(reason)) => hold_back(workspace, &reason).await,
         Err(problem) => {
             workspace.tell_once(Topic::Failure, NoticeKind::Failed, &notices::failed(&problem)).await
@@ -77,13 +77,15 @@ pub async fn hold_back(workspace: &Workspace, reason: &str) {
     }
 }
 
-pub async fn hand_off(workspace: &mut Workspace, order: Order, allowed: AllowedRoutes) -> Result<Ending> {
-    let now_ms = workspace.stamp.now_ms;
-    if workspace.session.borrow().phase().is_handing_off(now_ms) {
-        return Ok(Ending::Deferred);
+pub async fn hand_off(workspace: &mut Workspace, order: Order, occasion: Occasion) -> Result<Ending> {
+    let now = circumstances(workspace, &order, occasion).await;
+    let routes = plan(workspace.situation.compaction(), now);
+    // Such a plan must leave the store, and the phase of a handoff under way, as they are.
+    if routes.iter().all(|route| *route == Route::UnsavedRefill) {
+        return Box::pin(routes::follow(workspace, &order, now, routes)).await;
     }
-    workspace.session.borrow_mut().change(Change::Began { now_ms });
-    let ending = Box::pin(routes::take_best(workspace, &order, allowed)).await;
+    workspace.session.borrow_mut().change(Change::Began { now_ms: workspace.stamp.now_ms });
+    let ending = Box::pin(routes::follow(workspace, &order, now, routes)).await;
     let gave_up = !order.is_users() && matches!(ending, Ok(Ending::Parked(..)) | Err(_));
     // Neither applies once a route has replaced the context, or has asked for a compaction.
     workspace.session.borrow_mut().change(if gave_up { Change::GaveUp } else { Change::Withdrew });
@@ -91,6 +93,21 @@ pub async fn hand_off(workspace: &mut Workspace, order: Order, allowed: AllowedR
         workspace.journal(Kind::Failed, None, &problem.to_string()).await;
     }
     ending
+}
+
+async fn circumstances(workspace: &Workspace, order: &Order, occasion: Occasion) -> Circumstances {
+    let may_leave = workspace.settings.wants_new_session && workspace.situation.compaction().can_open_session;
+    // A store that cannot be read fails the handoff when its brief is written.
+    let is_pruned = may_leave && pruning::is_pruned(workspace.source()).await.unwrap_or(false);
+    let session = workspace.session.borrow();
+    let has_just_failed = !order.is_users() && matches!(session.phase().underlying(), Phase::InPlaceOnly);
+    Circumstances {
+        occasion,
+        is_active: workspace.is_active(),
+        is_under_way: session.phase().is_handing_off(workspace.stamp.now_ms),
+        wants_new_session: workspace.settings.wants_new_session && !has_just_failed,
+        is_pruned,
+    }
 }
 
 /// Notes a handoff that has ended well. Returns what the store's first one adds for the user.

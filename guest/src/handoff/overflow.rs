@@ -1,7 +1,6 @@
 //! Tells a context that is too long from the provider's other refusals.
 
-use crate::host::situation::is_set;
-use crate::wit::{Pair, ProviderError};
+use crate::wit::ProviderError;
 
 #[rustfmt::skip]
 const TOO_LONG: &[&str] = &[
@@ -14,11 +13,9 @@ const TOO_LONG: &[&str] = &[
 const TOO_FAST: [&str; 7] =
     ["rate limit", "rate_limit", "per min", "per day", "throttl", "quota", "please wait"];
 
-/// A host that knows its providers' errors says so in `extra`.
-pub fn is_overflow(error: &ProviderError, extra: &[Pair]) -> bool {
+pub fn is_overflow(error: &ProviderError) -> bool {
     let message = error.message.to_ascii_lowercase();
     let holds = |phrase: &&str| message.contains(phrase);
     let is_rate_limit = error.status == Some(429) || TOO_FAST.iter().any(holds);
-    is_set(extra, "is-overflow")
-        || (!is_rate_limit && (error.status == Some(413) || TOO_LONG.iter().any(holds)))
+    !is_rate_limit && (error.status == Some(413) || TOO_LONG.iter().any(holds))
 }

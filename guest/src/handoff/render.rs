@@ -87,8 +87,10 @@ impl<'a> Rendering<'a> {
     pub fn write(&self, workspace: &Workspace, facts: &HandoffFacts) -> Brief {
         let (Workspace { situation, settings, .. }, handoff) = (workspace, facts.handoff);
         let (details, id) = (handoff.details.clone().unwrap_or_default(), handoff.id.to_string());
-        let beside =
-            Beside { room: self.sizes.instructions, is_restored_by_host: situation.restores_instructions() };
+        let beside = Beside {
+            room: self.sizes.instructions,
+            is_restored_by_host: situation.compaction().restores_instructions,
+        };
         let stands = |text: &&str| !self.history.forgotten.is_quoted_in(text);
         let goal = details.goal.as_deref().filter(|goal| facts.is_new || stands(goal));
         let request = Request {

@@ -5,8 +5,8 @@ use super::head::{Card, Head, Place, closed_piece_key};
 use super::pruning::undo_if_pruned_since;
 use super::reader::{LEAST_CACHED_PIECES, ROLLING_CACHE, Reader, write_cache};
 use super::{Source, copies};
+use crate::host::extensions::Checkout;
 use crate::host::problem::{Problem, Result};
-use crate::host::situation::value_of;
 use crate::ledger::intake::{Intake, time_of};
 use crate::ledger::withdrawn::Forgotten;
 use crate::ledger::{Ledger, Loss};
@@ -364,7 +364,7 @@ impl Log {
             card.own_since_ms =
                 self.turns.iter().rfind(|start| start.has_prompt).map_or(0, |start| start.at_ms);
         }
-        let branch = value_of(&source.situation.extra, "branch").filter(|_| !source.situation.is_shell());
+        let branch = Checkout::read(source.situation).branch.filter(|_| !source.situation.is_shell());
         card.branch = branch.map(|name| one_line(&clean(name), 120)).or(ledger.work.branch.clone());
         (card.has_text, card.host, card.active_ms) = (!ledger.is_empty(), host, active_ms);
         card.skipped_lines = self.cursor.skipped_lines;

@@ -1,5 +1,7 @@
 //! The boundary with the host: its types, and effects as calls that return a value or the cause of failure.
 
+pub mod compaction;
+pub mod extensions;
 pub mod json;
 pub mod problem;
 pub mod situation;
@@ -7,6 +9,7 @@ pub mod task;
 pub mod wit;
 
 use crate::text::{clean, one_line};
+use extensions::OtherEffect;
 use problem::{Problem, Result};
 use task::Channel;
 use wit::{Bulk, Effect, Extension, Message, Notice, NoticeKind, Outcome, Pair, Plain, Situation};
@@ -44,8 +47,7 @@ impl Host {
 
     /// The latest whole entries of the live context, up to about `max_bytes`.
     pub async fn recent(&self, max_bytes: u32) -> Result<Vec<Message>> {
-        let fields = vec![Pair { name: "max-bytes".into(), value: max_bytes.to_string() }];
-        self.messages(Effect::Other(Extension { name: "read-recent".into(), fields })).await
+        self.messages(OtherEffect::ReadRecent { max_bytes }.into()).await
     }
 
     /// Performs one of the `other` effects that `wit/baton.wit` lists.

@@ -1,5 +1,6 @@
 //! What Baton concludes from a host's description of itself.
 
+use super::extensions::HostExtra;
 use super::wit::{Ability, Audience, Pair, Situation};
 
 impl Situation {
@@ -21,19 +22,9 @@ impl Situation {
         self.audience == Audience::Shell
     }
 
-    /// After `replace-context`, the host itself puts back the skills, the plan and the rules files.
-    pub(crate) fn restores_instructions(&self) -> bool {
-        is_set(&self.host.extra, "restores-instructions")
-    }
-
-    /// The host's compaction writes no summary and keeps no message, whether or not Baton answers it.
-    pub(crate) fn empties_context(&self) -> bool {
-        is_set(&self.host.extra, "empties-context")
-    }
-
     /// Whether this is a shell that an agent's host has started, so that the user may not be the one who types.
     pub(crate) fn is_agents_shell(&self) -> bool {
-        is_set(&self.host.extra, "is-agents-shell")
+        HostExtra::read(&self.host).is_agents_shell
     }
 
     /// The path at which the user or the agent can open a key of the store.

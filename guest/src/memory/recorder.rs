@@ -2,13 +2,13 @@
 
 use super::{pins, upkeep};
 use crate::history::{Fault, Purpose, Reading, gaps, pruning};
+use crate::host::extensions::{OtherEffect, Recording};
 use crate::host::problem::Result;
-use crate::host::situation::{is_set, value_of};
 use crate::ledger::{Ledger, Stance};
 use crate::session::{Caller, Topic, Workspace};
 use crate::transcript::cursor::CHUNK_BYTES;
 use crate::transcript::event::Event;
-use crate::wit::{Audience, NoticeKind, Pair};
+use crate::wit::{Audience, NoticeKind};
 use crate::wording::notices;
 
 /// Small enough that a host whose one thread runs the guest stays responsive.
@@ -33,16 +33,15 @@ enum Point {
     Closed,
 }
 
-/// Handles the moment `record`, with the fields that `wit/baton.wit` lists.
-pub async fn on_record(workspace: &Workspace, fields: &[Pair]) {
-    let point = match () {
-        () if is_set(fields, "is-working") => Point::InTurn,
-        () if is_set(fields, "is-stopped") => Point::Stopped,
-        () => Point::BetweenTurns,
+pub async fn on_record(workspace: &Workspace, recording: Recording<'_>) {
+    let point = match recording {
+        Recording { is_working: true, .. } => Point::InTurn,
+        Recording { is_stopped: true, .. } => Point::Stopped,
+        _ => Point::BetweenTurns,
     };
-    if on_step(workspace, point, value_of(fields, "process")).await {
+    if on_step(workspace, point, recording.process).await {
         // A host that does not know this effect sends `record` again after its next step.
-        _ = workspace.host.extension("record-again", Vec::new()).await;
+        _ = workspace.host.perform(OtherEffect::RecordAgain.into()).await;
     }
 }
 

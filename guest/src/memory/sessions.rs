@@ -2,6 +2,7 @@
 
 use crate::history::Source;
 use crate::history::head::{Card, Head};
+use crate::host::extensions::OtherEffect;
 use crate::host::problem::Result;
 use crate::index::Index;
 use crate::index::table::{Flag, MIN_PREFIX, Row};
@@ -9,7 +10,7 @@ use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionFolder};
 use crate::text::one_line;
 use crate::text::time::{self, HOUR_MS, MINUTE_MS};
-use crate::wit::{Outcome, Pair};
+use crate::wit::Outcome;
 use rustc_hash::FxHashMap;
 
 /// Where its process cannot be looked for, a session that was in a turn counts as running for this long.
@@ -148,7 +149,7 @@ async fn is_running(source: Source<'_>, card: &Card) -> bool {
         return false;
     }
     let Some(id) = &card.process else { return quiet_ms < PRESUMED_RUNNING_MS };
-    match source.host.extension("find-process", vec![Pair { name: "id".into(), value: id.clone() }]).await {
+    match source.host.perform(OtherEffect::FindProcess { id: id.clone() }.into()).await {
         Ok(Outcome::Done) => true,
         Ok(Outcome::Missing) => false,
         _ => quiet_ms < PRESUMED_RUNNING_MS,

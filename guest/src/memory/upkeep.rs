@@ -1,6 +1,7 @@
 //! Keeps the store in order, in steps whose size does not grow with it: migration, then expiry, then the index.
 
 use super::import;
+use crate::host::extensions::OtherEffect;
 use crate::host::problem::Result;
 use crate::host::situation::value_of;
 use crate::index::upkeep::{self as index, Effort};
@@ -79,7 +80,7 @@ pub async fn migrate_for_command(workspace: &Workspace) -> Result<bool> {
 /// Handles the moment `upkeep`, with the fields that `wit/baton.wit` lists.
 pub async fn on_upkeep(workspace: &Workspace, fields: &[Pair]) {
     match large_step(workspace, fields).await {
-        Ok(true) => _ = workspace.host.extension("upkeep-again", Vec::new()).await,
+        Ok(true) => _ = workspace.host.perform(OtherEffect::UpkeepAgain.into()).await,
         Ok(false) => {}
         Err(problem) => workspace.host.notify(NoticeKind::Failed, problem.to_string()).await,
     }

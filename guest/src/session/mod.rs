@@ -10,6 +10,7 @@ pub use reminders::Topic;
 pub use workspace::{Caller, Workspace};
 
 use crate::history::Log;
+use crate::host::compaction::CompactionProfile;
 use crate::settings::Settings;
 use crate::store::repository::RepositoryName;
 use crate::wit::{Audience, Reading};
@@ -30,8 +31,7 @@ pub struct Known {
     pub is_unfit: bool,
     pub settings: Settings,
     pub shows_status: bool,
-    pub can_move_trigger: bool,
-    pub holds_compaction: bool,
+    pub compaction: CompactionProfile,
     /// Its `Reminders` go into the store.
     pub keeps_reminders: bool,
 }

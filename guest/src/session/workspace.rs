@@ -184,8 +184,7 @@ impl Workspace {
             is_unfit: self.facts().is_unfit(),
             settings: self.settings.clone(),
             shows_status: situation.can(Ability::ShowStatus),
-            can_move_trigger: situation.can(Ability::MoveTrigger),
-            holds_compaction: is_set(&situation.host.extra, "holds-compaction"),
+            compaction: situation.compaction(),
             keeps_reminders: is_served && self.settings.is_enabled && self.facts().too_old().is_none(),
         });
     }

@@ -3,6 +3,7 @@
 use super::off::Period;
 use super::{Fault, Setting, Settings, Source};
 use crate::host::Host;
+use crate::host::extensions::Checkout;
 use crate::host::problem::{Problem, Result};
 use crate::store::Store;
 use crate::wit::{Effect, Outcome, Situation};
@@ -18,9 +19,9 @@ impl Settings {
         settings.store_problem = settings.lay_saved(store).await.err();
         let file = host.0.perform(Effect::ReadProjectSettings).await;
         let file = project_file(file);
-        let enclosing = situation.extra.iter().filter(|pair| pair.name == "enclosing-settings");
+        let enclosing = Checkout::read(situation).enclosing_settings;
         let mut files =
-            file.iter().flatten().map(Vec::as_slice).chain(enclosing.map(|pair| pair.value.as_bytes()));
+            file.iter().flatten().map(Vec::as_slice).chain(enclosing.into_iter().map(str::as_bytes));
         let forbids_recording = files.any(forbids_recording);
         let parsed = file.and_then(|file| file.map_or(Ok(Value::Null), |bytes| parse(&bytes)));
         if let Err(cause) = parsed.map(|file| settings.lay_project(&file)) {

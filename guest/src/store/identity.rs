@@ -5,9 +5,10 @@
 
 use super::repository::{Repository, RepositoryName, folder_name, without_last_separator};
 use super::{Store, is_hexadecimal};
+use crate::host::extensions::{Checkout, OtherEffect};
 use crate::host::problem::Result;
 use crate::host::situation::value_of;
-use crate::wit::{Outcome, Pair, Situation};
+use crate::wit::{Outcome, Situation};
 use serde::{Deserialize, Serialize};
 
 const MAX_FORMER_PATHS: usize = 8;
@@ -63,18 +64,18 @@ impl Repository {
     ) -> Result<Self> {
         let chosen = value_of(&situation.environment, "BATON_PROJECT");
         let folder = chosen.unwrap_or(&situation.project);
-        let fact = |name: &str| value_of(&situation.extra, name).filter(|_| chosen.is_none());
-        let path = without_last_separator(fact("repository").unwrap_or(folder));
+        let checkout = if chosen.is_some() { Checkout::default() } else { Checkout::read(situation) };
+        let path = without_last_separator(checkout.main_folder.unwrap_or(folder));
         // A download can point at the `.git` of any folder.
         let is_own = |git_folder: &&str| {
             let holder = git_folder.strip_suffix(".git").filter(|holder| holder.ends_with(['/', '\\']));
             holder.is_none_or(|holder| without_last_separator(holder) == path)
         };
-        let git_folder = fact("git-folder").filter(is_own);
+        let git_folder = checkout.git_folder.filter(is_own);
         let location = Location {
             path,
             git_folder,
-            id: git_folder.and(fact("repository-id")).and_then(id_in),
+            id: git_folder.and(checkout.repository_id).and_then(id_in),
             is_chosen: chosen.is_some(),
         };
         let earlier: Option<Occupant> = store.read_json(&occupant_key(location.path)).await?;
@@ -135,7 +136,7 @@ impl Repository {
     /// What the working folder held under its own path, before it became part of this repository.
     pub async fn of_bare_folder(&self, situation: &Situation) -> Result<Option<Self>> {
         let folder = &situation.project;
-        let is_below = value_of(&situation.extra, "repository").is_some_and(|main| main != folder);
+        let is_below = Checkout::read(situation).main_folder.is_some_and(|main| main != folder);
         if !is_below || folder_name(folder) != self.folder_name() {
             return Ok(None);
         }
@@ -230,8 +231,7 @@ fn occupant_key(path: &str) -> String {
 
 /// The id that a folder's repository shows, if it has one. The outer None means that the host cannot tell.
 async fn read_id(store: &Store, folder: &str) -> Option<Option<String>> {
-    let field = Pair { name: "folder".into(), value: folder.into() };
-    match store.host.extension("read-repository-id", vec![field]).await {
+    match store.host.perform(OtherEffect::ReadRepositoryId { folder: folder.into() }.into()).await {
         Ok(Outcome::Missing) => Some(None),
         Ok(Outcome::Content(content)) => {
             let text = crate::text::from_bytes(crate::host::bytes(content.data).ok()?);
@@ -243,6 +243,5 @@ async fn read_id(store: &Store, folder: &str) -> Option<Option<String>> {
 
 /// Returns whether it is written. Git's folder may be read-only, and then the path serves.
 async fn write_id(store: &Store, id: &str) -> bool {
-    let field = Pair { name: "id".into(), value: id.into() };
-    store.host.extension("write-repository-id", vec![field]).await == Ok(Outcome::Done)
+    store.host.act(OtherEffect::WriteRepositoryId { id: id.into() }.into()).await.is_ok()
 }

@@ -124,10 +124,10 @@ impl Cursor {
         each: &mut dyn FnMut(u64, &mut Vec<Event>) -> Fate,
     ) -> Result<bool> {
         let held = self.lines.unended_bytes() as u64;
-        let Chunk { data, next, last: is_last, extra } =
-            read_chunk(host, self.position + held, max_bytes).await?;
-        let (bytes, live_row) = (host::bytes(data)?, extra.iter().find(|pair| pair.name == "live-row"));
-        self.live_tip = live_row.map(|id| (!id.value.is_empty()).then(|| fingerprint(&id.value)));
+        let chunk = read_chunk(host, self.position + held, max_bytes).await?;
+        self.live_tip =
+            host::extensions::live_row(&chunk).map(|id| (!id.is_empty()).then(|| fingerprint(id)));
+        let (bytes, next, is_last) = (host::bytes(chunk.data)?, chunk.next, chunk.last);
         self.bytes_read += bytes.len() as u64;
         let mut lines = std::mem::take(&mut self.lines);
         let (mut events, mut ending, mut line_position) = (Vec::new(), None, self.position);

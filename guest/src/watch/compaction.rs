@@ -1,7 +1,8 @@
 //! The host's own compaction. Baton answers it where it can, and otherwise follows it with a brief.
 
 use crate::handoff::tail::Tail;
-use crate::handoff::{self, AllowedRoutes, delivery};
+use crate::handoff::{self, Occasion, delivery};
+use crate::host::compaction::Remainder;
 use crate::host::problem::Result;
 use crate::memory::pins;
 use crate::session::{Cause, Change, Order, Phase, Session, Topic, Workspace};
@@ -14,15 +15,18 @@ use crate::wording::notices;
 const GROWN_PERCENT: u32 = 125;
 
 pub async fn compacting(workspace: &mut Workspace, compaction: Compaction) {
-    if workspace.situation.empties_context() {
-        return handoff::emptying::refill(workspace, Order::because(Cause::HostTrigger)).await;
-    }
-    let order = order_for(&mut workspace.session.borrow_mut(), compaction, workspace.stamp.now_ms);
+    let order = match workspace.situation.compaction().leaves {
+        Remainder::Summary => {
+            order_for(&mut workspace.session.borrow_mut(), compaction, workspace.stamp.now_ms)
+        }
+        // Left to the host, the session would lose everything.
+        Remainder::Nothing => Some(Order::because(Cause::HostTrigger)),
+    };
     if let Some(order) = order {
         if order.cause == Cause::HostTrigger {
             super::trigger::rest_after_quick_refill(workspace).await;
         }
-        handoff::attempt(workspace, order, AllowedRoutes::WhileCompacting).await;
+        handoff::attempt(workspace, order, Occasion::Compacting).await;
     }
 }
 
@@ -64,7 +68,7 @@ async fn follow_with_brief(workspace: &mut Workspace) -> Result<()> {
         async |workspace: &Workspace| workspace.own.state().await.ok()?.due.filter(|due| !due.is_compacted);
     let mut due = announced(workspace).await;
     if due.is_none() {
-        handoff::attempt(workspace, Order::because(Cause::HostTrigger), AllowedRoutes::AfterCompaction).await;
+        handoff::attempt(workspace, Order::because(Cause::HostTrigger), Occasion::Compacted).await;
         due = announced(workspace).await;
     }
     let Some(due) = due.map(|due| Due { is_compacted: true, ..due }) else {

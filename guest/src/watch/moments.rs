@@ -1,17 +1,17 @@
 //! What each point in a session's life calls for.
 
 use super::{apply_settings, compaction, leave_sign, report_faults, show_status, trigger, weight};
-use crate::handoff::{self, AllowedRoutes, delivery, note, overflow, receipt};
+use crate::handoff::{self, Occasion, delivery, note, overflow, receipt};
 use crate::history::forks;
+use crate::host::extensions::{OtherMoment, TurnExtra};
 use crate::host::problem::Result;
-use crate::host::situation::{is_set, value_of};
 use crate::memory::{import, pins, recorder, upkeep};
 use crate::session::{Caller, Cause, Order, Topic, Workspace};
 use crate::store::marks::Mark;
-use crate::wit::{Ability, Audience, Moment, NoticeKind, Pair};
+use crate::wit::{Ability, Audience, Extension, Moment, NoticeKind};
 use crate::wording::notices;
 
-pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<()> {
+pub async fn on_turn(caller: &Caller, moment: Moment, extra: TurnExtra) -> Result<()> {
     match moment {
         Moment::Started => apply_settings(&Workspace::open(caller).await?).await,
         Moment::Prompted => prompted(&Workspace::open(caller).await?, extra).await,
@@ -23,8 +23,8 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<
         Moment::Refused(error) => {
             let mut workspace = Workspace::open(caller).await?;
             recorder::note_cut_off(&workspace).await;
-            if workspace.is_active() && overflow::is_overflow(&error, extra) {
-                handoff::attempt(&mut workspace, Order::because(Cause::Overflow), AllowedRoutes::Any).await;
+            if workspace.is_active() && (extra.is_overflow || overflow::is_overflow(&error)) {
+                handoff::attempt(&mut workspace, Order::because(Cause::Overflow), Occasion::AtRest).await;
                 show_status(caller).await;
             }
         }
@@ -41,31 +41,36 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: &[Pair]) -> Result<
             caller.session = caller.sessions.borrow_mut().rename(&renaming.previous, &caller.stamp.session);
             follow_renaming(&Workspace::open(&caller).await?, &renaming.previous).await?;
         }
-        Moment::Other(extension) if extension.name == "record" => {
-            let workspace = Workspace::open(caller).await?;
-            if let Some(changed_ms) = value_of(&extension.fields, "imported-at-ms") {
-                import::on_import(&workspace, changed_ms.parse().unwrap_or(0), &extension.fields).await;
-                return Ok(());
-            }
-            // Work that was taken over, or handed to a new session, goes on without a prompt.
-            if !workspace.situation.is_shell() {
-                leave_sign(&workspace).await;
-            }
-            recorder::on_record(&workspace, &extension.fields).await
-        }
-        Moment::Other(extension) if extension.name == "upkeep" => {
-            upkeep::on_upkeep(&Workspace::open(caller).await?, &extension.fields).await
-        }
         Moment::Ended => {
             recorder::at_close(caller).await;
             caller.sessions.borrow_mut().remove(&caller.stamp.session);
         }
-        Moment::Renamed(_) | Moment::Other(_) => {}
+        Moment::Other(extension) => other_moment(caller, &extension).await?,
+        Moment::Renamed(_) => {}
     }
     Ok(())
 }
 
-async fn prompted(workspace: &Workspace, extra: &[Pair]) {
+async fn other_moment(caller: &Caller, extension: &Extension) -> Result<()> {
+    let Some(moment) = OtherMoment::read(extension) else { return Ok(()) };
+    let workspace = Workspace::open(caller).await?;
+    match moment {
+        OtherMoment::Record(recording) => {
+            // Work that was taken over, or handed to a new session, goes on without a prompt.
+            if !workspace.situation.is_shell() {
+                leave_sign(&workspace).await;
+            }
+            recorder::on_record(&workspace, recording).await
+        }
+        OtherMoment::Import { changed_ms } => {
+            import::on_import(&workspace, changed_ms, &extension.fields).await
+        }
+        OtherMoment::Upkeep => upkeep::on_upkeep(&workspace, &extension.fields).await,
+    }
+    Ok(())
+}
+
+async fn prompted(workspace: &Workspace, extra: TurnExtra) {
     leave_sign(workspace).await;
     report_faults(workspace).await;
     apply_settings(workspace).await;
@@ -99,10 +104,10 @@ async fn prompted(workspace: &Workspace, extra: &[Pair]) {
 }
 
 /// Returns whether a brief or pins were injected.
-async fn deliver(workspace: &Workspace, extra: &[Pair]) -> Result<bool> {
-    let (mut state, is_empty) = (workspace.own.state().await?, is_set(extra, "is-context-empty"));
+async fn deliver(workspace: &Workspace, extra: TurnExtra) -> Result<bool> {
+    let (mut state, is_empty) = (workspace.own.state().await?, extra.is_context_empty);
     if state.has_told_model() {
-        recorder::catch_up(workspace, is_set(extra, "follows-rewind")).await;
+        recorder::catch_up(workspace, extra.follows_rewind).await;
         if is_empty {
             pins::note_context_replaced(&workspace.own, &[]).await?;
         }
@@ -159,7 +164,8 @@ async fn at_rest(caller: &Caller, cause: Cause) -> Result<()> {
         let mut workspace = Workspace::open(caller).await?;
         report_faults(&workspace).await;
         if is_due() {
-            handoff::attempt(&mut workspace, Order::because(cause), AllowedRoutes::Any).await;
+            let occasion = if cause == Cause::Paused { Occasion::MidTurn } else { Occasion::AtRest };
+            handoff::attempt(&mut workspace, Order::because(cause), occasion).await;
         }
     } else if cause == Cause::Finished
         && caller.session.borrow().reminders.receipt.is_some_and(|left| left > 0)

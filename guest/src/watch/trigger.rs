@@ -4,7 +4,7 @@ use crate::host::Host;
 use crate::host::problem::Result;
 use crate::session::{Caller, MovedTrigger, Phase, Session, Topic, Workspace};
 use crate::text::percent_of;
-use crate::wit::{Ability, Effect, NoticeKind, Outcome, Trigger};
+use crate::wit::{Effect, NoticeKind, Outcome, Trigger};
 use crate::wording::notices;
 
 /// A compaction cannot open a session, so Baton's own moments get this much of a start on it.
@@ -17,7 +17,7 @@ pub fn is_left_to_host(session: &Session) -> bool {
     let is_in_place = session
         .known
         .as_ref()
-        .is_some_and(|known| known.can_move_trigger && !known.settings.wants_new_session);
+        .is_some_and(|known| known.compaction.can_move_trigger && !known.settings.wants_new_session);
     is_in_place && session.gauge.trigger.is_some() && session.lines().is_some_and(|lines| lines.is_auto)
 }
 
@@ -69,7 +69,7 @@ pub async fn adjust(workspace: &Workspace) {
             .threshold
             .is_some_and(|threshold| threshold != crate::settings::Threshold::Auto);
     if (is_in_place && moved.map(|moved| moved.wanted) == wanted(&workspace.session.borrow()))
-        || (moved.is_none() && !(is_explicit && workspace.situation.can(Ability::MoveTrigger)))
+        || (moved.is_none() && !(is_explicit && workspace.situation.compaction().can_move_trigger))
     {
         return;
     }

@@ -158,6 +158,8 @@ pub fn summaries_not_restored(cause: &Problem) -> String {
 
 // Parking
 
+pub const NO_REPLACEMENT: &str = "the host cannot replace its context now";
+
 pub fn no_route(cause: &Problem) -> String {
     format!("Baton could not hand off here: {cause}. ")
 }

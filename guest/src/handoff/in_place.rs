@@ -1,0 +1,41 @@
+//! Replaces the context of the session itself.
+
+use super::compose::Written;
+use super::tail::Tail;
+use super::{Ending, receipt, wind_up};
+use crate::host::problem::Result;
+use crate::memory::pins;
+use crate::session::{Session, Workspace};
+use crate::store::journal::Kind;
+use crate::wit::{Effect, Replacement};
+use crate::wording::{self, notices};
+
+pub fn replacement(written: &Written, tail: &Tail) -> Replacement {
+    let carry_on = written.brief.carries_on.then(|| wording::CARRY_ON.into());
+    Replacement { brief: written.brief.text.clone(), keep_last: tail.kept.len() as u32, carry_on }
+}
+
+/// `detour` tells the user why the work did not go to a new session.
+pub async fn replace(
+    workspace: &Workspace,
+    replacement: Replacement,
+    written: &Written,
+    tail: &Tail,
+    detour: Option<String>,
+) -> Result<Ending> {
+    workspace.host.act(Effect::ReplaceContext(replacement)).await?;
+    let mut text = start_afresh(&mut workspace.session.borrow_mut(), written, tail, None);
+    workspace.journal_failure(pins::note_context_replaced(&workspace.own, &written.given_pins).await).await;
+    text += &wind_up(workspace, &written.handoff, Kind::HandedOff).await;
+    text += &detour.unwrap_or_default();
+    Ok(Ending::HandedOff(written.handoff.id.clone(), text))
+}
+
+/// Returns what to tell the user.
+pub fn start_afresh(session: &mut Session, written: &Written, tail: &Tail, title: Option<&str>) -> String {
+    let text =
+        notices::handed_off(session.gauge.level.map(|level| level.short()), &written.brief.text, title);
+    session.start_afresh(tail.unseen_tokens());
+    session.reminders.receipt = written.brief.asks_receipt.then_some(receipt::REMINDERS);
+    text
+}
