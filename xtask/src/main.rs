@@ -31,7 +31,7 @@ enum Task {
     },
     /// Run every lint and test, on the real hosts too
     Test {
-        /// Run only the lints, and the tests that need neither wasmtime nor a real host
+        /// Run only the lints, the policy's tests, and the adapters on fake hosts
         #[arg(long, conflicts_with = "oh_my_pi")]
         quick: bool,
         /// Test on oh-my-pi as well, which takes 1.3 GB

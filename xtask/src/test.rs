@@ -16,8 +16,10 @@ const WITHOUT_WASMTIME: &[&str] = &["--no-default-features"];
 pub fn quick(shell: &Shell) -> Result<()> {
     let (npm, python) = (tools::npm(shell)?, python(shell)?);
     cmd!(shell, "{npm} install --ignore-scripts --no-audit --no-fund --no-save --silent").run()?;
+    shell.set_var("BATON_COMPONENT", build::component(shell)?);
 
     let mut checks = lints(shell, &npm, &python, WITHOUT_WASMTIME);
+    checks.extend(on_fake_hosts(shell, &npm, &python));
     checks.push(rust_tests(shell, WITHOUT_WASMTIME));
     run_all(&checks)
 }
@@ -34,6 +36,7 @@ pub fn full(shell: &Shell, oh_my_pi: bool) -> Result<()> {
 
     let large_hosts = oh_my_pi.then_some("--oh-my-pi");
     let mut checks = lints(shell, &npm, &python, &[]);
+    checks.extend(on_fake_hosts(shell, &npm, &python));
     checks.push(rust_tests(shell, &[]));
     let real_hosts = cmd!(shell, "{python} -m pytest host-test/real-hosts --numprocesses 2 {large_hosts...}");
     checks.push(("real hosts", real_hosts));
@@ -72,8 +75,17 @@ fn lints<'a>(shell: &'a Shell, npm: &Path, python: &Path, features: &[&str]) -> 
     ]
 }
 
+fn on_fake_hosts<'a>(shell: &'a Shell, npm: &Path, python: &Path) -> [Check<'a>; 2] {
+    [
+        ("TypeScript adapters", cmd!(shell, "{npm} test --silent")),
+        ("Python adapter", cmd!(shell, "{python} -m pytest --quiet adapters/hermes/tests")),
+    ]
+}
+
 fn rust_tests<'a>(shell: &'a Shell, features: &[&str]) -> Check<'a> {
-    ("Rust tests", cmd!(shell, "cargo test --locked --workspace --no-fail-fast {features...}"))
+    // Cargo would link xtask anew for its test, and Windows cannot replace a program that is running.
+    let excluded: &[&str] = if cfg!(windows) { &["--exclude", "xtask"] } else { &[] };
+    ("Rust tests", cmd!(shell, "cargo test --locked --workspace --no-fail-fast {excluded...} {features...}"))
 }
 
 /// Goes on after a failure, so that one run shows them all.
