@@ -27,15 +27,9 @@ jobs:
     runs-on: ${{ matrix.system }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 20
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
-      - run: cargo xtask test --quick
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - run: cargo test --locked --package baton-cli --package baton-guest
+      - uses: actions/download-artifact@v8
         with:
           name: built
       - run: tar -xzf packages.tar.gz
@@ -54,7 +48,7 @@ jobs:
           dry-run: true
         env:
           BATON_PACKAGES: ${{ github.workspace }}/target/packages
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: ${{ steps.build.outputs.archive }}.*
@@ -66,10 +60,10 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: downloads
           merge-multiple: true
