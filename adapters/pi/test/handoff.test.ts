@@ -158,6 +158,14 @@ for (const fork of ["pi", "oh-my-pi"] as const) {
   });
 }
 
+test("pi: a PowerShell command is in the working state, and its result follows the brief", async () => {
+  const host = await new FakeHost("pi").start();
+  const call = { name: "powershell", arguments: { command: "dotnet test" }, output: "41 passed" };
+  await host.prompt(TASK, ...someWork(), { call, tokens: FULL });
+  assert.match(textOf(host.requests.at(-1)?.slice(0, 1)), /## Working state[^#]*dotnet test/);
+  assert.match(textOf(host.requests.at(-1)?.slice(-2)), /"powershell".*41 passed/);
+});
+
 describe("oh-my-pi alone", () => {
   test("a subagent is left to the host", async () => {
     const host = await new FakeHost("oh-my-pi").start();

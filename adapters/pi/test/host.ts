@@ -21,7 +21,7 @@ const MAX_REQUESTS = 50;
 export interface Reply {
   text?: string;
   /** A tool's call, and what the tool then gives. */
-  call?: { name: string; arguments: object; output: string; nestedCalls?: object };
+  call?: { name: string; arguments: object; output: string };
   tokens?: number;
   error?: string;
   /** The user stops the run while the tool works. */
@@ -205,7 +205,6 @@ export class FakeHost {
         role: "toolResult",
         toolCallId: id,
         toolName: call.name,
-        nestedCalls: call.nestedCalls,
       };
       toolResults.push(
         await this.#say({ ...result, content: [{ type: "text", text: call.output }], timestamp: now() }),
