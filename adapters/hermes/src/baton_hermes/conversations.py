@@ -21,7 +21,7 @@ HELPERS = ("subagent", "curator")
 _LOCAL_APPS = ("tui", "desktop", "acp")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Conversation:
     id: str
     audience: Audience = "other"

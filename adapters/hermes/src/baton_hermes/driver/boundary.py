@@ -6,7 +6,7 @@ that does not fit the type.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -55,15 +55,17 @@ def lowering(kind: wit.ValType | None) -> Lower:
     raise TypeError(f"{type(kind).__name__} is no part of the interface")
 
 
-def remember_types(function: wit.Func, store: wasmtime.Store) -> list[wit.ValType]:
-    """Make calls several times faster, and return the parameters' types.
+def remember_types(functions: Iterable[wit.Func], store: wasmtime.Store) -> None:
+    """Make calls several times faster. The functions must all return the same type.
 
     wasmtime-py 51 asks its C library for every part of a type again for each value.
     """
-    signature = function.type(store)
-    known = SimpleNamespace(params=_remember(signature.params), result=_remember(signature.result))
-    vars(function)["type"] = lambda _: known
-    return [kind for _, kind in known.params]
+    result = None
+    for function in functions:
+        signature = function.type(store)
+        result = result or _remember(signature.result)
+        known = SimpleNamespace(params=_remember(signature.params), result=result)
+        vars(function)["type"] = lambda _, known=known: known
 
 
 def _remember(kind: Any) -> Any:

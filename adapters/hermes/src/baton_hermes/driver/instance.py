@@ -26,14 +26,17 @@ class Instance:
         instance = wit.Linker(compiled.engine).instantiate(self._store, compiled.component)
         policy = instance.get_export_index(self._store, INTERFACE)
         self._functions: dict[str, wit.Func] = {}
-        self._parameters: dict[str, list[Lower]] = {}
         for name in ("on-usage", "on-turn", "on-command", "resume"):
             index = policy and instance.get_export_index(self._store, name, policy)
             function = index and instance.get_func(self._store, index)
             if not function:
                 raise LookupError(f"the component does not export {INTERFACE}#{name}")
             self._functions[name] = function
-            self._parameters[name] = list(map(lowering, remember_types(function, self._store)))
+        remember_types(self._functions.values(), self._store)
+        self._parameters: dict[str, list[Lower]] = {
+            name: [lowering(kind) for _, kind in function.type(self._store).params]
+            for name, function in self._functions.items()
+        }
 
     def lower(self, name: str, *arguments: object) -> list[object]:
         """Prepare a call's arguments. Raises ValueError if one does not fit its type."""
