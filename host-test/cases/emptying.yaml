@@ -35,10 +35,3 @@
     - script: [{ when: read-key|list-keys|write-key|create-key, times: 1000, outcome: { failed: { text: I/O error } } }]
       turn: *compacting
       expect: [{ notify: could not save }, { replace-context: [Never push to main, "48213"] }]
-
-- name: off switches the host's summaries on again, but a variable does not
-  host: { facts: { summaries-off: "true" } }
-  steps:
-    - { prompt: Hello., never: [{ other: { name: restore-summaries } }] }
-    - { set: { environment: { BATON_ENABLED: "off" } }, prompt: Again., never: [{ other: { name: restore-summaries } }] }
-    - { set: { environment: {} }, command: "off", expect: [{ other: { name: restore-summaries } }] }

@@ -60,13 +60,7 @@
     - do: [{ do: leave-memory }, { do: *id-is-gone }]
     - session: clone
       do: [{ do: finds-no-memory }, { session: b, do: finds-no-memory }]
-      expect: [{ notify: 'baton import --repository (?<earlier>[\w-]+)', times: 1 }]
-    - session: shell
-      set: { id: "", audience: shell }
-      turn: { other: { name: upkeep, fields: [{ name: purpose, value: import }, { name: from-repository, value: "${earlier}" }] } }
-      expect: [{ notify: 1 session }]
-    - { session: b, command: recall checksum_zebra, reply: row 812 }
-    - { session: c, prompt: Hello., context: Use tabs in Makefiles }
+      expect: [{ notify: 'baton import --repository [\w-]+', times: 1 }]
 
 - name: a worktree shares its repository's memory
   host: *app

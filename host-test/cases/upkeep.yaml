@@ -92,12 +92,7 @@
     - { command: prune --store --yes, reply: Erased, never: [*confirm] }
     - { do: record, store: { not: "prices|importer|okapi|/projects" } }
 
-- name: a shell's upkeep says where sessions are recorded on install, and refuses an import while off
+- name: upkeep of a store that is up to date asks for no further step
   host: { id: "", audience: shell }
   steps:
-    - turn: { other: { name: upkeep, fields: [{ name: purpose, value: install }] } }
-      expect: [{ notify: [/store, 30 days, remember off] }]
-      never: [{ other: { name: upkeep-again } }]
-    - command: remember off
-    - turn: { other: { name: upkeep, fields: [{ name: purpose, value: import }] } }
-      expect: [{ notify: [{ kind: failed }, '\boff\b'] }]
+    - { turn: { other: { name: upkeep, fields: [] } }, expect: [describe], never: [{ other: { name: upkeep-again } }] }

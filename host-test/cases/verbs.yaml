@@ -176,8 +176,6 @@
 - name: doctor names each fault with its fix
   steps:
     - { session: a, set: { window: null, wall: null }, command: doctor, expect: [{ reply: [window, baton threshold] }] }
-    - { session: b, set: { facts: { "adapter:hermes": disabled } }, command: doctor, expect: [{ reply: [hermes, enable] }] }
-    - { session: c, set: { facts: { context-engine: lcm } }, command: doctor, expect: [{ reply: lcm }] }
     - session: d
       script: [{ when: write-key|create-key, outcome: { failed: { text: Read-only file system } } }]
       command: doctor
@@ -207,6 +205,15 @@
     - { do: work }
     - { do: fill, expect: [replace-context], never: [{ notify: streamSimple }] }
     - { command: status, reply: streamSimple }
+
+- name: a major version that Baton does not know is named once, and still hands off
+  steps:
+    - set: { name: pi, facts: { "version:pi": 99.0.0 } }
+      prompt: Never push to main.
+      expect: [{ notify: [99.0.0, does not know] }]
+    - { do: work }
+    - { do: fill, expect: [replace-context], never: [{ notify: 99.0.0 }] }
+    - { command: doctor, expect: [{ reply: [99.0.0, baton install pi] }] }
 
 - name: help names every verb
   steps:

@@ -4,12 +4,11 @@ use super::{Reply, sentence};
 use crate::history::head::{Found, Head};
 use crate::history::reader::Reader;
 use crate::host::problem::Result;
-use crate::host::situation::value_of;
 use crate::index::Index;
 use crate::index::upkeep::{self, Effort};
 use crate::session::Workspace;
 use crate::settings::{self, Fault, Setting, Threshold};
-use crate::setup;
+use crate::setup::{self, internal::Inspection};
 use crate::store::session::{Access, SessionFolder};
 use crate::text::{one_line, short_number};
 use serde_json::{Value, json};
@@ -66,11 +65,12 @@ async fn other_faults(workspace: &Workspace) -> Vec<Fault> {
             "Give a line in tokens, such as `/baton threshold 150k`.",
         );
     }
-    if let Some(engine) = value_of(&workspace.situation.host.extra, "context-engine") {
+    let host = &workspace.situation.host;
+    if let Some(engine) = Inspection::read(&host.name, &host.extra).context_engine {
         add(
             format!(
                 "The context engine is {}, so Baton can only add its brief after that engine's compaction.",
-                one_line(engine, 60)
+                one_line(&engine, 60)
             ),
             "Run `hermes config set context.engine baton`.",
         );

@@ -12,7 +12,7 @@ use crate::text::{clean, one_line};
 use extensions::OtherEffect;
 use problem::{Problem, Result};
 use task::Channel;
-use wit::{Bulk, Effect, Extension, Message, Notice, NoticeKind, Outcome, Pair, Plain, Situation};
+use wit::{Bulk, Effect, Message, Notice, NoticeKind, Outcome, Plain, Situation};
 
 #[derive(Clone)]
 pub struct Host(pub Channel);
@@ -48,11 +48,6 @@ impl Host {
     /// The latest whole entries of the live context, up to about `max_bytes`.
     pub async fn recent(&self, max_bytes: u32) -> Result<Vec<Message>> {
         self.messages(OtherEffect::ReadRecent { max_bytes }.into()).await
-    }
-
-    /// Performs one of the `other` effects that `wit/baton.wit` lists.
-    pub async fn extension(&self, name: &str, fields: Vec<Pair>) -> Result<Outcome> {
-        self.perform(Effect::Other(Extension { name: name.into(), fields })).await
     }
 
     async fn messages(&self, effect: Effect) -> Result<Vec<Message>> {

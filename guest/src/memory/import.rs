@@ -3,15 +3,15 @@
 use crate::history::head::Head;
 use crate::history::{Fault, Log, Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::host::situation::{is_set, value_of};
 use crate::session::Workspace;
 use crate::settings::{Setting, Source};
+use crate::setup::internal::{CommandEffect, PastSession};
 use crate::store::marks::Mark;
 use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionFolder};
 use crate::transcript::cursor::CHUNK_BYTES;
 use crate::upkeep::moving::{move_memory, take_over};
-use crate::wit::{NoticeKind, Pair};
+use crate::wit::NoticeKind;
 use crate::wording::notices;
 
 /// A driver ends a task at 100,000 effects.
@@ -33,16 +33,16 @@ pub async fn begin(workspace: &Workspace, from: Option<&str>) -> Result<bool> {
     Ok(moved.has_more)
 }
 
-/// Records a past session to its end. `fields` are those of the moment `record`.
-pub async fn on_import(workspace: &Workspace, changed_ms: u64, fields: &[Pair]) {
+/// Records a past session to its end.
+pub async fn on_import(workspace: &Workspace, past: PastSession<'_>) {
     let (settings, host) = (&workspace.settings, &workspace.host);
     let refusal = match &settings.store_problem {
         Some(problem) => Some(notices::not_recorded(problem)),
         // The file of one subfolder or worktree keeps only that one's sessions out.
         None if settings.source(Setting::Remember) == Source::Project => None,
         None if !settings.records() => Some(notices::IMPORT_WHILE_OFF.into()),
-        None => match import(workspace, changed_ms, fields).await {
-            Ok(true) => host.extension("imported", Vec::new()).await.ok().and(None),
+        None => match import(workspace, past).await {
+            Ok(true) => host.act(CommandEffect::Imported.into()).await.ok().and(None),
             Ok(false) | Err(Fault::Transcript(_)) => None,
             Err(Fault::Store(problem)) => Some(notices::not_recorded(&problem)),
         },
@@ -53,15 +53,15 @@ pub async fn on_import(workspace: &Workspace, changed_ms: u64, fields: &[Pair]) 
 }
 
 /// Returns whether it added any text.
-async fn import(workspace: &Workspace, changed_ms: u64, fields: &[Pair]) -> Result<bool, Fault> {
+async fn import(workspace: &Workspace, past: PastSession<'_>) -> Result<bool, Fault> {
     let (source, own) = (workspace.source(), &workspace.own);
-    if !belongs_here(workspace, fields).await.map_err(Fault::Store)?
-        || !has_news(workspace, changed_ms).await.map_err(Fault::Store)?
+    if !belongs_here(workspace, past).await.map_err(Fault::Store)?
+        || !has_news(workspace, past.changed_ms).await.map_err(Fault::Store)?
     {
         return Ok(false);
     }
     let has_expired = !own.is_retained().await.map_err(Fault::Store)?;
-    let mut reading = Reading::new(source, changed_ms).await.map_err(Fault::Store)?;
+    let mut reading = Reading::new(source, past.changed_ms).await.map_err(Fault::Store)?;
     // A file that is no transcript, or cannot be read, does not stop the others.
     let mut log = reading.shared_log(None, Purpose::Recording).await.map_err(Fault::Transcript)?;
     while log.access.is_some() && log.has_more {
@@ -76,13 +76,13 @@ async fn import(workspace: &Workspace, changed_ms: u64, fields: &[Pair]) -> Resu
 }
 
 /// A session is its folder's, unless it was pruned or a repository has had it on record. It tells why one is left out.
-async fn belongs_here(workspace: &Workspace, fields: &[Pair]) -> Result<bool> {
-    let (here, own, ran_here) = (workspace.repository(), &workspace.own, !is_set(fields, "ran-elsewhere"));
+async fn belongs_here(workspace: &Workspace, past: PastSession<'_>) -> Result<bool> {
+    let (here, own, ran_here) = (workspace.repository(), &workspace.own, !past.ran_elsewhere);
     if own.marks().await?.is_empty() {
         return Ok(ran_here);
     }
     let mut is_taken_over = false;
-    if let Some(id) = value_of(fields, "from-repository") {
+    if let Some(id) = past.earlier_clone {
         is_taken_over = take_over(&here.with_id(id).await?, own).await?;
     }
     if ran_here && let Some(bare) = here.of_bare_folder(&workspace.situation).await? {

@@ -3,10 +3,10 @@
 use super::import;
 use crate::host::extensions::OtherEffect;
 use crate::host::problem::Result;
-use crate::host::situation::value_of;
 use crate::index::upkeep::{self as index, Effort};
 use crate::migration::Migration;
 use crate::session::Workspace;
+use crate::setup::internal::UpkeepPurpose;
 use crate::store::lease::Lease;
 use crate::upkeep::expiry;
 use crate::wit::{NoticeKind, Pair};
@@ -77,7 +77,7 @@ pub async fn migrate_for_command(workspace: &Workspace) -> Result<bool> {
     migration.step(if workspace.situation.is_shell() { CHAINS_IN_A_SHELL } else { 4 * CHAINS_PER_STEP }).await
 }
 
-/// Handles the moment `upkeep`, with the fields that `wit/baton.wit` lists.
+/// Handles the moment `upkeep`.
 pub async fn on_upkeep(workspace: &Workspace, fields: &[Pair]) {
     match large_step(workspace, fields).await {
         Ok(true) => _ = workspace.host.perform(OtherEffect::UpkeepAgain.into()).await,
@@ -95,10 +95,12 @@ async fn large_step(workspace: &Workspace, fields: &[Pair]) -> Result<bool> {
     if migrate_for_command(workspace).await? {
         return Ok(true);
     }
-    match value_of(fields, "purpose") {
-        Some("import") => return import::begin(workspace, value_of(fields, "from-repository")).await,
+    match UpkeepPurpose::read(fields) {
+        Some(UpkeepPurpose::Import { earlier_clone }) => {
+            return import::begin(workspace, earlier_clone).await;
+        }
         _ if index_all(workspace).await? => return Ok(true),
-        Some("install") if settings.records() => {
+        Some(UpkeepPurpose::Install) if settings.records() => {
             let text = notices::recording(&situation.host.store_path, settings.retained_days);
             workspace.host.notify(NoticeKind::Info, text).await;
         }

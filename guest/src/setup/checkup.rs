@@ -1,6 +1,7 @@
 //! `doctor`'s look at the hosts. Each gets its gravest fault alone, since the rest would follow from it.
 
 use super::hosts::{HOSTS, is_older};
+use super::internal::{Inspection, Listing};
 use super::sign::Sign;
 use super::{Facts, VERSION};
 use crate::settings::Fault;
@@ -24,16 +25,18 @@ pub async fn check_hosts(store: &Store, here: &Host) -> Vec<Fault> {
             facts_of(&here.name).known().is_some() && store.now_ms.saturating_sub(sign.at_ms) < SIGN_LIFE_MS
         });
         let is_here = host.name == here.name;
-        let version = facts.get("baton").or(signed.filter(|_| !is_here).map(|sign| sign.baton.clone()));
+        let found = Inspection::read(host.name, &here.extra);
+        let version =
+            found.baton_version.clone().or(signed.filter(|_| !is_here).map(|sign| sign.baton.clone()));
         if let Some(version) = version.filter(|version| is_older(&newest, version)) {
             newest = version;
         }
-        hosts.push((facts, sign));
+        hosts.push((facts, found, sign));
     }
 
     let mut faults = Vec::new();
-    for (facts, sign) in &hosts {
-        faults.extend(check(*facts, sign.as_ref(), &newest, store));
+    for (facts, found, sign) in &hosts {
+        faults.extend(check(*facts, found, sign.as_ref(), &newest, store));
     }
     let own = Facts::own(here);
     if own.known().is_none() {
@@ -49,29 +52,50 @@ pub async fn check_hosts(store: &Store, here: &Host) -> Vec<Fault> {
     faults
 }
 
-fn check(facts: Facts, sign: Option<&Sign>, newest: &str, store: &Store) -> Vec<Fault> {
-    let (name, title) = (facts.name, facts.title());
-    let install = format!("Run `baton install {name}`");
-    let fault = |what, fix| vec![Fault { what, fix }];
+fn check(facts: Facts, found: &Inspection, sign: Option<&Sign>, newest: &str, store: &Store) -> Vec<Fault> {
     if facts.is_unfit() {
         return facts.shortcomings();
     }
-    match facts.get("adapter").as_deref() {
-        Some("missing") => return fault(format!("{title} is on the PATH, but has no Baton."), install + "."),
-        Some("disabled") => {
-            let fix = match facts.known().and_then(|host| host.enable) {
+    if let Some(fault) = set_up_fault(facts, found, sign, newest, store) {
+        // A version that Baton does not know may be the cause.
+        return facts.too_new().into_iter().chain([fault]).collect();
+    }
+    match facts.shortcomings() {
+        faults if faults.is_empty() => {
+            sign.map_or(faults, |sign| shortcomings_at_last_run(facts, found, sign))
+        }
+        faults => faults,
+    }
+}
+
+fn set_up_fault(
+    facts: Facts,
+    found: &Inspection,
+    sign: Option<&Sign>,
+    newest: &str,
+    store: &Store,
+) -> Option<Fault> {
+    let (name, title) = (facts.name, facts.title());
+    let install = format!("Run `baton install {name}`");
+    let fault = |what, fix| Some(Fault { what, fix });
+    match found.listing {
+        Some(Listing::Missing) => {
+            return fault(format!("{title} is on the PATH, but has no Baton."), install + ".");
+        }
+        Some(Listing::Disabled) => {
+            let fix = match &found.enable_command {
                 Some(command) => format!("Run `{command}`."),
                 None => format!("Enable it in {title}'s own settings."),
             };
             return fault(format!("Baton is installed for {name}, but is not enabled there."), fix);
         }
-        _ => {}
+        Some(Listing::Enabled) | None => {}
     }
-    if let Some(cause) = facts.get("error") {
+    if let Some(cause) = &found.load_error {
         let cause = cause.trim_end_matches('.');
         return fault(format!("Baton fails to load in {title}: {cause}."), install + ".");
     }
-    if let Some(hooks) = facts.get("untrusted-hooks") {
+    if let Some(hooks) = &found.untrusted_hooks {
         return fault(
             format!(
                 "{title} does not run these hooks of Baton's, which are not trusted or not enabled: {hooks}."
@@ -81,38 +105,32 @@ fn check(facts: Facts, sign: Option<&Sign>, newest: &str, store: &Store) -> Vec<
             ),
         );
     }
-    if let Some(version) = facts.get("baton").filter(|version| is_older(version, newest)) {
+    if let Some(version) = found.baton_version.as_ref().filter(|version| is_older(version, newest)) {
         return fault(
             format!("{title} has Baton {version}, though {newest} is on this machine too."),
             format!("{install} with Baton {newest}."),
         );
     }
-    if let Some(began_ms) = unheard_session(facts, sign).filter(|_| store.is_readable()) {
-        let began = time::ago(began_ms, store.now_ms);
-        return fault(
-            format!("Baton's hooks did not fire in the latest session of {title}, which began {began}."),
-            format!(
-                "{install}, and start {title} again. If you give it a BATON_HOME of its own, give `doctor` the same."
-            ),
-        );
-    }
-    match facts.shortcomings() {
-        faults if faults.is_empty() => sign.map_or(faults, |sign| shortcomings_at_last_run(facts, sign)),
-        faults => faults,
-    }
+    let began = time::ago(unheard_session(found, sign).filter(|_| store.is_readable())?, store.now_ms);
+    fault(
+        format!("Baton's hooks did not fire in the latest session of {title}, which began {began}."),
+        format!(
+            "{install}, and start {title} again. If you give it a BATON_HOME of its own, give `doctor` the same."
+        ),
+    )
 }
 
 /// When the host's latest session began, if Baton was set up by then and yet has left no sign since.
-fn unheard_session(facts: Facts, sign: Option<&Sign>) -> Option<u64> {
-    let (began_ms, set_up_ms) = (facts.time_ms("session-began-at-ms")?, facts.time_ms("set-up-at-ms")?);
+fn unheard_session(found: &Inspection, sign: Option<&Sign>) -> Option<u64> {
+    let (began_ms, set_up_ms) = (found.session_began_ms?, found.set_up_ms?);
     let is_heard = sign.is_some_and(|sign| sign.at_ms.saturating_add(SIGN_SLACK_MS) >= began_ms);
     (began_ms > set_up_ms && !is_heard).then_some(began_ms)
 }
 
 /// Only a running adapter sees what its host lacks. That holds for as long as neither has been upgraded.
-fn shortcomings_at_last_run(facts: Facts, sign: &Sign) -> Vec<Fault> {
+fn shortcomings_at_last_run(facts: Facts, found: &Inspection, sign: &Sign) -> Vec<Fault> {
     let then = Facts { name: facts.name, pairs: &sign.pairs(facts.name) };
-    let is_same = facts.get("baton").as_ref() == Some(&sign.baton)
-        && facts.get("version").is_some_and(|version| then.get("version") == Some(version));
+    let is_same = found.baton_version.as_ref() == Some(&sign.baton)
+        && facts.version().is_some_and(|version| then.version() == Some(version));
     if is_same { then.shortcomings() } else { Vec::new() }
 }

@@ -1,6 +1,6 @@
-//! What `host.extra` says of one host, in pairs named `FACT:HOST`. `wit/baton.wit` lists them.
+//! What `host.extra` says of one host, in pairs named `FACT:HOST`.
 
-use super::hosts::{KnownHost, known_host};
+use super::KnownHost;
 use crate::text::{clean, one_line};
 use crate::wit::{Host, Pair};
 
@@ -13,6 +13,10 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
+    pub(super) const VERSION: &'static str = "version";
+    /// A feature's name follows it.
+    pub(super) const LACKS: &'static str = "lacks-";
+
     /// What an adapter says of the host that it runs in.
     pub fn own(host: &'a Host) -> Self {
         Self { name: &host.name, pairs: &host.extra }
@@ -30,12 +34,12 @@ impl<'a> Facts<'a> {
         self.all().find(|(fact, value)| *fact == wanted && !value.is_empty()).map(|(_, value)| value)
     }
 
-    pub(super) fn time_ms(self, fact: &str) -> Option<u64> {
-        self.get(fact)?.parse().ok()
+    pub(super) fn version(self) -> Option<String> {
+        self.get(Self::VERSION)
     }
 
     pub(super) fn known(self) -> Option<&'static KnownHost> {
-        known_host(self.name)
+        KnownHost::named(self.name)
     }
 
     pub(super) fn title(self) -> &'a str {

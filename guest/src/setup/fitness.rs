@@ -1,10 +1,8 @@
-//! What does not work in a host that is too old, or that lacks something which its adapter needs.
+//! What does not work in a host that is too old or too new, or that lacks something which its adapter needs.
 
 use super::Facts;
-use super::hosts::is_older;
+use super::hosts::{KnownHost, LEFT_TO_HOST};
 use crate::settings::Fault;
-
-const LEFT_TO_HOST: &str = "Baton does nothing there, and the host compacts in its usual way";
 
 impl Facts<'_> {
     /// Baton must leave the host's sessions alone.
@@ -21,9 +19,13 @@ impl Facts<'_> {
             return vec![self.lacking(&missing, LEFT_TO_HOST)];
         }
         let lacking = |(fact, missing): (&str, String)| {
-            Some(self.lacking(&missing, consequence(fact.strip_prefix("lacks-")?)))
+            Some(self.lacking(&missing, consequence(fact.strip_prefix(Self::LACKS)?)))
         };
-        self.all().filter_map(lacking).chain(self.compaction_off()).collect()
+        self.too_new()
+            .into_iter()
+            .chain(self.all().filter_map(lacking))
+            .chain(self.compaction_off())
+            .collect()
     }
 
     fn compaction_off(self) -> Option<Fault> {
@@ -37,17 +39,17 @@ impl Facts<'_> {
     }
 
     pub fn too_old(self) -> Option<Fault> {
-        let (host, version) = (self.known()?, self.get("version")?);
-        is_older(&version, host.least_version).then(|| Fault {
-            what: format!("{} {version} is too old, so {LEFT_TO_HOST}.", host.title),
-            fix: self.upgrading_host(),
-        })
+        self.known()?.too_old(&self.version()?)
+    }
+
+    pub(super) fn too_new(self) -> Option<Fault> {
+        self.known()?.too_new(&self.version()?)
     }
 
     fn lacking(self, missing: &str, consequence: &str) -> Fault {
         let (name, title) = (self.name, self.title());
         let upgrading = format!("get the newest Baton, and run `baton install {name}`");
-        let (host, fix) = match self.get("version") {
+        let (host, fix) = match self.version() {
             Some(version) => (format!("{title} {version}"), format!("The host has changed: {upgrading}.")),
             None => (
                 format!("This version of {title}"),
@@ -58,9 +60,7 @@ impl Facts<'_> {
     }
 
     fn upgrading_host(self) -> String {
-        let Some(host) = self.known() else { return "Upgrade it.".into() };
-        let how = host.upgrade.map_or(String::new(), |command| format!(", with `{command}`"));
-        format!("Upgrade it to {} or later{how}.", host.least_version)
+        self.known().map_or("Upgrade it.".into(), KnownHost::upgrading)
     }
 }
 

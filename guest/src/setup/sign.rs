@@ -32,7 +32,7 @@ pub async fn leave_sign(store: &Store, facts: Facts<'_>) {
     if facts.known().is_none() || facts.too_old().is_some() {
         return;
     }
-    let lasting = facts.all().filter(|(fact, _)| *fact == "version" || fact.starts_with("lacks-"));
+    let lasting = facts.all().filter(|(fact, _)| *fact == Facts::VERSION || fact.starts_with(Facts::LACKS));
     let sign = Sign {
         at_ms: store.now_ms,
         baton: VERSION.into(),

@@ -10,10 +10,10 @@ mod weight;
 pub use moments::on_turn;
 pub use readings::on_usage;
 
-use crate::host::situation::is_set;
 use crate::session::{Caller, Phase, Topic, Workspace};
 use crate::settings::{Setting, Source};
 use crate::setup;
+use crate::setup::internal::{CommandEffect, HostFlag};
 use crate::wit::{Audience, Effect, NoticeKind, Plain};
 use crate::wording::notices;
 
@@ -37,12 +37,12 @@ async fn restore_summaries(workspace: &Workspace) {
     let Workspace { settings, situation, .. } = workspace;
     if settings.is_enabled
         || settings.source(Setting::Enabled) != Source::Saved
-        || !is_set(&situation.host.extra, "summaries-off")
+        || !HostFlag::SummariesOff.holds_in(&situation.host)
     {
         return;
     }
-    let (kind, text) = match workspace.host.extension("restore-summaries", Vec::new()).await {
-        Ok(_) => (NoticeKind::Info, notices::SUMMARIES_RESTORED.into()),
+    let (kind, text) = match workspace.host.act(CommandEffect::RestoreSummaries.into()).await {
+        Ok(()) => (NoticeKind::Info, notices::SUMMARIES_RESTORED.into()),
         Err(problem) => (NoticeKind::Failed, notices::summaries_not_restored(&problem)),
     };
     workspace.host.notify(kind, text).await;

@@ -7,6 +7,7 @@ use crate::host::extensions::{OtherMoment, TurnExtra};
 use crate::host::problem::Result;
 use crate::memory::{import, pins, recorder, upkeep};
 use crate::session::{Caller, Cause, Order, Topic, Workspace};
+use crate::setup::internal::PastSession;
 use crate::store::marks::Mark;
 use crate::wit::{Ability, Audience, Extension, Moment, NoticeKind};
 use crate::wording::notices;
@@ -56,14 +57,15 @@ async fn other_moment(caller: &Caller, extension: &Extension) -> Result<()> {
     let workspace = Workspace::open(caller).await?;
     match moment {
         OtherMoment::Record(recording) => {
+            if let Some(past) = PastSession::read(&extension.fields) {
+                import::on_import(&workspace, past).await;
+                return Ok(());
+            }
             // Work that was taken over, or handed to a new session, goes on without a prompt.
             if !workspace.situation.is_shell() {
                 leave_sign(&workspace).await;
             }
             recorder::on_record(&workspace, recording).await
-        }
-        OtherMoment::Import { changed_ms } => {
-            import::on_import(&workspace, changed_ms, &extension.fields).await
         }
         OtherMoment::Upkeep => upkeep::on_upkeep(&workspace, &extension.fields).await,
     }

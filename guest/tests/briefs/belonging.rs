@@ -2,6 +2,7 @@
 
 use crate::world::World;
 use crate::{has, lacks};
+use baton_guest::internal::PastSession;
 use baton_guest::wit::{Audience, Effect, Extension, Moment, Pair, ReplyStyle};
 
 const DAY_MS: u64 = 86_400_000;
@@ -22,10 +23,8 @@ impl World {
     }
 
     /// As `baton import` does for one session. Returns what it was told.
-    fn import(&mut self, name: &str, fields: &[(&str, &str)]) -> String {
-        let changed_ms = self.host.now_ms.to_string();
-        let fields = fields.iter().copied().chain([("imported-at-ms", changed_ms.as_str())]);
-        let fields = fields.map(|(name, value)| Pair { name: name.into(), value: value.into() }).collect();
+    fn import(&mut self, name: &str, past: PastSession) -> String {
+        let fields = PastSession { changed_ms: self.host.now_ms, ..past }.fields();
         let host = self.host_of(name);
         host.situation.audience = Audience::Shell;
         host.mark(Moment::Other(Extension { name: "record".into(), fields }));
@@ -62,10 +61,10 @@ fn expired_session_goes_to_another_repository_at_its_path_only_when_that_asks() 
     world.let_all_expire();
     world.go_to("/app", true);
 
-    has(&world.import("a", &[]), &[&format!("`baton import --repository {earlier}`")]);
+    has(&world.import("a", PastSession::default()), &[&format!("`baton import --repository {earlier}`")]);
     assert!(!world.finds("Price the soup."));
 
-    world.import("a", &[("from-repository", &earlier)]);
+    world.import("a", PastSession { earlier_clone: Some(&earlier), ..PastSession::default() });
     assert!(world.finds("Price the soup."));
 }
 
@@ -79,7 +78,7 @@ fn moved_repository_imports_its_expired_sessions_and_no_others_from_elsewhere() 
     world.let_all_expire();
 
     for name in ["a", "stranger"] {
-        world.import(name, &[("ran-elsewhere", "true")]);
+        world.import(name, PastSession { ran_elsewhere: true, ..PastSession::default() });
     }
 
     assert!(world.finds("Price the soup."));
@@ -94,7 +93,7 @@ fn session_that_ran_in_two_repositories_is_imported_with_this_ones_part() {
     world.go_to("/app", false);
     world.let_all_expire();
 
-    world.import("a", &[]);
+    world.import("a", PastSession::default());
 
     assert!(world.finds("Price the soup."));
     lacks(&world.stored(), &["okapi"]);
@@ -109,7 +108,7 @@ fn session_that_went_on_in_a_new_clone_is_made_whole_by_importing_the_earlier_on
     world.say("a", "Price the tea.");
     assert!(!world.finds("Price the soup."));
 
-    world.import("a", &[("from-repository", &earlier)]);
+    world.import("a", PastSession { earlier_clone: Some(&earlier), ..PastSession::default() });
 
     let shown = world.run("asker", "show a");
     has(&shown, &["Price the soup.", "Price the tea."]);
@@ -139,7 +138,7 @@ fn turns_before_one_that_was_killed_while_off_can_be_imported_again() {
     world.host.situation.environment.clear();
     world.let_all_expire();
 
-    world.import("a", &[]);
+    world.import("a", PastSession::default());
 
     assert!(world.finds("Price the soup."));
     lacks(&world.stored(), &["okapi"]);

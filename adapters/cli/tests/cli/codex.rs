@@ -1,6 +1,6 @@
 //! Codex's settings, and what its hooks and servers answer when something is amiss.
 
-use crate::machine::{Machine, assert_has, lines, parse, succeeded};
+use crate::machine::{Machine, assert_has, input, lines, parse, succeeded};
 use serde_json::{Value, json};
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -28,6 +28,36 @@ fn off_takes_out_the_fresh_window_and_keeps_the_rest_as_it_was_saved() {
 
         assert_eq!(fs::read_to_string(file).unwrap(), OWN.replace('\n', line_end));
     }
+}
+
+#[test]
+fn only_the_saved_switch_takes_out_the_fresh_window_at_a_prompt() {
+    let machine = Machine::new();
+    let fresh = [OWN, FEATURE, SERVER].concat();
+    let hook =
+        json!({ "hook_event_name": "UserPromptSubmit", "session_id": "a", "cwd": ".", "prompt": "Hello." });
+    let after_prompt = |enabled: &str| {
+        let file = settings(&machine, &fresh);
+        let mut command = machine.baton(&["codex", "hook"]);
+        succeeded(command.env("BATON_ENABLED", enabled).stdin(input(&hook.to_string())).output().unwrap());
+        fs::read_to_string(file).unwrap()
+    };
+    assert_eq!(after_prompt(""), fresh);
+    assert_eq!(after_prompt("off"), fresh);
+
+    machine.ok(&["off"]);
+
+    assert_eq!(after_prompt(""), OWN);
+}
+
+#[test]
+fn off_keeps_the_comments_above_what_it_takes_out() {
+    let machine = Machine::new();
+    let file = settings(&machine, &[OWN, "# web_search = true\n", FEATURE, "# Ask Zoé.\n", SERVER].concat());
+
+    machine.ok(&["off"]);
+
+    assert_eq!(fs::read_to_string(file).unwrap(), [OWN, "# web_search = true\n# Ask Zoé.\n"].concat());
 }
 
 #[test]

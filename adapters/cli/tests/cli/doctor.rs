@@ -141,6 +141,22 @@ fn host_that_is_too_old_is_named_but_not_one_of_unknown_version() {
 }
 
 #[test]
+fn major_version_that_baton_does_not_know_is_named_beside_any_other_fault() {
+    let machine = Machine::new();
+    let folder = machine.package("relay", VERSION);
+    machine.pi("1.99.0", "~/relay");
+    machine.assert_healthy();
+
+    machine.pi("2.0.0-beta.1", "~/relay");
+    machine.assert_names(&["pi 2.0.0-beta.1", "does not know", "1.x", "`baton install pi`"]);
+
+    fs::remove_file(folder.join("index.js")).unwrap();
+    let [unknown, broken] = machine.problems().try_into().unwrap();
+    assert_has(&unknown, "does not know");
+    assert_has(&broken, "fails to load");
+}
+
+#[test]
 fn classic_hooks_suit_a_claude_code_that_is_too_old_for_the_mod() {
     let machine = Machine::new();
     machine.program("claude", "echo '2.1.200 (Claude Code)'");
@@ -174,6 +190,17 @@ fn hermes_with_the_first_release_is_named() {
     machine.program("hermes", r#"echo '{"problems":[]}'"#);
 
     machine.assert_names(&["Hermes has Baton 0.1.0", "`baton install hermes`"]);
+}
+
+#[test]
+fn what_hermes_own_doctor_has_found_is_named() {
+    for (fact, named) in [("context-engine", "context engine is lcm"), ("lacks-note:hermes", "(lcm)")] {
+        let machine = Machine::new();
+        let report = json!({ "problems": [], "version": VERSION, "facts": { fact: "lcm" } });
+        machine.program("hermes", &format!("echo '{report}'"));
+
+        machine.assert_names(&[named]);
+    }
 }
 
 #[test]

@@ -42,14 +42,8 @@ fn headless_run_does_not_get_a_parked_handoff() {
 
 #[test]
 fn install_twice_adds_each_hook_once_and_uninstall_restores_the_text() {
-    let layouts = [
-        OWN_SETTINGS,
-        "{\r\n\t\"model\": \"opus\"\r\n}\r\n",
-        "\u{feff}{\n  \"model\": \"é\"\n}",
-        "{}\n",
-        r#"{"model":"opus"}"#,
-        "{\n  \"hooks\": { \"Stop\": [{ \"hooks\": [{ \"command\": \"make\" }] }] },\n  \"model\": \"opus\"\n}\n",
-    ];
+    let layouts =
+        [OWN_SETTINGS, "{\r\n\t\"model\": \"opus\"\r\n}\r\n", "\u{feff}{\n  \"model\": \"é\"\n}", "{}\n"];
     for before in layouts {
         let machine = Machine::new();
         let file = settings(&machine, before);
@@ -67,6 +61,44 @@ fn install_twice_adds_each_hook_once_and_uninstall_restores_the_text() {
 }
 
 #[test]
+fn settings_on_one_line_keep_their_values() {
+    let before = r#"{"hooks":{"Stop":[{"hooks":[{"command":"make"}]}]},"model":"opus"}"#;
+    let machine = Machine::new();
+    let file = settings(&machine, before);
+
+    machine.ok(&["hook", "install"]);
+    machine.ok(&["hook", "uninstall"]);
+
+    assert_eq!(parse(&fs::read_to_string(file).unwrap()), parse(before));
+}
+
+#[test]
+fn comment_at_any_place_outlives_the_hook_beside_it() {
+    let ours = r#"{ "command" : "baton" , "args" : [ "hook" ] , "timeout" : 5 , "async" : false }"#;
+    let own = r#"{ "command" : "make" }"#;
+    for (hooks, left) in
+        [(ours.into(), None), (format!("{own} , {ours}"), Some(own)), (format!("{ours} , {own}"), Some(own))]
+    {
+        let text =
+            format!(r#"{{ "model" : "opus" , "hooks" : {{ "Stop" : [ {{ "hooks" : [ {hooks} ] }} ] }} }}"#);
+        let machine = Machine::new();
+        for (place, _) in text.match_indices(' ') {
+            for comment in [" /* mine */", " // mine\n"] {
+                let file = settings(&machine, &[&text[..place], comment, &text[place..]].concat());
+
+                machine.ok(&["hook", "uninstall"]);
+
+                let after = fs::read_to_string(file).unwrap();
+                assert!(after.contains(comment.trim()) && !after.contains("baton"), "{place}: {after}");
+                let values = parse(&after.replace(comment.trim(), ""));
+                assert_eq!(values["model"], "opus");
+                assert_eq!(values["hooks"]["Stop"][0]["hooks"][0], parse(left.unwrap_or("null")));
+            }
+        }
+    }
+}
+
+#[test]
 fn new_hooks_follow_the_layout_around_them() {
     let machine = Machine::new();
     let installed = |before| {
@@ -75,7 +107,6 @@ fn new_hooks_follow_the_layout_around_them() {
         fs::read_to_string(file).unwrap()
     };
 
-    assert_eq!(installed(r#"{"model":"opus"}"#).lines().count(), 1);
     assert_has(
         &installed("{\r\n\t\"a\": [1, 2]\r\n}"),
         "[1, 2],\r\n\t\"hooks\": {\r\n\t\t\"PreCompact\": [\r\n",
@@ -92,7 +123,7 @@ fn hook_that_was_written_for_a_shell_is_replaced() {
 
     let installed = fs::read_to_string(file).unwrap();
     assert!(!installed.contains("old place"), "{installed}");
-    assert_has(&installed, r#"[{"hooks":[{"command":"make notes"}]}, "#);
+    assert_eq!(parse(&installed)["hooks"]["PreCompact"][0], parse(r#"{"hooks":[{"command":"make notes"}]}"#));
 }
 
 #[test]

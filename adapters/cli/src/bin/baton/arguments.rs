@@ -1,9 +1,8 @@
 //! The command line. The verbs and their options are the guest's; this adds what a shell needs.
 
-use crate::hosts::Host;
-use crate::{codex, install};
+use crate::{codex, hosts, install};
 use baton_guest::{Flag, GROUPS, Reads, VERBS, Verb};
-use clap::builder::NonEmptyStringValueParser;
+use clap::builder::{NonEmptyStringValueParser, PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use clap_complete::Shell;
 use std::path::PathBuf;
@@ -105,21 +104,18 @@ fn command() -> Command {
 /// The commands that no host has.
 fn shell_commands() -> Vec<Command> {
     let dry_run = flag("dry-run").help("Show what would change, and change nothing");
-    let in_hosts = [
-        Arg::new("HOST").value_parser(value_parser!(Host)).help("[default: every host on the PATH]"),
-        dry_run.clone(),
-        Arg::new("python")
-            .long("python")
-            .value_name("FILE")
-            .value_parser(value_parser!(PathBuf))
-            .help("Hermes' own interpreter, if Baton cannot find it"),
-    ];
+    let names = hosts::ALL.iter().map(|host| PossibleValue::new(host.name()).alias(host.command()));
+    let host = Arg::new("HOST").value_parser(PossibleValuesParser::new(names));
+    let in_hosts = [host.help("[default: every host on the PATH]"), dry_run.clone()];
     vec![
-        Command::new("install").about("Install or upgrade Baton in a host, or in all").args(&in_hosts).arg(
-            flag("fresh-window")
-                .help("In Codex, make no summary request, by a feature that it has not finished"),
-        ),
-        Command::new("uninstall").about("Take it out again, and keep the store").args(&in_hosts),
+        Command::new("install")
+            .about("Install or upgrade Baton in a host, or in all")
+            .args(&in_hosts)
+            .args(hosts::ALL.iter().flat_map(|host| host.install_options())),
+        Command::new("uninstall")
+            .about("Take it out again, and keep the store")
+            .args(&in_hosts)
+            .args(hosts::ALL.iter().flat_map(|host| host.uninstall_options())),
         Command::new("import")
             .about("Record this repository's earlier sessions, from the hosts' own folders")
             .arg(
@@ -157,11 +153,10 @@ fn flag(name: &'static str) -> Arg {
 
 fn install_options(matches: &ArgMatches) -> install::Options {
     install::Options {
-        fresh_window: matches!(matches.try_get_one("fresh-window"), Ok(Some(true))),
-        host: matches.get_one("HOST").copied(),
+        host: matches.get_one::<String>("HOST").and_then(|word| hosts::named(word)),
         dry_run: matches.get_flag("dry-run"),
         json: matches.get_flag("json"),
-        python: matches.get_one("python").cloned(),
+        of_hosts: matches.clone(),
     }
 }
 

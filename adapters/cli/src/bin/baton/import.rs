@@ -1,10 +1,12 @@
 //! `import`: has the guest record each earlier session of this repository.
 
+use crate::transcripts::Transcript;
 use crate::{print, progress, session, tell, transcripts, upkeep};
 use anyhow::{Result, bail};
 use baton_cli::{Disk, Event, Repositories, drive, stamp};
 use baton_guest::Policy;
-use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, Pair, TurnEvent};
+use baton_guest::internal::{CommandEffect, PastSession, UpkeepPurpose};
+use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, TurnEvent};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -12,21 +14,19 @@ use std::time::{SystemTime, UNIX_EPOCH};
 /// `earlier_clone` is the id of a repository whose memory is brought here first.
 pub fn run(json: bool, earlier_clone: Option<&str>) -> Result<bool> {
     let here = session::disk(Path::new("."))?;
-    let adoption = Vec::from_iter(earlier_clone.map(|id| session::pair("from-repository", id)));
-    let fields = [&adoption[..], &[session::pair("purpose", "import")]].concat();
+    let fields = UpkeepPurpose::Import { earlier_clone }.fields();
     upkeep::run(&here, &fields)?.iter().for_each(|notice| tell(notice));
 
     let repository = repository_of(&here.project);
     let all = transcripts::all().into_iter();
-    let sessions: Vec<_> =
-        all.filter_map(|(changed, file)| Past::of(file, changed, &here, &repository)).collect();
+    let sessions: Vec<_> = all.filter_map(|transcript| Past::of(transcript, &here, &repository)).collect();
 
     let own_bytes = |past: &Past| if past.ran_here { past.bytes } else { 0 };
     let bar = progress::bar("Importing", sessions.iter().map(own_bytes).sum());
     let (mut found, mut imported, mut done_bytes, mut remarks) = (0, 0, 0, BTreeSet::new());
     for past in &sessions {
         let on_read = |position: u64| bar.set_position(done_bytes + position.min(own_bytes(past)));
-        let is_imported = past.import(&adoption, &on_read, &mut remarks)?;
+        let is_imported = past.import(earlier_clone, &on_read, &mut remarks)?;
         found += usize::from(past.ran_here || is_imported);
         imported += usize::from(is_imported);
         done_bytes += own_bytes(past);
@@ -58,7 +58,8 @@ struct Past {
 }
 
 impl Past {
-    fn of(file: PathBuf, changed: SystemTime, here: &Disk, repository: &Path) -> Option<Self> {
+    fn of(transcript: Transcript, here: &Disk, repository: &Path) -> Option<Self> {
+        let Transcript { path: file, changed, .. } = transcript;
         let folder = transcripts::working_folder(&file)?;
         let folder = dunce::canonicalize(&folder).unwrap_or(folder);
         let ran_here = repository_of(&folder) == repository;
@@ -74,14 +75,14 @@ impl Past {
     /// Returns whether the guest recorded it. `on_read` gets each position that is read from.
     fn import(
         &self,
-        adoption: &[Pair],
+        earlier_clone: Option<&str>,
         on_read: &dyn Fn(u64),
         remarks: &mut BTreeSet<String>,
     ) -> Result<bool> {
-        let changed_ms = self.changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
-        let fields =
-            [session::pair("imported-at-ms", changed_ms), session::pair("ran-elsewhere", !self.ran_here)];
-        let moment = session::record([&fields, adoption].concat());
+        let changed_ms =
+            self.changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis().try_into()?;
+        let past = PastSession { changed_ms, ran_elsewhere: !self.ran_here, earlier_clone };
+        let moment = session::record(past.fields());
         let event = TurnEvent { stamp: stamp(&self.id)?, moment, extra: Vec::new() };
         let (mut is_imported, mut failure) = (false, None);
         drive(&mut Policy::default(), Event::Turn(event), |effect| {
@@ -90,7 +91,7 @@ impl Past {
                     return Outcome::Described(session::situation(&self.disk, "shell", Audience::Shell));
                 }
                 Effect::ReadTranscript(span) => on_read(span.position),
-                Effect::Other(extension) => is_imported |= extension.name == "imported",
+                Effect::Other(extension) => is_imported |= CommandEffect::Imported.is(extension),
                 Effect::Notify(notice) if notice.kind == NoticeKind::Failed => {
                     failure = Some(notice.text.clone())
                 }

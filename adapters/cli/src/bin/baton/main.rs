@@ -1,14 +1,16 @@
 //! The `baton` command. It translates arguments into events, and effects into output.
 
-mod adapters;
 mod arguments;
 mod codex;
-mod homes;
+mod files;
+mod folders;
 mod hook;
 mod hosts;
 mod import;
+mod inspect;
 mod install;
-mod opencode;
+mod jsonc;
+mod program;
 mod progress;
 mod session;
 mod shell;

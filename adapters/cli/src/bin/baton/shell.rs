@@ -2,10 +2,11 @@
 
 use crate::arguments::{Invocation, Source};
 use crate::codex::config::{self, Config};
-use crate::{adapters, homes, print, progress, session, tell, transcripts, wording, write_lines};
+use crate::{folders, hosts, inspect, print, progress, session, tell, transcripts, wording, write_lines};
 use anyhow::{Context, Result, ensure};
-use baton_cli::{Event, StoredSession, drive, stamp};
+use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
+use baton_guest::internal::{CommandEffect, HostFlag};
 use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Pair, Plain, ReplyStyle};
 use indicatif::ProgressBar;
 use std::io::{self, IsTerminal, Write};
@@ -38,12 +39,12 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     }
     let mut situation = session::situation(&disk, "shell", Audience::Shell);
     if invocation.verb == "doctor" {
-        situation.host.extra = adapters::facts();
+        situation.host.extra = inspect::facts();
     }
     if is_newest {
-        situation.host.extra.push(session::pair("is-newest-transcript", true));
+        situation.host.extra.push(HostFlag::IsNewestTranscript.pair());
     }
-    if wording("agents_shell_variables").split(' ').any(|name| homes::variable(name).is_some()) {
+    if wording("agents_shell_variables").split(' ').any(|name| folders::variable(name).is_some()) {
         situation.host.extra.push(session::pair("is-agents-shell", true));
     }
     if invocation.verb == "off" {
@@ -83,7 +84,9 @@ fn converse(invocation: &Invocation) -> Result<bool> {
         Effect::Other(extension) if extension.name == "find-process" => {
             session::find_process(&extension.fields)
         }
-        Effect::Other(extension) if extension.name == "restore-summaries" => config::restore_summaries(),
+        Effect::Other(extension) if CommandEffect::RestoreSummaries.is(&extension) => {
+            config::restore_summaries()
+        }
         Effect::Other(extension) if extension.name == "confirm" => confirm(&extension.fields),
         other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
     })?;
@@ -118,12 +121,10 @@ fn shown_in(bar: &ProgressBar, effect: Effect) -> Effect {
     effect
 }
 
-/// A session of OpenCode's has no file, so its id stands for one.
+/// Where a session has no file, its id stands for one.
 fn locate(file: &Path) -> Result<PathBuf> {
-    if let Some(session) =
-        homes::opencode_database().and_then(|database| StoredSession::at(&database.join(file)))
-    {
-        return Ok(session.path());
+    if let Some(transcript) = hosts::ALL.iter().find_map(|host| host.transcript_with_id(file)) {
+        return Ok(transcript);
     }
     let cannot_read = || format!("cannot read {}", file.display());
     let is_file = file.metadata().with_context(cannot_read)?.is_file();
@@ -135,7 +136,7 @@ fn style(json: bool) -> ReplyStyle {
     let is_dumb = std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
     if json {
         ReplyStyle::Json
-    } else if io::stdout().is_terminal() && homes::variable("NO_COLOR").is_none() && !is_dumb {
+    } else if io::stdout().is_terminal() && folders::variable("NO_COLOR").is_none() && !is_dumb {
         ReplyStyle::Colour
     } else {
         ReplyStyle::Text

@@ -3,19 +3,19 @@
 //! The feature comes with a server `notes` that Codex requires. So Codex does not start if that server cannot, and the
 //! server stays if the plugin is removed by hand, which leaves the feature on.
 
-use crate::homes;
-use crate::session::pair;
-use crate::wording;
+use crate::hosts::Host;
+use crate::hosts::codex::Codex;
+use crate::{files, wording};
 use anyhow::{Context, Result, ensure};
+use baton_guest::internal::HostFlag;
 use baton_guest::wit::{Outcome, Pair, Plain};
-use std::fs;
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use toml_edit::{Array, DocumentMut, Item, Table, value};
+use toml_edit::{Array, DocumentMut, Item, RawString, Table, TableLike, value};
 
 pub const PLUGIN: &str = "baton@baton";
 const FEATURE: [&str; 2] = ["features", "token_budget"];
 const SERVER: [&str; 2] = ["mcp_servers", "notes"];
+const TRUST: [&str; 2] = ["hooks", "state"];
 const SERVER_ARGUMENTS: [&str; 2] = ["codex", "notes"];
 
 pub struct Config {
@@ -24,7 +24,7 @@ pub struct Config {
     has_carriage_returns: bool,
 }
 
-/// Performs the effect of that name.
+/// Performs `CommandEffect::RestoreSummaries`.
 pub fn restore_summaries() -> Outcome {
     let result = Config::read().and_then(|mut config| {
         config.clear_fresh_window();
@@ -34,29 +34,22 @@ pub fn restore_summaries() -> Outcome {
 }
 
 impl Config {
+    pub fn file() -> Option<PathBuf> {
+        Some(Codex.home()?.join("config.toml"))
+    }
+
     pub fn read() -> Result<Self> {
-        let file = homes::codex().context("no home folder is known")?.join("config.toml");
-        let text = match fs::read_to_string(&file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-            text => text.with_context(|| format!("cannot read {}", file.display()))?,
-        };
+        let file = Self::file().context("no home folder is known")?;
+        let text = files::read(&file)?.unwrap_or_default();
         let document = text.parse().with_context(|| format!("{} is damaged", file.display()))?;
         Ok(Self { file, document, has_carriage_returns: text.contains("\r\n") })
     }
 
-    /// Replaces the file in one step, behind any link to it.
     pub fn save(&self) -> Result<()> {
-        let file = dunce::canonicalize(&self.file).unwrap_or(self.file.clone());
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().context("it has no folder")?)?;
         let text = self.document.to_string();
         let text =
             if self.has_carriage_returns { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text };
-        draft.write_all(text.as_bytes())?;
-        if let Ok(earlier) = file.metadata() {
-            draft.as_file().set_permissions(earlier.permissions())?;
-        }
-        draft.persist(&file).with_context(|| format!("cannot write {}", file.display()))?;
-        Ok(())
+        files::replace(&self.file, &text)
     }
 
     pub fn token_limit(&self) -> Option<u64> {
@@ -70,6 +63,11 @@ impl Config {
 
     pub fn has_marketplace(&self) -> bool {
         self.get(&["marketplaces", "baton"]).is_some()
+    }
+
+    /// Returns None if the marketplace `baton` is missing, or is no folder of this machine.
+    pub fn marketplace_folder(&self) -> Option<PathBuf> {
+        Some(self.get(&["marketplaces", "baton", "source"])?.as_str()?.into())
     }
 
     /// Whether the feature is on, whoever set it.
@@ -87,7 +85,7 @@ impl Config {
     }
 
     pub fn summaries_fact(&self) -> Option<Pair> {
-        self.has_fresh_window().then(|| pair("summaries-off", true))
+        self.has_fresh_window().then(|| HostFlag::SummariesOff.pair())
     }
 
     /// Fails if the fresh window would overwrite an entry of the user's own.
@@ -120,21 +118,33 @@ impl Config {
     pub fn clear_fresh_window(&mut self) {
         if self.has_fresh_window() {
             for [section, name] in [FEATURE, SERVER] {
-                self.document
-                    .get_mut(section)
-                    .and_then(Item::as_table_like_mut)
-                    .map(|table| table.remove(name));
+                self.remove(&[section], name);
             }
         }
     }
 
     /// Codex keeps its trust in a plugin's hooks when the plugin is removed.
     pub fn clear_trust(&mut self) {
-        let Some(hooks) = self.document.get_mut("hooks").and_then(Item::as_table_mut) else { return };
-        let Some(state) = hooks.get_mut("state").and_then(Item::as_table_mut) else { return };
-        state.retain(|key, _| !key.starts_with(PLUGIN));
-        if state.is_empty() {
-            hooks.remove("state");
+        let state = self.get(&TRUST).and_then(Item::as_table_like);
+        let hooks: Vec<String> =
+            state.iter().flat_map(|state| state.iter()).map(|(hook, _)| hook.into()).collect();
+        for hook in hooks.iter().filter(|hook| hook.starts_with(PLUGIN)) {
+            self.remove(&TRUST, hook);
+        }
+        if self.get(&TRUST).and_then(Item::as_table_like).is_some_and(|state| state.is_empty()) {
+            self.remove(&TRUST[..1], TRUST[1]);
+        }
+    }
+
+    /// The editor counts the comments above a table as part of it. They are the user's, so they move to the file's end.
+    fn remove(&mut self, sections: &[&str], name: &str) {
+        let root: &mut dyn TableLike = self.document.as_table_mut();
+        let section = sections.iter().try_fold(root, |table, key| table.get_mut(key)?.as_table_like_mut());
+        let Some(Item::Table(removed)) = section.and_then(|section| section.remove(name)) else { return };
+        let above = removed.decor().prefix().and_then(RawString::as_str).unwrap_or_default().trim();
+        if !above.is_empty() {
+            let trailing = format!("{}{above}\n", self.document.trailing().as_str().unwrap_or_default());
+            self.document.set_trailing(trailing);
         }
     }
 

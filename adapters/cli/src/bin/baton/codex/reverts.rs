@@ -4,7 +4,9 @@
 //! next file. It does not tell the server which thread that is.
 
 use super::thread::Thread;
-use crate::{homes, session};
+use crate::hosts::Host;
+use crate::hosts::codex::Codex;
+use crate::session;
 use anyhow::{Context, Result};
 use baton_cli::Rollout;
 use baton_guest::Policy;
@@ -14,7 +16,7 @@ use std::time::Duration;
 const RECENT: Duration = Duration::from_secs(30);
 
 pub fn record_latest() -> Result<()> {
-    let home = homes::codex().context("no home folder is known")?;
+    let home = Codex.home().context("no home folder is known")?;
     for rollout in Rollout::latest_in(&home).into_iter().filter(is_just_reverted) {
         Thread::at(rollout.path)?.task().mark(&mut Policy::default(), session::record(Vec::new()))?;
     }

@@ -6,6 +6,7 @@ use crate::session::{self, pair};
 use anyhow::Result;
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
+use baton_guest::internal::CommandEffect;
 use baton_guest::wit::{
     Ability, Answer, CommandEvent, Compaction, CompactionCause, Effect, Extension, Moment, Outcome, Plain,
     ReplyStyle, Situation, Tail, TurnEvent,
@@ -103,7 +104,7 @@ impl Task {
                 Outcome::Done
             }
             "find-process" => session::find_process(fields),
-            "restore-summaries" => config::restore_summaries(),
+            _ if CommandEffect::RestoreSummaries.is(&extension) => config::restore_summaries(),
             _ => self.thread.disk.perform(&Effect::Other(extension)).unwrap_or(Outcome::Unsupported),
         }
     }

@@ -4,7 +4,9 @@ use super::config::Config;
 use super::rows::Rows;
 use super::task::Task;
 use super::tools::RECALL;
-use crate::{homes, session};
+use crate::hosts::Host;
+use crate::hosts::codex::Codex;
+use crate::session;
 use anyhow::{Context, Result};
 use baton_cli::{Disk, Rollout, Store};
 use baton_guest::wit::{Audience, Reading, Situation};
@@ -23,7 +25,7 @@ pub struct Thread {
 impl Thread {
     /// A server is told only the id.
     pub fn find(id: &str) -> Result<Self> {
-        let home = homes::codex().context("no home folder is known")?;
+        let home = Codex.home().context("no home folder is known")?;
         let rollout = Rollout::latest_in(&home).into_iter().find(|rollout| rollout.thread == id);
         Self::at(rollout.context("Codex does not save this thread")?.path)
     }

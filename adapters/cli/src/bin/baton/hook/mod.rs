@@ -1,9 +1,8 @@
 //! Claude Code's classic hooks: one process for each, with JSON in and out.
 
-pub mod json_text;
 pub mod settings;
 
-use crate::{homes, print, session, wording};
+use crate::{folders, print, session, wording};
 use anyhow::{Context, Result};
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
@@ -46,7 +45,7 @@ fn answer() -> Result<Value> {
     let Some(moment) = input.moment() else { return Ok(output) };
 
     // `cwd` follows the agent's `cd`.
-    let mut disk = session::disk(&homes::variable("CLAUDE_PROJECT_DIR").unwrap_or(input.cwd.clone()))?;
+    let mut disk = session::disk(&folders::variable("CLAUDE_PROJECT_DIR").unwrap_or(input.cwd.clone()))?;
     disk.transcript = input.transcript_path.clone();
     let mut situation = session::situation(&disk, "claude-code", input.audience());
     situation.host.inject_limit = Some(INJECT_LIMIT);

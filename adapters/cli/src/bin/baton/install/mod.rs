@@ -1,115 +1,147 @@
 //! `install` and `uninstall`: puts Baton into each host through that host's own plugin mechanism, and takes it out again.
 
-mod claude_code;
-mod codex;
-mod hermes;
-mod installer;
-mod opencode;
+mod job;
 mod packages;
-mod pi;
 mod receipt;
 mod steps;
 
-use crate::hosts::Host;
-use crate::{adapters, print, session, tell, upkeep};
-use anyhow::{Context, Result, ensure};
+pub use job::Job;
+pub use packages::Package;
+pub use receipt::Receipt;
+pub use steps::output_of;
+
+use crate::hosts::{self, Host};
+use crate::{inspect, print, session, tell, upkeep};
+use anyhow::{Result, bail, ensure};
 use baton_cli::Store;
-use installer::{Installer, Job};
-use packages::Package;
-use receipt::Receipt;
+use baton_guest::KnownHost;
+use baton_guest::internal::{Listing, UpkeepPurpose};
+use clap::ArgMatches;
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use steps::Steps;
 
 pub struct Options {
     /// With none, every host on the PATH.
-    pub host: Option<Host>,
+    pub host: Option<&'static dyn Host>,
     pub dry_run: bool,
     pub json: bool,
-    /// Codex's route with no summary request.
-    pub fresh_window: bool,
-    /// Hermes' interpreter.
-    pub python: Option<PathBuf>,
+    /// The options that single hosts have added.
+    pub of_hosts: ArgMatches,
 }
 
-fn installer(host: Host) -> &'static dyn Installer {
-    match host {
-        Host::ClaudeCode => &claude_code::ClaudeCode,
-        Host::Codex => &codex::Codex,
-        Host::Hermes => &hermes::Hermes,
-        Host::OpenCode => &opencode::OpenCode,
-        Host::Pi => &pi::Pi,
-        Host::OhMyPi => &pi::OhMyPi,
-        Host::Arcane => &pi::Arcane,
-    }
+/// What the user must still do or know after an install.
+pub enum Next {
+    Restart,
+    Other(String),
+    /// The host's settings do not list Baton yet, and this says how to add it.
+    EnableByHand(String),
 }
 
 /// Returns whether it succeeded in every host.
 pub fn install(options: &Options) -> Result<bool> {
-    ensure!(
-        !options.fresh_window || options.host == Some(Host::Codex),
-        "--fresh-window is for `baton install codex`"
-    );
+    hosts::ALL.iter().try_for_each(|host| host.check_options(options))?;
     let mut hosts = chosen_hosts(options)?;
     // An older Baton cannot read the store once a newer one has used it.
-    hosts.extend(
-        Host::ALL
-            .iter()
-            .filter(|host| !hosts.contains(host) && adapters::is_outdated(**host))
-            .collect::<Vec<_>>(),
-    );
-    let reports = in_each_host(&hosts, options, |host, steps| {
-        let installer = installer(host);
-        let package = Package::named(installer.package())?;
-        let mut job = job(host, steps, options)?;
-        let is_first = !job.receipt.is_saved();
-        let is_only_writer = is_first || job.receipt.settings_are_untouched()?;
-        installer.prepare(&job)?;
-        installer.remove_earlier(&job)?;
-        if is_first {
-            job.receipt.note_settings_before()?;
+    for &other in hosts::ALL {
+        if hosts.iter().all(|host| host.name() != other.name()) && inspect::is_outdated(other) {
+            hosts.push(other);
         }
-        steps.take(format!("copy the package to {}", job.folder.display()), || {
-            package.unpack_over(&job.folder)
-        })?;
-        let remark = installer.enable(&mut job, &package);
-        if !options.dry_run {
-            // Also after a failure, so that `uninstall` can undo the steps that did run.
-            if is_only_writer {
-                job.receipt.note_settings_after()?;
-            }
-            job.receipt.save()?;
-        }
-        let next = remark?.unwrap_or_else(|| "Start it again, and try /baton.".into());
-        let verb = if options.dry_run { "would be" } else { "is" };
-        Ok(format!("Baton {verb} installed for {}. {next}", host.name()))
-    })?;
+    }
+    let reports = in_each_host(&hosts, options, install_in)?;
     let remarks = match options.dry_run || reports.iter().all(has_failed) {
         true => Ok(Vec::new()),
         false => session::disk(Path::new("."))
-            .and_then(|disk| upkeep::run(&disk, &[session::pair("purpose", "install")])),
+            .and_then(|disk| upkeep::run(&disk, &UpkeepPurpose::Install.fields())),
     };
     conclude(options, reports, remarks.map(|remarks| remarks.join("\n")))
 }
 
+fn install_in(host: &dyn Host, steps: &Steps, options: &Options) -> Result<String> {
+    let package = Package::named(host.package())?;
+    let mut job = Job::new(host, steps, options)?;
+    let is_first = !job.receipt.is_saved();
+    let mut can_restore = job.receipt.settings_are_untouched()?;
+    host.prepare(&job)?;
+    host.remove_earlier(&job)?;
+    if is_first {
+        // Settings that list Baton already are none to go back to.
+        can_restore = host.listing(&job)? == Listing::Missing;
+        if can_restore {
+            job.receipt.note_settings_before()?;
+        }
+    }
+    // From here on, `uninstall` can undo an install that fails or is interrupted.
+    job.save_receipt()?;
+    steps
+        .take(format!("copy the package to {}", job.folder.display()), || package.unpack_over(&job.folder))?;
+    let next = host.install(&mut job, &package);
+    if can_restore {
+        job.receipt.note_settings_after()?;
+        job.save_receipt()?;
+    }
+
+    let warning =
+        host.version(&job.program).and_then(|version| KnownHost::named(host.name())?.warning(&version));
+    let warning = warning.map(|warning| format!("\n{warning}")).unwrap_or_default();
+    match next.and_then(|next| confirm_enabled(host, &job, next)) {
+        Ok(next) => Ok(format!("Baton {} installed for {}. {next}{warning}", verb(options), host.name())),
+        Err(error) => bail!("{error:#}{warning}"),
+    }
+}
+
+/// Returns what to tell the user.
+fn confirm_enabled(host: &dyn Host, job: &Job, next: Next) -> Result<String> {
+    let next = match next {
+        Next::EnableByHand(how) => return Ok(how),
+        Next::Other(text) => text,
+        Next::Restart => "Start it again, and try /baton.".into(),
+    };
+    if job.options.dry_run {
+        return Ok(next);
+    }
+    let (command, settings) = (host.command(), job.receipt.settings.display());
+    match host.listing(job)? {
+        Listing::Enabled => Ok(next),
+        Listing::Disabled => {
+            let how = host.enable_command().map(|command| format!(" Run `{command}`.")).unwrap_or_default();
+            bail!("Baton is installed, but is switched off in {settings}.{how}")
+        }
+        Listing::Missing => {
+            bail!("`{command}` has not added Baton to {settings}. Check that it can write that file")
+        }
+    }
+}
+
+fn uninstall_from(host: &dyn Host, steps: &Steps, options: &Options) -> Result<String> {
+    let job = Job::new(host, steps, options)?;
+    let Job { receipt, folder, .. } = &job;
+    if !receipt.is_saved() {
+        return Ok(format!("`baton install` has added nothing to {}.", host.name()));
+    }
+    let can_restore = receipt.settings_are_untouched()?;
+    host.uninstall(&job)?;
+    if can_restore {
+        steps.restore(&receipt.settings, receipt.settings_before.as_deref())?;
+    }
+    // The package and the receipt stay, so that the host finds what it lists and this can be run again.
+    ensure!(
+        options.dry_run || host.listing(&job)? == Listing::Missing,
+        "{} still lists Baton. Take it out there, and run this again",
+        receipt.settings.display()
+    );
+    steps.remove(folder)?;
+    steps.remove(&receipt.file)?;
+    Ok(format!("Baton {} uninstalled from {}.", verb(options), host.name()))
+}
+
+fn verb(options: &Options) -> &'static str {
+    if options.dry_run { "would be" } else { "is" }
+}
+
 /// Returns whether it succeeded in every host.
 pub fn uninstall(options: &Options) -> Result<bool> {
-    let reports = in_each_host(&chosen_hosts(options)?, options, |host, steps| {
-        let job = job(host, steps, options)?;
-        let Job { receipt, folder, .. } = &job;
-        if !receipt.is_saved() {
-            return Ok(format!("`baton install` has added nothing to {}.", host.name()));
-        }
-        let can_restore = receipt.settings_are_untouched()?;
-        installer(host).disable(&job)?;
-        if can_restore {
-            steps.restore(&receipt.settings, receipt.settings_before.as_deref())?;
-        }
-        steps.remove(folder)?;
-        steps.remove(&receipt.file)?;
-        let verb = if options.dry_run { "would be" } else { "is" };
-        Ok(format!("Baton {verb} uninstalled from {}.", host.name()))
-    })?;
+    let reports = in_each_host(&chosen_hosts(options)?, options, uninstall_from)?;
     let remark = match reports.iter().all(has_failed) {
         true => Ok(String::new()),
         false => Store::from_environment().map(|store| {
@@ -120,34 +152,26 @@ pub fn uninstall(options: &Options) -> Result<bool> {
     conclude(options, reports, remark)
 }
 
-fn job<'a>(host: Host, steps: &'a Steps, options: &'a Options) -> Result<Job<'a>> {
-    let installer = installer(host);
-    let program = host.program().with_context(|| format!("`{}` is not on the PATH", host.command()))?;
-    let settings = installer.settings(&program).context("no home folder is known")?;
-    let receipt = Receipt::of(host, std::path::absolute(settings)?)?;
-    Ok(Job { program, folder: installer.folder(&receipt), receipt, steps, options })
-}
-
-fn chosen_hosts(options: &Options) -> Result<Vec<Host>> {
+fn chosen_hosts(options: &Options) -> Result<Vec<&'static dyn Host>> {
     let hosts = match options.host {
         Some(host) => vec![host],
-        None => Host::ALL.iter().copied().filter(|host| host.program().is_some()).collect(),
+        None => hosts::ALL.iter().copied().filter(|host| host.program().is_some()).collect(),
     };
-    let commands: Vec<_> = Host::ALL.iter().map(|host| host.command()).collect();
+    let commands: Vec<_> = hosts::ALL.iter().map(|host| host.command()).collect();
     ensure!(!hosts.is_empty(), "no host is on the PATH. Baton looked for {}", commands.join(", "));
     Ok(hosts)
 }
 
 /// A failure in one host does not stop the others. `work` returns its closing message.
 fn in_each_host(
-    hosts: &[Host],
+    hosts: &[&dyn Host],
     options: &Options,
-    work: impl Fn(Host, &Steps) -> Result<String>,
+    work: fn(&dyn Host, &Steps, &Options) -> Result<String>,
 ) -> Result<Vec<Value>> {
     let mut reports = Vec::new();
     for &host in hosts {
         let steps = Steps::new(options.dry_run, options.json);
-        let result = work(host, &steps).map_err(|error| format!("{error:#}"));
+        let result = work(host, &steps, options).map_err(|error| format!("{error:#}"));
         match &result {
             _ if options.json => {}
             Ok(message) => print(message)?,

@@ -3,13 +3,12 @@
 //! Hosts reformat their settings, drop comments and leave empty sections behind. So while
 //! nobody else has changed the file, the uninstall ends by restoring its earlier text.
 
-use crate::homes;
-use crate::hosts::Host;
+use crate::files::read;
+use crate::folders;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// A host can have several folders of settings, such as one for each account, and each gets an install of its own.
 const MAX_INSTALLS: usize = 32;
@@ -27,12 +26,12 @@ pub struct Receipt {
 
 impl Receipt {
     /// The receipt of the install into `settings`, or else a blank one that is not saved yet.
-    pub fn of(host: Host, settings: PathBuf) -> Result<Self> {
-        let folder = homes::packages().context("no home folder is known")?;
+    pub fn of(host: &str, settings: PathBuf) -> Result<Self> {
+        let folder = folders::packages().context("no home folder is known")?;
         let mut free = None;
         for number in 1..=MAX_INSTALLS {
             let suffix = if number == 1 { String::new() } else { format!("-{number}") };
-            let file = folder.join(format!("{}{suffix}.json", host.name()));
+            let file = folder.join(format!("{host}{suffix}.json"));
             let Some(text) = read(&file)? else {
                 free.get_or_insert(file);
                 continue;
@@ -41,6 +40,10 @@ impl Receipt {
                 .with_context(|| format!("{} is damaged: delete it, and install again", file.display()))?;
             if saved.settings == settings {
                 return Ok(Self { file, ..saved });
+            }
+            // Another file of that folder now lists the plugins, so the earlier text is none to go back to.
+            if saved.settings.parent() == settings.parent() {
+                return Ok(Self { file, settings, settings_before: None, settings_after: None, ..saved });
             }
         }
         let file =
@@ -58,6 +61,7 @@ impl Receipt {
 
     pub fn note_settings_before(&mut self) -> Result<()> {
         self.settings_before = read(&self.settings)?;
+        self.settings_after.clone_from(&self.settings_before);
         Ok(())
     }
 
@@ -74,12 +78,5 @@ impl Receipt {
         serde_json::to_writer(&draft, self)?;
         draft.persist(&self.file)?;
         Ok(())
-    }
-}
-
-fn read(file: &Path) -> Result<Option<String>> {
-    match fs::read_to_string(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        text => text.map(Some).with_context(|| format!("cannot read {}", file.display())),
     }
 }

@@ -1,6 +1,6 @@
 //! The changes that an install makes. Each is shown first, and a dry run stops there.
 
-use crate::print;
+use crate::{files, print};
 use anyhow::{Context, Result, ensure};
 use std::cell::RefCell;
 use std::ffi::OsStr;
@@ -50,7 +50,7 @@ impl Steps {
     /// With no text, the file did not exist.
     pub fn restore(&self, file: &Path, text: Option<&str>) -> Result<()> {
         let Some(text) = text else { return self.remove(file) };
-        self.take(format!("restore {}", file.display()), || Ok(fs::write(file, text)?))
+        self.take(format!("restore {}", file.display()), || files::replace(file, text))
     }
 }
 

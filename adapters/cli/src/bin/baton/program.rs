@@ -1,6 +1,7 @@
 //! Asks a host's own program.
 
 use serde_json::{Value, json};
+use std::cell::OnceCell;
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -9,18 +10,41 @@ use std::thread;
 use std::time::Duration;
 use wait_timeout::ChildExt;
 
-/// Hermes compiles the component at its first start.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// Hermes compiles the component at its first start, and OpenCode 1 may wait 70 s for a registry.
+const PATIENCE: Duration = Duration::from_secs(120);
 
-pub struct Program(pub PathBuf);
+pub struct Program {
+    pub file: PathBuf,
+    /// Some hosts take seconds to print it.
+    version: OnceCell<Option<String>>,
+}
 
 impl Program {
+    pub fn at(file: PathBuf) -> Self {
+        Self { file, version: OnceCell::new() }
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(&self.file);
+        command.args(arguments);
+        command
+    }
+
     /// Returns None if it cannot be started, or does not end in time.
     pub fn run(&self, arguments: &[&str]) -> Option<Output> {
+        Self::wait_for(&mut self.command(arguments))
+    }
+
+    /// As `run`, but in an empty folder, so that the host runs no code of the project at hand.
+    pub fn run_apart(command: &mut Command) -> Option<Output> {
+        let folder = tempfile::tempdir().ok()?;
+        Self::wait_for(command.current_dir(folder.path()).env("PWD", folder.path()))
+    }
+
+    fn wait_for(command: &mut Command) -> Option<Output> {
         // A pipe would fill up while nobody reads it, and a child of the host could hold it open.
         let (stdout, stderr) = (tempfile::tempfile().ok()?, tempfile::tempfile().ok()?);
-        let mut command = Command::new(&self.0);
-        command.args(arguments).stdin(Stdio::null()).stdout(stdout.try_clone().ok()?);
+        command.stdin(Stdio::null()).stdout(stdout.try_clone().ok()?);
         let mut child = command.stderr(stderr.try_clone().ok()?).spawn().ok()?;
         let Ok(Some(status)) = child.wait_timeout(PATIENCE) else {
             _ = child.kill().and_then(|()| child.wait());
@@ -36,8 +60,8 @@ impl Program {
 
     /// Makes JSON-RPC calls over its input and output, and returns the result of the last.
     pub fn call(&self, arguments: &[&str], calls: &[(&str, Value)]) -> Option<Value> {
-        let mut command = Command::new(&self.0);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut command = self.command(arguments);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().ok()?;
         let (mut input, output) = (child.stdin.take()?, BufReader::new(child.stdout.take()?));
         let (sender, responses) = mpsc::channel::<Value>();
@@ -60,8 +84,12 @@ impl Program {
         result
     }
 
-    /// Hosts print it as `2.1.358 (Claude Code)`, `Hermes Agent v0.19.0` or `omp/18.2.3`. Older pi uses stderr.
     pub fn version(&self) -> Option<String> {
+        self.version.get_or_init(|| self.printed_version()).clone()
+    }
+
+    /// Hosts print it as `2.1.358 (Claude Code)`, `Hermes Agent v0.19.0` or `omp/18.2.3`. Older pi uses stderr.
+    fn printed_version(&self) -> Option<String> {
         let output = self.run(&["--version"]).filter(|output| output.status.success())?;
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).ok()?;
         let mut words = printed.split([' ', '/', '\r', '\n']).map(|word| word.trim_start_matches('v'));

@@ -1,27 +1,26 @@
 //! When a host last began a session that Baton should have heard of.
 
+use super::epoch_ms;
 use crate::hosts::Host;
-use crate::{opencode, transcripts};
 use serde_json::Value;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
-use std::time::UNIX_EPOCH;
+use std::time::SystemTime;
 
 /// The file that changed last may be an old session that is still open.
 const NEWEST_FILES: usize = 8;
 const HEAD_BYTES: u64 = 4 << 20;
 
-pub fn latest_session_ms(host: Host) -> Option<u128> {
-    if host == Host::OpenCode {
-        let began = opencode::sessions().iter().map(|session| session.began).max()?;
-        return Some(began.duration_since(UNIX_EPOCH).ok()?.as_millis());
-    }
-    transcripts::of(host).iter().rev().take(NEWEST_FILES).filter_map(|(_, file)| beginning_ms(file)).max()
+pub fn latest_session_ms(host: &dyn Host) -> Option<u64> {
+    let mut transcripts = host.transcripts();
+    transcripts.sort_unstable();
+    let newest = transcripts.iter().rev().take(NEWEST_FILES);
+    epoch_ms(newest.filter_map(|transcript| transcript.began.or_else(|| beginning(&transcript.path))).max()?)
 }
 
 /// Goes by the rows, since a forked session is a new file of old rows. One with no reply may have had no prompt.
-fn beginning_ms(transcript: &Path) -> Option<u128> {
+fn beginning(transcript: &Path) -> Option<SystemTime> {
     let lines = BufReader::new(File::open(transcript).ok()?.take(HEAD_BYTES)).lines().map_while(Result::ok);
     let mut times = Vec::new();
     for row in lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok()) {
@@ -29,7 +28,7 @@ fn beginning_ms(transcript: &Path) -> Option<u128> {
         // Claude Code stores some notices of its own as replies of this model.
         let message = row.get("message").unwrap_or(&row["payload"]);
         if message["role"] == "assistant" && message["model"] != "<synthetic>" {
-            return Some(times.iter().min()?.duration_since(UNIX_EPOCH).ok()?.as_millis());
+            return times.into_iter().min();
         }
     }
     None

@@ -1,0 +1,68 @@
+//! Reads and replaces the hosts' files.
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// Returns None if there is no such file.
+pub fn read(file: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        text => text.map(Some).with_context(|| format!("cannot read {}", file.display())),
+    }
+}
+
+/// A file that is missing or empty gives null.
+pub fn json(file: &Path) -> Result<Value> {
+    parsed(file, |text| Ok(serde_json::from_str(text)?))
+}
+
+/// A file that is missing or empty gives null.
+pub fn yaml(file: &Path) -> Result<Value> {
+    parsed(file, |text| Ok(serde_saphyr::from_str(text)?))
+}
+
+fn parsed(file: &Path, parse: fn(&str) -> Result<Value>) -> Result<Value> {
+    let saved = read(file)?.unwrap_or_default();
+    let text = saved.trim_start_matches(BYTE_ORDER_MARK);
+    if text.trim().is_empty() {
+        return Ok(Value::Null);
+    }
+    parse(text).with_context(|| format!("cannot parse {}", file.display()))
+}
+
+pub fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// A folder that cannot be read has none.
+pub fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+pub fn is_same(path: &Path, other: &Path) -> bool {
+    let resolved = |path: &Path| dunce::canonicalize(path).unwrap_or(path.into());
+    resolved(path) == resolved(other)
+}
+
+/// Replaces the file in one step, and keeps its mode. A link into the user's dotfiles stays a link.
+pub fn replace(file: &Path, text: &str) -> Result<()> {
+    let file = dunce::canonicalize(file).unwrap_or(file.into());
+    let write = || -> Result<()> {
+        let folder = file.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        let mut draft = NamedTempFile::new_in(folder)?;
+        draft.write_all(text.as_bytes())?;
+        if let Ok(earlier) = file.metadata() {
+            draft.as_file().set_permissions(earlier.permissions())?;
+        }
+        draft.persist(&file)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", file.display()))
+}

@@ -1,0 +1,135 @@
+//! Claude Code takes a plugin from a marketplace, and the package is both. Older versions have only classic hooks.
+
+use super::{Host, listing};
+use crate::files::{self, strings};
+use crate::folders::{in_home, variable};
+use crate::install::{Job, Next, Package};
+use crate::program::Program;
+use crate::transcripts::{self, Transcript};
+use crate::{hook, inspect};
+use anyhow::Result;
+use baton_guest::KnownHost;
+use baton_guest::internal::{Inspection, Listing};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+const PLUGIN: &str = "baton@baton";
+const COMPONENT: &str = "hooks/baton.core.wasm";
+const FILES: [&str; 4] = [".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/register.js", COMPONENT];
+
+pub struct ClaudeCode;
+
+impl ClaudeCode {
+    pub fn settings_file(&self) -> Option<PathBuf> {
+        Some(self.home()?.join("settings.json"))
+    }
+}
+
+impl Host for ClaudeCode {
+    fn name(&self) -> &'static str {
+        "claude-code"
+    }
+
+    fn command(&self) -> &'static str {
+        "claude"
+    }
+
+    /// No version is too old for the classic hooks.
+    fn version(&self, program: &Program) -> Option<String> {
+        let version = program.version()?;
+        let is_too_old = KnownHost::named(self.name())?.is_too_old(&version);
+        if is_too_old && hook::settings::are_installed() { None } else { Some(version) }
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        variable("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude"))
+    }
+
+    fn settings(&self, _program: &Program) -> Option<PathBuf> {
+        self.settings_file()
+    }
+
+    fn prepare(&self, job: &Job) -> Result<()> {
+        let Some(folder) = marketplace(job)["installLocation"].as_str().map(PathBuf::from) else {
+            return Ok(());
+        };
+        // On the branch `release`, the package lies in a folder of the marketplace.
+        job.refuse_to_replace_strangers(&folder, &[COMPONENT, &format!("claude-code/{COMPONENT}")])
+    }
+
+    /// The host keeps its cached copy of a plugin, and allows one marketplace of a name.
+    fn remove_earlier(&self, job: &Job) -> Result<()> {
+        if marketplace(job).is_null() { Ok(()) } else { self.uninstall(job) }
+    }
+
+    fn install(&self, job: &mut Job, _package: &Package) -> Result<Next> {
+        job.steps.run(job.host(&["plugin", "install", "baton", "--marketplace"]).arg(&job.folder))?;
+        Ok(Next::Restart)
+    }
+
+    fn uninstall(&self, job: &Job) -> Result<()> {
+        job.steps.run_remover(&mut job.host(&["plugin", "uninstall", PLUGIN]))?;
+        job.steps.run_remover(&mut job.host(&["plugin", "marketplace", "remove", "baton"]))?;
+        job.steps.remove(&plugins_folder(job).join("cache/baton"))
+    }
+
+    fn listing(&self, job: &Job) -> Result<Listing> {
+        Ok(listing(files::json(&job.receipt.settings)?["enabledPlugins"][PLUGIN].as_bool()))
+    }
+
+    fn inspect(&self, program: Option<&Program>) -> Inspection {
+        let Some(settings) = self.settings_file() else { return Inspection::default() };
+        let plugin = match program.and_then(listed_plugins) {
+            Some(plugins) => as_listed(&plugins, &settings).unwrap_or_default(),
+            None => Inspection { listing: as_set(&settings), ..Inspection::default() },
+        };
+        if plugin.listing == Some(Listing::Enabled) || !hook::settings::are_installed() {
+            return plugin;
+        }
+        let set_up_ms = inspect::changed_ms(&settings);
+        Inspection { listing: Some(Listing::Enabled), set_up_ms, ..Inspection::default() }
+    }
+
+    fn enable_command(&self) -> Option<&'static str> {
+        Some("claude plugin enable baton")
+    }
+
+    fn transcripts(&self) -> Vec<Transcript> {
+        transcripts::by_project(self.home().map(|home| home.join("projects")))
+    }
+}
+
+fn plugins_folder(job: &Job) -> PathBuf {
+    job.receipt.settings.with_file_name("plugins")
+}
+
+/// The one named `baton`, or null.
+fn marketplace(job: &Job) -> Value {
+    files::json(&plugins_folder(job).join("known_marketplaces.json")).unwrap_or_default()["baton"].clone()
+}
+
+/// The host's own list covers every scope and marketplace, and names what it could not load.
+fn listed_plugins(program: &Program) -> Option<Vec<Value>> {
+    serde_json::from_slice(&program.run(&["plugin", "list", "--json"])?.stdout).ok()
+}
+
+fn as_listed(plugins: &[Value], settings: &Path) -> Option<Inspection> {
+    let ours = plugins.iter().filter(|plugin| plugin["id"].as_str().is_some_and(is_baton));
+    let plugin = ours.max_by_key(|plugin| plugin["enabled"] == true)?;
+    let folder = plugin["readFromFolder"].as_str().or(plugin["installPath"].as_str())?;
+    let found =
+        inspect::package(listing(Some(plugin["enabled"] == true)), settings, Path::new(folder), &FILES);
+    let load_error = strings(&plugin["errors"]).next().map(Into::into).or(found.load_error);
+    Some(Inspection { load_error, ..found })
+}
+
+/// The desktop app puts no program on the PATH.
+fn as_set(settings: &Path) -> Option<Listing> {
+    let saved = files::json(settings).ok()?;
+    let ours = saved["enabledPlugins"].as_object()?.iter().filter(|(id, _)| is_baton(id));
+    Some(listing(ours.map(|(_, is_enabled)| is_enabled == true).max()))
+}
+
+fn is_baton(id: &str) -> bool {
+    id.starts_with("baton@")
+}

@@ -1,0 +1,170 @@
+//! OpenCode, in versions 1 and 2. It has no command that adds and removes a folder, so its settings are edited both ways.
+//!
+//! The package has two halves. Version 1 lists the terminal's in a file of its own. Version 2 finds it by the server's.
+
+use super::Host;
+use super::opencode_plugins::{FILES, PluginList};
+use crate::folders::{in_home, variable};
+use crate::install::{Job, Next, Package};
+use crate::program::Program;
+use crate::transcripts::Transcript;
+use crate::{files, inspect};
+use anyhow::{Context, Result};
+use baton_cli::StoredSession;
+use baton_guest::internal::{Inspection, Listing};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+pub const OPENCODE: OpenCode = OpenCode {
+    name: "opencode",
+    database_variable: "OPENCODE_DB",
+    server_files: &["opencode.jsonc", "opencode.json", "config.json"],
+    has_version_2: true,
+};
+
+const TERMINAL_FILES: [&str; 2] = ["tui.jsonc", "tui.json"];
+/// Version 2 makes it from `tui.json`, list and all, and only if it does not exist.
+const MIGRATED_TERMINAL_FILE: &str = "cli.json";
+const UNREAD_BY_VERSION_2: &str = "config.json";
+
+/// OpenCode, or a fork of it.
+pub struct OpenCode {
+    /// Its command, its folders and its files are named so too.
+    pub name: &'static str,
+    pub database_variable: &'static str,
+    /// Version 1 merges these files, and a list in an earlier one hides those in the rest.
+    pub server_files: &'static [&'static str],
+    /// False for a fork of version 1, which numbers its releases in its own way.
+    pub has_version_2: bool,
+}
+
+impl Host for OpenCode {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        Some(variable("XDG_CONFIG_HOME").or_else(|| in_home(".config"))?.join(self.name))
+    }
+
+    fn package(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn settings(&self, program: &Program) -> Option<PathBuf> {
+        Some(self.server_list(Some(program))?.file)
+    }
+
+    /// The host would load a second copy beside the first.
+    fn remove_earlier(&self, job: &Job) -> Result<()> {
+        self.all_lists()
+            .try_for_each(|list| list.remove_batons(job, |folder| !files::is_same(folder, &job.folder)))
+    }
+
+    fn install(&self, job: &mut Job, _package: &Package) -> Result<Next> {
+        PluginList { file: job.receipt.settings.clone() }.add_baton(job)?;
+        if self.is_version_2(Some(&job.program)) {
+            // Its background service watches the settings and the package.
+            return Ok(Next::Other("Try /baton. It needs no restart.".into()));
+        }
+        let home = self.home().context("no home folder is known")?;
+        PluginList::among(&home, &TERMINAL_FILES, "tui.json").add_baton(job)?;
+        let next = "Start it again, and try /baton. Its first start with any plugin waits for a download of its own.";
+        Ok(Next::Other(next.into()))
+    }
+
+    fn uninstall(&self, job: &Job) -> Result<()> {
+        self.all_lists().try_for_each(|list| list.remove_batons(job, |_| true))
+    }
+
+    fn listing(&self, job: &Job) -> Result<Listing> {
+        let batons = PluginList { file: job.receipt.settings.clone() }.batons()?;
+        Ok(if batons.is_empty() { Listing::Missing } else { Listing::Enabled })
+    }
+
+    fn inspect(&self, program: Option<&Program>) -> Inspection {
+        let found = self.server_list(program).and_then(|list| {
+            Some(inspect::package(Listing::Enabled, &list.file, list.batons().ok()?.first()?, &FILES))
+        });
+        found.unwrap_or_default()
+    }
+
+    /// Both versions go on without a plugin that fails, and say nothing of it on the screen.
+    fn try_loading(&self, program: &Program) -> Option<String> {
+        if !self.is_version_2(Some(program)) {
+            return missing_command(program, self.name);
+        }
+        logged_failure(program, self.server_list(Some(program))?.batons().ok()?.first()?)
+    }
+
+    fn transcripts(&self) -> Vec<Transcript> {
+        let sessions = self.database().map(|database| StoredSession::all_in(&database)).unwrap_or_default();
+        sessions.iter().map(Transcript::in_database).collect()
+    }
+
+    fn transcript_with_id(&self, id: &Path) -> Option<PathBuf> {
+        Some(StoredSession::at(&self.database()?.join(id))?.path())
+    }
+}
+
+impl OpenCode {
+    fn is_version_2(&self, program: Option<&Program>) -> bool {
+        let major = || baton_guest::major(&program?.version()?);
+        self.has_version_2 && major().is_some_and(|major| major >= 2)
+    }
+
+    fn database(&self) -> Option<PathBuf> {
+        let data = variable("XDG_DATA_HOME").or_else(|| in_home(".local/share"))?;
+        let file = variable(self.database_variable).unwrap_or(format!("{}.db", self.name).into());
+        Some(data.join(self.name).join(file))
+    }
+
+    fn server_list(&self, program: Option<&Program>) -> Option<PluginList> {
+        let (home, mut names) = (self.home()?, self.server_files.to_vec());
+        if home.join(UNREAD_BY_VERSION_2).exists() && self.is_version_2(program) {
+            names.retain(|name| *name != UNREAD_BY_VERSION_2);
+        }
+        Some(PluginList::among(&home, &names, &format!("{}.json", self.name)))
+    }
+
+    /// Also those that this version does not read, since another version may have been here.
+    fn all_lists(&self) -> impl Iterator<Item = PluginList> {
+        let names = self.server_files.iter().chain(&TERMINAL_FILES).chain([&MIGRATED_TERMINAL_FILE]);
+        names.filter_map(|name| Some(PluginList { file: self.home()?.join(name) }))
+    }
+}
+
+/// Version 1 does not even log the failure. But it prints its settings as the plugins have changed them.
+fn missing_command(program: &Program, name: &str) -> Option<String> {
+    let output = Program::run_apart(&mut program.command(&["debug", "config"]))?;
+    if !output.status.success() {
+        return Some(format!("`{name} debug config` fails, so the host may not start at all"));
+    }
+    let settings: Value = serde_json::from_slice(&output.stdout).ok()?;
+    settings["command"]["baton"].is_null().then(|| "it is listed, but the host has no command `baton`".into())
+}
+
+/// Version 2's `plugin list` answers before its plugins have loaded, and `debug agents` waits for them.
+fn logged_failure(program: &Program, folder: &Path) -> Option<String> {
+    let output =
+        Program::run_apart(&mut program.command(&["debug", "agents", "--standalone", "--print-logs"]))?;
+    let log = String::from_utf8_lossy(&output.stderr);
+    let is_ours = |line: &&str| {
+        log_field(line, "target").is_some_and(|target| files::is_same(Path::new(&target), folder))
+            || log_field(line, "plugin.id").is_some_and(|id| id == "baton")
+    };
+    let line = log.lines().filter(|line| line.contains("failed to load plugin")).find(is_ours)?;
+    let cause = log_field(line, "cause").unwrap_or("its log gives no cause".into());
+    // It reads `Cause([Fail(MESSAGE (cause: DETAILS))])`.
+    let inner = cause.strip_prefix("Cause([").and_then(|rest| rest.split_once('(')?.1.strip_suffix(")])"));
+    inner.unwrap_or(&cause).split(" (cause:").next().map(Into::into)
+}
+
+/// A line of the log has fields `NAME=VALUE`, and a value with spaces is a JSON string.
+fn log_field(line: &str, name: &str) -> Option<String> {
+    let rest = line.split_once(&format!(" {name}="))?.1;
+    if rest.starts_with('"') {
+        return serde_json::Deserializer::from_str(rest).into_iter().next()?.ok();
+    }
+    rest.split(' ').next().map(Into::into)
+}

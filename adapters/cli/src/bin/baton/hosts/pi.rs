@@ -1,0 +1,142 @@
+//! pi lists its packages in `settings.json`, and has commands that add and remove one.
+
+use super::pi_package::{PACKAGE, folder_of, inspect_source, is_baton, seems_to_be_baton};
+use super::{Host, listing};
+use crate::files::{self, strings};
+use crate::folders::{in_home, variable};
+use crate::install::{Job, Next, Package};
+use crate::program::Program;
+use crate::transcripts::{self, Transcript};
+use anyhow::{Context, Result, ensure};
+use baton_guest::internal::{Inspection, Listing};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+const SETTINGS: &str = "settings.json";
+
+pub struct Pi;
+
+impl Host for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        variable("PI_CODING_AGENT_DIR").or_else(|| in_home(".pi/agent"))
+    }
+
+    fn package(&self) -> &'static str {
+        PACKAGE
+    }
+
+    fn settings(&self, _program: &Program) -> Option<PathBuf> {
+        Some(self.home()?.join(SETTINGS))
+    }
+
+    /// pi would load a second copy beside the first.
+    fn remove_earlier(&self, job: &Job) -> Result<()> {
+        for entry in other_batons(job)? {
+            let source = dunce::canonicalize(entry.home.join(&entry.source)).unwrap_or(entry.source.into());
+            job.steps.run_remover(job.host(&["remove"]).arg(source))?;
+        }
+        let has_room = job.options.dry_run || other_batons(job)?.is_empty();
+        ensure!(has_room, "`pi` has left an earlier Baton in {}", job.receipt.settings.display());
+        Ok(())
+    }
+
+    fn install(&self, job: &mut Job, _package: &Package) -> Result<Next> {
+        job.steps.run(job.host(&["install"]).arg(&job.folder))?;
+        Ok(Next::Restart)
+    }
+
+    fn uninstall(&self, job: &Job) -> Result<()> {
+        job.steps.run_remover(job.host(&["remove"]).arg(&job.folder))
+    }
+
+    fn listing(&self, job: &Job) -> Result<Listing> {
+        let ours = packages(job)?.into_iter().find(|entry| files::is_same(&entry.folder(), &job.folder));
+        Ok(ours.map_or(Listing::Missing, |entry| entry.listing))
+    }
+
+    fn inspect(&self, _program: Option<&Program>) -> Inspection {
+        // A project's own settings outrank the user's.
+        let entry = baton_in(Path::new(".pi")).or_else(|| baton_in(&self.home()?));
+        let Some(Entry { home, source, listing }) = entry else { return Inspection::default() };
+        inspect_source(listing, &home.join(SETTINGS), &home, &source)
+    }
+
+    /// With no input, this mode ends as soon as pi has started.
+    fn try_loading(&self, program: &Program) -> Option<String> {
+        // A package that only the project lists may be a stranger's code, which the user has not trusted.
+        let folder = dunce::canonicalize(baton_in(&self.home()?)?.folder()).ok()?;
+        let mut command =
+            program.command(&["--mode", "rpc", "--no-session", "--no-extensions", "--extension"]);
+        // Baton has nothing to record of this run.
+        let output =
+            Program::run_apart(command.arg(folder).env("PI_OFFLINE", "1").env("BATON_ENABLED", "off"))?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        let failure = complaint.lines().find_map(|line| line.split_once("Failed to load extension \""))?.1;
+        Some(failure.split_once("\": ").map_or(failure, |(_, cause)| cause).into())
+    }
+
+    fn enable_command(&self) -> Option<&'static str> {
+        Some("pi config")
+    }
+
+    fn transcripts(&self) -> Vec<Transcript> {
+        let mut all = transcripts::by_project(self.home().map(|home| home.join("sessions")));
+        all.extend(chosen_session_folder().into_iter().flat_map(transcripts::in_folder));
+        all
+    }
+}
+
+/// A package or an extension in the settings of `home`.
+struct Entry {
+    home: PathBuf,
+    source: String,
+    listing: Listing,
+}
+
+impl Entry {
+    /// pi takes no comments in its settings. It then goes on without them, and its commands change nothing.
+    fn all_in(home: &Path, list: &str) -> Result<Vec<Self>> {
+        let settings = files::json(&home.join(SETTINGS)).context("pi would ignore its settings")?;
+        let read = |entry: &Value| {
+            let source = entry.as_str().or(entry["source"].as_str())?.into();
+            // `pi config` turns an extension off by emptying this filter, or by excluding it there.
+            let filter = &entry["extensions"];
+            let is_enabled = filter.is_null() || strings(filter).any(|path| !path.starts_with(['-', '!']));
+            Some(Self { home: home.into(), source, listing: listing(Some(is_enabled)) })
+        };
+        Ok(settings[list].as_array().into_iter().flatten().filter_map(read).collect())
+    }
+
+    fn folder(&self) -> PathBuf {
+        folder_of(&self.home, &self.source)
+    }
+}
+
+fn packages(job: &Job) -> Result<Vec<Entry>> {
+    Entry::all_in(job.receipt.settings.parent().context("the settings have no folder")?, "packages")
+}
+
+fn other_batons(job: &Job) -> Result<Vec<Entry>> {
+    let is_other =
+        |entry: &Entry| is_baton(&entry.home, &entry.source) && !files::is_same(&entry.folder(), &job.folder);
+    Ok(packages(job)?.into_iter().filter(is_other).collect())
+}
+
+fn baton_in(home: &Path) -> Option<Entry> {
+    let lists = ["packages", "extensions"].map(|list| Entry::all_in(home, list).unwrap_or_default());
+    let candidates = lists.into_iter().flatten().filter(|entry| seems_to_be_baton(home, &entry.source));
+    candidates.min_by_key(|entry| !is_baton(home, &entry.source))
+}
+
+/// pi puts every project's sessions directly into a folder that the user chose, and expands a leading `~` itself.
+fn chosen_session_folder() -> Option<PathBuf> {
+    let folder = variable("PI_CODING_AGENT_SESSION_DIR")?;
+    match folder.strip_prefix("~") {
+        Ok(inside_home) => Some(std::env::home_dir()?.join(inside_home)),
+        Err(_) => Some(folder),
+    }
+}

@@ -1,0 +1,83 @@
+//! Finds out how each host and its adapter stand, for `doctor`.
+
+mod activity;
+
+use crate::files;
+use crate::hosts::{self, Host};
+use baton_guest::internal::{Inspection, Listing};
+use baton_guest::is_older;
+use baton_guest::wit::Pair;
+use std::panic::resume_unwind;
+use std::path::Path;
+use std::thread;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+/// For `host.extra`. Hosts are slow to start, so all are asked at once.
+pub fn facts() -> Vec<Pair> {
+    thread::scope(|scope| {
+        let ask = |host: &'static &dyn Host| scope.spawn(|| in_full(*host).pairs(host.name()));
+        let inquiries: Vec<_> = hosts::ALL.iter().map(ask).collect();
+        inquiries
+            .into_iter()
+            .flat_map(|inquiry| inquiry.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            .collect()
+    })
+}
+
+/// Whether the host is on the `PATH`, and runs an older Baton.
+pub fn is_outdated(host: &dyn Host) -> bool {
+    let Some(program) = host.program() else { return false };
+    let found = host.inspect(Some(&program));
+    found.listing == Some(Listing::Enabled)
+        && found.baton_version.is_some_and(|version| is_older(&version, env!("CARGO_PKG_VERSION")))
+}
+
+fn in_full(host: &dyn Host) -> Inspection {
+    let program = host.program();
+    let mut found = host.inspect(program.as_ref());
+    let listing = found.listing.unwrap_or(Listing::Missing);
+    if listing == Listing::Missing && program.is_none() {
+        return Inspection::default();
+    }
+    found.listing = Some(listing);
+    found.session_began_ms = found.session_began_ms.or_else(|| activity::latest_session_ms(host));
+    if listing == Listing::Disabled {
+        found.enable_command = host.enable_command().map(Into::into);
+    }
+    if let Some(program) = &program {
+        found.host_version = found.host_version.or_else(|| host.version(program));
+        if listing == Listing::Enabled {
+            found.load_error = found.load_error.or_else(|| host.try_loading(program));
+        }
+    }
+    found
+}
+
+/// `settings` is the file that lists the package in `folder`. `files` are those that it needs, its manifest first.
+pub fn package(listing: Listing, settings: &Path, folder: &Path, files: &[&str]) -> Inspection {
+    let files: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
+    let is_whole = |file: &Path| file.metadata().is_ok_and(|found| found.len() > 0);
+    let load_error = if folder.exists() {
+        let damaged = files.iter().find(|file| !is_whole(file));
+        damaged.map(|file| format!("{} is missing or empty", file.display()))
+    } else {
+        Some(format!("its folder, {}, is gone", folder.display()))
+    };
+    Inspection {
+        listing: Some(listing),
+        baton_version: files::json(&files[0]).unwrap_or_default()["version"].as_str().map(Into::into),
+        load_error,
+        set_up_ms: files.iter().filter_map(|file| changed_ms(file)).chain(changed_ms(settings)).max(),
+        ..Inspection::default()
+    }
+}
+
+/// A package manager may give a new file the time that it had in its archive, so the time of its making counts too.
+pub fn changed_ms(file: &Path) -> Option<u64> {
+    let found = file.metadata().ok()?;
+    epoch_ms(found.modified().into_iter().chain(found.created()).max()?)
+}
+
+fn epoch_ms(time: SystemTime) -> Option<u64> {
+    time.duration_since(UNIX_EPOCH).ok()?.as_millis().try_into().ok()
+}
