@@ -45,6 +45,13 @@ pub(super) const HOSTS: &[KnownHost] = &[
         upgrade: Some("opencode upgrade"),
     },
     KnownHost {
+        name: "kilo",
+        title: "Kilo Code",
+        least_version: "7.7.9",
+        newest_major: 7,
+        upgrade: Some("kilo upgrade"),
+    },
+    KnownHost {
         name: "pi",
         title: "pi",
         least_version: "0.99.1",

@@ -12,9 +12,12 @@ struct Database(Connection);
 
 impl Database {
     fn new(machine: &Machine) -> Self {
-        let database =
-            Connection::open(machine.file(machine.home.join(".local/share/opencode/opencode.db"), ""));
-        let database = database.unwrap();
+        Self::at(machine, ".local/share/opencode/opencode.db")
+    }
+
+    /// By its path from the home folder.
+    fn at(machine: &Machine, path: &str) -> Self {
+        let database = Connection::open(machine.file(machine.home.join(path), "")).unwrap();
         let tables = "
             PRAGMA journal_mode = WAL;
             CREATE TABLE session (id, parent_id, directory, title, revert, time_updated);
@@ -93,6 +96,18 @@ fn second_write_goes_on_from_the_first_and_leaves_out_what_is_undone() {
     assert_eq!(brief.matches("] Price the tea.").count(), 1, "{brief}");
     assert_has(&brief, "Add the milk.");
     assert!(!brief.contains("Pour"), "{brief}");
+}
+
+#[test]
+fn kilos_sessions_are_read_from_its_own_database() {
+    let machine = Machine::new();
+    let database = Database::at(&machine, ".local/share/kilo/kilo.db");
+    database.session("ses_tea", None, &machine.project, "Price the tea.");
+
+    assert_eq!(machine.json(&["import"]), json!({ "found": 1, "imported": 1 }));
+
+    assert_has(&machine.ok(&["recall", "tea"]), "Price the tea.");
+    assert_has(&machine.ok(&["brief", "ses_tea"]), "Price the tea.");
 }
 
 #[test]

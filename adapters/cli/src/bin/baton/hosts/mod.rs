@@ -4,6 +4,7 @@ mod arcane;
 pub mod claude_code;
 pub mod codex;
 mod hermes;
+mod kilo;
 mod oh_my_pi;
 mod opencode;
 mod opencode_plugins;
@@ -23,6 +24,7 @@ pub const ALL: &[&dyn Host] = &[
     &codex::Codex,
     &hermes::Hermes,
     &opencode::OPENCODE,
+    &kilo::KILO,
     &pi::Pi,
     &oh_my_pi::OhMyPi,
     &arcane::Arcane,
