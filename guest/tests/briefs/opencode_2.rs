@@ -238,3 +238,14 @@ fn attached_image_is_named_and_its_data_is_not_read() {
     has(&brief, &["Copy this label.", "green tea.png"]);
     lacks(&brief, &["QUJD"]);
 }
+
+#[test]
+fn brief_that_the_plugin_added_to_a_prompt_is_inherited() {
+    let earlier = Export::asked("Never round a price.").agent("Noted.").brief();
+    let mut export = Export::asked("Add a header.");
+    export.last()["metadata"] = json!({ "baton": { "added": [earlier] } });
+
+    let brief = export.agent("It is in.").brief();
+
+    has(&brief, &["Add a header.", "Summary of what came before", "Never round a price."]);
+}

@@ -129,6 +129,9 @@ impl Reader {
 
     fn read_flat_prompt(&mut self, message: Message, events: &mut Vec<Event>) {
         let Message { time, metadata, text, files, skills, .. } = message;
+        for added in items(&metadata.baton["added"]).iter().filter_map(Value::as_str) {
+            read_added(added, events);
+        }
         let mut parts = vec![Part { kind: "text".into(), text, metadata, ..Part::default() }];
         parts.extend(files.into_iter().map(|File { mime, name, source }| Part {
             kind: "file".into(),
