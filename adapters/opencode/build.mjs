@@ -13,7 +13,7 @@ await build({
   bundle: true,
   format: "esm",
   platform: "node",
-  external: ["@opentui/solid", "solid-js"],
+  external: ["@opentui/solid", "solid-js", "bun:sqlite", "effect/Schema"],
 });
 await copyStamped("adapters/opencode/package.json", `${out}/package.json`);
 await copyFile("target/bindings/baton.core.wasm", `${out}/baton.core.wasm`);

@@ -1,6 +1,6 @@
 /** The count at which the host compacts, and a way to hold that back for a moment. */
 
-import type { Reading } from "../../driver/component.ts";
+import type { Reading } from "../../../driver/component.ts";
 import type { Config, ModelLimit, Tokens } from "./api.ts";
 
 const MAX_OUTPUT = Number(process.env.OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX) || 32_000;

@@ -11,13 +11,13 @@ import {
   type Replacement,
   type Successor,
   wording,
-} from "../../driver/component.ts";
-import type { Host } from "../../driver/driver.ts";
-import { field } from "../../driver/event.ts";
-import { readProjectSettings } from "../../driver/files.ts";
-import { findProcess, loadPolicy, repositories, storePath } from "../../driver/node.ts";
-import { nodeFiles } from "../../driver/node-files.ts";
-import { Store } from "../../driver/store.ts";
+} from "../../../driver/component.ts";
+import type { Host } from "../../../driver/driver.ts";
+import { field } from "../../../driver/event.ts";
+import { readProjectSettings } from "../../../driver/files.ts";
+import { findProcess, loadPolicy, repositories, storePath } from "../../../driver/node.ts";
+import { nodeFiles } from "../../../driver/node-files.ts";
+import { Store } from "../../../driver/store.ts";
 import type { CarriedImages, Message, SessionInfo } from "./api.ts";
 import { addedText, promptIn } from "./backend.ts";
 import { findImages } from "./images.ts";

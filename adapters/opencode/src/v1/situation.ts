@@ -1,9 +1,10 @@
 /** The answer to `describe`. */
 
 import { realpath } from "node:fs/promises";
-import type { Ability, Profile, Situation } from "../../driver/component.ts";
-import { environment, repositories, storePath } from "../../driver/node.ts";
-import { RECALL_TOOL, type SessionInfo } from "./api.ts";
+import type { Ability, Profile, Situation } from "../../../driver/component.ts";
+import { environment, repositories, storePath } from "../../../driver/node.ts";
+import { RECALL_TOOL } from "../names.ts";
+import type { SessionInfo } from "./api.ts";
 import type { Instance } from "./instance.ts";
 import { isInTerminal } from "./screen.ts";
 

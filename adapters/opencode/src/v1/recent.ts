@@ -1,7 +1,7 @@
 /** The live context, as the guest reads it. */
 
-import type { Message as Described, Outcome } from "../../driver/component.ts";
-import { recentSteps, type Step } from "../../driver/recent.ts";
+import type { Message as Described, Outcome } from "../../../driver/component.ts";
+import { recentSteps, type Step } from "../../../driver/recent.ts";
 import type { Message, Part } from "./api.ts";
 import { isTyped, isUsers, toolParts } from "./messages.ts";
 

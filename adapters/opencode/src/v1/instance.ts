@@ -1,8 +1,8 @@
 /** What the sessions of one working folder share. */
 
-import { Driver } from "../../driver/driver.ts";
-import { loadPolicy } from "../../driver/node.ts";
-import { Recorder } from "../../driver/recorder.ts";
+import { Driver } from "../../../driver/driver.ts";
+import { loadPolicy } from "../../../driver/node.ts";
+import { Recorder } from "../../../driver/recorder.ts";
 import type { Client } from "./api.ts";
 import { Backend } from "./backend.ts";
 import { gaugeChannel, isInTerminal } from "./screen.ts";

@@ -1,16 +1,7 @@
 /** The calls that Baton makes to OpenCode's server. Each throws if it is refused. */
 
-import {
-  type Client,
-  type Draft,
-  type Info,
-  type Message,
-  type ModelLimit,
-  NAME,
-  type Part,
-  type Prompt,
-  type SessionInfo,
-} from "./api.ts";
+import { NAME } from "../names.ts";
+import type { Client, Draft, Info, Message, ModelLimit, Part, Prompt, SessionInfo } from "./api.ts";
 
 const STRICT = { throwOnError: true } as const;
 const FIRST_PAGE = 8;

@@ -1,8 +1,5 @@
 /** The part of OpenCode's plugin API that Baton uses, as of 1.19.5. */
 
-export const NAME = "baton";
-export const RECALL_TOOL = "baton_recall";
-
 export interface Tokens {
   total?: number;
   input: number;

@@ -1,8 +1,8 @@
 /** Turns what happens in one session into the guest's events. */
 
-import type { Answer, Moment, Pair, Reading, Replacement } from "../../driver/component.ts";
-import { type Event, stamp } from "../../driver/event.ts";
-import { countTokens } from "../../driver/rules.ts";
+import type { Answer, Moment, Pair, Reading, Replacement } from "../../../driver/component.ts";
+import { type Event, stamp } from "../../../driver/event.ts";
+import { countTokens } from "../../../driver/rules.ts";
 import type { Draft, Info, Message, Part, Tokens } from "./api.ts";
 import { addedText, partOf, promptIn } from "./backend.ts";
 import type { Instance } from "./instance.ts";

@@ -3,8 +3,8 @@
  * a row's position comes from its creation time, and each row names the one before it.
  */
 
-import type { Outcome, Span } from "../../driver/component.ts";
-import { liveRow } from "../../driver/event.ts";
+import type { Outcome, Span } from "../../../driver/component.ts";
+import { liveRow } from "../../../driver/event.ts";
 import type { Message } from "./api.ts";
 import type { Backend } from "./backend.ts";
 import { createdAt, isUsers } from "./messages.ts";

@@ -3,8 +3,9 @@
  * and its one request is given the conversation. Tools and system prompt are the same, so the prompt cache serves.
  */
 
-import type { Question } from "../../driver/component.ts";
-import { type Message, NAME, type SessionInfo } from "./api.ts";
+import type { Question } from "../../../driver/component.ts";
+import { NAME } from "../names.ts";
+import type { Message, SessionInfo } from "./api.ts";
 import { addedText, type Backend, partOf, promptIn } from "./backend.ts";
 import { isUsers, toolParts } from "./messages.ts";
 

@@ -1,0 +1,2 @@
+export const NAME = "baton";
+export const RECALL_TOOL = "baton_recall";
