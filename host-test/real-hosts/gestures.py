@@ -10,7 +10,8 @@ from claude_code import ClaudeCode
 from codex import Codex, CodexFreshWindow
 from hermes import Hermes
 from host import Host
-from opencode import OpenCode
+from opencode import Kilo, OpenCode
+from opencode_2 import OpenCode2
 from pi import Pi
 from sandbox import wait_for
 
@@ -213,6 +214,34 @@ class OpenCodeUser(User):
         self.server.close()
 
 
+class OpenCode2User(User):
+    def __init__(self, host: OpenCode2) -> None:
+        super().__init__(host)
+        self.server = host.converse()
+
+    def send(self, text: str) -> None:
+        self.server.send(text)
+
+    def begin(self, text: str) -> None:
+        self.server.post("prompt", text=text)
+
+    def stop(self) -> None:
+        self.server.post("interrupt")
+        self.server.settle()
+
+    def rewind(self, prompt: str) -> None:
+        self.server.undo(prompt)
+
+    def fork(self) -> None:
+        self.server.session = self.server.post("fork")["id"]
+
+    def send_with_image(self, text: str, image: Path) -> None:
+        self.server.send(text, files=[{"uri": f"data:image/png;base64,{PIXEL_DATA}"}])
+
+    def close(self) -> None:
+        self.server.close()
+
+
 class HermesUser(User):
     def __init__(self, host: Hermes) -> None:
         super().__init__(host)
@@ -309,6 +338,8 @@ USERS = {
     Codex: CodexUser,
     CodexFreshWindow: CodexUser,
     Hermes: HermesUser,
+    Kilo: OpenCodeUser,
     OpenCode: OpenCodeUser,
+    OpenCode2: OpenCode2User,
     Pi: PiUser,
 }

@@ -29,6 +29,7 @@ from wire import (
 MODEL = "scripted"
 WINDOW = 200_000
 SUMMARY = "<summary>The host's own summary of the work so far.</summary>"
+HEADING = "## Objective"
 NOTE = "We chose the streaming parser because the tree parser ran out of memory."
 
 Kind = Literal["turn", "summary", "note", "aside"]
@@ -41,7 +42,8 @@ PROVIDERS: dict[str, Provider] = {
 SUMMARY_INSTRUCTIONS = re.compile(
     "create a detailed summary of the conversation"  # Claude Code
     "|You are a summarization agent"  # Hermes
-    "|Here is the conversation so far:"  # OpenCode
+    "|Here is the conversation so far:"  # OpenCode 1
+    "|Return only the (structured summary|updated Markdown)"  # OpenCode 2
     "|context summarization assistant"  # pi
     "|CONTEXT CHECKPOINT COMPACTION"  # Codex
     "|handoff document",  # oh-my-pi, Arcane
@@ -160,7 +162,8 @@ class Model:
             case "note":
                 return self.note(request)
             case "summary":
-                return Say(SUMMARY)
+                # OpenCode 2 asks again for a summary that has none of its headings.
+                return Say(f"{HEADING}\n{SUMMARY}" if HEADING in request.latest else SUMMARY)
             case "aside":
                 return Say("Scripted work")
 

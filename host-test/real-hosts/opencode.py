@@ -1,55 +1,37 @@
-"""OpenCode as a host."""
+"""OpenCode 1 and Kilo as hosts, and what OpenCode 2 shares with them."""
 
 import contextlib
-import http.client
 import json
 import platform
-import re
 import shutil
 import sqlite3
 import sys
-import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from host import Host
 from installs import built, npm_install
 from model import MODEL, SUMMARY, Model
-from sandbox import PATIENCE_S, Sandbox, Terminal, end, wait_for
+from opencode_http import HttpServer
+from sandbox import Sandbox, Terminal, end, wait_for
 from wire import Call, Json
 
 SYSTEM = f"{sys.platform}-{'arm64' if platform.machine() in {'arm64', 'aarch64'} else 'x64'}"
-PACKAGE = f"opencode-{SYSTEM}"
 RIPGREP = f"@vscode/ripgrep-{SYSTEM}"
 """Without one on the PATH, the host would try to download it."""
 OUTPUT_TOKENS = 16_000
 SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE")
 
 
-class Server:
+class Server(HttpServer):
     """`opencode serve`, used as its own clients use it."""
 
     def __init__(self, sandbox: Sandbox, command: list[str | Path], *, resume: bool) -> None:
-        self._network = sandbox.network
-        self._port = sandbox.network.free_port()
-        self._process = sandbox.start([*command, "serve", "--port", str(self._port)])
-        assert self._process.stdout
-        next(line for line in self._process.stdout if "listening" in line)
-        self.events: list[Json] = []
-        threading.Thread(
-            target=self._listen, args=(self._open("GET", "/event"),), daemon=True
-        ).start()
-        wait_for(lambda: self.events, "the first event")
+        super().__init__(sandbox, command, "/event")
         opened = (
             self.call("GET", "/session?roots=true")[0] if resume else self.call("POST", "/session")
         )
         self.session: str = opened["id"]
-
-    def call(self, method: str, path: str, **body: object) -> Any:
-        response = self._open(method, path, body)
-        text = response.read()
-        assert response.status < http.HTTPStatus.BAD_REQUEST, text
-        return json.loads(text or "null")
 
     def post(self, action: str, **body: object) -> Any:
         return self.call("POST", f"/session/{self.session}/{action}", **body)
@@ -62,7 +44,7 @@ class Server:
         if text.startswith("/"):
             name, _, line = text[1:].partition(" ")
             # Baton answers by failing the call, which keeps the command from the model.
-            self._open(
+            self.open(
                 "POST", f"/session/{self.session}/command", {"command": name, "arguments": line}
             ).read()
         else:
@@ -86,21 +68,7 @@ class Server:
 
     def close(self) -> None:
         self.call("POST", "/instance/dispose")
-        end(self._process)
-
-    def _open(self, method: str, path: str, body: Json | None = None) -> http.client.HTTPResponse:
-        connection = http.client.HTTPConnection("127.0.0.1", self._port)
-        connection.sock = self._network.connect(self._port)
-        connection.sock.settimeout(PATIENCE_S)
-        payload = None if method == "GET" else json.dumps(body)
-        connection.request(method, path, payload, {"Content-Type": "application/json"})
-        return connection.getresponse()
-
-    def _listen(self, stream: http.client.HTTPResponse) -> None:
-        with contextlib.suppress(OSError, http.client.HTTPException):
-            for line in stream:
-                if line.startswith(b"data:"):
-                    self.events.append(json.loads(line.removeprefix(b"data:")))
+        end(self.process)
 
 
 def shown(event: Json) -> str:
@@ -113,27 +81,37 @@ def shown(event: Json) -> str:
     return ""
 
 
-class OpenCode(Host):
-    name = "opencode"
+class OpenCodeFamily(Host):
+    """What both versions of OpenCode, and Kilo, are set up with."""
+
     recall_tool = "baton_recall"
+    command_name: ClassVar[str] = "opencode"
+    """It also names the folders, the settings file and the switches."""
+    npm_package: ClassVar[str]
+    version: ClassVar[str]
+    switched_off: ClassVar[tuple[str, ...]] = SWITCHED_OFF
     protocol = "@ai-sdk/openai-compatible"
     model_name = MODEL
 
     @classmethod
     def install(cls) -> Path:
-        return npm_install(cls.name, f"{PACKAGE}@1.19.5", f"{RIPGREP}@1.18.0")
+        return npm_install(cls.name, f"{cls.npm_package}@{cls.version}", f"{RIPGREP}@1.18.0")
 
     def __init__(self, sandbox: Sandbox, model: Model) -> None:
         super().__init__(sandbox, model)
-        self.program = self.install() / PACKAGE / "bin" / "opencode"
+        self.program = self.install() / self.npm_package / "bin" / self.command_name
         sandbox.add_to_path(self.install() / RIPGREP / "bin")
-        self.package = sandbox.root / "baton-opencode"
-        self.settings = sandbox.home / ".config" / "opencode"
+        self.package = sandbox.root / f"baton-{self.name}"
+        self.settings = sandbox.home / ".config" / self.command_name
+        data = sandbox.home / ".local" / "share" / self.command_name
+        self.database = data / f"{self.command_name}.db"
         # With these two in place, the host does not ask a registry for its plugin package.
         (self.settings / "node_modules").mkdir(parents=True)
-        lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        needed = {"@opencode-ai/plugin": "*", "@kilocode/plugin": "*"}
+        lock = {"packages": {"": {"dependencies": needed}}}
         (self.settings / "package-lock.json").write_text(json.dumps(lock))
-        sandbox.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in SWITCHED_OFF}
+        prefix = self.command_name.upper()
+        sandbox.env |= {f"{prefix}_DISABLE_{name}": "1" for name in self.switched_off}
         sandbox.env |= {"npm_config_registry": model.url, "AWS_EC2_METADATA_DISABLED": "true"}
         self._config: Json = {
             "$schema": "https://opencode.ai/config.json",
@@ -156,7 +134,7 @@ class OpenCode(Host):
             },
         }
         self._config |= {"provider": {"loopback": provider}, **settings}
-        (self.settings / "opencode.json").write_text(json.dumps(self._config))
+        (self.settings / f"{self.command_name}.json").write_text(json.dumps(self._config))
 
     def set_window(self, tokens: int) -> None:
         self.model.window = tokens
@@ -165,20 +143,38 @@ class OpenCode(Host):
     def add_baton(self) -> Path:
         shutil.copytree(built("packages/opencode"), self.package)
         self.configure(plugin=[str(self.package)])
-        (self.settings / "tui.json").write_text(json.dumps({"plugin": [str(self.package)]}))
         return self.package / "baton.core.wasm"
 
     def add_idle_plugin(self) -> bool:
         self.add_baton().unlink()
-        idle = 'export default { id: "idle", server: async () => ({}) };'
+        idle = 'export default { id: "idle", server: async () => ({}), setup() {} };'
         (self.package / "server.js").write_text(idle)
         return True
 
-    def shell_call(self, command: str) -> Call:
-        return Call("bash", {"command": command})
-
     def command(self, *arguments: str, resume: bool = False) -> list[str | Path]:
         return [self.program, *arguments, *(["--continue"] if resume else [])]
+
+    def time_readings(self, prompt: str) -> list[float]:
+        shutil.copy(Path(__file__).with_name("timed-opencode.mjs"), self.package)
+        manifest = self.package / "package.json"
+        manifest.write_text(manifest.read_text().replace("server.js", "timed-opencode.mjs"))
+        self.run(prompt)
+        return [float(time) for time in (self.package / "times").read_text().split()]
+
+
+class OpenCode(OpenCodeFamily):
+    """Version 1."""
+
+    name = "opencode"
+    npm_package = f"opencode-{SYSTEM}"
+    version = "1.19.5"
+
+    def add_baton(self) -> Path:
+        (self.settings / "tui.json").write_text(json.dumps({"plugin": [str(self.package)]}))
+        return super().add_baton()
+
+    def shell_call(self, command: str) -> Call:
+        return Call("bash", {"command": command})
 
     def run(self, prompt: str, *, resume: bool = False) -> str:
         # It would put quotes around an argument that holds a space.
@@ -193,16 +189,9 @@ class OpenCode(Host):
         terminal.wait_for(self.model_name)
         return terminal
 
-    def time_readings(self, prompt: str) -> list[float]:
-        shutil.copy(Path(__file__).with_name("timed-opencode.mjs"), self.package)
-        manifest = self.package / "package.json"
-        manifest.write_text(manifest.read_text().replace("server.js", "timed-opencode.mjs"))
-        return [float(time) for time in re.findall(r"^spent (.+)$", self.run(prompt), re.MULTILINE)]
-
     def pad_transcript(self, size: int) -> None:
         """Puts copies of the session, and then a compaction, before its first message."""
-        file = self.sandbox.home / ".local/share/opencode/opencode.db"
-        with contextlib.closing(sqlite3.connect(file)) as database, database:
+        with contextlib.closing(sqlite3.connect(self.database)) as database, database:
             [session] = database.execute(
                 "SELECT id FROM session ORDER BY time_created DESC"
             ).fetchone()
@@ -252,3 +241,18 @@ class OpenCodeOnAnthropic(OpenCode):
 
     protocol = "@ai-sdk/anthropic"
     model_name = "claude-opus-5-5"
+
+
+class Kilo(OpenCode):
+    """A fork of version 1."""
+
+    name = command_name = "kilo"
+    npm_package = f"@kilocode/cli-{SYSTEM}"
+    version = "7.7.9"
+    switched_off = (*SWITCHED_OFF, "SESSION_INGEST", "SHARE", "CODEBASE_INDEXING", "PRESENCE")
+
+    def __init__(self, sandbox: Sandbox, model: Model) -> None:
+        super().__init__(sandbox, model)
+        own = {"TELEMETRY_LEVEL": "off", "API_URL": model.url, "NO_DAEMON": "1"}
+        sandbox.env |= {f"KILO_{name}": value for name, value in own.items()}
+        self.configure(permission={"bash": "allow"})

@@ -14,7 +14,7 @@ LOW_THRESHOLD = 70_000
 """Makes handoffs come sooner, and is above the least that every host can act on in a turn."""
 STEPS_PAST_THE_WINDOW = 32
 WORDING = json.loads((REPOSITORY / "guest/src/wording/adapters.json").read_text())
-REFUSED_BY_MISTRAL = ("hermes", "oh-my-pi", "opencode")
+REFUSED_BY_MISTRAL = ("hermes", "kilo", "oh-my-pi", "opencode", "opencode-2")
 """With their own summary, these hosts put a user's message straight after a tool result."""
 
 

@@ -1,18 +1,26 @@
-// Stands in for the plugin's server.js, and prints how long it keeps each request waiting.
+// Stands in for the plugin's server.js, and writes down how long it keeps each request waiting.
 
+import { appendFileSync } from "node:fs";
 import plugin from "./server.js";
 
 const HOOK = "experimental.chat.messages.transform";
+
+function timed(hook) {
+  return async (...given) => {
+    const start = performance.now();
+    await hook(...given);
+    appendFileSync(new URL("times", import.meta.url), `${performance.now() - start}\n`);
+  };
+}
 
 export default {
   id: plugin.id,
   async server(input) {
     const hooks = await plugin.server(input);
-    const timed = async (...given) => {
-      const start = performance.now();
-      await hooks[HOOK](...given);
-      console.error(`spent ${performance.now() - start}`);
-    };
-    return { ...hooks, [HOOK]: timed };
+    return { ...hooks, [HOOK]: timed(hooks[HOOK]) };
+  },
+  setup(context) {
+    const hook = (name, given) => context.session.hook(name, name === "context" ? timed(given) : given);
+    return plugin.setup({ ...context, session: { ...context.session, hook } });
   },
 };
