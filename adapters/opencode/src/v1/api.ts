@@ -1,12 +1,7 @@
-/** The part of OpenCode's plugin API that Baton uses, as of 1.19.5. */
+/** The part of OpenCode 1's plugin API that Baton uses, as of 1.19.5. */
 
-export interface Tokens {
-  total?: number;
-  input: number;
-  output: number;
-  reasoning: number;
-  cache: { read: number; write: number };
-}
+import type { ModelRef } from "../profile.ts";
+import type { ModelLimit, Tokens } from "../usage.ts";
 
 export interface ModelChoice {
   providerID: string;
@@ -59,6 +54,7 @@ export interface Draft {
   synthetic?: boolean;
   /** The model is not sent it. */
   ignored?: boolean;
+  /** On a reply's parts, it holds the provider's notes. */
   metadata?: { baton?: Marks; compaction_continue?: boolean };
 }
 
@@ -87,7 +83,7 @@ export interface SessionInfo {
   directory: string;
   title: string;
   agent?: string;
-  model?: { providerID: string; id: string; variant?: string };
+  model?: ModelRef;
   permission?: unknown[];
   /** The user has undone this message and all later ones. They are deleted at the next prompt. */
   revert?: { messageID: string; partID?: string };
@@ -99,12 +95,6 @@ export interface Prompt {
   variant?: string;
   noReply?: true;
   parts: Draft[];
-}
-
-export interface ModelLimit {
-  context: number;
-  input?: number;
-  output: number;
 }
 
 export interface Config {

@@ -1,11 +1,13 @@
 /** The calls that Baton makes to OpenCode's server. Each throws if it is refused. */
 
+import type { Toast } from "../display.ts";
 import { NAME } from "../names.ts";
-import type { Client, Draft, Info, Message, ModelLimit, Part, Prompt, SessionInfo } from "./api.ts";
+import { chosenVariant } from "../profile.ts";
+import type { ModelLimit } from "../usage.ts";
+import type { Client, Draft, Info, Message, Part, Prompt, SessionInfo } from "./api.ts";
 
 const STRICT = { throwOnError: true } as const;
 const FIRST_PAGE = 8;
-const TOAST_MS = { least: 5_000, perCharacter: 50, most: 30_000 };
 
 export class Backend {
   readonly #client: Client;
@@ -87,9 +89,8 @@ export class Backend {
     await this.#client.tui.publish({ body, ...STRICT });
   }
 
-  async toast(message: string, variant: "info" | "success" | "warning" | "error"): Promise<void> {
-    const duration = Math.min(TOAST_MS.least + message.length * TOAST_MS.perCharacter, TOAST_MS.most);
-    await this.#client.tui.showToast({ body: { message, variant, duration }, ...STRICT });
+  async toast(body: Toast): Promise<void> {
+    await this.#client.tui.showToast({ body, ...STRICT });
   }
 
   /** Writes to the host's log. Never rejects. */
@@ -115,7 +116,7 @@ function beforeRevert(
 
 /** A prompt that leaves the session's agent and model as they are. The host would use its defaults. */
 export function promptIn({ agent, model }: SessionInfo, ...parts: Draft[]): Prompt {
-  const variant = model?.variant === "default" ? undefined : model?.variant;
+  const variant = chosenVariant(model);
   return { agent, model: model && { providerID: model.providerID, modelID: model.id }, variant, parts };
 }
 

@@ -1,8 +1,7 @@
 /** What the sessions of one working folder share. */
 
-import { Driver } from "../../../driver/driver.ts";
-import { loadPolicy } from "../../../driver/node.ts";
-import { Recorder } from "../../../driver/recorder.ts";
+import { nodeMachine } from "../../../driver/node.ts";
+import { Guest } from "../../../driver/session.ts";
 import type { Client } from "./api.ts";
 import { Backend } from "./backend.ts";
 import { gaugeChannel, isInTerminal } from "./screen.ts";
@@ -12,8 +11,8 @@ import { Trigger } from "./trigger.ts";
 export class Instance {
   readonly backend: Backend;
   readonly sideRequests: SideRequests;
-  readonly driver = new Driver();
-  readonly guest = new Recorder(this.driver);
+  readonly machine = nodeMachine();
+  readonly guest = new Guest();
   readonly trigger = new Trigger();
   readonly gauges = isInTerminal ? gaugeChannel() : undefined;
   /** The sessions that are in a run, subagents too. */
@@ -24,6 +23,6 @@ export class Instance {
   constructor(client: Client) {
     this.backend = new Backend(client);
     this.sideRequests = new SideRequests(this.backend);
-    void this.driver.preload({ load: loadPolicy });
+    this.guest.preload(this.machine);
   }
 }

@@ -42,12 +42,17 @@ export function activeOverlay(messages: Message[]): Overlay | undefined {
 }
 
 /** The time from which messages are in the context. Undefined if that may be earlier than these. */
-export function contextStart(messages: Message[]): number | undefined {
+function contextStart(messages: Message[]): number | undefined {
   const [overlay, compaction] = [activeOverlay(messages), latestCompaction(messages)];
   if (overlay)
     return messages.some((each) => createdAt(each) <= overlay.keepFrom) ? overlay.keepFrom : undefined;
   const id = compaction && (compactionPart(compaction)?.tail_start_id ?? compaction.info.id);
   return messages.find(({ info }) => info.id === id)?.info.time.created;
+}
+
+/** The stored messages, from the start of the context or before. */
+export function storedContext(backend: Backend, session: string): Promise<Message[]> {
+  return backend.messages(session, (all) => contextStart(all) !== undefined);
 }
 
 /** The conversation that the next request holds, without any brief or summary before it. */

@@ -1,16 +1,12 @@
 /** The live context, as the guest reads it. */
 
-import type { Message as Described, Outcome } from "../../../driver/component.ts";
-import { recentSteps, type Step } from "../../../driver/recent.ts";
+import type { Message as Described } from "../../../driver/component.ts";
+import type { Step } from "../../../driver/session.ts";
 import type { Message, Part } from "./api.ts";
 import { isTyped, isUsers, toolParts } from "./messages.ts";
 
-/** Performs `read-recent`. */
-export function readRecent(live: Message[], maxBytes: number): Outcome {
-  return recentSteps(steps(live), maxBytes);
-}
-
-function* steps(live: Message[]): Generator<Step> {
+/** Newest first. */
+export function* steps(live: Message[]): Generator<Step> {
   for (const message of live.toReversed()) {
     const files = message.parts.flatMap((part) => part.state?.attachments ?? [part]);
     const images = files.filter(({ mime }) => mime?.startsWith("image/")).length;

@@ -3,8 +3,8 @@
  * a row's position comes from its creation time, and each row names the one before it.
  */
 
-import type { Outcome, Span } from "../../../driver/component.ts";
-import { liveRow } from "../../../driver/event.ts";
+import type { Span } from "../../../driver/component.ts";
+import type { Rows as Chunk } from "../../../driver/session.ts";
 import type { Message } from "./api.ts";
 import type { Backend } from "./backend.ts";
 import { createdAt, isUsers } from "./messages.ts";
@@ -31,7 +31,7 @@ export class Rows {
   }
 
   /** Performs `read-transcript`. */
-  async read(span: Span): Promise<Outcome> {
+  async read(span: Span): Promise<Chunk> {
     let next = Number(span.position);
     const saved = this.#backlog?.position === next ? this.#backlog.rows : undefined;
     const { rows, lastId } = saved ? { rows: saved } : await this.#fetch(next);
@@ -45,9 +45,7 @@ export class Rows {
     }
     const left = rows.slice(count).filter(({ isOpen }) => !isOpen);
     this.#backlog = left.length > 0 ? { position: next, rows: left } : undefined;
-    const data = { tag: "bytes", val: { bytes: Buffer.from(text) } } as const;
-    const last = !saved && count === rows.length;
-    return { tag: "chunk", val: { data, next: BigInt(next), last, extra: last ? liveRow(lastId) : [] } };
+    return { bytes: Buffer.from(text), next, isLast: !saved && count === rows.length, liveRow: lastId };
   }
 
   async #header(): Promise<string> {

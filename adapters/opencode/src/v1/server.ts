@@ -1,12 +1,12 @@
-/** Baton as a plugin of OpenCode's server. */
+/** Baton as a plugin of the server of OpenCode 1 or Kilo. */
 
 import { wording } from "../../../driver/component.ts";
-import { RECALL_PROPERTIES, recallLine } from "../../../driver/rules.ts";
+import { RECALL_PROPERTIES } from "../../../driver/rules.ts";
 import { NAME, RECALL_TOOL } from "../names.ts";
 import type { Client, Hooks, HostEvent } from "./api.ts";
+import { Conversation } from "./conversation.ts";
 import { Instance } from "./instance.ts";
 import { isTyped } from "./messages.ts";
-import { Session } from "./session.ts";
 
 /** The host runs the shell snippets in a command's text. This one names a word that no line has, so it stays empty. */
 const EMPTY_TEMPLATE = "$99999";
@@ -14,18 +14,18 @@ const EMPTY_TEMPLATE = "$99999";
 export async function server({ client }: { client: Client }): Promise<Hooks> {
   const instance = new Instance(client);
   const { backend, busy, sideRequests, trigger } = instance;
-  const sessions = new Map<string, Session>();
+  const conversations = new Map<string, Conversation>();
   const subagents = new Set<string>();
   /** For each session, the message from which the user has undone it. */
   const reverts = new Map<string, string | undefined>();
 
   /** Undefined for a subagent, which is left to the host. */
-  async function follow(id: string): Promise<Session | undefined> {
-    if (!sessions.has(id) && !subagents.has(id)) {
+  async function follow(id: string): Promise<Conversation | undefined> {
+    if (!conversations.has(id) && !subagents.has(id)) {
       if ((await backend.session(id)).parentID) subagents.add(id);
-      else if (!sessions.has(id)) sessions.set(id, new Session(instance, id));
+      else if (!conversations.has(id)) conversations.set(id, new Conversation(instance, id));
     }
-    return sessions.get(id);
+    return conversations.get(id);
   }
 
   /** A hook that throws would end the user's run. */
@@ -41,30 +41,28 @@ export async function server({ client }: { client: Client }): Promise<Hooks> {
 
   async function onEvent({ type, properties }: HostEvent): Promise<void> {
     if (type === "message.part.updated") {
-      sessions.get(properties.part.sessionID)?.partUpdated(properties.part);
+      conversations.get(properties.part.sessionID)?.partUpdated(properties.part);
     } else if (type === "session.status" && properties.status.type !== "idle") {
       busy.add(properties.sessionID);
     } else if (type === "session.status") {
       busy.delete(properties.sessionID);
       trigger.release();
-      const session = sessions.get(properties.sessionID);
-      session?.inTurn(() => session.stopped());
+      await conversations.get(properties.sessionID)?.stopped();
     } else if (type === "session.updated") {
       const { id, revert } = properties.info;
       if (reverts.get(id) === revert?.messageID) return;
       reverts.set(id, revert?.messageID);
-      const session = await follow(id);
-      session?.inTurn(() => session.reverted());
+      await (await follow(id))?.reverted();
     } else if (type === "session.deleted") {
-      const session = sessions.get(properties.info.id);
-      session?.inTurn(() => session.ended());
-      for (const known of [sessions, subagents, busy, reverts]) known.delete(properties.info.id);
+      const session = conversations.get(properties.info.id);
+      for (const known of [conversations, subagents, busy, reverts]) known.delete(properties.info.id);
+      await session?.ended();
     }
   }
 
   const answerCommand = contained(async (id: string, line: string) => {
-    const session = (await follow(id)) ?? new Session(instance, id);
-    await session.inTurn(() => session.command(line));
+    const session = (await follow(id)) ?? new Conversation(instance, id);
+    await session.command(line);
   });
 
   return {
@@ -75,16 +73,16 @@ export async function server({ client }: { client: Client }): Promise<Hooks> {
     }),
     event: contained(({ event }) => onEvent(event)),
     // A headless run exits as soon as this returns.
-    dispose: contained(() =>
-      Promise.all([...sessions.values()].map((session) => session.inTurn(async () => {}))),
-    ),
+    dispose: contained(() => Promise.all([...conversations.values()].map((session) => session.settled()))),
 
     tool: {
       [RECALL_TOOL]: {
         description: wording.recall_description,
         args: RECALL_PROPERTIES,
-        execute: (input, { sessionID }) =>
-          (sessions.get(sessionID) ?? new Session(instance, sessionID)).recall(recallLine(input)),
+        async execute(input, { sessionID }) {
+          const session = conversations.get(sessionID) ?? new Conversation(instance, sessionID);
+          return (await session.recall(input)).text;
+        },
       },
     },
     // The host would make both arguments required.
@@ -108,8 +106,7 @@ export async function server({ client }: { client: Client }): Promise<Hooks> {
     "chat.message": contained(async ({ sessionID }, { message, parts }) => {
       if (!parts.some(isTyped)) return;
       trigger.release();
-      const session = await follow(sessionID);
-      await session?.inTurn(() => session.prompted(message, parts));
+      await (await follow(sessionID))?.prompted(message, parts);
     }),
     "experimental.chat.messages.transform": contained(async (_, { messages }) => {
       trigger.release();
@@ -121,13 +118,13 @@ export async function server({ client }: { client: Client }): Promise<Hooks> {
     "experimental.session.compacting": contained(async ({ sessionID }, output) => {
       if (sideRequests.has(sessionID)) await sideRequests.stop(sessionID);
       const session = await follow(sessionID);
-      if (await session?.inTurn(() => session.compacting())) output.prompt = wording.no_summary_needed;
+      if (await session?.compacting()) output.prompt = wording.no_summary_needed;
     }),
     "experimental.text.complete": contained(({ sessionID }, output) =>
-      sessions.get(sessionID)?.textCompleted(output),
+      conversations.get(sessionID)?.textCompleted(output),
     ),
     "experimental.compaction.autocontinue": contained(({ sessionID, overflow }, output) => {
-      if (!overflow && sessions.get(sessionID)?.waitsAfterCompaction()) output.enabled = false;
+      if (!overflow && conversations.get(sessionID)?.waitsAfterCompaction()) output.enabled = false;
     }),
   };
 }

@@ -1,7 +1,8 @@
 /** The count at which the host compacts, and a way to hold that back for a moment. */
 
 import type { Reading } from "../../../driver/component.ts";
-import type { Config, ModelLimit, Tokens } from "./api.ts";
+import type { ModelLimit, Tokens } from "../usage.ts";
+import type { Config } from "./api.ts";
 
 const MAX_OUTPUT = Number(process.env.OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX) || 32_000;
 const MAX_RESERVED = 20_000;

@@ -1,0 +1,49 @@
+/** One session of OpenCode 1 or Kilo, as the driver sees it: its facts, and the effects that work at any moment. */
+
+import type { Description, Host } from "../../../driver/session.ts";
+import { gaugeText, noticeToast } from "../display.ts";
+import { RECALL_TOOL } from "../names.ts";
+import { profileOf } from "../profile.ts";
+import { reading } from "./handlers.ts";
+import type { Instance } from "./instance.ts";
+import { storedContext } from "./overlay.ts";
+import { Rows } from "./rows.ts";
+import { type Gauge, isHeadless, isInTerminal } from "./screen.ts";
+
+/** What a session is called until the host has named it. */
+const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
+
+export function hostOf(instance: Instance, session: string): Host {
+  const { backend, claimed, gauges, machine } = instance;
+  const rows = new Rows(backend, session);
+  return {
+    ...reading(instance, session, () => storedContext(backend, session)),
+    machine,
+    folder: async () => (await backend.session(session)).directory,
+    describe: () => describe(instance, session),
+    readTranscript: (span) => rows.read(span),
+    notify: (notice) => (isHeadless ? console.error(notice.text) : backend.toast(noticeToast(notice))),
+    showStatus: gauges && ((text) => gauges.postMessage({ session, text: gaugeText(text) } satisfies Gauge)),
+    claimCompaction: ({ isClaimed }) => (isClaimed ? claimed.add(session) : claimed.delete(session)),
+  };
+}
+
+async function describe({ backend, trigger }: Instance, session: string): Promise<Description> {
+  const info = await backend.session(session);
+  return {
+    name: isKilo() ? "kilo" : "opencode",
+    version: await backend.version(),
+    lacks: { handoff: backend.canSaveParts ? [] : ["client._client.patch"] },
+    audience: info.parentID ? "subagent" : isInTerminal ? "interactive" : "script",
+    title: PLACEHOLDER_TITLE.test(info.title) ? undefined : info.title,
+    transcript: { name: `opencode:${info.id}`, byRow: true },
+    profile: profileOf(info.model),
+    reading: trigger.limits(await backend.limit(info)),
+    recallTool: RECALL_TOOL,
+  };
+}
+
+/** Kilo puts its process's id there as it starts. An OpenCode in its shell inherits the variable, but not the id. */
+function isKilo(): boolean {
+  return process.env.KILO_PID === String(process.pid);
+}
