@@ -136,6 +136,10 @@ class OpenCodeFamily(Host):
         self._config |= {"provider": {"loopback": provider}, **settings}
         (self.settings / f"{self.command_name}.json").write_text(json.dumps(self._config))
 
+    def use_openrouter(self, model_name: str) -> None:
+        self.protocol, self.model_name = "@openrouter/ai-sdk-provider", model_name
+        self.configure(model=f"loopback/{model_name}")
+
     def set_window(self, tokens: int) -> None:
         self.model.window = tokens
         self.configure()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from prefix import blocks, signature
-from wire import Json
+from wire import CLAUDES_FORMAT, Json
 
 
 def thinking_behind_another_prefix(body: Json) -> str | None:
@@ -20,6 +20,15 @@ def thinking_behind_another_prefix(body: Json) -> str | None:
                     f"messages.{index}.content.{position}: Invalid `signature` in `thinking` "
                     "block. The block is bound to a different conversation."
                 )
+    return None
+
+
+def routed_thinking_behind_another_prefix(body: Json) -> str | None:
+    """The same, for the thinking that OpenRouter passes on to Anthropic."""
+    for index, message in enumerate(body["messages"]):
+        for detail in message.get("reasoning_details") or []:
+            if detail["format"] == CLAUDES_FORMAT and detail["signature"] != signature(body, index):
+                return f"messages.{index}: The block is bound to a different conversation."
     return None
 
 
@@ -98,6 +107,7 @@ def reasoning_alone(body: Json) -> str | None:
 
 RULES: list[Callable[[Json], str | None]] = [
     thinking_behind_another_prefix,
+    routed_thinking_behind_another_prefix,
     user_after_tool,
     tool_blocks_without_tools,
     agent_speaks_first,

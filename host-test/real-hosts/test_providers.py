@@ -1,12 +1,14 @@
 """Real providers accept what the adapters of Hermes, OpenCode and pi send."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from hermes import Hermes, HermesOnAnthropic
 from model import NOTE
 from opencode import OpenCode, OpenCodeOnAnthropic
+from opencode_2 import OpenCode2, OpenCode2OnAnthropic
 from pi import OhMyPi, Pi, PiAsArcane, PiOnAnthropic
 from wire import THOUGHT, THOUGHT_SIGNATURE, Refuse, Say
 from work import FINISHED, RULE, TASK, ToolLoop
@@ -46,11 +48,40 @@ def test_only_thinking_from_before_a_handoff_is_dropped(host, model):
     assert not model.rejections
 
 
-@on(OpenCodeOnAnthropic)
+@on(OpenCodeOnAnthropic, OpenCode2OnAnthropic)
 def test_thinking_that_the_host_lets_anthropic_drop_is_left_alone(host, model):
     hand_off_twice_with_notes(host, model)
 
     assert thinking_blocks(model.handoffs[-1])
+
+
+def reasoning_details(request):
+    return [each for message in request.messages for each in message.get("reasoning_details") or []]
+
+
+@on(OpenCode, OpenCode2)
+def test_through_openrouter_only_claudes_thinking_from_before_a_handoff_is_dropped(host, model):
+    host.use_openrouter("anthropic/claude-opus-5.5")
+
+    hand_off_twice_with_notes(host, model)
+
+    assert [len(reasoning_details(request)) for request in model.turns[-2:]] == [0, 1]
+    assert len(reasoning_details(model.turns[-3])) > 1
+    model.script(Say("Nothing is left."))
+    assert "Nothing is left." in host.run("What is left to do?", resume=True)
+    assert not model.rejections
+
+
+@on(OpenCode, OpenCode2)
+def test_through_openrouter_a_kept_call_has_geminis_signature(host, model):
+    host.use_openrouter("google/gemini-3-pro")
+    model.script(replace(host.shell_call("true"), tokens=160_000))
+    host.sandbox.env["BATON_THRESHOLD"] = "150k"
+
+    host.run(TASK)
+
+    [handoff] = model.handoffs
+    assert [each["data"] for each in reasoning_details(handoff)] == [THOUGHT_SIGNATURE]
 
 
 @pytest.mark.parametrize(
@@ -59,10 +90,11 @@ def test_thinking_that_the_host_lets_anthropic_drop_is_left_alone(host, model):
         (Hermes, "gemini-3-pro", THOUGHT_SIGNATURE),
         (Hermes, "deepseek-v4", THOUGHT),
         (OpenCode, "", THOUGHT),
+        (OpenCode2, "", THOUGHT),
         (Pi, "", THOUGHT),
     ],
     indirect=["bare_host"],
-    ids=["hermes-gemini", "hermes-deepseek", "opencode", "pi"],
+    ids=["hermes-gemini", "hermes-deepseek", "opencode", "opencode-2", "pi"],
 )
 def test_kept_call_has_the_reasoning_that_its_provider_needs(host, model, name, needed):
     if name:

@@ -12,6 +12,7 @@ Json = dict[str, Any]
 THOUGHT = "The next step follows from the last."
 THOUGHT_SIGNATURE = "signature-of-a-thought"
 """Gemini's, which is bound to its call and not to what came before."""
+CLAUDES_FORMAT = "anthropic-claude-v1"
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,7 @@ class Anthropic:
 
 
 class OpenAI:
-    """The chat completions API, with the fields that DeepSeek and Gemini add to a call."""
+    """The chat completions API, with the fields that DeepSeek, Gemini and OpenRouter add to a call."""
 
     def overflow(self, tokens: int, window: int) -> Refuse:
         message = (
@@ -151,7 +152,7 @@ class OpenAI:
         if batch.calls:
             calls = [self._call(index, call) for index, call in enumerate(batch.calls)]
             message |= {"content": batch.text or None, "tool_calls": calls}
-            message["reasoning_content"] = THOUGHT
+            message |= self._reasoning(body, calls[0]["id"])
         ending = "tool_calls" if batch.calls else "stop"
         return {
             "id": fresh_id("chatcmpl"),
@@ -177,6 +178,18 @@ class OpenAI:
         ]
         lines = [*(json.dumps(frame | chunk) for chunk in chunks), "[DONE]"]
         return "".join(f"data: {line}\n\n" for line in lines)
+
+    def _reasoning(self, body: Json, call_id: str) -> Json:
+        """OpenRouter, whose models have their maker in their name, passes on each maker's form."""
+        maker = body["model"].rpartition("/")[0]
+        if maker == "anthropic":
+            text = f"{THOUGHT} It is {call_id}."
+            detail = {"type": "reasoning.text", "text": text, "signature": signature(body)}
+            return {"reasoning": text, "reasoning_details": [detail | {"format": CLAUDES_FORMAT}]}
+        if maker == "google":
+            detail = {"type": "reasoning.encrypted", "id": call_id, "data": THOUGHT_SIGNATURE}
+            return {"reasoning_details": [detail | {"format": "google-gemini-v1"}]}
+        return {"reasoning_content": THOUGHT}
 
     def _call(self, index: int, call: Call) -> Json:
         return {

@@ -43,6 +43,10 @@ export async function handOffInALoop(host: Fake, step: Reply = {}): Promise<void
   await host.send(RULE);
 }
 
+function viaOpenRouter(detail: object): Reply["reasoning"] {
+  return { openrouter: { reasoning_details: [{ type: "reasoning.text", ...detail }] } };
+}
+
 export function testScenarios(make: () => Fake & { isBroken: boolean }): void {
   const scenario = (name: string, run: (host: ReturnType<typeof make>) => Promise<void>) =>
     test(name, async (t) => run(await started(t, make())));
@@ -109,6 +113,31 @@ export function testScenarios(make: () => Fake & { isBroken: boolean }): void {
     await host.send("Go on.");
 
     has(host.lastRequest.replaceAll(/"(id|sessionID)":"\w+",?/g, ""), prefix);
+  });
+
+  scenario(
+    "thinking that Anthropic signed before a handoff is dropped, and later thinking stays",
+    async (host) => {
+      const signed = (signature: string) => viaOpenRouter({ format: "anthropic-claude-v1", signature });
+      host.script(
+        OLD,
+        { result: "UNSEEN", tokens: HIGH, reasoning: signed("BEFORE") },
+        { result: "LATER", reasoning: signed("AFTER") },
+      );
+
+      await host.send(RULE);
+
+      for (const request of host.requests.slice(2)) lacks(request, "BEFORE");
+      assert.match(outsideBrief(host.lastRequest), /UNSEEN.*AFTER/);
+    },
+  );
+
+  scenario("reasoning that Gemini needs on a kept call stays", async (host) => {
+    await handOffInALoop(host, {
+      reasoning: viaOpenRouter({ format: "google-gemini-v1", signature: "NEEDED" }),
+    });
+
+    assert.match(outsideBrief(host.lastRequest), /NEEDED.*RECENT/);
   });
 
   scenario("`/baton now` with a goal starts the work on it", async (host) => {

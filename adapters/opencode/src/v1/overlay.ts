@@ -4,6 +4,7 @@
  */
 
 import type { Replacement } from "../../../driver/component.ts";
+import { holdsSignedThinking } from "../thinking.ts";
 import type { CarriedImages, Cut, Info, Message, Part } from "./api.ts";
 import { addedText, type Backend, partOf } from "./backend.ts";
 import { hiddenImages } from "./images.ts";
@@ -102,8 +103,17 @@ export function overlaid(overlay: Overlay, messages: Message[], reminders: Part[
   const parts = [...texts.map((text) => partOf(overlay.holder, addedText(text))), ...images, ...hidden];
   return [
     { info: overlay.holder, parts },
-    ...kept.filter((message, at) => !isIdleWakeUp(message, kept[at - 1])),
+    ...kept
+      .filter((message, at) => !isIdleWakeUp(message, kept[at - 1]))
+      .map((message) => (createdAt(message) <= overlay.lastSeen ? withoutSignedThinking(message) : message)),
   ];
+}
+
+/** The host notes a reply's thinking on its calls too. */
+function withoutSignedThinking(message: Message): Message {
+  if (!message.parts.some(({ metadata }) => holdsSignedThinking(metadata))) return message;
+  const parts = message.parts.filter(({ type }) => type !== "reasoning");
+  return { ...message, parts: parts.map((part) => ({ ...part, metadata: undefined })) };
 }
 
 /** Mistral refuses a user's message straight after a tool result, and the model goes on without one. */
