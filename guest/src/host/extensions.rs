@@ -40,6 +40,10 @@ impl From<OtherEffect> for Effect {
 /// `moment.other`
 pub enum OtherMoment<'a> {
     Record(Recording<'a>),
+    /// A `record` of a past session, whose transcript last changed at this time.
+    Import {
+        changed_ms: u64,
+    },
     Upkeep,
 }
 
@@ -52,13 +56,14 @@ pub struct Recording<'a> {
 impl<'a> OtherMoment<'a> {
     /// None for a name that this version does not know.
     pub fn read(Extension { name, fields }: &'a Extension) -> Option<Self> {
-        Some(match name.as_str() {
-            "record" => Self::Record(Recording {
+        Some(match (name.as_str(), value_of(fields, "imported-at-ms")) {
+            ("record", Some(time)) => Self::Import { changed_ms: time.parse().unwrap_or(0) },
+            ("record", None) => Self::Record(Recording {
                 is_working: is_set(fields, "is-working"),
                 is_stopped: is_set(fields, "is-stopped"),
                 process: value_of(fields, "process"),
             }),
-            "upkeep" => Self::Upkeep,
+            ("upkeep", _) => Self::Upkeep,
             _ => return None,
         })
     }

@@ -34,14 +34,14 @@ pub async fn begin(workspace: &Workspace, from: Option<&str>) -> Result<bool> {
 }
 
 /// Records a past session to its end.
-pub async fn on_import(workspace: &Workspace, past: PastSession<'_>) {
+pub async fn on_import(workspace: &Workspace, changed_ms: u64, past: PastSession<'_>) {
     let (settings, host) = (&workspace.settings, &workspace.host);
     let refusal = match &settings.store_problem {
         Some(problem) => Some(notices::not_recorded(problem)),
         // The file of one subfolder or worktree keeps only that one's sessions out.
         None if settings.source(Setting::Remember) == Source::Project => None,
         None if !settings.records() => Some(notices::IMPORT_WHILE_OFF.into()),
-        None => match import(workspace, past).await {
+        None => match import(workspace, changed_ms, past).await {
             Ok(true) => host.act(CommandEffect::Imported.into()).await.ok().and(None),
             Ok(false) | Err(Fault::Transcript(_)) => None,
             Err(Fault::Store(problem)) => Some(notices::not_recorded(&problem)),
@@ -53,15 +53,15 @@ pub async fn on_import(workspace: &Workspace, past: PastSession<'_>) {
 }
 
 /// Returns whether it added any text.
-async fn import(workspace: &Workspace, past: PastSession<'_>) -> Result<bool, Fault> {
+async fn import(workspace: &Workspace, changed_ms: u64, past: PastSession<'_>) -> Result<bool, Fault> {
     let (source, own) = (workspace.source(), &workspace.own);
     if !belongs_here(workspace, past).await.map_err(Fault::Store)?
-        || !has_news(workspace, past.changed_ms).await.map_err(Fault::Store)?
+        || !has_news(workspace, changed_ms).await.map_err(Fault::Store)?
     {
         return Ok(false);
     }
     let has_expired = !own.is_retained().await.map_err(Fault::Store)?;
-    let mut reading = Reading::new(source, past.changed_ms).await.map_err(Fault::Store)?;
+    let mut reading = Reading::new(source, changed_ms).await.map_err(Fault::Store)?;
     // A file that is no transcript, or cannot be read, does not stop the others.
     let mut log = reading.shared_log(None, Purpose::Recording).await.map_err(Fault::Transcript)?;
     while log.access.is_some() && log.has_more {

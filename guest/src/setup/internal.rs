@@ -63,7 +63,6 @@ impl From<CommandEffect> for Effect {
 
 const PURPOSE: &str = "purpose";
 const EARLIER_CLONE: &str = "from-repository";
-const CHANGED_MS: &str = "imported-at-ms";
 const RAN_ELSEWHERE: &str = "ran-elsewhere";
 
 /// Why the command sends the moment `upkeep`.
@@ -98,11 +97,9 @@ impl<'a> UpkeepPurpose<'a> {
     }
 }
 
-/// The fields that make a moment `record` the import of a session from before Baton.
+/// What `baton import` adds to the moment `record` of a session from before Baton.
 #[derive(Clone, Copy, Default)]
 pub struct PastSession<'a> {
-    /// When its transcript last changed.
-    pub changed_ms: u64,
     /// Its folder is not in this repository.
     pub ran_elsewhere: bool,
     /// As in [`UpkeepPurpose::Import`].
@@ -112,18 +109,13 @@ pub struct PastSession<'a> {
 impl<'a> PastSession<'a> {
     pub fn fields(self) -> Vec<Pair> {
         vec![
-            pair(CHANGED_MS, self.changed_ms),
             pair(RAN_ELSEWHERE, self.ran_elsewhere),
             pair(EARLIER_CLONE, self.earlier_clone.unwrap_or_default()),
         ]
     }
 
-    pub(crate) fn read(fields: &'a [Pair]) -> Option<Self> {
-        Some(Self {
-            changed_ms: value_of(fields, CHANGED_MS)?.parse().unwrap_or(0),
-            ran_elsewhere: is_set(fields, RAN_ELSEWHERE),
-            earlier_clone: value_of(fields, EARLIER_CLONE),
-        })
+    pub(crate) fn read(fields: &'a [Pair]) -> Self {
+        Self { ran_elsewhere: is_set(fields, RAN_ELSEWHERE), earlier_clone: value_of(fields, EARLIER_CLONE) }
     }
 }
 

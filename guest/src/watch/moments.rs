@@ -57,15 +57,14 @@ async fn other_moment(caller: &Caller, extension: &Extension) -> Result<()> {
     let workspace = Workspace::open(caller).await?;
     match moment {
         OtherMoment::Record(recording) => {
-            if let Some(past) = PastSession::read(&extension.fields) {
-                import::on_import(&workspace, past).await;
-                return Ok(());
-            }
             // Work that was taken over, or handed to a new session, goes on without a prompt.
             if !workspace.situation.is_shell() {
                 leave_sign(&workspace).await;
             }
             recorder::on_record(&workspace, recording).await
+        }
+        OtherMoment::Import { changed_ms } => {
+            import::on_import(&workspace, changed_ms, PastSession::read(&extension.fields)).await
         }
         OtherMoment::Upkeep => upkeep::on_upkeep(&workspace, &extension.fields).await,
     }

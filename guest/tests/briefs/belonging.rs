@@ -24,7 +24,8 @@ impl World {
 
     /// As `baton import` does for one session. Returns what it was told.
     fn import(&mut self, name: &str, past: PastSession) -> String {
-        let fields = PastSession { changed_ms: self.host.now_ms, ..past }.fields();
+        let mut fields = past.fields();
+        fields.push(Pair { name: "imported-at-ms".into(), value: self.host.now_ms.to_string() });
         let host = self.host_of(name);
         host.situation.audience = Audience::Shell;
         host.mark(Moment::Other(Extension { name: "record".into(), fields }));

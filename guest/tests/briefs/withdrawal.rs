@@ -2,8 +2,7 @@
 
 use crate::world::World;
 use crate::{has, lacks};
-use baton_guest::internal::PastSession;
-use baton_guest::wit::{Compaction, CompactionCause, Effect, Extension, Moment, ProviderError};
+use baton_guest::wit::{Compaction, CompactionCause, Effect, Extension, Moment, Pair, ProviderError};
 
 pub const RULE: &str = "Ship only on Fridays.";
 pub const REGRET: &str = "Empty the invoices table.";
@@ -162,7 +161,7 @@ fn rewind_outlives_expiry_though_the_transcript_never_showed_it() {
 
     world.host.restart();
     world.host_of("a").live_row = None;
-    let fields = PastSession { changed_ms: world.host.now_ms, ..PastSession::default() }.fields();
+    let fields = vec![Pair { name: "imported-at-ms".into(), value: world.host.now_ms.to_string() }];
     world.host.mark(Moment::Other(Extension { name: "record".into(), fields }));
 
     let brief = world.run("visitor", "take --peek --from a");

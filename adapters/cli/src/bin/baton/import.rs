@@ -79,10 +79,10 @@ impl Past {
         on_read: &dyn Fn(u64),
         remarks: &mut BTreeSet<String>,
     ) -> Result<bool> {
-        let changed_ms =
-            self.changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis().try_into()?;
-        let past = PastSession { changed_ms, ran_elsewhere: !self.ran_here, earlier_clone };
-        let moment = session::record(past.fields());
+        let changed_ms = self.changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        let past = PastSession { ran_elsewhere: !self.ran_here, earlier_clone };
+        let moment =
+            session::record([vec![session::pair("imported-at-ms", changed_ms)], past.fields()].concat());
         let event = TurnEvent { stamp: stamp(&self.id)?, moment, extra: Vec::new() };
         let (mut is_imported, mut failure) = (false, None);
         drive(&mut Policy::default(), Event::Turn(event), |effect| {
