@@ -7,14 +7,18 @@ from pathlib import Path
 import pytest
 
 from claude_code import ClaudeCode
+from codex import Codex
 from hermes import Hermes
 from installs import built
+from opencode import Kilo, OpenCode
+from opencode_2 import OpenCode2
 from pi import OhMyPi, Pi
 from work import TASK
 
 OH_MY_PI = pytest.param(OhMyPi, marks=pytest.mark.oh_my_pi)
 DEAF = """
-    from hermes_cli.plugins import PluginManager
+    from codex import Codex
+from hermes_cli.plugins import PluginManager
 
     def register(context):
         PluginManager.invoke_hook = lambda *_, **__: []
@@ -72,6 +76,41 @@ def test_doctor_follows_a_host_from_no_baton_to_one_that_has_broken(bare_host, s
 
     shutil.rmtree(folder)
     assert_names(host, "fails to load", fix)
+
+
+@pytest.mark.parametrize(
+    ("bare_host", "entry", "cause"),
+    [
+        (Kilo, "server.js", "no command `baton`"),
+        (OpenCode, "server.js", "no command `baton`"),
+        (OpenCode2, "server.js", "out of okapis"),
+        (Pi, "index.js", "out of okapis"),
+    ],
+    indirect=["bare_host"],
+)
+def test_doctor_names_a_plugin_that_is_whole_and_does_not_load(bare_host, sandbox, entry, cause):
+    folder = install(bare_host)
+    assert problems(bare_host) == []
+    assert not list(sandbox.store.glob("hosts/*")), "a trial is no sign that sessions are heard"
+
+    (folder / entry).write_text('throw new Error("out of okapis");')
+
+    assert_names(bare_host, "fails to load", cause)
+
+
+def test_doctor_names_a_plugin_for_version_1_in_opencode_2(set_up):
+    opencode = set_up(OpenCode2)
+    plugin = 'export default { id: "baton", server: async () => ({}) };'
+    (install(opencode) / "server.js").write_text(plugin)
+
+    assert_names(opencode, "fails to load in OpenCode: ", "setup", "`baton install opencode`")
+
+
+def test_doctor_names_a_program_that_codex_cannot_run(set_up):
+    codex = set_up(Codex)
+    codex.add_baton().chmod(0o644)
+
+    assert_names(codex, "fails to load in Codex", "does not run")
 
 
 def test_doctor_names_a_claude_code_that_is_too_old(set_up):

@@ -24,6 +24,8 @@ SETTINGS = {
     "codex": ".codex/config.toml",
     "hermes": ".hermes/config.yaml",
     "opencode": ".config/opencode/opencode.json",
+    "opencode-2": ".config/opencode/opencode.json",
+    "kilo": ".config/kilo/kilo.json",
     "pi": ".pi/agent/settings.json",
     "oh-my-pi": ".omp/agent/config.yml",
 }
@@ -88,18 +90,18 @@ def hands_off(host):
 
 @pytest.mark.needs("package")
 def test_one_binary_installs_upgrades_and_uninstalls(bare_host, sandbox, settings):
-    before = settings.read_text()
+    before, name = settings.read_text(), bare_host.name.removesuffix("-2")
 
-    assert "Would copy" in download_and_run(bare_host, "install", bare_host.name, "--dry-run")
+    assert "Would copy" in download_and_run(bare_host, "install", name, "--dry-run")
     assert settings.read_text() == before
     assert not list(sandbox.home.rglob("baton*"))
 
     report = json.loads(download_and_run(bare_host, "install", "--json"))
-    assert [found["name"] for found in report["hosts"]] == [bare_host.name]
+    assert [found["name"] for found in report["hosts"]] == [name]
     assert f"records your sessions in {sandbox.store}" in report["store"]["message"]
     for outdated in sandbox.home.rglob("baton*.wasm"):
         outdated.write_text("an earlier build")
-    download_and_run(bare_host, "install", bare_host.name)
+    download_and_run(bare_host, "install", name)
     assert hands_off(bare_host)
 
     farewell = download_and_run(bare_host, "uninstall")
@@ -107,6 +109,8 @@ def test_one_binary_installs_upgrades_and_uninstalls(bare_host, sandbox, setting
     assert settings.read_text() == before
     assert not list(sandbox.home.rglob("baton*.wasm"))
     assert any(sandbox.store.iterdir())
+    # OpenCode 2's own request for a summary has a prompt right after a tool's result.
+    bare_host.model.is_strict = False
     assert not hands_off(bare_host)
 
 
@@ -177,7 +181,7 @@ def test_uninstall_keeps_what_the_user_changed_meanwhile(bare_host, settings):
             f'{text[:-1]}, "theme": "dark"}}' if text[0] == "{" else f"{text}\ntheme: dark\n"
         )
 
-    download_and_run(bare_host, "uninstall", bare_host.name)
+    download_and_run(bare_host, "uninstall")
 
     assert "dark" in settings.read_text()
     assert "baton" not in settings.read_text()
