@@ -1,6 +1,7 @@
 """What holds on Codex alone: its two routes, the two ways in for a brief, and the guards."""
 
 import json
+import re
 import shutil
 import tomllib
 from dataclasses import replace
@@ -332,6 +333,22 @@ def test_thread_that_is_open_during_an_uninstall_is_not_emptied(host, model):
     assert_turn_ended_with_the_history_whole(host, conversation.send(TASK))
 
 
+@on(CodexOnOpenAI)
+@pytest.mark.parametrize("switch", ["on", "off"])
+def test_users_own_token_budget_never_ends_a_turn(host, switch):
+    own = '[features.token_budget]\nenabled = true\nguidance_message = "Keep notes."\n'
+    host.config.write_text(f"{host.config.read_text()}\n{own}")
+    host.baton(switch)
+    conversation = host.app_server()
+    opened = conversation.request("thread/start", cwd=str(host.sandbox.project), ephemeral=True)
+    conversation.thread = opened["thread"]["id"]
+    fill_the_window(host)
+
+    assert FINISHED in conversation.send(TASK)
+
+    assert not host.model.of_kind("summary")
+
+
 # Installing
 
 
@@ -392,6 +409,22 @@ def test_doctor_names_the_hooks_that_an_upgrade_has_left_untrusted(host):
     assert all(part in diagnosis for part in ("not trusted", "preCompact", "sessionStart"))
     host.accept_plugin()
     assert "Nothing is wrong" in host.baton("doctor")
+
+
+@on(Codex)
+def test_each_hook_has_a_line_for_windows_that_starts_the_same_program(host):
+    """There the shell is PowerShell or cmd, and they read a quoted program in different ways."""
+    [file] = host.settings.glob("plugins/cache/baton/baton/*/hooks/hooks.json")
+    groups = json.loads(file.read_text())["hooks"].values()
+    hooks = [hook for [group] in groups for hook in group["hooks"] if "command" in hook]
+    for hook in hooks:
+        hook["command"] = hook["commandWindows"]
+    file.write_text(json.dumps({"hooks": {"Stop": [{"hooks": hooks}]}}))
+
+    [listed] = host.app_server().request("hooks/list", cwds=[str(host.sandbox.project)])["data"]
+
+    line = rf'cmd /d /c call "{file.parents[1]}\bin\baton.exe" codex hook'
+    assert [hook["command"] for hook in listed["hooks"]] == [line] * 3
 
 
 # Commands and memory
@@ -464,7 +497,7 @@ def test_recall_from_a_script_needs_no_approval_in_codexs_sandbox(host, model):
 
 @on(CodexOnOpenAI)
 def test_terminal_asks_for_trust_and_shows_a_commands_reply(bare_host, model, sandbox):
-    bare_host.baton("install", "codex")
+    [suggested] = re.findall(r"`(\$baton.*?)`", bare_host.baton("install", "codex"))
     trusted = f'[projects."{sandbox.project}"]\ntrust_level = "trusted"\n'
     bare_host.config.write_text(f"{bare_host.config.read_text()}\n{trusted}")
     terminal = sandbox.terminal(bare_host.command("--no-alt-screen"))
@@ -473,6 +506,8 @@ def test_terminal_asks_for_trust_and_shows_a_commands_reply(bare_host, model, sa
     terminal.press("Enter")
     terminal.wait_for("YOLO mode")
 
+    terminal.enter(suggested)
+    terminal.wait_for("Blocked by hook")
     terminal.enter(f"$baton pin {PIN}")
     terminal.wait_for("Pinned")
 

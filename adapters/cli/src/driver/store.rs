@@ -27,8 +27,12 @@ impl Store {
 
     /// `$BATON_HOME`, else `~/.baton`.
     pub fn from_environment() -> anyhow::Result<Self> {
-        let chosen = std::env::var_os("BATON_HOME").map(PathBuf::from);
-        let root = store_folder(chosen.as_deref(), std::env::home_dir().as_deref());
+        Self::chosen_by(std::env::var_os("BATON_HOME").as_deref().map(Path::new))
+    }
+
+    /// `chosen` is the value of `BATON_HOME`, for a host whose own environment is not the user's.
+    pub fn chosen_by(chosen: Option<&Path>) -> anyhow::Result<Self> {
+        let root = store_folder(chosen, std::env::home_dir().as_deref());
         let root = root.context("no home folder is known: set BATON_HOME to a full path")?;
         Ok(Self::at(std::path::absolute(root)?))
     }

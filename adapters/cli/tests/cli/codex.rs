@@ -71,7 +71,7 @@ fn off_leaves_a_feature_that_the_user_turned_on() {
 }
 
 #[test]
-fn rollout_that_cannot_be_read_stops_only_a_compaction_that_has_no_summary() {
+fn rollout_that_cannot_be_read_stops_only_a_compaction_whose_summary_baton_has_switched_off() {
     let machine = Machine::new();
     let header = json!({ "type": "session_meta", "payload": { "cwd": machine.project, "source": "cli" } });
     let rows = lines(&[header, json!({ "type": "a_later_kind", "payload": { "text": "Price the soup." } })]);
@@ -81,6 +81,9 @@ fn rollout_that_cannot_be_read_stops_only_a_compaction_that_has_no_summary() {
     assert_eq!(answers(&machine, "hook", &hook.to_string()), [json!({})]);
 
     settings(&machine, FEATURE);
+    assert_eq!(answers(&machine, "hook", &hook.to_string()), [json!({})]);
+
+    settings(&machine, &[FEATURE, SERVER].concat());
 
     let output = answers(&machine, "hook", &hook.to_string()).remove(0);
     assert_eq!(output["continue"], false);

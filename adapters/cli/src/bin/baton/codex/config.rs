@@ -70,13 +70,7 @@ impl Config {
         Some(self.get(&["marketplaces", "baton", "source"])?.as_str()?.into())
     }
 
-    /// Whether the feature is on, whoever set it.
-    pub fn has_token_budget(&self) -> bool {
-        self.get(&FEATURE).and_then(|feature| feature.get("enabled").unwrap_or(feature).as_bool())
-            == Some(true)
-    }
-
-    /// Whether `baton install` has set it.
+    /// Whether `baton install` has turned the feature on.
     pub fn has_fresh_window(&self) -> bool {
         let arguments = self.get(&SERVER).and_then(|server| server.get("args")?.as_array());
         arguments.is_some_and(|arguments| {

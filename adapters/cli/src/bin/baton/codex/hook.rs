@@ -4,6 +4,7 @@ use super::config::Config;
 use super::rows::Window;
 use super::task::Output;
 use super::thread::Thread;
+use super::variables;
 use crate::print;
 use crate::wording;
 use anyhow::{Context, Result, ensure};
@@ -49,6 +50,14 @@ impl Input {
         }
     }
 
+    fn prompted_thread(&self) -> Result<Thread> {
+        // A subagent's prompt comes from no terminal.
+        if self.agent_id.is_none() {
+            variables::save_for_turn(&self.session_id, &self.cwd)?;
+        }
+        self.thread()
+    }
+
     /// What follows `$baton`. A subagent's prompt is another agent's, who may not run commands.
     fn command(&self) -> Option<&str> {
         let line = self.prompt.trim_start().strip_prefix("$baton").filter(|_| self.agent_id.is_none())?;
@@ -72,12 +81,12 @@ impl Input {
 }
 
 fn prompted(input: &Input) -> Result<Output> {
-    input.thread()?.task().able_to(&[Ability::Inject]).mark(&mut Policy::default(), Moment::Prompted)
+    input.prompted_thread()?.task().able_to(&[Ability::Inject]).mark(&mut Policy::default(), Moment::Prompted)
 }
 
 /// Codex neither sends nor saves a prompt that a hook blocks, but it keeps the context that comes with it.
 fn run_command(input: &Input, line: &str) -> Value {
-    let result = input.thread().and_then(|thread| {
+    let result = input.prompted_thread().and_then(|thread| {
         thread.task().able_to(&[Ability::Inject, Ability::Submit]).command(&mut Policy::default(), line)
     });
     let result = result.map(Output::with_reply_for_user);
@@ -103,11 +112,12 @@ fn add_missing_brief(input: &Input) -> Result<Output> {
     }
 }
 
-/// Ends the turn with the history whole, if Codex is about to drop it and no brief could follow.
+/// Ends the turn with the history whole, if Codex is about to drop it and no brief could follow. Where the user has
+/// turned the feature on, the turn would go on without Baton, and so it must with it.
 fn guard(input: &Input) -> Value {
-    // A loaded thread keeps the feature when the setting goes, and a flag can turn it on without one.
-    let empties = Config::read().is_ok_and(|config| config.has_token_budget())
-        || input.thread().and_then(|thread| thread.rows()).is_ok_and(|rows| rows.has_token_budget());
+    // A loaded thread keeps the feature when the setting goes.
+    let empties = Config::read().is_ok_and(|config| config.has_fresh_window())
+        || input.thread().and_then(|thread| thread.rows()).is_ok_and(|rows| rows.has_fresh_window());
     match if empties { try_brief(input) } else { Ok(()) } {
         Ok(()) => json!({}),
         Err(error) => {

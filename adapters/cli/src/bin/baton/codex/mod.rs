@@ -4,6 +4,7 @@
 //! empties the window instead, and asks the server `notes` what the next should open with. Should that server not
 //! answer, the same hook does.
 
+mod clients;
 pub mod config;
 mod hook;
 mod mcp;
@@ -13,6 +14,7 @@ mod rows;
 mod task;
 mod thread;
 mod tools;
+mod variables;
 
 use anyhow::Result;
 

@@ -1,5 +1,6 @@
 //! Reads a thread's rows from the end, for what no hook says: how full the context is, and what it holds.
 
+use crate::wording;
 use baton_cli::{TranscriptFile, Usage};
 use baton_guest::wit::{Message, Role};
 use serde_json::Value;
@@ -56,11 +57,13 @@ impl Rows {
         (None, window)
     }
 
-    /// Whether Codex built the present window with that feature on.
-    pub fn has_token_budget(self) -> bool {
+    /// Whether Codex built the present window with `token_budget` on, and with the guidance that `baton install` gives it.
+    pub fn has_fresh_window(self) -> bool {
+        let guidance = wording("window_guidance");
         let is_marked = |message: &Value| {
             let kinds = &message["internal_chat_message_metadata_passthrough"]["content_item_kinds"];
-            list(kinds).iter().any(|kind| kind == "token_budget.context_window")
+            list(kinds).iter().filter_map(Value::as_str).any(|kind| kind.starts_with("token_budget."))
+                && text_of(&message["content"]).contains(&guidance)
         };
         for row in self {
             if row["type"] == "compacted" {

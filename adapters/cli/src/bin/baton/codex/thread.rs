@@ -4,11 +4,13 @@ use super::config::Config;
 use super::rows::Rows;
 use super::task::Task;
 use super::tools::RECALL;
+use super::variables::{self, Variables};
 use crate::hosts::Host;
 use crate::hosts::codex::Codex;
 use crate::session;
 use anyhow::{Context, Result};
 use baton_cli::{Disk, Rollout, Store};
+use baton_guest::KnownHost;
 use baton_guest::wit::{Audience, Reading, Situation};
 use std::path::{Path, PathBuf};
 
@@ -20,6 +22,9 @@ pub struct Thread {
     pub id: String,
     pub disk: Disk,
     audience: Audience,
+    variables: Variables,
+    /// Of the Codex that began its latest file.
+    host_version: Option<String>,
 }
 
 impl Thread {
@@ -43,12 +48,24 @@ impl Thread {
             None => Audience::Subagent,
         };
         let folder = header["cwd"].as_str().with_context(cannot_read)?;
-        Ok(Self { id: rollout.thread, disk: disk(Path::new(folder), Some(rollout.path))?, audience })
+        let mut thread = Self::new(&rollout.thread, Path::new(folder), audience)?;
+        thread.disk.transcript = Some(rollout.path);
+        thread.host_version = header["cli_version"].as_str().map(Into::into);
+        Ok(thread)
     }
 
     pub fn unsaved(id: &str, folder: &Path, is_subagent: bool) -> Result<Self> {
         let audience = if is_subagent { Audience::Subagent } else { Audience::Script };
-        Ok(Self { id: id.into(), disk: disk(folder, None)?, audience })
+        Self::new(id, folder, audience)
+    }
+
+    fn new(id: &str, folder: &Path, audience: Audience) -> Result<Self> {
+        // A thread may be resumed after its folder has gone.
+        let project = dunce::canonicalize(folder).unwrap_or(folder.into());
+        let variables = variables::of_thread(id, &project)?;
+        let store = Store::chosen_by(variables.get("BATON_HOME").map(Path::new))?;
+        let disk = Disk { store, project, transcript: None };
+        Ok(Self { id: id.into(), disk, audience, variables, host_version: None })
     }
 
     pub fn rows(&self) -> Result<Rows> {
@@ -63,7 +80,14 @@ impl Thread {
     fn situation(&self) -> Situation {
         let config = Config::read().ok();
         let mut situation = session::situation(&self.disk, "codex", self.audience);
+        situation.environment =
+            self.variables.iter().map(|(name, value)| session::pair(name, value)).collect();
         situation.host.abilities.clear();
+        // A thread that an old Codex began may have been resumed in a newer one.
+        let is_recent =
+            |version: &&String| KnownHost::named("codex").is_some_and(|codex| !codex.is_too_old(version));
+        let version = self.host_version.as_ref().filter(is_recent);
+        situation.host.extra.extend(version.map(|version| session::pair("version:codex", version)));
         situation.host.recall_tool = Some(RECALL.into());
         situation.host.extra.push(session::pair("fixed-trigger", true));
         situation.host.extra.extend(config.as_ref().and_then(Config::summaries_fact));
@@ -75,10 +99,4 @@ impl Thread {
         let [window, wall] = [window, wall].map(|tokens| tokens?.try_into().ok());
         Situation { reading: Reading { counted, estimated: None, window, wall }, ..situation }
     }
-}
-
-/// A thread may be resumed after its folder has gone.
-fn disk(folder: &Path, transcript: Option<PathBuf>) -> Result<Disk> {
-    let project = dunce::canonicalize(folder).unwrap_or(folder.into());
-    Ok(Disk { store: Store::from_environment()?, project, transcript })
 }

@@ -11,6 +11,7 @@ use baton_cli::recall_line;
 use baton_guest::Policy;
 use baton_guest::wit::{Moment, ProviderError};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// The name by which the model knows the tool.
@@ -18,7 +19,8 @@ pub const RECALL: &str = "mcp__baton__recall";
 
 #[derive(Default)]
 pub struct Tools {
-    policy: Policy,
+    /// One for each store, since a later terminal may give the thread another `BATON_HOME`.
+    policies: BTreeMap<PathBuf, Policy>,
     /// Codex shows nothing from a hook around a request, so these wait for the end of the turn.
     notices: Vec<String>,
 }
@@ -41,8 +43,9 @@ impl Server for Tools {
     fn call(&mut self, tool: &str, arguments: &Value, thread: &str) -> Result<String> {
         match tool {
             "recall" => {
-                let task = Thread::find(thread)?.task();
-                let answer = task.command(&mut self.policy, &recall_line(arguments))?.answer();
+                let thread = Thread::find(thread)?;
+                let policy = self.policy_of(&thread);
+                let answer = thread.task().command(policy, &recall_line(arguments))?.answer();
                 ensure!(!answer.failed, answer.text);
                 Ok(answer.text)
             }
@@ -61,16 +64,28 @@ impl Tools {
         let is_working = hook["event"] == "PreModelRequest" || hook["status"] == "completed";
         if hook["status"] == "failed" {
             let refusal = Moment::Refused(ProviderError { status: None, message: String::new() });
-            self.notices.extend(Thread::at(path.clone())?.task().mark(&mut self.policy, refusal)?.for_user);
+            self.mark(path.clone(), refusal)?;
         }
         // Codex writes that a turn was stopped only after this hook.
         let is_stopped = pair("is-stopped", hook["event"] == "Interrupt");
         let moment =
             record(vec![pair("is-working", is_working), is_stopped, pair("process", std::process::id())]);
-        self.notices.extend(Thread::at(path)?.task().mark(&mut self.policy, moment)?.for_user);
+        self.mark(path, moment)?;
         if hook["event"] != "Stop" || self.notices.is_empty() {
             return Ok(json!({}));
         }
         Ok(json!({ "systemMessage": std::mem::take(&mut self.notices).join("\n") }))
+    }
+
+    fn mark(&mut self, rollout: PathBuf, moment: Moment) -> Result<()> {
+        let thread = Thread::at(rollout)?;
+        let policy = self.policy_of(&thread);
+        let output = thread.task().mark(policy, moment)?;
+        self.notices.extend(output.for_user);
+        Ok(())
+    }
+
+    fn policy_of(&mut self, thread: &Thread) -> &mut Policy {
+        self.policies.entry(thread.disk.store.root().into()).or_default()
     }
 }

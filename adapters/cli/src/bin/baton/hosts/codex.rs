@@ -25,8 +25,8 @@ const RISKS: &str = "\
 empties its context, and Baton's brief is all that is left. It empties subagents too, and their brief may lack their
 task, which the provider encrypts. If Baton cannot answer, Codex refuses to start or ends the turn. `baton off` and
 `baton uninstall codex` turn the feature off again.";
-const NEXT: &str =
-    "Start it again, trust Baton's hooks when it asks, and try `$baton`. It asks again after each upgrade.";
+/// With no verb after it, `$baton` opens Codex's list of skills, which takes the Enter.
+const NEXT: &str = "Start it again, trust Baton's hooks when it asks, and try `$baton status`. It asks again after each upgrade.";
 
 pub struct Codex;
 
