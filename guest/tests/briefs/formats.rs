@@ -239,3 +239,18 @@ fn neutral_row_with_a_field_of_the_wrong_type_is_reported() {
 
     has(&brief(lines(&[&neutral()[..], &odd].concat()), 24_000), &["1 line"]);
 }
+
+#[test]
+fn usage_that_sums_the_providers_passes_counts_as_the_last_pass() {
+    let pass =
+        |kind, tokens| json!({ "type": kind, "input_tokens": 4_000, "cache_read_input_tokens": tokens });
+    let passes = [pass("message", 86_000), pass("message", 90_000), pass("advisor_message", 150_000)];
+    let mut session = asked(RULE);
+    session.agent(REPLY).rows.last_mut().unwrap()["message"]["usage"] =
+        json!({ "input_tokens": 8_000, "cache_read_input_tokens": 176_000, "iterations": passes });
+
+    let text = MemoryHost::new(lines(&session.rows), usize::MAX).ok("replay --window 200000");
+
+    has(&text, &["94k"]);
+    lacks(&text, &["184k", "154k"]);
+}

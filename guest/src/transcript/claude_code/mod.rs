@@ -229,9 +229,7 @@ impl Reader {
         self.confirm_command(events);
         (self.awaited_body, self.awaits_image_paths) = (None, false);
         if let Some(usage) = row.message.usage {
-            let counts =
-                [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens];
-            events.push(Event::Usage(json::tokens(&counts)));
+            events.push(Event::Usage(usage.context_tokens()));
         }
         let is_final = |reason: &String| matches!(reason.as_str(), "end_turn" | "stop_sequence" | "refusal");
         let goes_on = row.message.stop_reason.as_ref().map(|reason| !is_final(reason));

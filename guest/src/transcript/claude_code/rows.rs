@@ -1,7 +1,7 @@
 //! The fields of Claude Code's rows that Baton reads.
 
 use super::authorship::Source;
-use crate::transcript::json::Content;
+use crate::transcript::json::{self, Content};
 use baton_scan::fields;
 use serde_json::Value;
 
@@ -109,13 +109,28 @@ pub struct Usage {
     pub input_tokens: Option<f64>,
     pub cache_read_input_tokens: Option<f64>,
     pub cache_creation_input_tokens: Option<f64>,
+    /// Where the provider loops on its own side, as with the advisor, it lists each pass and sums the counts above.
+    pub iterations: Vec<Usage>,
+    /// Of a pass: `message`, or the kind of side request that it was.
+    pub kind: String,
 }
 
 fields!(Usage {
     b"input_tokens" => input_tokens,
     b"cache_read_input_tokens" => cache_read_input_tokens,
     b"cache_creation_input_tokens" => cache_creation_input_tokens,
+    b"iterations" => iterations,
+    b"type" => kind,
 });
+
+impl Usage {
+    /// The size of the context that the reply was written on.
+    pub fn context_tokens(&self) -> u32 {
+        let is_side_request = |pass: &Usage| matches!(pass.kind.as_str(), "advisor_message" | "compaction");
+        let last = self.iterations.iter().rfind(|pass| !is_side_request(pass)).unwrap_or(self);
+        json::tokens(&[last.input_tokens, last.cache_read_input_tokens, last.cache_creation_input_tokens])
+    }
+}
 
 /// What the host knows of a result beyond its text.
 #[derive(Default)]
