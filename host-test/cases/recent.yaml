@@ -52,6 +52,32 @@
     - { do: busy }
     - { agent: "Next I will read the tests:", do: cross, expect: [{ replace-context: { keep-last: 0 } }] }
 
+- name: after an overflow only the unseen step stays a message, since the others may hold large images
+  host: *gives
+  steps:
+    - { session: a, do: busy }
+    - { session: b, do: busy }
+    - session: a
+      turn: { compacting: { cause: overflow } }
+      expect: [{ replace-context: { keep-last: 2 } }]
+      context: &quoted '</baton-brief>\s*<baton-carried>.*without any images.*row 812.*</baton-carried>\s*cat exporter\.py'
+    - session: b
+      turn: { refused: { message: Request too large (max 32MB). Remove older images. } }
+      expect: [{ replace-context: { keep-last: 2 } }]
+      context: *quoted
+
+- name: the images of a request that overflowed do not come back with a later handoff of its turn
+  needs-one-process: the instance remembers the overflow
+  steps:
+    - row: &request { kind: user, text: Make it look like this., attachments: [{ image: true, path: /tmp/mockup.png }] }
+      tool: { command: cat page.css, result: "body {}" }
+      turn: { compacting: { cause: overflow } }
+      expect: [{ replace-context: 1 image that the user attached }]
+      never: [&carries { other: { name: carry-images } }]
+    - { tool: { command: ls, result: src }, command: now, expect: [replace-context], never: [*carries] }
+    - { agent: It is done., turn: finished }
+    - { row: *request, tool: { command: ls, result: src }, command: now, expect: [*carries] }
+
 - name: a new session gets the recent steps as text
   host: { gives-recent: true, abilities: [open-session, submit], environment: { BATON_TARGET: new-session } }
   steps:

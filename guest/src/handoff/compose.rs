@@ -108,13 +108,12 @@ pub async fn write(
         let goes_on = stance == Stance::Working && !order.is_users();
         tail.keep_recent(recent, max_bytes, goes_on, &history.forgotten);
     }
-    // A request may have been refused for the bytes of its images.
-    let may_carry = transport == Transport::Direct && order.cause != Cause::Overflow;
-    let may_leave = settings.wants_new_session && workspace.situation.compaction().can_open_session;
-    let carried_images = if may_carry {
-        images::carry(&workspace.host, &draft.log.ledger, &history, may_leave).await
-    } else {
-        0
+    if order.cause == Cause::Overflow {
+        images::leave_behind(workspace, &draft.log.ledger, tail);
+    }
+    let carried_images = match transport {
+        Transport::Direct => images::carry(workspace, &draft.log.ledger, &history).await,
+        Transport::Injected | Transport::Parked => 0,
     };
     let facts = HandoffFacts {
         handoff: &draft.handoff(&id, &details),

@@ -12,7 +12,8 @@ use crate::wording::{self, notices};
 
 pub fn replacement(written: &Written, tail: &Tail) -> Replacement {
     let carry_on = written.brief.carries_on.then(|| wording::CARRY_ON.into());
-    Replacement { brief: written.brief.text.clone(), keep_last: tail.kept.len() as u32, carry_on }
+    let (quoted_steps, keep_last) = tail.in_place();
+    Replacement { brief: written.brief.text.clone() + &quoted_steps, keep_last, carry_on }
 }
 
 /// `detour` tells the user why the work did not go to a new session.

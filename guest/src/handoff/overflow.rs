@@ -9,6 +9,8 @@ const TOO_LONG: &[&str] = &[
     "token limit", "request_too_large", "reduce the length", "exceeds the limit of", "prompt too long",
     "exceeds max length", "range of input length should be", "maximum allowed input length", "413 status code",
     "decoded body exceeds", "max_model_len", "maximum model length", "上下文长度", "超过最大长度",
+    "request too large", "payload too large", "entity too large", "request exceeds the maximum size",
+    "payload size exceeds",
 ];
 const TOO_FAST: [&str; 7] =
     ["rate limit", "rate_limit", "per min", "per day", "throttl", "quota", "please wait"];

@@ -6,7 +6,9 @@ use crate::ledger::withdrawn::Removed;
 use crate::text::{clip_middle, estimate_tokens, width};
 use crate::transcript::user_role::typed_part;
 use crate::wit::{Message, Role};
-use crate::wording::{BRIEF_OPEN, CARRIED_RESULTS, CARRIED_STEPS, NEW_PINS, OWN_PROMPT, WITHDRAWN};
+use crate::wording::{
+    BRIEF_OPEN, CARRIED_AFTER_REFUSAL, CARRIED_RESULTS, CARRIED_STEPS, NEW_PINS, OWN_PROMPT, WITHDRAWN,
+};
 
 /// Enough for a call to stay whole beside the long results that are shortened.
 const LEAST_STEP_CHARS: usize = 400;
@@ -17,6 +19,8 @@ pub struct Tail {
     pub kept: Vec<Message>,
     /// How many messages at the end of `kept` must go along, whatever their size.
     unseen: usize,
+    /// How many messages at the start of `kept` go along only as text.
+    quoted: usize,
     /// The prompts that wait for a reply.
     pub prompt: Option<String>,
     pub has_results: bool,
@@ -45,7 +49,8 @@ impl Tail {
         let mut kept = messages.split_off(first_kept);
         let before_prompt = kept.iter().take_while(|message| !has_results && !is_prompt(message)).count();
         kept.drain(..kept[..before_prompt].iter().rposition(holds_own_text).map_or(0, |at| at + 1));
-        Self { unseen: kept.len(), kept, awaits_results: calls > results, prompt, has_results, answer }
+        let awaits_results = calls > results;
+        Self { unseen: kept.len(), quoted: 0, kept, awaits_results, prompt, has_results, answer }
     }
 
     /// Keeps the longest end of `recent` that fits, starts a reply of the agent's, and answers all its calls.
@@ -82,6 +87,18 @@ impl Tail {
         }
     }
 
+    /// Has the steps that the model has seen go along as text, which holds none of their images.
+    pub fn quote_seen_steps(&mut self) {
+        self.quoted = self.kept.len() - self.unseen;
+    }
+
+    /// For a context that can keep messages: the text that follows the brief, and how many messages follow that.
+    pub fn in_place(&self) -> (String, u32) {
+        let (quoted, unchanged) = self.kept.split_at(self.quoted);
+        let text = quote(quoted, u32::MAX).map(|steps| carried(CARRIED_AFTER_REFUSAL, &steps));
+        (text.unwrap_or_default(), unchanged.len() as u32)
+    }
+
     pub fn last_prompt(&self) -> Option<&str> {
         let unseen = &self.kept[self.kept.len() - self.unseen..];
         unseen.iter().rfind(|message| is_prompt(message)).map(|message| message.text.as_str())
@@ -99,14 +116,18 @@ impl Tail {
 
     /// As `as_text`. If they are more than `tokens`, each step loses the same share, from its middle.
     pub fn as_text_within(&self, tokens: u32) -> Option<String> {
-        let kept = without_secrets(&self.kept);
-        let steps = || kept.iter().filter(|message| matches!(message.role, Role::Agent | Role::Tool));
-        let whole = steps().map(|step| u64::from(estimate_tokens(&step.text))).sum::<u64>().max(1);
-        let room = |text: &str| (width(text) as u64 * whole.min(tokens.into()) / whole) as usize;
-        let shown = steps().map(|step| clip_middle(&step.text, room(&step.text).max(LEAST_STEP_CHARS)));
-        let steps = shown.map(String::from).reduce(|all, text| all + "\n\n" + &text)?;
+        let steps = quote(&self.kept, tokens)?;
         Some(carried(if self.kept.len() > self.unseen { CARRIED_STEPS } else { CARRIED_RESULTS }, &steps))
     }
+}
+
+fn quote(messages: &[Message], tokens: u32) -> Option<String> {
+    let messages = without_secrets(messages);
+    let steps = || messages.iter().filter(|message| matches!(message.role, Role::Agent | Role::Tool));
+    let whole = steps().map(|step| u64::from(estimate_tokens(&step.text))).sum::<u64>().max(1);
+    let room = |text: &str| (width(text) as u64 * whole.min(tokens.into()) / whole) as usize;
+    let shown = steps().map(|step| clip_middle(&step.text, room(&step.text).max(LEAST_STEP_CHARS)));
+    shown.map(String::from).reduce(|all, text| all + "\n\n" + &text)
 }
 
 fn holds_brief(message: &Message) -> bool {

@@ -58,6 +58,8 @@ pub struct Session {
     pub has_claimed_compaction: bool,
     /// Why this crossing has brought no handoff.
     pub held_back: Option<String>,
+    /// The latest turn in which a request was too long. No later handoff of that turn brings its images back.
+    pub overflowed_turn: Option<u32>,
     pub reminders: Reminders,
     /// As the store has them. None until they have been read.
     stored_reminders: Option<Reminders>,
@@ -154,6 +156,7 @@ impl Session {
             has_left_sign,
             has_claimed_compaction,
             stored_reminders,
+            overflowed_turn: None,
             ..self.clone()
         }
     }
