@@ -92,3 +92,30 @@
       do: fill
       expect: [{ other: { name: claim-compaction, fields: { "0": { value: "false" } } } }]
     - { session: b, set: { facts: {} }, do: work, never: [{ other: { name: claim-compaction } }] }
+
+- name: the compaction of an idle session starts no work, however its last turn ended
+  steps:
+    - { session: a, do: busy }
+    - { session: b, do: [{ do: work }, { prompt: Empty the okapi table. }] }
+    - session: a
+      do: &compacts-idle
+        - turn: { compacting: { cause: threshold } }
+          extra: { is-idle: "true" }
+          expect: [{ replace-context: { brief: [Wait for the user, not: Carry on], carry-on: null } }]
+    - { session: b, do: *compacts-idle, context: '</baton-brief>\s*Empty the okapi table\.$' }
+    - { session: c, do: busy }
+    - session: c
+      turn: { compacting: { cause: requested } }
+      extra: { is-idle: "true" }
+      expect: [{ replace-context: { carry-on: "." } }]
+
+- name: a host whose compaction is the handoff keeps the claim in a fresh context, and loses it while Baton is off
+  needs-one-process: an instance undoes only what it told the host itself
+  host: { abilities: [replace-context, move-trigger], facts: { holds-compaction: "true" } }
+  steps:
+    - { do: busy, expect: [&claims { other: { name: claim-compaction, fields: { "0": { value: "true" } } } }] }
+    - turn: { compacting: { cause: threshold } }
+      expect: [replace-context]
+      never: [&yields { other: { name: claim-compaction, fields: { "0": { value: "false" } } } }]
+    - { command: "off", expect: [*yields] }
+    - { command: "on", expect: [*claims] }

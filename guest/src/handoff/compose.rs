@@ -94,7 +94,11 @@ pub async fn write(
     catch_up(&mut draft.log, order.cause, tail);
     let id = draft.next_id(&workspace.salt(6));
     let details = details(workspace, &mut draft, &id, order, tail).await?;
-    let history = History::of_log(&draft.reading, &draft.log).await?;
+    let mut history = History::of_log(&draft.reading, &draft.log).await?;
+    // An error or a hook may have ended the last turn in mid-work, and nobody is there to watch it go on.
+    if order.cause == Cause::HostIdle && history.ledger.stance == Stance::Working {
+        history.ledger.stance = Stance::BrokenOff;
+    }
 
     let stance = history.ledger.stance;
     let rendering = Rendering::prepare(workspace, own, &history, transport).await?;
@@ -205,7 +209,7 @@ fn reason(cause: Cause, level: Option<Level>) -> String {
     let reason = match cause {
         Cause::Paused | Cause::Finished => notices::THRESHOLD_REACHED,
         Cause::Overflow => notices::TOO_LONG,
-        Cause::HostTrigger => notices::HOST_COMPACTING,
+        Cause::HostTrigger | Cause::HostIdle => notices::HOST_COMPACTING,
         Cause::HostCommand | Cause::Command => notices::YOU_ASKED,
     };
     level.map_or(reason.into(), |level| format!("{reason}, at {}", level.short()))
@@ -230,6 +234,9 @@ fn catch_up(log: &mut Log, cause: Cause, tail: &Tail) {
 
 /// Whether the context ends in a prompt that the agent is to answer. One that the user stopped lies there too.
 fn awaits_reply(tail: &Tail, ledger: &Ledger, cause: Cause) -> bool {
+    if cause == Cause::HostIdle {
+        return false;
+    }
     let is_asking = matches!(cause, Cause::Paused | Cause::Overflow);
     let is_stopped = ledger.stance == Stance::Stopped && !is_asking;
     tail.last_prompt().is_some_and(|prompt| {

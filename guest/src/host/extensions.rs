@@ -73,6 +73,7 @@ impl<'a> OtherMoment<'a> {
 #[derive(Clone, Copy)]
 pub struct TurnExtra {
     pub is_overflow: bool,
+    pub is_idle: bool,
     pub follows_rewind: bool,
     pub is_context_empty: bool,
 }
@@ -81,6 +82,7 @@ impl TurnExtra {
     pub fn read(pairs: &[Pair]) -> Self {
         Self {
             is_overflow: is_set(pairs, "is-overflow"),
+            is_idle: is_set(pairs, "is-idle"),
             follows_rewind: is_set(pairs, "follows-rewind"),
             is_context_empty: is_set(pairs, "is-context-empty"),
         }

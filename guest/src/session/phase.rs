@@ -133,6 +133,8 @@ pub enum Cause {
     Finished,
     Overflow,
     HostTrigger,
+    /// The host compacts a session that has lain idle, so the user may be away.
+    HostIdle,
     /// The user typed the host's compact command.
     HostCommand,
     /// The user typed `now` or `write`.

@@ -1,5 +1,6 @@
 //! Hosts that decide to compact without waiting for Baton, and so must know beforehand whether to leave it room.
 
+use super::compaction::answers_trigger;
 use crate::host::extensions::OtherEffect;
 use crate::session::{Caller, Session};
 
@@ -12,11 +13,14 @@ pub async fn update(caller: &Caller) {
 }
 
 fn would_hand_off(session: &Session, now_ms: u64) -> bool {
-    session
-        .known
-        .as_ref()
-        .is_some_and(|known| known.compaction.can_hold_compaction && known.settings.store_problem.is_none())
-        && session.lines().is_some()
-        && session.phase().is_armed(now_ms)
+    let Some(known) = &session.known else { return false };
+    let is_ready = match known.compaction.can_move_trigger {
+        // Such a host's own compaction is the handoff, and Baton answers that in more phases than it would start one.
+        true => answers_trigger(session),
+        false => session.lines().is_some() && session.phase().is_armed(now_ms),
+    };
+    is_ready
+        && known.compaction.can_hold_compaction
+        && known.settings.store_problem.is_none()
         && session.held_back.is_none()
 }

@@ -3,6 +3,7 @@
 use crate::handoff::tail::Tail;
 use crate::handoff::{self, Occasion, delivery};
 use crate::host::compaction::Remainder;
+use crate::host::extensions::TurnExtra;
 use crate::host::problem::Result;
 use crate::memory::pins;
 use crate::session::{Cause, Change, Order, Phase, Session, Topic, Workspace};
@@ -14,10 +15,10 @@ use crate::wording::notices;
 /// After Baton has stood down, a context that has grown to this share of its level has new work worth a handoff.
 const GROWN_PERCENT: u32 = 125;
 
-pub async fn compacting(workspace: &mut Workspace, compaction: Compaction) {
+pub async fn compacting(workspace: &mut Workspace, compaction: Compaction, extra: TurnExtra) {
     let order = match workspace.situation.compaction().leaves {
         Remainder::Summary => {
-            order_for(&mut workspace.session.borrow_mut(), compaction, workspace.stamp.now_ms)
+            order_for(&mut workspace.session.borrow_mut(), compaction, extra, workspace.stamp.now_ms)
         }
         // Left to the host, the session would lose everything.
         Remainder::Nothing => Some(Order::because(Cause::HostTrigger)),
@@ -31,7 +32,7 @@ pub async fn compacting(workspace: &mut Workspace, compaction: Compaction) {
 }
 
 /// None leaves the compaction to the host.
-fn order_for(session: &mut Session, compaction: Compaction, now_ms: u64) -> Option<Order> {
+fn order_for(session: &mut Session, compaction: Compaction, extra: TurnExtra, now_ms: u64) -> Option<Order> {
     let goal = compaction.goal.as_deref().and_then(handoff::goal);
     let awaited = session.phase().awaited_order(now_ms).cloned();
     session.change(Change::RequestEnded);
@@ -42,13 +43,22 @@ fn order_for(session: &mut Session, compaction: Compaction, now_ms: u64) -> Opti
     let cause = match compaction.cause {
         CompactionCause::Requested => Cause::HostCommand,
         CompactionCause::Overflow => Cause::Overflow,
+        CompactionCause::Threshold | CompactionCause::Other if extra.is_idle => Cause::HostIdle,
         CompactionCause::Threshold | CompactionCause::Other => Cause::HostTrigger,
     };
-    let is_suspended = session.active_settings()?.threshold.is_none();
+    let is_wanted = match cause {
+        Cause::HostTrigger | Cause::HostIdle => answers_trigger(session),
+        _ => session.active_settings().is_some(),
+    };
+    is_wanted.then_some(Order { cause, goal })
+}
+
+/// Whether Baton would answer a compaction that the host starts by itself.
+pub fn answers_trigger(session: &Session) -> bool {
     let level = session.gauge.level.map_or(0, |level| level.tokens);
     let stands_down =
         matches!(session.phase(), Phase::StoodDown { tokens } if level < percent_of(*tokens, GROWN_PERCENT));
-    (cause != Cause::HostTrigger || !(is_suspended || stands_down)).then_some(Order { cause, goal })
+    session.active_settings().is_some_and(|settings| settings.threshold.is_some()) && !stands_down
 }
 
 pub async fn compacted(workspace: &mut Workspace) {

@@ -30,7 +30,7 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: TurnExtra) -> Resul
             }
         }
         Moment::Compacting(announced) => {
-            compaction::compacting(&mut Workspace::open(caller).await?, announced).await;
+            compaction::compacting(&mut Workspace::open(caller).await?, announced, extra).await;
             show_status(caller).await;
         }
         Moment::Compacted => {
