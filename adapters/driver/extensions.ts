@@ -75,6 +75,15 @@ export function refusalExtra({ isOverflow }: RefusalFacts): Pair[] {
   return pairs({ "is-overflow": isOverflow });
 }
 
+export interface CompactionFacts {
+  /** No turn is running or about to start. */
+  isIdle?: boolean;
+}
+
+export function compactionExtra({ isIdle }: CompactionFacts): Pair[] {
+  return pairs({ "is-idle": isIdle || undefined });
+}
+
 // `chunk.extra`
 
 export function chunkExtra(liveRow: string | undefined): Pair[] {

@@ -2,7 +2,15 @@
 
 import type { Answer, Compaction, Moment, Pair, ProviderError, Reading } from "./component.ts";
 import { type Event, stamp } from "./event.ts";
-import { type Activity, otherEffect, type RefusalFacts, recordMoment, refusalExtra } from "./extensions.ts";
+import {
+  type Activity,
+  type CompactionFacts,
+  compactionExtra,
+  otherEffect,
+  type RefusalFacts,
+  recordMoment,
+  refusalExtra,
+} from "./extensions.ts";
 import { attempt, type Guest } from "./guest.ts";
 import type { Handlers, Host } from "./host.ts";
 import type { Lane } from "./lane.ts";
@@ -95,12 +103,12 @@ export class Session {
     return this.#mark({ tag: "refused", val: error }, handlers, refusalExtra(error));
   }
 
-  compacting(compaction: Compaction, handlers?: Handlers): Promise<void> {
-    return this.#mark({ tag: "compacting", val: compaction }, handlers);
+  compacting(compaction: Compaction & CompactionFacts, handlers?: Handlers): Promise<void> {
+    return this.#mark({ tag: "compacting", val: compaction }, handlers, compactionExtra(compaction));
   }
 
-  compacted(handlers?: Handlers): Promise<void> {
-    return this.#mark({ tag: "compacted" }, handlers);
+  compacted(handlers?: Handlers, facts: CompactionFacts = {}): Promise<void> {
+    return this.#mark({ tag: "compacted" }, handlers, compactionExtra(facts));
   }
 
   /** First finishes the recordings that were asked for, since the process may exit as soon as this returns. */

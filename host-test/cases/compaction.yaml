@@ -108,6 +108,8 @@
       turn: { compacting: { cause: requested } }
       extra: { is-idle: "true" }
       expect: [{ replace-context: { carry-on: "." } }]
+    - { session: d, set: { abilities: [inject] }, do: busy }
+    - { session: d, turn: compacted, extra: { is-idle: "true" }, expect: [{ inject: [Wait for the user, not: Carry on] }] }
 
 - name: a host whose compaction is the handoff keeps the claim in a fresh context, and loses it while Baton is off
   needs-one-process: an instance undoes only what it told the host itself

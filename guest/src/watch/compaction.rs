@@ -43,14 +43,17 @@ fn order_for(session: &mut Session, compaction: Compaction, extra: TurnExtra, no
     let cause = match compaction.cause {
         CompactionCause::Requested => Cause::HostCommand,
         CompactionCause::Overflow => Cause::Overflow,
-        CompactionCause::Threshold | CompactionCause::Other if extra.is_idle => Cause::HostIdle,
-        CompactionCause::Threshold | CompactionCause::Other => Cause::HostTrigger,
+        CompactionCause::Threshold | CompactionCause::Other => unasked_cause(extra),
     };
     let is_wanted = match cause {
         Cause::HostTrigger | Cause::HostIdle => answers_trigger(session),
         _ => session.active_settings().is_some(),
     };
     is_wanted.then_some(Order { cause, goal })
+}
+
+fn unasked_cause(extra: TurnExtra) -> Cause {
+    if extra.is_idle { Cause::HostIdle } else { Cause::HostTrigger }
 }
 
 /// Whether Baton would answer a compaction that the host starts by itself.
@@ -61,10 +64,10 @@ pub fn answers_trigger(session: &Session) -> bool {
     session.active_settings().is_some_and(|settings| settings.threshold.is_some()) && !stands_down
 }
 
-pub async fn compacted(workspace: &mut Workspace) {
+pub async fn compacted(workspace: &mut Workspace, extra: TurnExtra) {
     let mut carried_tokens = 0;
     if workspace.is_active() {
-        if let Err(problem) = follow_with_brief(workspace).await {
+        if let Err(problem) = follow_with_brief(workspace, unasked_cause(extra)).await {
             workspace.tell_once(Topic::Failure, NoticeKind::Failed, &notices::not_delivered(&problem)).await;
         }
         carried_tokens =
@@ -73,12 +76,12 @@ pub async fn compacted(workspace: &mut Workspace) {
     workspace.session.borrow_mut().start_afresh(carried_tokens);
 }
 
-async fn follow_with_brief(workspace: &mut Workspace) -> Result<()> {
+async fn follow_with_brief(workspace: &mut Workspace, cause: Cause) -> Result<()> {
     let announced =
         async |workspace: &Workspace| workspace.own.state().await.ok()?.due.filter(|due| !due.is_compacted);
     let mut due = announced(workspace).await;
     if due.is_none() {
-        handoff::attempt(workspace, Order::because(Cause::HostTrigger), Occasion::Compacted).await;
+        handoff::attempt(workspace, Order::because(cause), Occasion::Compacted).await;
         due = announced(workspace).await;
     }
     let Some(due) = due.map(|due| Due { is_compacted: true, ..due }) else {

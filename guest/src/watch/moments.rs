@@ -34,7 +34,7 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: TurnExtra) -> Resul
             show_status(caller).await;
         }
         Moment::Compacted => {
-            compaction::compacted(&mut Workspace::open(caller).await?).await;
+            compaction::compacted(&mut Workspace::open(caller).await?, extra).await;
             show_status(caller).await;
         }
         Moment::Renamed(renaming) if renaming.previous != caller.stamp.session => {
