@@ -22,9 +22,9 @@ MODEL = "claude-sonnet-4-6"
 """The host knows each model's window by its name, and this one's is 200k."""
 PAST_THE_TRIGGER = 170_000
 STREAM_JSON = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
-TIMED_MEASURE = """async function measure($, usage, limits, task) {
+TIMED_MEASURE = """async function measure($, usage, limits, session) {
   const began = performance.now();
-  await untimedMeasure($, usage, limits, task);
+  await untimedMeasure($, usage, limits, session);
   $.ui.log(`spent ${performance.now() - began}`);
 }
 async function untimedMeasure("""
@@ -136,6 +136,13 @@ class ClaudeCode(Host):
         text, count = own_path.subn(json.dumps(str(copy)), mod.read_text())
         assert count
         mod.write_text(text)
+
+    def prepare_summaries_ahead(self) -> None:
+        """Anthropic's server switches this on for some accounts, and the host caches its word."""
+        file = self.settings / ".claude.json"
+        features = {"cachedGrowthBookFeatures": {"tengu_sepia_moth": True}}
+        file.write_text(json.dumps(json.loads(file.read_text()) | features))
+        self.sandbox.env["CLAUDE_CODE_GB_DISK_CACHE_WHEN_TELEMETRY_OFF"] = "1"
 
     def add_hook(self, event: str, command: str) -> None:
         """One of the user's own hooks, in their settings."""

@@ -2,8 +2,9 @@
 
 import pytest
 
-from claude_code import PAST_THE_TRIGGER, ClaudeCode
-from wire import Batch, Call, Say
+from claude_code import MODEL, PAST_THE_TRIGGER, ClaudeCode
+from sandbox import wait_for
+from wire import Anthropic, Batch, Call, Say
 from work import FINISHED, RULE, TASK, filler
 
 HOSTS_FRAME = "This session is being continued"
@@ -206,3 +207,53 @@ def test_transcript_that_stays_behind_delays_the_handoff_and_loses_no_recent_ste
     assert "Use tabs" not in handoff.briefs[0], "the copy is what Baton read"
     assert "Use tabs from now on." in handoff.text
     assert "unwritten result" in handoff.text
+
+
+def near_the_trigger():
+    return [Call("Bash", {"command": "true"}, tokens) for tokens in (None, 150_000, 152_000)]
+
+
+def test_model_writes_no_summary_ahead_of_a_handoff(claude, model):
+    claude.prepare_summaries_ahead()
+    conversation = claude.converse()
+    conversation.send("Hello.")
+    model.script(*near_the_trigger(), *fill_the_context())
+
+    conversation.send(TASK)
+
+    assert model.handoffs
+    assert not model.of_kind("summary")
+
+
+def test_summary_is_written_ahead_while_baton_is_off(claude, model):
+    claude.prepare_summaries_ahead()
+    conversation = claude.converse()
+    conversation.send("Hello.")
+    conversation.send("/baton off")
+    model.script(*near_the_trigger())
+
+    conversation.send(TASK)
+
+    wait_for(lambda: model.of_kind("summary"), "the summary request")
+
+
+def test_usage_summed_over_the_advisors_passes_brings_no_handoff(claude, model, monkeypatch):
+    single = Anthropic.plain
+
+    def advised(self, batch, body, tokens):
+        message = single(self, batch, body, tokens)
+        unused = {"cache_read_input_tokens": 0, "cache_creation_input_tokens": 0}
+        kinds = ["message", "advisor_message", "message"]
+        passes = [message["usage"] | unused | {"type": kind, "model": MODEL} for kind in kinds]
+        message["usage"] |= {"input_tokens": 2 * tokens, "iterations": passes}
+        return message
+
+    monkeypatch.setattr(Anthropic, "plain", advised)
+    claude.sandbox.env["BATON_THRESHOLD"] = "150k"
+    conversation = claude.converse()
+    model.script(Call("Bash", {"command": "true"}), Say(FINISHED, tokens=94_000))
+    conversation.send(TASK)
+
+    assert "94k" in conversation.send("/baton status")
+    conversation.send("What is left to do?")
+    assert not model.handoffs

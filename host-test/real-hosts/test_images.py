@@ -1,5 +1,6 @@
 """An image has no text, but takes room in a context."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,16 +8,19 @@ import pytest
 from claude_code import ClaudeCode
 from opencode import OpenCode
 from pi import Pi
-from wire import Call
-from work import TASK
+from wire import Call, Refuse, Say
+from work import FINISHED, TASK
 
 PIXEL = "47494638396101000100800000000000ffffff2c00000000010001000002024401003b"
 
 
-@pytest.mark.parametrize(
+with_each_reader = pytest.mark.parametrize(
     ("kind", "tool", "argument"),
     [(ClaudeCode, "Read", "file_path"), (OpenCode, "read", "filePath"), (Pi, "read", "path")],
 )
+
+
+@with_each_reader
 def test_images_count_towards_the_recent_steps(set_up, model, kind, tool, argument):
     host = set_up(kind)
     host.add_baton()
@@ -33,3 +37,28 @@ def test_images_count_towards_the_recent_steps(set_up, model, kind, tool, argume
     [handoff] = model.handoffs
     assert model.turns[-2].text.count("image/") >= len(shots)
     assert 0 < handoff.text.count("image/") < model.turns[-2].text.count("image/") / 2
+
+
+@with_each_reader
+def test_turn_goes_on_after_images_made_a_request_too_large(set_up, model, kind, tool, argument):
+    host = set_up(kind)
+    host.add_baton()
+    model.is_strict = kind is ClaudeCode
+    shots = [host.sandbox.project / f"shot-{number}.gif" for number in range(6)]
+    for shot in shots:
+        shot.write_bytes(bytes.fromhex(PIXEL))
+    reads = (Call(tool, {argument: str(shot)}) for shot in shots)
+    too_large = Refuse(413, "Request exceeds the maximum size", "request_too_large")
+
+    def gateway(request):
+        has_room = len(re.findall(r"(?m)^(data:)?image/", request.text)) < 5
+        return next(reads, Say(FINISHED)) if has_room else too_large
+
+    model.agent = gateway
+
+    assert FINISHED in host.converse().send(TASK)
+
+    [handoff] = model.handoffs
+    assert "without any images" in handoff.text
+    assert all(shot.name in handoff.text for shot in shots[:5])
+    assert not model.of_kind("summary")

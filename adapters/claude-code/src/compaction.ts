@@ -1,77 +1,59 @@
-/**
- * Replaces the context. Where it can, it goes through Claude Code's own compaction, since only that
- * restores skills, the plan and rules, runs the user's hooks, and forgets which files were read.
- */
+/** Claude Code's own compaction, which Baton answers with a brief or else follows with one. */
 
-import type { EngineInterface, SessionCompactResult, SessionMessage } from "claude-code";
-import type { Replacement } from "../../driver/component.ts";
+import type { EngineInterface, On } from "claude-code";
+import { type Host, Session } from "../../driver/session.ts";
+import { guest, hostOf, sessionIn } from "./host.ts";
+import { promptWithImages } from "./images.ts";
 import { live } from "./live.ts";
-import { withoutBatonsText } from "./sent.ts";
-import { Summary } from "./summary.ts";
-import { briefRow, entriesOf, isThinking, tailOf } from "./tail.ts";
-import { leaveFilesBehind } from "./unseen.ts";
+import { appendNote } from "./note.ts";
+import { liveSteps } from "./recent.ts";
+import { type Compaction, replaceContext, restoresInstructions } from "./replacement.ts";
 
-/** A compaction that the host is about to make. */
-export interface Compaction {
-  readonly messages: readonly SessionMessage[];
-  readonly instructions?: string;
-  readonly signal: AbortSignal;
-  /** Has the host work out its own result, which takes effect only if the hook returns it. */
-  runHosts(instructions: string, messages: readonly SessionMessage[]): Promise<SessionCompactResult>;
-  /** The prompt that is kept for its images. */
-  request?: SessionMessage;
-  /** What the hook should return, once the guest has asked for a replacement. */
-  result?: SessionCompactResult;
-  carryOn?: string;
+export function answerCompactions(on: On): void {
+  on("session.compact", async ($, e, next) => {
+    if (e.agentId) return next(e);
+    const id = await $.session.id();
+    // The model would write a summary ahead of time, which a handoff must wait for and then throws away.
+    if (e.trigger === "precompute") return live.claimed.has(id) ? { skip: "baton" } : next(e);
+
+    const compaction: Compaction = {
+      messages: e.messages,
+      instructions: e.instructions,
+      signal: next.signal,
+      runHosts: (instructions, messages) => next({ ...e, instructions, messages }),
+    };
+    // The host says `auto` at its trigger, after a refusal, and for a session that has lain idle.
+    const cause = e.trigger !== "auto" ? "requested" : live.turn?.wasRefused ? "overflow" : "threshold";
+    const isIdle = !live.turn;
+    const session = new Session(guest, id, during($, compaction, hostOf($, id, next)));
+    await session.compacting({ cause, goal: e.instructions || undefined, isIdle });
+    const { result, carryOn } = compaction;
+    if (carryOn && !live.turn) $.clock.after(0, () => $.prompt.submit({ text: carryOn }));
+    if (result) return result;
+
+    const hosts = await next(e);
+    if (!hosts.skip)
+      await sessionIn($, id, next).compacted({ inject: (text) => appendNote($, text) }, { isIdle });
+    return hosts;
+  });
 }
 
-/** The host may refuse to compact a conversation in which the agent has spoken only once. */
-export function restoresInstructions({ messages }: Compaction): boolean {
-  const earlier = entriesOf(messages).slice(0, -tailOf(messages).length);
-  return live.canAnswerSummaries && earlier.some((row) => row.role === "assistant");
-}
-
-export async function replaceContext(
-  $: EngineInterface,
-  compaction: Compaction,
-  { brief, keepLast }: Replacement,
-): Promise<void> {
-  const messages = await withoutBatonsText($, compaction.messages);
-  const steps = keepLast > 0 ? entriesOf(messages).slice(-keepLast) : [];
-  const { request } = compaction;
-  const kept = request && !steps.includes(request) ? [request, ...steps] : steps;
-  const summary = new Summary(brief);
-  const hosts = live.canAnswerSummaries ? await compactWith(summary, compaction, messages) : undefined;
-  if (hosts?.skip !== undefined) {
-    compaction.result = hosts;
-    throw new Error(hosts.skip);
-  }
-  const [first, ...rest] = hosts?.messages ?? [];
-  if (!first) {
-    leaveFilesBehind(compaction.messages);
-    compaction.result = { messages: [briefRow(brief), ...kept] };
-    return;
-  }
-  // The host may have had a summary ready, or its request may have gone past the mod to the model.
-  const opening = summary.isIn(first.text) ? [first] : [briefRow(brief), first];
-  const isSame = (row: SessionMessage, its: SessionMessage) =>
-    row.handle ? row.handle === its.handle : row.text === its.text;
-  const earlier = kept.filter((row) => !rest.some((its) => isSame(row, its)));
-  // What the host restores hangs on its last row, so that one always stays.
-  const latest = rest.filter((row) => !isThinking(row) || row === rest.at(-1));
-  compaction.result = { ...hosts, messages: [...opening, ...earlier, ...latest] };
-}
-
-/** Undefined if the host could not compact, as with a conversation that it finds too short. */
-async function compactWith(
-  summary: Summary,
-  compaction: Compaction,
-  messages: readonly SessionMessage[],
-): Promise<SessionCompactResult | undefined> {
-  live.summary = summary;
-  const hosts = await compaction
-    .runHosts(summary.marked(compaction.instructions), messages)
-    .catch(() => undefined);
-  compaction.signal.throwIfAborted();
-  return hosts;
+/** The host, with what it can do only while it compacts. */
+function during($: EngineInterface, compaction: Compaction, host: Host): Host {
+  return {
+    ...host,
+    describe: async (task) => ({
+      ...(await host.describe(task)),
+      restoresInstructions: restoresInstructions(compaction),
+    }),
+    liveSteps: (maxBytes) => liveSteps($, compaction.messages, maxBytes),
+    async carryImages({ count }) {
+      compaction.request = await promptWithImages($, compaction.messages, count);
+      return compaction.request !== undefined;
+    },
+    async replaceContext(replacement) {
+      await replaceContext($, compaction, replacement);
+      compaction.carryOn = replacement.carryOn;
+    },
+  };
 }

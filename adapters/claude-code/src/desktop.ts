@@ -1,7 +1,7 @@
 /** Fresh sessions in the desktop app, which starts them through an MCP server of its own. */
 
 import type { EngineInterface } from "claude-code";
-import { type Outcome, type Successor, wording } from "../../driver/component.ts";
+import { type Opening, type Successor, wording } from "../../driver/component.ts";
 
 const TIMEOUT_MS = 60_000;
 
@@ -9,13 +9,13 @@ export async function hasDesktopSessions($: EngineInterface): Promise<boolean> {
   return (await $.tool.list()).some((tool) => tool.name === "mcp__ccd_session__start_session");
 }
 
-export async function openOnDesktop($: EngineInterface, successor: Successor): Promise<Outcome> {
+export async function openOnDesktop($: EngineInterface, successor: Successor): Promise<Opening | "proposed"> {
   if (await startSession($, successor, "user_asked")) {
     const refusal = await startSession($, successor, "own_initiative");
     if (refusal) throw refusal;
-    return { tag: "proposed" };
+    return "proposed";
   }
-  return { tag: "opened", val: { profile: { extra: [] }, prompted: true, extra: [] } };
+  return { profile: { extra: [] }, prompted: true, extra: [] };
 }
 
 /** Returns the app's refusal, if any. A timeout is thrown instead, since that session may still open. */

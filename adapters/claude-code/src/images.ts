@@ -1,7 +1,7 @@
 /** The images of the open request. A mod can keep them only by keeping the row of their prompt. */
 
 import type { EngineInterface, SessionMessage } from "claude-code";
-import { BATONS_OWN, hiddenText, sentMessages } from "./sent.ts";
+import { hiddenText, holdsBatonsText, sentMessages } from "./sent.ts";
 
 /** The latest prompt that has images, if it has `count` of them and can be kept. */
 export async function promptWithImages(
@@ -12,8 +12,8 @@ export async function promptWithImages(
   const imagesIn = ({ content }: { content: { type: string }[] }) =>
     content.filter(({ type }) => type === "image").length;
   const sent = (await sentMessages($, conversation)).find(imagesIn);
-  if (!sent || imagesIn(sent) < count || BATONS_OWN.test(hiddenText(sent))) return undefined;
+  if (!sent || imagesIn(sent) < count || holdsBatonsText(hiddenText(sent))) return undefined;
   return sent.rows.findLast(
-    ({ text, toolResults }) => !toolResults?.length && !BATONS_OWN.test(text) && !text.startsWith("<"),
+    ({ text, toolResults }) => !toolResults?.length && !holdsBatonsText(text) && !text.startsWith("<"),
   );
 }

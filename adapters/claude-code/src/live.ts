@@ -6,7 +6,12 @@ interface Live {
   inTerminal: boolean;
   title?: string;
   /** The main conversation's running turn. */
-  turn?: { id: string; over: PromiseWithResolvers<void> };
+  turn?: {
+    id: string;
+    over: PromiseWithResolvers<void>;
+    /** Its latest request got no reply. */
+    wasRefused: boolean;
+  };
   turnsStarted: number;
   /** The user typed during this turn, and the model has not been sent it yet. */
   hasUnseenPrompt: boolean;
@@ -18,6 +23,12 @@ interface Live {
   mayBeRewound: boolean;
   /** The session that Baton itself is ending, to open its successor. */
   swappedSession?: string;
+  /** The host compacts by itself, as of the last reading of its limits. */
+  hasTrigger: boolean;
+  /** The sessions whose next compaction Baton would answer. */
+  claimed: Set<string>;
+  /** Resolves once the host has registered the recall tool. */
+  recallTool?: Promise<unknown>;
   hasHeardARequest: boolean;
   /** False once the model has replied although the mod heard no request. */
   canAnswerSummaries: boolean;
@@ -32,6 +43,8 @@ export const live: Live = {
   mayHaveUnwrittenRows: false,
   hasFailed: false,
   mayBeRewound: false,
+  hasTrigger: false,
+  claimed: new Set(),
   hasHeardARequest: false,
   canAnswerSummaries: true,
 };

@@ -1,43 +1,40 @@
-/** The latest steps that fit a size. */
+/** The live context, as steps that are kept or dropped whole. */
 
 import type { ApiContentBlock, EngineInterface, SessionMessage } from "claude-code";
-import type { Message } from "../../driver/component.ts";
-import { IMAGE_BYTES } from "../../driver/rules.ts";
+import type { Step } from "../../driver/session.ts";
 import { hiddenText, type Sent, sentMessages } from "./sent.ts";
 import { tailOf, toMessage } from "./tail.ts";
 
-/** Never less than the tail. */
-export async function recentMessages(
+/** The blocks whose size is that of their row's text, and those that are never kept. */
+const UNCOUNTED = ["text", "tool_use", "thinking", "redacted_thinking"];
+
+/** The latest stands first. The tail alone is given whatever its size, so it needs no call to the host. */
+export async function liveSteps(
   $: EngineInterface,
   conversation: readonly SessionMessage[],
   maxBytes: number,
-): Promise<Message[]> {
-  const messages: Message[] = [];
-  let bytes = 0;
-  for (const sent of await sentMessages($, conversation)) {
-    bytes += sizeOf(sent.content);
-    if (bytes > maxBytes) break;
-    messages.unshift(...withHiddenText(sent));
+): Promise<Iterable<Step>> {
+  if (maxBytes === 0) return [{ entries: tailOf(conversation).map(toMessage), images: 0 }];
+  return stepsOf(await sentMessages($, conversation));
+}
+
+function* stepsOf(messages: Sent[]): Iterable<Step> {
+  for (const sent of messages) {
+    const entries = sent.rows.map(toMessage);
+    // The guest must see all that would be kept, since it may be Baton's own text or a forgotten sentence.
+    const [last, hidden] = [entries.at(-1), sent.isReply ? "" : hiddenText(sent)];
+    if (last && hidden) last.text += `\n${hidden}`;
+    const blocks = innermost(sent.content).filter(({ type }) => !UNCOUNTED.includes(type));
+    const others = blocks.filter(({ type }) => type !== "image");
+    const otherBytes = others.reduce((bytes, block) => bytes + JSON.stringify(block).length, 0);
+    yield { entries, images: blocks.length - others.length, otherBytes };
   }
-  const tail = tailOf(conversation);
-  return messages.length < tail.length ? tail.map(toMessage) : messages;
 }
 
-/** The guest must see all that would be kept, since it may be Baton's own text or a forgotten sentence. */
-function withHiddenText(sent: Sent): Message[] {
-  const messages = sent.rows.map(toMessage);
-  const [last, hidden] = [messages.at(-1), sent.isReply ? "" : hiddenText(sent)];
-  if (last && hidden) last.text += `\n${hidden}`;
-  return messages;
-}
-
-function sizeOf(content: readonly ApiContentBlock[]): number {
-  return content.reduce((bytes, block) => bytes + sizeOfBlock(block), 0);
-}
-
-function sizeOfBlock(block: ApiContentBlock): number {
-  if (block.type === "image") return IMAGE_BYTES;
-  if (block.type.endsWith("thinking")) return 0;
-  if (Array.isArray(block.content)) return sizeOf(block.content);
-  return new TextEncoder().encode(JSON.stringify(block)).length;
+/** A tool's result holds either text or blocks of its own. */
+function innermost(content: readonly ApiContentBlock[]): ApiContentBlock[] {
+  return content.flatMap((block) => {
+    if (block.type !== "tool_result") return [block];
+    return Array.isArray(block.content) ? block.content : [];
+  });
 }

@@ -4,10 +4,13 @@
  */
 
 import type { ApiContentBlock, EngineInterface, SessionMessage } from "claude-code";
+import { wording } from "../../driver/component.ts";
 import { entriesOf, isBatonCommand } from "./tail.ts";
 
 /** An earlier brief or pin must not come along with a row, and so follow the new brief. */
-export const BATONS_OWN = /\[Baton\]|<baton-brief /;
+export function holdsBatonsText(text: string): boolean {
+  return text.includes(wording.brief_opening) || text.includes(wording.prompt_opening);
+}
 
 /** One reply of the agent's, or all that lies between two. */
 export interface Sent {
@@ -55,7 +58,7 @@ export async function withoutBatonsText(
   conversation: readonly SessionMessage[],
 ): Promise<readonly SessionMessage[]> {
   const [latest, reply] = await sentMessages($, conversation);
-  const row = latest && BATONS_OWN.test(hiddenText(latest)) ? reply?.rows.at(-1) : undefined;
+  const row = latest && holdsBatonsText(hiddenText(latest)) ? reply?.rows.at(-1) : undefined;
   const isCopied = (each: SessionMessage) => each === row && row.role === "assistant" && !row.toolUses.length;
   return conversation
     .filter((each) => !isBatonCommand(each))

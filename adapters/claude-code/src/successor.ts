@@ -1,33 +1,37 @@
 /** Opens a fresh session, by the route that this surface has. */
 
 import type { EngineInterface } from "claude-code";
-import type { Outcome, Successor } from "../../driver/component.ts";
+import type { Opening, Successor } from "../../driver/component.ts";
 import { hasDesktopSessions, openOnDesktop } from "./desktop.ts";
 import { live } from "./live.ts";
 import { appendNote } from "./note.ts";
-import { readProfile } from "./situation.ts";
 import { briefRow } from "./tail.ts";
-import { leaveHook, type Task } from "./task.ts";
 import { leaveFilesBehind } from "./unseen.ts";
 
 const IDLE_POLLS = 50;
 const IDLE_POLL_MS = 10;
 
-export async function openSession($: EngineInterface, task: Task, successor: Successor): Promise<Outcome> {
+/** Fails if the count of turns has moved on from `turnsAtStart`, since the brief would lack the new one. */
+export async function openSession(
+  $: EngineInterface,
+  successor: Successor,
+  turnsAtStart: number,
+  leaveHook: () => Promise<void>,
+): Promise<Opening | "proposed"> {
   const { turn } = live;
   if (await hasDesktopSessions($)) {
-    const outcome = await openOnDesktop($, successor);
+    const opening = await openOnDesktop($, successor);
     // The old session stays open beside the new one, and only one of them should do the work.
-    if (outcome.tag === "opened" && turn) await $.turn.abort({ turnId: turn.id });
-    return outcome;
+    if (opening !== "proposed" && turn) await $.turn.abort({ turnId: turn.id });
+    return opening;
   }
 
   if (turn) await $.turn.abort({ turnId: turn.id });
-  await leaveHook($, task);
+  await leaveHook();
   await turn?.over.promise;
   // Headless, the swap would queue behind a waiting prompt, and then wipe out that turn.
   const isFree = live.inTerminal || (await becomesIdle($));
-  if (!isFree || live.turnsStarted !== task.turnsAtStart) throw new Error("the session is busy");
+  if (!isFree || live.turnsStarted !== turnsAtStart) throw new Error("the session is busy");
 
   const conversation = await $.session.messages();
   live.swappedSession = await $.session.id();
@@ -37,8 +41,8 @@ export async function openSession($: EngineInterface, task: Task, successor: Suc
   leaveFilesBehind(conversation);
   // The model and its effort belong to the process, so only the title needs setting.
   await rename($, successor.title);
-  const val = { session: await $.session.id(), profile: await readProfile($), prompted: false, extra: [] };
-  return { tag: "opened", val };
+  const profile = { model: await $.session.model(), extra: [] };
+  return { session: await $.session.id(), profile, prompted: false, extra: [] };
 }
 
 async function becomesIdle($: EngineInterface): Promise<boolean> {

@@ -3,7 +3,27 @@
  * process. The request is known by a random mark in its instructions, so no other can get this answer.
  */
 
-import type { ApiContentBlock, HttpResponse } from "claude-code";
+import type { ApiContentBlock, HttpResponse, On } from "claude-code";
+import { live } from "./live.ts";
+
+export function answerSummaryRequests(on: On): void {
+  on("classic.PreCompact", (_, e, next) =>
+    next(live.summary ? { ...e, custom_instructions: live.summary.unmarked(e.custom_instructions) } : e),
+  );
+
+  on("http.fetch", async (_, e, next) => {
+    live.hasHeardARequest = true;
+    const value = live.summary?.answer(e.url, e.init?.body);
+    return value ? { value } : next(e);
+  });
+
+  on("session.append", { door: "compaction" }, (_, e, next) => {
+    const { summary } = live;
+    if (!summary || e.agentId || e.message.type !== "user") return next(e);
+    const content = e.message.content.map((block) => summary.restored(block));
+    return next({ ...e, message: { ...e.message, content } });
+  });
+}
 
 export class Summary {
   readonly #mark = `[baton ${crypto.randomUUID()}]`;

@@ -1,8 +1,8 @@
 /** The transcript file, which the host writes some 100 ms behind the conversation, or more on a slow disk. */
 
 import type { EngineInterface } from "claude-code";
-import type { Outcome } from "../../driver/component.ts";
-import { liveRow } from "../../driver/event.ts";
+import type { Span } from "../../driver/component.ts";
+import { type Rows, readFileRows } from "../../driver/files.ts";
 import { modFiles } from "./files.ts";
 import { live } from "./live.ts";
 import { tailOf } from "./tail.ts";
@@ -16,18 +16,21 @@ const RECENT_ROWS = 16;
 const FIRST_SEARCH_BYTES = 256 << 10;
 const MAX_SEARCH_BYTES = 4 << 20;
 
-/** The file's path. If it `waits`, the file has caught up with the agent's last reply, or the wait is over. */
-export async function currentTranscript($: EngineInterface, waits: boolean): Promise<string | undefined> {
-  const path = (await $.session.info()).transcriptPath;
-  if (!path || !waits) return path || undefined;
-  if (live.mayHaveUnwrittenRows) await awaitLastReply($, path);
+export async function transcriptPath($: EngineInterface): Promise<string> {
+  return (await $.session.info()).transcriptPath;
+}
+
+/** The file's path, once the file has caught up with the agent's last reply or the wait is over. */
+export async function caughtUpTranscript($: EngineInterface): Promise<string> {
+  const path = await transcriptPath($);
+  if (path && live.mayHaveUnwrittenRows) await awaitLastReply($, path);
   live.mayHaveUnwrittenRows = false;
   return path;
 }
 
-/** As the wait in `currentTranscript`, for a recording, which may run while the next reply arrives. */
+/** As the wait in `caughtUpTranscript`, for a recording, which may run while the next reply arrives. */
 export async function awaitRows($: EngineInterface): Promise<void> {
-  const path = (await $.session.info()).transcriptPath;
+  const path = await transcriptPath($);
   const deadline = performance.now() + NO_FILE_PATIENCE_MS;
   while (path && performance.now() < deadline) {
     if (await $.fs.exists(path)) return awaitLastReply($, path);
@@ -35,11 +38,12 @@ export async function awaitRows($: EngineInterface): Promise<void> {
   }
 }
 
-/** The host writes nothing at a rewind, until the next prompt. */
-export async function withLiveRow($: EngineInterface, read: Outcome): Promise<Outcome> {
-  if (!live.mayBeRewound || read.tag !== "chunk" || !read.val.last) return read;
-  const rows = await $.session.messages({ last: 1 });
-  return "deny" in rows ? read : { ...read, val: { ...read.val, extra: liveRow(rows[0]?.uuid) } };
+export async function readRows($: EngineInterface, path: string, span: Span): Promise<Rows | undefined> {
+  const rows = path ? await readFileRows(modFiles($), path, span) : undefined;
+  if (!live.mayBeRewound || !rows?.isLast) return rows;
+  // The host writes nothing at a rewind, until the next prompt.
+  const last = await $.session.messages({ last: 1 });
+  return "deny" in last ? rows : { ...rows, liveRow: last[0]?.uuid ?? "" };
 }
 
 async function awaitLastReply($: EngineInterface, path: string): Promise<void> {

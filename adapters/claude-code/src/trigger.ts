@@ -1,6 +1,7 @@
 /** Claude Code's own compaction trigger: where it stands, and moving it. */
 
 import type { EngineInterface } from "claude-code";
+import { live } from "./live.ts";
 
 /** The host compacts this far below its compaction window. */
 const RESERVE_TOKENS = 33_000;
@@ -8,7 +9,6 @@ const RESERVE_TOKENS = 33_000;
 export interface Limits {
   window: number;
   wall?: number;
-  canMove: boolean;
 }
 
 /** Set while the trigger is moved, with the user's own value of the variable. */
@@ -19,12 +19,22 @@ export async function readLimits($: EngineInterface): Promise<Limits> {
   const { window, breakdown } = (await $.session.usage({ breakdown: "summary" })).context;
   // With this source, 2.1.358 reports a threshold but waits until the provider refuses.
   const wall = breakdown?.autocompactSource === "auto" ? undefined : breakdown?.autoCompactThreshold;
-  return { window, wall, canMove: breakdown?.isAutoCompactEnabled === true };
+  live.hasTrigger = breakdown?.isAutoCompactEnabled === true;
+  return { window, wall };
 }
 
-export async function moveTrigger($: EngineInterface, tokens: number): Promise<void> {
+/** Returns where the trigger now stands. Undefined puts back the user's own. */
+export async function moveTrigger(
+  $: EngineInterface,
+  tokens: number | undefined,
+): Promise<number | undefined> {
+  if (tokens === undefined) {
+    await restoreTrigger($);
+    return undefined;
+  }
   moved ??= { own: await $.env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW") };
   await setCompactionWindow($, String(tokens + RESERVE_TOKENS));
+  return (await readLimits($)).wall;
 }
 
 export async function restoreTrigger($: EngineInterface): Promise<void> {

@@ -3,7 +3,8 @@
  * compaction, but not in a new session or after a plain replacement.
  */
 
-import type { SessionMessage } from "claude-code";
+import type { On, SessionMessage } from "claude-code";
+import { wording } from "../../driver/component.ts";
 
 const FILE_TOOLS = ["Read", "Edit", "Write"];
 
@@ -13,4 +14,19 @@ export function leaveFilesBehind(conversation: readonly SessionMessage[]): void 
   for (const { tool, input } of conversation.flatMap((row) => row.toolUses)) {
     if (FILE_TOOLS.includes(tool)) unseenFiles.add(String(input.file_path));
   }
+}
+
+export function guardUnseenFiles(on: On): void {
+  on("tool.call", { tool: "Read" }, (_, e, next) => {
+    if (!e.agentId) unseenFiles.delete(String(e.file_path));
+    return next(e);
+  });
+
+  on("tool.call", { tool: "Write" }, async ($, e, next) => {
+    const path = String(e.file_path);
+    if (e.agentId || !unseenFiles.has(path)) return next(e);
+    if (await $.fs.exists(path)) return { deny: wording.unseen_file };
+    unseenFiles.delete(path);
+    return next(e);
+  });
 }

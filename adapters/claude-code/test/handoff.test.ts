@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { until } from "../../driver/test/scratch.ts";
-import { FakeHost, readsLog, WINDOW_VARIABLE } from "./host.ts";
+import { FakeHost, IMAGE, readsLog, WINDOW_VARIABLE } from "./host.ts";
 
 const TASK = "Find the slow step. Never push to main.";
 const BRIEF = /<baton-brief .*Never push to main/;
@@ -132,4 +132,49 @@ test("after a trap the user is told once, the trigger is put back, and the host 
   assert.match((await host.command("status")).text ?? "", /stopped working/);
   host.mod.traps = false;
   assert.match((await host.command("status")).text ?? "", /Threshold/);
+});
+
+test("the model writes no summary ahead of a compaction that Baton would answer", async () => {
+  const host = await afterATurn();
+  assert.ok((await host.compact("precompute")).skip);
+  await host.compact("manual");
+  assert.ok((await host.compact("precompute")).skip);
+  assert.equal(host.summaries, 0);
+});
+
+test("a summary is written ahead for a subagent, while Baton is off, and after a trap", async () => {
+  const host = await afterATurn();
+  await host.compact("precompute", { agentId: "helper" });
+  await host.command("off");
+  await host.compact("precompute");
+  await host.command("on");
+  host.mod.traps = true;
+  await host.command("status");
+  await host.compact("precompute");
+  assert.equal(host.summaries, 3);
+});
+
+test("the compaction of an idle session waits for the user, though an error cut its turn short", async () => {
+  const host = await new FakeHost().start();
+  await host.prompt(TASK, readsLog(1), readsLog(2), { error: "The service is overloaded." });
+  await host.compact("auto");
+  assert.match(host.conversation.rows[0]?.text ?? "", /Wait for the user/);
+  await host.prompt("What is left?");
+  assert.doesNotMatch(host.lastRequest, /Carry on/);
+  assert.equal(host.requests.length, 4);
+});
+
+test("after a request was too large, only the image that the model has not seen is sent again", async () => {
+  const host = await new FakeHost().start();
+  const looks = [1, 2, 3].map((number) => ({ ...readsLog(number), hasImage: true }));
+  await host.prompt(TASK, ...looks, { error: "Request too large" });
+  assertStartsFromBrief(host);
+  assert.equal(host.lastRequest.split(IMAGE.source.data).length, 2);
+  assert.match(host.lastRequest, /without any images.*log 1 is clean.*log 2 is clean.*log 3 is clean/);
+});
+
+test("usage that sums the provider's passes does not move the gauge", async () => {
+  const host = await new FakeHost({ BATON_THRESHOLD: "150k" }).start();
+  await host.prompt(TASK, readsLog(1), { tokens: 94_000, passes: 2 });
+  assert.match((await host.statusLine()) ?? "", /^baton: 94k/);
 });

@@ -1,0 +1,92 @@
+/** Claude Code as the session object sees it. Each hook has a `$` of its own, so each makes its own host. */
+
+import type { EngineInterface } from "claude-code";
+import type { Question } from "../../driver/component.ts";
+import { type Description, Guest, type Host, Session } from "../../driver/session.ts";
+import { type Hook, requireTime } from "./budget.ts";
+import { showGauge } from "./display.ts";
+import { live } from "./live.ts";
+import { modMachine } from "./machine.ts";
+import { liveSteps } from "./recent.ts";
+import { awaitRows, caughtUpTranscript, readRows, transcriptPath } from "./transcript.ts";
+import { type Limits, moveTrigger, readLimits } from "./trigger.ts";
+
+export const RECALL_TOOL = "mcp__baton__recall";
+
+/** Longer context reaches the model as a preview and a path. */
+const INJECT_LIMIT = 100_000;
+/** The share of a hook's time that a read of the transcript must leave. The store is still read after it. */
+const TRANSCRIPT_RESERVE = 1 / 4;
+
+export const guest = new Guest();
+
+/** For an event that this hook waits for. */
+export function sessionIn($: EngineInterface, id: string, hook: Hook): Session {
+  return new Session(guest, id, hostOf($, id, hook));
+}
+
+/** For a recording, which has no use for the limits, and has waited for the transcript before it starts. */
+export function recordingOf($: EngineInterface, id: string): Session {
+  return new Session(guest, id, {
+    ...hostOf($, id),
+    describe: () => describe($, {}),
+    readTranscript: async (span) => readRows($, await transcriptPath($), span),
+  });
+}
+
+/** What the host can do at any moment. Without a `hook`, there is no limit on time. */
+export function hostOf($: EngineInterface, id: string, hook?: Hook): Host {
+  return {
+    machine: modMachine($, hook),
+    folder: () => $.session.root(),
+    describe: () => describe($, readLimits($)),
+    async isSaved() {
+      // Rows that are not there yet go with the next recording.
+      await awaitRows($).catch(() => undefined);
+      // After `/clear`, the transcript is another session's.
+      return id === (await $.session.id());
+    },
+    async readTranscript(span) {
+      requireTime(hook, TRANSCRIPT_RESERVE);
+      return readRows($, await caughtUpTranscript($), span);
+    },
+    liveSteps: async (maxBytes) => liveSteps($, await $.session.messages(), maxBytes),
+    notify: ({ text }) => $.ui.log(text),
+    reply: ({ text }) => $.ui.log(text),
+    showStatus: (text) => showGauge($, text),
+    askModel: (question) => askModel($, question),
+    moveTrigger: (tokens) => moveTrigger($, tokens),
+    claimCompaction: ({ isClaimed }) => (isClaimed ? live.claimed.add(id) : live.claimed.delete(id)),
+  };
+}
+
+async function describe($: EngineInterface, limits: Partial<Limits> | Promise<Limits>): Promise<Description> {
+  const [{ window, wall }, usage, path, surfaces, { version }, model] = await Promise.all([
+    limits,
+    $.session.usage(),
+    transcriptPath($),
+    $.session.surfaces(),
+    $.session.version(),
+    $.session.model(),
+  ]);
+  return {
+    name: "claude-code",
+    version,
+    audience: surfaces.length > 0 ? "interactive" : "script",
+    title: live.title,
+    transcript: path ? { name: path, byRow: false } : undefined,
+    profile: { model, extra: [] },
+    reading: { counted: usage.context.tokens, window, wall },
+    injectLimit: INJECT_LIMIT,
+    recallTool: RECALL_TOOL,
+    unavailable: { moveTrigger: !live.hasTrigger },
+  };
+}
+
+async function askModel($: EngineInterface, { prompt, timeoutMs }: Question): Promise<string> {
+  const late = new AbortController();
+  const timer = $.clock.after(timeoutMs, () => late.abort());
+  const reply = await $.model.fork({ prompt }, { signal: late.signal }).finally(() => timer.cancel());
+  if (!reply.isAnswered) throw new Error(late.signal.aborted ? "timed out" : reply.reason);
+  return reply.text;
+}

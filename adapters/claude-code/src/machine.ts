@@ -1,0 +1,86 @@
+/** The machine as a mod has it: through the host's calls, with no `process` and no `node:` modules. */
+
+import type { EngineInterface } from "claude-code";
+import { instantiatePolicy, wording } from "../../driver/component.ts";
+import type { Files } from "../../driver/files.ts";
+import { FolderStore } from "../../driver/folder-store.ts";
+import { storeFolder } from "../../driver/rules.ts";
+import { type Machine, type Store, Unsupported } from "../../driver/session.ts";
+import { type Hook, requireTime } from "./budget.ts";
+import { modFiles } from "./files.ts";
+
+/** The share of a hook's time that a read of the store must leave. */
+const STORE_RESERVE = 1 / 8;
+
+let ownId: Promise<number | undefined> | undefined;
+
+export function modMachine($: EngineInterface, hook?: Hook): Machine {
+  let store: Promise<Store> | undefined;
+  return {
+    load: async () => instantiatePolicy(await compile($)),
+    store: () => (store ??= openStore($, hook)),
+    after: (delayMs, callback) => $.clock.after(delayMs, callback),
+    files: modFiles($),
+    home: () => homePath($),
+    environment: () => readEnvironment($),
+    processId: () => processId($),
+    async isAlive(id) {
+      if (!(await processId($))) throw new Unsupported();
+      return $.fs.exists(`/proc/${id}`);
+    },
+  };
+}
+
+/** A mod may only call the host's functions, so that is the one way to learn that `$.wasm` is not there. */
+async function compile($: EngineInterface): Promise<WebAssembly.Module> {
+  try {
+    return await $.wasm.compile("./baton.core.wasm");
+  } catch (error) {
+    if (typeof WebAssembly !== "undefined" || !(error instanceof TypeError)) throw error;
+    throw new Error(wording.too_old.replace("{version}", (await $.session.version()).version));
+  }
+}
+
+async function openStore($: EngineInterface, hook: Hook | undefined): Promise<Store> {
+  const [chosen, home] = await Promise.all([$.env.get("BATON_HOME"), homePath($)]);
+  const files = modFiles($);
+  const read: Files["read"] = (path, offset, length) => {
+    requireTime(hook, STORE_RESERVE);
+    return files.read(path, offset, length);
+  };
+  return new FolderStore({ ...files, read }, storeFolder(chosen, home));
+}
+
+async function homePath($: EngineInterface): Promise<string | undefined> {
+  // A mod is not told its system. WSL may inherit `USERPROFILE`, and Git Bash sets `HOME`.
+  const isWindows = !(await $.session.root()).startsWith("/");
+  return (isWindows && (await $.env.get("USERPROFILE"))) || (await $.env.get("HOME"));
+}
+
+/** A mod can read only the variables that its source spells out. */
+async function readEnvironment($: EngineInterface): Promise<Record<string, string | undefined>> {
+  const variables = {
+    BATON_BUDGET: $.env.get("BATON_BUDGET"),
+    BATON_ENABLED: $.env.get("BATON_ENABLED"),
+    BATON_HOME: $.env.get("BATON_HOME"),
+    BATON_KEEP: $.env.get("BATON_KEEP"),
+    BATON_MODE: $.env.get("BATON_MODE"),
+    BATON_NOTE: $.env.get("BATON_NOTE"),
+    BATON_PROJECT: $.env.get("BATON_PROJECT"),
+    BATON_RECEIPT: $.env.get("BATON_RECEIPT"),
+    BATON_REMEMBER: $.env.get("BATON_REMEMBER"),
+    BATON_TARGET: $.env.get("BATON_TARGET"),
+    BATON_THRESHOLD: $.env.get("BATON_THRESHOLD"),
+  };
+  const entries = Object.entries(variables).map(async ([name, value]) => [name, await value]);
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+/** Only Linux, with its `/proc`, can tell a mod of processes. */
+function processId($: EngineInterface): Promise<number | undefined> {
+  ownId ??= $.fs.stat("/proc/self", { resolve: true }).then(
+    ({ realPath }) => Number(/^\/proc\/(\d+)$/.exec(realPath ?? "")?.[1]) || undefined,
+    () => undefined,
+  );
+  return ownId;
+}
