@@ -95,10 +95,7 @@ pub async fn write(
     let id = draft.next_id(&workspace.salt(6));
     let details = details(workspace, &mut draft, &id, order, tail).await?;
     let mut history = History::of_log(&draft.reading, &draft.log).await?;
-    // An error or a hook may have ended the last turn in mid-work, and nobody is there to watch it go on.
-    if order.cause == Cause::HostIdle && history.ledger.stance == Stance::Working {
-        history.ledger.stance = Stance::BrokenOff;
-    }
+    history.wait_if_idle(&details);
 
     let stance = history.ledger.stance;
     let rendering = Rendering::prepare(workspace, own, &history, transport).await?;
@@ -177,6 +174,7 @@ async fn details(
         reason: reason(order.cause, workspace.session.borrow().gauge.level),
         pursues_goal: order.goal.is_some() && order.cause == Cause::Command,
         goal: order.goal.clone(),
+        was_idle: order.cause == Cause::HostIdle,
         ..Details::default()
     };
     if settings.wants_note && order.cause != Cause::Overflow && !situation.is_shell() {

@@ -24,7 +24,7 @@ use crate::ledger::merge::Part;
 use crate::ledger::withdrawn::Removed;
 use crate::ledger::{Ledger, Loss, Stance};
 use crate::settings::Settings;
-use crate::store::handoffs::Handoff;
+use crate::store::handoffs::{Details, Handoff};
 use crate::store::session::{Access, Link, SessionFolder, SessionName};
 use crate::transcript::cursor::{CHUNK_BYTES, Cursor, Fate};
 use crate::transcript::event::Resumption;
@@ -135,7 +135,17 @@ impl History {
                 ledger.stance = Stance::BrokenOff;
             }
         }
+        if let Some(details) = &handoff.details {
+            history.wait_if_idle(details);
+        }
         Ok(history)
+    }
+
+    /// An error or a hook may have ended the last turn in mid-work, and nobody would be there to see it go on.
+    pub fn wait_if_idle(&mut self, details: &Details) {
+        if details.was_idle && self.ledger.stance == Stance::Working {
+            self.ledger.stance = Stance::BrokenOff;
+        }
     }
 
     /// `last` is the ledger of the last link, if it is at hand.

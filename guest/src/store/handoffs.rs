@@ -100,6 +100,9 @@ pub struct Details {
     pub goal: Option<String>,
     /// It followed `now`, so the successor starts on it. Otherwise it only ranks what the brief keeps.
     pub pursues_goal: bool,
+    /// The host compacted an idle session, so open work waits for the user.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_idle: bool,
     pub note: Option<String>,
     /// How many messages of the user's and of the agent's the successor should report.
     pub receipt: Option<(u32, u32)>,
