@@ -51,6 +51,9 @@ class Server(HttpServer):
             self.post("message", parts=[{"type": "text", "text": text}], **options)
         return self.settle(start)
 
+    def redo(self) -> None:
+        self.post("unrevert")
+
     def settle(self, start: int = 0) -> str:
         """Waits until the host is idle and its events have arrived. Returns what they showed."""
         wait_for(lambda: not self.call("GET", "/session/status"), "the host to be idle")

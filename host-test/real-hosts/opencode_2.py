@@ -56,6 +56,9 @@ class Server(HttpServer):
         self.post("revert/stage", messageID=holder["id"])
         self.settle()
 
+    def redo(self) -> None:
+        self.call("DELETE", f"/api/session/{self.session}/revert")
+
     def settle(self, start: int = 0) -> str:
         """Waits until the host is idle and its events have arrived. Returns what they showed."""
         self.call("POST", f"/api/experimental/session/{self.session}/wait")

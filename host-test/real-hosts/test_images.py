@@ -7,6 +7,7 @@ import pytest
 
 from claude_code import ClaudeCode
 from opencode import OpenCode
+from opencode_2 import OpenCode2
 from pi import Pi
 from wire import Call, Refuse, Say
 from work import FINISHED, TASK
@@ -16,7 +17,12 @@ PIXEL = "47494638396101000100800000000000ffffff2c00000000010001000002024401003b"
 
 with_each_reader = pytest.mark.parametrize(
     ("kind", "tool", "argument"),
-    [(ClaudeCode, "Read", "file_path"), (OpenCode, "read", "filePath"), (Pi, "read", "path")],
+    [
+        (ClaudeCode, "Read", "file_path"),
+        (OpenCode, "read", "filePath"),
+        (OpenCode2, "read", "path"),
+        (Pi, "read", "path"),
+    ],
 )
 
 
@@ -24,7 +30,7 @@ with_each_reader = pytest.mark.parametrize(
 def test_images_count_towards_the_recent_steps(set_up, model, kind, tool, argument):
     host = set_up(kind)
     host.add_baton()
-    # Two of these hosts pass a tool's image on in a message of the user's, which Mistral refuses.
+    # Most of these hosts pass a tool's image on in a message of the user's, which Mistral refuses.
     model.is_strict = kind is ClaudeCode
     shots = [host.sandbox.project / f"shot-{number}.gif" for number in range(30)]
     for shot in shots:

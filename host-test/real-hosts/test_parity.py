@@ -9,6 +9,7 @@ import pytest
 from hermes import Hermes
 from model import WINDOW
 from opencode import OpenCode
+from opencode_2 import OpenCode2
 from pi import Pi
 from wire import Batch, Call, Say
 from work import ToolLoop
@@ -63,6 +64,16 @@ def on_opencode(_):
             "FACT-style-steps",
             "FACT-release-steps",
         },
+    )
+
+
+def on_opencode_2(_):
+    edit = {"oldString": "draft", "newString": "FACT-edit"}
+    return Script(
+        early=[Call("skill", {"id": "style"}), Call("read", {"path": "lexer/tokens.py"})],
+        recent=[Call("read", {"path": "parser.py"}), Call("edit", {"path": "parser.py", **edit})],
+        typed_skill=["run", "--standalone", "It ships tomorrow."],
+        beyond_the_host={"FACT-rule", "FACT-nested-rules", "FACT-style-steps"},
     )
 
 
@@ -128,9 +139,9 @@ def facts_after_compaction(host, script):
 
 @pytest.mark.parametrize(
     ("bare_host", "write_script"),
-    [(Hermes, on_hermes), (OpenCode, on_opencode), (Pi, on_pi)],
+    [(Hermes, on_hermes), (OpenCode, on_opencode), (OpenCode2, on_opencode_2), (Pi, on_pi)],
     indirect=["bare_host"],
-    ids=["hermes", "opencode", "pi"],
+    ids=["hermes", "opencode", "opencode-2", "pi"],
 )
 def test_successor_has_all_that_the_host_would_have_kept(host, model, second_model, write_script):
     bare = type(host)(*second_model)

@@ -9,7 +9,8 @@ from claude_code import ClaudeCode
 from codex import BATON, Codex
 from gestures import PIXEL, PIXEL_DATA, USERS
 from hermes import Hermes
-from opencode import OpenCode
+from opencode import Kilo, OpenCode
+from opencode_2 import OpenCode2
 from pi import Pi
 from sandbox import wait_for
 from wire import Call, Refuse, Say
@@ -116,7 +117,10 @@ def test_no_request_holds_a_forgotten_sentence_without_its_withdrawal(user, mode
 
 
 @pytest.mark.parametrize(
-    "bare_host", [ClaudeCode, Hermes, OpenCode, Pi], indirect=True, ids=lambda kind: kind.name
+    "bare_host",
+    [ClaudeCode, Hermes, Kilo, OpenCode, OpenCode2, Pi],
+    indirect=True,
+    ids=lambda kind: kind.name,
 )
 def test_goal_of_a_handoff_can_be_forgotten(user, model):
     user.send(RULE)
@@ -240,14 +244,14 @@ def test_pin_is_given_again_when_undo_takes_only_its_message(user, model):
     assert model.turns[-1].text.count(PIN) == 1
 
 
-@pytest.mark.parametrize("bare_host", [OpenCode], indirect=True)
+@pytest.mark.parametrize("bare_host", [OpenCode, OpenCode2], indirect=True)
 def test_redo_brings_an_undone_prompt_back(user, sandbox):
     user.send(RULE)
     user.send(REGRET)
     user.rewind(REGRET)
     wait_for(lambda: REGRET not in brief_for_a_taker(sandbox), "the undo to be on record", 30)
 
-    user.server.post("unrevert")
+    user.server.redo()
 
     wait_for(lambda: REGRET in brief_for_a_taker(sandbox), "the redo to be on record", 30)
     assert "rewound" not in brief_for_a_taker(sandbox)

@@ -4,14 +4,12 @@ import type { Description, Host } from "../../../driver/session.ts";
 import { gaugeText, noticeToast } from "../display.ts";
 import { RECALL_TOOL } from "../names.ts";
 import { profileOf } from "../profile.ts";
+import { realTitle } from "../title.ts";
 import { reading } from "./handlers.ts";
 import type { Instance } from "./instance.ts";
 import { storedContext } from "./overlay.ts";
 import { Rows } from "./rows.ts";
 import { type Gauge, isHeadless, isInTerminal } from "./screen.ts";
-
-/** What a session is called until the host has named it. */
-const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
 
 export function hostOf(instance: Instance, session: string): Host {
   const { backend, claimed, gauges, machine } = instance;
@@ -35,7 +33,7 @@ async function describe({ backend, trigger }: Instance, session: string): Promis
     version: await backend.version(),
     lacks: { handoff: backend.canSaveParts ? [] : ["client._client.patch"] },
     audience: info.parentID ? "subagent" : isInTerminal ? "interactive" : "script",
-    title: PLACEHOLDER_TITLE.test(info.title) ? undefined : info.title,
+    title: realTitle(info.title),
     transcript: { name: `opencode:${info.id}`, byRow: true },
     profile: profileOf(info.model),
     reading: trigger.limits(await backend.limit(info)),

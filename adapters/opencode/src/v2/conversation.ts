@@ -86,12 +86,8 @@ export class Conversation {
     this.#host.model = request.model;
     const overlaid = this.#applyOverlay(request);
     this.#overlay = undefined;
-    if (row.message.reason !== "manual") await this.#offer(request, await this.#automaticCause());
-    // A reading would make the guest think that the compaction it asked for is not coming.
-    else if (this.#asked) await this.#offer(request, "requested", this.#asked);
-    else if (overlaid) answer(request, overlaid);
-    else await this.#offer(request, "requested");
-    if (row.message.reason === "manual") this.#asked = undefined;
+    if (row.message.reason === "manual") await this.#compactingOnRequest(request, overlaid);
+    else await this.#offer(request, await this.#automaticCause());
     this.#leftToHost = request.result ? undefined : row.message.id;
     return true;
   }
@@ -99,7 +95,8 @@ export class Conversation {
   /** The run waits for this, and a headless one may exit as soon as it has ended. */
   async finished(): Promise<void> {
     const session = await this.#session();
-    const reply = await this.#catchUp(session);
+    await this.#catchUp(session);
+    const reply = (await this.#host.transcript())?.latest("assistant");
     // The host calls again after a compaction at the end of a turn.
     if (reply && reply.message.id !== this.#handled.ending) {
       this.#handled.ending = reply.message.id;
@@ -190,6 +187,17 @@ export class Conversation {
         });
       },
     };
+  }
+
+  /** The guest, an overlay or the user has asked for it. The host makes one compaction of several that wait. */
+  async #compactingOnRequest(request: CompactionRequest, overlaid: Handoff | undefined): Promise<void> {
+    const asked = this.#asked;
+    this.#asked = undefined;
+    // After a reading, the guest would think that the compaction it asked for is not coming.
+    if (asked) return this.#offer(request, "requested", asked);
+    await this.#catchUp(await this.#session());
+    if (overlaid) answer(request, overlaid);
+    else await this.#offer(request, "requested");
   }
 
   /** The host does not say that a request was too long. It compacts with no reply to the latest one. */

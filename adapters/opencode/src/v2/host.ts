@@ -7,6 +7,7 @@ import type { Description, Host } from "../../../driver/session.ts";
 import { gaugeText } from "../display.ts";
 import { RECALL_TOOL } from "../names.ts";
 import { type ModelRef, profileOf } from "../profile.ts";
+import { realTitle } from "../title.ts";
 import type { SessionInfo, SessionMarks } from "./api.ts";
 import { batonVariables, type Variables } from "./callers.ts";
 import type { Instance } from "./instance.ts";
@@ -95,7 +96,7 @@ export class SessionHost {
       version: context.app.version,
       lacks: { handoff: history ? [] : ["the table session_message"] },
       audience: info.parentID ? "subagent" : audience,
-      title: info.title,
+      title: realTitle(info.title),
       transcript: { name: `opencode:${info.id}`, byRow: true },
       profile: profileOf(model),
       reading: await limits.of(model),
