@@ -104,7 +104,12 @@ class OpenCode2(OpenCodeFamily):
         return Server(self.sandbox, self.command(), resume=resume)
 
     def terminal(self, *arguments: str) -> Terminal:
+        """With Baton. The host draws its prompt before it has the plugin's terminal half."""
+        loaded = self.sandbox.root / "loaded"
+        with (self.package / "tui.js").open("a") as half:
+            half.write(f'await Bun.write({json.dumps(str(loaded))}, "");')
         terminal = self.sandbox.terminal(self.command(*arguments))
+        wait_for(loaded.exists, "the terminal's half")
         terminal.wait_for(self.model_name)
         return terminal
 

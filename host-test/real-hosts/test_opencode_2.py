@@ -203,8 +203,33 @@ def test_terminal_shows_the_gauge_notices_and_answers_with_its_own_variables(hos
     terminal.wait_for("Handed off at 130k")
     terminal.wait_for("baton: 23k")
     terminal.enter("/baton status")
-    print(terminal.wait_for("BATON_THRESHOLD"))
+    terminal.wait_for("123k (BATON_THRESHOLD)")
     assert len(model.turns) == 2
+
+
+def test_long_answer_scrolls_in_the_terminal(host, model):
+    model.script(Say(filler("report", 80)))
+    host.run(RULE)
+    terminal = host.terminal("--standalone")
+
+    terminal.enter("/baton take --last --peek")
+
+    assert "</baton-brief>" not in terminal.wait_for("<baton-brief")
+    terminal.press("End")
+    terminal.wait_for("</baton-brief>")
+
+
+def test_parked_handoff_arrives_with_the_first_prompt_in_a_terminal(host, model):
+    conversation = host.converse()
+    conversation.send(RULE)
+    conversation.send("/baton write")
+    conversation.close()
+    terminal = host.terminal("--standalone")
+
+    terminal.enter("What is left?")
+
+    wait_for(lambda: model.turns[1:], "the request")
+    assert RULE in model.turns[-1].briefs[0]
 
 
 def test_command_reads_the_hosts_database_and_its_export(host, model, sandbox):

@@ -147,6 +147,8 @@ def test_successor_has_all_that_the_host_would_have_kept(host, model, second_mod
     bare = type(host)(*second_model)
     # After its own summary, Hermes sends its todos as the user straight after a tool result.
     bare.model.is_strict = False
+    # OpenCode 2 does so with a nested rules file, with or without Baton.
+    model.is_strict = not isinstance(host, OpenCode2)
     script = write_script(host)
 
     kept_by_host = facts_after_compaction(bare, write_script(bare))

@@ -7,7 +7,7 @@ declare module "solid-js" {
 
 declare module "@opentui/solid" {
   export function createElement(tag: string): object;
-  export function insert(parent: object, content: () => string): void;
+  export function insert(parent: object, content: () => string | object): void;
   export function setProp(element: object, name: string, value: unknown): void;
 }
 

@@ -1,9 +1,9 @@
 /** In the terminal: the gauge under the prompt, notices, and the answers to `/baton`. */
 
+import { createElement, insert, setProp } from "@opentui/solid";
 import { createEffect } from "solid-js";
 import { answerToast, noticeToast, type Toast } from "../display.ts";
 import { Gauges } from "../gauges.ts";
-import { NAME } from "../names.ts";
 import type { Location } from "./api.ts";
 import { CHANNEL, type Events, type Showing } from "./channel.ts";
 
@@ -23,16 +23,19 @@ interface TerminalContext {
     on(type: "server.connected", handler: () => void): () => void;
     session: { get(id: string): { location: Location } | undefined };
   };
-  theme: { text: { muted: unknown } };
+  renderer: { height: number };
+  theme: { text: { base: unknown; muted: unknown } };
   ui: {
-    dialog: { alert(options: { title: string; message: string }): Promise<void>; set(options: object): void };
+    dialog: { show(render: () => object): void; set(options: { size: "xlarge"; centered: true }): void };
     router: { current(): { sessionID?: string } };
     slot(claim: { append: string; render(input: { sessionID?: string }): object | null }): () => void;
     toast: { show(toast: Toast): void };
   };
 }
 
-export function setup({ client, data, theme, ui }: TerminalContext): () => Promise<void> {
+const DIALOG_MARGIN_ROWS = 6;
+
+export function setup({ client, data, renderer, theme, ui }: TerminalContext): () => Promise<void> {
   const [channel, gauges] = [client.rpc(CHANNEL), new Gauges()];
   const shown = () => ui.router.current().sessionID ?? "";
   /** Each folder has a server's half of its own. This one was last told of a session. */
@@ -52,8 +55,8 @@ export function setup({ client, data, theme, ui }: TerminalContext): () => Promi
 
   function showAnswer(answer: Events["answer"]): void {
     if (answer.text.includes("\n")) {
-      void ui.dialog.alert({ title: `/${NAME}`, message: answer.text });
-      ui.dialog.set({ size: "xlarge" });
+      ui.dialog.show(() => page(answer.text, theme.text.base, renderer.height - DIALOG_MARGIN_ROWS));
+      ui.dialog.set({ size: "xlarge", centered: true });
     } else {
       ui.toast.show(answerToast(answer));
     }
@@ -81,4 +84,15 @@ export function setup({ client, data, theme, ui }: TerminalContext): () => Promi
     for (const unsubscribe of subscriptions) unsubscribe();
     await tell(told, "");
   };
+}
+
+/** Text that scrolls. The host's own `alert` runs off the screen. */
+function page(text: string, colour: unknown, maxHeight: number): object {
+  const [frame, words] = [createElement("scrollbox"), createElement("text")];
+  const layout = { maxHeight, marginX: 2, marginBottom: 1, contentOptions: { minHeight: 0 }, focused: true };
+  for (const [name, value] of Object.entries(layout)) setProp(frame, name, value);
+  setProp(words, "fg", colour);
+  insert(words, () => text);
+  insert(frame, () => words);
+  return frame;
 }
