@@ -42,7 +42,7 @@ mod command;
 
 pub use baton_scan::redact::{Exposure, redact};
 pub use command::grammar::{Flag, GROUPS, Group, Reads, VERBS, Verb, Words};
-pub use host::wit;
+pub use host::{extensions, wit};
 #[doc(hidden)]
 pub use setup::{KnownHost, internal, is_older, major};
 pub use transcript::{session_id, session_in_name, working_folder};

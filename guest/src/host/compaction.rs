@@ -1,6 +1,6 @@
 //! How a host compacts, and so what room it leaves for a handoff.
 
-use super::extensions::HostExtra;
+use super::extensions::HostFlag;
 use super::wit::{Ability, Situation};
 
 /// As things stand at one `describe`. In most hosts, what can be done depends on the hook that is running.
@@ -32,16 +32,16 @@ pub enum Remainder {
 
 impl Situation {
     pub(crate) fn compaction(&self) -> CompactionProfile {
-        let extra = HostExtra::read(&self.host);
+        let holds = |flag: HostFlag| flag.holds_in(&self.host);
         CompactionProfile {
             can_replace_context: self.can(Ability::ReplaceContext),
             can_request_compaction: self.can(Ability::RequestCompaction),
             can_open_session: self.can(Ability::OpenSession),
             can_move_trigger: self.can(Ability::MoveTrigger),
-            can_hold_compaction: extra.holds_compaction,
-            has_fixed_trigger: extra.fixed_trigger,
-            leaves: if extra.empties_context { Remainder::Nothing } else { Remainder::Summary },
-            restores_instructions: extra.restores_instructions,
+            can_hold_compaction: holds(HostFlag::HoldsCompaction),
+            has_fixed_trigger: holds(HostFlag::FixedTrigger),
+            leaves: if holds(HostFlag::EmptiesContext) { Remainder::Nothing } else { Remainder::Summary },
+            restores_instructions: holds(HostFlag::RestoresInstructions),
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Every name by which `wit/baton.wit` extends one of its types. The WIT says what each means.
+//!
+//! A host that links the guest, such as the `baton` command, uses the same types from the other side.
 
 use super::situation::{is_set, value_of};
-use super::wit::{Chunk, Effect, Extension, Host, Pair, Situation};
+use super::wit::{Chunk, Effect, Extension, Host, Moment, Pair, Situation};
 
 /// `effect.other`
+#[derive(Debug, Clone, PartialEq)]
 pub enum OtherEffect {
     ReadRecent { max_bytes: u32 },
     CarryImages { count: usize, label: String, opens_session: bool },
@@ -14,6 +17,29 @@ pub enum OtherEffect {
     FindProcess { id: String },
     ReadRepositoryId { folder: String },
     WriteRepositoryId { id: String },
+}
+
+impl OtherEffect {
+    /// None for a name that this version does not know.
+    pub fn read(Extension { name, fields }: &Extension) -> Option<Self> {
+        let text = |field: &str| value_of(fields, field).unwrap_or_default().to_owned();
+        Some(match name.as_str() {
+            "read-recent" => Self::ReadRecent { max_bytes: text("max-bytes").parse().ok()? },
+            "carry-images" => Self::CarryImages {
+                count: text("count").parse().ok()?,
+                label: text("label"),
+                opens_session: is_set(fields, "opens-session"),
+            },
+            "claim-compaction" => Self::ClaimCompaction { is_claimed: is_set(fields, "is-claimed") },
+            "record-again" => Self::RecordAgain,
+            "upkeep-again" => Self::UpkeepAgain,
+            "confirm" => Self::Confirm { question: text("question") },
+            "find-process" => Self::FindProcess { id: text("id") },
+            "read-repository-id" => Self::ReadRepositoryId { folder: text("folder") },
+            "write-repository-id" => Self::WriteRepositoryId { id: text("id") },
+            _ => return None,
+        })
+    }
 }
 
 impl From<OtherEffect> for Effect {
@@ -47,6 +73,7 @@ pub enum OtherMoment<'a> {
     Upkeep,
 }
 
+#[derive(Default)]
 pub struct Recording<'a> {
     pub is_working: bool,
     pub is_stopped: bool,
@@ -66,6 +93,26 @@ impl<'a> OtherMoment<'a> {
             ("upkeep", _) => Self::Upkeep,
             _ => return None,
         })
+    }
+
+    /// The moment, with `more` after its own fields.
+    pub fn with_fields(self, more: Vec<Pair>) -> Moment {
+        let (name, mut fields) = match self {
+            Self::Record(Recording { is_working, is_stopped, process }) => {
+                let process = pair("process", process.unwrap_or_default());
+                ("record", vec![pair("is-working", is_working), pair("is-stopped", is_stopped), process])
+            }
+            Self::Import { changed_ms } => ("record", vec![pair("imported-at-ms", changed_ms)]),
+            Self::Upkeep => ("upkeep", Vec::new()),
+        };
+        fields.extend(more);
+        Moment::Other(Extension { name: name.into(), fields })
+    }
+}
+
+impl From<Recording<'_>> for Moment {
+    fn from(recording: Recording) -> Self {
+        OtherMoment::Record(recording).with_fields(Vec::new())
     }
 }
 
@@ -90,37 +137,58 @@ impl TurnExtra {
 }
 
 /// `host.extra`
-pub struct HostExtra {
-    pub holds_compaction: bool,
-    pub fixed_trigger: bool,
-    pub empties_context: bool,
-    pub restores_instructions: bool,
-    pub is_agents_shell: bool,
+#[derive(Clone, Copy)]
+pub enum HostFlag {
+    HoldsCompaction,
+    FixedTrigger,
+    EmptiesContext,
+    RestoresInstructions,
+    IsAgentsShell,
 }
 
-impl HostExtra {
-    pub fn read(Host { extra, .. }: &Host) -> Self {
-        Self {
-            holds_compaction: is_set(extra, "holds-compaction"),
-            fixed_trigger: is_set(extra, "fixed-trigger"),
-            empties_context: is_set(extra, "empties-context"),
-            restores_instructions: is_set(extra, "restores-instructions"),
-            is_agents_shell: is_set(extra, "is-agents-shell"),
+impl HostFlag {
+    pub fn holds_in(self, host: &Host) -> bool {
+        is_set(&host.extra, self.name())
+    }
+
+    pub fn pair(self) -> Pair {
+        pair(self.name(), true)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::HoldsCompaction => "holds-compaction",
+            Self::FixedTrigger => "fixed-trigger",
+            Self::EmptiesContext => "empties-context",
+            Self::RestoresInstructions => "restores-instructions",
+            Self::IsAgentsShell => "is-agents-shell",
         }
+    }
+}
+
+/// `host.extra`: what may keep Baton from working. In a pair's name, a colon and the host's name follow each.
+pub mod fitness {
+    pub const VERSION: &str = "version";
+    /// A feature's name follows it.
+    pub const LACKS: &str = "lacks-";
+    pub const COMPACTION_OFF: &str = "compaction-off";
+
+    pub fn pair(fact: &str, host: &str, value: &str) -> super::Pair {
+        super::pair(&format!("{fact}:{host}"), value)
     }
 }
 
 /// `situation.extra`
 #[derive(Default)]
-pub struct Checkout<'a> {
-    pub main_folder: Option<&'a str>,
-    pub git_folder: Option<&'a str>,
-    pub repository_id: Option<&'a str>,
-    pub branch: Option<&'a str>,
-    pub enclosing_settings: Vec<&'a str>,
+pub struct Checkout<Text> {
+    pub main_folder: Option<Text>,
+    pub git_folder: Option<Text>,
+    pub repository_id: Option<Text>,
+    pub branch: Option<Text>,
+    pub enclosing_settings: Vec<Text>,
 }
 
-impl<'a> Checkout<'a> {
+impl<'a> Checkout<&'a str> {
     pub fn read(Situation { extra, .. }: &'a Situation) -> Self {
         let settings = extra.iter().filter(|pair| pair.name == "enclosing-settings");
         Self {
@@ -133,11 +201,24 @@ impl<'a> Checkout<'a> {
     }
 }
 
+impl Checkout<String> {
+    pub fn pairs(self) -> Vec<Pair> {
+        let values = [
+            ("repository", self.main_folder),
+            ("branch", self.branch),
+            ("git-folder", self.git_folder),
+            ("repository-id", self.repository_id),
+        ];
+        let settings = self.enclosing_settings.into_iter().map(|text| pair("enclosing-settings", text));
+        values.into_iter().filter_map(|(name, value)| Some(pair(name, value?))).chain(settings).collect()
+    }
+}
+
 /// `chunk.extra`: the id of the row at which the live conversation ends. It is empty if no row is left.
 pub fn live_row(chunk: &Chunk) -> Option<&str> {
     chunk.extra.iter().find(|pair| pair.name == "live-row").map(|pair| pair.value.as_str())
 }
 
-fn pair(name: &str, value: impl ToString) -> Pair {
+pub fn pair(name: &str, value: impl ToString) -> Pair {
     Pair { name: name.into(), value: value.to_string() }
 }

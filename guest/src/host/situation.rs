@@ -1,6 +1,6 @@
 //! What Baton concludes from a host's description of itself.
 
-use super::extensions::HostExtra;
+use super::extensions::HostFlag;
 use super::wit::{Ability, Audience, Pair, Situation};
 
 impl Situation {
@@ -24,7 +24,7 @@ impl Situation {
 
     /// Whether this is a shell that an agent's host has started, so that the user may not be the one who types.
     pub(crate) fn is_agents_shell(&self) -> bool {
-        HostExtra::read(&self.host).is_agents_shell
+        HostFlag::IsAgentsShell.holds_in(&self.host)
     }
 
     /// The path at which the user or the agent can open a key of the store.

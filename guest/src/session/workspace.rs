@@ -9,7 +9,7 @@ use crate::host::problem::Result;
 use crate::migration::Migration;
 use crate::settings::Settings;
 use crate::setup::Facts;
-use crate::setup::internal::HostFlag;
+use crate::setup::internal::CommandFlag;
 use crate::store::Store;
 use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::journal::{Event, Kind};
@@ -193,7 +193,7 @@ impl Workspace {
     /// one if the store knows the session as another conversation, and returns whether it did.
     pub async fn drop_foreign_transcript(&mut self) -> Result<bool> {
         let is_guess =
-            HostFlag::IsNewestTranscript.holds_in(&self.situation.host) && !self.stamp.session.is_empty();
+            CommandFlag::IsNewestTranscript.holds_in(&self.situation.host) && !self.stamp.session.is_empty();
         let Some(transcript) = self.situation.transcript.as_ref().filter(|_| is_guess) else {
             return Ok(false);
         };

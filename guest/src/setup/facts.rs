@@ -1,6 +1,7 @@
 //! What `host.extra` says of one host, in pairs named `FACT:HOST`.
 
 use super::KnownHost;
+use crate::host::extensions::fitness;
 use crate::text::{clean, one_line};
 use crate::wit::{Host, Pair};
 
@@ -13,10 +14,6 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub(super) const VERSION: &'static str = "version";
-    /// A feature's name follows it.
-    pub(super) const LACKS: &'static str = "lacks-";
-
     /// What an adapter says of the host that it runs in.
     pub fn own(host: &'a Host) -> Self {
         Self { name: &host.name, pairs: &host.extra }
@@ -35,7 +32,7 @@ impl<'a> Facts<'a> {
     }
 
     pub(super) fn version(self) -> Option<String> {
-        self.get(Self::VERSION)
+        self.get(fitness::VERSION)
     }
 
     pub(super) fn known(self) -> Option<&'static KnownHost> {

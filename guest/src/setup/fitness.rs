@@ -2,12 +2,13 @@
 
 use super::Facts;
 use super::hosts::{KnownHost, LEFT_TO_HOST};
+use crate::host::extensions::fitness::{COMPACTION_OFF, LACKS};
 use crate::settings::Fault;
 
 impl Facts<'_> {
     /// Baton must leave the host's sessions alone.
     pub fn is_unfit(self) -> bool {
-        self.too_old().is_some() || self.get("lacks-handoff").is_some()
+        self.too_old().is_some() || self.lacks_for_handoff().is_some()
     }
 
     /// The gravest comes first, and stands alone if it stops everything.
@@ -15,11 +16,11 @@ impl Facts<'_> {
         if let Some(fault) = self.too_old() {
             return vec![fault];
         }
-        if let Some(missing) = self.get("lacks-handoff") {
+        if let Some(missing) = self.lacks_for_handoff() {
             return vec![self.lacking(&missing, LEFT_TO_HOST)];
         }
         let lacking = |(fact, missing): (&str, String)| {
-            Some(self.lacking(&missing, consequence(fact.strip_prefix(Self::LACKS)?)))
+            Some(self.lacking(&missing, consequence(fact.strip_prefix(LACKS)?)))
         };
         self.too_new()
             .into_iter()
@@ -28,8 +29,12 @@ impl Facts<'_> {
             .collect()
     }
 
+    fn lacks_for_handoff(self) -> Option<String> {
+        self.get(&format!("{LACKS}handoff"))
+    }
+
     fn compaction_off(self) -> Option<Fault> {
-        self.get("compaction-off").map(|command| Fault {
+        self.get(COMPACTION_OFF).map(|command| Fault {
             what: format!(
                 "Compaction is switched off in {}, so Baton cannot hand off by itself.",
                 self.title()

@@ -4,19 +4,20 @@
 //! so both sides change together. Hermes' plugin gives three of `doctor`'s facts itself, since only it can read them.
 
 use super::Facts;
+use crate::host::extensions::{fitness, pair};
 use crate::host::situation::{is_set, value_of};
 use crate::wit::{Effect, Extension, Host, Pair};
 
 /// A fact in `host.extra` that holds or does not.
 #[derive(Clone, Copy)]
-pub enum HostFlag {
+pub enum CommandFlag {
     /// `baton install` has switched off a host's summaries.
     SummariesOff,
     /// The transcript is merely the folder's newest, and may be another session's.
     IsNewestTranscript,
 }
 
-impl HostFlag {
+impl CommandFlag {
     pub fn pair(self) -> Pair {
         pair(self.name(), true)
     }
@@ -174,14 +175,14 @@ impl Inspection {
         let facts = [
             (LISTING, self.listing.map(|listing| listing.name().into())),
             (ENABLE_COMMAND, self.enable_command),
-            (Facts::VERSION, self.host_version),
+            (fitness::VERSION, self.host_version),
             (BATON_VERSION, self.baton_version),
             (LOAD_ERROR, self.load_error),
             (UNTRUSTED_HOOKS, self.untrusted_hooks),
             (SET_UP_MS, self.set_up_ms.map(|time| time.to_string())),
             (SESSION_BEGAN_MS, self.session_began_ms.map(|time| time.to_string())),
         ];
-        let of_host = |(fact, value): (&str, Option<String>)| Some(pair(&format!("{fact}:{host}"), value?));
+        let of_host = |(fact, value): (&str, Option<String>)| Some(fitness::pair(fact, host, &value?));
         let engine = self.context_engine.map(|engine| pair(CONTEXT_ENGINE, engine));
         facts.into_iter().filter_map(of_host).chain(engine).chain(self.lacks).collect()
     }
@@ -195,18 +196,14 @@ impl Inspection {
                 .get(LISTING)
                 .and_then(|name| listings.into_iter().find(|each| each.name() == name)),
             enable_command: facts.get(ENABLE_COMMAND),
-            host_version: facts.get(Facts::VERSION),
+            host_version: facts.get(fitness::VERSION),
             baton_version: facts.get(BATON_VERSION),
             load_error: facts.get(LOAD_ERROR),
             untrusted_hooks: facts.get(UNTRUSTED_HOOKS),
             set_up_ms: time_ms(SET_UP_MS),
             session_began_ms: time_ms(SESSION_BEGAN_MS),
             context_engine: value_of(pairs, CONTEXT_ENGINE).map(Into::into),
-            lacks: pairs.iter().filter(|pair| pair.name.starts_with(Facts::LACKS)).cloned().collect(),
+            lacks: pairs.iter().filter(|pair| pair.name.starts_with(fitness::LACKS)).cloned().collect(),
         }
     }
-}
-
-fn pair(name: &str, value: impl ToString) -> Pair {
-    Pair { name: name.into(), value: value.to_string() }
 }

@@ -1,6 +1,7 @@
 //! A sign of life: `hosts/NAME` in the store says when that host's hooks last reached Baton.
 
 use super::{Facts, VERSION};
+use crate::host::extensions::fitness;
 use crate::store::Store;
 use crate::wit::Pair;
 use serde::{Deserialize, Serialize};
@@ -32,7 +33,8 @@ pub async fn leave_sign(store: &Store, facts: Facts<'_>) {
     if facts.known().is_none() || facts.too_old().is_some() {
         return;
     }
-    let lasting = facts.all().filter(|(fact, _)| *fact == Facts::VERSION || fact.starts_with(Facts::LACKS));
+    let lasting =
+        facts.all().filter(|(fact, _)| *fact == fitness::VERSION || fact.starts_with(fitness::LACKS));
     let sign = Sign {
         at_ms: store.now_ms,
         baton: VERSION.into(),

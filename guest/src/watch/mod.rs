@@ -13,7 +13,7 @@ pub use readings::on_usage;
 use crate::session::{Caller, Phase, Topic, Workspace};
 use crate::settings::{Setting, Source};
 use crate::setup;
-use crate::setup::internal::{CommandEffect, HostFlag};
+use crate::setup::internal::{CommandEffect, CommandFlag};
 use crate::wit::{Audience, Effect, NoticeKind, Plain};
 use crate::wording::notices;
 
@@ -37,7 +37,7 @@ async fn restore_summaries(workspace: &Workspace) {
     let Workspace { settings, situation, .. } = workspace;
     if settings.is_enabled
         || settings.source(Setting::Enabled) != Source::Saved
-        || !HostFlag::SummariesOff.holds_in(&situation.host)
+        || !CommandFlag::SummariesOff.holds_in(&situation.host)
     {
         return;
     }

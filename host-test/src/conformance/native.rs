@@ -4,7 +4,8 @@ use super::protocol::{Report, Request, Rule, write_line};
 use crate::wire;
 use anyhow::{Context, Result, bail};
 use baton_cli::{Disk, Event, Guest, Repositories, Store, Usage, drive, recall_line, store_folder};
-use baton_guest::wit::{CommandEvent, Effect, Extension, Outcome, Pair, Step, TurnEvent, UsageEvent};
+use baton_guest::extensions::OtherEffect;
+use baton_guest::wit::{CommandEvent, Effect, Outcome, Step, TurnEvent, UsageEvent};
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Lines, PipeReader, PipeWriter};
@@ -75,15 +76,16 @@ impl Shim {
             }
             Rule::Repository { folder, home, read_id, write_id } => {
                 let repositories = Repositories::with_home(Some(&home));
-                let perform = |effect: &str, field: &str, value: String| {
-                    let fields = vec![Pair { name: field.into(), value }];
-                    let outcome = repositories.perform(&folder, &Extension { name: effect.into(), fields });
+                let perform = |effect: OtherEffect| {
+                    let outcome = repositories.perform(&folder, effect);
                     wire::encode("outcome", &outcome.unwrap_or(Outcome::Unsupported))
                 };
                 match (read_id, write_id) {
-                    (Some(other), _) => perform("read-repository-id", "folder", other.display().to_string()),
-                    (_, Some(id)) => perform("write-repository-id", "id", id),
-                    _ => wire::encode("extra", &repositories.describe(&folder)),
+                    (Some(other), _) => {
+                        perform(OtherEffect::ReadRepositoryId { folder: other.display().to_string() })
+                    }
+                    (_, Some(id)) => perform(OtherEffect::WriteRepositoryId { id }),
+                    _ => wire::encode("extra", &repositories.describe(&folder).pairs()),
                 }
             }
         };

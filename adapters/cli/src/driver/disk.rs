@@ -3,6 +3,7 @@
 use super::repository::Repositories;
 use super::store::Store;
 use super::transcript::TranscriptFile;
+use baton_guest::extensions::OtherEffect;
 use baton_guest::wit::{Bulk, Chunk, Content, Effect, Encoded, Listing, Outcome, Plain, Span};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
@@ -46,7 +47,8 @@ impl Disk {
                 None => Ok(Outcome::Missing),
             },
             Effect::Other(extension) => {
-                return Repositories::from_environment().perform(&self.project, extension);
+                return Repositories::from_environment()
+                    .perform(&self.project, OtherEffect::read(extension)?);
             }
             _ => return None,
         };

@@ -1,7 +1,8 @@
 //! What a folder's git repository is, found without running git. `host-test/cases/rules.yaml` states the rule.
 
 use super::disk::{PROJECT_SETTINGS_BYTES, content, read_head};
-use baton_guest::wit::{Extension, Outcome, Pair, Plain};
+use baton_guest::extensions::{Checkout, OtherEffect};
+use baton_guest::wit::{Outcome, Plain};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
@@ -39,46 +40,36 @@ impl Repositories {
         Some(self.find(folder)?.main_folder)
     }
 
-    /// The pairs for a situation's `extra`.
-    pub fn describe(&self, folder: &Path) -> Vec<Pair> {
-        let mut pairs = Vec::new();
-        let mut add = |name: &str, value: &str| pairs.push(Pair { name: name.into(), value: value.into() });
+    pub fn describe(&self, folder: &Path) -> Checkout<String> {
+        let mut checkout = Checkout::default();
         let repository = self.find(folder);
         if let Some(Repository { main_folder, own_folder, git_folder }) = &repository {
             let head = own_folder.as_ref().and_then(|own| read_line(&own.join("HEAD"))).unwrap_or_default();
-            add("repository", &main_folder.to_string_lossy());
             // With reftable, `HEAD` always names `.invalid`, and the branch is in git's own tables.
             let branch = head.strip_prefix("ref: refs/heads/").filter(|branch| *branch != ".invalid");
-            add("branch", branch.unwrap_or_default());
-            if let Some(git_folder) = git_folder {
-                add("git-folder", &git_folder.to_string_lossy());
-                if let Some(id) = read_id(git_folder) {
-                    add("repository-id", &id);
-                }
-            }
+            checkout.main_folder = Some(main_folder.to_string_lossy().into());
+            checkout.branch = Some(branch.unwrap_or_default().into());
+            checkout.git_folder = git_folder.as_ref().map(|folder| folder.to_string_lossy().into());
+            checkout.repository_id = git_folder.as_deref().and_then(read_id);
         }
         let around_main = repository.iter().flat_map(|repository| repository.main_folder.ancestors());
         let others = around_main.filter(|other| !folder.starts_with(other));
         for enclosing in folder.ancestors().skip(1).chain(others) {
-            if let Some(text) = read_text(&enclosing.join(".baton.json"), PROJECT_SETTINGS_BYTES) {
-                add("enclosing-settings", &text);
-            }
+            checkout
+                .enclosing_settings
+                .extend(read_text(&enclosing.join(".baton.json"), PROJECT_SETTINGS_BYTES));
         }
-        pairs
+        checkout
     }
 
     /// Performs `read-repository-id` or `write-repository-id` for a session that works in `project`.
-    pub fn perform(&self, project: &Path, extension: &Extension) -> Option<Outcome> {
-        let field = |name: &str| {
-            let pair = extension.fields.iter().find(|pair| pair.name == name);
-            pair.map_or("", |pair| pair.value.as_str())
-        };
-        match extension.name.as_str() {
-            "read-repository-id" => Some(match self.id_of(Path::new(field("folder"))) {
+    pub fn perform(&self, project: &Path, effect: OtherEffect) -> Option<Outcome> {
+        match effect {
+            OtherEffect::ReadRepositoryId { folder } => Some(match self.id_of(Path::new(&folder)) {
                 Some(id) => content(id.into_bytes()),
                 None => Outcome::Missing,
             }),
-            "write-repository-id" => Some(match self.write_id(project, field("id")) {
+            OtherEffect::WriteRepositoryId { id } => Some(match self.write_id(project, &id) {
                 Ok(()) => Outcome::Done,
                 Err(error) => Outcome::Failed(Plain { text: error.to_string() }),
             }),

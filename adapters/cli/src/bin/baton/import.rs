@@ -5,6 +5,7 @@ use crate::{print, progress, session, tell, transcripts, upkeep};
 use anyhow::{Result, bail};
 use baton_cli::{Disk, Event, Repositories, drive, stamp};
 use baton_guest::Policy;
+use baton_guest::extensions::OtherMoment;
 use baton_guest::internal::{CommandEffect, PastSession, UpkeepPurpose};
 use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, TurnEvent};
 use std::collections::BTreeSet;
@@ -79,10 +80,9 @@ impl Past {
         on_read: &dyn Fn(u64),
         remarks: &mut BTreeSet<String>,
     ) -> Result<bool> {
-        let changed_ms = self.changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        let changed_ms = self.changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
         let past = PastSession { ran_elsewhere: !self.ran_here, earlier_clone };
-        let moment =
-            session::record([vec![session::pair("imported-at-ms", changed_ms)], past.fields()].concat());
+        let moment = OtherMoment::Import { changed_ms }.with_fields(past.fields());
         let event = TurnEvent { stamp: stamp(&self.id)?, moment, extra: Vec::new() };
         let (mut is_imported, mut failure) = (false, None);
         drive(&mut Policy::default(), Event::Turn(event), |effect| {

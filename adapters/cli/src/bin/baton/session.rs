@@ -2,9 +2,8 @@
 
 use anyhow::{Context, Result};
 use baton_cli::{Disk, Repositories, Rollout, Store, environment};
-use baton_guest::wit::{
-    Ability, Audience, Extension, Host, Moment, Outcome, Pair, Profile, Reading, Situation, Transcript,
-};
+use baton_guest::extensions::Checkout;
+use baton_guest::wit::{Ability, Audience, Host, Outcome, Pair, Profile, Reading, Situation, Transcript};
 use std::path::Path;
 
 /// Has no transcript yet.
@@ -53,24 +52,13 @@ pub fn described(situation: &Situation, disk: &Disk) -> Outcome {
 
 /// The transcript gives the branch. It may be a past session's, which today's branch says nothing of.
 fn repository_pairs(disk: &Disk) -> Vec<Pair> {
-    let mut pairs = Repositories::from_environment().describe(&disk.project);
-    pairs.retain(|pair| pair.name != "branch");
-    pairs
-}
-
-pub fn pair(name: &str, value: impl ToString) -> Pair {
-    Pair { name: name.into(), value: value.to_string() }
-}
-
-pub fn record(fields: Vec<Pair>) -> Moment {
-    Moment::Other(Extension { name: "record".into(), fields })
+    Checkout { branch: None, ..Repositories::from_environment().describe(&disk.project) }.pairs()
 }
 
 #[cfg(unix)]
-pub fn find_process(fields: &[Pair]) -> Outcome {
+pub fn find_process(id: &str) -> Outcome {
     use rustix::process::{Pid, test_kill_process};
-    let id = fields.iter().find(|field| field.name == "id").and_then(|field| field.value.parse::<u32>().ok());
-    match id.and_then(|id| Pid::from_raw(id.try_into().ok()?)).map(test_kill_process) {
+    match id.parse::<u32>().ok().and_then(|id| Pid::from_raw(id.try_into().ok()?)).map(test_kill_process) {
         Some(Ok(())) => Outcome::Done,
         Some(Err(_)) => Outcome::Missing,
         None => Outcome::Unsupported,
@@ -78,6 +66,6 @@ pub fn find_process(fields: &[Pair]) -> Outcome {
 }
 
 #[cfg(not(unix))]
-pub fn find_process(_fields: &[Pair]) -> Outcome {
+pub fn find_process(_id: &str) -> Outcome {
     Outcome::Unsupported
 }

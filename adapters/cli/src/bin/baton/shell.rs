@@ -6,8 +6,9 @@ use crate::{folders, hosts, inspect, print, progress, session, tell, transcripts
 use anyhow::{Context, Result, ensure};
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
-use baton_guest::internal::{CommandEffect, HostFlag};
-use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Pair, Plain, ReplyStyle};
+use baton_guest::extensions::{HostFlag, OtherEffect};
+use baton_guest::internal::{CommandEffect, CommandFlag};
+use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Plain, ReplyStyle};
 use indicatif::ProgressBar;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -42,10 +43,10 @@ fn converse(invocation: &Invocation) -> Result<bool> {
         situation.host.extra = inspect::facts();
     }
     if is_newest {
-        situation.host.extra.push(HostFlag::IsNewestTranscript.pair());
+        situation.host.extra.push(CommandFlag::IsNewestTranscript.pair());
     }
     if wording("agents_shell_variables").split(' ').any(|name| folders::variable(name).is_some()) {
-        situation.host.extra.push(session::pair("is-agents-shell", true));
+        situation.host.extra.push(HostFlag::IsAgentsShell.pair());
     }
     if invocation.verb == "off" {
         situation.host.extra.extend(Config::read().ok().and_then(|config| config.summaries_fact()));
@@ -81,21 +82,21 @@ fn converse(invocation: &Invocation) -> Result<bool> {
             tell(&notice.text);
             Outcome::Done
         }
-        Effect::Other(extension) if extension.name == "find-process" => {
-            session::find_process(&extension.fields)
-        }
         Effect::Other(extension) if CommandEffect::RestoreSummaries.is(&extension) => {
             config::restore_summaries()
         }
-        Effect::Other(extension) if extension.name == "confirm" => confirm(&extension.fields),
+        Effect::Other(extension) => match OtherEffect::read(&extension) {
+            Some(OtherEffect::FindProcess { id }) => session::find_process(&id),
+            Some(OtherEffect::Confirm { question }) => confirm(&question),
+            _ => disk.perform(&Effect::Other(extension)).unwrap_or(Outcome::Unsupported),
+        },
         other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
     })?;
     output_error.map_or(Ok(succeeded), Err).context("cannot write the output")
 }
 
 /// The end of the input is a no, and so is a question that cannot be shown.
-fn confirm(fields: &[Pair]) -> Outcome {
-    let question = fields.iter().find(|field| field.name == "question").map_or("", |field| &field.value);
+fn confirm(question: &str) -> Outcome {
     if write!(io::stderr(), "{question} [y/N] ").is_err() {
         return Outcome::Missing;
     }

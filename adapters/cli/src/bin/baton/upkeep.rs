@@ -4,7 +4,8 @@ use crate::session;
 use anyhow::{Result, bail};
 use baton_cli::{Disk, Event, drive, stamp};
 use baton_guest::Policy;
-use baton_guest::wit::{Audience, Effect, Extension, Moment, NoticeKind, Outcome, Pair, TurnEvent};
+use baton_guest::extensions::{OtherEffect, OtherMoment};
+use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, Pair, TurnEvent};
 
 /// A step takes a thousand sessions or more, so only a store that others keep changing needs so many.
 const MAX_STEPS: usize = 10_000;
@@ -13,13 +14,13 @@ const MAX_STEPS: usize = 10_000;
 pub fn run(disk: &Disk, fields: &[Pair]) -> Result<Vec<String>> {
     let (situation, mut notices) = (session::situation(disk, "shell", Audience::Shell), Vec::new());
     for _ in 0..MAX_STEPS {
-        let moment = Moment::Other(Extension { name: "upkeep".into(), fields: fields.into() });
+        let moment = OtherMoment::Upkeep.with_fields(fields.into());
         let event = TurnEvent { stamp: stamp("")?, moment, extra: Vec::new() };
         let (mut has_more, mut failure) = (false, None);
         drive(&mut Policy::default(), Event::Turn(event), |effect| {
             match effect {
                 Effect::Describe => return session::described(&situation, disk),
-                Effect::Other(extension) if extension.name == "upkeep-again" => has_more = true,
+                effect if effect == OtherEffect::UpkeepAgain.into() => has_more = true,
                 Effect::Notify(notice) if notice.kind == NoticeKind::Failed => failure = Some(notice.text),
                 Effect::Notify(notice) => notices.push(notice.text),
                 other => return disk.perform(&other).unwrap_or(Outcome::Unsupported),

@@ -7,7 +7,7 @@ use crate::hosts::Host;
 use crate::hosts::codex::Codex;
 use crate::{files, wording};
 use anyhow::{Context, Result, ensure};
-use baton_guest::internal::HostFlag;
+use baton_guest::internal::CommandFlag;
 use baton_guest::wit::{Outcome, Pair, Plain};
 use std::path::{Path, PathBuf};
 use toml_edit::{Array, DocumentMut, Item, RawString, Table, TableLike, value};
@@ -79,7 +79,7 @@ impl Config {
     }
 
     pub fn summaries_fact(&self) -> Option<Pair> {
-        self.has_fresh_window().then(|| HostFlag::SummariesOff.pair())
+        self.has_fresh_window().then(|| CommandFlag::SummariesOff.pair())
     }
 
     /// Fails if the fresh window would overwrite an entry of the user's own.

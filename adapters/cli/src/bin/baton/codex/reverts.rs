@@ -6,10 +6,10 @@
 use super::thread::Thread;
 use crate::hosts::Host;
 use crate::hosts::codex::Codex;
-use crate::session;
 use anyhow::{Context, Result};
 use baton_cli::Rollout;
 use baton_guest::Policy;
+use baton_guest::extensions::Recording;
 use std::fs;
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ const RECENT: Duration = Duration::from_secs(30);
 pub fn record_latest() -> Result<()> {
     let home = Codex.home().context("no home folder is known")?;
     for rollout in Rollout::latest_in(&home).into_iter().filter(is_just_reverted) {
-        Thread::at(rollout.path)?.task().mark(&mut Policy::default(), session::record(Vec::new()))?;
+        Thread::at(rollout.path)?.task().mark(&mut Policy::default(), Recording::default().into())?;
     }
     Ok(())
 }

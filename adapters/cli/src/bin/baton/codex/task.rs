@@ -2,10 +2,11 @@
 
 use super::config;
 use super::thread::Thread;
-use crate::session::{self, pair};
+use crate::session;
 use anyhow::Result;
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
+use baton_guest::extensions::{HostFlag, OtherEffect};
 use baton_guest::internal::CommandEffect;
 use baton_guest::wit::{
     Ability, Answer, CommandEvent, Compaction, CompactionCause, Effect, Extension, Moment, Outcome, Plain,
@@ -61,7 +62,7 @@ impl Task {
 
     /// Gives all that an emptied window is to open with.
     pub fn refill(mut self, policy: &mut Policy) -> Result<Output> {
-        self.situation.host.extra.push(pair("empties-context", true));
+        self.situation.host.extra.push(HostFlag::EmptiesContext.pair());
         let compaction = Compaction { cause: CompactionCause::Other, goal: None };
         self.able_to(&[Ability::ReplaceContext]).mark(policy, Moment::Compacting(compaction))
     }
@@ -93,17 +94,13 @@ impl Task {
     }
 
     fn perform_extension(&mut self, extension: Extension) -> Outcome {
-        let fields = &extension.fields;
-        match extension.name.as_str() {
-            "read-recent" => {
-                let max_bytes = fields.iter().find(|field| field.name == "max-bytes");
-                self.latest_steps(max_bytes.and_then(|field| field.value.parse().ok()).unwrap_or(0))
-            }
-            "record-again" => {
+        match OtherEffect::read(&extension) {
+            Some(OtherEffect::ReadRecent { max_bytes }) => self.latest_steps(max_bytes as usize),
+            Some(OtherEffect::RecordAgain) => {
                 self.has_more_to_record = true;
                 Outcome::Done
             }
-            "find-process" => session::find_process(fields),
+            Some(OtherEffect::FindProcess { id }) => session::find_process(&id),
             _ if CommandEffect::RestoreSummaries.is(&extension) => config::restore_summaries(),
             _ => self.thread.disk.perform(&Effect::Other(extension)).unwrap_or(Outcome::Unsupported),
         }

@@ -11,6 +11,7 @@ use crate::session;
 use anyhow::{Context, Result};
 use baton_cli::{Disk, Rollout, Store};
 use baton_guest::KnownHost;
+use baton_guest::extensions::{HostFlag, fitness, pair};
 use baton_guest::wit::{Audience, Reading, Situation};
 use std::path::{Path, PathBuf};
 
@@ -80,16 +81,15 @@ impl Thread {
     fn situation(&self) -> Situation {
         let config = Config::read().ok();
         let mut situation = session::situation(&self.disk, "codex", self.audience);
-        situation.environment =
-            self.variables.iter().map(|(name, value)| session::pair(name, value)).collect();
+        situation.environment = self.variables.iter().map(|(name, value)| pair(name, value)).collect();
         situation.host.abilities.clear();
         // A thread that an old Codex began may have been resumed in a newer one.
         let is_recent =
             |version: &&String| KnownHost::named("codex").is_some_and(|codex| !codex.is_too_old(version));
         let version = self.host_version.as_ref().filter(is_recent);
-        situation.host.extra.extend(version.map(|version| session::pair("version:codex", version)));
+        situation.host.extra.extend(version.map(|version| fitness::pair(fitness::VERSION, "codex", version)));
         situation.host.recall_tool = Some(RECALL.into());
-        situation.host.extra.push(session::pair("fixed-trigger", true));
+        situation.host.extra.push(HostFlag::FixedTrigger.pair());
         situation.host.extra.extend(config.as_ref().and_then(Config::summaries_fact));
 
         let (counted, reported) = self.rows().map(|rows| rows.usage()).unwrap_or_default();

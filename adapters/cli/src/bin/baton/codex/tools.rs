@@ -4,11 +4,11 @@
 
 use super::mcp::Server;
 use super::thread::Thread;
-use crate::session::{pair, record};
 use crate::wording;
 use anyhow::{Result, bail, ensure};
 use baton_cli::recall_line;
 use baton_guest::Policy;
+use baton_guest::extensions::Recording;
 use baton_guest::wit::{Moment, ProviderError};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -67,10 +67,9 @@ impl Tools {
             self.mark(path.clone(), refusal)?;
         }
         // Codex writes that a turn was stopped only after this hook.
-        let is_stopped = pair("is-stopped", hook["event"] == "Interrupt");
-        let moment =
-            record(vec![pair("is-working", is_working), is_stopped, pair("process", std::process::id())]);
-        self.mark(path, moment)?;
+        let is_stopped = hook["event"] == "Interrupt";
+        let process = std::process::id().to_string();
+        self.mark(path, Recording { is_working, is_stopped, process: Some(&process) }.into())?;
         if hook["event"] != "Stop" || self.notices.is_empty() {
             return Ok(json!({}));
         }

@@ -6,6 +6,7 @@ use crate::{folders, print, session, wording};
 use anyhow::{Context, Result};
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
+use baton_guest::extensions::{OtherEffect, Recording};
 use baton_guest::wit::{Audience, Compaction, CompactionCause, Effect, Moment, Outcome, TurnEvent};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -66,7 +67,7 @@ fn answer() -> Result<Value> {
             for_user.push(notice.text);
             Outcome::Done
         }
-        Effect::Other(extension) if extension.name == "record-again" => {
+        effect if effect == OtherEffect::RecordAgain.into() => {
             is_asked_again.set(true);
             Outcome::Done
         }
@@ -104,7 +105,7 @@ impl Input {
             })),
             "SessionStart" if self.source.as_deref() == Some("compact") => Some(Moment::Compacted),
             "UserPromptSubmit" => Some(Moment::Prompted),
-            "Stop" => Some(session::record(Vec::new())),
+            "Stop" => Some(Recording::default().into()),
             _ => None,
         }
     }
