@@ -55,7 +55,6 @@ class Server(HttpServer):
         self.post("unrevert")
 
     def settle(self, start: int = 0) -> str:
-        """Waits until the host is idle and its events have arrived. Returns what they showed."""
         wait_for(lambda: not self.call("GET", "/session/status"), "the host to be idle")
         last = f"end of {len(self.events)}"
         self.call("POST", "/tui/append-prompt", text=last)
@@ -63,25 +62,20 @@ class Server(HttpServer):
             lambda: any(event["properties"].get("text") == last for event in self.events),
             "the events",
         )
-        return "\n".join(filter(None, map(shown, self.events[start:])))
-
-    def wait_until_shown(self, text: str) -> None:
-        wait_for(lambda: any(text in shown(event) for event in self.events), repr(text))
-        self.settle()
+        return self.shown_since(start)
 
     def close(self) -> None:
         self.call("POST", "/instance/dispose")
         end(self.process)
 
-
-def shown(event: Json) -> str:
-    match event["type"], event["properties"]:
-        case "tui.toast.show", {"message": str(text)}:
-            return text
-        case "message.part.updated", {"part": {"type": "text", "text": str(text)} as part}:
-            is_answer = part.get("ignored") or "end" in part.get("time", {})
-            return text if is_answer and not part.get("synthetic") else ""
-    return ""
+    def shown(self, event: Json) -> str:
+        match event["type"], event["properties"]:
+            case "tui.toast.show", {"message": str(text)}:
+                return text
+            case "message.part.updated", {"part": {"type": "text", "text": str(text)} as part}:
+                is_answer = part.get("ignored") or "end" in part.get("time", {})
+                return text if is_answer and not part.get("synthetic") else ""
+        return ""
 
 
 class OpenCodeFamily(Host):

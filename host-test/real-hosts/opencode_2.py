@@ -60,7 +60,6 @@ class Server(HttpServer):
         self.call("DELETE", f"/api/session/{self.session}/revert")
 
     def settle(self, start: int = 0) -> str:
-        """Waits until the host is idle and its events have arrived. Returns what they showed."""
         self.call("POST", f"/api/experimental/session/{self.session}/wait")
         # This event changes nothing that the tests look at.
         last = [{"action": f"end-of-{len(self.events)}", "resource": "*", "effect": "deny"}]
@@ -69,20 +68,14 @@ class Server(HttpServer):
             lambda: any(event["data"].get("permissions") == last for event in self.events),
             "the events",
         )
-        return "\n".join(filter(None, map(shown, self.events[start:])))
-
-    def wait_until_shown(self, text: str) -> None:
-        wait_for(lambda: any(text in shown(event) for event in self.events), repr(text))
-        self.settle()
+        return self.shown_since(start)
 
     def close(self) -> None:
         end(self.process)
 
-
-def shown(event: Json) -> str:
-    """What a terminal would show of it."""
-    is_shown = event["type"] in ("session.text.ended", "rpc.baton.notice")
-    return str(event["data"]["text"]) if is_shown else ""
+    def shown(self, event: Json) -> str:
+        is_shown = event["type"] in ("session.text.ended", "rpc.baton.notice")
+        return str(event["data"]["text"]) if is_shown else ""
 
 
 class OpenCode2(OpenCodeFamily):

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import threading
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from sandbox import PATIENCE_S, Sandbox, wait_for
 from wire import Json
 
 
-class HttpServer:
+class HttpServer(ABC):
     def __init__(
         self,
         sandbox: Sandbox,
@@ -29,6 +30,21 @@ class HttpServer:
         stream = self.open("GET", events_path)
         threading.Thread(target=self._listen, args=(stream,), daemon=True).start()
         wait_for(lambda: self.events, "the first event")
+
+    @abstractmethod
+    def settle(self, start: int = 0) -> str:
+        """Waits until the host is idle and its events have arrived. Returns what they showed."""
+
+    @abstractmethod
+    def shown(self, event: Json) -> str:
+        """What a terminal would show of it."""
+
+    def shown_since(self, start: int) -> str:
+        return "\n".join(filter(None, map(self.shown, self.events[start:])))
+
+    def wait_until_shown(self, text: str) -> None:
+        wait_for(lambda: text in self.shown_since(0), repr(text))
+        self.settle()
 
     def call(self, method: str, path: str, **body: object) -> Any:
         response = self.open(method, path, body)

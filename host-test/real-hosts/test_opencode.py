@@ -124,19 +124,6 @@ def test_overflow_keeps_the_work_of_its_turn(host, model):
     assert host.sandbox.recorded().count("Read the logs.") == 1, "the host's copy is not the user's"
 
 
-def test_overflow_goes_on_where_the_user_has_turned_compaction_off(host, model):
-    host.configure(compaction={"auto": False})
-    model.script(echo(host, "unseen"), TOO_LONG, Say(FINISHED))
-    conversation = host.converse()
-
-    conversation.send(TASK)
-    conversation.wait_until_shown(FINISHED)
-
-    [handoff] = model.handoffs
-    assert handoff.body["messages"][-1]["content"].strip() == "UNSEEN"
-    assert model.requests == model.turns
-
-
 def test_handoff_holds_in_a_fork_and_goes_with_its_undone_turn(host, model):
     conversation = host.converse()
     conversation.send(RULE)

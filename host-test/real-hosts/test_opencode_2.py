@@ -77,19 +77,6 @@ def test_leap_to_the_wall_and_an_overflow_keep_the_unseen_result_whole(host, mod
     assert not model.of_kind("summary")
 
 
-def test_overflow_goes_on_where_the_user_has_turned_compaction_off(host, model):
-    host.configure(compaction={"auto": False})
-    model.script(echo(host, "unseen"), TOO_LONG, Say(FINISHED))
-    conversation = host.converse()
-
-    conversation.send(TASK)
-    conversation.wait_until_shown(FINISHED)
-
-    [handoff] = model.handoffs
-    assert last_result(handoff) == "UNSEEN"
-    assert model.requests == model.turns
-
-
 def test_compact_command_gives_a_brief_and_starts_no_turn(host, model):
     model.script(echo(host, "built"), Refuse(400, "You have reached your usage limit."))
     conversation = host.converse()

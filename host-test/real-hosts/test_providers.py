@@ -124,6 +124,21 @@ def test_overflow_inside_a_loop_goes_on_from_the_tool_result(host, model):
     assert not model.rejections
 
 
+@on(OpenCode, OpenCode2)
+def test_overflow_goes_on_where_the_user_has_turned_compaction_off(host, model):
+    host.configure(compaction={"auto": False})
+    too_long = Refuse(400, "The prompt is too long.", "context_length_exceeded")
+    model.script(host.shell_call("echo unseen | tr a-z A-Z"), too_long, Say(FINISHED))
+    conversation = host.converse()
+
+    conversation.send(TASK)
+    conversation.wait_until_shown(FINISHED)
+
+    [handoff] = model.handoffs
+    assert handoff.body["messages"][-1]["content"].strip() == "UNSEEN"
+    assert model.requests == model.turns
+
+
 @on(Hermes)
 def test_open_todos_do_not_follow_a_tool_result_as_the_user(host, model):
     host.sandbox.env["BATON_THRESHOLD"] = "40k"

@@ -134,7 +134,7 @@ class Anthropic:
 
 
 class OpenAI:
-    """The chat completions API, with the fields that DeepSeek, Gemini and OpenRouter add to a call."""
+    """The chat completions API, with what DeepSeek, Gemini and OpenRouter add to a call."""
 
     def overflow(self, tokens: int, window: int) -> Refuse:
         message = (

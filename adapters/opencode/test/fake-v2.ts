@@ -84,6 +84,12 @@ export class FakeV2 extends Fake {
     await this.#run;
   }
 
+  /** As the host's `/goal` does. */
+  async startWithoutAPrompt(text: string): Promise<void> {
+    this.#admit(this.session, { type: "synthetic", text });
+    await this.#run;
+  }
+
   async command(text: string): Promise<string> {
     const [wasRunning, invocation] = [this.#run, { sessionID: this.session, prompt: { text } }];
     const answer = await this.#command?.execute(invocation).catch((error: Error) => error.message);

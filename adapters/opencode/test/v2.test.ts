@@ -52,6 +52,20 @@ test("a session that is opened again follows its new caller to another store", a
   lacks(host.recorded, "Add a header.");
 });
 
+test("a run that no prompt starts has its own caller's variables, and the pins that waited", async (t) => {
+  const host = await started(t, new FakeV2());
+  await host.send(RULE);
+  await host.command("pin Never touch the okapi database.");
+  host.sendEnvironment({ BATON_REMEMBER: "off" });
+  host.script({ result: "PRIVATE" });
+
+  await host.startWithoutAPrompt("Reach the goal.");
+
+  assert.match(host.lastRequest, /okapi database.*Reach the goal.*PRIVATE/);
+  await host.close();
+  lacks(host.recorded, "PRIVATE");
+});
+
 test("recording stays off when the service restarts and forgets the caller", async (t) => {
   const host = await started(t, new FakeV2());
   host.sendEnvironment({ BATON_REMEMBER: "off" });

@@ -104,6 +104,7 @@ export const EVENTS = [
   "session.tool.called",
   "session.revert.staged",
   "session.revert.cleared",
+  "session.shell.ended",
   "session.deleted",
 ] as const;
 

@@ -56,7 +56,8 @@ export class Conversation {
     this.#isRunning = true;
     this.#host.model = request.model;
     this.#applyOverlay(request);
-    const session = await this.#session();
+    // A command of the host's can start a run with no prompt.
+    const session = await (this.#request ? this.#session() : this.#reopen());
     this.#request = { after: (await this.#catchUp(session))?.message.id };
     await session.paused(
       replacing(request, async (handoff) => {
@@ -66,6 +67,7 @@ export class Conversation {
       }),
     );
     session.recordSoon("working");
+    await this.#addWaitingTexts(request);
   }
 
   async calledTool(): Promise<void> {
@@ -83,6 +85,7 @@ export class Conversation {
   async compacting(request: CompactionRequest): Promise<boolean> {
     const row = (await this.#host.transcript())?.latest("compaction");
     if (row?.message.status !== "running") return !this.#host.isClaimed;
+    if (!this.#request) await this.#reopen();
     this.#host.model = request.model;
     const overlaid = this.#applyOverlay(request);
     this.#overlay = undefined;
@@ -116,8 +119,8 @@ export class Conversation {
     await session.record(outcome.isStopped ? "stopped" : this.#activity());
   }
 
-  /** The user has undone messages, or brought them back. */
-  async reverted(): Promise<void> {
+  /** The user has undone messages, brought them back, or run a shell command. */
+  async changedByUser(): Promise<void> {
     await (await this.#reopen()).record(this.#activity());
   }
 
@@ -173,6 +176,15 @@ export class Conversation {
     if (handoff && sample)
       request.messages = handoff.messages.map((json) => this.#instance.revive(json, sample));
     return handoff;
+  }
+
+  /** In a run that no prompt has started, they go before the text that did. */
+  async #addWaitingTexts({ messages }: Request): Promise<void> {
+    const { waiting = [] } = await this.#host.marks();
+    const at = messages.findLastIndex(({ role }) => role === "user");
+    const start = messages[at];
+    if (!start) return;
+    messages.splice(at, 0, ...waiting.map((text) => this.#instance.revive(textMessage("user", text), start)));
   }
 
   /** Outside the hooks that are given the context, it can be replaced only by way of a compaction. */

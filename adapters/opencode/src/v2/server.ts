@@ -78,7 +78,8 @@ export async function attach(context: Context, runtime: Runtime): Promise<Cleanu
         return known?.runEnded({ isCutOff: true, isStopped: data.reason === "user" });
       case "session.revert.staged":
       case "session.revert.cleared":
-        return (await follow(data.sessionID))?.reverted();
+      case "session.shell.ended":
+        return (await follow(data.sessionID))?.changedByUser();
     }
   }
 
