@@ -56,10 +56,10 @@ class Server(HttpServer):
 
     def settle(self, start: int = 0) -> str:
         wait_for(lambda: not self.call("GET", "/session/status"), "the host to be idle")
-        last = f"end of {len(self.events)}"
+        last = f"end of {len(self.events)} events"
         self.call("POST", "/tui/append-prompt", text=last)
         wait_for(
-            lambda: any(event["properties"].get("text") == last for event in self.events),
+            lambda: any(last in str(event.get("properties")) for event in self.events),
             "the events",
         )
         return self.shown_since(start)
@@ -69,7 +69,8 @@ class Server(HttpServer):
         end(self.process)
 
     def shown(self, event: Json) -> str:
-        match event["type"], event["properties"]:
+        # Kilo also sends events that have no properties.
+        match event["type"], event.get("properties"):
             case "tui.toast.show", {"message": str(text)}:
                 return text
             case "message.part.updated", {"part": {"type": "text", "text": str(text)} as part}:
