@@ -1,4 +1,4 @@
-"""Hosts that are too old, or that have changed, say so once and compact as they always did."""
+"""Hosts that are too old or too new, or that have changed, say so once, and their turns finish."""
 
 import shutil
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from claude_code import PAST_THE_TRIGGER, ClaudeCode
+from codex import Codex
 from hermes import Hermes, HermesWithHooksOnAThread
 from installs import REPOSITORY
 from model import NOTE
@@ -22,7 +23,8 @@ WITHOUT_A_MODULE = """
         pass
 """
 WITHOUT_A_CALL = """
-    from hermes_cli.plugins import VALID_HOOKS
+    from codex import Codex
+from hermes_cli.plugins import VALID_HOOKS
 
     def register(context):
         VALID_HOOKS.discard("post_api_request")
@@ -71,6 +73,20 @@ def test_claude_code_that_is_too_old_says_so_once_and_compacts(set_up, model, ve
         assert "store" not in answer
 
 
+def test_codex_of_an_unknown_major_version_says_so_once_and_records(set_up, sandbox):
+    codex = set_up(Codex)
+    codex.add_baton()
+    codex.run("Hello.")
+    [rollout] = codex.rollouts()
+    rollout.write_text(rollout.read_text().replace('"0.177.3"', '"1.177.3"'))
+    conversation = codex.converse(resume=True)
+
+    shown = conversation.send(TASK) + conversation.send("Thank you.")
+
+    assert shown.count("Codex 1.177.3 is a major version that Baton does not know") == 1
+    assert "Thank you." in sandbox.recorded()
+
+
 def test_pi_that_lacks_a_call_says_so_once_and_compacts(set_up, model):
     pi = set_up(Pi)
     pi.add_baton()
@@ -81,7 +97,7 @@ def test_pi_that_lacks_a_call_says_so_once_and_compacts(set_up, model):
     shown = conversation.send(TASK) + conversation.send("Thank you.")
 
     assert FINISHED in shown
-    assert shown.count("(getSettings)") == shown.count("pi update") == 1
+    assert shown.count("(getSettings)") == shown.count("pi 1.10.0 lacks") == 1
     assert not [
         event for event in conversation.process.events if event["type"] == "extension_error"
     ]

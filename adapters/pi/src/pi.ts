@@ -7,6 +7,7 @@ import { answerCompactions } from "./compaction.ts";
 import type { Fork, Interrupt } from "./fork.ts";
 import { lastMessages } from "./live.ts";
 import { missing } from "./needs.ts";
+import { piVersion } from "./pi-version.ts";
 import { sessionOf } from "./session.ts";
 import { askModel, type Conversion, type RequestContext } from "./side-request.ts";
 import { measure } from "./situation.ts";
@@ -42,11 +43,16 @@ export class Pi implements Fork {
   /** A change in `context` would fold pi's system messages into one, and so spoil the prompt cache. */
   readonly lastContextEvent = "context_with_system";
   readonly api: PiApi;
+  version: string | undefined;
   #conversion: Conversion | undefined;
   #commandAfterRun: string | undefined;
 
   constructor(api: PiApi) {
     this.api = api;
+  }
+
+  async prepare(): Promise<void> {
+    this.version = await piVersion();
   }
 
   listen(): void {
