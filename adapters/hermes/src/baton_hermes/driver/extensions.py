@@ -117,7 +117,6 @@ class HostFacts:
 
 def host_extra(facts: HostFacts) -> list[Fields]:
     of_this_host = {
-        "adapter": "enabled",
         "version": facts.version,
         **{f"lacks-{feature}": missing for feature, missing in facts.lacks.items()},
         "compaction-off": facts.compaction_off,
