@@ -98,6 +98,30 @@ def test_uninstall_fails_and_keeps_the_package_while_the_host_lists_it(sandbox, 
     assert not package_files(sandbox)
 
 
+@pytest.mark.parametrize(
+    ("variable", "value", "home"),
+    [
+        ("PI_CONFIG_DIR", ".other", ".other"),
+        ("OMP_PROFILE", "work", ".omp/profiles/work"),
+        ("XDG_DATA_HOME", "HOME/data", "data/omp"),
+    ],
+)
+def test_install_finds_baton_where_a_variable_has_moved_oh_my_pi(sandbox, variable, value, home):
+    path, listed = LISTED["omp"]
+    lock_file = write(sandbox, path.replace(".omp", home), "")
+    sandbox.env[variable] = value.replace("HOME", str(sandbox.home))
+    stand_in(sandbox, "omp", f"echo '{listed}' > {lock_file}")
+
+    assert "is installed" in succeeds(sandbox, "install", "omp")
+
+
+def test_install_asks_hermes_of_settings_that_only_it_can_parse(sandbox):
+    write(sandbox, LISTED["hermes"][0], "model: a\nmodel: b\n")
+    stand_in(sandbox, "hermes", """echo '{"enabled": ["baton"]}'""")
+
+    assert "is installed" in succeeds(sandbox, "install", "hermes")
+
+
 def test_install_fails_while_pi_cannot_read_its_settings(set_up, sandbox):
     pi = set_up(Pi)
     sandbox.add_to_path(pi.program[0].parent)

@@ -13,7 +13,7 @@ use baton_guest::internal::{Inspection, Listing};
 use clap::{Arg, value_parser};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 use std::process::{Command, Output};
@@ -125,7 +125,11 @@ impl Host for Hermes {
     }
 
     fn listing(&self, job: &Job) -> Result<Listing> {
-        Ok(listing_in(&files::yaml(&job.receipt.settings)?))
+        // Hermes is slow to ask, but its parser takes more than ours, such as a key that is given twice.
+        let ask = |error| {
+            setting::<Value>(job, "plugins").map(|plugins| json!({ "plugins": plugins })).ok_or(error)
+        };
+        Ok(listing_in(&files::yaml(&job.receipt.settings).or_else(ask)?))
     }
 
     /// Only the plugin itself can show that it loads, and read the host's database.

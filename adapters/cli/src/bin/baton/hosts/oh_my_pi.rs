@@ -2,7 +2,7 @@
 
 use super::pi_package::{COMPONENT, FILES, NAME, PACKAGE};
 use super::{Host, listing};
-use crate::folders::in_home;
+use crate::folders::variable;
 use crate::install::{Job, Next, Package};
 use crate::program::Program;
 use crate::transcripts::{self, Transcript};
@@ -28,7 +28,8 @@ impl Host for OhMyPi {
     }
 
     fn home(&self) -> Option<PathBuf> {
-        in_home(".omp")
+        let root = std::env::home_dir()?.join(variable("PI_CONFIG_DIR").unwrap_or(".omp".into()));
+        Some(moved_home().unwrap_or_else(|| with_profile(root)))
     }
 
     fn package(&self) -> &'static str {
@@ -85,7 +86,22 @@ impl Host for OhMyPi {
     }
 
     fn transcripts(&self) -> Vec<Transcript> {
-        transcripts::by_project(self.home().map(|home| home.join("agent/sessions")))
+        let sessions = if moved_home().is_some() { "sessions" } else { "agent/sessions" };
+        transcripts::by_project(self.home().map(|home| home.join(sessions)))
+    }
+}
+
+/// `omp config init-xdg` moves the plugins and the sessions here.
+fn moved_home() -> Option<PathBuf> {
+    let folder = with_profile(variable("XDG_DATA_HOME")?.join("omp"));
+    (cfg!(unix) && folder.exists()).then_some(folder)
+}
+
+fn with_profile(root: PathBuf) -> PathBuf {
+    let chosen = std::env::var("OMP_PROFILE").or_else(|_| std::env::var("PI_PROFILE")).unwrap_or_default();
+    match chosen.trim() {
+        "" | "default" => root,
+        profile => root.join("profiles").join(profile),
     }
 }
 

@@ -64,8 +64,10 @@ impl Host for OpenCode {
     fn install(&self, job: &mut Job, _package: &Package) -> Result<Next> {
         PluginList { file: job.receipt.settings.clone() }.add_baton(job)?;
         if self.is_version_2(Some(&job.program)) {
-            // Its background service watches the settings and the package.
-            return Ok(Next::Other("Try /baton. It needs no restart.".into()));
+            // Its background service loads a new entry as it runs, but may miss that the package's folder was replaced.
+            return Ok(Next::Other(
+                "Try /baton. If this was an upgrade, first run `opencode service restart`.".into(),
+            ));
         }
         let home = self.home().context("no home folder is known")?;
         PluginList::among(&home, &TERMINAL_FILES, "tui.json").add_baton(job)?;
