@@ -17,8 +17,7 @@ from work import TASK
 
 OH_MY_PI = pytest.param(OhMyPi, marks=pytest.mark.oh_my_pi)
 DEAF = """
-    from codex import Codex
-from hermes_cli.plugins import PluginManager
+    from hermes_cli.plugins import PluginManager
 
     def register(context):
         PluginManager.invoke_hook = lambda *_, **__: []

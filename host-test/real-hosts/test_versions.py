@@ -23,8 +23,7 @@ WITHOUT_A_MODULE = """
         pass
 """
 WITHOUT_A_CALL = """
-    from codex import Codex
-from hermes_cli.plugins import VALID_HOOKS
+    from hermes_cli.plugins import VALID_HOOKS
 
     def register(context):
         VALID_HOOKS.discard("post_api_request")
