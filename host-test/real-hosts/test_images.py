@@ -26,15 +26,20 @@ with_each_reader = pytest.mark.parametrize(
 )
 
 
+def take_shots(host, count):
+    shots = [host.sandbox.project / f"shot-{number}.gif" for number in range(count)]
+    for shot in shots:
+        shot.write_bytes(bytes.fromhex(PIXEL))
+    return shots
+
+
 @with_each_reader
 def test_images_count_towards_the_recent_steps(set_up, model, kind, tool, argument):
     host = set_up(kind)
     host.add_baton()
     # Most of these hosts pass a tool's image on in a message of the user's, which Mistral refuses.
     model.is_strict = kind is ClaudeCode
-    shots = [host.sandbox.project / f"shot-{number}.gif" for number in range(30)]
-    for shot in shots:
-        shot.write_bytes(bytes.fromhex(PIXEL))
+    shots = take_shots(host, 30)
     reads = (Call(tool, {argument: str(shot)}) for shot in shots)
     model.script(*reads, replace(host.shell_call("true"), tokens=182_000))
 
@@ -50,9 +55,7 @@ def test_turn_goes_on_after_images_made_a_request_too_large(set_up, model, kind,
     host = set_up(kind)
     host.add_baton()
     model.is_strict = kind is ClaudeCode
-    shots = [host.sandbox.project / f"shot-{number}.gif" for number in range(6)]
-    for shot in shots:
-        shot.write_bytes(bytes.fromhex(PIXEL))
+    shots = take_shots(host, 6)
     reads = (Call(tool, {argument: str(shot)}) for shot in shots)
     too_large = Refuse(413, "Request exceeds the maximum size", "request_too_large")
 
