@@ -76,7 +76,7 @@ export class FakeV2 extends Fake {
 
   /** As each `opencode` command does when it opens a session. */
   sendEnvironment(environment: ShellLaunch["env"]): void {
-    this.#stored().environment = environment;
+    this.#stored().environment = { BATON_HOME: this.store, ...environment };
   }
 
   async send(text: string): Promise<void> {

@@ -1,8 +1,5 @@
 /** What the fakes of both versions share: a scripted model, and the things that a user does. */
 
-import { rmSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { scratch, storedText } from "../../driver/test/scratch.ts";
 import type { Tokens } from "../src/usage.ts";
 
@@ -37,12 +34,12 @@ export abstract class Fake {
   readonly notices: string[] = [];
   /** The session that the user is in. */
   session = "";
-  readonly #store = join(homedir(), ".baton");
+  protected readonly store = scratch().store;
   #replies: Reply[] = [];
   #time = Date.now();
 
   constructor() {
-    rmSync(this.#store, { recursive: true, force: true });
+    process.env.BATON_HOME = this.store;
   }
 
   /** Loads the plugin, in the place of one that was loaded before. */
@@ -66,7 +63,7 @@ export abstract class Fake {
   }
 
   get recorded(): string {
-    return storedText(this.#store);
+    return storedText(this.store);
   }
 
   /** After these, the agent says "Done.". */

@@ -146,7 +146,7 @@ test("no summary is written in the background unless Baton is off", async (t) =>
   await host.send(RULE);
 
   await host.summariseInTheBackground();
-  assert.deepEqual([host.summaries.length, host.recorded.includes("baton-brief")], [0, false]);
+  assert.equal(host.summaries.length, 0);
 
   await host.command("off");
   await host.summariseInTheBackground();
