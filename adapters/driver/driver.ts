@@ -5,8 +5,8 @@ import { wording } from "./component.ts";
 import { type Event, start } from "./event.ts";
 import { checkEffectSize, checkedOutcome, MAX_EFFECTS } from "./limits.ts";
 
-/** A host, as one task sees it. */
-export interface Host {
+/** What one task needs of its host. */
+export interface Performer {
   /** Makes a new instance. Called for the first task, and for the first after a trap. */
   load(): Promise<Policy>;
   /** If this throws, the guest is told that the effect failed. */
@@ -20,8 +20,8 @@ export class Driver {
   lastFailure: string | undefined;
 
   /** Starts on the instance while the host is busy with its own launch. The first task reports a failure. */
-  preload(host: Pick<Host, "load">): Promise<Policy> {
-    this.#instance ??= (async () => host.load())();
+  preload(performer: Pick<Performer, "load">): Promise<Policy> {
+    this.#instance ??= (async () => performer.load())();
     this.#instance.catch(() => undefined);
     return this.#instance;
   }
@@ -31,28 +31,28 @@ export class Driver {
    *
    * Tasks may overlap: calls into the guest are synchronous, so two are never inside it at once.
    */
-  async run(event: Event, host: Host): Promise<boolean> {
-    const instance = this.preload(host);
+  async run(event: Event, performer: Performer): Promise<boolean> {
+    const instance = this.preload(performer);
     try {
       const policy = await instance;
       let step = start(policy, event);
       for (let count = 1; step.effect; count++) {
         if (count >= MAX_EFFECTS) throw new Error(`a task asked for ${MAX_EFFECTS} effects`);
         checkEffectSize(step.effect);
-        const outcome = await this.#perform(step.effect, host);
+        const outcome = await this.#perform(step.effect, performer);
         if (this.#instance !== instance) return false;
         step = policy.resume(step.task, outcome);
       }
       return true;
     } catch (error) {
-      if (this.#instance === instance) await this.#stop(causeOf(error), host);
+      if (this.#instance === instance) await this.#stop(causeOf(error), performer);
       return false;
     }
   }
 
-  async #perform(effect: Effect, host: Host): Promise<Outcome> {
+  async #perform(effect: Effect, performer: Performer): Promise<Outcome> {
     try {
-      const outcome = checkedOutcome(await host.perform(effect));
+      const outcome = checkedOutcome(await performer.perform(effect));
       if (effect.tag === "move-trigger" && outcome.tag === "moved") {
         this.#triggerIsMoved = effect.val.tokens !== undefined;
       }
@@ -62,13 +62,13 @@ export class Driver {
     }
   }
 
-  async #stop(cause: string, host: Host): Promise<void> {
+  async #stop(cause: string, performer: Performer): Promise<void> {
     this.#instance = undefined;
-    if (this.#triggerIsMoved) await this.#perform({ tag: "move-trigger", val: {} }, host);
+    if (this.#triggerIsMoved) await this.#perform({ tag: "move-trigger", val: {} }, performer);
     const hasTold = this.lastFailure !== undefined;
     const text = wording.stopped.replace("{cause}", () => cause);
     this.lastFailure = text;
-    if (!hasTold) await this.#perform({ tag: "notify", val: { kind: "failed", text } }, host);
+    if (!hasTold) await this.#perform({ tag: "notify", val: { kind: "failed", text } }, performer);
   }
 }
 

@@ -1,6 +1,6 @@
 /** The three ways to start a task. */
 
-import type { CommandEvent, Pair, Policy, Stamp, Step, TurnEvent, UsageEvent } from "./component.ts";
+import type { CommandEvent, Policy, Stamp, Step, TurnEvent, UsageEvent } from "./component.ts";
 import { checkedMoment, checkedReading } from "./limits.ts";
 
 export type Event =
@@ -20,14 +20,4 @@ export function start(policy: Policy, event: Event): Step {
 /** Stamps an event of this session with the time and fresh randomness. */
 export function stamp(session: string): Stamp {
   return { session, nowMs: BigInt(Date.now()), nonce: crypto.randomUUID() };
-}
-
-/** A last chunk's `extra`, which names the row at which the live conversation ends. */
-export function liveRow(id: string | undefined): Pair[] {
-  return [{ name: "live-row", value: id ?? "" }];
-}
-
-/** The value of an extension's field, or an empty string. */
-export function field({ fields }: { fields: Pair[] }, name: string): string {
-  return fields.find((pair) => pair.name === name)?.value ?? "";
 }

@@ -73,11 +73,3 @@ export async function readFileRows(files: Files, path: string, span: Span): Prom
   const bytes = read.subarray(0, length);
   return { bytes, next: position + bytes.length, isLast: read.length <= length };
 }
-
-/** @deprecated Use `readFileRows`. */
-export async function readTranscript(files: Files, path: string | undefined, span: Span): Promise<Outcome> {
-  const rows = path === undefined ? undefined : await readFileRows(files, path, span);
-  if (!rows) return { tag: "missing" };
-  const data = { tag: "bytes", val: { bytes: rows.bytes } } as const;
-  return { tag: "chunk", val: { data, next: BigInt(rows.next), last: rows.isLast, extra: [] } };
-}

@@ -1,9 +1,7 @@
 /** What a folder's git repository is, found without running git. `host-test/cases/rules.yaml` states the rule. */
 
-import type { Extension, Outcome, Pair } from "./component.ts";
-import { field } from "./event.ts";
-import { type RepositoryFacts, situationExtra } from "./extensions.ts";
-import { content, type Files, PROJECT_SETTINGS_BYTES, replaceFile, type Stat } from "./files.ts";
+import type { RepositoryFacts } from "./extensions.ts";
+import { type Files, PROJECT_SETTINGS_BYTES, replaceFile, type Stat } from "./files.ts";
 
 const ID_FILE = "baton-id";
 const LINE_BYTES = 4096;
@@ -31,11 +29,6 @@ export class Repositories {
     this.#home = home;
   }
 
-  /** @deprecated A `Session` describes the repository. */
-  async describe(project: string): Promise<Pair[]> {
-    return situationExtra(await this.factsOf(project));
-  }
-
   /** Takes the working folder's real path. Never rejects. */
   async factsOf(project: string): Promise<RepositoryFacts> {
     const folder = slashed(project);
@@ -59,21 +52,6 @@ export class Repositories {
       id,
       enclosingSettings: [...settingsAbove, ...otherSettings],
     };
-  }
-
-  /** @deprecated A `Session` performs these effects. */
-  async perform(project: string, extension: Extension): Promise<Outcome> {
-    switch (extension.name) {
-      case "read-repository-id": {
-        const id = await this.idOf(field(extension, "folder"));
-        return id === undefined ? { tag: "missing" } : content(new TextEncoder().encode(id));
-      }
-      case "write-repository-id":
-        await this.writeId(project, field(extension, "id"));
-        return { tag: "done" };
-      default:
-        return { tag: "unsupported" };
-    }
   }
 
   /** A folder that is gone has no id, whatever repository lies around its place, or a link there leads to. */

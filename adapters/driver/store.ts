@@ -1,8 +1,7 @@
 /** The store's five calls, and the effects that they serve. */
 
 import type { Effect, Outcome } from "./component.ts";
-import { content, type Files } from "./files.ts";
-import { FolderStore } from "./folder-store.ts";
+import { content } from "./files.ts";
 
 const MAX_SEGMENTS = 8;
 const SEGMENT = /^[a-z0-9_-][a-z0-9._-]{0,99}$/;
@@ -53,12 +52,3 @@ export async function performOnStore(store: Store, effect: StoreEffect): Promise
       return { tag: "done" };
   }
 }
-
-/** @deprecated A `Session` performs the store's effects. */
-export const Store = class {
-  readonly perform: (effect: StoreEffect) => Promise<Outcome>;
-
-  constructor(files: Files, root: string) {
-    this.perform = (effect) => performOnStore(new FolderStore(files, root), effect);
-  }
-};
