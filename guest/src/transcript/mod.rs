@@ -34,6 +34,7 @@ pub enum Format {
     Neutral,
     Codex,
     OpenCode,
+    Kilo,
 }
 
 impl Format {
@@ -47,6 +48,7 @@ impl Format {
             Self::Hermes => "hermes",
             Self::Neutral => "neutral",
             Self::OpenCode => "opencode",
+            Self::Kilo => "kilo",
             Self::Codex => "codex",
         }
     }
@@ -56,7 +58,7 @@ impl Format {
         match self {
             Self::ClaudeCode => window.checked_sub(33_000),
             Self::Pi => window.checked_sub(16_384),
-            Self::OpenCode => window.checked_sub(32_000),
+            Self::OpenCode | Self::Kilo => window.checked_sub(32_000),
             Self::Codex => Some(window / 10 * 9),
             Self::OhMyPi | Self::Arcane | Self::Hermes | Self::Neutral => None,
         }
@@ -82,6 +84,8 @@ struct Outline {
     agent_id: Option<()>,
     info: Option<()>,
     parts: Option<()>,
+    /// Kilo's rows are OpenCode's, so the `baton` command marks them.
+    is_kilos: bool,
     payload: Option<Payload>,
 }
 
@@ -109,6 +113,7 @@ fields!(Outline {
     b"agentId" => agent_id,
     b"info" => info,
     b"parts" => parts,
+    b"isKilos" => is_kilos,
     b"payload" => payload,
 });
 
@@ -119,6 +124,7 @@ impl Outline {
             None if self.baton.is_number() => {
                 return Err(Problem::new("the transcript is in a newer format: upgrade Baton"));
             }
+            None if self.is_kilos => Format::Kilo,
             None if self.info.is_some() && self.messages.or(self.parts).is_some() => Format::OpenCode,
             None if self.messages.is_some() && (self.id.is_string() || self.started_at.is_some()) => {
                 Format::Hermes
@@ -221,7 +227,7 @@ impl Reader {
                 Problem::new("the export holds several sessions: export one, with `hermes sessions export FILE --session-id ID`")
             })?,
             Format::Codex => json::parse(line).map(|row| self.codex.get_or_insert_default().read(row, events)),
-            Format::OpenCode => self.opencode.get_or_insert_default().read(line, events).then_some(()),
+            Format::OpenCode | Format::Kilo => self.opencode.get_or_insert_default().read(line, events).then_some(()),
             Format::Neutral => neutral::Row::parse(line).map(|row| row.read(events)),
         };
         Ok(is_read.is_some())

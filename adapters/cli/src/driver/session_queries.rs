@@ -4,7 +4,7 @@
 pub struct Queries {
     /// The id, folder, latest change and beginning of each session that has a message. It ends in a condition.
     pub sessions: &'static str,
-    /// The rest take a session's id. This one gives its first row, as JSON.
+    /// The rest take a session's id. This one also takes whether it is Kilo's, and gives its first row as JSON.
     pub header: &'static str,
     /// A row for each message. The data is joined as text, so that a damaged one costs a line and not the session.
     pub messages: &'static str,
@@ -23,7 +23,7 @@ const VERSION_1: Queries = Queries {
     header: "
         SELECT json_object(
             'info', json_object('id', id, 'directory', directory, 'title', title, 'parentID', parent_id, 'revert', json(revert)),
-            'messages', json_array(), 'previous', NULL)
+            'messages', json_array(), 'previous', NULL, 'isKilos', json(?2))
         FROM session WHERE id = ?1",
     messages: r#"
         SELECT '{"info":{"id":' || json_quote(id) || ',' || substr(data, 2) || ',"parts":[' || ifnull((
@@ -43,7 +43,7 @@ const VERSION_2: Queries = Queries {
     header: "
         SELECT json_object(
             'info', json_object('id', id, 'directory', directory, 'title', title, 'parentID', parent_id, 'revert', json(revert)),
-            'messages', json_array(), 'previous', NULL)
+            'messages', json_array(), 'previous', NULL, 'isKilos', json(?2))
         FROM session_v2 WHERE id = ?1",
     // While a reply is being written, its content lies in `session_part`.
     messages: r#"

@@ -61,13 +61,17 @@ impl StoredSession {
     pub(super) fn write_rows(&self, mut output: impl Write) -> io::Result<()> {
         let mut write = || -> anyhow::Result<()> {
             let database = open(&self.database)?;
-            for query in [self.queries.header, self.queries.messages] {
-                let mut statement = database.prepare(query)?;
-                let mut rows = statement.query([&self.id])?;
-                while let Some(row) = rows.next()? {
-                    output.write_all(row.get_ref(0)?.as_bytes()?)?;
-                    output.write_all(b"\n")?;
-                }
+            let is_kilos =
+                self.database.file_name().is_some_and(|name| name.to_string_lossy().starts_with("kilo"));
+            let header: String =
+                database
+                    .query_row(self.queries.header, [&self.id, &is_kilos.to_string()], |row| row.get(0))?;
+            writeln!(output, "{header}")?;
+            let mut statement = database.prepare(self.queries.messages)?;
+            let mut rows = statement.query([&self.id])?;
+            while let Some(row) = rows.next()? {
+                output.write_all(row.get_ref(0)?.as_bytes()?)?;
+                output.write_all(b"\n")?;
             }
             Ok(output.flush()?)
         };

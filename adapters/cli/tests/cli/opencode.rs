@@ -106,7 +106,7 @@ fn kilos_sessions_are_read_from_its_own_database() {
 
     assert_eq!(machine.json(&["import"]), json!({ "found": 1, "imported": 1 }));
 
-    assert_has(&machine.ok(&["recall", "tea"]), "Price the tea.");
+    assert_has(&machine.ok(&["recall", "tea"]), "kilo session ses_tea,");
     assert_has(&machine.ok(&["brief", "ses_tea"]), "Price the tea.");
 }
 
