@@ -238,3 +238,10 @@ def test_command_reads_the_hosts_database_and_its_export(host, model, sandbox):
     assert model.handoffs
     assert brief == sandbox.run([baton, "brief", "saved.json"]).stdout
     assert all(part in text for part in (RULE, "exit 3", "It failed.") for text in (brief, taken))
+
+
+@pytest.mark.xfail(strict=True, reason="`opencode run` takes a command for a prompt")
+def test_command_in_a_headless_run_makes_no_request(host, model):
+    host.run("/baton status")
+
+    assert not model.turns

@@ -244,6 +244,17 @@ def test_pin_is_given_again_when_undo_takes_only_its_message(user, model):
     assert model.turns[-1].text.count(PIN) == 1
 
 
+@pytest.mark.xfail(strict=True, reason="Hermes keeps the first try in its database as live")
+@pytest.mark.parametrize("bare_host", [Hermes], indirect=True)
+def test_prompt_that_is_retried_and_then_undone_reaches_no_successor(user, model):
+    user.send(RULE)
+    user.send(REGRET)
+    user.send("/retry")
+    user.undo()
+
+    assert REGRET not in request_after_a_handoff(user, model).text
+
+
 @pytest.mark.parametrize("bare_host", [OpenCode, OpenCode2], indirect=True)
 def test_redo_brings_an_undone_prompt_back(user, sandbox):
     user.send(RULE)
