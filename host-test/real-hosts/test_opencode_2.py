@@ -1,6 +1,7 @@
 """What is particular to OpenCode 2."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from gestures import PIXEL_DATA
 from installs import built
 from model import SUMMARY
+from opencode import OpenCode
 from opencode_2 import OpenCode2
 from sandbox import wait_for
 from wire import Batch, Call, Refuse, Say
@@ -245,3 +247,22 @@ def test_command_in_a_headless_run_makes_no_request(host, model):
     host.run("/baton status")
 
     assert not model.turns
+
+
+def test_session_that_version_1_began_goes_on_with_the_new_prompts(second_model, bare_host):
+    sandbox, model = second_model
+    OpenCode.install()
+    earlier = OpenCode(sandbox, model)
+    earlier.add_baton()
+    earlier.run("Delete the old fixtures.")
+    shutil.rmtree(earlier.settings / "node_modules")
+    upgraded = type(bare_host)(sandbox, model)
+    upgraded.add_baton()
+    model.script(echo(upgraded, "first", NEARLY_FULL), echo(upgraded, "second"), Say(FINISHED))
+
+    assert FINISHED in upgraded.run(TASK, resume=True)
+
+    [brief] = model.handoffs[0].briefs
+    words = brief.partition("## The user's words")[2].partition("\n## ")[0]
+    assert words.count("Delete the old fixtures.") == 1
+    assert RULE in words.partition("Delete the old fixtures.")[2]

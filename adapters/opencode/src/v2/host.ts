@@ -97,7 +97,8 @@ export class SessionHost {
       lacks: { handoff: history ? [] : ["the table session_message"] },
       audience: info.parentID ? "subagent" : audience,
       title: realTitle(info.title),
-      transcript: { name: `opencode:${info.id}`, byRow: true },
+      // A session that version 1 began keeps its id, but its positions are not this version's.
+      transcript: { name: `opencode-2:${info.id}`, byRow: true },
       profile: profileOf(model),
       reading: await limits.of(model),
       recallTool: RECALL_TOOL,
