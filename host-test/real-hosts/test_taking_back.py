@@ -1,6 +1,7 @@
 """What the user takes back stays taken back, and what they gave arrives."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -253,6 +254,37 @@ def test_prompt_that_is_retried_and_then_undone_reaches_no_successor(user, model
     user.undo()
 
     assert REGRET not in request_after_a_handoff(user, model).text
+
+
+@pytest.mark.parametrize("bare_host", [OpenCode, OpenCode2], indirect=True)
+def test_forgotten_sentence_is_withdrawn_again_when_an_undo_takes_the_handoff(user, model):
+    user.send(f"{RULE} {REGRET}")
+    user.send("Add a header.")
+    user.send("/baton forget invoices table")
+    assert REGRET not in request_after_a_handoff(user, model).text
+
+    user.rewind("Add a header.")
+    user.send("Add a footer.")
+
+    assert not model.turns[-1].briefs
+    assert re.search(f"withdrawn[^\n]*\n- {REGRET}", model.turns[-1].text)
+
+
+@pytest.mark.parametrize("bare_host", [OpenCode, OpenCode2], indirect=True)
+def test_turn_has_one_number_in_brief_and_recall_after_a_gap_and_an_undo(user, sandbox, model):
+    for text in (RULE, "/baton off", "Feed the okapi.", "/baton on", REGRET):
+        user.send(text)
+    wait_for(lambda: REGRET in brief_for_a_taker(sandbox), "the prompt to be on record", 30)
+    user.rewind(REGRET)
+    user.send("Add a header.")
+    user.send("Add a footer.")
+
+    [brief] = request_after_a_handoff(user, model).briefs
+
+    assert re.search(r"\[4\b[^\]]*\] Add a header", brief)
+    model.script(Call(user.host.recall_tool, {"turn": 4}))
+    user.send("Look it up.")
+    assert "Add a header." in model.turns[-1].latest
 
 
 @pytest.mark.parametrize("bare_host", [OpenCode, OpenCode2], indirect=True)

@@ -16,7 +16,7 @@ use crate::store::session::{Access, Arrival, Link, State, TurnStart};
 use crate::store::usage::ChangeKind;
 use crate::text::{clean, one_line};
 use crate::transcript::cursor::{CHUNK_BYTES, Cursor, Fate};
-use crate::transcript::event::Event;
+use crate::transcript::event::{Event, Manner};
 
 /// A host cannot be kept waiting for more, and few rewinds go back so far.
 const MAX_UNLISTED_BYTES: u64 = 16 << 20;
@@ -61,6 +61,8 @@ pub struct Reading<'a> {
     pub state: State,
     pub gaps: Gaps,
     pub rewinds: Vec<Rewind>,
+    /// While a private log is read, the turns of the shared one.
+    pub shared_turns: Vec<TurnStart>,
     /// When the transcript last changed.
     pub changed_ms: u64,
 }
@@ -180,6 +182,9 @@ impl Log {
         if events.iter().any(|event| matches!(event, Event::Compacted)) {
             self.compactions.extend(at_ms.filter(|at_ms| !self.compactions.contains(at_ms)));
         }
+        if events.iter().any(|event| matches!(event, Event::Typed { manner: Manner::Prompt, .. })) {
+            self.pass_over_deleted_turns(reading, latest_ms);
+        }
         let (offset, count) = (self.writer.end(), self.ledger.turns.count);
         let is_withheld =
             self.access == Some(Access::Shared) && reading.gaps.hide(position, at_ms, reading.changed_ms);
@@ -189,6 +194,17 @@ impl Log {
         }
         self.note_turn(offset, latest_ms.unwrap_or(reading.changed_ms), self.ledger.turns.count > count);
         if is_withheld { Fate::Withheld } else { Fate::Kept }
+    }
+
+    /// A private log is read only at a handoff, and by then a host may have deleted the rows of a rewound turn. The
+    /// prompt of this time gets the number that the shared log gave it, by which recall finds it.
+    fn pass_over_deleted_turns(&mut self, reading: &Reading, at_ms: Option<u64>) {
+        let turns = &mut self.ledger.turns;
+        let is_ahead = |start: &&TurnStart| start.has_prompt && start.turn > turns.count;
+        let mut ahead = reading.shared_turns.iter().filter(is_ahead);
+        if let Some(start) = ahead.find(|start| Some(start.at_ms) == at_ms) {
+            turns.count = start.turn - 1;
+        }
     }
 
     /// Logs each take that came before a row of this time or, with no time, all that are left.

@@ -71,7 +71,8 @@ pub async fn keep_card(source: Source<'_>, change: impl FnOnce(&mut Card)) -> Re
 impl<'a> Reading<'a> {
     pub async fn new(source: Source<'a>, changed_ms: u64) -> Result<Self> {
         let (state, gaps) = (source.own.state().await?, Gaps::of(source).await?);
-        Ok(Self { source, state, gaps, rewinds: source.own.rewinds().await?, changed_ms })
+        let rewinds = source.own.rewinds().await?;
+        Ok(Self { source, state, gaps, rewinds, shared_turns: Vec::new(), changed_ms })
     }
 
     /// The log that others may search. `kept` is the one that this process used last.
@@ -99,7 +100,10 @@ impl<'a> Reading<'a> {
     /// It stands at the latest place before which nothing was withheld.
     pub async fn private_log(&mut self, kept: Option<Log>, purpose: Purpose) -> Result<Log> {
         let own = self.source.own;
-        let shared = Head::read(own, Access::Shared).await?.filter(|head| !head.card.has_gaps);
+        let shared = Head::read(own, Access::Shared).await?;
+        let with_gaps = shared.as_ref().filter(|head| head.card.has_gaps);
+        self.shared_turns = with_gaps.and_then(Head::place).map(|place| place.turns).unwrap_or_default();
+        let shared = shared.filter(|head| !head.card.has_gaps);
         // Only a handoff under `remember off` makes a private log beside a shared one that has no gap yet.
         let may_have_private = shared.as_ref().is_none_or(|shared| shared.card.private_bytes > 0);
         let private = if may_have_private { Head::read(own, Access::Private).await? } else { None };

@@ -5,7 +5,7 @@ use crate::history::{History, Log, Reading, Source};
 use crate::host::problem::Result;
 use crate::session::{Topic, Workspace};
 use crate::store::pins::Pin;
-use crate::store::session::SessionFolder;
+use crate::store::session::{SessionFolder, State};
 use crate::text::{one_line, width};
 use crate::wit::{Ability, Audience, NoticeKind, Situation};
 use crate::wording::{self, notices};
@@ -97,16 +97,28 @@ pub async fn note_context_replaced(session: &SessionFolder, pins: &[String]) -> 
 pub async fn note_rewound(reading: &Reading<'_>, log: &Log) -> Result<()> {
     let source = reading.source;
     let (holding, state) = (in_force(source.situation, source.own).await?, source.own.state().await?);
-    let mut given = state.given_pins;
-    if !state.withdrawn_rules.is_empty() {
-        let History { ledger, .. } = History::of_log(reading, log).await?;
-        given.extend(ledger.no_longer_said(state.withdrawn_rules.iter().map(String::as_str)));
-    }
     let turns_in_brief =
         log.cursor.live_tip.flatten().map_or(0, |row| log.ledger.turns.summarised_after(row));
+    let has_old_context = turns_in_brief == 0 && is_handoff_rewound(source, &state, log).await?;
+    let mut given = state.given_pins;
+    if has_old_context || !state.withdrawn_rules.is_empty() {
+        let History { ledger, forgotten, .. } = History::of_log(reading, log).await?;
+        let forgotten_earlier = forgotten.texts().filter(|_| has_old_context);
+        let withdrawn = state.withdrawn_rules.iter().map(String::as_str).chain(forgotten_earlier);
+        given.extend(ledger.no_longer_said(withdrawn));
+    }
     given.retain(|rule| holding.iter().all(|pin| pin.text != *rule) && !wording::is_rewound_in_brief(rule));
     given.extend((turns_in_brief > 0).then(|| wording::rewound_in_brief(turns_in_brief)));
     note_context_replaced(source.own, &given).await
+}
+
+/// Whether the turn of the session's last handoff is gone. The context from before it is then back, with what was forgotten.
+async fn is_handoff_rewound(source: Source<'_>, state: &State, log: &Log) -> Result<bool> {
+    let Some(id) = state.last_handoff.as_ref().filter(|id| id.session() == source.own.name) else {
+        return Ok(false);
+    };
+    let turn = source.own.handoff(id).await?.and_then(|handoff| Some(handoff.own.turns.last()?.turn));
+    Ok(turn.is_some_and(|turn| !log.ledger.turns.live().contains(turn)))
 }
 
 /// The host's own compaction may keep a forgotten sentence and lose its withdrawal. `room` is what the brief has left.
