@@ -68,6 +68,29 @@ def test_terminal_that_has_recording_off_is_not_recorded_and_one_elsewhere_is(co
     assert SECRET not in sandbox.recorded()
 
 
+def test_terminal_in_a_folder_named_like_a_subcommand_is_not_recorded(codex, sandbox):
+    folder = sandbox.project / "review"
+    folder.mkdir()
+    trust = f'\n[projects."{folder}"]\ntrust_level = "trusted"\n'
+    codex.config.write_text(codex.config.read_text() + trust)
+    start_daemon(codex)
+
+    say(codex, open_terminal(codex, "BATON_REMEMBER=off", arguments=["-C", "review"]), SECRET)
+
+    assert SECRET not in sandbox.recorded()
+
+
+def test_terminal_that_was_started_through_a_link_is_not_recorded(codex, sandbox):
+    start_daemon(codex)
+    link = sandbox.home / "cx"
+    link.symlink_to(codex.program)
+    codex.program = link
+
+    say(codex, open_terminal(codex, "BATON_REMEMBER=off"), SECRET)
+
+    assert SECRET not in sandbox.recorded()
+
+
 def test_terminals_store_counts_and_the_daemons_own_variables_do_not(codex, sandbox):
     start_daemon(codex, "BATON_REMEMBER=off")
     usual, sandbox.store = sandbox.store, sandbox.root / "chosen"

@@ -3,7 +3,7 @@
 //! The daemon runs the hooks and servers of all terminals, in the environment of the one that started it. Codex 0.177
 //! passes on nothing of a later one's, so the system's list of processes is the only source.
 
-use super::variables::Variables;
+use super::variables::{self, Variables};
 use crate::files;
 use crate::hosts::Host;
 use crate::hosts::codex::Codex;
@@ -11,8 +11,23 @@ use std::iter::successors;
 use std::path::{Path, PathBuf};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-/// With one of these arguments, Codex runs its threads itself.
-const WITHOUT_DAEMON: [&str; 6] = ["app-server", "exec", "e", "review", "exec-server", "--no-daemon"];
+/// With one of these subcommands, Codex runs its threads itself.
+const WITHOUT_DAEMON: [&str; 5] = ["app-server", "exec", "e", "review", "exec-server"];
+/// Each of these options takes exactly one value.
+const WITH_VALUE: [&str; 12] = [
+    "-C",
+    "--cd",
+    "-c",
+    "--config",
+    "-m",
+    "--model",
+    "-p",
+    "--profile",
+    "-s",
+    "--sandbox",
+    "--enable",
+    "--disable",
+];
 /// An argument that starts with one of these may open a thread of another folder.
 const LEAVING_FOLDER: [&str; 6] = ["-C", "--cd", "--worktree", "resume", "fork", "agents"];
 const MAX_ANCESTORS: usize = 32;
@@ -21,6 +36,15 @@ pub struct Client {
     pub variables: Variables,
     /// None if its thread may be in any folder.
     folder: Option<PathBuf>,
+    role: Role,
+}
+
+/// What its arguments show a process of Codex's to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Role {
+    Terminal,
+    Standalone,
+    Unclear,
 }
 
 pub struct Daemon {
@@ -51,11 +75,19 @@ impl Daemon {
         {
             clients.retain(|client| client.folder.as_ref().is_none_or(|own| files::is_same(own, folder)));
         }
+        // If none of them is a terminal after all, the daemon's own variables hold.
+        if !clients.is_empty() && clients.iter().all(|client| client.role == Role::Unclear) {
+            clients.push(Client {
+                variables: variables::of_this_process(),
+                folder: None,
+                role: Role::Unclear,
+            });
+        }
         clients
     }
 
     fn clients(mut self) -> Vec<Client> {
-        let names_only = ProcessRefreshKind::nothing().without_tasks();
+        let names_only = ProcessRefreshKind::nothing().without_tasks().with_exe(UpdateKind::Always);
         self.processes.refresh_processes_specifics(ProcessesToUpdate::All, true, names_only);
         let all = self.processes.processes().values();
         let mut ids: Vec<Pid> =
@@ -74,16 +106,36 @@ impl Daemon {
 }
 
 fn with_arguments() -> ProcessRefreshKind {
-    ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always)
+    ProcessRefreshKind::nothing().without_tasks().with_exe(UpdateKind::Always).with_cmd(UpdateKind::Always)
 }
 
-/// A download from Codex's releases has the system's name after this.
+/// A download from Codex's releases has the system's name after this. A process that was started through a link has the
+/// link's name.
 fn is_codex(process: &Process) -> bool {
-    process.name().to_string_lossy().starts_with("codex")
+    let names = [Some(process.name()), process.exe().and_then(Path::file_name)];
+    names.into_iter().flatten().any(|name| name.to_string_lossy().starts_with("codex"))
 }
 
+/// One that is not text is empty here, so that the others keep their places.
 fn arguments(process: &Process) -> impl Iterator<Item = &str> {
-    process.cmd().iter().skip(1).filter_map(|argument| argument.to_str())
+    process.cmd().iter().skip(1).map(|argument| argument.to_str().unwrap_or_default())
+}
+
+/// A subcommand's name may also be an option's value, a session's name or a prompt.
+fn role(arguments: &[&str]) -> Role {
+    let before_prompt = arguments.split(|word| *word == "--").next().unwrap_or_default();
+    match before_prompt {
+        words if words.contains(&"--no-daemon") => Role::Standalone,
+        [word, ..] if WITHOUT_DAEMON.contains(word) => Role::Standalone,
+        [option, _, rest @ ..] if WITH_VALUE.contains(option) => role(rest),
+        // It is not known how many values this option takes.
+        [option, rest @ ..]
+            if option.starts_with('-') && rest.iter().any(|word| WITHOUT_DAEMON.contains(word)) =>
+        {
+            Role::Unclear
+        }
+        _ => Role::Terminal,
+    }
 }
 
 fn listens_for_clients(process: &Process) -> bool {
@@ -102,14 +154,35 @@ fn client(process: &Process) -> Option<Client> {
     let own_home = folder_in(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
     let home = folder_in("CODEX_HOME").map(PathBuf::from).or(own_home.map(|home| home.join(".codex")))?;
     let home = process.cwd().unwrap_or(Path::new("")).join(home);
-    if !files::is_same(&home, &Codex.home()?) || arguments(process).any(|word| WITHOUT_DAEMON.contains(&word))
-    {
+    let role = role(&arguments(process).collect::<Vec<_>>());
+    if !files::is_same(&home, &Codex.home()?) || role == Role::Standalone {
         return None;
     }
     let may_leave = arguments(process).any(|word| LEAVING_FOLDER.iter().any(|start| word.starts_with(start)));
     let variables = environment().filter(|(name, _)| name.starts_with("BATON_"));
     Some(Client {
         variables: variables.map(|(name, value)| (name.into(), value.into())).collect(),
-        folder: process.cwd().filter(|_| !may_leave).map(Into::into),
+        // Only a sure terminal in a thread's folder may rule out those in other folders.
+        folder: process.cwd().filter(|_| role == Role::Terminal && !may_leave).map(Into::into),
+        role,
     })
+}
+
+#[test]
+fn only_a_word_in_a_subcommands_place_rules_out_a_terminal() {
+    for (line, expected) in [
+        ("exec hello", Role::Standalone),
+        ("-c a=b -C review review", Role::Standalone),
+        ("--search --no-daemon", Role::Standalone),
+        ("--search hello", Role::Terminal),
+        ("-C review", Role::Terminal),
+        ("-p e -m exec", Role::Terminal),
+        ("resume review", Role::Terminal),
+        ("-- review", Role::Terminal),
+        ("-- --no-daemon", Role::Terminal),
+        ("--add-dir review", Role::Unclear),
+        ("--search resume review", Role::Unclear),
+    ] {
+        assert_eq!(role(&line.split(' ').collect::<Vec<_>>()), expected, "{line}");
+    }
 }

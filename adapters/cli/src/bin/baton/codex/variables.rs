@@ -38,7 +38,7 @@ pub fn save_for_turn(thread: &str, folder: &Path) -> Result<()> {
     files::replace(&file, &serde_json::to_string(&variables)?)
 }
 
-fn of_this_process() -> Variables {
+pub fn of_this_process() -> Variables {
     baton_cli::environment().into_iter().map(|pair| (pair.name, pair.value)).collect()
 }
 
