@@ -97,6 +97,20 @@ def test_doctor_names_a_plugin_that_is_whole_and_does_not_load(bare_host, sandbo
     assert_names(bare_host, "fails to load", cause)
 
 
+@pytest.mark.parametrize("bare_host", [Kilo, OpenCode, OpenCode2, Pi], indirect=True)
+def test_trial_leaves_the_users_data_alone(bare_host, sandbox):
+    def contents():
+        files = (file for file in sandbox.root.rglob("*") if file.is_file())
+        return {file: hash(file.read_bytes()) for file in files if ".cache" not in file.parts}
+
+    install(bare_host)
+    before = contents()
+
+    assert problems(bare_host) == []
+
+    assert {file for file, _ in before.items() ^ contents().items()} == set()
+
+
 def test_doctor_names_a_plugin_for_version_1_in_opencode_2(set_up):
     opencode = set_up(OpenCode2)
     plugin = 'export default { id: "baton", server: async () => ({}) };'

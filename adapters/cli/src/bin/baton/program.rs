@@ -35,9 +35,11 @@ impl Program {
         Self::wait_for(&mut self.command(arguments))
     }
 
-    /// As `run`, but in an empty folder, so that the host runs no code of the project at hand.
-    pub fn run_apart(command: &mut Command) -> Option<Output> {
-        let folder = tempfile::tempdir().ok()?;
+    /// As `run`, but in an empty folder, so that the host runs no code of the project at hand. A host migrates its data as
+    /// it starts, so each of the variables `moved` names a scratch path, as does that of Baton's store.
+    pub fn run_apart(command: &mut Command, moved: &[&str]) -> Option<Output> {
+        let (folder, scratch) = (tempfile::tempdir().ok()?, tempfile::tempdir().ok()?);
+        command.envs(moved.iter().chain(&["BATON_HOME"]).map(|name| (name, scratch.path().join(name))));
         Self::wait_for(command.current_dir(folder.path()).env("PWD", folder.path()))
     }
 

@@ -14,6 +14,7 @@ use baton_cli::StoredSession;
 use baton_guest::internal::{Inspection, Listing};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
+use std::process::Output;
 
 pub const OPENCODE: OpenCode = OpenCode {
     name: "opencode",
@@ -93,10 +94,16 @@ impl Host for OpenCode {
 
     /// Both versions go on without a plugin that fails, and say nothing of it on the screen.
     fn try_loading(&self, program: &Program) -> Option<String> {
+        let run = |arguments: &[&str]| {
+            let moved = [self.database_variable, "XDG_DATA_HOME", "XDG_STATE_HOME"];
+            Program::run_apart(&mut program.command(arguments), &moved)
+        };
         if !self.is_version_2(Some(program)) {
-            return missing_command(program, self.name);
+            return missing_command(&run(&["debug", "config"])?, self.name);
         }
-        logged_failure(program, self.server_list(Some(program))?.batons().ok()?.first()?)
+        // Version 2's `plugin list` answers before its plugins have loaded, and `debug agents` waits for them.
+        let output = run(&["debug", "agents", "--standalone", "--print-logs"])?;
+        logged_failure(&output, self.server_list(Some(program))?.batons().ok()?.first()?)
     }
 
     fn transcripts(&self) -> Vec<Transcript> {
@@ -137,8 +144,7 @@ impl OpenCode {
 }
 
 /// Version 1 does not even log the failure. But it prints its settings as the plugins have changed them.
-fn missing_command(program: &Program, name: &str) -> Option<String> {
-    let output = Program::run_apart(&mut program.command(&["debug", "config"]))?;
+fn missing_command(output: &Output, name: &str) -> Option<String> {
     if !output.status.success() {
         return Some(format!("`{name} debug config` fails, so the host may not start at all"));
     }
@@ -146,10 +152,7 @@ fn missing_command(program: &Program, name: &str) -> Option<String> {
     settings["command"]["baton"].is_null().then(|| "it is listed, but the host has no command `baton`".into())
 }
 
-/// Version 2's `plugin list` answers before its plugins have loaded, and `debug agents` waits for them.
-fn logged_failure(program: &Program, folder: &Path) -> Option<String> {
-    let output =
-        Program::run_apart(&mut program.command(&["debug", "agents", "--standalone", "--print-logs"]))?;
+fn logged_failure(output: &Output, folder: &Path) -> Option<String> {
     let log = String::from_utf8_lossy(&output.stderr);
     let is_ours = |line: &&str| {
         log_field(line, "target").is_some_and(|target| files::is_same(Path::new(&target), folder))

@@ -72,8 +72,8 @@ impl Host for Pi {
         let mut command =
             program.command(&["--mode", "rpc", "--no-session", "--no-extensions", "--extension"]);
         // Baton has nothing to record of this run.
-        let output =
-            Program::run_apart(command.arg(folder).env("PI_OFFLINE", "1").env("BATON_ENABLED", "off"))?;
+        command.arg(folder).env("PI_OFFLINE", "1").env("BATON_ENABLED", "off");
+        let output = Program::run_apart(&mut command, &["PI_CODING_AGENT_DIR"])?;
         let complaint = String::from_utf8_lossy(&output.stderr);
         let failure = complaint.lines().find_map(|line| line.split_once("Failed to load extension \""))?.1;
         Some(failure.split_once("\": ").map_or(failure, |(_, cause)| cause).into())
