@@ -240,3 +240,44 @@ def test_opencode_2_gets_baton_in_a_file_that_it_reads(sandbox):
 
     assert sorted(file.name for file in unread.parent.iterdir()) == ["config.json", "opencode.json"]
     assert "baton" in unread.with_name("opencode.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "text", ["", "{}", '{"plugin": []}', '{"plugin":["a"]}', "// mine\n", "// mine", "\ufeff{\r\n}"]
+)
+def test_opencodes_settings_come_back_byte_for_byte(sandbox, text):
+    stand_in(sandbox, "opencode")
+    names = ("opencode.json", "tui.json", "cli.json")
+    files = [write(sandbox, f"{OPENCODE}/{name}", text) for name in names]
+
+    for verb in ("install", "install", "uninstall"):
+        succeeds(sandbox, verb, "opencode")
+
+    assert [file.read_bytes() for file in files] == [text.encode()] * len(files)
+
+
+def test_only_settings_that_install_created_are_deleted_after_a_change(sandbox):
+    stand_in(sandbox, "opencode")
+    own = write(sandbox, f"{OPENCODE}/tui.json", "{}")
+    succeeds(sandbox, "install", "opencode")
+    for file in own.parent.iterdir():
+        file.write_text(file.read_text() + "\n")
+
+    succeeds(sandbox, "uninstall", "opencode")
+
+    assert list(own.parent.iterdir()) == [own]
+
+
+@pytest.mark.parametrize("name", ["opencode.json", "tui.json"])
+def test_link_to_settings_that_do_not_exist_yet_stays_a_link(sandbox, name):
+    stand_in(sandbox, "opencode")
+    link, target = sandbox.home / OPENCODE / name, sandbox.home / "mine.json"
+    link.parent.mkdir(parents=True)
+    link.symlink_to("../../mine.json")
+
+    succeeds(sandbox, "install", "opencode")
+    assert "baton" in target.read_text()
+    succeeds(sandbox, "uninstall", "opencode")
+
+    assert link.is_symlink()
+    assert not target.exists()

@@ -4,10 +4,12 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use std::fs;
 use std::io::{ErrorKind, Write};
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
+const MAX_LINKS: usize = 40;
 
 /// Returns None if there is no such file.
 pub fn read(file: &Path) -> Result<Option<String>> {
@@ -50,9 +52,15 @@ pub fn is_same(path: &Path, other: &Path) -> bool {
     resolved(path) == resolved(other)
 }
 
+/// Where a write to `file` lands. A link may lead to a file that does not exist yet.
+pub fn target(file: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    successors(Some(file.into()), follow).take(MAX_LINKS).last().unwrap_or(file.into())
+}
+
 /// Replaces the file in one step, and keeps its mode. A link into the user's dotfiles stays a link.
 pub fn replace(file: &Path, text: &str) -> Result<()> {
-    let file = dunce::canonicalize(file).unwrap_or(file.into());
+    let file = target(file);
     let write = || -> Result<()> {
         let folder = file.parent().context("it has no folder")?;
         fs::create_dir_all(folder)?;

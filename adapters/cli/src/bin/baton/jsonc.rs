@@ -17,13 +17,13 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// A file that is missing or empty counts as an empty object.
+    /// A file that is missing, empty or all comments counts as an empty object.
     pub fn read(file: &Path) -> Result<Self> {
         let whole = files::read(file)?.unwrap_or_default();
         let (mark, text) = whole.split_at(whole.len() - whole.trim_start_matches(BYTE_ORDER_MARK).len());
         let text = if text.trim().is_empty() { NO_SETTINGS } else { text };
         let root = parse(text).with_context(|| left_alone(file))?;
-        Ok(Self { file: file.into(), mark: mark.into(), saved: text.into(), root })
+        Ok(Self { file: file.into(), mark: mark.into(), saved: root.to_string(), root })
     }
 
     pub fn object(&self) -> CstObject {
@@ -73,7 +73,11 @@ impl Settings {
     }
 
     pub fn save(&self) -> Result<()> {
-        files::replace(&self.file, &format!("{}{}", self.mark, self.root))
+        files::replace(&self.file, &self.text_to_save())
+    }
+
+    pub fn text_to_save(&self) -> String {
+        format!("{}{}", self.mark, self.root)
     }
 
     fn whole(&self) -> CstNode {

@@ -38,12 +38,14 @@ impl PluginList {
     }
 
     /// An entry that is there already stays as it is, with its options and its place.
-    pub fn add_baton(&self, job: &Job) -> Result<()> {
+    pub fn add_baton(&self, job: &mut Job) -> Result<()> {
         if self.batons()?.iter().any(|folder| files::is_same(folder, &job.folder)) {
             return Ok(());
         }
         let mut settings = Settings::read(&self.file)?;
         settings.append(&[], KEY, job.folder.to_string_lossy().into())?;
+        job.receipt.note_edit(&self.file, settings.text_to_save())?;
+        job.save_receipt()?;
         job.steps.take(format!("add Baton to the plugins in {}", self.file.display()), || settings.save())
     }
 
@@ -57,8 +59,11 @@ impl PluginList {
         if !settings.has_changed() {
             return Ok(());
         }
-        if settings.is_blank() && !self.file.is_symlink() {
-            return job.steps.remove(&self.file);
+        if let Some(edit) = job.receipt.edit_of(&self.file) {
+            let is_untouched = files::read(&self.file)?.as_ref() == Some(&edit.after);
+            if is_untouched || (edit.before.is_none() && settings.is_blank()) {
+                return job.steps.restore(&self.file, edit.before.as_deref());
+            }
         }
         job.steps
             .take(format!("take Baton out of the plugins in {}", self.file.display()), || settings.save())

@@ -3,12 +3,13 @@
 //! Hosts reformat their settings, drop comments and leave empty sections behind. So while
 //! nobody else has changed the file, the uninstall ends by restoring its earlier text.
 
-use crate::files::read;
+use crate::files::{read, target};
 use crate::folders;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A host can have several folders of settings, such as one for each account, and each gets an install of its own.
 const MAX_INSTALLS: usize = 32;
@@ -20,8 +21,20 @@ pub struct Receipt {
     pub settings: PathBuf,
     pub settings_before: Option<String>,
     settings_after: Option<String>,
+    #[serde(default)]
+    settings_were_link: bool,
+    /// The files that Baton has edited itself, by where their links lead.
+    #[serde(default)]
+    edits: BTreeMap<PathBuf, Edit>,
     /// Python packages that were not there before.
     pub added_dependencies: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Edit {
+    /// None if Baton created the file.
+    pub before: Option<String>,
+    pub after: String,
 }
 
 impl Receipt {
@@ -56,11 +69,24 @@ impl Receipt {
     }
 
     pub fn settings_are_untouched(&self) -> Result<bool> {
-        Ok(read(&self.settings)? == self.settings_after)
+        // The user has moved a file that the install created into their dotfiles.
+        let is_adopted =
+            self.settings_before.is_none() && self.settings.is_symlink() && !self.settings_were_link;
+        Ok(!is_adopted && read(&self.settings)? == self.settings_after)
+    }
+
+    pub fn note_edit(&mut self, file: &Path, after: String) -> Result<()> {
+        self.edits.insert(target(file), Edit { before: read(file)?, after });
+        Ok(())
+    }
+
+    pub fn edit_of(&self, file: &Path) -> Option<&Edit> {
+        self.edits.get(&target(file))
     }
 
     pub fn note_settings_before(&mut self) -> Result<()> {
         self.settings_before = read(&self.settings)?;
+        self.settings_were_link = self.settings.is_symlink();
         self.settings_after.clone_from(&self.settings_before);
         Ok(())
     }

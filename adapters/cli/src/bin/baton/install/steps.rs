@@ -47,9 +47,12 @@ impl Steps {
         })
     }
 
-    /// With no text, the file did not exist.
+    /// With no text, the file did not exist, though a link to it may have.
     pub fn restore(&self, file: &Path, text: Option<&str>) -> Result<()> {
-        let Some(text) = text else { return self.remove(file) };
+        if files::read(file)?.as_deref() == text {
+            return Ok(());
+        }
+        let Some(text) = text else { return self.remove(&files::target(file)) };
         self.take(format!("restore {}", file.display()), || files::replace(file, text))
     }
 }
