@@ -111,6 +111,26 @@ def test_trial_leaves_the_users_data_alone(bare_host, sandbox):
     assert {file for file, _ in before.items() ^ contents().items()} == set()
 
 
+@pytest.mark.parametrize(
+    ("bare_host", "name"),
+    [
+        (ClaudeCode, "hooks/register.js"),
+        (OpenCode2, "tui.js"),
+        (Pi, "baton.core.wasm"),
+    ],
+    indirect=["bare_host"],
+)
+def test_doctor_names_an_installed_file_that_was_cut_short(bare_host, sandbox, name):
+    sandbox.add_to_path(Path(bare_host.command()[0]).parent)
+    sandbox.run([built("release/baton"), "install", bare_host.name])
+    assert problems(bare_host) == []
+    file = sandbox.home / ".local/share/baton" / bare_host.name / name
+
+    file.write_bytes(file.read_bytes()[:-100])
+
+    assert_names(bare_host, "fails to load", f"`baton install {bare_host.name}`", name)
+
+
 def test_doctor_names_a_plugin_for_version_1_in_opencode_2(set_up):
     opencode = set_up(OpenCode2)
     plugin = 'export default { id: "baton", server: async () => ({}) };'

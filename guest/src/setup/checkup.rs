@@ -91,6 +91,18 @@ fn set_up_fault(
         }
         Some(Listing::Enabled) | None => {}
     }
+    if let Some(setting) = &found.blocking_setting {
+        return fault(
+            format!("{title} runs none of Baton's hooks, because of {setting}."),
+            "Take that setting out.".into(),
+        );
+    }
+    if let Some(program) = &found.missing_program {
+        return fault(
+            format!("The classic hooks in {title} run {program}, which is gone."),
+            "Run `baton hook install`, or `baton hook uninstall` if you use the plugin.".into(),
+        );
+    }
     if let Some(cause) = &found.load_error {
         let cause = cause.trim_end_matches('.');
         return fault(format!("Baton fails to load in {title}: {cause}."), install + ".");

@@ -142,6 +142,8 @@ const LISTING: &str = "adapter";
 const ENABLE_COMMAND: &str = "enable-with";
 const BATON_VERSION: &str = "baton";
 const LOAD_ERROR: &str = "error";
+const BLOCKING_SETTING: &str = "blocked-by";
+const MISSING_PROGRAM: &str = "missing-program";
 const UNTRUSTED_HOOKS: &str = "untrusted-hooks";
 const SET_UP_MS: &str = "set-up-at-ms";
 const SESSION_BEGAN_MS: &str = "session-began-at-ms";
@@ -158,6 +160,10 @@ pub struct Inspection {
     pub baton_version: Option<String>,
     /// Why Baton fails to load.
     pub load_error: Option<String>,
+    /// A setting of the host's that stops all hooks, and its file.
+    pub blocking_setting: Option<String>,
+    /// The program that the classic hooks name, if it is gone.
+    pub missing_program: Option<String>,
     /// The hooks that the host does not run until the user trusts them.
     pub untrusted_hooks: Option<String>,
     /// When Baton or the settings last changed. A session that began before this may have run without it.
@@ -178,6 +184,8 @@ impl Inspection {
             (fitness::VERSION, self.host_version),
             (BATON_VERSION, self.baton_version),
             (LOAD_ERROR, self.load_error),
+            (BLOCKING_SETTING, self.blocking_setting),
+            (MISSING_PROGRAM, self.missing_program),
             (UNTRUSTED_HOOKS, self.untrusted_hooks),
             (SET_UP_MS, self.set_up_ms.map(|time| time.to_string())),
             (SESSION_BEGAN_MS, self.session_began_ms.map(|time| time.to_string())),
@@ -199,6 +207,8 @@ impl Inspection {
             host_version: facts.get(fitness::VERSION),
             baton_version: facts.get(BATON_VERSION),
             load_error: facts.get(LOAD_ERROR),
+            blocking_setting: facts.get(BLOCKING_SETTING),
+            missing_program: facts.get(MISSING_PROGRAM),
             untrusted_hooks: facts.get(UNTRUSTED_HOOKS),
             set_up_ms: time_ms(SET_UP_MS),
             session_began_ms: time_ms(SESSION_BEGAN_MS),

@@ -256,3 +256,28 @@ fn opencode_is_checked_in_the_settings_file_that_counts() {
     machine.program("opencode", "echo 1.2.5");
     machine.assert_names(&["OpenCode 1.2.5 is too old", "opencode upgrade"]);
 }
+
+#[test]
+fn classic_hooks_whose_program_is_gone_are_named() {
+    let machine = Machine::new();
+    let hook = json!({ "type": "command", "command": machine.home.join("old/baton"), "args": ["hook"] });
+    machine
+        .file("../.claude/settings.json", &json!({ "hooks": { "Stop": [{ "hooks": [hook] }] } }).to_string());
+    machine.assert_names(&["old/baton, which is gone", "`baton hook install`"]);
+
+    machine.ok(&["hook", "install"]);
+
+    machine.assert_healthy();
+}
+
+#[test]
+fn setting_that_stops_all_of_claude_codes_hooks_is_named() {
+    let machine = Machine::new();
+    let settings = json!({ "enabledPlugins": { "baton@baton": true }, "disableAllHooks": true });
+    machine.file("../.claude/settings.json", &settings.to_string());
+    machine.assert_names(&["`disableAllHooks` in", "settings.json"]);
+
+    machine.file(".claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+
+    machine.assert_healthy();
+}

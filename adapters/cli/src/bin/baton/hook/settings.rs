@@ -34,6 +34,16 @@ pub fn are_installed() -> bool {
     read().is_ok_and(|settings| find_hook(&settings.object()).is_some())
 }
 
+/// A program that one of Baton's hooks names by its full path, and that is not there.
+pub fn missing_program() -> Option<String> {
+    let settings = read().ok()?.object().to_serde_value()?;
+    let groups = EVENTS.iter().filter_map(|(event, _)| settings["hooks"][event].as_array()).flatten();
+    let hooks = groups.filter_map(|group| group["hooks"].as_array()).flatten();
+    hooks
+        .filter_map(baton_in)
+        .find(|program| Path::new(program).is_absolute() && !Path::new(program).exists())
+}
+
 fn read() -> Result<Settings> {
     Settings::read(&ClaudeCode.settings_file().context("no home folder is known")?)
 }
@@ -55,18 +65,20 @@ fn find_hook(settings: &CstObject) -> Option<CstNode> {
     let events = settings.object_value("hooks")?;
     EVENTS.iter().flat_map(|(event, _)| elements(&events, event)).find_map(|group| {
         let hooks = elements(&group.as_object()?, "hooks");
-        let ours = hooks.iter().find(|hook| hook.to_serde_value().is_some_and(|hook| is_ours(&hook)))?;
+        let ours =
+            hooks.iter().find(|hook| hook.to_serde_value().is_some_and(|hook| baton_in(&hook).is_some()))?;
         Some(if hooks.len() == 1 { group } else { ours.clone() })
     })
 }
 
-/// Wherever the program lay when it was installed. Baton 0.1.0 wrote one line for a shell.
-fn is_ours(hook: &Value) -> bool {
+/// The hook's program, if that is Baton, wherever it lay when it was installed. Baton 0.1.0 wrote one line for a shell.
+fn baton_in(hook: &Value) -> Option<String> {
     let command = hook["command"].as_str().unwrap_or_default();
-    let words = match hook.get("args") {
+    let words: Vec<String> = match hook.get("args") {
         Some(arguments) => [command].into_iter().chain(strings(arguments)).map(Into::into).collect(),
         None => shlex::split(command).unwrap_or_default(),
     };
     let is_baton = |program: &str| Path::new(program).file_stem().is_some_and(|name| name == "baton");
-    matches!(&words[..], [program, verb] if verb == "hook" && is_baton(program))
+    let [program, verb]: [String; 2] = words.try_into().ok()?;
+    (verb == "hook" && is_baton(&program)).then_some(program)
 }

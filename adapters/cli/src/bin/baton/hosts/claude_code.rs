@@ -14,6 +14,7 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 const PLUGIN: &str = "baton@baton";
+const NO_HOOKS: &str = "disableAllHooks";
 const COMPONENT: &str = "hooks/baton.core.wasm";
 const FILES: [&str; 4] = [".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/register.js", COMPONENT];
 
@@ -83,11 +84,17 @@ impl Host for ClaudeCode {
             Some(plugins) => as_listed(&plugins, &settings).unwrap_or_default(),
             None => Inspection { listing: as_set(&settings), ..Inspection::default() },
         };
-        if plugin.listing == Some(Listing::Enabled) || !hook::settings::are_installed() {
-            return plugin;
+        let found = if plugin.listing == Some(Listing::Enabled) || !hook::settings::are_installed() {
+            plugin
+        } else {
+            let set_up_ms = inspect::changed_ms(&settings);
+            Inspection { listing: Some(Listing::Enabled), set_up_ms, ..Inspection::default() }
+        };
+        Inspection {
+            blocking_setting: blocking_setting(&settings),
+            missing_program: hook::settings::missing_program(),
+            ..found
         }
-        let set_up_ms = inspect::changed_ms(&settings);
-        Inspection { listing: Some(Listing::Enabled), set_up_ms, ..Inspection::default() }
     }
 
     fn enable_command(&self) -> Option<&'static str> {
@@ -128,6 +135,14 @@ fn as_set(settings: &Path) -> Option<Listing> {
     let saved = files::json(settings).ok()?;
     let ours = saved["enabledPlugins"].as_object()?.iter().filter(|(id, _)| is_baton(id));
     Some(listing(ours.map(|(_, is_enabled)| is_enabled == true).max()))
+}
+
+/// A project's own settings outrank the user's.
+fn blocking_setting(settings: &Path) -> Option<String> {
+    let ranked = [Path::new(".claude/settings.local.json"), Path::new(".claude/settings.json"), settings];
+    let (file, is_set) =
+        ranked.into_iter().find_map(|file| Some((file, files::json(file).ok()?[NO_HOOKS].as_bool()?)))?;
+    is_set.then(|| format!("`{NO_HOOKS}` in {}", file.display()))
 }
 
 fn is_baton(id: &str) -> bool {

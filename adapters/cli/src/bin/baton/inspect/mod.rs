@@ -2,8 +2,9 @@
 
 mod activity;
 
-use crate::files;
 use crate::hosts::{self, Host};
+use crate::install::Package;
+use crate::{files, folders};
 use baton_guest::internal::{Inspection, Listing};
 use baton_guest::is_older;
 use baton_guest::wit::Pair;
@@ -63,13 +64,28 @@ pub fn package(listing: Listing, settings: &Path, folder: &Path, files: &[&str])
     } else {
         Some(format!("its folder, {}, is gone", folder.display()))
     };
+    let baton_version: Option<String> =
+        files::json(&files[0]).unwrap_or_default()["version"].as_str().map(Into::into);
+    let is_other_version = baton_version.as_ref().is_some_and(|version| version != env!("CARGO_PKG_VERSION"));
     Inspection {
         listing: Some(listing),
-        baton_version: files::json(&files[0]).unwrap_or_default()["version"].as_str().map(Into::into),
-        load_error,
+        baton_version,
+        load_error: if is_other_version { load_error } else { load_error.or_else(|| damage_in(folder)) },
         set_up_ms: files.iter().filter_map(|file| changed_ms(file)).chain(changed_ms(settings)).max(),
         ..Inspection::default()
     }
+}
+
+/// Looks only into a folder that `install` wrote, since a package from elsewhere may be another build of this version.
+fn damage_in(folder: &Path) -> Option<String> {
+    let folder = dunce::canonicalize(folder).ok()?;
+    if !files::is_same(folder.parent()?, &folders::packages()?) {
+        return None;
+    }
+    // It has its host's name, and a number after that for a second install.
+    let name = folder.file_name()?.to_str()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+    let file = Package::named(hosts::named(name)?.package()).ok()?.damaged_file_in(&folder)?;
+    Some(format!("{} differs from the file that this `baton` installs", file.display()))
 }
 
 /// A package manager may give a new file the time that it had in its archive, so the time of its making counts too.

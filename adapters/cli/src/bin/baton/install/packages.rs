@@ -1,9 +1,9 @@
 //! The hosts' packages, which a released binary carries inside itself.
 
 use anyhow::{Context, Result};
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, DirEntry, include_dir};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 static PACKAGES: Dir = include_dir!("$BATON_PACKAGES");
 
@@ -29,6 +29,19 @@ impl Package {
             fs::rename(folder, draft.path().join("replaced"))?;
         }
         Ok(fs::rename(unpacked, folder)?)
+    }
+
+    /// The first of its files that is not the same in `folder`.
+    pub fn damaged_file_in(&self, folder: &Path) -> Option<PathBuf> {
+        self.0.entries().iter().find_map(|entry| {
+            let path = folder.join(entry.path().file_name()?);
+            match entry {
+                DirEntry::Dir(inner) => Self(inner).damaged_file_in(&path),
+                DirEntry::File(file) => {
+                    (!fs::read(&path).is_ok_and(|found| found == file.contents())).then_some(path)
+                }
+            }
+        })
     }
 
     pub fn text(&self, file: &str) -> Result<&'static str> {
