@@ -226,7 +226,7 @@ def test_uninstall_after_an_upgrade_to_opencode_2_clears_the_list_that_it_copied
     copy = write(sandbox, f"{OPENCODE}/cli.json", json.dumps({"mouse": True, "plugins": [folder]}))
     stand_in(sandbox, "opencode", version="opencode v2.2.5")
 
-    succeeds(sandbox, "uninstall", "opencode")
+    assert "`opencode service restart`" in succeeds(sandbox, "uninstall", "opencode")
 
     assert list(copy.parent.iterdir()) == [copy]
     assert json.loads(copy.read_text()) == {"mouse": True}
@@ -281,3 +281,16 @@ def test_link_to_settings_that_do_not_exist_yet_stays_a_link(sandbox, name):
 
     assert link.is_symlink()
     assert not target.exists()
+
+
+@pytest.mark.parametrize("is_named", [True, False], ids=["by name", "with all hosts"])
+@pytest.mark.parametrize("command", ["opencode", "kilo"])
+def test_uninstall_works_after_the_host_has_gone(sandbox, command, is_named):
+    stand_in(sandbox, command, version="1.19.5")
+    succeeds(sandbox, "install", command)
+    (sandbox.home / "bin" / command).unlink()
+
+    succeeds(sandbox, "uninstall", *([command] if is_named else []))
+
+    assert not list((sandbox.home / ".config" / command).iterdir())
+    assert not package_files(sandbox)

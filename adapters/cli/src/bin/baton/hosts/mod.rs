@@ -97,6 +97,16 @@ pub trait Host: Sync {
     /// Runs before the package's folder goes, also after an install that was interrupted at any point.
     fn uninstall(&self, job: &Job) -> Result<()>;
 
+    /// False if Baton edits its settings itself, so that an uninstall works after the host has gone.
+    fn uninstalls_by_program(&self) -> bool {
+        true
+    }
+
+    /// What the user must still do after an uninstall.
+    fn after_uninstall(&self, _program: &Program) -> Option<&'static str> {
+        None
+    }
+
     /// How the settings list the job's Baton. A host's own command may report success and change nothing.
     fn listing(&self, job: &Job) -> Result<Listing>;
 

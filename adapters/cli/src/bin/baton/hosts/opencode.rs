@@ -80,6 +80,15 @@ impl Host for OpenCode {
         self.all_lists().try_for_each(|list| list.remove_batons(job, |_| true))
     }
 
+    fn uninstalls_by_program(&self) -> bool {
+        false
+    }
+
+    fn after_uninstall(&self, program: &Program) -> Option<&'static str> {
+        self.is_version_2(Some(program))
+            .then_some("If its background service is running, run `opencode service restart`.")
+    }
+
     fn listing(&self, job: &Job) -> Result<Listing> {
         let batons = PluginList { file: job.receipt.settings.clone() }.batons()?;
         Ok(if batons.is_empty() { Listing::Missing } else { Listing::Enabled })

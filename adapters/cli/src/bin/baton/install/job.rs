@@ -22,6 +22,24 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub(super) fn new(host: &dyn Host, steps: &'a Steps, options: &'a Options) -> Result<Self> {
         let program = host.program().with_context(|| format!("`{}` is not on the PATH", host.command()))?;
+        Self::with_program(host, program, steps, options)
+    }
+
+    pub(super) fn to_uninstall(host: &dyn Host, steps: &'a Steps, options: &'a Options) -> Result<Self> {
+        if host.uninstalls_by_program() {
+            return Self::new(host, steps, options);
+        }
+        // A program that is gone has no version, and nothing else is asked of it.
+        let program = host.program().unwrap_or_else(|| Program::at(host.command().into()));
+        Self::with_program(host, program, steps, options)
+    }
+
+    fn with_program(
+        host: &dyn Host,
+        program: Program,
+        steps: &'a Steps,
+        options: &'a Options,
+    ) -> Result<Self> {
         let settings = host.settings(&program).context("no home folder is known")?;
         let receipt = Receipt::of(host.name(), std::path::absolute(settings)?)?;
         Ok(Self { program, folder: host.folder(&receipt), receipt, steps, options })

@@ -41,7 +41,7 @@ pub enum Next {
 /// Returns whether it succeeded in every host.
 pub fn install(options: &Options) -> Result<bool> {
     hosts::ALL.iter().try_for_each(|host| host.check_options(options))?;
-    let mut hosts = chosen_hosts(options)?;
+    let mut hosts = chosen_hosts(options, |host| host.program().is_some())?;
     // An older Baton cannot read the store once a newer one has used it.
     for &other in hosts::ALL {
         if hosts.iter().all(|host| host.name() != other.name()) && inspect::is_outdated(other) {
@@ -114,7 +114,7 @@ fn confirm_enabled(host: &dyn Host, job: &Job, next: Next) -> Result<String> {
 }
 
 fn uninstall_from(host: &dyn Host, steps: &Steps, options: &Options) -> Result<String> {
-    let job = Job::new(host, steps, options)?;
+    let job = Job::to_uninstall(host, steps, options)?;
     let Job { receipt, folder, .. } = &job;
     if !receipt.is_saved() {
         return Ok(format!("`baton install` has added nothing to {}.", host.name()));
@@ -132,7 +132,8 @@ fn uninstall_from(host: &dyn Host, steps: &Steps, options: &Options) -> Result<S
     );
     steps.remove(folder)?;
     steps.remove(&receipt.file)?;
-    Ok(format!("Baton {} uninstalled from {}.", verb(options), host.name()))
+    let next = host.after_uninstall(&job.program).map(|next| format!(" {next}")).unwrap_or_default();
+    Ok(format!("Baton {} uninstalled from {}.{next}", verb(options), host.name()))
 }
 
 fn verb(options: &Options) -> &'static str {
@@ -141,7 +142,12 @@ fn verb(options: &Options) -> &'static str {
 
 /// Returns whether it succeeded in every host.
 pub fn uninstall(options: &Options) -> Result<bool> {
-    let reports = in_each_host(&chosen_hosts(options)?, options, uninstall_from)?;
+    let steps = Steps::new(options.dry_run, options.json);
+    let hosts = chosen_hosts(options, |host| {
+        host.program().is_some()
+            || Job::to_uninstall(host, &steps, options).is_ok_and(|job| job.receipt.is_saved())
+    })?;
+    let reports = in_each_host(&hosts, options, uninstall_from)?;
     let remark = match reports.iter().all(has_failed) {
         true => Ok(String::new()),
         false => Store::from_environment().map(|store| {
@@ -152,10 +158,10 @@ pub fn uninstall(options: &Options) -> Result<bool> {
     conclude(options, reports, remark)
 }
 
-fn chosen_hosts(options: &Options) -> Result<Vec<&'static dyn Host>> {
+fn chosen_hosts(options: &Options, is_default: impl Fn(&dyn Host) -> bool) -> Result<Vec<&'static dyn Host>> {
     let hosts = match options.host {
         Some(host) => vec![host],
-        None => hosts::ALL.iter().copied().filter(|host| host.program().is_some()).collect(),
+        None => hosts::ALL.iter().copied().filter(|host| is_default(*host)).collect(),
     };
     let commands: Vec<_> = hosts::ALL.iter().map(|host| host.command()).collect();
     ensure!(!hosts.is_empty(), "no host is on the PATH. Baton looked for {}", commands.join(", "));
