@@ -294,3 +294,15 @@ def test_uninstall_works_after_the_host_has_gone(sandbox, command, is_named):
 
     assert not list((sandbox.home / ".config" / command).iterdir())
     assert not package_files(sandbox)
+
+
+@pytest.mark.parametrize(("name", "remover"), [("baton-0.3", BATON), ("handoff", "handoff")])
+def test_command_of_another_name_knows_its_classic_hooks(sandbox, name, remover):
+    program = shutil.copy(BATON, sandbox.home / name)
+    settings = write(sandbox, LISTED["claude"][0], "{}")
+    sandbox.run([program, "hook", "install"])
+
+    assert "needs no change" in sandbox.run([program, "hook", "install"]).stdout
+    sandbox.run([sandbox.home / remover, "hook", "uninstall"])
+
+    assert json.loads(settings.read_text()) == {}

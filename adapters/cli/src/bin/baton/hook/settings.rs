@@ -78,7 +78,15 @@ fn baton_in(hook: &Value) -> Option<String> {
         Some(arguments) => [command].into_iter().chain(strings(arguments)).map(Into::into).collect(),
         None => shlex::split(command).unwrap_or_default(),
     };
-    let is_baton = |program: &str| Path::new(program).file_stem().is_some_and(|name| name == "baton");
     let [program, verb]: [String; 2] = words.try_into().ok()?;
-    (verb == "hook" && is_baton(&program)).then_some(program)
+    (verb == "hook" && is_baton(Path::new(&program))).then_some(program)
+}
+
+/// It is named `baton`, perhaps with a version after that, or as this program is.
+fn is_baton(program: &Path) -> bool {
+    let stem = program.file_stem().unwrap_or_default().to_string_lossy();
+    let is_version =
+        |rest: &str| rest.trim_start_matches(['-', '_', 'v']).starts_with(|c: char| c.is_ascii_digit());
+    stem.strip_prefix("baton").is_some_and(|rest| rest.is_empty() || is_version(rest))
+        || std::env::current_exe().is_ok_and(|own| own.file_name() == program.file_name())
 }
