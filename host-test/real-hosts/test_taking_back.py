@@ -271,6 +271,22 @@ def test_forgotten_sentence_is_withdrawn_again_when_an_undo_takes_the_handoff(us
 
 
 @pytest.mark.parametrize("bare_host", [OpenCode, OpenCode2], indirect=True)
+def test_only_the_present_pins_hold_when_an_undo_takes_the_handoff(user, model):
+    for text in (f"/baton pin {PIN}", f"/baton pin {RULE}", "Add a title.", "Add a header."):
+        user.send(text)
+    user.send("/baton unpin 1")
+    assert PIN not in request_after_a_handoff(user, model).text
+
+    user.rewind("Add a header.")
+    user.send("Add a footer.")
+
+    old_context, _, told = model.turns[-1].text.partition("Any rule that Baton gave as pinned above")
+    assert PIN in old_context
+    assert RULE in told
+    assert PIN not in told
+
+
+@pytest.mark.parametrize("bare_host", [OpenCode, OpenCode2], indirect=True)
 def test_turn_has_one_number_in_brief_and_recall_after_a_gap_and_an_undo(user, sandbox, model):
     for text in (RULE, "/baton off", "Feed the okapi.", "/baton on", REGRET):
         user.send(text)

@@ -107,12 +107,17 @@ pub async fn note_rewound(reading: &Reading<'_>, log: &Log) -> Result<()> {
         let withdrawn = state.withdrawn_rules.iter().map(String::as_str).chain(forgotten_earlier);
         given.extend(ledger.no_longer_said(withdrawn));
     }
-    given.retain(|rule| holding.iter().all(|pin| pin.text != *rule) && !wording::is_rewound_in_brief(rule));
-    given.extend((turns_in_brief > 0).then(|| wording::rewound_in_brief(turns_in_brief)));
+    given.retain(|rule| holding.iter().all(|pin| pin.text != *rule) && !wording::describes_rewind(rule));
+    if turns_in_brief > 0 {
+        given.push(wording::rewound_in_brief(turns_in_brief));
+    }
+    if has_old_context {
+        given.push(wording::EARLIER_PINS.into());
+    }
     note_context_replaced(source.own, &given).await
 }
 
-/// Whether the turn of the session's last handoff is gone. The context from before it is then back, with what was forgotten.
+/// Whether the turn of the session's last handoff is gone. The context from before it is then back, with what was withdrawn.
 async fn is_handoff_rewound(source: Source<'_>, state: &State, log: &Log) -> Result<bool> {
     let Some(id) = state.last_handoff.as_ref().filter(|id| id.session() == source.own.name) else {
         return Ok(false);

@@ -133,8 +133,13 @@ pub fn rewound_in_brief(turns: u32) -> String {
     format!("{REWOUND_IN_BRIEF} {}, which the user has rewound.", crate::text::count(turns as usize, "turn"))
 }
 
-pub fn is_rewound_in_brief(rule: &str) -> bool {
-    rule.starts_with(REWOUND_IN_BRIEF)
+/// An item under `WITHDRAWN`. It quotes nothing, since a handoff drops the text of what was unpinned before it.
+pub const EARLIER_PINS: &str =
+    "Any rule that Baton gave as pinned above, unless it gives that rule again below.";
+
+/// Whether this item under `WITHDRAWN` describes what a rewind left in the context, and is no rule of the user's.
+pub fn describes_rewind(item: &str) -> bool {
+    item.starts_with(REWOUND_IN_BRIEF) || item == EARLIER_PINS
 }
 
 pub fn other_folder(folder: &str) -> String {
