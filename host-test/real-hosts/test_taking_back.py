@@ -280,7 +280,9 @@ def test_only_the_present_pins_hold_when_an_undo_takes_the_handoff(user, model):
     user.rewind("Add a header.")
     user.send("Add a footer.")
 
-    old_context, _, told = model.turns[-1].text.partition("Any rule that Baton gave as pinned above")
+    old_context, _, told = model.turns[-1].text.partition(
+        "Any rule that Baton gave as pinned above"
+    )
     assert PIN in old_context
     assert RULE in told
     assert PIN not in told
