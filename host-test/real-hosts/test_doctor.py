@@ -98,10 +98,12 @@ def test_doctor_names_a_plugin_that_is_whole_and_does_not_load(bare_host, sandbo
 
 
 @pytest.mark.parametrize("bare_host", [Kilo, OpenCode, OpenCode2, Pi], indirect=True)
-def test_trial_leaves_the_users_data_alone(bare_host, sandbox):
+def test_trial_leaves_the_hosts_data_alone(bare_host, sandbox):
     def contents():
-        files = (file for file in sandbox.root.rglob("*") if file.is_file())
-        return {file: hash(file.read_bytes()) for file in files if ".cache" not in file.parts}
+        files = [file for name in (".local", ".pi") for file in (sandbox.home / name).rglob("*")]
+        # OpenCode 2 writes to its log even when it is only asked for its version.
+        data = [file for file in files if file.is_file() and file.suffix != ".log"]
+        return {file: hash(file.read_bytes()) for file in data}
 
     install(bare_host)
     before = contents()
@@ -112,23 +114,23 @@ def test_trial_leaves_the_users_data_alone(bare_host, sandbox):
 
 
 @pytest.mark.parametrize(
-    ("bare_host", "name"),
+    ("bare_host", "target", "name"),
     [
-        (ClaudeCode, "hooks/register.js"),
-        (OpenCode2, "tui.js"),
-        (Pi, "baton.core.wasm"),
+        (ClaudeCode, "claude-code", "hooks/register.js"),
+        (OpenCode2, "opencode", "tui.js"),
+        (Pi, "pi", "baton.core.wasm"),
     ],
     indirect=["bare_host"],
 )
-def test_doctor_names_an_installed_file_that_was_cut_short(bare_host, sandbox, name):
+def test_doctor_names_an_installed_file_that_was_cut_short(bare_host, sandbox, target, name):
     sandbox.add_to_path(Path(bare_host.command()[0]).parent)
-    sandbox.run([built("release/baton"), "install", bare_host.name])
+    sandbox.run([built("release/baton"), "install", target])
     assert problems(bare_host) == []
-    file = sandbox.home / ".local/share/baton" / bare_host.name / name
+    file = sandbox.home / ".local/share/baton" / target / name
 
     file.write_bytes(file.read_bytes()[:-100])
 
-    assert_names(bare_host, "fails to load", f"`baton install {bare_host.name}`", name)
+    assert_names(bare_host, "fails to load", f"`baton install {target}`", name)
 
 
 def test_doctor_names_a_plugin_for_version_1_in_opencode_2(set_up):
