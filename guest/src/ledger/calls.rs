@@ -1,9 +1,8 @@
 //! Folds tool calls into the ledger, each once its result tells how it went.
 
 use super::agenda::{Job, PlanState, TodoChange};
-use super::checks::Check;
 use super::story::{Kind, OUTCOME_MARK};
-use super::{Ledger, Stance, keep_last, shell};
+use super::{Ledger, Stance, keep_last};
 use crate::text::{between, one_line};
 use crate::transcript::event::{Call, Instruction, Intent, Return, Verdict};
 use serde::{Deserialize, Serialize};
@@ -59,7 +58,7 @@ impl Ledger {
             | Intent::Ask { question: subject }
             | Intent::PollJob { id: subject }
             | Intent::StopJob { id: subject } => subject.clone(),
-            Intent::Run { command } => self.work.without_folder(command),
+            Intent::Run { command } => self.shown_command(command),
             Intent::Script | Intent::Other => {
                 self.work.without_folder(&one_line(arguments, 2 * MAX_LABEL_CHARS))
             }
@@ -143,20 +142,6 @@ impl Ledger {
             if outcome.is_empty() { label.into() } else { format!("{label}{OUTCOME_MARK}{outcome}") },
             body,
         );
-    }
-
-    fn ran(&mut self, command: &str, result: &Return) {
-        let line = shell::CommandLine::parse(command);
-        if result.verdict == Verdict::Succeeded {
-            let paths = line.changed_files().into_iter().map(|path| self.work.inside(&path));
-            paths.flatten().collect::<Vec<_>>().into_iter().for_each(|path| self.edited(path));
-        }
-        self.work.read_git_output(&line, result);
-        if let Some(identity) = line.checks() {
-            let (command, identity) =
-                (self.work.without_folder(command), self.work.without_folder(&identity));
-            self.checks.add(Check::new(self.turns.current, &command, identity, result));
-        }
     }
 }
 

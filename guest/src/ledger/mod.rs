@@ -18,6 +18,7 @@ pub mod places;
 mod question;
 pub mod queue;
 pub mod restored;
+mod runs;
 pub mod secrets;
 pub mod selection;
 pub mod sentences;

@@ -49,6 +49,13 @@ impl<'a> CommandLine<'a> {
         Self { text: line, commands }
     }
 
+    /// The words of the first command of each pipeline that prints its output, and does not write it to a file.
+    pub fn printing_commands(&self) -> impl Iterator<Item = &[String]> {
+        let pipelines = self.commands.chunk_by(|_, next| next.link == Link::Pipe);
+        let prints = |command: &Command| command.outputs.iter().all(|path| path.starts_with("/dev/"));
+        pipelines.filter(move |pipeline| pipeline.iter().all(prints)).map(|pipeline| &pipeline[0].words[..])
+    }
+
     /// Whether it runs `name` with one of `verbs`, as `git` with `commit`.
     pub fn runs(&self, name: &str, verbs: &[&str]) -> bool {
         self.commands.iter().any(|command| {
