@@ -151,7 +151,7 @@ fn seed(
     room: usize,
 ) -> (words::Words, String) {
     let percent = |percent: usize| room * percent / 100;
-    let telling = Telling::new(sections, request.recent);
+    let telling = Telling::new(sections, request.recent, room);
     let for_old = (room - width(&telling.within(room))).max(percent(OLD_INSTRUCTIONS_PERCENT));
     let open_work = |room: usize| {
         let others = width(&sections.open_work(room, None));

@@ -2,17 +2,20 @@
 
 use super::page::{Page, quote};
 use super::sections::Sections;
-use crate::ledger::story::{Fitting, Item, Kind};
+use crate::ledger::story::{Fitting, Item, Kind, Share};
 use crate::text::terms::stems;
-use crate::text::{head, width};
+use crate::text::{fingerprint, head, width};
 use crate::wit::{Message, Role};
 use crate::wording;
+use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
 /// What an item's dash or speaker, and its share of the turns' lines, take.
 const ITEM_OVERHEAD: usize = 8;
+/// A shorter result, such as `ok`, takes no more room than its address would.
+const REPEATED_RESULT_BYTES: usize = 40;
 const MAX_UNANSWERED_SHOWN: usize = 8;
 /// How much of a message is looked for among the recent steps.
 const SOUGHT_CHARS: usize = 60;
@@ -22,8 +25,18 @@ pub struct Telling<'a> {
     fitting: Fitting,
     /// The lines that end it, whatever else fits.
     ending: Vec<Line>,
-    /// Each item as it was last told, with that length. A brief tries many rooms, and most items stay the same.
-    told: RefCell<Vec<Option<(usize, Line)>>>,
+    /// Each item as it was last told, with that share. A brief tries many rooms, and most items stay the same.
+    told: RefCell<Vec<Option<(Share, Line)>>>,
+}
+
+/// A step that the story does not tell whole.
+pub struct Omission {
+    pub turn: u32,
+    pub step: u32,
+    /// Some of what it returned is told.
+    pub is_partial: bool,
+    /// Its call or its sender, if what it returned would be hard to get again.
+    pub rare_source: Option<String>,
 }
 
 #[derive(Clone)]
@@ -39,14 +52,16 @@ impl From<String> for Line {
 }
 
 impl<'a> Telling<'a> {
-    pub fn new(sections: &Sections<'a>, recent: &[Message]) -> Self {
+    /// No room that it is told in may be above `most`.
+    pub fn new(sections: &Sections<'a>, recent: &[Message], most: usize) -> Self {
         let ledger = sections.ledger;
         let mut items: Vec<&Item> =
             ledger.story.items.iter().filter(|item| sections.live.contains(item.turn)).collect();
         let repeated = count_repeated(&items, recent);
         items.truncate(items.len() - repeated);
-        let items: Vec<Cow<Item>> =
+        let mut items: Vec<Cow<Item>> =
             items.into_iter().map(|item| unless_assigned(item, &ledger.agenda.assignments)).collect();
+        drop_outdated_results(&mut items, &ledger.work.changed);
 
         let unanswered = ledger.unanswered_calls().map(|label| format!("- {label} (no result yet)"));
         let ending = match recent.iter().any(|message| message.role == Role::Agent) {
@@ -57,46 +72,82 @@ impl<'a> Telling<'a> {
         let is_on_goal =
             |item: &Item| !goal.is_empty() && stems(&item.body).iter().any(|stem| goal.contains(stem));
         let told = RefCell::new(vec![None; items.len()]);
-        let fitting =
-            Fitting::new(&items.iter().map(Cow::as_ref).collect::<Vec<_>>(), ITEM_OVERHEAD, is_on_goal);
+        let borrowed: Vec<&Item> = items.iter().map(Cow::as_ref).collect();
+        let mut fitting = Fitting::new(&borrowed, ITEM_OVERHEAD, is_on_goal);
+        fitting.avoid_repetition(&borrowed, most);
         Self { told, fitting, items, ending }
     }
 
     pub fn within(&self, room: usize) -> String {
         let mut page = Page::new(wording::STORY, room);
-        let width_of = |lines: &[Line]| lines.iter().map(|line| line.width + 1).sum::<usize>();
-        let for_items = (page.room() + 1).saturating_sub(width_of(&self.ending));
-        // Quoting and the turns' lines make the true width differ from the fitting's, so it is measured.
-        let (mut aim, mut lines) = (for_items, self.lines(for_items));
-        while width_of(&lines) > for_items {
-            aim = aim.saturating_sub((width_of(&lines) - for_items).max(20));
-            lines = self.lines(aim);
-        }
+        let lines = self.lines(&self.shares(room));
         lines.iter().chain(&self.ending).for_each(|line| _ = page.clipped_line(&line.text));
         page.finish()
     }
 
-    fn lines(&self, room: usize) -> Vec<Line> {
+    /// The steps that `within` does not tell whole in this room.
+    pub fn omissions(&self, room: usize) -> Vec<Omission> {
+        let omission = |(index, (item, share)): (usize, (&Cow<Item>, Option<Share>))| {
+            if share.as_ref().is_some_and(|share| !is_shortened(item, share)) {
+                return None;
+            }
+            let is_partial = share.is_some_and(|share| !self.fitting.body(index, item, &share).is_empty());
+            let is_rare = matches!(item.kind, Kind::Record | Kind::Report) && !item.body.is_empty();
+            let rare_source = is_rare.then(|| item.label.clone());
+            Some(Omission { turn: item.turn, step: item.step?, is_partial, rare_source })
+        };
+        self.items.iter().zip(self.shares(room)).enumerate().filter_map(omission).collect()
+    }
+
+    fn shares(&self, room: usize) -> Vec<Option<Share>> {
+        let width_of = |lines: &[Line]| lines.iter().map(|line| line.width + 1).sum::<usize>();
+        let for_items = (Page::new(wording::STORY, room).room() + 1).saturating_sub(width_of(&self.ending));
+        // Quoting and the turns' lines make the true width differ from the fitting's, so it is measured.
+        let mut aim = for_items;
+        loop {
+            let shares = self.fitting.within(aim);
+            match width_of(&self.lines(&shares)).saturating_sub(for_items) {
+                0 => return shares,
+                excess => aim = aim.saturating_sub(excess.max(20)),
+            }
+        }
+    }
+
+    fn lines(&self, shares: &[Option<Share>]) -> Vec<Line> {
         let (mut lines, mut turn, mut follows_gap) = (Vec::new(), None, false);
         let mut told = self.told.borrow_mut();
-        for ((item, length), told) in self.items.iter().zip(self.fitting.within(room)).zip(told.iter_mut()) {
-            follows_gap |= item.follows_gap || length.is_none();
-            let Some(length) = length else { continue };
-            let gap = std::mem::take(&mut follows_gap).then_some("…");
-            let heading = (turn.replace(item.turn) != Some(item.turn) && item.turn > 0)
-                .then(|| format!("Turn {}", item.turn));
-            lines.extend(
-                heading
-                    .into_iter()
-                    .chain(gap.map(Into::into))
-                    .reduce(|heading, gap| heading + " " + &gap)
-                    .map(Line::from),
-            );
-            told.take_if(|(told_length, _)| *told_length != length);
-            lines.push(told.get_or_insert_with(|| (length, tell(item, length).into())).1.clone());
+        for (index, (item, share)) in self.items.iter().zip(shares).enumerate() {
+            follows_gap |= item.follows_gap || share.is_none();
+            let Some(share) = share else { continue };
+            let is_new_turn = turn.replace(item.turn) != Some(item.turn) && item.turn > 0;
+            match (is_new_turn, std::mem::take(&mut follows_gap)) {
+                (true, true) => lines.push(format!("Turn {} …", item.turn).into()),
+                (true, false) => lines.push(format!("Turn {}", item.turn).into()),
+                (false, true) => lines.push("…".to_owned().into()),
+                (false, false) => {}
+            }
+            told[index].take_if(|(told_share, _)| told_share != share);
+            let (_, line) = told[index].get_or_insert_with(|| {
+                (share.clone(), tell(item, share, &self.fitting.body(index, item, share)).into())
+            });
+            lines.push(line.clone());
         }
-        lines.extend((follows_gap && !lines.is_empty()).then(|| "…".to_owned().into()));
+        if follows_gap && !lines.is_empty() {
+            lines.push("…".to_owned().into());
+        }
         lines
+    }
+}
+
+/// Leaves out a result that a later call returned again, and a document that has been edited.
+fn drop_outdated_results(items: &mut [Cow<Item>], changed_files: &[String]) {
+    let mut later_results = FxHashSet::default();
+    for item in items.iter_mut().rev().filter(|item| item.kind.is_call()) {
+        let is_repeated =
+            item.body.len() >= REPEATED_RESULT_BYTES && !later_results.insert(fingerprint(&item.body));
+        if is_repeated || item.path.as_ref().is_some_and(|path| changed_files.contains(path)) {
+            *item = Cow::Owned(item.without_body());
+        }
     }
 }
 
@@ -106,17 +157,27 @@ fn unless_assigned<'a>(item: &'a Item, assignments: &[(String, String)]) -> Cow<
         return Cow::Borrowed(item);
     }
     let label = format!("Message from {}: see Open work", item.label);
-    Cow::Owned(Item { kind: Kind::Call, label, body: String::new(), ..*item })
+    Cow::Owned(Item { kind: Kind::Call, label, body: String::new(), ..item.clone() })
 }
 
-fn tell(item: &Item, length: usize) -> String {
-    let body = item.body_within(length);
+fn is_shortened(item: &Item, share: &Share) -> bool {
+    item.is_shortened || !share.has_whole_body() || label(item, share).contains('…')
+}
+
+fn label<'a>(item: &'a Item, share: &Share) -> Cow<'a, str> {
+    if share.has_whole_label { item.label.as_str().into() } else { item.short_label() }
+}
+
+fn tell(item: &Item, share: &Share, body: &str) -> String {
+    let address = item.step.filter(|_| is_shortened(item, share));
+    let (address, label) = (address.map_or(String::new(), |step| format!("#{step} ")), label(item, share));
     match item.kind {
-        Kind::Answer => quote("You answered: ", &body),
-        Kind::Remark => quote("You: ", &body),
-        Kind::Report => quote(&format!("Report from {}:\n> ", item.label), &body),
-        Kind::Call | Kind::FailedCall if body.is_empty() => format!("- {}", item.label),
-        Kind::Call | Kind::FailedCall => quote(&format!("- {}\n> ", item.label), &body),
+        Kind::Answer => quote("You answered: ", body),
+        Kind::Remark => quote("You: ", body),
+        Kind::Report if body.is_empty() => format!("Report {address}from {label}"),
+        Kind::Report => quote(&format!("Report {address}from {label}:\n> "), body),
+        _ if body.is_empty() => format!("- {address}{label}"),
+        _ => quote(&format!("- {address}{label}\n> "), body),
     }
 }
 
@@ -129,7 +190,7 @@ fn count_repeated(items: &[&Item], recent: &[Message]) -> usize {
     let is_repeated = |item: &&&Item| match item.kind {
         Kind::Answer | Kind::Remark => take_one(&mut replies) && holds(head(&item.body, SOUGHT_CHARS)),
         Kind::Report => !item.body.is_empty() && holds(head(&item.body, SOUGHT_CHARS)),
-        Kind::Call | Kind::FailedCall => {
+        _ => {
             let words = item.subject().split(|c: char| !c.is_ascii_alphanumeric()).skip(1);
             take_one(&mut calls) && holds(words.max_by_key(|word| word.len()).unwrap_or_default())
         }

@@ -9,7 +9,7 @@ use crate::ledger::branches::RewoundTurns;
 use crate::ledger::intake::Intake;
 use crate::ledger::load::Load;
 use crate::ledger::turns::Turns;
-use crate::log::Offset;
+use crate::log::{Offset, Steps, Writer};
 use crate::store::parking::Selection;
 use crate::store::session::{Access, Link, SessionFolder, SessionName, TurnStart};
 use crate::transcript::cursor::Cursor;
@@ -90,9 +90,21 @@ pub struct Place {
     pub unlisted_from: Option<Cursor>,
     pub aside_bytes: usize,
     pub turns: Vec<TurnStart>,
+    #[serde(default)]
+    pub steps: Steps,
+    /// The highest step up to the end of each piece, by which recall finds one.
+    #[serde(default)]
+    pub last_steps: Vec<u32>,
     /// The times of the transcript's compactions. A fork may start at any of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub compactions: Vec<u64>,
+}
+
+impl Place {
+    /// A writer that goes on with the open piece.
+    pub fn writer(&self, number: u32, piece: String) -> Writer {
+        Writer::resume(number, piece, self.aside_bytes, self.last_steps.clone())
+    }
 }
 
 pub struct Head {

@@ -91,8 +91,9 @@ impl Log {
     pub async fn resume(source: Source<'_>, reader: Reader) -> Result<Option<Self>> {
         let Some(place) = reader.head.place() else { return Ok(None) };
         let mut ledger = reader.ledger_at(reader.head.card.end).await?;
+        let writer = place.writer(reader.head.card.end.piece, reader.head.open_piece.clone());
         ledger.turns.restore(place.rows);
-        (ledger.intake, ledger.load) = (place.intake, place.load);
+        (ledger.intake, ledger.load, ledger.steps) = (place.intake, place.load, place.steps);
         let is_here =
             |cursor: &Cursor| source.situation.transcript.as_ref().is_some_and(|each| cursor.is_in(each));
         let end = place.cursor.position();
@@ -101,11 +102,10 @@ impl Log {
         {
             list_known_rows(source, &mut ledger, from, end).await?;
         }
-        let Head { card, open_piece, .. } = &reader.head;
         Ok(Some(Self {
             access: Some(reader.access),
-            card: card.clone(),
-            writer: Writer::resume(card.end.piece, open_piece.clone(), place.aside_bytes),
+            card: reader.head.card.clone(),
+            writer,
             cursor: place.cursor,
             turns: place.turns,
             saved_compactions: place.compactions.len(),
@@ -344,6 +344,8 @@ impl Log {
             unlisted_from: None,
             aside_bytes: self.writer.aside_bytes,
             turns: self.turns.clone(),
+            steps: self.ledger.steps.clone(),
+            last_steps: self.writer.last_steps().into(),
             compactions: self.compactions.clone(),
         }
     }

@@ -205,6 +205,7 @@ impl History {
             request: request.map(|(session, turn)| (session.to_string(), turn)),
             stance: self.ledger.stance,
             is_in_plan_mode: self.ledger.agenda.is_in_plan_mode,
+            last_step: self.ledger.steps.last,
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::store::session::{Access, SessionFolder};
 use serde::{Deserialize, Serialize};
 
 /// It changes whenever a ledger's fields, or what they mean, do. A cache of another version is passed over.
-const CACHE_VERSION: u32 = 4;
+const CACHE_VERSION: u32 = 5;
 /// A larger one would come too near what one effect carries.
 const MAX_CACHE_BYTES: usize = 3 << 20;
 /// A shorter stretch is replayed about as quickly as a ledger is parsed.

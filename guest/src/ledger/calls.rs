@@ -1,16 +1,16 @@
 //! Folds tool calls into the ledger, each once its result tells how it went.
 
 use super::agenda::{Job, PlanState, TodoChange};
-use super::story::{Kind, OUTCOME_MARK};
+use super::results::{kind_of_result, without_line_numbers};
+use super::story::{Item, Kind, OUTCOME_MARK};
 use super::{Ledger, Stance, keep_last};
 use crate::text::{between, one_line};
 use crate::transcript::event::{Call, Instruction, Intent, Return, Verdict};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
 const MAX_UNANSWERED: usize = 64;
 const MAX_LABEL_CHARS: usize = 240;
-/// A longer result of a tool that is no command is a file or a listing, which the story leaves out.
-const MAX_SHORT_RESULT_BYTES: usize = 1_200;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Unanswered {
@@ -20,6 +20,14 @@ pub struct Unanswered {
     /// Where the shell stood before the call, if not in the project's folder. Its result may find it elsewhere.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     shell_folder: Option<String>,
+}
+
+impl Unanswered {
+    /// Whether the story would tell nothing of its result.
+    pub(super) fn is_told_without_result(&self) -> bool {
+        matches!(self.intent, Intent::Read { .. } | Intent::Edit { .. })
+            && kind_of_result("", &self.intent).0 == Kind::Call
+    }
 }
 
 impl Ledger {
@@ -71,11 +79,11 @@ impl Ledger {
         keep_last(&mut self.unanswered, MAX_UNANSWERED);
     }
 
-    pub(super) fn returned(&mut self, result: Return) {
+    pub(super) fn returned(&mut self, result: Return, step: Option<u32>) {
         let Some(at) = self.unanswered.iter().position(|call| call.id == result.call) else { return };
         let Unanswered { label, intent, shell_folder, .. } = self.unanswered.remove(at);
         self.stance = if result.verdict == Verdict::Refused { Stance::Stopped } else { Stance::Working };
-        self.tell_call(&label, &intent, &result);
+        self.tell_call(&label, &intent, &result, step);
 
         let (turn, succeeded) = (self.turns.current, result.verdict == Verdict::Succeeded);
         match (intent, result.handle.clone()) {
@@ -96,7 +104,7 @@ impl Ledger {
             (Intent::Read { path }, _) => self.work.looked_at(self.work.relative(&path)),
             (Intent::ReadSkill { path }, _) => {
                 let name = path.rsplit(['/', '\\']).find(|part| *part != "SKILL.md").unwrap_or_default();
-                self.apply(Instruction::skill(name, Some(path.clone()), &result.text))
+                self.apply(Instruction::skill(name, Some(path.clone()), &result.text), None)
             }
             (Intent::DraftPlan { path }, _) => self.agenda.plan_file = Some(one_line(&path, 400)),
             (Intent::StopJob { id }, _) => self.agenda.end_job(&id),
@@ -114,7 +122,7 @@ impl Ledger {
         }
     }
 
-    fn tell_call(&mut self, label: &str, intent: &Intent, result: &Return) {
+    fn tell_call(&mut self, label: &str, intent: &Intent, result: &Return, step: Option<u32>) {
         let outcome = match (result.verdict, result.exit_code, &result.handle) {
             (Verdict::Refused, ..) => "refused by the user".into(),
             (Verdict::Cancelled, ..) => "cancelled".into(),
@@ -123,25 +131,27 @@ impl Ledger {
             (Verdict::Failed, ..) => "error".into(),
             (Verdict::Succeeded, ..) => String::new(),
         };
-        let (kind, body) = match intent {
-            _ if result.verdict == Verdict::Failed => (Kind::FailedCall, result.text.as_str()),
-            _ if result.verdict == Verdict::Cancelled => (Kind::Call, result.text.as_str()),
+        let (kind, path) = match intent {
+            _ if result.verdict == Verdict::Failed => (Kind::Failure, None),
+            _ if result.verdict == Verdict::Cancelled => (Kind::Output, None),
             // The open work shows the list as it stands.
             Intent::SetTodos { .. } | Intent::AddTodo { .. } | Intent::UpdateTodo { .. } => return,
-            _ if result.verdict != Verdict::Succeeded || result.handle.is_some() => (Kind::Call, ""),
-            Intent::Delegate { .. } => (Kind::Report, without_usage(&result.text)),
-            Intent::Run { .. } | Intent::PollJob { .. } => (Kind::Call, result.text.as_str()),
+            _ if result.verdict != Verdict::Succeeded || result.handle.is_some() => (Kind::Call, None),
             Intent::Script if result.text.is_empty() => return,
-            Intent::Script | Intent::Other if result.text.len() <= MAX_SHORT_RESULT_BYTES => {
-                (Kind::Call, result.text.as_str())
-            }
-            _ => (Kind::Call, ""),
+            _ => kind_of_result(label.split(' ').next().unwrap_or_default(), intent),
         };
-        self.tell(
-            kind,
-            if outcome.is_empty() { label.into() } else { format!("{label}{OUTCOME_MARK}{outcome}") },
-            body,
-        );
+        let text: Cow<str> = match (kind, intent) {
+            (Kind::Report, _) => without_usage(&result.text).into(),
+            (Kind::Document | Kind::Output, Intent::Read { .. }) => without_line_numbers(&result.text).into(),
+            _ => result.text.as_str().into(),
+        };
+        let label = if outcome.is_empty() { label.into() } else { format!("{label}{OUTCOME_MARK}{outcome}") };
+        let mut item = Item::new(self.turns.current, self.intake.now_ms, kind, label, &text);
+        (item.step, item.path) = (step, path.map(|path| self.work.relative(&path)));
+        // What an edit wrote is left out, whatever it returned.
+        item.is_shortened |=
+            matches!(intent, Intent::Read { .. } | Intent::Edit { .. }) && kind == Kind::Call;
+        self.story.add(item);
     }
 }
 

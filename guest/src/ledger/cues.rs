@@ -34,6 +34,26 @@ const REQUEST_OPENINGS: &[&str] = &[
     "show", "create", "implement", "update", "explain", "try", "let's", "lets", "rename", "remove", "refactor",
 ];
 
+/// How a sentence begins that only says what the agent will do next.
+const ANNOUNCEMENTS: [&str; 9] =
+    ["Let me", "Let's", "Now let", "Now I'll", "Now I need", "Now I will", "I'll ", "First, ", "Next, "];
+/// Parts of the words by which programs report a fault, in lower case.
+#[rustfmt::skip]
+const TROUBLE: &[&str] = &[
+    "error", "fail", "fatal", "panic", "exception", "traceback", "warn", "denied", "refused", "not found", "no such",
+    "cannot", "timed out", "conflict", "✗", "✘", "✕", "❌",
+];
+
+/// Whether a sentence of the agent's only leads up to a call.
+pub fn announces(sentence: &str) -> bool {
+    sentence.ends_with([':', '：']) || ANNOUNCEMENTS.iter().any(|opening| sentence.starts_with(opening))
+}
+
+pub fn tells_of_trouble(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    TROUBLE.iter().any(|cue| line.contains(cue))
+}
+
 /// `text` in lower case, as words between single spaces.
 pub struct Wording(String);
 

@@ -1,13 +1,14 @@
 //! The way into a ledger. Each new event of a transcript is cleaned, given its turn, logged and folded in.
 
+use super::calls::Unanswered;
 use super::words::State;
 use super::{Ledger, Loss, Stance, is_own_brief, sender_label};
 use crate::log::{Line, Writer};
 use crate::text::{clean, fingerprint};
-use crate::transcript::event::{Event, Intent, Manner, Parent, Sender, Verdict};
+use crate::transcript::event::{Event, Manner, Parent, Sender, Verdict};
 use serde::{Deserialize, Serialize};
 
-/// Without a log, no more than this is needed of a call or of a command's output.
+/// Without a log, no more than this is needed of a call.
 const NEEDED_BYTES: usize = 3_000;
 
 /// Where the reading of the present transcript stands.
@@ -60,13 +61,14 @@ impl Ledger {
         self.turns.leave_row();
     }
 
-    /// Takes a row whose text may not be kept. Its turn still counts, so that turns have one number in every log.
+    /// Takes a row whose text may not be kept. Its turn and its steps still count, so that they have one number in every log.
     pub fn withhold_row(&mut self, events: &mut Vec<Event>, log: &mut Writer) {
         let is_old = time_of(events).is_some_and(|at_ms| Some(at_ms) <= self.intake.latest_ms);
         if self.intake.is_rereading && is_old {
             return;
         }
         for event in events.drain(..) {
+            self.steps.number(&event);
             match event {
                 Event::Row { id, parent } if !self.turns.enter_row(id, parent) => break,
                 Event::Time(_) | Event::Compacted | Event::Undone { .. } | Event::Unqueued(_) => {
@@ -76,7 +78,7 @@ impl Ledger {
                     self.open_turn(Some(log));
                     self.note_gap(log);
                 }
-                event if event.is_conversation() && !self.intake.is_in_gap => self.note_gap(log),
+                _ if event.is_conversation() && !self.intake.is_in_gap => self.note_gap(log),
                 _ => {}
             }
         }
@@ -113,6 +115,7 @@ impl Ledger {
         if matches!(event, Event::Said { .. } | Event::Called(_)) {
             self.turns.replied();
         }
+        let step = self.steps.number(&event);
         if !self.is_news(&event) || (log.is_some() && self.may_repeat_other_text(&event)) {
             return;
         }
@@ -130,13 +133,13 @@ impl Ledger {
         if let Some(log) = log {
             let text = event.text_mut().map(std::mem::take).unwrap_or_default();
             if !text.is_empty() || !matches!(event, Event::Context { .. }) {
-                log.add(self.turns.current, self.intake.now_ms, &event, &text);
+                log.add(self.turns.current, step, self.intake.now_ms, &event, &text);
             }
             if let Some(place) = event.text_mut() {
                 *place = text;
             }
         }
-        self.apply(event);
+        self.apply(event, step);
     }
 
     fn open_turn(&mut self, log: Option<&mut Writer>) {
@@ -146,7 +149,7 @@ impl Ledger {
 
     fn log_rewind(&self, to_turn: Option<u32>, log: Option<&mut Writer>) {
         if let Some((to_turn, log)) = to_turn.zip(log) {
-            log.add(self.turns.current, self.intake.now_ms, &Event::Rewound { to_turn }, "");
+            log.add(self.turns.current, None, self.intake.now_ms, &Event::Rewound { to_turn }, "");
         }
     }
 
@@ -233,13 +236,12 @@ impl Ledger {
                 let end = call.text[..call.text.floor_char_boundary(NEEDED_BYTES)].rfind(char::is_whitespace);
                 call.text.truncate(end.unwrap_or(0));
             }
-            Event::Returned(result) => match self.unanswered_call(result.call).map(|call| &call.intent) {
-                Some(Intent::Delegate { .. } | Intent::PollJob { .. } | Intent::ReadSkill { .. }) => {}
-                Some(Intent::Read { .. } | Intent::Edit { .. }) if result.verdict == Verdict::Succeeded => {
-                    result.text.clear()
-                }
-                _ => keep_ends(&mut result.text),
-            },
+            Event::Returned(result)
+                if result.verdict == Verdict::Succeeded
+                    && self.unanswered_call(result.call).is_some_and(Unanswered::is_told_without_result) =>
+            {
+                result.text.clear()
+            }
             _ => {}
         }
     }
@@ -255,16 +257,7 @@ impl Ledger {
         self.intake.now_ms = line.at;
         self.load.last_active_ms = line.at.or(self.load.last_active_ms);
         self.load.observe(&mut event);
-        self.apply(event);
+        self.steps.last = self.steps.last.max(line.step.unwrap_or(0));
+        self.apply(event, line.step);
     }
-}
-
-/// Keeps whole lines, so that no secret is parted from its label. A key's label may be far above it.
-fn keep_ends(text: &mut String) {
-    if text.len() <= 2 * NEEDED_BYTES || text.contains("PRIVATE KEY") {
-        return;
-    }
-    let line_before = |at: usize| text[..text.floor_char_boundary(at)].rfind('\n').unwrap_or(0);
-    let middle = line_before(NEEDED_BYTES / 3)..line_before(text.len() - NEEDED_BYTES);
-    text.drain(middle);
 }

@@ -68,6 +68,7 @@ impl Ledger {
             renumber(&mut prompt.utterance.turn);
         }
         ledger.story.items.retain_mut(|item| renumber(&mut item.turn));
+        ledger.story.shed.retain_mut(|shed| renumber(&mut shed.turn));
         ledger.checks.0.retain_mut(|check| renumber(&mut check.turn));
         ledger.instructions.0.retain_mut(|instruction| renumber(&mut instruction.turn));
         ledger.agenda.renumber(&renumber);
@@ -119,6 +120,8 @@ impl Ledger {
         self.work.add_earlier(earlier.work);
         self.title = self.title.take().or(earlier.title);
         self.inherited = earlier.inherited.or(self.inherited.take());
+        self.story.shed.append(&mut earlier.story.shed);
+        self.steps.last = self.steps.last.max(earlier.steps.last);
         self.shed_words += earlier.shed_words;
         self.rewound_words += earlier.rewound_words;
         self.losses.append(&mut earlier.losses);

@@ -17,7 +17,9 @@ pub mod own_output;
 pub mod places;
 mod question;
 pub mod queue;
+mod repeats;
 pub mod restored;
+pub mod results;
 mod runs;
 pub mod secrets;
 pub mod selection;
@@ -30,6 +32,7 @@ pub mod withdrawn;
 pub mod words;
 pub mod work;
 
+use crate::log::Steps;
 use crate::text::{clip, one_line};
 pub use crate::transcript::event::Stance;
 use crate::transcript::event::{Event, Intent, Resumption, Sender};
@@ -48,6 +51,7 @@ const JOBS_SENDER: &str = "the host";
 pub struct Ledger {
     pub title: Option<String>,
     pub turns: turns::Turns,
+    pub steps: Steps,
     pub words: Vec<Utterance>,
     /// How many utterances were dropped whole to keep `words` bounded.
     pub shed_words: usize,
@@ -146,7 +150,7 @@ impl Ledger {
     }
 
     /// Folds in an event that is clean and belongs to the current turn, whether from a transcript or a log.
-    fn apply(&mut self, event: Event) {
+    fn apply(&mut self, event: Event, step: Option<u32>) {
         let turn = self.turns.current;
         match event {
             Event::Folder(folder) => self.work.entered(one_line(&folder, 400)),
@@ -158,7 +162,7 @@ impl Ledger {
             Event::Attached { text, is_image } => self.attached(&text, is_image),
             Event::Said { text, goes_on } => self.said(text, goes_on),
             Event::Called(call) => self.called(call),
-            Event::Returned(result) => self.returned(result),
+            Event::Returned(result) => self.returned(result, step),
             Event::ToolRan => self.set_concluded(false),
             Event::Edited(paths) => paths.iter().for_each(|path| self.edited(self.work.relative(path))),
             Event::Todos(todos) => {
@@ -172,11 +176,11 @@ impl Ledger {
             Event::PlanMode(is_on) => self.agenda.is_in_plan_mode = is_on,
             Event::Instructed(instruction) => self.instructions.add(turn, instruction),
             Event::ToolsLoaded(tools) => self.work.loaded_tools(tools),
-            Event::Reported { text, sender } => self.reported(text, &sender),
+            Event::Reported { text, sender } => self.reported(text, &sender, step),
             Event::JobEnded { id } => self.agenda.end_job(&id),
             Event::JobsReported { text } => {
                 self.agenda.end_jobs_named_in(&text);
-                self.tell(Kind::Report, JOBS_SENDER.into(), &text);
+                self.tell(Kind::Report, JOBS_SENDER.into(), &text, step);
             }
             Event::PullRequest(address) => self.work.opened_pull_request(&address),
             Event::Summary { text } => self.summarised(text, self.is_empty() && !self.continues_others()),
@@ -215,7 +219,8 @@ impl Ledger {
         !self.continuations.is_empty() || self.losses.contains(&Loss::Erased)
     }
 
-    fn continued(&mut self, Resumption { request, stance, is_in_plan_mode }: Resumption) {
+    fn continued(&mut self, Resumption { request, stance, is_in_plan_mode, last_step }: Resumption) {
+        self.steps.last = self.steps.last.max(last_step);
         self.continuations.push(Continuation { turn: self.turns.current, request, is_concluded: false });
         self.handed_off();
         self.unanswered.clear();
@@ -223,8 +228,8 @@ impl Ledger {
         self.agenda.take_over(is_in_plan_mode);
     }
 
-    fn tell(&mut self, kind: Kind, label: String, body: &str) {
-        self.story.add(Item::new(self.turns.current, self.intake.now_ms, kind, label, body));
+    fn tell(&mut self, kind: Kind, label: String, body: &str, step: Option<u32>) {
+        self.story.add(Item { step, ..Item::new(self.turns.current, self.intake.now_ms, kind, label, body) });
     }
 
     fn edited(&mut self, path: String) {
@@ -235,7 +240,7 @@ impl Ledger {
         self.work.edited(path);
     }
 
-    fn reported(&mut self, text: String, sender: &Sender) {
+    fn reported(&mut self, text: String, sender: &Sender, step: Option<u32>) {
         let mut label = sender_label(sender);
         if let Sender::Job(id) = sender
             && let Some(call) = self.agenda.job_label(id)
@@ -252,7 +257,7 @@ impl Ledger {
         if matches!(sender, Sender::Trigger(_)) {
             self.agenda.triggered(self.turns.current, &label, &text);
         }
-        self.tell(Kind::Report, label, &text);
+        self.tell(Kind::Report, label, &text, step);
     }
 
     fn summarised(&mut self, text: String, is_only_source: bool) {

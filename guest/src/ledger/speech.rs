@@ -107,7 +107,7 @@ impl Ledger {
         if concludes && question::ends_with_one(&text) {
             self.stance = Stance::Asked;
         }
-        self.tell(if concludes { Kind::Answer } else { Kind::Remark }, String::new(), &text);
+        self.tell(if concludes { Kind::Answer } else { Kind::Remark }, String::new(), &text, None);
         self.names.mention(text);
     }
 

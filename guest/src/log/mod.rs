@@ -2,8 +2,10 @@
 //!
 //! A line with text opens with `turn` and `speaker`, so that a search can pass over others without parsing them.
 
+mod steps;
 mod writer;
 
+pub use steps::Steps;
 pub use writer::{PIECE_BYTES, Writer};
 
 use crate::transcript::event::Event;
@@ -64,6 +66,7 @@ impl Speaker {
 pub struct Entry<'a> {
     pub turn: u32,
     pub speaker: Speaker,
+    pub step: Option<u32>,
     /// It goes on from the entry before, which was too long for one line.
     #[serde(default)]
     pub continued: bool,
@@ -89,6 +92,7 @@ pub fn entries(piece: &[u8]) -> impl Iterator<Item = Entry<'_>> {
 #[derive(Deserialize)]
 pub struct Line {
     pub turn: u32,
+    pub step: Option<u32>,
     #[serde(default)]
     pub text: String,
     pub at: Option<u64>,

@@ -16,6 +16,8 @@ struct Line<'a> {
     turn: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     speaker: Option<Speaker>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step: Option<u32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     continued: bool,
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -32,6 +34,8 @@ pub struct Writer {
     closed: Vec<(u32, String)>,
     open: String,
     open_number: u32,
+    /// The highest step up to the end of each piece.
+    last_steps: Vec<u32>,
     /// How much of the open piece no transcript holds. It does not count towards filling the piece, so that
     /// processes which read the same rows cut the same pieces.
     pub aside_bytes: usize,
@@ -40,12 +44,17 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn resume(open_number: u32, open: String, aside_bytes: usize) -> Self {
-        Self { open, open_number, aside_bytes, ..Self::default() }
+    pub fn resume(open_number: u32, open: String, aside_bytes: usize, last_steps: Vec<u32>) -> Self {
+        Self { open, open_number, aside_bytes, last_steps, ..Self::default() }
     }
 
     /// `event` must be clean.
-    pub fn add(&mut self, turn: u32, at: Option<u64>, event: &Event, text: &str) {
+    pub fn add(&mut self, turn: u32, step: Option<u32>, at: Option<u64>, event: &Event, text: &str) {
+        if let Some(step) = step {
+            let (last, piece) = (self.last_steps.last().copied().unwrap_or(0), self.open_number as usize);
+            self.last_steps.resize(piece + 1, last);
+            self.last_steps[piece] = last.max(step);
+        }
         let speaker = (!text.is_empty()).then(|| Speaker::of(event));
         let (mut rest, mut event) = (text, Some(event));
         while event.is_some() || !rest.is_empty() {
@@ -54,7 +63,15 @@ impl Writer {
             let text;
             (text, rest) = rest.split_at(line_end.map_or(reach, |end| end + 1));
             let continued = event.is_none();
-            self.add_line(&json::write(&Line { turn, speaker, continued, text, at, event: event.take() }));
+            self.add_line(&json::write(&Line {
+                turn,
+                speaker,
+                step,
+                continued,
+                text,
+                at,
+                event: event.take(),
+            }));
         }
     }
 
@@ -72,6 +89,11 @@ impl Writer {
 
     pub fn end(&self) -> Offset {
         Offset { piece: self.open_number, byte: self.open.len() as u32 }
+    }
+
+    /// The highest step up to the end of each piece. Pieces after the last step have no entry.
+    pub fn last_steps(&self) -> &[u32] {
+        &self.last_steps
     }
 
     pub fn open_piece(&self) -> &str {

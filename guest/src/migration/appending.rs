@@ -50,14 +50,14 @@ impl<'a> Appending<'a> {
     ) -> Result<Self> {
         let reader = Reader::open(&record.folder, access).await?;
         let found = reader.as_ref().map(|reader| reader.head.card.clone());
-        let (mut known, mut writer, mut place) = Default::default();
+        let (mut known, mut writer, mut place) = (BTreeMap::new(), Writer::default(), Place::default());
         if let Some(reader) = reader {
             let end = reader.head.card.end;
             if end != follows.unwrap_or_default() {
                 known = count_lines(&reader).await?;
             }
             place = reader.head.place().unwrap_or_default();
-            writer = Writer::resume(end.piece, reader.head.open_piece, 0);
+            writer = place.writer(end.piece, reader.head.open_piece);
         }
         let (continuations, own_calls, latest_ms, is_text_only, bookmark) = Default::default();
         let card = found.clone().unwrap_or_else(|| first_card(record));
@@ -160,7 +160,7 @@ impl<'a> Appending<'a> {
         self.place
             .rows
             .replay(turn, if let Event::Rewound { to_turn } = event { Some(to_turn) } else { None });
-        self.writer.add(turn, at, &event, &text);
+        self.writer.add(turn, self.place.steps.number(&event), at, &event, &text);
     }
 
     /// Adds what the record's end tells: the queue, what a ledger of version 1 knew, and the place in the transcript.
@@ -246,6 +246,7 @@ impl<'a> Appending<'a> {
         (card.end, card.saved_ms) = (self.writer.end(), card.saved_ms.max(manifest.at_ms));
         card.active_ms = card.active_ms.max(manifest.at_ms);
         card.chain = card.chain.take().or(continues_others.then(|| manifest.id.session()));
+        self.place.last_steps = self.writer.last_steps().into();
         let head = Head::new(card.clone(), Some(&self.place), self.writer.open_piece().into());
         self.check_for_other_writer().await?;
         head.write(folder, self.access).await?;

@@ -159,7 +159,8 @@ pub async fn arrival(
         let request =
             ledger.resumed_request().cloned().unwrap_or((session.to_string(), ledger.turns.current));
         let (stance, is_in_plan_mode) = (ledger.stance, ledger.agenda.is_in_plan_mode);
-        resumption = Resumption { request: Some(request), stance, is_in_plan_mode };
+        resumption =
+            Resumption { request: Some(request), stance, is_in_plan_mode, last_step: ledger.steps.last };
     }
     Ok(Arrival { handoff: handoff.id.clone(), at_ms, is_first, resumption })
 }

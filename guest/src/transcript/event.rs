@@ -166,6 +166,9 @@ pub struct Resumption {
     pub request: Option<(String, u32)>,
     pub stance: Stance,
     pub is_in_plan_mode: bool,
+    /// The highest number that a step of that work has.
+    #[serde(default)]
+    pub last_step: u32,
 }
 
 impl Event {

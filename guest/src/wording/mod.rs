@@ -43,7 +43,7 @@ pub const JOBS: &str = "Started in the background and not seen to end. Check bef
 pub const TOOLS_TO_LOAD: &str = "Tools that you had loaded, and must load again before you call them:";
 pub const INSTRUCTIONS: &str = "## Instructions in force (not typed by the user)";
 pub const STORY: &str =
-    "## The story so far\nWhat you said and ran, in order, with the end of what it printed. … marks a gap.";
+    "## The story so far\nWhat you said and ran, in order, with what it returned. … marks a gap.";
 pub const STORY_GOES_ON: &str = "Your latest steps follow this brief.";
 pub const NOTE: &str = "## Your handoff note";
 pub const INHERITED: &str = "## Summary of what came before (not the user's words)";

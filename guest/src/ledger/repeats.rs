@@ -1,0 +1,43 @@
+//! Tells the lines that repeat earlier ones, so that an excerpt can fold them and keep the odd one.
+
+use crate::text::fingerprint;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// So many lines of one form are needed to show what they are like.
+const EXAMPLES: u32 = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeat {
+    No,
+    /// It differs from earlier lines only in its numbers.
+    Alike,
+    Same,
+}
+
+#[derive(Default)]
+pub struct Repeats {
+    /// How many lines have had each form.
+    forms: FxHashMap<u64, u32>,
+    lines: FxHashSet<u64>,
+}
+
+impl Repeats {
+    pub fn add(&mut self, line: &str) -> Repeat {
+        let line = line.trim();
+        let count = self.forms.entry(form(line)).or_default();
+        *count += 1;
+        let is_new = self.lines.insert(fingerprint(line));
+        match () {
+            () if *count <= EXAMPLES => Repeat::No,
+            () if is_new => Repeat::Alike,
+            () => Repeat::Same,
+        }
+    }
+}
+
+/// A fingerprint of the words that have no digit. So times, counts, ids and padding make no difference.
+fn form(line: &str) -> u64 {
+    let words = line.as_bytes().split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
+    let words = words.filter(|word| !word.is_empty() && !word.iter().any(u8::is_ascii_digit));
+    words.fold(0, |form: u64, word| form.rotate_left(7) ^ fingerprint(word))
+}

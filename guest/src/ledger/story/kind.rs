@@ -1,0 +1,90 @@
+//! What a story's items can be, and what each kind is worth. Worth follows how hard a thing is to get again.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// What the agent ended a turn with.
+    Answer,
+    /// What it said along the way.
+    Remark,
+    /// What a subagent, another agent, a job or the user's own command told it.
+    Report,
+    /// What came from outside the project: an issue, a web page, a query's result or an MCP tool's answer.
+    Record,
+    /// A file of prose that was read.
+    Document,
+    /// What a program printed that can be run again.
+    Output,
+    /// What a call that failed printed.
+    Failure,
+    /// What a search of the project found, or a diff.
+    Listing,
+    /// A call whose result is not told, such as an edit or the reading of a source file.
+    Call,
+}
+
+pub struct Profile {
+    /// The worth of its best passage while it is new.
+    pub worth: f32,
+    /// It is worth half of that after this many later items.
+    pub half_life: f32,
+    pub start: Edge,
+    pub end: Edge,
+    /// The weight of its first line that tells of an error, wherever that stands.
+    pub trouble: f32,
+    /// The most characters of it that a story holds.
+    pub longest: usize,
+}
+
+/// The weight of the passage at one end of a text.
+pub struct Edge {
+    pub weight: f32,
+    /// A passage this many bytes from that end has half the weight.
+    pub reach: f32,
+}
+
+pub fn tune(name: &str, default: f32) -> f32 {
+    static T: std::sync::LazyLock<std::collections::BTreeMap<String, f32>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
+            .collect()
+    });
+    T.get(name).copied().unwrap_or(default)
+}
+
+impl Kind {
+    #[rustfmt::skip]
+    pub fn profile(self) -> Profile {
+        let (n, (worth, half_life, start, end, trouble, longest)) = match self {
+            Self::Answer   => ("a", (100.0, 60.0, (1.0, 500.0), (0.6, 200.0), 0.0, 12_000)),
+            Self::Remark   => ("m", (90.0,  60.0, (1.0, 500.0), (0.6, 200.0), 0.0, 12_000)),
+            Self::Report   => ("p", (50.0, 120.0, (1.0, 1_000.0), (0.6, 400.0), 0.0, 12_000)),
+            Self::Record   => ("r", (50.0, 200.0, (1.0, 600.0), (0.2, 200.0), 0.5, 12_000)),
+            Self::Document => ("d", (30.0, 300.0, (1.0, 600.0), (0.0, 1.0),   0.0, 4_000)),
+            Self::Output   => ("o", (50.0,  20.0, (0.5, 100.0), (1.0, 150.0), 2.0, 2_400)),
+            Self::Failure  => ("f", (60.0,  40.0, (1.0, 150.0), (1.0, 150.0), 1.5, 3_000)),
+            Self::Listing  => ("l", (30.0,  15.0, (1.0, 300.0), (0.2, 100.0), 0.0, 1_200)),
+            Self::Call     => ("c", (60.0,  6.0,  (1.0, 100.0), (1.0, 100.0), 0.0, 1_200)),
+        };
+        let t = |x: &str, d: f32| d * tune(&format!("{n}{x}"), 1.0);
+        let (worth, half_life, start, end, trouble) = (t("w", worth), t("h", half_life), (t("s", start.0), t("sr", start.1)), (t("e", end.0), t("er", end.1)), t("t", trouble));
+        let edge = |(weight, reach)| Edge { weight, reach };
+        Profile { worth, half_life, start: edge(start), end: edge(end), trouble, longest }
+    }
+
+    pub fn is_call(self) -> bool {
+        !matches!(self, Self::Answer | Self::Remark | Self::Report)
+    }
+
+    /// Whether it is likely to be written in Markdown.
+    pub fn is_prose(self) -> bool {
+        matches!(self, Self::Answer | Self::Remark | Self::Report | Self::Document)
+    }
+}
+
+/// What is left of a weight of 1 at `distance`, if half is left at `half`.
+pub fn fading(distance: usize, half: f32) -> f32 {
+    half / (half + distance as f32)
+}

@@ -1,0 +1,189 @@
+//! Cuts a text into passages, weighs each by what its kind of text says where, and joins those that are kept.
+
+use super::kind::{Kind, fading, tune};
+use crate::ledger::cues::{announces, tells_of_trouble};
+use crate::ledger::repeats::{Repeat, Repeats};
+use crate::text::width;
+use std::cmp::Reverse;
+use std::ops::Range;
+
+/// A longer line is cut into sentences or fields.
+const LONG_LINE_BYTES: usize = 200;
+const SHORTEST_PART_BYTES: usize = 16;
+const LONGEST_PART_BYTES: usize = 320;
+/// A shorter result is held as it is, repeats and all.
+const SHORT_RESULT_BYTES: usize = 400;
+/// The third line of trouble counts half as much as the first.
+const TROUBLE_HALF_LIFE: f32 = 2.0;
+const FENCE: &str = "```";
+
+pub struct Passage {
+    /// Without the white space after it.
+    pub range: Range<usize>,
+    pub weight: f32,
+    pub novelty: f32,
+    repeat: Repeat,
+}
+
+/// Blank lines belong to no passage. In prose, neither do rules and fences.
+pub fn passages(kind: Kind, text: &str) -> Vec<Passage> {
+    let mut passages = split(kind, text);
+    let mut repeats = Repeats::default();
+    // The last line of a run tells how far it went.
+    for passage in passages.split_last_mut().map_or(&mut [][..], |(_, others)| others) {
+        passage.repeat = repeats.add(&text[passage.range.clone()]);
+    }
+    weigh(kind, text, &mut passages);
+    passages
+}
+
+fn split(kind: Kind, text: &str) -> Vec<Passage> {
+    let (mut passages, mut next_start) = (Vec::<Passage>::new(), 0);
+    let (mut is_code, mut follows_heading) = (false, false);
+    for line in text.split_inclusive('\n') {
+        let mut start = next_start;
+        next_start += line.len();
+        let mut rest = line.trim_end();
+        is_code ^= kind.is_prose() && is_fence(rest);
+        if rest.is_empty() || (kind.is_prose() && is_decoration(rest)) {
+            follows_heading &= rest.is_empty();
+            continue;
+        }
+        let is_cut = rest.len() > LONG_LINE_BYTES || (kind == Kind::Remark && !is_code);
+        let is_heading = kind.is_prose() && !is_code && !is_cut && rest.starts_with('#');
+        while !rest.is_empty() {
+            let part;
+            (part, rest) = rest.split_at(if is_cut { part_length(rest) } else { rest.len() });
+            let end = start + part.trim_end().len();
+            // A heading says nothing alone, and what follows it may be misread without it.
+            match passages.last_mut().filter(|_| std::mem::take(&mut follows_heading)) {
+                Some(heading) => heading.range.end = end,
+                None => {
+                    let weight = if is_code { tune("code", 0.5) } else { 1.0 };
+                    passages.push(Passage { range: start..end, weight, novelty: 1.0, repeat: Repeat::No });
+                }
+            }
+            start += part.len();
+        }
+        follows_heading = is_heading;
+    }
+    passages
+}
+
+/// The length of the first sentence of a line, or of the first field if it is JSON.
+fn part_length(line: &str) -> usize {
+    let reach = &line[..line.floor_char_boundary(LONGEST_PART_BYTES)];
+    let end_after = |(at, c): (usize, char)| {
+        let end = at + c.len_utf8();
+        let rest = &line[end..];
+        match c {
+            _ if at < SHORTEST_PART_BYTES => None,
+            '.' | '!' | '?' if rest.starts_with(' ') => Some(end + 1),
+            '。' | '！' | '？' => Some(end),
+            ',' if rest.starts_with(['"', '{']) || rest.starts_with(" \"") => Some(end),
+            'n' if line[..at].ends_with('\\') && !rest.starts_with("\\n") => Some(end),
+            _ => None,
+        }
+    };
+    let last_space = || reach.rfind(' ').filter(|_| reach.len() < line.len()).map(|at| at + 1);
+    reach.char_indices().find_map(end_after).or_else(last_space).unwrap_or(reach.len())
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with(FENCE)
+}
+
+fn is_decoration(line: &str) -> bool {
+    is_fence(line) || line.bytes().all(|byte| b"-=_*|: \t".contains(&byte))
+}
+
+/// Distances do not count repeats, so a line that differs from all around it is near both ends.
+fn weigh(kind: Kind, text: &str, passages: &mut [Passage]) {
+    let profile = kind.profile();
+    let length = |passage: &Passage| if passage.repeat == Repeat::No { passage.range.len() } else { 0 };
+    let (mut before, mut after) = (0, passages.iter().map(length).sum::<usize>());
+    let (mut troubles, mut last_trouble) = (0, 0.0_f32);
+    let (rep, ann, field) = (tune("rep", 0.1), tune("ann", 0.15), tune("field", 0.2));
+    for passage in passages {
+        let words = &text[passage.range.clone()];
+        after -= length(passage);
+        let from_start = profile.start.weight * fading(before, profile.start.reach);
+        let from_end = profile.end.weight * fading(after, profile.end.reach);
+        before += length(passage);
+        // The lines after an error often say where it is.
+        last_trouble /= 2.0;
+        if profile.trouble > 0.0 && passage.repeat == Repeat::No && tells_of_trouble(words) {
+            last_trouble = profile.trouble * fading(troubles, TROUBLE_HALF_LIFE);
+            troubles += 1;
+        }
+        passage.weight *= from_start.max(from_end).max(last_trouble);
+        passage.weight *= match () {
+            () if passage.repeat != Repeat::No => rep,
+            () if kind == Kind::Remark && announces(words) => ann,
+            () if is_bookkeeping(words) => field,
+            () => 1.0,
+        };
+    }
+}
+
+/// A field of JSON that is empty, or that links to another part of the same service.
+fn is_bookkeeping(passage: &str) -> bool {
+    let Some((name, value)) = passage.trim_start().split_once("\":") else { return false };
+    let value = value.trim_matches([' ', ',']);
+    name.ends_with("_url") || ["null", "[]", "{}", "\"\""].contains(&value)
+}
+
+/// The `kept` parts of a text in order, with … for each gap.
+pub fn join(text: &str, kept: impl Iterator<Item = Range<usize>>) -> String {
+    let (mut joined, mut end) = (String::new(), 0);
+    let has_content = |skipped: &str| !skipped.lines().all(is_decoration);
+    for range in kept {
+        let skipped = &text[end..range.start];
+        let link = match () {
+            () if joined.is_empty() && has_content(skipped) => "… ",
+            () if joined.is_empty() => "",
+            () if has_content(skipped) => {
+                mark_gap(&mut joined, if skipped.contains('\n') { "\n" } else { " " })
+            }
+            () if skipped.contains('\n') => "\n",
+            () => skipped,
+        };
+        joined.extend([link, &text[range.clone()]]);
+        end = range.end;
+    }
+    if !joined.is_empty() && has_content(&text[end..]) {
+        mark_gap(&mut joined, "");
+    }
+    joined
+}
+
+fn mark_gap<'a>(joined: &mut String, link: &'a str) -> &'a str {
+    if !joined.ends_with('…') {
+        *joined += " …";
+    }
+    link
+}
+
+/// What a story holds of a call's result, or None if that is all of it.
+pub fn excerpt(kind: Kind, result: &str) -> Option<String> {
+    if result.len() <= SHORT_RESULT_BYTES {
+        return None;
+    }
+    let mut room = kind.profile().longest;
+    let fits = width(result) <= room;
+    let mut passages = passages(kind, result);
+    let count = passages.len();
+    // Lines that differ only in their numbers may be the rows of a table, so they stay while all of it fits.
+    passages.retain(|passage| passage.repeat == Repeat::No || (fits && passage.repeat == Repeat::Alike));
+    if fits && passages.len() == count {
+        return None;
+    }
+    passages.sort_by_key(|passage| Reverse(passage.weight.to_bits()));
+    let is_in_room = |passage: &&Passage| {
+        room.checked_sub(width(&result[passage.range.clone()])).map(|rest| room = rest).is_some()
+    };
+    let mut kept: Vec<Range<usize>> =
+        passages.iter().take_while(is_in_room).map(|passage| passage.range.clone()).collect();
+    kept.sort_by_key(|range| range.start);
+    Some(join(result, kept.into_iter()))
+}
