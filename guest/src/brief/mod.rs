@@ -17,6 +17,7 @@ use story::Telling;
 
 pub use instructions::{Beside, instructions_width};
 pub use page::{carried, disarm, quote};
+pub use story::Omission;
 
 pub const MIN_BUDGET: usize = 2_000;
 pub const MAX_BUDGET: usize = 1_000_000;
@@ -88,6 +89,7 @@ pub struct Brief {
     pub dropped: Vec<usize>,
     /// The index in the request of each pin that is not whole in it.
     pub unfitted_pins: Vec<usize>,
+    pub omissions: Vec<Omission>,
 }
 
 pub fn write(ledger: &Ledger, request: &Request) -> Brief {
@@ -103,11 +105,12 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
     let room = budget.saturating_sub(width(&opening) + width(&closing(&many)));
 
     let selection = Selection::new(ledger.live_words(), request.goal.unwrap_or_default());
-    let (words, rest) = match request.mode {
-        Mode::Seed => seed(&sections, &selection, &in_force, request, room),
+    let telling = Telling::new(&sections, request.recent, room);
+    let Layout { words, rest, story_room } = match request.mode {
+        Mode::Seed => seed(&sections, &selection, &in_force, &telling, request.budget, room),
         Mode::Pointer => pointer(&sections, &selection, &in_force, room),
     };
-    let mut text = opening + &words.text + &rest;
+    let mut text = opening + &words.text + &rest + &telling.within(story_room);
     let closing = closing(&words);
     if request.mode == Mode::Seed {
         let left = budget.saturating_sub(width(&text) + width(&closing));
@@ -123,35 +126,38 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
         asks_receipt: !request.receipt.is_empty(),
         dropped: words.dropped,
         unfitted_pins,
+        omissions: telling.omissions(story_room),
     }
 }
 
-/// Returns the user's words, and the sections after them.
-fn pointer(
-    sections: &Sections,
-    selection: &Selection,
-    in_force: &InForce,
-    room: usize,
-) -> (words::Words, String) {
+/// How the room inside the frame is used.
+struct Layout {
+    words: words::Words,
+    /// The sections between the user's words and the story.
+    rest: String,
+    story_room: usize,
+}
+
+fn pointer(sections: &Sections, selection: &Selection, in_force: &InForce, room: usize) -> Layout {
     let plan = in_force.plan(Room::of(room * 4 / 100));
     let rest =
         sections.open_work(room * 9 / 100, plan.as_deref()) + &in_force.section(Room::of(room * 4 / 100));
-    (words::words(selection, room - width(&rest), MAY_STAND - 25), rest)
+    Layout { words: words::words(selection, room - width(&rest), MAY_STAND - 25), rest, story_room: 0 }
 }
 
 /// A section: its share and its most, in percent of the room, and what fits a room.
 type Part<'a> = (usize, usize, &'a dyn Fn(usize) -> String);
 
-/// As `pointer`. Each section first gets its share, and what is left then goes round in order of priority.
+/// Each section first gets its share, and what is left then goes round in order of priority.
 fn seed(
     sections: &Sections,
     selection: &Selection,
     in_force: &InForce,
-    request: &Request,
+    telling: &Telling,
+    budget: usize,
     room: usize,
-) -> (words::Words, String) {
+) -> Layout {
     let percent = |percent: usize| room * percent / 100;
-    let telling = Telling::new(sections, request.recent, room);
     let for_old = (room - width(&telling.within(room))).max(percent(OLD_INSTRUCTIONS_PERCENT));
     let open_work = |room: usize| {
         let others = width(&sections.open_work(room, None));
@@ -190,7 +196,7 @@ fn seed(
     left += for_story;
 
     let for_names =
-        width(&sections.names((request.budget * NAMES_PERCENT / 100).min(NAMES_RESERVE).min(left / 4), ""));
+        width(&sections.names((budget * NAMES_PERCENT / 100).min(NAMES_RESERVE).min(left / 4), ""));
     left -= for_names;
     let for_pastes = (left - width(&telling.within(left))).max(left * PASTES_PERCENT / 100);
     if for_pastes > 100 {
@@ -198,5 +204,5 @@ fn seed(
         words = words::words(selection, for_pastes + width(&words.text), i32::MIN);
         left -= width(&words.text);
     }
-    (words, texts.concat() + &telling.within(left))
+    Layout { words, rest: texts.concat(), story_room: left }
 }

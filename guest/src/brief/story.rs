@@ -2,7 +2,7 @@
 
 use super::page::{Page, quote};
 use super::sections::Sections;
-use crate::ledger::story::{Fitting, Item, Kind, Share};
+use crate::ledger::story::{Fitting, Item, Kind, Share, Shed};
 use crate::text::terms::stems;
 use crate::text::{fingerprint, head, width};
 use crate::wit::{Message, Role};
@@ -21,6 +21,7 @@ const MAX_UNANSWERED_SHOWN: usize = 8;
 const SOUGHT_CHARS: usize = 60;
 
 pub struct Telling<'a> {
+    sections: &'a Sections<'a>,
     items: Vec<Cow<'a, Item>>,
     fitting: Fitting,
     /// The lines that end it, whatever else fits.
@@ -29,13 +30,13 @@ pub struct Telling<'a> {
     told: RefCell<Vec<Option<(Share, Line)>>>,
 }
 
-/// A step that the story does not tell whole.
+/// A step that a brief does not tell whole.
 pub struct Omission {
     pub turn: u32,
     pub step: u32,
-    /// Some of what it returned is told.
-    pub is_partial: bool,
-    /// Its call or its sender, if what it returned would be hard to get again.
+    /// The brief has its call or its sender, and perhaps some of its text.
+    pub is_named: bool,
+    /// Its call or its sender, if its text would be hard to get again.
     pub rare_source: Option<String>,
 }
 
@@ -53,7 +54,7 @@ impl From<String> for Line {
 
 impl<'a> Telling<'a> {
     /// No room that it is told in may be above `most`.
-    pub fn new(sections: &Sections<'a>, recent: &[Message], most: usize) -> Self {
+    pub fn new(sections: &'a Sections<'a>, recent: &[Message], most: usize) -> Self {
         let ledger = sections.ledger;
         let mut items: Vec<&Item> =
             ledger.story.items.iter().filter(|item| sections.live.contains(item.turn)).collect();
@@ -75,7 +76,7 @@ impl<'a> Telling<'a> {
         let borrowed: Vec<&Item> = items.iter().map(Cow::as_ref).collect();
         let mut fitting = Fitting::new(&borrowed, ITEM_OVERHEAD, is_on_goal);
         fitting.avoid_repetition(&borrowed, most);
-        Self { told, fitting, items, ending }
+        Self { sections, told, fitting, items, ending }
     }
 
     pub fn within(&self, room: usize) -> String {
@@ -85,18 +86,26 @@ impl<'a> Telling<'a> {
         page.finish()
     }
 
-    /// The steps that `within` does not tell whole in this room.
+    /// The steps that `within` does not tell whole in this room, in order.
     pub fn omissions(&self, room: usize) -> Vec<Omission> {
-        let omission = |(index, (item, share)): (usize, (&Cow<Item>, Option<Share>))| {
-            if share.as_ref().is_some_and(|share| !is_shortened(item, share)) {
-                return None;
+        let mut omissions = Vec::new();
+        for (item, share) in self.items.iter().zip(self.shares(room)) {
+            if let Some(step) = item.step
+                && share.as_ref().is_none_or(|share| is_shortened(item, share))
+            {
+                let is_rare = matches!(item.kind, Kind::Record | Kind::Report) && !item.body.is_empty();
+                let rare_source = is_rare.then(|| item.label.clone());
+                omissions.push(Omission { turn: item.turn, step, is_named: share.is_some(), rare_source });
             }
-            let is_partial = share.is_some_and(|share| !self.fitting.body(index, item, &share).is_empty());
-            let is_rare = matches!(item.kind, Kind::Record | Kind::Report) && !item.body.is_empty();
-            let rare_source = is_rare.then(|| item.label.clone());
-            Some(Omission { turn: item.turn, step: item.step?, is_partial, rare_source })
-        };
-        self.items.iter().zip(self.shares(room)).enumerate().filter_map(omission).collect()
+        }
+        let Sections { ledger, live, .. } = self.sections;
+        let held: FxHashSet<(u32, Option<u32>)> = ledger.story.items.iter().map(|item| (item.turn, item.step)).collect();
+        for &Shed { turn, first, last } in ledger.story.shed.iter().filter(|shed| live.contains(shed.turn)) {
+            let steps = (first..=last).filter(|step| !held.contains(&(turn, Some(*step))));
+            omissions.extend(steps.map(|step| Omission { turn, step, is_named: false, rare_source: None }));
+        }
+        omissions.sort_by_key(|omission| (omission.turn, omission.step));
+        omissions
     }
 
     fn shares(&self, room: usize) -> Vec<Option<Share>> {

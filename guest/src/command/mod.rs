@@ -7,6 +7,7 @@ pub mod grammar;
 mod handing;
 mod ids;
 mod line;
+mod omissions;
 mod pins;
 mod preview;
 mod prune;

@@ -3,6 +3,7 @@
 use super::Reply;
 use super::grammar::BUDGET;
 use super::line::Line;
+use super::omissions;
 use crate::brief::{self, Request};
 use crate::handoff::compose::Draft;
 use crate::handoff::render::{HandoffFacts, Rendering, Standing, Transport};
@@ -15,14 +16,12 @@ use crate::settings::CHARS_PER_TOKEN;
 use crate::settings::{Setting, Settings};
 use crate::store::handoffs::{Details, Handoff};
 use crate::store::marks::Rewind;
-use crate::text::{count, estimate_tokens, one_line, short_number, width};
+use crate::text::{count, estimate_tokens, short_number, width};
 use crate::transcript::cursor::Cursor;
 use crate::transcript::event::Event;
 use crate::wit::NoticeKind;
 use crate::wording::{self, notices};
 use serde_json::{Value, json};
-
-const MAX_DROPPED_SHOWN: usize = 20;
 
 pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) -> Result<Reply> {
     if let Some(budget) = line.value(&BUDGET) {
@@ -118,18 +117,19 @@ pub async fn review(workspace: &Workspace) -> Result<Reply> {
         brief.shortened_messages,
         brief.dropped.len() + history.ledger.shed_words,
     );
-    let latest_dropped = &brief.dropped[brief.dropped.len().saturating_sub(MAX_DROPPED_SHOWN)..];
     let words = history.ledger.live_words();
-    text.extend(latest_dropped.iter().map(|index| {
-        format!("\n  dropped [{}] {}", words[*index].turn, one_line(&words[*index].text(), 90))
-    }));
+    let dropped: Vec<_> = brief.dropped.iter().map(|index| words[*index]).collect();
+    for line in omissions::of_words(&dropped).into_iter().chain(omissions::of_steps(&brief.omissions)) {
+        text += &format!("\n{line}");
+    }
     let fields = json!({
         "brief": brief.text,
         "brief_tokens": tokens,
         "context_tokens": context,
         "carried_messages": brief.shown_messages,
         "shortened_messages": brief.shortened_messages,
-        "dropped_turns": brief.dropped.iter().map(|index| words[*index].turn).collect::<Value>(),
+        "dropped_turns": dropped.iter().map(|utterance| utterance.turn).collect::<Value>(),
+        "omitted_steps": omissions::fields(&brief.omissions),
     });
     Ok(Reply::new(format!("{text}\n\n{}", brief.text), fields))
 }

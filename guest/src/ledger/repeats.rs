@@ -1,10 +1,13 @@
 //! Tells the lines that repeat earlier ones, so that an excerpt can fold them and keep the odd one.
 
+use super::cues::tells_of_trouble;
 use crate::text::fingerprint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// So many lines of one form are needed to show what they are like.
 const EXAMPLES: u32 = 3;
+/// How much `OddLines` picks of lines that tell of trouble, and again of others.
+const ODD_BYTES: usize = 4_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repeat {
@@ -32,6 +35,31 @@ impl Repeats {
             () if is_new => Repeat::Alike,
             () => Repeat::Same,
         }
+    }
+}
+
+/// Picks the few lines of a very long paste that stand out.
+#[derive(Default)]
+pub struct OddLines {
+    repeats: Repeats,
+    follows_repeat: bool,
+    trouble_bytes: usize,
+    other_bytes: usize,
+}
+
+impl OddLines {
+    /// It must see every line, in order.
+    pub fn picks(&mut self, line: &str) -> bool {
+        let is_repeat = self.repeats.add(line) != Repeat::No;
+        let follows_repeat = std::mem::replace(&mut self.follows_repeat, is_repeat);
+        let picked_bytes = match () {
+            () if is_repeat => return false,
+            () if tells_of_trouble(line) => &mut self.trouble_bytes,
+            () if follows_repeat => &mut self.other_bytes,
+            () => return false,
+        };
+        *picked_bytes += line.len();
+        *picked_bytes <= ODD_BYTES
     }
 }
 

@@ -1,5 +1,7 @@
 //! Chooses which of the user's words fit a room.
 
+use super::cues::tells_of_trouble;
+use super::repeats::{Repeat, Repeats};
 use super::words::{Kind, Piece, State, Utterance};
 use crate::text::terms::stems;
 use crate::text::width;
@@ -14,9 +16,14 @@ const RARE: usize = 4;
 const COMMON: usize = 80;
 const MAX_FOLLOWERS: usize = 6;
 const SCRAP_WIDTH: usize = 20;
+/// In each message, so many pasted lines that tell of trouble rank as what it is about.
+const TROUBLE_LINES: usize = 3;
 
 /// Ranks, in points. Length costs a point for each 12 characters.
 const LAST_PROMPT: i32 = 300;
+const PASTED_TROUBLE: i32 = 45;
+/// The lines that repeat others in a message come last, and only all together.
+const REPEATED: i32 = -1_000;
 /// Below this, a piece gives way to the brief's other sections.
 pub const WORTH_ROOM: i32 = 22;
 /// From this up, a piece may be a standing rule.
@@ -48,25 +55,20 @@ impl<'a> Selection<'a> {
             utterances.iter().rposition(|utterance| utterance.manner == Manner::Prompt).unwrap_or(0);
         let (mut candidates, mut uses) = (Vec::new(), Vec::new());
         for (index, utterance) in utterances.iter().enumerate() {
-            let (mut before, total) = (0, utterance.width());
             let place = Place { index, count: utterances.len(), last_prompt };
-            for Piece(kind, text) in &utterance.pieces {
+            for (Piece(kind, text), mut rank) in utterance.pieces.iter().zip(ranks(utterance, &place)) {
                 let terms =
                     if matches!(kind, Kind::Pasted | Kind::Attachment) { Vec::new() } else { stems(text) };
-                let length = width(text);
-                let from_edge = before.min(total - before - length);
-                let mut rank = rank(utterance, &place, *kind, before, from_edge) - length as i32 / 12;
                 rank += 25 * terms.iter().filter(|term| goal.contains(term)).take(2).count() as i32;
                 uses.extend(terms.into_iter().map(|term| (term, candidates.len())));
                 let quoting = 2 * text.matches('\n').count();
                 candidates.push(Candidate {
                     utterance: index,
-                    width: length + quoting,
+                    width: width(text) + quoting,
                     rank,
                     kind: *kind,
                     terms: Vec::new(),
                 });
-                before += length;
             }
         }
         tiny_sort::stable::sort(&mut uses);
@@ -80,8 +82,8 @@ impl<'a> Selection<'a> {
             let rare = candidate.terms.iter().filter(|term| term.len() <= RARE).count();
             candidate.rank += (16 * rare / candidate.terms.len().max(1)) as i32;
         }
-        let mut by_rank: Vec<usize> =
-            (0..candidates.len()).rev().filter(|piece| candidates[*piece].kind != Kind::Gap).collect();
+        let is_ranked = |piece: &usize| candidates[*piece].kind != Kind::Gap && candidates[*piece].rank != REPEATED;
+        let mut by_rank: Vec<usize> = (0..candidates.len()).rev().filter(is_ranked).collect();
         tiny_sort::stable::sort_by_key(&mut by_rank, |piece| -candidates[*piece].rank);
         Self { utterances, candidates, by_rank, uses }
     }
@@ -104,6 +106,9 @@ impl<'a> Selection<'a> {
                 }
             }
         }
+        if least_rank <= REPEATED {
+            self.complete_messages(&mut kept, left);
+        }
         let kept: Vec<bool> =
             (0..kept.len()).map(|piece| kept[piece] && !self.is_scrap(piece, &kept)).collect();
         let mut kept = kept.into_iter();
@@ -111,6 +116,22 @@ impl<'a> Selection<'a> {
             self.utterances.iter().map(|utterance| (*utterance).clone()).collect();
         shortened.iter_mut().for_each(|utterance| utterance.retain(|_, _| kept.next() == Some(true)));
         shortened
+    }
+
+    /// Keeps the repeated lines of each message that then fits whole, the latest first.
+    fn complete_messages(&self, kept: &mut [bool], mut left: usize) {
+        let mut end = kept.len();
+        for message in self.candidates.chunk_by(|a, b| a.utterance == b.utterance).rev() {
+            let kept = &mut kept[end - message.len()..end];
+            end -= message.len();
+            let missing = message.iter().zip(&*kept).filter(|(_, is_kept)| !**is_kept);
+            if let Some(rest) = left.checked_sub(missing.map(|(candidate, _)| candidate.width).sum())
+                && kept.contains(&true)
+            {
+                left = rest;
+                kept.fill(true);
+            }
+        }
     }
 
     /// A short pasted line says nothing without those around it.
@@ -193,6 +214,28 @@ struct Place {
     index: usize,
     count: usize,
     last_prompt: usize,
+}
+
+/// The rank of each piece. Depth does not count repeated lines, so one that differs from them is near an edge.
+fn ranks(utterance: &Utterance, place: &Place) -> Vec<i32> {
+    let mut repeats = Repeats::default();
+    let width_unless_repeated = |Piece(kind, text): &Piece| {
+        (*kind != Kind::Pasted || repeats.add(text) == Repeat::No).then(|| width(text))
+    };
+    let widths: Vec<Option<usize>> = utterance.pieces.iter().map(width_unless_repeated).collect();
+    let (mut before, mut after, mut troubles) = (0, widths.iter().flatten().sum::<usize>(), 0);
+    let rank_of = |(Piece(kind, text), width): (&Piece, Option<usize>)| {
+        let Some(width) = width else { return REPEATED };
+        after -= width;
+        let mut rank = rank(utterance, place, *kind, before, before.min(after));
+        before += width;
+        if *kind == Kind::Pasted && troubles < TROUBLE_LINES && tells_of_trouble(text) {
+            troubles += 1;
+            rank = rank.max(0) + PASTED_TROUBLE;
+        }
+        rank - width as i32 / 12
+    };
+    utterance.pieces.iter().zip(widths).map(rank_of).collect()
 }
 
 /// `before` is the width of the message before the piece, and `from_edge` that to its nearer end.

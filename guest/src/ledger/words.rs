@@ -1,6 +1,7 @@
 //! The user's own words, in order, split into pieces that can be kept or shed one by one.
 
 use super::cues::{Wording, looks_pasted};
+use super::repeats::OddLines;
 use super::speech::MAX_WORDS_WIDTH;
 use crate::text::{fingerprint, width};
 use crate::transcript::event::Manner;
@@ -226,10 +227,10 @@ fn sentences(line: &str) -> Vec<&str> {
 }
 
 /// Gives each piece its kind. Only of a message past the ledger's bound does it drop any: the middle of each
-/// long paste, and then of the message.
+/// long paste but for its odd lines, and then the middle of the message.
 fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Piece> {
     let mut kept: Vec<Piece> = Vec::new();
-    let (mut offset, mut held) = (0, 0);
+    let (mut offset, mut held, mut odd_lines) = (0, 0, OddLines::default());
     let is_whole = message_bytes <= MAX_WORDS_WIDTH;
     for run in pieces.chunk_by(|a, b| a.1 == b.1) {
         let (run_start, run_end) = (offset, offset + run.iter().map(|piece| piece.0.len()).sum::<usize>());
@@ -240,6 +241,7 @@ fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Piece> {
             let is_at_message_end = is_near(0, message_bytes, MESSAGE_END_BYTES);
             let kind = match is_pasted {
                 true if is_whole => Kind::Pasted,
+                true if odd_lines.picks(text) => Kind::Pasted,
                 true if is_at_message_end && is_near(run_start, run_end, PASTE_END_BYTES) => Kind::Pasted,
                 true => Kind::Gap,
                 false if is_whole || is_at_message_end => kind_of(text),
