@@ -147,8 +147,9 @@ impl Sections<'_> {
             let is_on_goal = goal.iter().any(|term| name.to_lowercase().contains(term));
             u64::from(score) * if is_on_goal { 400 } else { 100 } / (name.len() as u64 + 8)
         };
-        let unshown = self.ledger.names.ranked.iter().filter(|(name, _)| !shown.contains(name.as_str()));
-        let mut names: Vec<_> = unshown.map(|(name, score)| (name, worth(name, *score))).collect();
+        let live = self.ledger.names.ranked.iter().filter(|name| self.live.contains(name.turn));
+        let unshown = live.filter(|name| !shown.contains(name.text.as_str()));
+        let mut names: Vec<_> = unshown.map(|name| (&name.text, worth(&name.text, name.score))).collect();
         tiny_sort::stable::sort_by_key(&mut names, |(_, worth)| Reverse(*worth));
         let mut left = page.room() + 1;
         let fitting = names

@@ -73,7 +73,7 @@ impl Ledger {
             _ => String::new(),
         };
         let label = one_line(&format!("{tool} {subject}"), MAX_LABEL_CHARS);
-        self.names.mention(arguments.into());
+        self.names.mention(self.turns.current, arguments.into(), matches!(call.intent, Intent::Edit { .. }));
         let shell_folder = self.work.shell_folder.clone();
         self.unanswered.push(Unanswered { id: call.id, label, intent: call.intent, shell_folder });
         keep_last(&mut self.unanswered, MAX_UNANSWERED);

@@ -69,6 +69,7 @@ impl Ledger {
         }
         ledger.story.items.retain_mut(|item| renumber(&mut item.turn));
         ledger.story.shed.retain_mut(|shed| renumber(&mut shed.turn));
+        ledger.names.ranked.retain_mut(|name| renumber(&mut name.turn));
         ledger.checks.0.retain_mut(|check| renumber(&mut check.turn));
         ledger.instructions.0.retain_mut(|instruction| renumber(&mut instruction.turn));
         ledger.agenda.renumber(&renumber);

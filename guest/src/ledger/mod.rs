@@ -143,7 +143,7 @@ impl Ledger {
 
     /// Ranks and bounds what was added, so that the ledger can be rendered or saved.
     pub fn settle(&mut self) {
-        self.names.rank();
+        self.names.rank(&self.turns.live());
         self.turns.trim();
         self.story.bound();
         self.bound_words();
@@ -171,7 +171,7 @@ impl Ledger {
             }
             Event::PlanApproved { text, path } => {
                 self.agenda.approve_plan(turn, &text, path);
-                self.names.mention(text);
+                self.names.mention(turn, text, false);
             }
             Event::PlanMode(is_on) => self.agenda.is_in_plan_mode = is_on,
             Event::Instructed(instruction) => self.instructions.add(turn, instruction),

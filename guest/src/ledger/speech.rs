@@ -108,7 +108,7 @@ impl Ledger {
             self.stance = Stance::Asked;
         }
         self.tell(if concludes { Kind::Answer } else { Kind::Remark }, String::new(), &text, None);
-        self.names.mention(text);
+        self.names.mention(self.turns.current, text, false);
     }
 
     /// Whether `text` is the reply that was taken from the live context before its row was written.
