@@ -4,4 +4,5 @@
 
 pub mod fill;
 pub mod redact;
+pub mod shell;
 pub mod text;

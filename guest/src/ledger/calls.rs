@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 const MAX_UNANSWERED: usize = 64;
-const MAX_LABEL_CHARS: usize = 240;
+pub(super) const MAX_LABEL_CHARS: usize = 240;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Unanswered {

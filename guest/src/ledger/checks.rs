@@ -19,12 +19,12 @@ pub struct Checks(pub Vec<Check>);
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Check {
     pub turn: u32,
-    /// The whole command line or, of a long one, the part that runs the check.
+    /// The whole command line or, if it is long or has a here-document, the part that runs the check.
     pub command: String,
     /// The part that runs the check, by which a later run of it is known.
     pub identity: String,
     pub status: Status,
-    /// The end of what it printed.
+    /// The end of what the check printed or, where the line does not tell that, of what the whole line did.
     pub ending: String,
     pub edited_since: bool,
 }
@@ -42,16 +42,20 @@ pub enum Status {
 impl Check {
     pub fn new(turn: u32, command: &str, identity: String, result: &Return) -> Self {
         let flag = if result.verdict == Verdict::Failed { Status::Error } else { Status::NoError };
-        let command = match width(command) <= MAX_COMMAND_CHARS {
-            true => command.into(),
-            false => CommandLine::parse(command).without_preparation(),
+        let line = CommandLine::parse(command);
+        let output = line.check_output(&result.text, result.verdict == Verdict::Succeeded);
+        let command = if line.has_document() || width(command) > MAX_COMMAND_CHARS {
+            // Another command stays in sight if the quoted output may be that command's.
+            line.without_preparation(!output.is_all_their_own)
+        } else {
+            line.on_one_line()
         };
         Self {
             turn,
             command: one_line(&command, MAX_COMMAND_CHARS),
             identity,
             status: result.exit_code.map_or(flag, Status::Exit),
-            ending: clip_start(result.text.trim(), MAX_ENDING_CHARS).into(),
+            ending: clip_start(output.text.trim(), MAX_ENDING_CHARS).into(),
             edited_since: false,
         }
     }
@@ -60,7 +64,8 @@ impl Check {
     fn is_replaced_by(&self, later: &Self) -> bool {
         let ((folder, own), (later_folder, other)) =
             (split_folder(&self.identity), split_folder(&later.identity));
-        let is_rerun = own == other || other.split(" && ").any(|part| part == own);
+        let mut in_same_folder = other.split(" && ").take_while(|part| !part.starts_with("cd "));
+        let is_rerun = own == other || in_same_folder.any(|part| part == own);
         let is_narrower = other.starts_with(own);
         let is_newer_run = self.edited_since && !is_narrower && tool_of(other) == tool_of(own);
         folder == later_folder && (is_rerun || is_newer_run || differ_in_launcher(own, other, self.status))

@@ -1,20 +1,42 @@
 //! Folds a shell command that has run into the working state.
 
+use super::calls::MAX_LABEL_CHARS;
 use super::checks::Check;
 use super::{Ledger, shell};
+use crate::text::{one_line, width};
 use crate::transcript::event::{Return, Verdict};
+use baton_scan::redact::Exposure;
+
+/// A call's label starts with the tool's name, and so may have only this much left for the command.
+const MIN_COMMAND_ROOM: usize = MAX_LABEL_CHARS - 20;
 
 impl Ledger {
     /// A command as the story names it.
     pub(super) fn shown_command(&self, command: &str) -> String {
-        self.work.without_folder(command)
+        let command = self.work.without_folder(command);
+        let line = shell::CommandLine::parse(&command);
+        if !line.has_document() && width(&command) <= MIN_COMMAND_ROOM {
+            return command;
+        }
+        let shortened = line.without_inner_scripts();
+        // Only a job's label tells which secrets its output holds, so a script that prints one has to stay.
+        let exposure = |command: &str, room: usize| Exposure::of_command(&one_line(command, room));
+        if exposure(&shortened, MIN_COMMAND_ROOM).covers(&exposure(&command, MAX_LABEL_CHARS)) {
+            shortened
+        } else {
+            command
+        }
     }
 
     pub(super) fn ran(&mut self, command: &str, result: &Return) {
         let line = shell::CommandLine::parse(command);
-        if result.verdict == Verdict::Succeeded {
-            let paths = line.changed_files().into_iter().map(|path| self.work.inside(&path));
-            paths.flatten().collect::<Vec<_>>().into_iter().for_each(|path| self.edited(path));
+        if result.verdict == Verdict::Succeeded && result.exit_code.is_none_or(|code| code == 0) {
+            for path in line.changed_files(&result.text) {
+                // On Windows its backslashes are slashes by now. Elsewhere the shell took them for escapes.
+                if let Some(path) = self.work.inside(&path).filter(|path| !path.contains('\\')) {
+                    self.edited(path);
+                }
+            }
         }
         self.work.read_git_output(&line, result);
         if let Some(identity) = line.checks() {

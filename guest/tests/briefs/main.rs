@@ -29,6 +29,7 @@ mod results;
 mod rollout;
 mod secrets;
 mod session;
+mod shell;
 mod story;
 mod upkeep;
 mod withdrawal;

@@ -236,7 +236,7 @@ fn check_after_a_long_script_is_shown_by_its_own_part_of_the_line() {
 
         has(
             &state_after(&command, "4 passed"),
-            &["`cd api … CI=1 npm test 2>&1 | tail -3; echo over` exit 0"],
+            &["`cd api … python3 … CI=1 npm test 2>&1 | tail -3; echo over` exit 0"],
         );
     }
 }

@@ -1,7 +1,6 @@
 //! The commits that a command line asks git for.
 
-use super::split::Command;
-use super::{CommandLine, program, within};
+use super::{CommandLine, Step, within};
 
 pub struct Commit {
     /// Where git ran, from the folder that the line starts in.
@@ -17,12 +16,15 @@ const DRY_RUNS: [&str; 6] = ["--dry-run", "--short", "--porcelain", "--long", "-
 
 impl CommandLine<'_> {
     pub fn commits(&self) -> Vec<Commit> {
-        self.with_folders().filter_map(|(folder, command)| commit(folder, command)).collect()
+        self.uncontrolled_steps().filter_map(commit).collect()
     }
 }
 
-fn commit(mut folder: String, command: &Command) -> Option<Commit> {
-    let mut words = command.words.get(1..).filter(|_| program(command) == "git")?;
+fn commit(step: &Step) -> Option<Commit> {
+    if step.program() != "git" {
+        return None;
+    }
+    let (command, mut words, mut folder) = (&step.command, step.arguments(), step.folder.clone());
     let options = loop {
         words = match words {
             [verb, options @ ..] if verb == "commit" => break options,
@@ -38,12 +40,16 @@ fn commit(mut folder: String, command: &Command) -> Option<Commit> {
     if options.iter().any(|option| DRY_RUNS.contains(&option.as_str())) {
         return None;
     }
-    // Of a substitution, only the dollar sign is left.
-    let message = message(options).filter(|message| *message != "$").or(command.document_opening.as_deref());
+    let message = match message(options) {
+        Some(message) if message.starts_with("$(cat <<") => message.split_once('\n').map(|(_, body)| body),
+        Some(message) if message.starts_with("$(") => None,
+        Some(message) => Some(message),
+        None => Some(command.document.as_str()),
+    };
     let subject = message.and_then(|message| message.trim().lines().next());
     let subject = subject.map_or_else(|| format!("`{}`", command.words.join(" ")), Into::into);
-    let is_quiet = !command.outputs.is_empty() || options.iter().any(|option| asks_for_quiet(option));
-    Some(Commit { folder, subject, is_shown_by_status: is_quiet && command.shares_success })
+    let is_quiet = command.output.is_some() || options.iter().any(|option| asks_for_quiet(option));
+    Some(Commit { folder, subject, is_shown_by_status: is_quiet && step.shares_success })
 }
 
 fn asks_for_quiet(option: &str) -> bool {

@@ -1,185 +1,173 @@
 //! What a shell's command line is for, as far as its words tell.
 
+mod check_output;
+mod checks;
 mod commits;
-mod split;
+mod files;
+mod shortened;
 
-use split::{Command, Link};
+use baton_scan::shell::{Command, Link, Passage, Script, split};
 
-#[rustfmt::skip]
-const CHECKERS: &[&str] = &[
-    "pytest", "tox", "nox", "mypy", "pyright", "ruff", "flake8", "pylint", "jest", "vitest", "mocha", "tsc", "tsgo",
-    "eslint", "biome", "golangci-lint", "rspec", "rubocop", "phpunit", "phpstan", "ctest", "xcodebuild", "swiftlint",
-    "shellcheck", "unittest", "playwright", "clippy", "nextest", "vet", "make", "staticcheck", "credo", "dialyzer",
-];
-const CHECK_TASKS: [&str; 9] =
-    ["test", "tests", "lint", "check", "build", "typecheck", "verify", "compile", "analyze"];
-/// Programs that run no check, whatever their arguments say.
-#[rustfmt::skip]
-const OTHER_PROGRAMS: &[&str] = &[
-    "git", "gh", "cd", "ls", "cat", "echo", "grep", "rg", "find", "sed", "awk", "head", "tail", "mkdir", "rm", "mv", "cp",
-    "test", "[", "[[", "which", "command", "type", "wc", "touch", "chmod", "curl", "printf", "diff", "tree", "stat",
-    "pkill", "pgrep", "sleep", "tee", "open", "du", "jq", "export", "source",
-];
 /// What follows one of these may run many times, or never.
-const CONTROL_WORDS: [&str; 6] = ["if", "for", "while", "until", "case", "function"];
+const CONTROL_WORDS: [&str; 7] = ["if", "for", "while", "until", "case", "select", "function"];
 const CONTROL_ENDS: [&str; 3] = ["fi", "done", "esac"];
+const PREFIXES: [&str; 7] = ["do", "then", "else", "{", "time", "sudo", "env"];
+const FOLDER_CHANGERS: [&str; 8] =
+    ["cd", "chdir", "pushd", "popd", "set-location", "sl", "push-location", "pop-location"];
+/// It is not literal, and so no path below it is.
+const UNKNOWN_FOLDER: &str = "?";
+/// Each step holds a copy of its folder.
+const MAX_FOLDER_BYTES: usize = 400;
 
 pub struct CommandLine<'a> {
     text: &'a str,
-    /// Those that stand outside every loop and condition.
-    commands: Vec<Command>,
+    steps: Vec<Step>,
+    passages: Vec<Passage>,
+}
+
+/// A command, with what its place in the line tells about it.
+struct Step {
+    /// Its words start with the program.
+    command: Command,
+    /// Where it runs if each `cd` before it works. This is empty for the folder that the line starts in.
+    folder: String,
+    /// It is part of a loop or a condition.
+    is_controlled: bool,
+    /// If the whole line ends with status 0, then this command ran and did so too.
+    shares_success: bool,
 }
 
 impl<'a> CommandLine<'a> {
     pub fn parse(line: &'a str) -> Self {
-        let mut commands = split::split(line);
-        let mut depth = 0_usize;
-        commands.retain_mut(|command| {
-            let is_prefix = |word: &&String| {
-                word.contains('=')
-                    || ["do", "then", "else", "{", "time", "sudo", "env"].contains(&word.as_str())
-            };
-            let prefixes = command.words.iter().take_while(is_prefix).count();
-            command.words.drain(..prefixes);
-            depth += usize::from(CONTROL_WORDS.contains(&program(command)));
-            let is_outside = depth == 0;
-            depth = depth.saturating_sub(CONTROL_ENDS.contains(&program(command)).into());
-            is_outside
-        });
-        Self { text: line, commands }
+        let Script { commands, passages } = split(line);
+        let mut steps: Vec<Step> = commands.into_iter().map(Step::new).collect();
+        mark_controlled(&mut steps);
+        follow_folders(&mut steps);
+        // A line that was clipped has lost its last commands, and `&` does not wait for a status.
+        if !is_clipped(line) && !ends_in_background(line, &steps) {
+            mark_shared_success(&mut steps);
+        }
+        Self { text: line, steps, passages }
     }
 
     /// The words of the first command of each pipeline that prints its output, and does not write it to a file.
     pub fn printing_commands(&self) -> impl Iterator<Item = &[String]> {
-        let pipelines = self.commands.chunk_by(|_, next| next.link == Link::Pipe);
-        let prints = |command: &Command| command.outputs.iter().all(|path| path.starts_with("/dev/"));
-        pipelines.filter(move |pipeline| pipeline.iter().all(prints)).map(|pipeline| &pipeline[0].words[..])
+        let prints = |step: &Step| !step.is_controlled && !step.command.writes_to_file();
+        let printing = self.pipelines().filter(move |pipeline| pipeline.iter().all(prints));
+        printing.map(|pipeline| &pipeline[0].command.words[..]).filter(|words| !words.is_empty())
     }
 
     /// Whether it runs `name` with one of `verbs`, as `git` with `commit`.
     pub fn runs(&self, name: &str, verbs: &[&str]) -> bool {
-        self.commands.iter().any(|command| {
-            program(command) == name && command.words.iter().any(|word| verbs.contains(&word.as_str()))
+        self.uncontrolled_steps().any(|step| {
+            step.program() == name && step.command.words.iter().any(|word| verbs.contains(&word.as_str()))
         })
     }
 
-    /// The commands that run tests, a linter or a build, after the folders that they run in.
-    pub fn checks(&self) -> Option<String> {
-        let last = self.commands.iter().rposition(is_check)?;
-        let kept =
-            self.commands[..=last].iter().filter(|command| program(command) == "cd" || is_check(command));
-        let spelt = |command: &Command| {
-            command.words[1..].iter().fold(program(command).to_owned(), |all, word| all + " " + word)
-        };
-        Some(kept.map(spelt).collect::<Vec<_>>().join(" && "))
+    fn has_background_command(&self) -> bool {
+        self.steps.iter().any(|step| step.command.link == Link::Background)
+            || ends_in_background(self.text, &self.steps)
     }
 
-    /// The line as it was written, with `…` for what comes before its last check and is no check, pipe of one, or `cd`.
-    pub fn without_preparation(&self) -> String {
-        let Some(last) = self.commands.iter().rposition(is_check) else { return self.text.into() };
-        let (mut shown, mut end, mut is_kept) = (String::new(), 0, false);
-        for command in &self.commands[..=last] {
-            is_kept =
-                program(command) == "cd" || is_check(command) || (is_kept && command.link == Link::Pipe);
-            if is_kept {
-                let gap = &self.text[end..command.span.start];
-                let is_link = gap.chars().all(|c| c.is_whitespace() || ";&|()".contains(c));
-                shown.extend([if is_link { gap } else { " … " }, &self.text[command.span.clone()]]);
-                end = command.span.end;
+    fn uncontrolled_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| !step.is_controlled)
+    }
+
+    fn pipelines(&self) -> impl Iterator<Item = &[Step]> {
+        self.steps.chunk_by(|_, next| next.command.is_piped_into())
+    }
+}
+
+impl Step {
+    fn new(mut command: Command) -> Self {
+        let is_prefix = |word: &&String| word.contains('=') || PREFIXES.contains(&word.as_str());
+        let prefixes = command.words.iter().take_while(is_prefix).count();
+        command.words.drain(..prefixes);
+        Self { command, folder: String::new(), is_controlled: false, shares_success: false }
+    }
+
+    fn program(&self) -> &str {
+        self.command.words.first().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default()
+    }
+
+    fn arguments(&self) -> &[String] {
+        self.command.words.get(1..).unwrap_or_default()
+    }
+
+    fn changes_folder(&self) -> bool {
+        FOLDER_CHANGERS.iter().any(|name| name.eq_ignore_ascii_case(self.program()))
+    }
+
+    /// The folder that it leaves its shell in.
+    fn next_folder(&self) -> String {
+        match self.arguments() {
+            _ if !self.changes_folder() => self.folder.clone(),
+            [path] if !self.is_controlled && !path.starts_with(['-', '+']) => {
+                let folder = within(&self.folder, path);
+                if folder.len() <= MAX_FOLDER_BYTES { folder } else { UNKNOWN_FOLDER.into() }
             }
+            _ => UNKNOWN_FOLDER.into(),
         }
-        shown + &self.text[end..]
     }
+}
 
-    /// The files that it names as written, moved or removed, from the folder that it starts in.
-    pub fn changed_files(&self) -> Vec<String> {
-        let mut files = Vec::new();
-        for (folder, command) in self.with_folders().take_while(|(_, command)| command.link != Link::Or) {
-            // `NUL` is the null device of Windows.
-            let outputs = command.outputs.iter().filter(|path| !path.eq_ignore_ascii_case("nul"));
-            let paths = outputs.cloned().chain(targets(command)).map(|path| within(&folder, &path));
-            files.extend(paths.filter(|path| is_literal(path) && !path.ends_with(['/', '.'])));
+fn mark_controlled(steps: &mut [Step]) {
+    let mut depth = 0_usize;
+    for step in steps {
+        depth += usize::from(CONTROL_WORDS.contains(&step.program()));
+        step.is_controlled = depth > 0;
+        depth = depth.saturating_sub(CONTROL_ENDS.contains(&step.program()).into());
+    }
+}
+
+fn follow_folders(steps: &mut [Step]) {
+    // The folder of the line's own shell, and then that of each open subshell.
+    let mut folders = vec![String::new()];
+    for step in steps {
+        let Command { depth, shared_depth, .. } = step.command;
+        folders.truncate(shared_depth + 1);
+        step.folder = folders[shared_depth].clone();
+        folders.resize(depth + 1, step.folder.clone());
+        folders[depth] = step.next_folder();
+    }
+}
+
+/// A line succeeds only if each pipeline of its last `&&` chain does, and a pipeline's status is its last command's.
+fn mark_shared_success(steps: &mut [Step]) {
+    let starts_chain = |step: &Step| !matches!(step.command.link, Link::And | Link::Pipe);
+    let Some(start) = steps.iter().rposition(starts_chain) else { return };
+    // A chain after `||` may not have run at all, and neither may the subshell that a chain starts in.
+    let may_be_skipped = steps[start].command.link == Link::Or || steps[start].command.shared_depth > 0;
+    let may_exit_early = steps.iter().any(|step| ["exit", "exec", "return"].contains(&step.program()));
+    if may_be_skipped || may_exit_early {
+        return;
+    }
+    for pipeline in steps[start..].chunk_by_mut(|_, next| next.command.is_piped_into()) {
+        if let Some(last) = pipeline.last_mut() {
+            last.shares_success = true;
         }
-        files
     }
+}
 
-    /// Each command with the folder that it runs in, which is empty for the one that the line starts in.
-    fn with_folders(&self) -> impl Iterator<Item = (String, &Command)> {
-        let mut folder = String::new();
-        self.commands.iter().map(move |command| {
-            let before = folder.clone();
-            if program(command) == "cd" {
-                folder = within(&folder, command.words.get(1).map_or("~", String::as_str));
-            }
-            (before, command)
-        })
-    }
+fn ends_in_background(line: &str, steps: &[Step]) -> bool {
+    let after_commands = &line[steps.last().map_or(0, |last| last.command.span.end)..];
+    after_commands.trim_start_matches([' ', '\t', ')']).starts_with('&')
+}
+
+fn is_clipped(line: &str) -> bool {
+    line.trim_end().ends_with('…')
 }
 
 /// Whether the shell takes the path as it is written.
 pub fn is_literal(path: &str) -> bool {
-    !path.contains(['$', '*', '?', '{', '~'])
+    !path.contains(['$', '*', '?', '{', '~', '!', '%'])
 }
 
 fn within(folder: &str, path: &str) -> String {
-    let is_absolute = path.starts_with('/') || path.get(1..2) == Some(":");
+    let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
     if is_absolute || folder.is_empty() {
         path.into()
     } else {
         format!("{}/{path}", folder.trim_end_matches('/'))
     }
-}
-
-fn program(command: &Command) -> &str {
-    command.words.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default()
-}
-
-fn is_check(command: &Command) -> bool {
-    let words = command.words.iter().skip(1).take_while(|word| !word.contains(char::is_whitespace)).take(4);
-    let words: Vec<&str> = [program(command)].into_iter().chain(words.map(String::as_str)).collect();
-    let is_task =
-        |word: &str| word.split([':', '-', '.', '_']).next().is_some_and(|task| CHECK_TASKS.contains(&task));
-    !OTHER_PROGRAMS.contains(&words[0])
-        && !words.iter().any(|word| ["install", "add", "version", "--version", "--help"].contains(word))
-        && words.iter().any(|word| CHECKERS.contains(word) || is_task(word))
-}
-
-/// The files among a command's arguments that it changes.
-fn targets(command: &Command) -> Vec<String> {
-    let (options, mut operands): (Vec<&str>, Vec<&str>) = command
-        .words
-        .iter()
-        .skip(1)
-        .map(String::as_str)
-        .filter(|word| !word.is_empty())
-        .partition(|word| word.starts_with('-'));
-    let has_option =
-        |letters: &[char]| options.iter().any(|option| !option.starts_with("--") && option.contains(letters));
-    let name = match program(command) {
-        "git" if !operands.is_empty() && !options.contains(&"--cached") => operands.remove(0),
-        name => name,
-    };
-    // A name with no extension may be a folder that the files go into.
-    let is_file = |path: &&str| path.rsplit('/').next().is_some_and(|name| name.contains('.'));
-    let arrivals = match (name, operands.split_last()) {
-        ("mv" | "cp", Some((folder, sources))) if folder.ends_with('/') => {
-            let names = sources.iter().copied().filter(is_file).filter_map(|path| path.rsplit('/').next());
-            names.map(|name| format!("{folder}{name}")).collect()
-        }
-        _ => Vec::new(),
-    };
-    let named = match name {
-        "tee" | "touch" => operands,
-        "rm" if !has_option(&['r', 'R', 'f']) => operands,
-        "mv" => operands.into_iter().filter(is_file).collect(),
-        "cp" if !has_option(&['r', 'R', 'a']) => {
-            operands.last().copied().filter(is_file).into_iter().collect()
-        }
-        "sed" | "perl" if has_option(&['i']) || options.contains(&"--in-place") => {
-            let scripts = options.iter().filter(|option| **option == "-e").count().max(1);
-            operands.into_iter().skip(scripts).collect()
-        }
-        _ => Vec::new(),
-    };
-    named.into_iter().map(String::from).chain(arrivals).collect()
 }

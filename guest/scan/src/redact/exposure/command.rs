@@ -2,10 +2,10 @@
 
 use super::filters::{self, INTERPRETERS, PICKERS, PRINTERS, READERS, SEARCHERS, after_script, program_name};
 use super::names::{is_secret_name, names_in};
-use super::split::{Command, split};
 use super::{Content, Part, echo, files, programs};
 use crate::redact::label::has_word;
 use crate::redact::near;
+use crate::shell::{Command, split};
 
 /// How deep scripts and substitutions are followed.
 const MAX_DEPTH: usize = 6;
@@ -45,7 +45,7 @@ impl Shell {
         }
         self.depth += 1;
         let mut parts = Vec::new();
-        for pipeline in split(line).chunk_by(|_, next| next.is_piped_into) {
+        for pipeline in split(line).commands.chunk_by(|_, next| next.is_piped_into()) {
             parts.extend(self.pipeline(pipeline));
         }
         self.depth -= 1;
@@ -73,12 +73,12 @@ impl Shell {
             let program = words.first().map(|word| program_name(word)).unwrap_or_default();
             let arguments = words.get(1..).unwrap_or_default();
             let has_own_secrets = own.iter().any(|part| part.content().is_some());
-            if has_own_secrets || !command.is_piped_into || !filters::passes_input_on(&program, arguments) {
+            if has_own_secrets || !command.is_piped_into() || !filters::passes_input_on(&program, arguments) {
                 parts = own;
             }
             is_secret_asked_for |= filters::asks_for_secret(&program, arguments);
             filters::pick(&mut parts, &program, arguments, is_secret_asked_for);
-            if command.writes_to_file {
+            if command.writes_to_file() {
                 parts.clear();
             }
         }

@@ -2,9 +2,9 @@
 
 use super::command::Shell;
 use super::names::{is_path_of_secret, is_secret_name, names_in};
-use super::split::split_at_closing;
 use super::{Content, Part};
 use crate::redact::{near, run_end};
+use crate::shell::split_at_closing;
 
 const ENVIRONMENT_READS: [&str; 7] = [
     "print(os.environ",

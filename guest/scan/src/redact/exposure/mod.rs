@@ -15,7 +15,6 @@ mod logins;
 mod names;
 mod output;
 mod programs;
-mod split;
 mod values;
 
 use super::marked;
@@ -98,6 +97,14 @@ impl Exposure {
     /// For a text in which the result may stand anywhere, or nowhere.
     pub fn among_other_text(self) -> Self {
         Self { parts: unordered(self.parts) }
+    }
+
+    /// Whether it knows of every kind of secret that `other` does.
+    pub fn covers(&self, other: &Self) -> bool {
+        other
+            .parts
+            .iter()
+            .all(|part| matches!(part, Part::Unknown | Part::Literal(_)) || self.parts.contains(part))
     }
 
     /// `result` with a mark for each secret, if it has any. It still needs `redact`, which also finds private keys.
