@@ -8,13 +8,31 @@ export const IMAGE_BYTES = 6400;
 /** The recall tool's arguments, as JSON Schema. */
 export const RECALL_PROPERTIES = {
   query: { type: "string", description: wording.recall_query },
+  step: { type: "integer", description: wording.recall_step },
   turn: { type: "integer", description: wording.recall_turn },
+  page: { type: "integer", description: wording.recall_page },
+  since: { type: "string", description: wording.recall_since },
+  until: { type: "string", description: wording.recall_until },
 };
 
-/** The command for a call of the recall tool. A query comes first, since a model may fill `turn` with a 0. */
-export function recallLine({ query, turn }: Readonly<Record<string, unknown>>): string {
-  const [words, number] = [textOf(query), textOf(turn)];
-  return !words && /^[0-9]+$/.test(number) ? `recall --turn ${number}` : `recall -- ${words}`;
+const POSITIVE = /^[1-9][0-9]*$/;
+
+/**
+ * The command for a call of the recall tool. A model may fill what it does not need with a 0, so a query comes first,
+ * and a step or a page of 0 counts as none.
+ */
+export function recallLine(input: Readonly<Record<string, unknown>>): string {
+  const { query, step, turn, page, since, until } = input;
+  const [words, stepNumber, turnNumber] = [textOf(query), textOf(step).replace(/^#/, ""), textOf(turn)];
+  const pageFlag = POSITIVE.test(textOf(page)) ? ` --page ${textOf(page)}` : "";
+  if (!words && POSITIVE.test(stepNumber)) return `recall --step ${stepNumber}${pageFlag}`;
+  if (!words && /^[0-9]+$/.test(turnNumber)) return `recall --turn ${turnNumber}${pageFlag}`;
+  return `recall${timeFlag("since", textOf(since))}${timeFlag("until", textOf(until))} -- ${words}`;
+}
+
+/** The value is made one word, so that no part of it can pass for another flag. */
+function timeFlag(name: string, time: string): string {
+  return time && ` --${name} ${time.replace(/\p{White_Space}/gu, "_")}`;
 }
 
 function textOf(value: unknown): string {

@@ -26,6 +26,26 @@
     - { apply: { recall-line: { query: " ", turn: "3" } }, gives: recall --turn 3 }
     - { apply: { recall-line: { query: null, turn: 3.0 } }, gives: recall --turn 3 }
 
+- name: recall opens a step or a page when the query is blank, and a 0 counts as none
+  steps:
+    - { apply: { recall-line: { step: 12 } }, gives: recall --step 12 }
+    - { apply: { recall-line: { query: "", step: "#12", turn: 0, page: 0, since: "" } }, gives: recall --step 12 }
+    - { apply: { recall-line: { step: 12.0, turn: 3, page: "2", until: today } }, gives: recall --step 12 --page 2 }
+    - { apply: { recall-line: { step: 0, turn: 3, page: 2 } }, gives: recall --turn 3 --page 2 }
+    - { apply: { recall-line: { query: heron, step: 0, page: 1 } }, gives: recall -- heron }
+
+- name: recall keeps a search to a period, and a time never becomes another flag
+  steps:
+    - { apply: { recall-line: { query: heron, since: 3d, until: "2026-03-07" } }, gives: recall --since 3d --until 2026-03-07 -- heron }
+    - { apply: { recall-line: { query: --step 3, since: " ", until: 2 days ago } }, gives: recall --until 2_days_ago -- --step 3 }
+    - { apply: { recall-line: { query: heron, since: "3d\n--from\u0085other" } }, gives: recall --since 3d_--from_other -- heron }
+
+- name: a step or a page that is no whole number never reaches the command
+  steps:
+    - { apply: { recall-line: { step: 3 --from other } }, gives: "recall -- " }
+    - { apply: { recall-line: { step: -1 } }, gives: "recall -- " }
+    - { apply: { recall-line: { step: 3, page: 2 --from other } }, gives: recall --step 3 }
+
 - name: a turn that is no whole number never reaches the command
   steps:
     - { apply: { recall-line: { turn: 3 --from other } }, gives: "recall -- " }

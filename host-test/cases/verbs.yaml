@@ -95,6 +95,20 @@
     - { command: recall stale shard quokka, reply: [max: 8000, '^.{0,600}quokka was rebuilt'] }
     - { command: recall --turn 3, reply: [Check shard 3\., max: 8000] }
 
+- name: recall opens a step whole, in pages of 8,000 characters at most
+  steps:
+    - { user: Check the shards., tool: { command: check, result: "first shard. ${700*shard is stale. }last shard." }, command: now }
+    - { command: recall --step 1, reply: [check, first shard, Page 1 of 2, --page 2, not: last shard, max: 8000] }
+    - { command: recall --step 1 --page 2, reply: [last shard, Page 2 of 2, not: first shard, max: 8000] }
+    - { command: recall --step 1 --page 3, refusal: has 2 pages }
+
+- name: recall keeps a search to a period
+  steps:
+    - { user: The heron mirror is slow., agent: Noted., command: now }
+    - { wait: 72h, user: The heron mirror is gone., agent: Noted., command: now }
+    - { command: recall --since 1d -- heron, reply: [is gone, not: is slow] }
+    - { command: recall --until 2_days_ago -- heron, reply: [is slow, not: is gone] }
+
 - name: after the two dashes a query is only text
   steps:
     - { user: Why does --turn 2 (.*) fail?, agent: It is no flag of ours., command: now }

@@ -178,6 +178,25 @@ def test_recall_answers_from_two_handoffs_back(host, model):
     assert fact in answered.latest
 
 
+def test_recall_tool_takes_a_period_and_opens_a_step_in_pages(host, model):
+    host.sandbox.env["BATON_THRESHOLD"] = str(LOW_THRESHOLD)
+    asked = [
+        {"query": "vendor folder", "until": "2020-01-01"},
+        {"query": "vendor folder", "since": "2 days ago"},
+        {"step": 1, "page": 2},
+    ]
+    calls = [Call(host.recall_tool, arguments) for arguments in asked]
+    ToolLoop(host, lambda _: model.handoffs, *calls)
+
+    assert FINISHED in host.run(TASK)
+
+    long_ago, lately, page = (request.latest for request in model.turns[-3:])
+    assert "until 2020-01-01" in long_ago
+    assert RULE in lately
+    assert "log 1 line" in page
+    assert "Page 2 of" in page
+
+
 @pytest.mark.needs("note")
 def test_models_note_arrives_in_the_brief(host, model):
     host.sandbox.env["BATON_NOTE"] = "on"

@@ -110,6 +110,17 @@ pub(super) const UNDO: Flag = Flag { name: "undo", value: None, help: "Bring a f
 pub(super) const PEEK: Flag =
     Flag { name: "peek", value: None, help: "Print the brief, and leave it waiting" };
 pub(super) const TURN: Flag = Flag { name: "turn", value: Some("N"), help: "Print this turn" };
+pub(super) const STEP: Flag =
+    Flag { name: "step", value: Some("N"), help: "Print the step #N whole: a call and its result" };
+pub(super) const PAGE: Flag =
+    Flag { name: "page", value: Some("P"), help: "The page of a long step or turn" };
+pub(super) const SINCE: Flag = Flag {
+    name: "since",
+    value: Some("WHEN"),
+    help: "Search from this time on: a UTC date, an RFC 3339 time, 12h, 3d, 2w, today or yesterday",
+};
+pub(super) const UNTIL: Flag =
+    Flag { name: "until", value: Some("WHEN"), help: "Search up to this time, or to the end of this day" };
 pub(super) const WINDOW: Flag =
     Flag { name: "window", value: Some("TOKENS"), help: "The size of the model's context window" };
 
@@ -118,7 +129,7 @@ pub const VERBS: &[Verb] = &[
     Everyday.verb("status", Action::Status, "Show how full the context is, and when Baton will hand off"),
     Everyday.verb("now", Action::Now, "Hand off now, towards a goal if you give one").may_take("GOAL").reading(Reads::Newest),
     Everyday.verb("pin", Action::Pin, "Keep a rule in every brief of this session or project, or list the pins").with(&[PROJECT]).may_take("TEXT"),
-    Everyday.verb("recall", Action::Recall, "Search this repository's sessions, or open a turn").with(&[TURN, FROM]).takes("QUERY"),
+    Everyday.verb("recall", Action::Recall, "Search this repository's sessions, or open a step or a turn").with(&[STEP, TURN, PAGE, SINCE, UNTIL, FROM]).takes("QUERY"),
     Everyday.verb("take", Action::Take, "Continue from a parked handoff, or from another session").with(&[FROM, PEEK, LAST]),
     Sessions.verb("write", Action::Write, "Park a handoff for another session").reading(Reads::File),
     Sessions.verb("sessions", Action::Sessions, "List this repository's recorded sessions").with(&[EVERYWHERE]),

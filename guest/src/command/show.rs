@@ -100,8 +100,9 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     } else {
         "In its repository, "
     };
-    text +=
-        &format!("\n{place}`baton recall --from {id} --turn N` gives a turn with what its calls returned.");
+    text += &format!(
+        "\n{place}`baton recall --from {id} --turn N` gives a turn with what its calls returned, and `--step N` one step whole."
+    );
     let message_fields = |Message { turn, at_ms, speaker, text }: &Message| json!({ "turn": turn, "at_ms": at_ms, "speaker": speaker.name(), "text": text });
     let mut fields = sessions::fields_of_one(session);
     (fields["messages"], fields["is_whole"]) =

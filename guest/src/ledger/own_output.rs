@@ -3,12 +3,16 @@
 use super::Ledger;
 use super::calls::Unanswered;
 use super::shell::CommandLine;
+use crate::log::{Entry, Speaker};
 use crate::transcript::event::{Event, Intent, Return, Sender};
 use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, OWN_PROMPT, RECALL_CLOSING};
 
 /// The verbs whose replies can quote a session.
 const QUOTING_VERBS: [&str; 11] =
     ["recall", "show", "take", "sessions", "status", "brief", "review", "pin", "unpin", "forget", "prune"];
+
+/// How the recall tool's name ends, in each host.
+const RECALL_TOOLS: [&str; 2] = ["baton__recall", "baton_recall"];
 
 /// Claude Code keeps a command and its reply in rows of their own.
 const COMMAND_ROW: &str = "<command-name>/baton<";
@@ -60,8 +64,31 @@ pub fn is_call_of_batons(label: &str, intent: &Intent) -> bool {
     match intent {
         Intent::Run { command } => runs_baton(command) || is_in_store(command),
         Intent::Read { path } => is_in_store(path),
-        _ => tool.ends_with("baton__recall") || tool.ends_with("baton_recall"),
+        _ => is_recall_tool(tool),
     }
+}
+
+/// Whether an entry is a call of recall. It holds its query word for word, and so would be that query's best answer.
+pub fn is_call_of_recall(entry: &Entry) -> bool {
+    if !matches!(entry.speaker, Speaker::Call | Speaker::Host) || !holds(&entry.text, "recall") {
+        return false;
+    }
+    let runs_recall = |command: &str| CommandLine::parse(command).runs("baton", &["recall"]);
+    match entry.event() {
+        Some(Event::Called(call)) => match &call.intent {
+            Intent::Run { command } => runs_recall(command),
+            Intent::Script => RECALL_TOOLS.iter().any(|tool| holds(&entry.text, &format!("{tool}("))),
+            _ => entry.text.split_whitespace().next().is_some_and(is_recall_tool),
+        },
+        Some(Event::Reported { sender: Sender::Shell, .. }) => {
+            entry.text.lines().next().and_then(|line| line.strip_prefix("$ ")).is_some_and(runs_recall)
+        }
+        _ => false,
+    }
+}
+
+fn is_recall_tool(tool: &str) -> bool {
+    RECALL_TOOLS.iter().any(|name| tool.ends_with(name))
 }
 
 fn asks_baton(call: &Unanswered) -> bool {

@@ -5,7 +5,7 @@
 mod steps;
 mod writer;
 
-pub use steps::Steps;
+pub use steps::{MAX_AWAITED, Steps};
 pub use writer::{PIECE_BYTES, Writer};
 
 use crate::transcript::event::Event;
@@ -73,6 +73,16 @@ pub struct Entry<'a> {
     #[serde(borrow)]
     pub text: Cow<'a, str>,
     pub at: Option<u64>,
+    /// The line that it was read from.
+    #[serde(skip)]
+    pub line: &'a [u8],
+}
+
+impl Entry<'_> {
+    /// Parses the line again, for what few readers need. The event lacks its text.
+    pub fn event(&self) -> Option<Event> {
+        serde_json::from_slice::<Line>(self.line).ok()?.event
+    }
 }
 
 pub fn lines(piece: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -85,7 +95,9 @@ fn has_text(line: &[u8]) -> bool {
 }
 
 pub fn entries(piece: &[u8]) -> impl Iterator<Item = Entry<'_>> {
-    lines(piece).filter(|line| has_text(line)).filter_map(|line| serde_json::from_slice(line).ok())
+    lines(piece)
+        .filter(|line| has_text(line))
+        .filter_map(|line| Some(Entry { line, ..serde_json::from_slice(line).ok()? }))
 }
 
 /// Any line, with all that a rebuild needs.

@@ -7,7 +7,7 @@ use crate::transcript::event::{Event, Manner};
 use serde::{Deserialize, Serialize};
 
 /// A result comes at most this many calls after its own.
-const MAX_AWAITED: usize = 256;
+pub const MAX_AWAITED: usize = 256;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Steps {

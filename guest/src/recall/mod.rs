@@ -1,19 +1,29 @@
-//! Searches logs for the passages that answer a query, or opens a turn.
+//! Searches logs for the passages that answer a query, or opens a step or a turn.
 
 pub mod export;
+mod pages;
+mod period;
 mod plan;
 mod query;
 mod ranking;
 mod search;
+mod step;
+mod timeline;
 mod turn;
 
+pub use pages::{Form, Page, quote_exactly};
+pub use period::Period;
 pub use search::{Scope, search};
+pub use step::open_step;
 pub use turn::open_turn;
 
 use crate::history::reader::Reader;
-use crate::log::Speaker;
+use crate::log::{Entry, Speaker};
 use crate::store::session::SessionName;
 use std::rc::Rc;
+
+/// A label gives no more than this of a host's name, or of a session's id.
+pub const MAX_NAME_CHARS: usize = 120;
 
 /// The session that a passage is from.
 #[derive(Clone)]
@@ -49,7 +59,22 @@ pub struct Passage {
     pub turn: u32,
     pub at_ms: u64,
     pub speaker: Speaker,
+    pub step: Option<u32>,
     pub text: String,
+}
+
+impl Passage {
+    /// `turn` is the number that the entry's turn has in the record.
+    fn whole(entry: &Entry, origin: &Rc<Origin>, turn: u32) -> Self {
+        let (at_ms, text) = (entry.at.unwrap_or(origin.at_ms), entry.text.to_string());
+        Self { origin: origin.clone(), turn, at_ms, speaker: entry.speaker, step: entry.step, text }
+    }
+
+    /// How its label begins, as in `[turn 3, tool result] #12,`.
+    pub fn heading(&self) -> String {
+        let step = self.step.map(|step| format!(" #{step},")).unwrap_or_default();
+        format!("[turn {}, {}]{step}", self.turn, self.speaker.name())
+    }
 }
 
 #[derive(Default)]

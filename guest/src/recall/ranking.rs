@@ -113,7 +113,14 @@ impl Ranking {
                 ]
                 .concat();
                 let (origin, at_ms) = (origin.clone(), entry.at.unwrap_or(origin.at_ms));
-                let passage = Passage { origin, turn: entry.turn, at_ms, speaker: entry.speaker, text };
+                let passage = Passage {
+                    origin,
+                    turn: entry.turn,
+                    at_ms,
+                    speaker: entry.speaker,
+                    step: entry.step,
+                    text,
+                };
                 self.candidates.push(Candidate {
                     passage,
                     counts,

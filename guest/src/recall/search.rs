@@ -3,13 +3,15 @@
 use super::plan::{Fit, Plan};
 use super::query::Query;
 use super::ranking::Ranking;
-use super::{Findings, Origin};
+use super::timeline::Timeline;
+use super::{Findings, Origin, Period};
 use crate::history::head::{Card, Head};
 use crate::history::reader::{Reader, part_of, read_closed_piece};
 use crate::history::record::{Record, Stretch};
 use crate::host::problem::Result;
 use crate::index::Index;
 use crate::index::table::{Flag, Row};
+use crate::ledger::own_output::is_call_of_recall;
 use crate::ledger::withdrawn::Withdrawn;
 use crate::log::{Entry, Offset, entries};
 use crate::store::session::{Access, SessionFolder, SessionName};
@@ -33,12 +35,24 @@ struct Limits {
     exact: usize,
     /// The pieces that could hold the query only inside longer words are read if they are no more than this.
     unlikely: usize,
+    /// In a search by period, the promising pieces that turn out to reach outside it.
+    partly_outside: usize,
+    /// In a search by period, the heads that are read to tell when their pieces were said.
+    timelines: usize,
 }
 
 /// A host waits for the answer, and may take 5 ms over each read.
-const IN_A_HOST: Limits = Limits { unindexed: 96, promising: 12, exact: 128, unlikely: 24 };
+const IN_A_HOST: Limits =
+    Limits { unindexed: 96, promising: 12, exact: 128, unlikely: 24, partly_outside: 64, timelines: 128 };
 /// A driver ends a task at 100,000 effects.
-const IN_A_SHELL: Limits = Limits { unindexed: 20_000, promising: 32, exact: 20_000, unlikely: 20_000 };
+const IN_A_SHELL: Limits = Limits {
+    unindexed: 20_000,
+    promising: 32,
+    exact: 20_000,
+    unlikely: 20_000,
+    partly_outside: 1_000,
+    timelines: 10_000,
+};
 
 pub struct Scope<'a> {
     /// What counts as the asker's own.
@@ -48,6 +62,23 @@ pub struct Scope<'a> {
     /// The rest of the repository is searched too.
     pub has_others: bool,
     pub is_shell: bool,
+    pub period: Period,
+}
+
+impl Scope<'_> {
+    fn limits(&self) -> &'static Limits {
+        if self.is_shell { &IN_A_SHELL } else { &IN_A_HOST }
+    }
+}
+
+/// What came of a piece that the index named.
+#[derive(PartialEq)]
+enum Visit {
+    /// It had been read already, its session is out of sight, or it is known to lie outside the period.
+    Skipped,
+    Read,
+    /// Some of it lies outside the period, and the index may have named it for that part.
+    PartlyOutside,
 }
 
 /// A piece that has been read.
@@ -68,19 +99,21 @@ struct Search<'a> {
     read: FxHashSet<(SessionName, Access, u32)>,
     /// For each session that has been read.
     withdrawn: FxHashMap<SessionName, Rc<Withdrawn>>,
+    /// For each session whose head has been read for a period's sake. One that is gone has none.
+    timelines: FxHashMap<SessionName, Option<Timeline>>,
     held: Vec<Piece>,
     ranked_bytes: usize,
     findings: Findings,
 }
 
 pub async fn search(scope: &Scope<'_>, pins: &[String], text: &str) -> Result<Findings> {
-    let limits = if scope.is_shell { IN_A_SHELL } else { IN_A_HOST };
+    let limits = scope.limits();
     let mut search = Search::new(scope, text);
     search.read_unindexed(limits.unindexed).await?;
     if let Some(index) = scope.index {
         let mut plan = Plan::new(index, &search.ranking.query).await?;
-        search.read_promising(index, &plan, limits.promising).await?;
-        search.read_exact(index, &mut plan, &limits).await?;
+        search.read_promising(index, &plan, limits).await?;
+        search.read_exact(index, &mut plan, limits).await?;
         search.findings.damaged_segments = plan.damaged_segments;
     }
     search.allow_slips();
@@ -119,6 +152,7 @@ impl<'a> Search<'a> {
             ranking,
             read: FxHashSet::default(),
             withdrawn: FxHashMap::default(),
+            timelines: FxHashMap::default(),
             held: Vec::new(),
             ranked_bytes: 0,
             findings,
@@ -127,7 +161,7 @@ impl<'a> Search<'a> {
 
     /// The record's own come first, and in each log the latest.
     async fn read_unindexed(&mut self, limit: usize) -> Result<()> {
-        let Scope { record, index, .. } = self.scope;
+        let Scope { record, index, period, .. } = self.scope;
         let own = record.stretches.iter().rev().map(|stretch| &stretch.reader);
         let others = index.iter().flat_map(|index| &index.fresh);
         let others: Vec<&Reader> =
@@ -139,7 +173,11 @@ impl<'a> Search<'a> {
             }
             let is_indexed = reader.access == Access::Shared && self.sessions.contains_key(name.as_str());
             let covered = index.filter(|_| is_indexed).map_or(0, |index| index.covered_pieces(name, card));
-            for number in (covered..=card.end.piece).rev() {
+            let timeline = (*period != Period::ALWAYS).then(|| Timeline::of(reader));
+            let may_be_in_period = |number: &u32| {
+                timeline.as_ref().is_none_or(|timeline| timeline.period_of(*number).overlaps(*period))
+            };
+            for number in (covered..=card.end.piece).rev().filter(may_be_in_period) {
                 if self.read.len() >= limit && number < card.end.piece {
                     self.findings.is_partial = true;
                     break;
@@ -153,7 +191,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    async fn read_promising(&mut self, index: &'a Index, plan: &Plan<'_>, limit: usize) -> Result<()> {
+    async fn read_promising(&mut self, index: &'a Index, plan: &Plan<'_>, limits: &Limits) -> Result<()> {
         let mut scored: Vec<(f32, usize)> =
             plan.scores.iter().copied().zip(0..).filter(|(score, _)| *score > 0.0).collect();
         let own = self.own_entries(index, plan);
@@ -164,13 +202,20 @@ impl<'a> Search<'a> {
             .for_each(|(score, _)| *score *= OWN_WEIGHT);
         // A later segment is newer, and within one the newer sessions stand first.
         scored.sort_by_key(|(score, place)| std::cmp::Reverse((score.to_bits(), plan.entry(*place).0)));
-        let (mut best, mut count) = (None, 0);
+        let (mut best, mut count, mut partly_outside) = (None, 0, 0);
         for (score, place) in scored {
-            if count >= limit || best.is_some_and(|best: f32| score < best * PROMISING_SHARE) {
+            if count >= limits.promising || best.is_some_and(|best: f32| score < best * PROMISING_SHARE) {
                 break;
             }
-            if self.read_entry(index, plan, place, false).await? {
-                (best, count) = (best.or(Some(score)), count + 1);
+            if partly_outside >= limits.partly_outside {
+                self.findings.is_partial = true;
+                break;
+            }
+            match self.read_entry(index, plan, place, false).await? {
+                Visit::Skipped => {}
+                Visit::Read => (best, count) = (best.or(Some(score)), count + 1),
+                // Its score must not set the bar for the pieces that lie inside.
+                Visit::PartlyOutside => partly_outside += 1,
             }
         }
         Ok(())
@@ -202,7 +247,7 @@ impl<'a> Search<'a> {
             }
             let mut places = plan.exact(&self.ranking.query, fit).await?;
             places.retain(|place| self.scope.has_others || own.contains(place));
-            if !is_likely && places.len() > limits.unlikely {
+            if !is_likely && self.has_more_in_period(index, plan, &places, limits.unlikely).await? {
                 self.findings.is_partial = true;
                 break;
             }
@@ -215,28 +260,78 @@ impl<'a> Search<'a> {
                     self.findings.is_partial = true;
                     return Ok(());
                 }
-                left -= usize::from(self.read_entry(index, plan, place, true).await?);
+                left -= usize::from(self.read_entry(index, plan, place, true).await? != Visit::Skipped);
             }
         }
         Ok(())
     }
 
-    /// Returns false if the piece has been read already, or its session is out of sight.
+    /// Whether more than `limit` of these entries may lie in the period.
+    async fn has_more_in_period(
+        &mut self,
+        index: &'a Index,
+        plan: &Plan<'_>,
+        places: &[usize],
+        limit: usize,
+    ) -> Result<bool> {
+        let mut count = 0;
+        for place in places {
+            if let Some((latest, number, _)) = self.piece_at(index, plan, *place) {
+                count += usize::from(self.may_be_in_period(index, latest, number).await?);
+            }
+            if count > limit {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The latest row of an entry's session, the number of its piece, and whether that was the open one.
+    fn piece_at(&self, index: &'a Index, plan: &Plan, place: usize) -> Option<(Row<'a>, u32, bool)> {
+        let (segment, entry) = plan.entry(place);
+        let (row, number, was_open) = index.segments[segment].entry(entry)?;
+        let latest = self.sessions.get(row.name_digits()).filter(|latest| latest.born() == row.born())?;
+        Some((*latest, number, was_open))
+    }
+
+    async fn may_be_in_period(&mut self, index: &Index, session: Row<'_>, piece: u32) -> Result<bool> {
+        let period = self.scope.period;
+        if period == Period::ALWAYS {
+            return Ok(true);
+        }
+        if session.active_ms() < period.first_ms {
+            return Ok(false);
+        }
+        let name = session.name();
+        if !self.timelines.contains_key(&name) {
+            if self.timelines.len() >= self.scope.limits().timelines {
+                // The reads that are left go to the sessions that are sure to reach into the period.
+                let has_ended_inside = period.holds(session.active_ms());
+                self.findings.is_partial |= !has_ended_inside;
+                return Ok(has_ended_inside);
+            }
+            let reader = Reader::open(&index.repository.session(&name), Access::Shared).await?;
+            self.timelines.insert(name.clone(), reader.as_ref().map(Timeline::of));
+        }
+        Ok(self.timelines[&name].as_ref().is_none_or(|timeline| timeline.period_of(piece).overlaps(period)))
+    }
+
     async fn read_entry(
         &mut self,
         index: &'a Index,
         plan: &Plan<'_>,
         place: usize,
         must_be_exact: bool,
-    ) -> Result<bool> {
-        let (segment, entry) = plan.entry(place);
-        let Some((row, number, was_open)) = index.segments[segment].entry(entry) else { return Ok(false) };
-        let latest =
-            self.sessions.get(row.name_digits()).copied().filter(|latest| latest.born() == row.born());
-        let Some(latest) = latest.filter(|_| self.read.insert((row.name(), Access::Shared, number))) else {
-            return Ok(false);
+    ) -> Result<Visit> {
+        let Some((latest, number, was_open)) = self.piece_at(index, plan, place) else {
+            return Ok(Visit::Skipped);
         };
-        let folder = index.repository.session(&row.name());
+        if !self.may_be_in_period(index, latest, number).await?
+            || !self.read.insert((latest.name(), Access::Shared, number))
+        {
+            return Ok(Visit::Skipped);
+        }
+        let folder = index.repository.session(&latest.name());
         let bytes = match was_open {
             true => match Reader::open(&folder, Access::Shared).await? {
                 Some(reader) => reader.piece(number).await?,
@@ -244,6 +339,10 @@ impl<'a> Search<'a> {
             },
             false => read_closed_piece(&folder, Access::Shared, number).await?,
         };
+        let period = self.scope.period;
+        let is_outside = |entry: Entry| !period.holds(entry.at.unwrap_or(latest.active_ms()));
+        let is_partly_outside =
+            period != Period::ALWAYS && bytes.as_ref().is_some_and(|bytes| entries(bytes).any(is_outside));
         if !must_be_exact || bytes.as_ref().is_none_or(|bytes| self.ranking.query.may_be_in(bytes)) {
             if latest.has(Flag::HasWithdrawn)
                 && !self.withdrawn.contains_key(&folder.name)
@@ -261,7 +360,7 @@ impl<'a> Search<'a> {
             };
             self.add(origin, Access::Shared, number, bytes);
         }
-        Ok(true)
+        Ok(if is_partly_outside { Visit::PartlyOutside } else { Visit::Read })
     }
 
     async fn note_withdrawn(&mut self, folder: &SessionFolder, card: &Card) -> Result<()> {
@@ -305,13 +404,17 @@ fn rank(scope: &Scope, Piece { origin, access, number, bytes, withdrawn }: &Piec
     let is_its = |stretch: &&Stretch| (&stretch.link.session, stretch.link.access) == (&origin.name, *access);
     let stretch = scope.record.stretches.iter().find(is_its);
     let own_end = stretch.map_or(Offset::default(), |stretch| stretch.link.end);
+    let is_searched =
+        |entry: &Entry| scope.period.holds(entry.at.unwrap_or(origin.at_ms)) && !is_call_of_recall(entry);
     if scope.has_others && *access == Access::Shared {
         let later = entries(part_of(bytes, *number, own_end, LOG_END));
-        let later: Vec<Entry> = later.filter_map(|entry| withdrawn.rest_of(entry)).collect();
+        let later: Vec<Entry> =
+            later.filter(is_searched).filter_map(|entry| withdrawn.rest_of(entry)).collect();
         ranking.read(&later, &Rc::new(origin.clone()));
     }
     if let Some(stretch) = stretch {
-        let own: Vec<Entry> = stretch.entries(bytes, *number, (Offset::default(), own_end)).collect();
+        let own: Vec<Entry> =
+            stretch.entries(bytes, *number, (Offset::default(), own_end)).filter(is_searched).collect();
         ranking.read(&own, &Rc::new(Origin { is_own: true, ..origin.clone() }));
     }
 }

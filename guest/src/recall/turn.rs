@@ -1,6 +1,7 @@
 //! Opens one turn of a record.
 
-use super::{Findings, Origin, Passage};
+use super::pages::{Form, Page, Pager, label_width};
+use super::{Origin, Passage};
 use crate::brief::quote;
 use crate::history::record::Record;
 use crate::host::problem::Result;
@@ -9,14 +10,13 @@ use crate::text::{clip_middle, width};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-const MAX_ENTRIES: usize = 36;
-/// What the widest line above a passage takes, beside its host and its session.
-const LABEL_WIDTH: usize = 64;
+const MAX_OUTLINE_ENTRIES: usize = 36;
 
-/// The entries of one turn in order, shortened to `room` in all.
-pub async fn open_turn(record: &Record, turn: u32, room: usize) -> Result<Findings> {
-    let (mut findings, mut read) =
-        (Findings { has_withdrawn: record.has_withdrawn(), ..Findings::default() }, BTreeSet::new());
+/// A turn that fits `room` is one page. A longer one has an outline as its first page, and is whole on the others.
+pub async fn open_turn(record: &Record, turn: u32, page: u32, room: usize) -> Result<Page> {
+    // The pager does not count the outline.
+    let mut pager = Pager::new(page.saturating_sub(1).max(1), room);
+    let (mut outline, mut read, mut missing_pieces) = (Vec::new(), BTreeSet::new(), 0);
     for run in record.runs().iter().filter(|run| run.number == turn) {
         let (link, origin) = (&run.stretch.link, Rc::new(Origin::of(&run.stretch.reader, true)));
         // A turn's last lines may stand among the first of the next, so each piece is read to its end.
@@ -24,32 +24,37 @@ pub async fn open_turn(record: &Record, turn: u32, room: usize) -> Result<Findin
             .filter(|number| read.insert((&link.session, link.access, *number)))
         {
             let piece = run.stretch.reader.piece(number).await?;
-            findings.missing_pieces += usize::from(piece.is_none());
+            missing_pieces += usize::from(piece.is_none());
             let piece = piece.unwrap_or_default();
             let entries = run.stretch.entries(&piece, number, (Offset::default(), link.end));
             for entry in entries.filter(|entry| record.number(&link.session, entry.turn) == turn) {
-                let (text, at_ms) =
-                    (clip_middle(entry.text.trim(), room).into(), entry.at.unwrap_or(origin.at_ms));
-                findings.matches += 1;
-                add(
-                    &mut findings.passages,
-                    Passage { origin: origin.clone(), turn, at_ms, speaker: entry.speaker, text },
-                );
+                let passage = Passage::whole(&entry, &origin, turn);
+                let text = clip_middle(passage.text.trim(), room).into();
+                add_to_outline(&mut outline, Passage { origin: origin.clone(), text, ..passage });
+                pager.add(passage, entry.continued);
             }
         }
     }
-    share_room(&mut findings.passages, room);
-    Ok(findings)
+    let Page { mut findings, mut count, mut form, .. } = pager.finish();
+    (findings.missing_pieces, findings.has_withdrawn) = (missing_pieces, record.has_withdrawn());
+    if count > 1 {
+        count += 1;
+        if page == 1 {
+            share_room(&mut outline, room);
+            (findings.passages, form) = (outline, Form::Outline);
+        }
+    }
+    Ok(Page { findings, number: page, count, form })
 }
 
 /// A long turn keeps how it began and ended, and what people said longest.
-fn add(passages: &mut Vec<Passage>, passage: Passage) {
+fn add_to_outline(passages: &mut Vec<Passage>, passage: Passage) {
     passages.push(passage);
-    if passages.len() > MAX_ENTRIES {
-        let middle = &passages[MAX_ENTRIES / 4..MAX_ENTRIES * 3 / 4];
+    if passages.len() > MAX_OUTLINE_ENTRIES {
+        let middle = &passages[MAX_OUTLINE_ENTRIES / 4..MAX_OUTLINE_ENTRIES * 3 / 4];
         let least = middle.iter().position(|passage| !passage.speaker.is_speech());
         let least = least.or(middle.iter().position(|passage| passage.speaker != Speaker::User));
-        passages.remove(MAX_ENTRIES / 4 + least.unwrap_or(0));
+        passages.remove(MAX_OUTLINE_ENTRIES / 4 + least.unwrap_or(0));
     }
 }
 
@@ -61,11 +66,7 @@ fn share_room(passages: &mut [Passage], room: usize) {
     let total = |share: usize| {
         passages
             .iter()
-            .map(|passage| {
-                let label =
-                    LABEL_WIDTH + width(&passage.origin.host) + width(&passage.origin.session).min(120);
-                width(&quote("> ", &clipped(passage, share))) + label
-            })
+            .map(|passage| width(&quote("> ", &clipped(passage, share))) + label_width(passage))
             .sum::<usize>()
     };
     let mut shares =

@@ -20,6 +20,7 @@ mod memory_host;
 mod neutral;
 mod opencode;
 mod opencode_2;
+mod opening;
 mod pi_scripts;
 mod pins;
 mod properties;

@@ -2,8 +2,10 @@
 
 use crate::world::World;
 use crate::{has, lacks};
-use baton_guest::wit::{Audience, Effect};
+use baton_guest::wit::{Audience, Effect, ReplyStyle};
+use serde_json::json;
 
+const DAY_MS: u64 = 86_400_000;
 const FACTS: [&str; 7] = [
     "Retries must back off, doubling each time.",
     "I renamed parseHTTPHeader and load_invoice_rows.",
@@ -154,4 +156,90 @@ fn error_line_and_short_hash_are_found_among_many_sessions_that_share_their_word
 
     has(first_passage(&world.run("new", "recall error: database connection timeout")), &["6543"]);
     has(first_passage(&world.run("new", "recall 9fceb02")), &["9fceb02d0"]);
+}
+
+#[test]
+fn repeated_recall_never_finds_its_earlier_call_or_answer() {
+    let mut world = World::new();
+    world.say("a", "The heron mirror is on port 48213.");
+    let answer = world.run("a", "recall heron mirror port");
+    let session = world.session("a").user("Look it up.");
+    session.call("mcp__baton__recall", json!({ "query": "heron mirror port" })).gives(&answer);
+    session
+        .bash("cd /shop && baton recall --since 3d heron mirror port | head -3")
+        .gives(first_passage(&answer));
+    session.bash("grep -r recall heron/").gives("no match").agent("Found.");
+    world.record("a", false);
+
+    for asker in ["a", "b"] {
+        let answer = world.run(asker, "recall heron mirror port");
+        lacks(&answer, &["baton__recall", "baton recall"]);
+        has(&answer, &["48213", "grep -r recall"]);
+        assert_eq!(answer.matches("48213").count(), 1);
+    }
+}
+
+/// The mirror was slow on 2039-09-07, moved on the 9th, and is gone on the 12th, which is today.
+fn three_days_of_a_mirror() -> World {
+    let mut world = World::new();
+    world.say("a", "The heron mirror is slow.");
+    world.host.now_ms += 2 * DAY_MS;
+    world.say("b", "The heron mirror has moved.");
+    world.host.now_ms += 3 * DAY_MS;
+    world.say("a", "The heron mirror is gone.");
+    world.run("a", "pin Never restart the heron mirror.");
+    world
+}
+
+#[test]
+fn search_of_a_period_gives_what_was_said_in_it_and_no_pin() {
+    let mut world = three_days_of_a_mirror();
+
+    for (period, expected) in [
+        ("", "slow moved gone restart"),
+        ("--since 2039-09-09", "moved gone"),
+        ("--until 2039-09-09", "slow moved"),
+        ("--since 2039-09-09 --until 2039-09-09", "moved"),
+        ("--until 2039-09-09T12:00:00Z", "slow"),
+        ("--until 2039-09-09T12:00:00-08:00", "slow moved"),
+        ("--since 4d", "moved gone"),
+        ("--since 1w --until 12h", "slow moved"),
+        ("--since today", "gone"),
+        ("--until yesterday", "slow moved"),
+    ] {
+        let answer = world.run("a", &format!("recall {period} heron mirror"));
+        let found = ["slow", "moved", "gone", "restart"].into_iter().filter(|word| answer.contains(word));
+        assert_eq!(found.collect::<Vec<_>>().join(" "), expected, "{period}");
+    }
+    has(&world.run("a", "recall --until 2039-01-01 heron"), &["Nothing on record matches until 2039-01-01"]);
+}
+
+#[test]
+fn bad_time_is_refused_with_the_forms_that_work() {
+    let mut world = three_days_of_a_mirror();
+
+    for (period, cause) in [
+        ("--since soon", "`soon` is no time: write a UTC date"),
+        ("--since 3m", "`3m` is no time"),
+        ("--until 2039-02-30", "`2039-02-30` is no time"),
+        ("--until 2039-09-0é", "is no time"),
+        ("--since 99999999999d", "is no time"),
+        ("--since today --until yesterday", "is later than"),
+    ] {
+        let answer = world.host_of("a").command(&format!("recall {period} heron"), ReplyStyle::Text);
+        assert!(answer.failed, "{period}");
+        has(&answer.text, &[cause]);
+    }
+}
+
+#[test]
+fn old_period_is_found_behind_many_later_sessions_that_match_better() {
+    let mut world = World::new();
+    world.say("old", "The mirror was first set up by Ann.");
+    world.host.now_ms += 5 * DAY_MS;
+    (0..60).for_each(|number| world.say(&format!("s{number}"), "The heron mirror port is open."));
+
+    let answer = world.run("new", "recall --until 3d heron mirror port");
+    has(&answer, &["set up by Ann"]);
+    lacks(&answer, &["is open"]);
 }

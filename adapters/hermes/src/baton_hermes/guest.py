@@ -21,7 +21,11 @@ RECALL_SCHEMA = {
         "type": "object",
         "properties": {
             "query": {"type": "string", "description": WORDING["recall_query"]},
+            "step": {"type": "integer", "description": WORDING["recall_step"]},
             "turn": {"type": "integer", "description": WORDING["recall_turn"]},
+            "page": {"type": "integer", "description": WORDING["recall_page"]},
+            "since": {"type": "string", "description": WORDING["recall_since"]},
+            "until": {"type": "string", "description": WORDING["recall_until"]},
         },
     },
 }

@@ -29,7 +29,11 @@ impl Server for Tools {
     fn listed(&self) -> Vec<Value> {
         let properties = json!({
             "query": { "type": "string", "description": wording("recall_query") },
+            "step": { "type": "integer", "description": wording("recall_step") },
             "turn": { "type": "integer", "description": wording("recall_turn") },
+            "page": { "type": "integer", "description": wording("recall_page") },
+            "since": { "type": "string", "description": wording("recall_since") },
+            "until": { "type": "string", "description": wording("recall_until") },
         });
         vec![json!({
             "name": "recall",

@@ -1,32 +1,30 @@
-//! `recall`: passages of the repository's logs and pins that answer a query, or one whole turn.
+//! `recall`: passages of the repository's logs and pins that answer a query, or a page of one step or turn.
+
+mod answer;
+mod request;
 
 use super::Reply;
-use super::grammar::{FROM, TURN};
+use super::grammar::FROM;
 use super::ids::{self, Named};
 use super::line::Line;
-use crate::brief::{disarm, quote};
 use crate::history::record::Record;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
 use crate::index::upkeep::{self, Effort};
 use crate::memory::{pins, sessions};
-use crate::recall::{self, Findings, Passage, Scope};
+use crate::recall::{self, Findings, Form, Passage, Period, Scope};
 use crate::session::Workspace;
-use crate::settings::amount::refusal;
 use crate::store::handoffs::HandoffId;
 use crate::store::pins::Pin;
 use crate::store::session::{SessionFolder, SessionName};
-use crate::text::{count, one_line, time, width};
+use crate::text::count;
 use crate::wit::ReplyStyle;
-use crate::wording;
+use answer::{Labels, PAGE_ROOM_CHARS};
+use request::{Address, Request};
 use serde_json::{Value, json};
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::rc::Rc;
 
-const MAX_ANSWER_CHARS: usize = 8_000;
-/// What the line after the passages can take, without its caveats.
-const FRAME_CHARS: usize = 300;
-const MAX_QUERY_CHARS: usize = 400;
 /// A shell has no session of its own, so the pins of this many of the latest are searched.
 const SESSIONS_WITH_PINS: usize = 50;
 
@@ -37,54 +35,84 @@ struct Subject {
 }
 
 pub async fn recall(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> Result<Reply> {
-    let turn = line
-        .value(&TURN)
-        .map(|turn| turn.parse::<u32>().map_err(|_| refusal(turn, "is not the number of a turn")));
-    let (turn, from) = (turn.transpose()?, line.value(&FROM));
-    if line.text.is_empty() == turn.is_none() {
-        return Err(Problem::new("give either words to search for, or `--turn N`"));
-    }
-    if width(line.text) > MAX_QUERY_CHARS {
-        return Err(Problem::new(format!(
-            "a query has {MAX_QUERY_CHARS} characters at most: give its telling words"
-        )));
-    }
-    let subject = subject(workspace, from, turn.is_some()).await?;
-    let (mut findings, miss, index) = match turn {
-        Some(turn) => {
-            let findings = recall::open_turn(&subject.record, turn, MAX_ANSWER_CHARS - FRAME_CHARS).await?;
-            (findings, format!("This session's record has no turn {turn}."), None)
+    let (request, from) = (Request::of(line, workspace.stamp.now_ms)?, line.value(&FROM));
+    let subject = subject(workspace, from, matches!(request, Request::Open { .. })).await?;
+    match request {
+        Request::Search { query, period } => {
+            let (mut findings, miss, index) =
+                search(workspace, &subject, from.is_none(), query, period).await?;
+            mark_other_work(workspace, &subject, &mut findings).await?;
+            let labels = Labels::new(workspace, &findings.passages, index.as_ref());
+            labels.keep_what_fits(&mut findings);
+            let is_own_record = |passage: &Passage| subject.record.holds(&passage.origin.name);
+            renumber(workspace, findings.passages.iter_mut().filter(|passage| !is_own_record(passage)))
+                .await?;
+            let fields = fields(workspace, &findings, (1, 1), style).await?;
+            Ok(Reply::new(labels.search_answer(&findings, &miss), fields))
         }
-        None => search(workspace, &subject, from.is_none(), line.text).await?,
+        Request::Open { address, page } => open(workspace, &subject, address, page, style).await,
+    }
+}
+
+async fn open(
+    workspace: &Workspace,
+    subject: &Subject,
+    address: Address,
+    number: u32,
+    style: ReplyStyle,
+) -> Result<Reply> {
+    let mut page = match address {
+        Address::Step(step) => recall::open_step(&subject.record, step, number, PAGE_ROOM_CHARS).await?,
+        Address::Turn(turn) => recall::open_turn(&subject.record, turn, number, PAGE_ROOM_CHARS).await?,
     };
-    // A shell has no session, so the one that it names counts as its own.
-    if !workspace.session_id.is_empty() && !is_own_work(workspace, &subject).await? {
+    if page.findings.matches > 0 && number > page.count {
+        let pages = count(page.count as usize, "page");
+        return Err(Problem::new(format!("there is no page {number}: {address} has {pages}")));
+    }
+    mark_other_work(workspace, subject, &mut page.findings).await?;
+    let labels = Labels::new(workspace, &page.findings.passages, None);
+    if page.form == Form::Outline {
+        labels.keep_what_fits(&mut page.findings);
+    }
+    let pages = if page.findings.matches > 0 { page.count } else { 0 };
+    let fields = fields(workspace, &page.findings, (number, pages), style).await?;
+    Ok(Reply::new(labels.page_answer(&page, &format!("This session's record has no {address}.")), fields))
+}
+
+/// A shell has no session, so the one that it names counts as its own.
+async fn mark_other_work(workspace: &Workspace, subject: &Subject, findings: &mut Findings) -> Result<()> {
+    if !workspace.session_id.is_empty() && !is_own_work(workspace, subject).await? {
         findings.passages.iter_mut().for_each(|passage| Rc::make_mut(&mut passage.origin).is_own = false);
     }
-    let is_own_record = |passage: &Passage| subject.record.holds(&passage.origin.name);
-    let labels = Labels::new(workspace, &findings.passages, index.as_ref());
-    labels.keep_what_fits(&mut findings);
-    renumber(workspace, findings.passages.iter_mut().filter(|passage| !is_own_record(passage))).await?;
+    Ok(())
+}
 
+async fn fields(
+    workspace: &Workspace,
+    findings: &Findings,
+    (page, pages): (u32, u32),
+    style: ReplyStyle,
+) -> Result<Value> {
     let mut passages = Vec::new();
     for passage in findings.passages.iter().filter(|_| style == ReplyStyle::Json) {
         passages.push(passage_fields(passage, &handoff_of(workspace, passage).await?));
     }
-    let fields = json!({
+    Ok(json!({
         "passages": passages,
         "pins": findings.pins,
         "matches": findings.matches,
         "is_complete": !findings.is_partial && findings.missing_pieces == 0,
-    });
-    Ok(Reply::new(labels.answer(&findings, &miss), fields))
+        "page": page,
+        "pages": pages,
+    }))
 }
 
-async fn subject(workspace: &Workspace, from: Option<&str>, opens_turn: bool) -> Result<Subject> {
+async fn subject(workspace: &Workspace, from: Option<&str>, has_address: bool) -> Result<Subject> {
     let (repository, viewer) = (workspace.repository(), &workspace.own);
     let named = match from {
         Some(name) => Some(ids::find(workspace.source(), repository, name).await?.ok_or_else(ids::unknown)?),
-        // Each session numbers its own turns.
-        None if opens_turn && workspace.session_id.is_empty() => latest(workspace).await?,
+        // Each session numbers its own turns and steps.
+        None if has_address && workspace.session_id.is_empty() => latest(workspace).await?,
         None => None,
     };
     let folder = match named {
@@ -134,6 +162,7 @@ async fn search(
     subject: &Subject,
     has_others: bool,
     query: &str,
+    period: Period,
 ) -> Result<(Findings, String, Option<Index>)> {
     let (source, repository) = (workspace.source(), workspace.repository());
     let (is_shell, is_owners) = (source.situation.is_shell(), source.situation.is_owners());
@@ -143,24 +172,17 @@ async fn search(
         _ = upkeep::catch_up(repository, effort, &[], &workspace.salt(8)).await;
     }
     let index = if is_owners { Some(sessions::index(source, repository).await?) } else { None };
-    let mut pins = pins::in_force(source.situation, &subject.folder).await?;
-    let has_no_session = workspace.session_id.is_empty() && is_shell && has_others;
-    for row in index.iter().filter(|_| has_no_session).flat_map(Index::sessions).take(SESSIONS_WITH_PINS) {
-        if !row.has(crate::index::table::Flag::Gateway) {
-            pins.extend(
-                repository.session(&row.name()).pins().read().await?.into_iter().filter(Pin::is_recorded),
-            );
-        }
-    }
-    let mut pins: Vec<String> = pins.into_iter().map(|pin| pin.text).collect();
-    pins.sort();
-    pins.dedup();
-
+    // A pin is a standing rule, and belongs to no period.
+    let pins = match period {
+        Period::ALWAYS => searched_pins(workspace, subject, has_others, index.as_ref()).await?,
+        _ => Vec::new(),
+    };
     let scope = Scope {
         record: &subject.record,
         index: index.as_ref(),
         has_others: has_others && is_owners,
         is_shell,
+        period,
     };
     let findings = recall::search(&scope, &pins, query).await?;
     if !findings.damaged_segments.is_empty() {
@@ -173,14 +195,36 @@ async fn search(
         .await;
     }
     let whose = if scope.has_others { "this repository" } else { "this work" };
+    let when = if period == Period::ALWAYS { String::new() } else { format!(" {period}") };
     let miss = match findings.sessions {
-        0 => format!("Nothing of {whose} is on record yet."),
+        0 => format!("Nothing of {whose} is on record{}.", if when.is_empty() { " yet" } else { &when }),
         sessions => format!(
-            "Nothing on record matches. The search covered {} of {whose}.",
+            "Nothing on record matches{when}. The search covered {} of {whose}.",
             count(sessions, "session")
         ),
     };
     Ok((findings, miss, index))
+}
+
+async fn searched_pins(
+    workspace: &Workspace,
+    subject: &Subject,
+    has_others: bool,
+    index: Option<&Index>,
+) -> Result<Vec<String>> {
+    let mut pins = pins::in_force(&workspace.situation, &subject.folder).await?;
+    let has_no_session = workspace.session_id.is_empty() && workspace.situation.is_shell() && has_others;
+    for row in index.into_iter().filter(|_| has_no_session).flat_map(Index::sessions).take(SESSIONS_WITH_PINS)
+    {
+        if !row.has(crate::index::table::Flag::Gateway) {
+            let folder = workspace.repository().session(&row.name());
+            pins.extend(folder.pins().read().await?.into_iter().filter(Pin::is_recorded));
+        }
+    }
+    let mut pins: Vec<String> = pins.into_iter().map(|pin| pin.text).collect();
+    pins.sort();
+    pins.dedup();
+    Ok(pins)
 }
 
 /// Gives other sessions' passages the numbers by which `--from` and `--turn` open them.
@@ -209,7 +253,7 @@ async fn handoff_of(workspace: &Workspace, passage: &Passage) -> Result<Option<H
 }
 
 fn passage_fields(
-    Passage { origin, turn, at_ms, speaker, text }: &Passage,
+    Passage { origin, turn, at_ms, speaker, step, text }: &Passage,
     handoff: &Option<HandoffId>,
 ) -> Value {
     json!({
@@ -219,85 +263,8 @@ fn passage_fields(
         "is_own_chain": origin.is_own,
         "at_ms": at_ms,
         "turn": turn,
+        "step": step,
         "speaker": speaker.name(),
         "text": text,
     })
-}
-
-/// How an answer names the sessions that its passages are from.
-struct Labels {
-    own: Option<SessionName>,
-    short_ids: BTreeMap<SessionName, String>,
-}
-
-impl Labels {
-    fn new(workspace: &Workspace, passages: &[Passage], index: Option<&Index>) -> Self {
-        let ids: Vec<&str> = passages.iter().map(|passage| passage.origin.session.as_str()).collect();
-        let short_ids = match index {
-            Some(index) => sessions::short_ids(&ids, &[index]),
-            None => ids,
-        };
-        let names = passages.iter().map(|passage| passage.origin.name.clone());
-        Self {
-            own: (!workspace.session_id.is_empty()).then(|| workspace.own.name.clone()),
-            short_ids: names.zip(short_ids.iter().map(|id| one_line(id, 120))).collect(),
-        }
-    }
-
-    fn entry(&self, Passage { origin, turn, at_ms, speaker, text }: &Passage) -> String {
-        let id = &self.short_ids[&origin.name];
-        let place = match &self.own {
-            Some(own) if origin.name == *own => "this session".into(),
-            _ if origin.is_own => format!("session {id}"),
-            None => format!("{} session {id}", origin.host),
-            Some(_) => format!("other work, {} session {id}", origin.host),
-        };
-        quoted(&format!("[turn {turn}, {}] {place}, {}", speaker.name(), time::day(*at_ms)), text)
-    }
-
-    /// The own work's passages then stand first.
-    fn keep_what_fits(&self, findings: &mut Findings) {
-        let mut left = MAX_ANSWER_CHARS - FRAME_CHARS - width(&caveats(findings));
-        let mut fits = |entry: String| left.checked_sub(width(&entry)).map(|rest| left = rest).is_some();
-        findings.pins.retain(|pin| fits(pin_entry(pin)));
-        findings.passages.retain(|passage| fits(self.entry(passage)));
-        findings.passages.sort_by_key(|passage| !passage.origin.is_own);
-    }
-
-    fn answer(&self, findings: &Findings, miss: &str) -> String {
-        let passages = findings.passages.iter().map(|passage| self.entry(passage));
-        let mut text: String = findings.pins.iter().map(|pin| pin_entry(pin)).chain(passages).collect();
-        let is_all_own = findings.passages.iter().all(|passage| passage.origin.is_own);
-        let authority = if is_all_own { wording::RECALLED } else { wording::RECALLED_FROM_OTHERS };
-        text += &match findings.pins.len() + findings.passages.len() {
-            0 => miss.into(),
-            shown => {
-                format!("{shown} of {}{}{authority}", findings.matches.max(shown), wording::RECALL_CLOSING)
-            }
-        };
-        text + &caveats(findings)
-    }
-}
-
-fn caveats(findings: &Findings) -> String {
-    let mut text = String::new();
-    if findings.missing_pieces > 0 {
-        text += &format!(" {} of the record could not be found.", count(findings.missing_pieces, "piece"));
-    }
-    if findings.has_withdrawn {
-        text += &format!(" {}", wording::WITHOUT_WITHDRAWN);
-    }
-    if findings.is_partial {
-        text += &format!(" {}", wording::NOT_ALL_READ);
-    }
-    text
-}
-
-fn pin_entry(pin: &str) -> String {
-    quoted("[pinned by the user]", pin)
-}
-
-/// Every line of a passage is quoted, so that no text can pass for a label.
-fn quoted(label: &str, text: &str) -> String {
-    format!("{label}\n{}\n\n", disarm(&quote("> ", text)))
 }

@@ -1,0 +1,126 @@
+//! The text of recall's answer: each passage under its label, and a closing line.
+
+use crate::brief::{disarm, quote};
+use crate::index::Index;
+use crate::memory::sessions;
+use crate::recall::{Findings, Form, MAX_NAME_CHARS, Page, Passage, quote_exactly};
+use crate::session::Workspace;
+use crate::store::session::SessionName;
+use crate::text::{count, one_line, time, width};
+use crate::wording;
+use std::collections::BTreeMap;
+
+const MAX_ANSWER_CHARS: usize = 8_000;
+/// What the line after the passages can take, without its caveats.
+const FRAME_CHARS: usize = 300;
+/// A page leaves room for every caveat, so that it ends at the same place whichever of them apply.
+pub const PAGE_ROOM_CHARS: usize = MAX_ANSWER_CHARS - 2 * FRAME_CHARS;
+
+/// How an answer names the sessions that its passages are from.
+pub struct Labels {
+    own: Option<SessionName>,
+    short_ids: BTreeMap<SessionName, String>,
+}
+
+impl Labels {
+    pub fn new(workspace: &Workspace, passages: &[Passage], index: Option<&Index>) -> Self {
+        let ids: Vec<&str> = passages.iter().map(|passage| passage.origin.session.as_str()).collect();
+        let short_ids = match index {
+            Some(index) => sessions::short_ids(&ids, &[index]),
+            None => ids,
+        };
+        let names = passages.iter().map(|passage| passage.origin.name.clone());
+        Self {
+            own: (!workspace.session_id.is_empty()).then(|| workspace.own.name.clone()),
+            short_ids: names.zip(short_ids.iter().map(|id| one_line(id, MAX_NAME_CHARS))).collect(),
+        }
+    }
+
+    fn label(&self, passage: &Passage) -> String {
+        let origin = &passage.origin;
+        let (id, host) = (&self.short_ids[&origin.name], one_line(&origin.host, MAX_NAME_CHARS));
+        let place = match &self.own {
+            Some(own) if origin.name == *own => "this session".into(),
+            _ if origin.is_own => format!("session {id}"),
+            None => format!("{host} session {id}"),
+            Some(_) => format!("other work, {host} session {id}"),
+        };
+        format!("{} {place}, {}", passage.heading(), time::day(passage.at_ms))
+    }
+
+    fn entry(&self, passage: &Passage) -> String {
+        quoted(&self.label(passage), &passage.text)
+    }
+
+    /// The own work's passages then stand first.
+    pub fn keep_what_fits(&self, findings: &mut Findings) {
+        let mut left = MAX_ANSWER_CHARS - FRAME_CHARS - width(&caveats(findings));
+        let mut fits = |entry: String| left.checked_sub(width(&entry)).map(|rest| left = rest).is_some();
+        findings.pins.retain(|pin| fits(pin_entry(pin)));
+        findings.passages.retain(|passage| fits(self.entry(passage)));
+        findings.passages.sort_by_key(|passage| !passage.origin.is_own);
+    }
+
+    pub fn search_answer(&self, findings: &Findings, miss: &str) -> String {
+        let passages = findings.passages.iter().map(|passage| self.entry(passage));
+        let mut text: String = findings.pins.iter().map(|pin| pin_entry(pin)).chain(passages).collect();
+        text += &match findings.pins.len() + findings.passages.len() {
+            0 => miss.into(),
+            shown => {
+                format!("{shown} of {}{}", findings.matches.max(shown), closing(findings))
+            }
+        };
+        text + &caveats(findings)
+    }
+
+    pub fn page_answer(&self, Page { findings, number, count, form }: &Page, miss: &str) -> String {
+        if findings.passages.is_empty() {
+            return miss.to_owned() + &caveats(findings);
+        }
+        let entry = |passage: &Passage| match form {
+            Form::Outline => self.entry(passage),
+            _ => format!("{}\n{}\n\n", self.label(passage), quote_exactly(&passage.text)),
+        };
+        let mut text: String = findings.passages.iter().map(entry).collect();
+        text += &format!("Page {number} of {count}{}", closing(findings));
+        match form {
+            Form::WholeLines => {}
+            Form::EndsInMidLine => text += &format!(" {}", wording::LINE_GOES_ON),
+            Form::Outline => text += &format!(" {}", wording::outline_of_turn(*count)),
+        }
+        if number < count {
+            text += &format!(" {}", wording::next_page(number + 1));
+        }
+        text + &caveats(findings)
+    }
+}
+
+/// Says whose words count. By this, too, a log knows an answer of recall's and leaves it out.
+fn closing(findings: &Findings) -> String {
+    let is_all_own = findings.passages.iter().all(|passage| passage.origin.is_own);
+    let authority = if is_all_own { wording::RECALLED } else { wording::RECALLED_FROM_OTHERS };
+    [wording::RECALL_CLOSING, authority].concat()
+}
+
+fn caveats(findings: &Findings) -> String {
+    let mut text = String::new();
+    if findings.missing_pieces > 0 {
+        text += &format!(" {} of the record could not be found.", count(findings.missing_pieces, "piece"));
+    }
+    if findings.has_withdrawn {
+        text += &format!(" {}", wording::WITHOUT_WITHDRAWN);
+    }
+    if findings.is_partial {
+        text += &format!(" {}", wording::NOT_ALL_READ);
+    }
+    text
+}
+
+fn pin_entry(pin: &str) -> String {
+    quoted("[pinned by the user]", pin)
+}
+
+/// Every line of a passage is quoted, so that no text can pass for a label.
+fn quoted(label: &str, text: &str) -> String {
+    format!("{label}\n{}\n\n", disarm(&quote("> ", text)))
+}
