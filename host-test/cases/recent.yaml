@@ -37,7 +37,7 @@
   host: *gives
   steps:
     - do: [{ command: threshold 30k }, { command: keep 100k }, { command: budget 20000 }, { prompt: Read the shards. }]
-    - { repeat: 60, tool: { command: "cat shard-${n}", result: "${400*data }" } }
+    - { repeat: 60, agent: "Shard ${n} holds ${80*data }", tool: { command: "cat shard-${n}", result: "${320*data }" } }
     - { do: cross, expect: [{ replace-context: { brief: { min: 17000 } } }], context: { min: 33000, max: 40000 } }
 
 - name: an earlier brief is never kept as a recent step

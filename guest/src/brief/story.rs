@@ -99,7 +99,8 @@ impl<'a> Telling<'a> {
             }
         }
         let Sections { ledger, live, .. } = self.sections;
-        let held: FxHashSet<(u32, Option<u32>)> = ledger.story.items.iter().map(|item| (item.turn, item.step)).collect();
+        let held: FxHashSet<(u32, Option<u32>)> =
+            ledger.story.items.iter().map(|item| (item.turn, item.step)).collect();
         for &Shed { turn, first, last } in ledger.story.shed.iter().filter(|shed| live.contains(shed.turn)) {
             let steps = (first..=last).filter(|step| !held.contains(&(turn, Some(*step))));
             omissions.extend(steps.map(|step| Omission { turn, step, is_named: false, rare_source: None }));

@@ -13,7 +13,10 @@ const MAX_RARE_STEPS: usize = 5;
 /// The latest of the user's messages that are dropped.
 pub fn of_words(dropped: &[&Utterance]) -> Vec<String> {
     let latest = &dropped[dropped.len().saturating_sub(MAX_MESSAGES)..];
-    latest.iter().map(|utterance| row(&format!("dropped [{}] {}", utterance.turn, utterance.text()))).collect()
+    latest
+        .iter()
+        .map(|utterance| row(&format!("dropped [{}] {}", utterance.turn, utterance.text())))
+        .collect()
 }
 
 pub fn of_steps(omissions: &[Omission]) -> Vec<String> {
@@ -52,7 +55,11 @@ fn by_turn(omissions: &[Omission]) -> impl Iterator<Item = &[Omission]> {
 
 fn shortened_and_left_out(omissions: &[Omission]) -> (Vec<u32>, Vec<u32>) {
     let steps = |is_named: bool| {
-        omissions.iter().filter(|omission| omission.is_named == is_named).map(|omission| omission.step).collect()
+        omissions
+            .iter()
+            .filter(|omission| omission.is_named == is_named)
+            .map(|omission| omission.step)
+            .collect()
     };
     (steps(true), steps(false))
 }
@@ -65,7 +72,11 @@ fn band_row(band: &[Omission]) -> String {
         false => format!("turns {}-{}", first.turn, last.turn),
     };
     let (shortened, left_out) = shortened_and_left_out(band);
-    let kinds = || [("left out", &left_out), ("shortened", &shortened)].into_iter().filter(|(_, steps)| !steps.is_empty());
+    let kinds = || {
+        [("left out", &left_out), ("shortened", &shortened)]
+            .into_iter()
+            .filter(|(_, steps)| !steps.is_empty())
+    };
     let lists: Vec<String> = kinds().map(|(kind, steps)| format!("{kind} {}", ranges(steps))).collect();
     let listed = format!("  {turns}: {}", lists.join("; "));
     if width(&listed) <= COLUMNS {
@@ -86,14 +97,21 @@ fn ranges(steps: &[u32]) -> String {
 
 /// Those that are left out come before those that are shortened, and then the latest.
 fn rare_steps(omissions: &[Omission]) -> Vec<String> {
-    let mut rare: Vec<(&Omission, &String)> =
-        omissions.iter().rev().filter_map(|omission| Some((omission, omission.rare_source.as_ref()?))).collect();
+    let mut rare: Vec<(&Omission, &String)> = omissions
+        .iter()
+        .rev()
+        .filter_map(|omission| Some((omission, omission.rare_source.as_ref()?)))
+        .collect();
     if rare.is_empty() {
         return Vec::new();
     }
     rare.sort_by_key(|(omission, _)| omission.is_named);
     let rows = rare.iter().take(MAX_RARE_STEPS).map(|(omission, source)| {
-        row(&format!("#{} {}: {source}", omission.step, if omission.is_named { "shortened" } else { "left out" }))
+        row(&format!(
+            "#{} {}: {source}",
+            omission.step,
+            if omission.is_named { "shortened" } else { "left out" }
+        ))
     });
     std::iter::once("Among them, these would be hard to get again:".to_owned()).chain(rows).collect()
 }

@@ -140,10 +140,11 @@ impl Ledger {
             Intent::Script if result.text.is_empty() => return,
             _ => kind_of_result(label.split(' ').next().unwrap_or_default(), intent),
         };
+        let text = without_reminders(&result.text);
         let text: Cow<str> = match (kind, intent) {
-            (Kind::Report, _) => without_usage(&result.text).into(),
-            (Kind::Document | Kind::Output, Intent::Read { .. }) => without_line_numbers(&result.text).into(),
-            _ => result.text.as_str().into(),
+            (Kind::Report, _) => without_usage(text).into(),
+            (Kind::Document | Kind::Output, Intent::Read { .. }) => without_line_numbers(text).into(),
+            _ => text.into(),
         };
         let label = if outcome.is_empty() { label.into() } else { format!("{label}{OUTCOME_MARK}{outcome}") };
         let mut item = Item::new(self.turns.current, self.intake.now_ms, kind, label, &text);
@@ -159,4 +160,14 @@ impl Ledger {
 fn without_usage(report: &str) -> &str {
     let has_usage = between(report, "\nagentId: ", "</usage>").is_some();
     report.rsplit_once("\nagentId: ").filter(|_| has_usage).map_or(report, |(text, _)| text)
+}
+
+/// Claude Code adds its advice to the model below a result.
+fn without_reminders(mut result: &str) -> &str {
+    while result.trim_end().ends_with("</system-reminder>")
+        && let Some((before, _)) = result.rsplit_once("\n<system-reminder>")
+    {
+        result = before;
+    }
+    result
 }

@@ -35,8 +35,7 @@ const REQUEST_OPENINGS: &[&str] = &[
 ];
 
 /// How a sentence begins that only says what the agent will do next.
-const ANNOUNCEMENTS: [&str; 9] =
-    ["Let me", "Let's", "Now let", "Now I'll", "Now I need", "Now I will", "I'll ", "First, ", "Next, "];
+const ANNOUNCEMENTS: [&str; 6] = ["Let me", "Let's", "Now ", "I'll ", "First, ", "Next, "];
 /// Parts of the words by which programs report a fault, in lower case.
 #[rustfmt::skip]
 const TROUBLE: &[&str] = &[
@@ -50,6 +49,11 @@ pub fn announces(sentence: &str) -> bool {
 }
 
 pub fn tells_of_trouble(line: &str) -> bool {
+    // A test that passed is often named for the fault that it expects.
+    if line.trim_start().starts_with(['✓', '✔', '√']) || line.ends_with(" ok") || line.contains("PASS")
+    {
+        return false;
+    }
     let line = line.to_ascii_lowercase();
     TROUBLE.iter().any(|cue| line.contains(cue))
 }

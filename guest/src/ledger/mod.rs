@@ -13,6 +13,7 @@ pub mod intake;
 pub mod load;
 pub mod merge;
 pub mod names;
+pub mod novelty;
 pub mod own_output;
 pub mod places;
 mod question;

@@ -117,7 +117,8 @@ impl Mention {
         for line in self.text.lines() {
             let starts_with_any = |names: &[&str]| names.iter().any(|name| line.starts_with(name));
             is_replaced = self.is_edit
-                && (starts_with_any(&REPLACED_ARGUMENTS) || (is_replaced && !starts_with_any(&LATER_ARGUMENTS)));
+                && (starts_with_any(&REPLACED_ARGUMENTS)
+                    || (is_replaced && !starts_with_any(&LATER_ARGUMENTS)));
             let is_removed_by_patch = is_patch && line.starts_with('-');
             if is_replaced || is_removed_by_patch { &mut removed } else { &mut used }.extend(names_in(line));
         }

@@ -82,7 +82,8 @@ impl<'a> Selection<'a> {
             let rare = candidate.terms.iter().filter(|term| term.len() <= RARE).count();
             candidate.rank += (16 * rare / candidate.terms.len().max(1)) as i32;
         }
-        let is_ranked = |piece: &usize| candidates[*piece].kind != Kind::Gap && candidates[*piece].rank != REPEATED;
+        let is_ranked =
+            |piece: &usize| candidates[*piece].kind != Kind::Gap && candidates[*piece].rank != REPEATED;
         let mut by_rank: Vec<usize> = (0..candidates.len()).rev().filter(is_ranked).collect();
         tiny_sort::stable::sort_by_key(&mut by_rank, |piece| -candidates[*piece].rank);
         Self { utterances, candidates, by_rank, uses }

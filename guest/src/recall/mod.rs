@@ -1,5 +1,6 @@
 //! Searches logs for the passages that answer a query, or opens a step or a turn.
 
+mod context;
 pub mod export;
 mod pages;
 mod period;

@@ -1,24 +1,31 @@
 //! Splits entries into short passages, and keeps those that answer a query best, by BM25.
 
+use super::context::{is_speech, terms_around};
 use super::query::{Kind, Query, Terms};
 use super::{Origin, Passage};
+use crate::ledger::novelty::{Chosen, WordPairs};
 use crate::log::{Entry, Speaker};
+use std::ops::Range;
 use std::rc::Rc;
 
 const PASSAGE_BYTES: usize = 560;
+/// How much of a passage comes before its first term.
+const LEAD_BYTES: usize = 250;
 /// More than an answer shows, since the weights of terms shift while the search runs.
 const MAX_CANDIDATES: usize = 96;
 /// So many passages that hold the whole query come first, however the others score.
 const LEADING_EXACT: usize = 3;
 const SATURATION: f32 = 1.2;
-const LENGTH_EFFECT: f32 = 0.5;
+const LENGTH_EFFECT: f32 = 0.8;
 /// What people said explains more than what tools printed, so a word of a tool's counts for this share of one.
 const TOOL_WEIGHT: f32 = 0.25;
-/// A longer prompt is mostly a paste, and is weighed as a tool's text.
-const LONGEST_TYPED_BYTES: usize = 3_000;
+/// What a term counts for that a passage lacks, but the speech around it holds.
 const NEARBY_WEIGHT: f32 = 0.25;
-/// Each further passage of a tool's with the very same terms counts this much, since it tells little more.
-const REPEAT_WEIGHT: f32 = 0.75;
+/// What a term of a call counts for in its result, of which the call is the title.
+const CALL_WEIGHT: f32 = 0.5;
+/// The user's words count this much more for a query that asks what the user wanted.
+const REQUEST_WEIGHT: f32 = 1.5;
+const REQUEST_WORDS: [&str; 6] = ["user", "ask", "asked", "want", "wanted", "told"];
 const OWN_WEIGHT: f32 = 1.5;
 /// The latest passage counts this much more than a very old one.
 const RECENCY_LEAN: f32 = 0.25;
@@ -28,8 +35,7 @@ struct Candidate {
     passage: Passage,
     /// How often it holds each term.
     counts: Vec<u8>,
-    /// The terms in the rest of its message, and in what was said just before and after.
-    nearby: Terms,
+    around: Terms,
     is_speech: bool,
     /// How many passages were read before it, the latest first.
     age: u32,
@@ -80,51 +86,37 @@ impl Ranking {
             return;
         }
         let found: Vec<_> = entries.iter().map(|entry| self.query.find(&entry.text)).collect();
-        let terms_in = |at: usize| found[at].iter().fold(0, |terms: Terms, (_, term)| terms | 1 << term);
-        let speech: Vec<usize> = (0..entries.len()).filter(|at| is_speech(&entries[*at])).collect();
-        for (at, (entry, found)) in entries.iter().zip(&found).enumerate().rev() {
-            // A reply may not repeat the words of its question, nor a passage those of its message.
-            let around = speech
-                .binary_search(&at)
-                .map_or(&[][..], |place| &speech[place.saturating_sub(1)..speech.len().min(place + 2)]);
-            let nearby = around.iter().fold(0, |terms, at| terms | terms_in(*at));
+        let terms_in =
+            |found: &Vec<(usize, usize)>| found.iter().fold(0, |terms: Terms, (_, term)| terms | 1 << term);
+        let around = terms_around(entries, &found.iter().map(terms_in).collect::<Vec<_>>());
+        for ((entry, found), around) in entries.iter().zip(&found).zip(around).rev() {
             self.matches += usize::from(!found.is_empty());
             self.passages += entry.text.len().div_ceil(PASSAGE_BYTES) as u32;
-            let mut found = found.as_slice();
-            while let Some(&(at, _)) = found.first() {
-                let (start, mut end) = passage_around(&entry.text, at);
+            // The user's "no, don't" holds no word of the proposal that it answers.
+            let is_reply = entry.speaker == Speaker::User && around != 0 && !entry.text.is_empty();
+            let (mut found, mut end) = (found.as_slice(), 0);
+            let mut next = found.first().map(|(at, _)| *at).or(is_reply.then_some(0));
+            while let Some(at) = next {
+                let start;
+                (start, end) = passage_around(&entry.text, at, end);
                 if let Some((exact, _)) =
                     found.iter().take_while(|(at, _)| *at < end).find(|(_, term)| *term == 0)
                 {
                     end = end.max(entry.text.ceil_char_boundary(exact + self.query.terms[0].text.len()));
                 }
                 let inside;
-                (inside, found) = found.split_at(found.partition_point(|(at, _)| *at < end).max(1));
+                (inside, found) =
+                    found.split_at(found.partition_point(|(place, _)| *place < end.max(at + 1)));
+                next = found.first().map(|(at, _)| *at);
                 let counts = self.count(inside);
-                self.frequencies
-                    .iter_mut()
-                    .zip(&counts)
-                    .for_each(|(all, count)| *all += u32::from(*count > 0));
-                let mark = |is_cut: bool, mark: &'static str| if is_cut { mark } else { "" };
-                let text = [
-                    mark(start > 0, "… "),
-                    entry.text[start..end].trim(),
-                    mark(end < entry.text.len(), " …"),
-                ]
-                .concat();
-                let (origin, at_ms) = (origin.clone(), entry.at.unwrap_or(origin.at_ms));
-                let passage = Passage {
-                    origin,
-                    turn: entry.turn,
-                    at_ms,
-                    speaker: entry.speaker,
-                    step: entry.step,
-                    text,
-                };
+                for (frequency, count) in self.frequencies.iter_mut().zip(&counts) {
+                    *frequency += u32::from(*count > 0);
+                }
+                let passage = excerpt(entry, origin, start..end);
                 self.candidates.push(Candidate {
                     passage,
                     counts,
-                    nearby,
+                    around,
                     is_speech: is_speech(entry),
                     age: self.passages,
                 });
@@ -196,36 +188,52 @@ impl Ranking {
         scored.into_iter().map(|(_, pin)| pin).collect()
     }
 
+    /// The best stands first. A passage falls back as far as better ones already say the same.
     pub fn into_passages(self) -> Vec<Passage> {
-        let (weights, mut repeats) = (self.weights(), rustc_hash::FxHashMap::default());
-        let mut scored = Vec::new();
+        let weights = self.weights();
+        let asks_of_user = self.query.words.iter().any(|word| REQUEST_WORDS.contains(&word.as_str()));
+        let mut waiting = Vec::new();
         for candidate in self.candidates {
-            let held: Vec<bool> = candidate.counts.iter().map(|count| *count > 0).collect();
-            let weight: &mut f32 = repeats.entry((held, candidate.is_speech)).or_insert(1.0);
-            let score = score(&candidate, &weights) * *weight;
-            *weight *= if candidate.is_speech { 1.0 } else { REPEAT_WEIGHT };
-            scored.push((score, candidate));
+            let is_asked_for =
+                asks_of_user && candidate.is_speech && candidate.passage.speaker == Speaker::User;
+            let score = score(&candidate, &weights) * if is_asked_for { REQUEST_WEIGHT } else { 1.0 };
+            waiting.push((score, WordPairs::of(&candidate.passage.text), candidate));
         }
-        scored.sort_by_key(|(score, _)| std::cmp::Reverse(score.to_bits()));
-        let mut exact = 0..LEADING_EXACT;
-        let leading: Vec<_> =
-            scored.extract_if(.., |(_, each)| each.is_exact() && exact.next().is_some()).collect();
-        leading.into_iter().chain(scored).map(|(_, candidate)| candidate.passage).collect()
+        let (mut passages, mut chosen) = (Vec::new(), Chosen::default());
+        while !waiting.is_empty() {
+            waiting.sort_by_cached_key(|(score, pairs, candidate)| {
+                let is_leading = candidate.is_exact() && passages.len() < LEADING_EXACT;
+                std::cmp::Reverse((is_leading, (score * chosen.novelty(pairs)).to_bits()))
+            });
+            let (_, pairs, best) = waiting.remove(0);
+            chosen.add(pairs);
+            passages.push(best.passage);
+        }
+        passages
     }
 }
 
-fn is_speech(entry: &Entry) -> bool {
-    entry.speaker.is_speech() && !(entry.speaker == Speaker::User && entry.text.len() > LONGEST_TYPED_BYTES)
+fn excerpt(entry: &Entry, origin: &Rc<Origin>, range: Range<usize>) -> Passage {
+    let opening = if range.start > 0 { "… " } else { "" };
+    let closing = if range.end < entry.text.len() { " …" } else { "" };
+    Passage {
+        origin: origin.clone(),
+        turn: entry.turn,
+        at_ms: entry.at.unwrap_or(origin.at_ms),
+        speaker: entry.speaker,
+        step: entry.step,
+        text: [opening, entry.text[range].trim(), closing].concat(),
+    }
 }
 
 fn score(candidate: &Candidate, weights: &[f32]) -> f32 {
-    let Candidate { passage, counts, nearby, is_speech, age } = candidate;
+    let Candidate { passage, counts, around, is_speech, age } = candidate;
     let length = 1.0 - LENGTH_EFFECT + LENGTH_EFFECT * passage.text.len() as f32 / PASSAGE_BYTES as f32;
+    let (own_weight, around_weight) =
+        if *is_speech { (1.0, NEARBY_WEIGHT) } else { (TOOL_WEIGHT, CALL_WEIGHT) };
     let of_term = |(term, (count, weight)): (usize, (&u8, &f32))| {
-        let count = match *count {
-            0 if nearby >> term & 1 == 1 => NEARBY_WEIGHT,
-            count => f32::from(count) * if *is_speech { 1.0 } else { TOOL_WEIGHT },
-        };
+        let least = if around >> term & 1 == 1 { around_weight } else { 0.0 };
+        let count = (f32::from(*count) * own_weight).max(least);
         weight * count / (count + SATURATION * length)
     };
     let recency = 1.0 + RECENCY_LEAN * RECENT_PASSAGES / (RECENT_PASSAGES + *age as f32);
@@ -240,10 +248,10 @@ pub fn rarity(frequency: u32, total: u32) -> f32 {
     whole as f32 + odds / (1_u64 << whole) as f32 - 1.0
 }
 
-/// The stretch of `text` that starts a little before `at`, cut at lines or else at words.
-fn passage_around(text: &str, at: usize) -> (usize, usize) {
+/// The stretch of `text` that starts a little before `at` but not before `earliest`, cut at lines or else at words.
+fn passage_around(text: &str, at: usize, earliest: usize) -> (usize, usize) {
     let latest_start = text.len().saturating_sub(PASSAGE_BYTES);
-    let start = text.ceil_char_boundary(at.saturating_sub(PASSAGE_BYTES / 4).min(latest_start));
+    let start = text.ceil_char_boundary(at.saturating_sub(LEAD_BYTES).min(latest_start).max(earliest));
     let end = text.floor_char_boundary(start + PASSAGE_BYTES + PASSAGE_BYTES / 8);
     let first_break =
         ['\n', ' '].into_iter().find_map(|mark| text[start..at].find(mark)).filter(|_| start > 0);

@@ -8,6 +8,7 @@ mod codex_app;
 mod codex_scripts;
 mod codex_turns;
 mod continuing;
+mod findings;
 mod forgetting;
 mod forks;
 mod formats;

@@ -45,6 +45,51 @@ fn other_forms_split_identifiers_other_scripts_and_slips_find_their_passage() {
 }
 
 #[test]
+fn users_reply_is_found_by_the_words_of_the_proposal_that_it_answers() {
+    let mut world = World::new();
+    let session = world.session("a").chores(10).user("Why is it slow?");
+    session
+        .agent("Shall I switch off garbage collection?")
+        .user("No, leave that as it is.")
+        .agent("Left.")
+        .chores(10);
+    world.record("a", false);
+
+    has(&world.run("b", "recall may garbage collection be switched off"), &["No, leave that as it is."]);
+}
+
+#[test]
+fn result_is_ranked_with_the_words_of_its_call() {
+    let mut world = World::new();
+    let session = world.session("a").user("Look at the services.");
+    for (service, port) in [("ledger", 7001), ("mailer", 7002), ("search", 7003)] {
+        session.bash(&format!("./describe {service}")).gives(&format!("listens on port {port}"));
+    }
+    world.record("a", false);
+
+    let answer = world.run("b", "recall port of the ledger");
+
+    has(&answer, &["port 7001", "port 7003"]);
+}
+
+#[test]
+fn passages_that_say_the_same_leave_room_for_one_that_differs() {
+    let mut world = World::new();
+    let session = world.session("a").user("Watch it.");
+    session.bash("./why").gives(&format!(
+        "The deploy waits for a signature from finance. {}",
+        "It was asked for. ".repeat(20)
+    ));
+    for poll in 0..40 {
+        let status = "The deploy waits in line, and the deploy will start when a runner is free. ".repeat(6);
+        session.agent(&format!("Poll {poll}. {status}")).bash("sleep 9").gives("");
+    }
+    world.record("a", false);
+
+    has(&world.run("b", "recall why does the deploy wait"), &["a signature from finance"]);
+}
+
+#[test]
 fn own_session_comes_first_and_a_miss_says_what_was_searched() {
     let mut world = World::new();
     world.say("a", "The heron mirror is slow.");

@@ -178,7 +178,7 @@ fn failed_edit_is_told_in_order_and_not_called_unresolved() {
         .call("Write", json!({ "file_path": "/shop/terms.txt" }))
         .gives("ok");
 
-    has(&session.brief(), &["first: terms.txt\n", "- Edit terms.txt → error", "- Write terms.txt\n"]);
+    has(&session.brief(), &["first: terms.txt\n", "- Edit terms.txt → error", "- #2 Write terms.txt\n"]);
     lacks(&state(&session), &["No match."]);
 }
 

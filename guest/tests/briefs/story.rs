@@ -45,7 +45,7 @@ fn short_session_is_told_whole_and_in_order() {
 
 #[test]
 fn long_session_fills_each_budget() {
-    let transcript = long_session(150).text();
+    let transcript = long_session(250).text();
 
     for budget in [8_000, 24_000, 60_000] {
         let width = brief(transcript.as_str(), budget).chars().count();
@@ -55,7 +55,7 @@ fn long_session_fills_each_budget() {
 
 #[test]
 fn output_goes_first_and_a_turns_answer_last() {
-    let brief = brief(long_session(40).text(), 12_000);
+    let brief = brief(long_session(40).text(), 10_000);
 
     has(
         section(&brief, "The story"),
@@ -93,6 +93,34 @@ fn names_are_those_that_the_agent_used_and_that_stand_nowhere_else() {
 
     has(section(&brief, "Names in play"), &["max_retries"]);
     lacks(section(&brief, "Names in play"), &["gravatar_id", "tretry_count", "retry.py"]);
+}
+
+#[test]
+fn names_leave_out_members_domains_and_the_standard_library() {
+    let source =
+        "expect(post.draft).toBe(true); mail('ann@example.com'); load('data/prices.bin', parseTariff)";
+    let mut session = asked("Test it.");
+    session.call("Write", json!({ "file_path": "/shop/a.ts", "content": source })).gives("ok");
+
+    let brief = session.brief();
+
+    has(section(&brief, "Names in play"), &["\nprices.bin parseTariff\n"]);
+}
+
+#[test]
+fn name_that_an_edit_removed_or_a_rewind_abandoned_is_not_in_play() {
+    let write = |content: &str| json!({ "file_path": "/shop/a.py", "content": content });
+    let mut session = asked("Write it.");
+    session.call("Write", write("fetch_user(user_key)")).gives("ok");
+    let rename = json!({ "file_path": "/shop/a.py", "old_string": "fetch_user(user_key)", "new_string": "load_user(user_key)" });
+    session.call("Edit", rename).gives("ok").agent("Done.");
+    session.user("Try a cache.").call("Write", write("cache_size = user_key")).gives("ok").agent("Done.");
+    session.rewind(1).user("Leave it as it is.").agent("Left.");
+
+    let brief = session.brief();
+
+    has(section(&brief, "Names in play"), &["user_key", "load_user"]);
+    lacks(&brief, &["fetch_user", "cache_size"]);
 }
 
 #[test]

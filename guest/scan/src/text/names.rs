@@ -60,7 +60,9 @@ pub fn names_in(text: &str) -> Vec<(&str, bool)> {
         at = word_end(bytes, start);
         let name = file_name(text, start, at).map(|file| (file, true));
         let name = name.or_else(|| identifier(text, start, at).map(|identifier| (identifier, false)));
-        names.extend(name.filter(|(name, _)| name.len() > 3 && !looks_random(name) && !GENERIC.contains(name)));
+        names.extend(
+            name.filter(|(name, _)| name.len() > 3 && !looks_random(name) && !GENERIC.contains(name)),
+        );
     }
     names
 }

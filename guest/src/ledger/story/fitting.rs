@@ -1,11 +1,10 @@
 //! Ranks every part of a story by its worth, so that any room is filled with the worthiest.
 
 use super::Item;
-use super::kind::{Kind, fading, tune};
+use super::kind::{Kind, fading};
 use super::passages::{Passage, join, passages};
-use crate::text::words::each_word;
-use crate::text::{fingerprint, width};
-use rustc_hash::FxHashSet;
+use crate::ledger::novelty::{Chosen, WordPairs};
+use crate::text::width;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -13,6 +12,15 @@ use std::collections::BinaryHeap;
 const PASSAGE_OVERHEAD: usize = 3;
 /// Once so many parts have not fitted, the last of the room would go to scraps that tell nothing.
 const MAX_MISSES: usize = 8;
+/// What was looked up first is often what the work is about, so it counts this much at any age. The second counts half.
+const FIRST_RECORD_WEIGHT: f32 = 1.5;
+const ANNOUNCEMENT_WEIGHT: f32 = 0.2;
+/// An announcement among so many latest items may be the step that comes next.
+const LATEST_ITEMS: usize = 6;
+/// A call that is made again within so many items, such as an edit of one file, is named by the later one.
+const REPEAT_DISTANCE: usize = 8;
+const REPEATED_CALL_WEIGHT: f32 = 0.2;
+const REST_OF_LABEL_WEIGHT: f32 = 0.4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
@@ -64,8 +72,7 @@ impl Fitting {
             let (profile, age) = (item.kind.profile(), items.len() - 1 - index);
             let mut freshness = fading(age, profile.half_life);
             if matches!(item.kind, Kind::Record | Kind::Document) {
-                // What was looked up first is often what the work is about.
-                freshness = freshness.max(tune("first", 1.5) * fading(records, tune("firsth", 1.0)));
+                freshness = freshness.max(FIRST_RECORD_WEIGHT * fading(records, 1.0));
                 records += 1;
             }
             let worth = profile.worth * freshness * if is_favoured(item) { 2.0 } else { 1.0 };
@@ -75,17 +82,26 @@ impl Fitting {
             let name_width = width(&item.short_label());
             entry_costs.push(overhead + name_width);
             if !item.label.is_empty() {
-                let worth = call.worth * fading(age, call.half_life);
+                let is_repeated =
+                    items[index + 1..].iter().take(REPEAT_DISTANCE).any(|later| later.label == item.label);
+                let worth = call.worth
+                    * fading(age, call.half_life)
+                    * if is_repeated { REPEATED_CALL_WEIGHT } else { 1.0 };
                 offer(Part::Name, worth, 0);
                 offer(
                     Part::RestOfLabel,
-                    worth * tune("rest", 0.4),
+                    worth * REST_OF_LABEL_WEIGHT,
                     width(&item.label).saturating_sub(name_width),
                 );
             }
             for (at, passage) in passages[index].iter().enumerate() {
-                let cost = width(&item.body[passage.range.clone()]) + PASSAGE_OVERHEAD;
-                offer(Part::Passage(at), worth * passage.weight, cost);
+                let is_outdated = passage.is_announcement && age >= LATEST_ITEMS;
+                let weight = passage.weight * if is_outdated { ANNOUNCEMENT_WEIGHT } else { 1.0 };
+                offer(
+                    Part::Passage(at),
+                    worth * weight,
+                    width(&item.body[passage.range.clone()]) + PASSAGE_OVERHEAD,
+                );
             }
         }
         choices.sort_unstable_by_key(|choice| Reverse(*choice));
@@ -94,24 +110,22 @@ impl Fitting {
 
     /// Puts back each passage as far as worthier ones already say the same. It holds for rooms up to `room`.
     pub fn avoid_repetition(&mut self, items: &[&Item], room: usize) {
-        let mut waiting = BinaryHeap::from(std::mem::take(&mut self.choices));
-        let (mut told, mut used) = (FxHashSet::default(), 0);
-        let floor = tune("floor", 0.1);
-        while let Some(mut choice) = waiting.pop().filter(|_| used <= room) {
+        // Each waits under the most that it can still be worth, with the choice as it was offered.
+        let offered = std::mem::take(&mut self.choices).into_iter();
+        let mut waiting: BinaryHeap<_> = offered.map(|choice| (choice.worth_bits, choice)).collect();
+        let (mut chosen, mut used) = (Chosen::default(), 0);
+        while let Some((most_bits, choice)) = waiting.pop().filter(|_| used <= room) {
             if let Part::Passage(at) = choice.part.0 {
                 let pairs =
-                    word_pairs(&items[choice.item].body[self.passages[choice.item][at].range.clone()]);
-                let novelty = pairs.iter().filter(|pair| !told.contains(*pair)).count() as f32
-                    / pairs.len().max(1) as f32;
-                let novelty = floor + (1.0 - floor) * novelty;
-                let passage = &mut self.passages[choice.item][at];
-                choice.worth_bits = (f32::from_bits(choice.worth_bits) * novelty / passage.novelty).to_bits();
-                let has_fallen = novelty < std::mem::replace(&mut passage.novelty, novelty);
-                if has_fallen && waiting.peek().is_some_and(|next| *next > choice) {
-                    waiting.push(choice);
+                    WordPairs::of(&items[choice.item].body[self.passages[choice.item][at].range.clone()]);
+                let worth_bits = (f32::from_bits(choice.worth_bits) * chosen.novelty(&pairs)).to_bits();
+                if worth_bits < most_bits
+                    && waiting.peek().is_some_and(|(next_bits, _)| *next_bits > worth_bits)
+                {
+                    waiting.push((worth_bits, choice));
                     continue;
                 }
-                told.extend(pairs);
+                chosen.add(pairs);
             }
             used += choice.cost;
             self.choices.push(choice);
@@ -152,14 +166,4 @@ impl Fitting {
         let told = self.passages[index].iter().zip(&share.passages).filter(|(_, is_told)| **is_told);
         join(&item.body, told.map(|(passage, _)| passage.range.clone()))
     }
-}
-
-/// A fingerprint of each word with the one before it.
-fn word_pairs(text: &str) -> Vec<u64> {
-    let (mut pairs, mut previous) = (Vec::new(), 0_u64);
-    each_word(text, &mut |_, word| {
-        let word = fingerprint(word);
-        pairs.push(std::mem::replace(&mut previous, word).rotate_left(17) ^ word);
-    });
-    pairs
 }

@@ -45,31 +45,20 @@ pub struct Edge {
     pub reach: f32,
 }
 
-pub fn tune(name: &str, default: f32) -> f32 {
-    static T: std::sync::LazyLock<std::collections::BTreeMap<String, f32>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    T.get(name).copied().unwrap_or(default)
-}
-
 impl Kind {
     #[rustfmt::skip]
     pub fn profile(self) -> Profile {
-        let (n, (worth, half_life, start, end, trouble, longest)) = match self {
-            Self::Answer   => ("a", (100.0, 60.0, (1.0, 500.0), (0.6, 200.0), 0.0, 12_000)),
-            Self::Remark   => ("m", (90.0,  60.0, (1.0, 500.0), (0.6, 200.0), 0.0, 12_000)),
-            Self::Report   => ("p", (50.0, 120.0, (1.0, 1_000.0), (0.6, 400.0), 0.0, 12_000)),
-            Self::Record   => ("r", (50.0, 200.0, (1.0, 600.0), (0.2, 200.0), 0.5, 12_000)),
-            Self::Document => ("d", (30.0, 300.0, (1.0, 600.0), (0.0, 1.0),   0.0, 4_000)),
-            Self::Output   => ("o", (50.0,  20.0, (0.5, 100.0), (1.0, 150.0), 2.0, 2_400)),
-            Self::Failure  => ("f", (60.0,  40.0, (1.0, 150.0), (1.0, 150.0), 1.5, 3_000)),
-            Self::Listing  => ("l", (30.0,  15.0, (1.0, 300.0), (0.2, 100.0), 0.0, 1_200)),
-            Self::Call     => ("c", (60.0,  6.0,  (1.0, 100.0), (1.0, 100.0), 0.0, 1_200)),
+        let (worth, half_life, start, end, trouble, longest) = match self {
+            Self::Answer   => (90.0,  60.0, (1.0, 200.0),   (0.3, 200.0), 0.0, 12_000),
+            Self::Remark   => (75.0,  60.0, (1.0, 500.0),   (0.6, 200.0), 0.0, 12_000),
+            Self::Report   => (55.0, 120.0, (1.0, 1_000.0), (0.6, 400.0), 0.0, 12_000),
+            Self::Record   => (30.0, 200.0, (1.0, 600.0),   (0.2, 200.0), 0.5, 12_000),
+            Self::Document => (17.0, 300.0, (1.0, 600.0),   (0.0, 1.0),   0.0, 4_000),
+            Self::Output   => (28.0,  20.0, (1.0, 100.0),   (1.0, 150.0), 2.0, 2_400),
+            Self::Failure  => (33.0,  80.0, (1.0, 150.0),   (1.0, 150.0), 1.5, 3_000),
+            Self::Listing  => (25.0,  15.0, (1.0, 300.0),   (0.2, 100.0), 0.0, 1_200),
+            Self::Call     => (24.0,   6.0, (1.0, 100.0),   (1.0, 100.0), 0.0, 1_200),
         };
-        let t = |x: &str, d: f32| d * tune(&format!("{n}{x}"), 1.0);
-        let (worth, half_life, start, end, trouble) = (t("w", worth), t("h", half_life), (t("s", start.0), t("sr", start.1)), (t("e", end.0), t("er", end.1)), t("t", trouble));
         let edge = |(weight, reach)| Edge { weight, reach };
         Profile { worth, half_life, start: edge(start), end: edge(end), trouble, longest }
     }

@@ -1,6 +1,6 @@
 //! Cuts a text into passages, weighs each by what its kind of text says where, and joins those that are kept.
 
-use super::kind::{Kind, fading, tune};
+use super::kind::{Kind, fading};
 use crate::ledger::cues::{announces, tells_of_trouble};
 use crate::ledger::repeats::{Repeat, Repeats};
 use crate::text::width;
@@ -15,13 +15,20 @@ const LONGEST_PART_BYTES: usize = 320;
 const SHORT_RESULT_BYTES: usize = 400;
 /// The third line of trouble counts half as much as the first.
 const TROUBLE_HALF_LIFE: f32 = 2.0;
+/// Code that prose quotes can be read again in its file.
+const CODE_WEIGHT: f32 = 0.5;
+const REPEAT_WEIGHT: f32 = 0.1;
+const NOISE_WEIGHT: f32 = 0.2;
+/// In any language, a remark tends to end with a short sentence on the call that follows.
+const LONGEST_ANNOUNCEMENT_BYTES: usize = 120;
 const FENCE: &str = "```";
 
 pub struct Passage {
     /// Without the white space after it.
     pub range: Range<usize>,
     pub weight: f32,
-    pub novelty: f32,
+    /// It only says what the agent will do next.
+    pub is_announcement: bool,
     repeat: Repeat,
 }
 
@@ -49,19 +56,27 @@ fn split(kind: Kind, text: &str) -> Vec<Passage> {
             follows_heading &= rest.is_empty();
             continue;
         }
-        let is_cut = rest.len() > LONG_LINE_BYTES || (kind == Kind::Remark && !is_code);
-        let is_heading = kind.is_prose() && !is_code && !is_cut && rest.starts_with('#');
+        let is_short_prose = kind.is_prose() && !is_code && rest.len() <= LONG_LINE_BYTES;
+        let is_heading = is_short_prose && (is_title(rest) || (kind != Kind::Remark && rest.ends_with(':')));
+        let is_cut = rest.len() > LONG_LINE_BYTES || (kind == Kind::Remark && !is_code && !is_heading);
         while !rest.is_empty() {
             let part;
             (part, rest) = rest.split_at(if is_cut { part_length(rest) } else { rest.len() });
             let end = start + part.trim_end().len();
             // A heading says nothing alone, and what follows it may be misread without it.
+            let weight = match () {
+                () if is_heading => NOISE_WEIGHT,
+                () if is_code => CODE_WEIGHT,
+                () => 1.0,
+            };
             match passages.last_mut().filter(|_| std::mem::take(&mut follows_heading)) {
-                Some(heading) => heading.range.end = end,
-                None => {
-                    let weight = if is_code { tune("code", 0.5) } else { 1.0 };
-                    passages.push(Passage { range: start..end, weight, novelty: 1.0, repeat: Repeat::No });
-                }
+                Some(heading) => (heading.range.end, heading.weight) = (end, weight),
+                None => passages.push(Passage {
+                    range: start..end,
+                    weight,
+                    is_announcement: false,
+                    repeat: Repeat::No,
+                }),
             }
             start += part.len();
         }
@@ -89,6 +104,12 @@ fn part_length(line: &str) -> usize {
     reach.char_indices().find_map(end_after).or_else(last_space).unwrap_or(reach.len())
 }
 
+/// A Markdown heading, or a short line that is all in bold.
+fn is_title(line: &str) -> bool {
+    let bold = line.strip_prefix("**").and_then(|line| line.strip_suffix("**"));
+    line.starts_with('#') || bold.is_some_and(|words| !words.contains("**") && !words.ends_with(['.', '!']))
+}
+
 fn is_fence(line: &str) -> bool {
     line.trim_start().starts_with(FENCE)
 }
@@ -103,7 +124,6 @@ fn weigh(kind: Kind, text: &str, passages: &mut [Passage]) {
     let length = |passage: &Passage| if passage.repeat == Repeat::No { passage.range.len() } else { 0 };
     let (mut before, mut after) = (0, passages.iter().map(length).sum::<usize>());
     let (mut troubles, mut last_trouble) = (0, 0.0_f32);
-    let (rep, ann, field) = (tune("rep", 0.1), tune("ann", 0.15), tune("field", 0.2));
     for passage in passages {
         let words = &text[passage.range.clone()];
         after -= length(passage);
@@ -117,20 +137,22 @@ fn weigh(kind: Kind, text: &str, passages: &mut [Passage]) {
             troubles += 1;
         }
         passage.weight *= from_start.max(from_end).max(last_trouble);
-        passage.weight *= match () {
-            () if passage.repeat != Repeat::No => rep,
-            () if kind == Kind::Remark && announces(words) => ann,
-            () if is_bookkeeping(words) => field,
-            () => 1.0,
-        };
+        if passage.repeat != Repeat::No {
+            passage.weight *= REPEAT_WEIGHT;
+        } else if is_noise(words) {
+            passage.weight *= NOISE_WEIGHT;
+        }
+        let is_short_ending = after == 0 && words.len() <= LONGEST_ANNOUNCEMENT_BYTES;
+        passage.is_announcement = kind == Kind::Remark && (is_short_ending || announces(words));
     }
 }
 
-/// A field of JSON that is empty, or that links to another part of the same service.
-fn is_bookkeeping(passage: &str) -> bool {
-    let Some((name, value)) = passage.trim_start().split_once("\":") else { return false };
-    let value = value.trim_matches([' ', ',']);
-    name.ends_with("_url") || ["null", "[]", "{}", "\"\""].contains(&value)
+/// Bytes that are not text, or a field of JSON that is empty or links to another part of the same service.
+fn is_noise(passage: &str) -> bool {
+    let is_bookkeeping = |(name, value): (&str, &str)| {
+        name.ends_with("_url") || ["null", "[]", "{}", "\"\""].contains(&value.trim_matches([' ', ',']))
+    };
+    passage.contains(char::REPLACEMENT_CHARACTER) || passage.split_once("\":").is_some_and(is_bookkeeping)
 }
 
 /// The `kept` parts of a text in order, with … for each gap.
