@@ -124,17 +124,26 @@ impl<'a> Telling<'a> {
     }
 
     fn lines(&self, shares: &[Option<Share>]) -> Vec<Line> {
-        let (mut lines, mut turn, mut follows_gap) = (Vec::new(), None, false);
+        let (mut lines, mut turn, mut gap) = (Vec::new(), None, Gap::default());
+        let (mut last_step, mut has_shed) = (0, false);
         let mut told = self.told.borrow_mut();
         for (index, (item, share)) in self.items.iter().zip(shares).enumerate() {
-            follows_gap |= item.follows_gap || share.is_none();
+            gap.is_open |= item.follows_gap || share.is_none();
+            has_shed |= item.follows_gap;
+            if let Some(step) = item.step {
+                // The steps that the ledger has shed lie between those that it holds.
+                if std::mem::take(&mut has_shed) && last_step + 1 < step {
+                    gap.add_steps(last_step + 1, step - 1);
+                }
+                if share.is_none() {
+                    gap.add_steps(step, step);
+                }
+                last_step = step;
+            }
             let Some(share) = share else { continue };
-            let is_new_turn = turn.replace(item.turn) != Some(item.turn) && item.turn > 0;
-            match (is_new_turn, std::mem::take(&mut follows_gap)) {
-                (true, true) => lines.push(format!("Turn {} …", item.turn).into()),
-                (true, false) => lines.push(format!("Turn {}", item.turn).into()),
-                (false, true) => lines.push("…".to_owned().into()),
-                (false, false) => {}
+            lines.extend(std::mem::take(&mut gap).mark().map(Line::from));
+            if turn.replace(item.turn) != Some(item.turn) && item.turn > 0 {
+                lines.push(format!("Turn {}", item.turn).into());
             }
             told[index].take_if(|(told_share, _)| told_share != share);
             let (_, line) = told[index].get_or_insert_with(|| {
@@ -142,10 +151,33 @@ impl<'a> Telling<'a> {
             });
             lines.push(line.clone());
         }
-        if follows_gap && !lines.is_empty() {
-            lines.push("…".to_owned().into());
+        if !lines.is_empty() {
+            lines.extend(gap.mark().map(Line::from));
         }
         lines
+    }
+}
+
+/// What is left out between two lines of a story.
+#[derive(Default)]
+struct Gap {
+    is_open: bool,
+    /// The lowest and the highest step in it.
+    steps: Option<(u32, u32)>,
+}
+
+impl Gap {
+    fn add_steps(&mut self, first: u32, last: u32) {
+        let (lowest, highest) = self.steps.unwrap_or((first, last));
+        self.steps = Some((lowest.min(first), highest.max(last)));
+    }
+
+    fn mark(self) -> Option<String> {
+        match self.steps {
+            Some((first, last)) if first == last => Some(format!("… #{first}")),
+            Some((first, last)) => Some(format!("… #{first}-{last}")),
+            None => self.is_open.then(|| "…".into()),
+        }
     }
 }
 

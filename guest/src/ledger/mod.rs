@@ -7,7 +7,7 @@ pub mod agenda;
 pub mod branches;
 mod calls;
 pub mod checks;
-mod cues;
+pub mod cues;
 pub mod instructions;
 pub mod intake;
 pub mod load;

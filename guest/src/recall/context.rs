@@ -7,6 +7,8 @@ use crate::log::{Entry, Speaker};
 const LONGEST_TYPED_BYTES: usize = 3_000;
 /// A result comes at most this many entries after its call, when calls are made in parallel.
 const MAX_CALL_DISTANCE: usize = 20;
+/// A longer call, such as an edit, says more than its result does, and is no title for it.
+const LONGEST_TITLE_BYTES: usize = 400;
 
 pub fn is_speech(entry: &Entry) -> bool {
     entry.speaker.is_speech() && !(entry.speaker == Speaker::User && entry.text.len() > LONGEST_TYPED_BYTES)
@@ -28,7 +30,7 @@ pub fn terms_around(entries: &[Entry], terms: &[Terms]) -> Vec<Terms> {
             let is_its_call =
                 |call: &usize| entries[*call].speaker == Speaker::Call && entries[*call].step == entry.step;
             let call = (at.saturating_sub(MAX_CALL_DISTANCE)..at).rev().find(is_its_call);
-            around[at] = call.map_or(0, |call| terms[call]);
+            around[at] = call.filter(|call| entries[*call].text.len() <= LONGEST_TITLE_BYTES).map_or(0, |call| terms[call]);
         }
     }
     around

@@ -3,6 +3,7 @@
 use super::context::{is_speech, terms_around};
 use super::query::{Kind, Query, Terms};
 use super::{Origin, Passage};
+use crate::ledger::cues::Wording;
 use crate::ledger::novelty::{Chosen, WordPairs};
 use crate::log::{Entry, Speaker};
 use std::ops::Range;
@@ -21,6 +22,8 @@ const LENGTH_EFFECT: f32 = 0.8;
 const TOOL_WEIGHT: f32 = 0.25;
 /// What a term counts for that a passage lacks, but the speech around it holds.
 const NEARBY_WEIGHT: f32 = 0.25;
+/// A prompt with no term of its own is found if so many stand around it.
+const LEAST_TERMS_AROUND: u32 = 2;
 /// What a term of a call counts for in its result, of which the call is the title.
 const CALL_WEIGHT: f32 = 0.5;
 /// The user's words count this much more for a query that asks what the user wanted.
@@ -93,7 +96,10 @@ impl Ranking {
             self.matches += usize::from(!found.is_empty());
             self.passages += entry.text.len().div_ceil(PASSAGE_BYTES) as u32;
             // The user's "no, don't" holds no word of the proposal that it answers.
-            let is_reply = entry.speaker == Speaker::User && around != 0 && !entry.text.is_empty();
+            let is_reply = entry.speaker == Speaker::User
+                && found.is_empty()
+                && (around >> 1).count_ones() >= LEAST_TERMS_AROUND
+                && !Wording::of(&entry.text).is_acknowledgement();
             let (mut found, mut end) = (found.as_slice(), 0);
             let mut next = found.first().map(|(at, _)| *at).or(is_reply.then_some(0));
             while let Some(at) = next {

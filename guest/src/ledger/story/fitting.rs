@@ -14,9 +14,13 @@ const PASSAGE_OVERHEAD: usize = 3;
 const MAX_MISSES: usize = 8;
 /// What was looked up first is often what the work is about, so it counts this much at any age. The second counts half.
 const FIRST_RECORD_WEIGHT: f32 = 1.5;
+/// The last runs tell where the work stands, so they count this much at any age.
+const LAST_RUNS: usize = 4;
+const LAST_RUN_WEIGHT: f32 = 2.5;
 const ANNOUNCEMENT_WEIGHT: f32 = 0.2;
-/// An announcement among so many latest items may be the step that comes next.
-const LATEST_ITEMS: usize = 6;
+/// So many latest items show what the agent was doing, so their calls and announcements go last.
+const LATEST_ITEMS: usize = 8;
+const LATEST_CALL_WEIGHT: f32 = 5.0;
 /// A call that is made again within so many items, such as an edit of one file, is named by the later one.
 const REPEAT_DISTANCE: usize = 8;
 const REPEATED_CALL_WEIGHT: f32 = 0.2;
@@ -67,13 +71,17 @@ impl Fitting {
         let passages: Vec<_> = items.iter().map(|item| passages(item.kind, &item.body)).collect();
         let (mut choices, mut entry_costs) = (Vec::new(), Vec::new());
         let call = Kind::Call.profile();
-        let mut records = 0;
+        let is_run = |item: &Item| matches!(item.kind, Kind::Output | Kind::Failure) && !item.body.is_empty();
+        let (mut records, mut later_runs) = (0, items.iter().filter(|item| is_run(item)).count());
         for (index, item) in items.iter().enumerate() {
             let (profile, age) = (item.kind.profile(), items.len() - 1 - index);
             let mut freshness = fading(age, profile.half_life);
             if matches!(item.kind, Kind::Record | Kind::Document) {
                 freshness = freshness.max(FIRST_RECORD_WEIGHT * fading(records, 1.0));
                 records += 1;
+            } else if is_run(item) {
+                later_runs -= 1;
+                if later_runs < LAST_RUNS { freshness = LAST_RUN_WEIGHT; }
             }
             let worth = profile.worth * freshness * if is_favoured(item) { 2.0 } else { 1.0 };
             let mut offer = |part, worth: f32, cost| {
@@ -84,9 +92,12 @@ impl Fitting {
             if !item.label.is_empty() {
                 let is_repeated =
                     items[index + 1..].iter().take(REPEAT_DISTANCE).any(|later| later.label == item.label);
-                let worth = call.worth
-                    * fading(age, call.half_life)
-                    * if is_repeated { REPEATED_CALL_WEIGHT } else { 1.0 };
+                let weight = match () {
+                    () if age < LATEST_ITEMS => LATEST_CALL_WEIGHT,
+                    () if is_repeated => REPEATED_CALL_WEIGHT,
+                    () => 1.0,
+                };
+                let worth = call.worth * fading(age, call.half_life) * weight;
                 offer(Part::Name, worth, 0);
                 offer(
                     Part::RestOfLabel,
