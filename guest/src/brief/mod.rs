@@ -7,7 +7,7 @@ mod sections;
 mod story;
 mod words;
 
-use crate::ledger::selection::{MAY_STAND, Selection, WORTH_ROOM};
+use crate::ledger::selection::{MAY_STAND, REPEATED, Selection, WORTH_ROOM};
 use crate::ledger::{Ledger, Stance};
 use crate::text::width;
 use crate::wit::Message;
@@ -198,10 +198,13 @@ fn seed(
     let for_names =
         width(&sections.names((budget * NAMES_PERCENT / 100).min(NAMES_RESERVE).min(left / 4), ""));
     left -= for_names;
-    let for_pastes = (left - width(&telling.within(left))).max(left * PASTES_PERCENT / 100);
+    let spare = left - width(&telling.within(left));
+    let for_pastes = spare.max(left * PASTES_PERCENT / 100);
     if for_pastes > 100 {
         left += width(&words.text);
-        words = words::words(selection, for_pastes + width(&words.text), i32::MIN);
+        // Part of a long table or log is worth only the room that nothing else wants.
+        let least_rank = if spare == for_pastes { i32::MIN } else { REPEATED };
+        words = words::words(selection, for_pastes + width(&words.text), least_rank);
         left -= width(&words.text);
     }
     Layout { words, rest: texts.concat(), story_room: left }

@@ -25,7 +25,7 @@ pub fn of_steps(omissions: &[Omission]) -> Vec<String> {
     }
     let (shortened, left_out) = shortened_and_left_out(omissions);
     let mut lines = vec![format!(
-        "It leaves out {} and shortens {}. `recall --step N` opens #N whole.",
+        "It leaves out {} and shortens {}. After the handoff, `recall --step N` opens #N.",
         count(left_out.len(), "step"),
         shortened.len()
     )];

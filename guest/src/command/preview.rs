@@ -30,7 +30,7 @@ pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) 
     let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
     let skipped_lines = report_skipped(source.host, &ledger, &cursor).await?;
     // This verb also serves where the store cannot be used.
-    if let Err(problem) = leave_out_withdrawn(source, &mut ledger, &cursor).await {
+    if let Err(problem) = apply_stored_state(source, &mut ledger, &cursor).await {
         source.host.notify(NoticeKind::Warning, notices::withdrawals_unknown(&problem)).await;
     }
     ledger.settle();
@@ -54,13 +54,17 @@ pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) 
     Ok(Reply::new(brief.text, fields))
 }
 
-async fn leave_out_withdrawn(source: Source<'_>, ledger: &mut Ledger, cursor: &Cursor) -> Result<()> {
+async fn apply_stored_state(source: Source<'_>, ledger: &mut Ledger, cursor: &Cursor) -> Result<()> {
     let after_ms = ledger.intake.latest_ms.unwrap_or(0);
     let marked = Rewind::after(&source.own.rewinds().await?, after_ms);
     if cursor.live_tip.or(marked.map(|rewind| rewind.tip)).is_some_and(|tip| ledger.turns.go_to(tip)) {
         ledger.add(Event::Moved, None);
     }
     ledger.forget(&source.own.forgotten().await?);
+    // The record of a session that took other work counts on from that work's steps, and the transcript does not.
+    if !source.own.state().await?.links.is_empty() {
+        ledger.story.items.iter_mut().for_each(|item| item.step = None);
+    }
     Ok(())
 }
 

@@ -103,6 +103,12 @@ impl Names {
         self.keep_best();
     }
 
+    pub fn drop_those_in(&mut self, text: &str, live: &LiveTurns) {
+        self.rank(live);
+        let names = names_in(text);
+        self.ranked.retain(|known| names.iter().all(|(name, _)| *name != known.text));
+    }
+
     fn keep_best(&mut self) {
         self.ranked.sort_by_key(|name| Reverse(name.score));
         self.ranked.truncate(MAX_NAMES);

@@ -22,9 +22,10 @@ impl Ledger {
         let follows_own_command = std::mem::take(&mut self.intake.follows_own_command);
         match event {
             Event::Returned(Return { call, text, .. })
-                if self.unanswered_call(*call).is_some_and(asks_baton) =>
+                if let Some(call) = self.unanswered_call(*call).filter(|call| asks_baton(call)) =>
             {
-                text.clear()
+                *text = printed_after_recall(&call.intent, text).unwrap_or_default().into();
+                drop_known_forms(event)
             }
             Event::Context { text } if text.contains(COMMAND_ROW) => {
                 self.intake.follows_own_command = true;
@@ -85,6 +86,15 @@ pub fn is_call_of_recall(entry: &Entry) -> bool {
         }
         _ => false,
     }
+}
+
+/// What the rest of a command line printed, as in `baton recall retries; make test`. Recall's last line shows where it starts.
+fn printed_after_recall<'a>(intent: &Intent, output: &'a str) -> Option<&'a str> {
+    let Intent::Run { command } = intent else { return None };
+    let is_only_use = command.matches("baton").count() == 1 && !command.contains("/quoted/");
+    let (_, closing) = output.rsplit_once(RECALL_CLOSING).filter(|_| is_only_use)?;
+    let is_recall = CommandLine::parse(command).runs("baton", &["recall"]);
+    closing.split_once('\n').map(|(_, later)| later).filter(|_| is_recall)
 }
 
 fn is_recall_tool(tool: &str) -> bool {

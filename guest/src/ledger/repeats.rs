@@ -6,6 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// So many lines of one form are needed to show what they are like.
 const EXAMPLES: u32 = 3;
+/// A number that has had so many values is a count or a time, and a new value of it is no news.
+const FEW_VALUES: usize = 4;
+const MAX_NUMBERS: usize = 16;
 /// How much `OddLines` picks of lines that tell of trouble, and again of others.
 const ODD_BYTES: usize = 4_000;
 
@@ -19,22 +22,49 @@ pub enum Repeat {
 
 #[derive(Default)]
 pub struct Repeats {
-    /// How many lines have had each form.
-    forms: FxHashMap<u64, u32>,
+    forms: FxHashMap<u64, Form>,
     lines: FxHashSet<u64>,
+}
+
+/// The lines that differ only in their numbers.
+#[derive(Default)]
+struct Form {
+    lines: u32,
+    /// For each number in such a line, fingerprints of its first few values.
+    values: Vec<Vec<u64>>,
 }
 
 impl Repeats {
     pub fn add(&mut self, line: &str) -> Repeat {
         let line = line.trim();
-        let count = self.forms.entry(form(line)).or_default();
-        *count += 1;
+        let form = self.forms.entry(fingerprint_without_numbers(line)).or_default();
+        form.lines += 1;
         let is_new = self.lines.insert(fingerprint(line));
+        // Most forms never repeat, so the first line's values are not worth holding.
+        let has_rare_value = form.lines > 1 && form.add_values(line);
         match () {
-            () if *count <= EXAMPLES => Repeat::No,
+            () if form.lines <= EXAMPLES || (is_new && has_rare_value) => Repeat::No,
             () if is_new => Repeat::Alike,
             () => Repeat::Same,
         }
+    }
+}
+
+impl Form {
+    /// Returns whether a number that seldom changes has a new value, as a status of 503 does among 200s.
+    fn add_values(&mut self, line: &str) -> bool {
+        let mut has_rare_value = false;
+        for (place, number) in words(line).filter(|word| has_digit(word)).take(MAX_NUMBERS).enumerate() {
+            if place == self.values.len() {
+                self.values.push(Vec::new());
+            }
+            let (values, value) = (&mut self.values[place], fingerprint(number));
+            if values.len() < FEW_VALUES && !values.contains(&value) {
+                has_rare_value |= !values.is_empty() && self.lines > EXAMPLES * values.len() as u32;
+                values.push(value);
+            }
+        }
+        has_rare_value
     }
 }
 
@@ -63,9 +93,19 @@ impl OddLines {
     }
 }
 
-/// A fingerprint of the words that have no digit. So times, counts, ids and padding make no difference.
-fn form(line: &str) -> u64 {
-    let words = line.as_bytes().split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
-    let words = words.filter(|word| !word.is_empty() && !word.iter().any(u8::is_ascii_digit));
-    words.fold(0, |form: u64, word| form.rotate_left(7) ^ fingerprint(word))
+/// Times, counts, ids and padding make no difference to it.
+fn fingerprint_without_numbers(line: &str) -> u64 {
+    words(line)
+        .filter(|word| !has_digit(word))
+        .fold(0, |form: u64, word| form.rotate_left(7) ^ fingerprint(word))
+}
+
+fn words(line: &str) -> impl Iterator<Item = &[u8]> {
+    line.as_bytes()
+        .split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+}
+
+fn has_digit(word: &[u8]) -> bool {
+    word.iter().any(u8::is_ascii_digit)
 }

@@ -71,6 +71,7 @@ fn kind_of_command(words: &[String]) -> Option<(Kind, Option<String>)> {
     let kind = match program {
         _ if QUIET.contains(&program) => return None,
         "gh" | "glab" if has_any(&SENDING_WORDS) && !has_any(&["graphql"]) => Kind::Listing,
+        "curl" | "wget" | "http" | "xh" if arguments.iter().any(|word| is_local(word)) => Kind::Output,
         _ if FETCHERS.contains(&program) => Kind::Record,
         "git" if has_any(&SEARCHING_GIT_VERBS) && !has_any(&["commit"]) => Kind::Listing,
         _ if SEARCHERS.contains(&program) => Kind::Listing,
@@ -82,6 +83,11 @@ fn kind_of_command(words: &[String]) -> Option<(Kind, Option<String>)> {
         _ => Kind::Output,
     };
     Some((kind, None))
+}
+
+/// A server on this machine is the project's own, and can be asked again.
+fn is_local(address: &str) -> bool {
+    address.contains("localhost") || address.contains("127.0.0.1")
 }
 
 fn has_ending(path: &str) -> bool {

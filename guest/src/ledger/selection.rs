@@ -22,8 +22,8 @@ const TROUBLE_LINES: usize = 3;
 /// Ranks, in points. Length costs a point for each 12 characters.
 const LAST_PROMPT: i32 = 300;
 const PASTED_TROUBLE: i32 = 45;
-/// The lines that repeat others in a message come last, and only all together.
-const REPEATED: i32 = -1_000;
+/// The lines that repeat others in a message come last. From this rank up they are kept only all together.
+pub const REPEATED: i32 = -1_000;
 /// Below this, a piece gives way to the brief's other sections.
 pub const WORTH_ROOM: i32 = 22;
 /// From this up, a piece may be a standing rule.
@@ -108,7 +108,10 @@ impl<'a> Selection<'a> {
             }
         }
         if least_rank <= REPEATED {
-            self.complete_messages(&mut kept, left);
+            self.complete_messages(&mut kept, &mut left);
+        }
+        if least_rank < REPEATED {
+            self.extend_pastes(&mut kept, left);
         }
         let kept: Vec<bool> =
             (0..kept.len()).map(|piece| kept[piece] && !self.is_scrap(piece, &kept)).collect();
@@ -120,7 +123,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Keeps the repeated lines of each message that then fits whole, the latest first.
-    fn complete_messages(&self, kept: &mut [bool], mut left: usize) {
+    fn complete_messages(&self, kept: &mut [bool], left: &mut usize) {
         let mut end = kept.len();
         for message in self.candidates.chunk_by(|a, b| a.utterance == b.utterance).rev() {
             let kept = &mut kept[end - message.len()..end];
@@ -129,8 +132,18 @@ impl<'a> Selection<'a> {
             if let Some(rest) = left.checked_sub(missing.map(|(candidate, _)| candidate.width).sum())
                 && kept.contains(&true)
             {
-                left = rest;
+                *left = rest;
                 kept.fill(true);
+            }
+        }
+    }
+
+    /// Spends what is left on the repeated lines that follow a kept one, from the start of each paste.
+    fn extend_pastes(&self, kept: &mut [bool], mut left: usize) {
+        for (piece, candidate) in self.candidates.iter().enumerate().skip(1) {
+            if candidate.rank == REPEATED && kept[piece - 1] && !kept[piece] {
+                let Some(rest) = left.checked_sub(candidate.width) else { return };
+                (left, kept[piece]) = (rest, true);
             }
         }
     }

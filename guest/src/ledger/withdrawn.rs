@@ -142,6 +142,13 @@ impl Ledger {
             for text in texts.filter(|text| width(words) >= DISTINCT_CHARS && text.contains(words)) {
                 (*text, was_repeated) = (text.replace(words, "[…]"), true);
             }
+            // The agent may have read the plan back from its file.
+            for result in self.story.items.iter_mut().filter(|item| item.kind.is_call()) {
+                if width(words) >= DISTINCT_CHARS && result.body.contains(words) {
+                    result.body = result.body.replace(words, "[…]");
+                }
+            }
+            self.names.drop_those_in(&sentence, &self.turns.live());
             self.agenda.drop_todos(|text| was_repeated && sentences::plain(text).is_empty());
             self.repeated_sentences.extend(was_repeated.then_some(sentence));
         }

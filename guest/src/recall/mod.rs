@@ -85,7 +85,7 @@ pub struct Findings {
     pub passages: Vec<Passage>,
     /// How many entries matched in the pieces that were read.
     pub matches: usize,
-    /// How many sessions the search covered.
+    /// How many sessions the search covered, or have the step that was opened.
     pub sessions: usize,
     pub missing_pieces: usize,
     /// Something that may hold the query word for word was not read.

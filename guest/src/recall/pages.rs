@@ -63,6 +63,11 @@ impl Pager {
         self.open = Some(passage);
     }
 
+    /// How many it has been given, on any page.
+    pub fn passages(&self) -> usize {
+        self.page.findings.matches
+    }
+
     pub fn finish(mut self) -> Page {
         if let Some(last) = self.open.take() {
             self.place(&last, &last.text);

@@ -5,16 +5,23 @@ use super::{Origin, Passage};
 use crate::history::record::{Record, Stretch};
 use crate::host::problem::Result;
 use crate::log::{MAX_AWAITED, Offset, Speaker};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
-/// Two sessions that ran side by side may both have this step. Each one's is then given, the earlier link's first.
+/// A session may have had a step of this number before it took the work of another. Each one's is then given, the earlier link's first.
 pub async fn open_step(record: &Record, step: u32, page: u32, room: usize) -> Result<Page> {
     let (mut pager, mut missing_pieces) = (Pager::new(page, room), 0);
+    let mut sessions = BTreeSet::new();
     for stretch in &record.stretches {
+        let passages_before = pager.passages();
         missing_pieces += read_step(record, stretch, step, &mut pager).await?;
+        if pager.passages() > passages_before {
+            sessions.insert(&stretch.link.session);
+        }
     }
     let mut page = pager.finish();
+    page.findings.sessions = sessions.len();
     (page.findings.missing_pieces, page.findings.has_withdrawn) = (missing_pieces, record.has_withdrawn());
     Ok(page)
 }

@@ -42,8 +42,7 @@ pub const CHECKS: &str =
 pub const JOBS: &str = "Started in the background and not seen to end. Check before you start one again:";
 pub const TOOLS_TO_LOAD: &str = "Tools that you had loaded, and must load again before you call them:";
 pub const INSTRUCTIONS: &str = "## Instructions in force (not typed by the user)";
-pub const STORY: &str =
-    "## The story so far\nWhat you said and ran, in order, with what it returned. … marks a gap, and #N a step that is not whole here.";
+pub const STORY: &str = "## The story so far\nWhat you said and ran, in order, with what it returned. … marks a gap, and #N a step that is not whole here.";
 pub const STORY_GOES_ON: &str = "Your latest steps follow this brief.";
 pub const NOTE: &str = "## Your handoff note";
 pub const INHERITED: &str = "## Summary of what came before (not the user's words)";
@@ -126,7 +125,13 @@ pub const RECALLED_FROM_OTHERS: &str = "in this session, and in those that it co
 pub const LINE_GOES_ON: &str = "The last line goes on in the next page.";
 
 pub fn outline_of_turn(pages: u32) -> String {
-    format!("This is an outline, which may skip steps: pages 2 to {pages} hold the turn whole, and each #N is a step to open.")
+    format!(
+        "This is an outline, which may skip steps: pages 2 to {pages} hold the turn whole, and each #N is a step to open."
+    )
+}
+
+pub fn step_of_several(sessions: usize) -> String {
+    format!("{sessions} sessions have a step of this number, and they come one after the other.")
 }
 
 pub fn next_page(page: u32) -> String {

@@ -88,6 +88,9 @@ impl Labels {
             Form::EndsInMidLine => text += &format!(" {}", wording::LINE_GOES_ON),
             Form::Outline => text += &format!(" {}", wording::outline_of_turn(*count)),
         }
+        if findings.sessions > 1 {
+            text += &format!(" {}", wording::step_of_several(findings.sessions));
+        }
         if number < count {
             text += &format!(" {}", wording::next_page(number + 1));
         }

@@ -1,8 +1,9 @@
 //! Ranks every part of a story by its worth, so that any room is filled with the worthiest.
 
 use super::Item;
+use super::joining::join;
 use super::kind::{Kind, fading};
-use super::passages::{Passage, join, passages};
+use super::passages::{Passage, passages};
 use crate::ledger::novelty::{Chosen, WordPairs};
 use crate::text::width;
 use std::cmp::Reverse;
@@ -81,7 +82,9 @@ impl Fitting {
                 records += 1;
             } else if is_run(item) {
                 later_runs -= 1;
-                if later_runs < LAST_RUNS { freshness = LAST_RUN_WEIGHT; }
+                if later_runs < LAST_RUNS {
+                    freshness = LAST_RUN_WEIGHT;
+                }
             }
             let worth = profile.worth * freshness * if is_favoured(item) { 2.0 } else { 1.0 };
             let mut offer = |part, worth: f32, cost| {
@@ -175,6 +178,6 @@ impl Fitting {
             return item.body.clone();
         }
         let told = self.passages[index].iter().zip(&share.passages).filter(|(_, is_told)| **is_told);
-        join(&item.body, told.map(|(passage, _)| passage.range.clone()))
+        join(item.kind, &item.body, told.map(|(passage, _)| passage.range.clone()))
     }
 }

@@ -4,7 +4,8 @@
 //! fit are told. The ledger bounds its story by the same measure that a brief fits it by.
 
 mod fitting;
-pub mod kind;
+mod joining;
+mod kind;
 mod passages;
 
 pub use fitting::{Fitting, Share};

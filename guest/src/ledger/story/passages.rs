@@ -1,5 +1,6 @@
-//! Cuts a text into passages, weighs each by what its kind of text says where, and joins those that are kept.
+//! Cuts a text into passages, and weighs each by what its kind of text says where.
 
+use super::joining::{counted_lines, join};
 use super::kind::{Kind, fading};
 use crate::ledger::cues::{announces, tells_of_trouble};
 use crate::ledger::repeats::{Repeat, Repeats};
@@ -21,6 +22,8 @@ const REPEAT_WEIGHT: f32 = 0.1;
 const NOISE_WEIGHT: f32 = 0.2;
 /// In any language, a remark tends to end with a short sentence on the call that follows.
 const LONGEST_ANNOUNCEMENT_BYTES: usize = 120;
+/// An odd line in an indented record brings along the start of that record, if it is within so many lines.
+const RECORD_LINES: usize = 8;
 const FENCE: &str = "```";
 
 pub struct Passage {
@@ -40,8 +43,49 @@ pub fn passages(kind: Kind, text: &str) -> Vec<Passage> {
     for passage in passages.split_last_mut().map_or(&mut [][..], |(_, others)| others) {
         passage.repeat = repeats.add(&text[passage.range.clone()]);
     }
+    let mut passages = group_repeats(text, passages);
     weigh(kind, text, &mut passages);
     passages
+}
+
+/// Makes a few passages of each run of repeats, so that what is told of a table is whole rows that follow each other.
+fn group_repeats(text: &str, passages: Vec<Passage>) -> Vec<Passage> {
+    let mut passages: Vec<Passage> = passages.into_iter().fold(Vec::new(), |mut earlier, mut passage| {
+        if passage.repeat == Repeat::No
+            && let Some(start) = record_start(text, &earlier, &passage)
+        {
+            passage.range.start = earlier[start].range.start;
+            earlier.truncate(start);
+        }
+        earlier.push(passage);
+        earlier
+    });
+    passages.dedup_by(|next, group| {
+        let is_joined = group.repeat != Repeat::No
+            && next.repeat != Repeat::No
+            && next.range.end - group.range.start <= LONGEST_PART_BYTES;
+        if is_joined {
+            group.range.end = next.range.end;
+            group.repeat = if next.repeat == Repeat::Alike { Repeat::Alike } else { group.repeat };
+        }
+        is_joined
+    });
+    passages
+}
+
+/// Among the repeats just before `odd`, the one that opens its record. The lines from there on say whose field it is.
+fn record_start(text: &str, earlier: &[Passage], odd: &Passage) -> Option<usize> {
+    let indent =
+        |passage: &Passage| text[passage.range.clone()].bytes().take_while(u8::is_ascii_whitespace).count();
+    let opens_record = |passage: &Passage| {
+        let line = text[passage.range.clone()].trim_start();
+        indent(passage) < indent(odd) || line.starts_with('{')
+    };
+    let nearest = earlier.iter().enumerate().rev().take(RECORD_LINES);
+    nearest
+        .take_while(|(_, passage)| passage.repeat != Repeat::No)
+        .find(|(_, passage)| opens_record(passage))
+        .map(|(at, _)| at)
 }
 
 fn split(kind: Kind, text: &str) -> Vec<Passage> {
@@ -52,7 +96,7 @@ fn split(kind: Kind, text: &str) -> Vec<Passage> {
         next_start += line.len();
         let mut rest = line.trim_end();
         is_code ^= kind.is_prose() && is_fence(rest);
-        if rest.is_empty() || (kind.is_prose() && is_decoration(rest)) {
+        if rest.is_empty() || counted_lines(rest).is_some() || (kind.is_prose() && is_decoration(rest)) {
             follows_heading &= rest.is_empty();
             continue;
         }
@@ -114,7 +158,7 @@ fn is_fence(line: &str) -> bool {
     line.trim_start().starts_with(FENCE)
 }
 
-fn is_decoration(line: &str) -> bool {
+pub fn is_decoration(line: &str) -> bool {
     is_fence(line) || line.bytes().all(|byte| b"-=_*|: \t".contains(&byte))
 }
 
@@ -138,7 +182,7 @@ fn weigh(kind: Kind, text: &str, passages: &mut [Passage]) {
         }
         passage.weight *= from_start.max(from_end).max(last_trouble);
         if passage.repeat != Repeat::No {
-            passage.weight *= REPEAT_WEIGHT;
+            passage.weight *= REPEAT_WEIGHT * fading(passage.range.start, profile.start.reach);
         } else if is_noise(words) {
             passage.weight *= NOISE_WEIGHT;
         }
@@ -147,43 +191,15 @@ fn weigh(kind: Kind, text: &str, passages: &mut [Passage]) {
     }
 }
 
-/// Bytes that are not text, or a field of JSON that is empty or links to another part of the same service.
+/// Bytes that are not text, a tag alone, or a field of JSON that is empty or links to another part of the same service.
 fn is_noise(passage: &str) -> bool {
     let is_bookkeeping = |(name, value): (&str, &str)| {
         name.ends_with("_url") || ["null", "[]", "{}", "\"\""].contains(&value.trim_matches([' ', ',']))
     };
-    passage.contains(char::REPLACEMENT_CHARACTER) || passage.split_once("\":").is_some_and(is_bookkeeping)
-}
-
-/// The `kept` parts of a text in order, with … for each gap.
-pub fn join(text: &str, kept: impl Iterator<Item = Range<usize>>) -> String {
-    let (mut joined, mut end) = (String::new(), 0);
-    let has_content = |skipped: &str| !skipped.lines().all(is_decoration);
-    for range in kept {
-        let skipped = &text[end..range.start];
-        let link = match () {
-            () if joined.is_empty() && has_content(skipped) => "… ",
-            () if joined.is_empty() => "",
-            () if has_content(skipped) => {
-                mark_gap(&mut joined, if skipped.contains('\n') { "\n" } else { " " })
-            }
-            () if skipped.contains('\n') => "\n",
-            () => skipped,
-        };
-        joined.extend([link, &text[range.clone()]]);
-        end = range.end;
-    }
-    if !joined.is_empty() && has_content(&text[end..]) {
-        mark_gap(&mut joined, "");
-    }
-    joined
-}
-
-fn mark_gap<'a>(joined: &mut String, link: &'a str) -> &'a str {
-    if !joined.ends_with('…') {
-        *joined += " …";
-    }
-    link
+    let is_tag = passage.starts_with('<') && passage.ends_with('>') && !passage[1..].contains(['<', ' ']);
+    is_tag
+        || passage.contains(char::REPLACEMENT_CHARACTER)
+        || passage.split_once("\":").is_some_and(is_bookkeeping)
 }
 
 /// What a story holds of a call's result, or None if that is all of it.
@@ -192,12 +208,11 @@ pub fn excerpt(kind: Kind, result: &str) -> Option<String> {
         return None;
     }
     let mut room = kind.profile().longest;
-    let fits = width(result) <= room;
     let mut passages = passages(kind, result);
     let count = passages.len();
-    // Lines that differ only in their numbers may be the rows of a table, so they stay while all of it fits.
-    passages.retain(|passage| passage.repeat == Repeat::No || (fits && passage.repeat == Repeat::Alike));
-    if fits && passages.len() == count {
+    // Lines that differ only in their numbers may be the rows of a table, so they stay while there is room.
+    passages.retain(|passage| passage.repeat != Repeat::Same);
+    if passages.len() == count && width(result) <= room {
         return None;
     }
     passages.sort_by_key(|passage| Reverse(passage.weight.to_bits()));
@@ -207,5 +222,5 @@ pub fn excerpt(kind: Kind, result: &str) -> Option<String> {
     let mut kept: Vec<Range<usize>> =
         passages.iter().take_while(is_in_room).map(|passage| passage.range.clone()).collect();
     kept.sort_by_key(|range| range.start);
-    Some(join(result, kept.into_iter()))
+    Some(join(kind, result, kept.into_iter()))
 }
