@@ -3,7 +3,7 @@
 use super::move_last;
 use super::shell::{CommandLine, is_literal};
 use crate::text::one_line;
-use crate::transcript::event::Return;
+use crate::transcript::event::{Return, Verdict};
 use serde::{Deserialize, Serialize};
 
 const MAX_FILES: usize = 400;
@@ -116,6 +116,10 @@ impl Work {
     /// Notes the commits and the pull request that a command reported.
     pub fn read_git_output(&mut self, line: &CommandLine, result: &Return) {
         let output = &result.text;
+        let has_rebased = line.runs("git", &["rebase", "pull"]) && output.contains("Successfully rebased");
+        if has_rebased || (line.runs("git", &["--amend"]) && result.verdict == Verdict::Succeeded) {
+            self.drop_hashes();
+        }
         if line.runs("git", &["commit", "cherry-pick", "revert"]) {
             if !output.lines().any(|line| reported_commit(line).is_some()) {
                 self.read_quiet_commits(line, result);
@@ -150,6 +154,15 @@ impl Work {
             let has_succeeded = commit.is_shown_by_status && result.exit_code == Some(0);
             if let Some(commit) = logged.or(has_succeeded.then_some(commit.subject)) {
                 self.committed(&commit);
+            }
+        }
+    }
+
+    /// Commits that git has rewritten keep only their subjects.
+    fn drop_hashes(&mut self) {
+        for commit in &mut self.commits {
+            if let Some((_, subject)) = commit.split_once(' ').filter(|(hash, _)| is_hash(hash)) {
+                *commit = subject.into();
             }
         }
     }

@@ -8,7 +8,7 @@ const LONGEST_TYPED_BYTES: usize = 3_000;
 /// A result comes at most this many entries after its call, when calls are made in parallel.
 const MAX_CALL_DISTANCE: usize = 20;
 /// A longer call that says more than its result does, as an edit does, is no title for it.
-const LONGEST_TITLE_BYTES: usize = 400;
+const LONGEST_TITLE_BYTES: usize = 1_500;
 
 pub fn is_speech(entry: &Entry) -> bool {
     entry.speaker.is_speech() && !(entry.speaker == Speaker::User && entry.text.len() > LONGEST_TYPED_BYTES)

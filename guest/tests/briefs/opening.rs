@@ -191,3 +191,30 @@ fn step_of_a_long_session_opens_in_few_reads() {
     let reads = world.host.effects.iter().filter(is_piece).count();
     assert!(reads <= 5, "{reads}");
 }
+
+#[test]
+fn taker_that_had_steps_of_its_own_is_told_of_a_shared_number() {
+    let mut world = exported(&rows(900));
+    world
+        .session("b")
+        .user("Look around.")
+        .bash("pwd")
+        .gives("/shop")
+        .bash("whoami")
+        .gives("ann")
+        .agent("Seen.");
+    world.record("b", false);
+    world.run("b", "take --from a");
+
+    has(&world.run("b", "recall --step 2"), &["2 sessions have a step of this number"]);
+    lacks(&world.run("b", "recall --step 3"), &["sessions have a step"]);
+}
+
+#[test]
+fn brief_of_a_takers_transcript_alone_gives_no_number_that_would_open_another_step() {
+    let mut world = exported(&rows(900));
+    world.run("b", "take --from a");
+    world.session("b").user("Once more.").bash("./export --new").gives(&rows(900)).agent("Seen.");
+
+    has(&world.run("b", "brief"), &["- Bash ./export --new"]);
+}

@@ -59,6 +59,18 @@ fn users_reply_is_found_by_the_words_of_the_proposal_that_it_answers() {
 }
 
 #[test]
+fn rule_comes_with_the_next_words_of_the_user_unless_they_only_agree() {
+    let mut world = World::new();
+    world.tell("a", "Always use Redis for the session cache.");
+    world.tell("a", "Scrap that, go with Postgres.");
+    world.tell("a", "Name the queue worker after its topic.");
+    world.say("a", "ok thanks");
+
+    has(&world.run("b", "recall session cache"), &["Always use Redis", "Scrap that"]);
+    lacks(&world.run("b", "recall queue worker"), &["ok thanks"]);
+}
+
+#[test]
 fn result_is_ranked_with_the_words_of_its_call() {
     let mut world = World::new();
     let session = world.session("a").user("Look at the services.");

@@ -251,3 +251,13 @@ fn powershell_changes_only_the_files_that_it_redirects_to() {
         has(&state_after(command, ""), &[&format!("latest first: {changed}\n")]);
     }
 }
+
+#[test]
+fn commit_loses_its_hash_when_git_rewrites_it() {
+    let mut session = asked("Commit it.");
+    session.bash("git commit -am 'Round totals'").gives("[main 3f2a9c1] Round totals");
+    session.bash("git pull --rebase").gives("Successfully rebased and updated refs/heads/main.");
+    session.bash("git commit -am 'Add a test'").gives("[main 77b0e12] Add a test");
+
+    has(section(&session.brief(), "Working state"), &["- 77b0e12 Add a test\n- Round totals"]);
+}
