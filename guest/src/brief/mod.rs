@@ -23,7 +23,7 @@ pub const MIN_BUDGET: usize = 2_000;
 pub const MAX_BUDGET: usize = 1_000_000;
 const NAMES_PERCENT: usize = 5;
 /// Beyond this, names get only the room that the story leaves.
-const NAMES_RESERVE: usize = 450;
+const NAMES_RESERVE: usize = 800;
 /// What the user's words may count on, of the room inside the frame.
 const WORDS_PERCENT: usize = 42;
 /// What the story may count on, unless the user's words need it.
