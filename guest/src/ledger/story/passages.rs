@@ -199,7 +199,7 @@ fn is_noise(passage: &str) -> bool {
     let is_tag = passage.starts_with('<') && passage.ends_with('>') && !passage[1..].contains(['<', ' ']);
     is_tag
         || passage.contains(char::REPLACEMENT_CHARACTER)
-        || passage.split_once("\":").is_some_and(is_bookkeeping)
+        || (passage.contains('"') && passage.split_once("\":").is_some_and(is_bookkeeping))
 }
 
 /// What a story holds of a call's result, or None if that is all of it.
