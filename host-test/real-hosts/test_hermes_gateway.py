@@ -40,7 +40,7 @@ def test_twenty_concurrent_sessions_each_get_their_own_brief_and_recall(hermes, 
         if not request.briefs:
             side_by_side.wait(PATIENCE_S)
             return Say(filler("report", 2_200))
-        if "Go on." in request.latest:
+        if "Go on." in request.latest and "shown." not in request.latest:
             return Call(hermes.recall_tool, {"query": "folder of team"})
         return Say(FINISHED)
 

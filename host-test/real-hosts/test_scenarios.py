@@ -1,6 +1,7 @@
 """What a user sees on every host."""
 
 import json
+import re
 
 import pytest
 
@@ -8,7 +9,7 @@ from installs import REPOSITORY
 from model import NOTE, WINDOW
 from traps import make_it_trap
 from wire import Batch, Call, Refuse, Say
-from work import FINISHED, RULE, TASK, ToolLoop, filler
+from work import FINISHED, RULE, TASK, ToolLoop, filler, log_ending
 
 LOW_THRESHOLD = 70_000
 """Makes handoffs come sooner, and is above the least that every host can act on in a turn."""
@@ -164,7 +165,11 @@ def test_recall_answers_from_two_handoffs_back(host, model):
 
     class LoopWithFact(ToolLoop):
         def log(self, step):
-            return super().log(step).replace("log 1 line 0200:", f"log 1 line 0200: {fact};")
+            if step > 1:
+                return super().log(step)
+            # A brief keeps the odd line among repeats, so these differ by more than a number.
+            lines = filler("log").translate(str.maketrans("0123456789", "abcdefghij"))
+            return lines.replace("line acaa:", f"line acaa: {fact};") + log_ending(step) + "\n"
 
     host.sandbox.env["BATON_THRESHOLD"] = str(LOW_THRESHOLD)
     recall = Call(host.recall_tool, {"query": "heron mirror"})
@@ -183,7 +188,8 @@ def test_recall_tool_takes_a_period_and_opens_a_step_in_pages(host, model):
     asked = [
         {"query": "vendor folder", "until": "2020-01-01"},
         {"query": "vendor folder", "since": "2 days ago"},
-        {"step": 1, "page": 2},
+        # Where a script runs the command, the script is step 1.
+        {"step": 2, "page": 2},
     ]
     calls = [Call(host.recall_tool, arguments) for arguments in asked]
     ToolLoop(host, lambda _: model.handoffs, *calls)
@@ -193,7 +199,7 @@ def test_recall_tool_takes_a_period_and_opens_a_step_in_pages(host, model):
     long_ago, lately, page = (request.latest for request in model.turns[-3:])
     assert "until 2020-01-01" in long_ago
     assert RULE in lately
-    assert "log 1 line" in page
+    assert re.search("log [12] line", page)
     assert "Page 2 of" in page
 
 
