@@ -110,7 +110,8 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
         Mode::Seed => seed(&sections, &selection, &in_force, &telling, request.budget, room),
         Mode::Pointer => pointer(&sections, &selection, &in_force, room),
     };
-    let mut text = opening + &words.text + &rest + &telling.within(story_room);
+    let (story, omissions) = telling.with_omissions(story_room);
+    let mut text = opening + &words.text + &rest + &story;
     let closing = closing(&words);
     if request.mode == Mode::Seed {
         let left = budget.saturating_sub(width(&text) + width(&closing));
@@ -126,7 +127,7 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
         asks_receipt: !request.receipt.is_empty(),
         dropped: words.dropped,
         unfitted_pins,
-        omissions: telling.omissions(story_room),
+        omissions,
     }
 }
 

@@ -80,16 +80,24 @@ impl<'a> Telling<'a> {
     }
 
     pub fn within(&self, room: usize) -> String {
+        self.page(room, &self.fit(room).1)
+    }
+
+    /// As `within`, with the steps that it does not tell whole, in order.
+    pub fn with_omissions(&self, room: usize) -> (String, Vec<Omission>) {
+        let (shares, lines) = self.fit(room);
+        (self.page(room, &lines), self.omissions(shares))
+    }
+
+    fn page(&self, room: usize, lines: &[Line]) -> String {
         let mut page = Page::new(wording::STORY, room);
-        let lines = self.lines(&self.shares(room));
         lines.iter().chain(&self.ending).for_each(|line| _ = page.clipped_line(&line.text));
         page.finish()
     }
 
-    /// The steps that `within` does not tell whole in this room, in order.
-    pub fn omissions(&self, room: usize) -> Vec<Omission> {
+    fn omissions(&self, shares: Vec<Option<Share>>) -> Vec<Omission> {
         let mut omissions = Vec::new();
-        for (item, share) in self.items.iter().zip(self.shares(room)) {
+        for (item, share) in self.items.iter().zip(shares) {
             if let Some(step) = item.step
                 && share.as_ref().is_none_or(|share| is_shortened(item, share))
             {
@@ -109,15 +117,17 @@ impl<'a> Telling<'a> {
         omissions
     }
 
-    fn shares(&self, room: usize) -> Vec<Option<Share>> {
+    /// How much of each item fits the room, and the lines that tell it.
+    fn fit(&self, room: usize) -> (Vec<Option<Share>>, Vec<Line>) {
         let width_of = |lines: &[Line]| lines.iter().map(|line| line.width + 1).sum::<usize>();
         let for_items = (Page::new(wording::STORY, room).room() + 1).saturating_sub(width_of(&self.ending));
         // Quoting and the turns' lines make the true width differ from the fitting's, so it is measured.
         let mut aim = for_items;
         loop {
             let shares = self.fitting.within(aim);
-            match width_of(&self.lines(&shares)).saturating_sub(for_items) {
-                0 => return shares,
+            let lines = self.lines(&shares);
+            match width_of(&lines).saturating_sub(for_items) {
+                0 => return (shares, lines),
                 excess => aim = aim.saturating_sub(excess.max(20)),
             }
         }

@@ -57,7 +57,7 @@ impl Form {
     /// Returns whether a number that seldom changes has a new value, as a status of 503 does among 200s.
     fn add_values(&mut self, line: &str) -> bool {
         let mut has_rare_value = false;
-        for (place, number) in numbers(line).take(MAX_NUMBERS).enumerate() {
+        for (place, number) in words(line).filter(|word| is_number(word)).take(MAX_NUMBERS).enumerate() {
             if place == self.values.len() {
                 self.values.push(Vec::new());
             }
@@ -98,25 +98,18 @@ impl OddLines {
 
 /// Times, counts, ids and padding make no difference to it.
 fn fingerprint_without_numbers(line: &str) -> u64 {
-    let (mut form, mut word, mut is_number) = (0_u64, 0_u64, false);
-    for byte in line.bytes().chain([b' ']) {
-        if is_in_word(byte) {
-            word = word.wrapping_mul(131).wrapping_add(byte.into());
-            is_number |= byte.is_ascii_digit();
-        } else if word != 0 {
-            form =
-                if is_number { form } else { (form ^ word).wrapping_mul(0x0100_0000_01b3).rotate_left(29) };
-            (word, is_number) = (0, false);
-        }
-    }
-    form
+    words(line)
+        .filter(|word| !is_number(word))
+        .fold(0, |form: u64, word| form.rotate_left(7) ^ fingerprint(word))
 }
 
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || !byte.is_ascii()
+fn words(line: &str) -> impl Iterator<Item = &[u8]> {
+    line.as_bytes()
+        .split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
 }
 
-/// The words that have a digit.
-fn numbers(line: &str) -> impl Iterator<Item = &[u8]> {
-    line.as_bytes().split(|byte| !is_in_word(*byte)).filter(|word| word.iter().any(u8::is_ascii_digit))
+/// Any word with a digit counts, such as `41ms` or a hash.
+fn is_number(word: &[u8]) -> bool {
+    word.iter().any(u8::is_ascii_digit)
 }

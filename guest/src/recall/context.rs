@@ -15,7 +15,8 @@ pub fn is_speech(entry: &Entry) -> bool {
 }
 
 /// For each entry, the terms around it, given those in each. For speech they are those of the whole message and of
-/// what was said just before and after. For a result they are those of its call.
+/// what was said just before and after, and for the user's words also those of their last message. For a result they
+/// are those of its call.
 pub fn terms_around(entries: &[Entry], terms: &[Terms]) -> Vec<Terms> {
     let mut around = vec![0; entries.len()];
     let (mut last_speech, mut last_prompt): (Option<usize>, Option<usize>) = (None, None);

@@ -43,23 +43,28 @@ pub fn passages(kind: Kind, text: &str) -> Vec<Passage> {
     for passage in passages.split_last_mut().map_or(&mut [][..], |(_, others)| others) {
         passage.repeat = repeats.add(&text[passage.range.clone()]);
     }
-    let mut passages = group_repeats(text, passages);
+    let mut passages = group_repeats(with_record_starts(text, passages));
     weigh(kind, text, &mut passages);
     passages
 }
 
-/// Makes a few passages of each run of repeats, so that what is told of a table is whole rows that follow each other.
-fn group_repeats(text: &str, passages: Vec<Passage>) -> Vec<Passage> {
-    let mut passages: Vec<Passage> = passages.into_iter().fold(Vec::new(), |mut earlier, mut passage| {
+/// Extends each odd line back over the repeats that open its record.
+fn with_record_starts(text: &str, passages: Vec<Passage>) -> Vec<Passage> {
+    let mut extended: Vec<Passage> = Vec::new();
+    for mut passage in passages {
         if passage.repeat == Repeat::No
-            && let Some(start) = record_start(text, &earlier, &passage)
+            && let Some(start) = record_start(text, &extended, &passage)
         {
-            passage.range.start = earlier[start].range.start;
-            earlier.truncate(start);
+            passage.range.start = extended[start].range.start;
+            extended.truncate(start);
         }
-        earlier.push(passage);
-        earlier
-    });
+        extended.push(passage);
+    }
+    extended
+}
+
+/// Makes a few passages of each run of repeats, so that what is told of a table is whole rows that follow each other.
+fn group_repeats(mut passages: Vec<Passage>) -> Vec<Passage> {
     passages.dedup_by(|next, group| {
         let is_joined = group.repeat != Repeat::No
             && next.repeat != Repeat::No
