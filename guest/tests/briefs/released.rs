@@ -191,6 +191,13 @@ fn recordings_and_the_waiting_handoff_are_found_and_taken() {
 }
 
 #[test]
+fn migrated_call_opens_by_its_number() {
+    let [_, mut released] = second_release();
+
+    has(&released.host_of("first").ok("recall --step 2"), &["#2", "pytest", "tool result"]);
+}
+
+#[test]
 fn pruned_session_stays_pruned_and_a_migrated_one_is_erased_from_all_that_quoted_it() {
     for mut released in second_release() {
         released
