@@ -40,6 +40,8 @@ mod watch;
 
 mod command;
 
+mod library;
+
 pub use baton_scan::redact::{Exposure, redact};
 pub use command::grammar::{Flag, GROUPS, Group, Reads, VERBS, Verb, Words};
 pub use host::{extensions, wit};
@@ -49,17 +51,18 @@ pub use transcript::{session_id, session_in_name, working_folder};
 pub use wording::ADAPTER_WORDING;
 
 use baton_scan::text;
-use host::extensions::TurnExtra;
+use host::extensions::{LibraryMoment, TurnExtra};
 use session::{Caller, Sessions};
 use std::cell::RefCell;
 use std::rc::Rc;
-use wit::{CommandEvent, Outcome, Stamp, Step, TurnEvent, UsageEvent};
+use wit::{CommandEvent, Moment, Outcome, Stamp, Step, TurnEvent, UsageEvent};
 
 /// One instance of the policy, for hosts that link it natively.
 #[derive(Default)]
 pub struct Policy {
     tasks: host::task::Tasks,
     sessions: Rc<RefCell<Sessions>>,
+    library: Rc<RefCell<library::Memory>>,
 }
 
 impl Policy {
@@ -68,6 +71,14 @@ impl Policy {
     }
 
     pub fn on_turn(&mut self, event: TurnEvent) -> Step {
+        if let Moment::Other(extension) = &event.moment
+            && let Some(moment) = LibraryMoment::named(&extension.name)
+        {
+            let (memory, fields) = (self.library.clone(), extension.fields.clone());
+            return self
+                .tasks
+                .start(|channel| library::serve(host::Host(channel), event.stamp, memory, moment, fields));
+        }
         self.start(event.stamp, async move |caller| {
             _ = watch::on_turn(&caller, event.moment, TurnExtra::read(&event.extra)).await
         })

@@ -11,7 +11,7 @@ mod omissions;
 mod pins;
 mod preview;
 mod prune;
-mod recall;
+pub mod recall;
 mod replay;
 mod sessions;
 mod setting;
@@ -135,7 +135,7 @@ fn help() -> Reply {
     Reply::new(text, json!({ "verbs": VERBS.iter().map(describe).collect::<Value>() }))
 }
 
-fn sentence(cause: &str) -> String {
+pub fn sentence(cause: &str) -> String {
     let mut text = cause.to_owned();
     if let Some(first) = text.get_mut(..1) {
         first.make_ascii_uppercase();

@@ -69,6 +69,9 @@ pub struct Card {
     pub cached: Option<Offset>,
     /// A private log is the shared one up to here.
     pub forked_at: Option<Offset>,
+    /// In an application's log, the digest of the messages that it holds, by which an edit is noticed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history_digest: Option<u64>,
 }
 
 impl Card {

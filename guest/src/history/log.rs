@@ -67,7 +67,20 @@ pub struct Reading<'a> {
     pub changed_ms: u64,
 }
 
+impl<'a> Reading<'a> {
+    /// For a session that continues no other, and of which nothing is withheld or rewound.
+    pub fn plain(source: Source<'a>) -> Self {
+        let (state, gaps, rewinds, shared_turns) = Default::default();
+        Self { source, state, gaps, rewinds, shared_turns, changed_ms: source.now_ms() }
+    }
+}
+
 impl Log {
+    /// `born` must differ from that of any earlier log of the session.
+    pub fn begin_shared(born: u32, cursor: Cursor) -> Self {
+        Self::empty(Some(Access::Shared), Card { born, ..Card::default() }, cursor)
+    }
+
     pub(super) fn empty(access: Option<Access>, card: Card, cursor: Cursor) -> Self {
         let mut ledger = Ledger::default();
         ledger.turns.start_transcript();

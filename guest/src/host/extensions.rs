@@ -116,6 +116,29 @@ impl From<Recording<'_>> for Moment {
     }
 }
 
+/// `moment.other`, from an application that hands over its history. The library reads their fields.
+#[derive(Clone, Copy)]
+pub enum LibraryMoment {
+    Prepare,
+    Answered,
+    Recall,
+    Erase,
+    Expire,
+}
+
+impl LibraryMoment {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "prepare" => Self::Prepare,
+            "answered" => Self::Answered,
+            "recall" => Self::Recall,
+            "erase" => Self::Erase,
+            "expire" => Self::Expire,
+            _ => return None,
+        })
+    }
+}
+
 /// `turn-event.extra`
 #[derive(Clone, Copy)]
 pub struct TurnExtra {

@@ -14,7 +14,7 @@ mod turn;
 
 pub use pages::{Form, Page, quote_exactly};
 pub use period::Period;
-pub use search::{Scope, search};
+pub use search::{IN_A_HOST, IN_A_SHELL, IN_AN_APPLICATION, Scope, search};
 pub use step::open_step;
 pub use turn::open_turn;
 

@@ -29,7 +29,7 @@ const HELD_BYTES: usize = 48 << 20;
 const LOG_END: Offset = Offset { piece: u32::MAX, byte: 0 };
 
 /// The most pieces that each stage of a search reads.
-struct Limits {
+pub struct Limits {
     unindexed: usize,
     promising: usize,
     exact: usize,
@@ -42,10 +42,12 @@ struct Limits {
 }
 
 /// A host waits for the answer, and may take 5 ms over each read.
-const IN_A_HOST: Limits =
+pub const IN_A_HOST: Limits =
     Limits { unindexed: 96, promising: 12, exact: 128, unlikely: 24, partly_outside: 64, timelines: 128 };
+/// An application's own history lies in memory, and no index covers it.
+pub const IN_AN_APPLICATION: Limits = Limits { unindexed: IN_A_SHELL.unindexed, ..IN_A_HOST };
 /// A driver ends a task at 100,000 effects.
-const IN_A_SHELL: Limits = Limits {
+pub const IN_A_SHELL: Limits = Limits {
     unindexed: 20_000,
     promising: 32,
     exact: 20_000,
@@ -61,14 +63,10 @@ pub struct Scope<'a> {
     pub index: Option<&'a Index>,
     /// The rest of the repository is searched too.
     pub has_others: bool,
-    pub is_shell: bool,
+    /// A session whose stored log is not searched.
+    pub left_out: Option<&'a SessionName>,
+    pub limits: &'static Limits,
     pub period: Period,
-}
-
-impl Scope<'_> {
-    fn limits(&self) -> &'static Limits {
-        if self.is_shell { &IN_A_SHELL } else { &IN_A_HOST }
-    }
 }
 
 /// What came of a piece that the index named.
@@ -107,7 +105,7 @@ struct Search<'a> {
 }
 
 pub async fn search(scope: &Scope<'_>, pins: &[String], text: &str) -> Result<Findings> {
-    let limits = scope.limits();
+    let limits = scope.limits;
     let mut search = Search::new(scope, text);
     search.read_unindexed(limits.unindexed).await?;
     if let Some(index) = scope.index {
@@ -135,6 +133,7 @@ impl<'a> Search<'a> {
             |name: &str| scope.record.stretches.iter().any(|stretch| stretch.link.session.as_str() == name);
         let mut rows = scope.index.map(Index::sessions).unwrap_or_default();
         rows.retain(|row| row.has(Flag::HasText) && (scope.has_others || is_own(row.name_digits())));
+        rows.retain(|row| scope.left_out.is_none_or(|name| name.as_str() != row.name_digits()));
         let sessions: FxHashMap<&str, Row> = rows.into_iter().map(|row| (row.name_digits(), row)).collect();
 
         let own = scope.record.stretches.iter().filter(|stretch| stretch.reader.head.card.has_text);
@@ -304,7 +303,7 @@ impl<'a> Search<'a> {
         }
         let name = session.name();
         if !self.timelines.contains_key(&name) {
-            if self.timelines.len() >= self.scope.limits().timelines {
+            if self.timelines.len() >= self.scope.limits.timelines {
                 // The reads that are left go to the sessions that are sure to reach into the period.
                 let has_ended_inside = period.holds(session.active_ms());
                 self.findings.is_partial |= !has_ended_inside;

@@ -4,6 +4,7 @@
 
 pub mod handoffs;
 mod identity;
+mod in_memory;
 pub mod journal;
 pub mod lease;
 pub mod marks;
@@ -16,6 +17,7 @@ pub mod usage;
 use crate::host::problem::{Problem, Result};
 use crate::host::{Host, json, unexpected};
 use crate::wit::{Effect, Entry, Outcome, Place};
+use in_memory::Files;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::cell::Cell;
@@ -30,11 +32,13 @@ pub struct Store {
     /// Why nothing may be read or written.
     barred: Option<Problem>,
     has_format: Rc<Cell<bool>>,
+    /// Where these are given, the host's store is not used.
+    files_in_memory: Option<Rc<Files>>,
 }
 
 impl Store {
     pub async fn open(host: &Host, now_ms: u64) -> Self {
-        let mut store = Self { host: host.clone(), now_ms, barred: None, has_format: Rc::default() };
+        let mut store = Self { files_in_memory: None, ..Self::in_memory(host, now_ms) };
         match store.read_json::<u32>("format").await {
             Ok(Some(format)) if format > FORMAT => {
                 let cause = format!(
@@ -46,6 +50,12 @@ impl Store {
             Err(problem) => store.barred = Some(problem),
         }
         store
+    }
+
+    /// An empty store that lasts as long as its task.
+    pub fn in_memory(host: &Host, now_ms: u64) -> Self {
+        let (has_format, files_in_memory) = (Rc::default(), Some(Rc::default()));
+        Self { host: host.clone(), now_ms, barred: None, has_format, files_in_memory }
     }
 
     pub fn is_readable(&self) -> bool {
@@ -60,6 +70,9 @@ impl Store {
     async fn perform(&self, verb: &str, effect: Effect) -> Result<Outcome> {
         if let Some(problem) = &self.barred {
             return Err(problem.clone());
+        }
+        if let Some(files) = &self.files_in_memory {
+            return Ok(files.perform(effect));
         }
         self.host
             .perform(effect)

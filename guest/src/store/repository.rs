@@ -10,6 +10,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
+const PRIVATE_SESSIONS: &str = "private";
+
 /// What a repository is called in the store, and in `sessions --all`. It stays when the repository moves.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -38,6 +40,16 @@ impl RepositoryName {
     /// The name of the first repository at a path.
     pub fn of_path(path: &str) -> Self {
         Self(folder_name(path))
+    }
+
+    /// Holds the sessions of an application that share a scope. A scope is often a user's name, so this hides it.
+    pub fn of_scope(scope: &str) -> Self {
+        Self(format!("scope-{}", digest(scope, 32)))
+    }
+
+    /// Holds the sessions of an application that have no scope.
+    pub fn of_private_sessions() -> Self {
+        Self(PRIVATE_SESSIONS.into())
     }
 
     /// The name of the repository that comes to a path after this one, which had `id`.
@@ -91,6 +103,11 @@ impl Repository {
     pub async fn with_id(&self, id: &str) -> Result<Self> {
         let found = self.all().await?.into_iter().find(|other| other.name.0 == id);
         found.ok_or_else(|| Problem::new("no repository has that id: `baton sessions --all` lists them"))
+    }
+
+    /// An application's private sessions have no logs to search.
+    pub fn has_index(&self) -> bool {
+        self.name.0 != PRIVATE_SESSIONS
     }
 
     /// Stands for it in a mark, without showing its name.

@@ -92,6 +92,9 @@ impl Repository {
     }
 
     pub async fn add_change(&self, change: &Change) -> Result<()> {
+        if !self.has_index() {
+            return Ok(());
+        }
         self.store.create_empty(&self.key(&format!("changed/{}", change.name()))).await
     }
 

@@ -52,6 +52,12 @@ impl Cursor {
         Self { transcript: fingerprint(&transcript.name), by_row: transcript.by_row, ..Self::default() }
     }
 
+    /// A cursor at one of an application's messages.
+    pub fn in_messages(transcript: &Transcript, position: u64) -> Self {
+        let reader = Reader { format: Some(Format::Messages), ..Reader::default() };
+        Self { position, reader, ..Self::at_start(transcript) }
+    }
+
     pub fn is_in(&self, transcript: &Transcript) -> bool {
         self.transcript == fingerprint(&transcript.name) && self.by_row == transcript.by_row
     }

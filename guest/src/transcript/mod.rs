@@ -7,11 +7,14 @@ pub mod event;
 mod hermes;
 mod json;
 mod lines;
+pub mod messages;
 mod neutral;
 mod opencode;
 mod patch;
 mod pi;
 pub mod user_role;
+
+pub use json::parse as parse_json;
 
 use crate::host::problem::Problem;
 use baton_scan::fields;
@@ -35,6 +38,8 @@ pub enum Format {
     Codex,
     OpenCode,
     Kilo,
+    /// An application's messages. No file is taken for these.
+    Messages,
 }
 
 impl Format {
@@ -50,6 +55,7 @@ impl Format {
             Self::OpenCode => "opencode",
             Self::Kilo => "kilo",
             Self::Codex => "codex",
+            Self::Messages => crate::wording::APPLICATION,
         }
     }
 
@@ -60,7 +66,7 @@ impl Format {
             Self::Pi => window.checked_sub(16_384),
             Self::OpenCode | Self::Kilo => window.checked_sub(32_000),
             Self::Codex => Some(window / 10 * 9),
-            Self::OhMyPi | Self::Arcane | Self::Hermes | Self::Neutral => None,
+            Self::OhMyPi | Self::Arcane | Self::Hermes | Self::Neutral | Self::Messages => None,
         }
     }
 }
@@ -229,6 +235,7 @@ impl Reader {
             Format::Codex => json::parse(line).map(|row| self.codex.get_or_insert_default().read(row, events)),
             Format::OpenCode | Format::Kilo => self.opencode.get_or_insert_default().read(line, events).then_some(()),
             Format::Neutral => neutral::Row::parse(line).map(|row| row.read(events)),
+            Format::Messages => messages::ChatMessage::parse(line).map(|message| message.read(events)),
         };
         Ok(is_read.is_some())
     }

@@ -60,7 +60,7 @@ pub async fn sweep(any: &Repository, as_of: u64, limit: usize, effort: Effort, s
         }
     }
     // Nobody may ever open these repositories again.
-    for repository in awaited.keys().map(|name| any.other(name)) {
+    for repository in awaited.keys().map(|name| any.other(name)).filter(Repository::has_index) {
         index::drop_cards(&repository).await?;
         index::upkeep::catch_up(&repository, effort, &[], salt).await?;
     }
@@ -89,9 +89,8 @@ async fn expire(folder: &SessionFolder, day: u64, is_awaited: bool) -> Result<bo
 
 /// So that only this repository imports it again, wherever that has moved to and whatever has taken its path.
 async fn note_tenure(folder: &SessionFolder) -> Result<()> {
-    let Some(head) = Head::read(folder, Access::Shared).await?.filter(|head| head.card.has_text) else {
-        return Ok(());
-    };
+    let can_be_imported = |head: &Head| head.card.has_text && head.card.history_digest.is_none();
+    let Some(head) = Head::read(folder, Access::Shared).await?.filter(can_be_imported) else { return Ok(()) };
     let repository = folder.repository.fingerprint();
     let earlier = folder.tenures().await?.into_iter().find(|tenure| tenure.repository == repository);
     let (from_ms, to_ms) = (head.card.started_ms, head.card.active_ms);

@@ -87,6 +87,20 @@ pub fn retrieval(tool: Option<&str>, whose: (&str, &str)) -> String {
     }
 }
 
+/// What a brief, or a log, calls the host of the library.
+pub const APPLICATION: &str = "application";
+
+/// `system_messages` is how many of those the request has no room for.
+pub fn retrieval_in_application(system_messages: usize) -> String {
+    let how = retrieval(Some("baton_recall"), ("", ""));
+    match system_messages {
+        0 => how,
+        left_out => format!("Also {}. {how}", crate::text::count(left_out, "earlier system message")),
+    }
+}
+
+pub const SCOPE_NOT_READ: &str = "The other sessions could not be searched just now.";
+
 pub const NOT_SEARCHABLE: &str = "What was said while recording was off cannot be recalled here.";
 
 pub const CARRY_ON: &str = "[Baton] The context was handed over. Carry on from the brief.";
@@ -134,12 +148,17 @@ pub fn step_of_several(sessions: usize) -> String {
     format!("{sessions} sessions have a step of this number, and they come one after the other.")
 }
 
-pub fn next_page(page: u32) -> String {
-    format!("For the next, ask again with page {page} (`--page {page}`).")
+pub fn next_page(page: u32, has_shell: bool) -> String {
+    let flag = if has_shell { format!(" (`--page {page}`)") } else { String::new() };
+    format!("For the next, ask again with page {page}{flag}.")
 }
 
 pub const WITHOUT_WITHDRAWN: &str = "What the user rewound, or had Baton forget, is left out.";
-pub const NOT_ALL_READ: &str = "This search could not read everything that may hold these words. Add a rarer word, or run `baton recall` in a shell, which reads it all.";
+
+pub fn not_all_read(has_shell: bool) -> String {
+    let or_shell = if has_shell { ", or run `baton recall` in a shell, which reads it all" } else { "" };
+    format!("This search could not read everything that may hold these words. Add a rarer word{or_shell}.")
+}
 
 const REWOUND_IN_BRIEF: &str = "All that the brief gives of its last";
 

@@ -287,3 +287,7 @@ pub fn new_project_pins(list: &str) -> String {
         "Newly pinned for every session of this repository. If that was not you, use `/baton unpin --project`:{list}"
     )
 }
+
+pub fn without_store(cause: &Problem) -> String {
+    format!("Baton goes on from the history alone: {cause}.")
+}

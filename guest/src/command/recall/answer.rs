@@ -1,5 +1,6 @@
 //! The text of recall's answer: each passage under its label, and a closing line.
 
+use super::request::Address;
 use crate::brief::{disarm, quote};
 use crate::index::Index;
 use crate::memory::sessions;
@@ -20,6 +21,8 @@ pub const PAGE_ROOM_CHARS: usize = MAX_ANSWER_CHARS - 2 * FRAME_CHARS;
 pub struct Labels {
     own: Option<SessionName>,
     short_ids: BTreeMap<SessionName, String>,
+    /// An application's agent has no `baton` command, and its own messages have no times.
+    is_in_application: bool,
 }
 
 impl Labels {
@@ -33,11 +36,22 @@ impl Labels {
         Self {
             own: (!workspace.session_id.is_empty()).then(|| workspace.own.name.clone()),
             short_ids: names.zip(short_ids.iter().map(|id| one_line(id, MAX_NAME_CHARS))).collect(),
+            is_in_application: false,
         }
+    }
+
+    pub fn in_application(own: &SessionName, passages: &[Passage]) -> Self {
+        let id = |Passage { origin, .. }: &Passage| {
+            (origin.name.clone(), one_line(&origin.session, MAX_NAME_CHARS))
+        };
+        Self { own: Some(own.clone()), short_ids: passages.iter().map(id).collect(), is_in_application: true }
     }
 
     fn label(&self, passage: &Passage) -> String {
         let origin = &passage.origin;
+        if self.is_in_application && origin.is_own {
+            return format!("{} this session", passage.heading());
+        }
         let (id, host) = (&self.short_ids[&origin.name], one_line(&origin.host, MAX_NAME_CHARS));
         let place = match &self.own {
             Some(own) if origin.name == *own => "this session".into(),
@@ -54,7 +68,7 @@ impl Labels {
 
     /// The own work's passages then stand first.
     pub fn keep_what_fits(&self, findings: &mut Findings) {
-        let mut left = MAX_ANSWER_CHARS - FRAME_CHARS - width(&caveats(findings));
+        let mut left = MAX_ANSWER_CHARS - FRAME_CHARS - width(&self.caveats(findings));
         let mut fits = |entry: String| left.checked_sub(width(&entry)).map(|rest| left = rest).is_some();
         findings.pins.retain(|pin| fits(pin_entry(pin)));
         findings.passages.retain(|passage| fits(self.entry(passage)));
@@ -70,12 +84,17 @@ impl Labels {
                 format!("{shown} of {}{}", findings.matches.max(shown), closing(findings))
             }
         };
-        text + &caveats(findings)
+        text + &self.caveats(findings)
     }
 
-    pub fn page_answer(&self, Page { findings, number, count, form }: &Page, miss: &str) -> String {
+    /// An outline loses the passages that do not fit.
+    pub fn page_answer(&self, page: &mut Page, address: Address) -> String {
+        if page.form == Form::Outline {
+            self.keep_what_fits(&mut page.findings);
+        }
+        let Page { findings, number, count, form } = &*page;
         if findings.passages.is_empty() {
-            return miss.to_owned() + &caveats(findings);
+            return format!("This session's record has no {address}.") + &self.caveats(findings);
         }
         let entry = |passage: &Passage| match form {
             Form::Outline => self.entry(passage),
@@ -92,9 +111,24 @@ impl Labels {
             text += &format!(" {}", wording::step_of_several(findings.sessions));
         }
         if number < count {
-            text += &format!(" {}", wording::next_page(number + 1));
+            text += &format!(" {}", wording::next_page(number + 1, !self.is_in_application));
         }
-        text + &caveats(findings)
+        text + &self.caveats(findings)
+    }
+
+    fn caveats(&self, findings: &Findings) -> String {
+        let mut text = String::new();
+        if findings.missing_pieces > 0 {
+            text +=
+                &format!(" {} of the record could not be found.", count(findings.missing_pieces, "piece"));
+        }
+        if findings.has_withdrawn {
+            text += &format!(" {}", wording::WITHOUT_WITHDRAWN);
+        }
+        if findings.is_partial {
+            text += &format!(" {}", wording::not_all_read(!self.is_in_application));
+        }
+        text
     }
 }
 
@@ -103,20 +137,6 @@ fn closing(findings: &Findings) -> String {
     let is_all_own = findings.passages.iter().all(|passage| passage.origin.is_own);
     let authority = if is_all_own { wording::RECALLED } else { wording::RECALLED_FROM_OTHERS };
     [wording::RECALL_CLOSING, authority].concat()
-}
-
-fn caveats(findings: &Findings) -> String {
-    let mut text = String::new();
-    if findings.missing_pieces > 0 {
-        text += &format!(" {} of the record could not be found.", count(findings.missing_pieces, "piece"));
-    }
-    if findings.has_withdrawn {
-        text += &format!(" {}", wording::WITHOUT_WITHDRAWN);
-    }
-    if findings.is_partial {
-        text += &format!(" {}", wording::NOT_ALL_READ);
-    }
-    text
 }
 
 fn pin_entry(pin: &str) -> String {

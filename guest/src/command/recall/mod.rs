@@ -1,7 +1,7 @@
 //! `recall`: passages of the repository's logs and pins that answer a query, or a page of one step or turn.
 
-mod answer;
-mod request;
+pub mod answer;
+pub mod request;
 
 use super::Reply;
 use super::grammar::FROM;
@@ -12,7 +12,7 @@ use crate::host::problem::{Problem, Result};
 use crate::index::Index;
 use crate::index::upkeep::{self, Effort};
 use crate::memory::{pins, sessions};
-use crate::recall::{self, Findings, Form, Passage, Period, Scope};
+use crate::recall::{self, Findings, Page, Passage, Period, Scope};
 use crate::session::Workspace;
 use crate::store::handoffs::HandoffId;
 use crate::store::pins::Pin;
@@ -40,7 +40,7 @@ pub async fn recall(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -
     match request {
         Request::Search { query, period } => {
             let (mut findings, miss, index) =
-                search(workspace, &subject, from.is_none(), query, period).await?;
+                search(workspace, &subject, from.is_none(), &query, period).await?;
             mark_other_work(workspace, &subject, &mut findings).await?;
             let labels = Labels::new(workspace, &findings.passages, index.as_ref());
             labels.keep_what_fits(&mut findings);
@@ -61,22 +61,24 @@ async fn open(
     number: u32,
     style: ReplyStyle,
 ) -> Result<Reply> {
-    let mut page = match address {
-        Address::Step(step) => recall::open_step(&subject.record, step, number, PAGE_ROOM_CHARS).await?,
-        Address::Turn(turn) => recall::open_turn(&subject.record, turn, number, PAGE_ROOM_CHARS).await?,
+    let mut page = open_page(&subject.record, address, number).await?;
+    mark_other_work(workspace, subject, &mut page.findings).await?;
+    let text = Labels::new(workspace, &page.findings.passages, None).page_answer(&mut page, address);
+    let pages = if page.findings.matches > 0 { page.count } else { 0 };
+    let fields = fields(workspace, &page.findings, (number, pages), style).await?;
+    Ok(Reply::new(text, fields))
+}
+
+pub async fn open_page(record: &Record, address: Address, number: u32) -> Result<Page> {
+    let page = match address {
+        Address::Step(step) => recall::open_step(record, step, number, PAGE_ROOM_CHARS).await?,
+        Address::Turn(turn) => recall::open_turn(record, turn, number, PAGE_ROOM_CHARS).await?,
     };
     if page.findings.matches > 0 && number > page.count {
         let pages = count(page.count as usize, "page");
         return Err(Problem::new(format!("there is no page {number}: {address} has {pages}")));
     }
-    mark_other_work(workspace, subject, &mut page.findings).await?;
-    let labels = Labels::new(workspace, &page.findings.passages, None);
-    if page.form == Form::Outline {
-        labels.keep_what_fits(&mut page.findings);
-    }
-    let pages = if page.findings.matches > 0 { page.count } else { 0 };
-    let fields = fields(workspace, &page.findings, (number, pages), style).await?;
-    Ok(Reply::new(labels.page_answer(&page, &format!("This session's record has no {address}.")), fields))
+    Ok(page)
 }
 
 /// A shell has no session, so the one that it names counts as its own.
@@ -181,7 +183,8 @@ async fn search(
         record: &subject.record,
         index: index.as_ref(),
         has_others: has_others && is_owners,
-        is_shell,
+        left_out: None,
+        limits: if is_shell { &recall::IN_A_SHELL } else { &recall::IN_A_HOST },
         period,
     };
     let findings = recall::search(&scope, &pins, query).await?;
@@ -194,16 +197,20 @@ async fn search(
         )
         .await;
     }
-    let whose = if scope.has_others { "this repository" } else { "this work" };
+    let miss = miss(&findings, if scope.has_others { "this repository" } else { "this work" }, period);
+    Ok((findings, miss, index))
+}
+
+/// What to say if a search of `whose` sessions has found nothing.
+pub fn miss(findings: &Findings, whose: &str, period: Period) -> String {
     let when = if period == Period::ALWAYS { String::new() } else { format!(" {period}") };
-    let miss = match findings.sessions {
+    match findings.sessions {
         0 => format!("Nothing of {whose} is on record{}.", if when.is_empty() { " yet" } else { &when }),
         sessions => format!(
             "Nothing on record matches{when}. The search covered {} of {whose}.",
             count(sessions, "session")
         ),
-    };
-    Ok((findings, miss, index))
+    }
 }
 
 async fn searched_pins(

@@ -1,4 +1,4 @@
-//! What a line of `recall` asks for.
+//! What a line of `recall`, or a call of the agent's tool, asks for.
 
 use crate::command::grammar::{PAGE, SINCE, STEP, TURN, UNTIL};
 use crate::command::line::Line;
@@ -6,12 +6,14 @@ use crate::host::problem::{Problem, Result};
 use crate::recall::Period;
 use crate::settings::amount::refusal;
 use crate::text::width;
+use crate::transcript::parse_json;
+use serde_json::Value;
 use std::fmt;
 
 const MAX_QUERY_CHARS: usize = 400;
 
-pub enum Request<'a> {
-    Search { query: &'a str, period: Period },
+pub enum Request {
+    Search { query: String, period: Period },
     Open { address: Address, page: u32 },
 }
 
@@ -31,12 +33,17 @@ impl fmt::Display for Address {
     }
 }
 
-impl<'a> Request<'a> {
-    pub fn of(line: &Line<'a>, now_ms: u64) -> Result<Self> {
+impl Request {
+    pub fn of(line: &Line, now_ms: u64) -> Result<Self> {
         let address = match (line.text, line.value(&STEP), line.value(&TURN)) {
             ("", Some(step), None) => Address::Step(number(step, "step")?),
             ("", None, Some(turn)) => Address::Turn(number(turn, "turn")?),
-            (query, None, None) if !query.is_empty() => return Self::search(line, now_ms),
+            (query, None, None) if !query.is_empty() => {
+                if line.value(&PAGE).is_some() {
+                    return Err(Problem::new("`--page` goes with `--step` or `--turn`, not with a search"));
+                }
+                return Self::search(query, Period::between(line.value(&SINCE), line.value(&UNTIL), now_ms)?);
+            }
             _ => {
                 return Err(Problem::new("give one of these: words to search for, `--step N` or `--turn N`"));
             }
@@ -52,17 +59,37 @@ impl<'a> Request<'a> {
         }
     }
 
-    fn search(line: &Line<'a>, now_ms: u64) -> Result<Self> {
-        if line.value(&PAGE).is_some() {
-            return Err(Problem::new("`--page` goes with `--step` or `--turn`, not with a search"));
+    /// `arguments` is JSON, as the model wrote it. A model may fill what it does not need with a 0 or with nothing, so
+    /// a query comes first, and a step or a page of 0 counts as none.
+    pub fn of_tool(arguments: &str, now_ms: u64) -> Result<Self> {
+        let arguments: Value = parse_json(arguments.as_bytes()).unwrap_or_default();
+        let [query, step, turn, page, since, until] =
+            ["query", "step", "turn", "page", "since", "until"].map(|name| text_of(&arguments[name]));
+        if let Some(query) = query {
+            return Self::search(&query, Period::between(since.as_deref(), until.as_deref(), now_ms)?);
         }
-        if width(line.text) > MAX_QUERY_CHARS {
+        let [step, turn, page] = [step, turn, page].map(|given| number(&given?, "").ok());
+        let address = step.filter(|step| *step > 0).map(Address::Step).or(turn.map(Address::Turn));
+        let address =
+            address.ok_or_else(|| Problem::new("give a query, or the number of a step or of a turn"))?;
+        Ok(Self::Open { address, page: page.unwrap_or(1).max(1) })
+    }
+
+    fn search(query: &str, period: Period) -> Result<Self> {
+        if width(query) > MAX_QUERY_CHARS {
             return Err(Problem::new(format!(
                 "a query has {MAX_QUERY_CHARS} characters at most: give its telling words"
             )));
         }
-        let period = Period::between(line.value(&SINCE), line.value(&UNTIL), now_ms)?;
-        Ok(Self::Search { query: line.text, period })
+        Ok(Self::Search { query: query.into(), period })
+    }
+}
+
+/// None for a value that is blank, or is neither a string nor a whole number.
+fn text_of(value: &Value) -> Option<String> {
+    match value.as_f64() {
+        Some(number) => (number.fract() == 0.0).then(|| (number as i64).to_string()),
+        None => value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(String::from),
     }
 }
 

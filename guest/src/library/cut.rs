@@ -1,0 +1,69 @@
+//! A handoff in an application: the brief that stands in for the start of a history, until the next one.
+
+use super::history::History;
+use crate::text::estimate_tokens;
+use serde::{Deserialize, Serialize};
+
+/// Its positions count from the start of the conversation, so it outlasts a change of the system prompt.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Cut {
+    /// Its number among the session's handoffs.
+    pub number: u32,
+    /// How many messages the brief replaces, and their digest.
+    pub replaced: usize,
+    pub digest: u64,
+    /// The system messages among them that stay.
+    pub system_messages: Vec<usize>,
+    pub brief: String,
+    pub sequel: Sequel,
+}
+
+/// What the brief takes to come after it.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sequel {
+    Nothing,
+    Steps,
+    Prompt,
+}
+
+impl Sequel {
+    pub fn at(history: &History, index: usize) -> Self {
+        match index == history.end() {
+            true => Self::Nothing,
+            false if history.has_prompt_from(index) => Self::Prompt,
+            false => Self::Steps,
+        }
+    }
+}
+
+impl Cut {
+    pub fn keep_from(&self, history: &History) -> usize {
+        history.start.saturating_add(self.replaced)
+    }
+
+    /// Whether the brief is still true of this history. What follows the brief may have been edited.
+    pub fn fits(&self, history: &History) -> bool {
+        let keep_from = self.keep_from(history);
+        history.digest(keep_from) == Some(self.digest)
+            && self.system_messages.iter().all(|position| *position < self.replaced)
+            && match (self.sequel, Sequel::at(history, keep_from)) {
+                (Sequel::Nothing, Sequel::Nothing) => true,
+                (Sequel::Prompt, Sequel::Steps) | (_, Sequel::Nothing) => false,
+                _ => history.is_whole_from(keep_from),
+            }
+    }
+
+    /// The indexes of the messages that go before the brief.
+    pub fn lead(&self, history: &History) -> Vec<usize> {
+        (0..history.start)
+            .chain(self.system_messages.iter().map(|position| history.start + position))
+            .collect()
+    }
+
+    /// An estimate of all the messages of a request.
+    pub fn tokens(&self, history: &History) -> u32 {
+        let kept = self.lead(history).into_iter().chain(self.keep_from(history)..history.end());
+        history.tokens(kept).saturating_add(estimate_tokens(&self.brief))
+    }
+}

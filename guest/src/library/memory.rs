@@ -1,0 +1,74 @@
+//! What an instance remembers between an application's calls. It serves where the store has nothing, or fails.
+
+use super::count::Count;
+use super::cut::Cut;
+use super::history::Outline;
+use crate::host::problem::Result;
+use crate::store::session::SessionName;
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+
+/// Beyond these, the outlines are all dropped, and the sessions that have been quiet longest.
+const MAX_OUTLINES: usize = 400_000;
+const MAX_SESSIONS: usize = 4_096;
+const MAX_BRIEF_BYTES: usize = 32 << 20;
+
+/// Tells one conversation from all others.
+#[derive(Clone, PartialEq)]
+pub enum Key {
+    /// A session's name, and the fingerprint of its scope.
+    Session(SessionName, u64),
+    /// The digest of how a conversation without an id begins.
+    Opening(u64),
+}
+
+#[derive(Default)]
+pub struct Remembered {
+    pub cut: Option<Cut>,
+    pub count: Option<Count>,
+    /// The last day on which the store was told that the session is in use.
+    pub used_day: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Memory {
+    /// By the hash of a message's line.
+    outlines: FxHashMap<u64, Outline>,
+    /// The one that was used last stands first.
+    sessions: VecDeque<(Key, Remembered)>,
+}
+
+impl Memory {
+    pub(super) fn outline(&mut self, hash: u64, make: impl FnOnce() -> Result<Outline>) -> Result<Outline> {
+        if let Some(outline) = self.outlines.get(&hash) {
+            return Ok(*outline);
+        }
+        if self.outlines.len() >= MAX_OUTLINES {
+            self.outlines.clear();
+        }
+        let outline = make()?;
+        self.outlines.insert(hash, outline);
+        Ok(outline)
+    }
+
+    pub(super) fn session(&mut self, key: &Key) -> &mut Remembered {
+        let known = self.sessions.iter().position(|(known, _)| known == key);
+        let session = known.and_then(|at| self.sessions.remove(at));
+        self.sessions.push_front(session.unwrap_or_else(|| (key.clone(), Remembered::default())));
+        self.sessions.truncate(MAX_SESSIONS);
+        &mut self.sessions[0].1
+    }
+
+    pub(super) fn keep_cut(&mut self, key: &Key, cut: Option<Cut>) {
+        self.session(key).cut = cut;
+        let mut bytes = 0;
+        self.sessions.retain(|(_, session)| {
+            bytes += session.cut.as_ref().map_or(0, |cut| cut.brief.len());
+            bytes <= MAX_BRIEF_BYTES
+        });
+    }
+
+    pub(super) fn forget(&mut self, name: &SessionName) {
+        self.sessions.retain(|(key, _)| !matches!(key, Key::Session(known, _) if known == name));
+    }
+}

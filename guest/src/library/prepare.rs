@@ -1,0 +1,223 @@
+//! Before a request: what to send. After it: what the provider counted.
+
+use super::call::Call;
+use super::count::Count;
+use super::cut::Cut;
+use super::handoff::Plan;
+use super::history::History;
+use super::memory::Key;
+use super::{logs, retention};
+use crate::handoff::overflow::is_overflow;
+use crate::host::problem::{Problem, Result};
+use crate::text::{estimate_tokens, percent_of};
+use crate::transcript::messages::Author;
+use crate::wit::ProviderError;
+use serde_json::{Value, json};
+
+const MIN_WINDOW: u32 = 1_000;
+/// The rest of the window is for the reply, and for the error of an estimate.
+const HANDOFF_PERCENT: u32 = 80;
+/// Each handoff costs the provider's cache, so one that leaves more than this of a request that fits is not made.
+const USEFUL_PERCENT: u32 = 90;
+/// No text is denser than this against its estimate. A higher count comes from what no handoff can remove.
+const MAX_TOKENS_PER_ESTIMATED: u32 = 4;
+/// A count is noted if it is off by more than this share of the window, and stored if it passes the second.
+const DRIFT_PERCENT: u32 = 2;
+const WORTH_STORING_PERCENT: u32 = 25;
+/// Many conversations begin with the same prompt, and few with the same reply and what follows it.
+const OPENING_MESSAGES: usize = 3;
+
+const CUT_FILE: &str = "cut.json";
+const COUNT_FILE: &str = "count.json";
+
+/// What is known of a request's size.
+struct Gauge {
+    window: u32,
+    /// The estimate of what a request holds beside its messages.
+    instructions: u32,
+    count: Option<Count>,
+}
+
+impl Gauge {
+    fn estimate(&self, history: &History, cut: Option<&Cut>) -> u32 {
+        let messages = cut.map_or_else(|| history.tokens(0..history.end()), |cut| cut.tokens(history));
+        self.instructions.saturating_add(messages)
+    }
+
+    /// What the provider is likely to count.
+    fn level(&self, estimate: u32) -> u32 {
+        self.count.map_or(estimate, |count| count.apply(estimate))
+    }
+
+    /// The estimated tokens that the conversation may take, where the present request comes to `estimate`.
+    fn free(&self, history: &History, estimate: u32, was_refused: bool) -> u32 {
+        let level = self.level(estimate).clamp(estimate, estimate.saturating_mul(MAX_TOKENS_PER_ESTIMATED));
+        let window = (u64::from(self.window) * u64::from(estimate) / u64::from(level.max(1))) as u32;
+        let fixed = self.instructions.saturating_add(history.tokens(0..history.start));
+        match was_refused {
+            // The true limit lies somewhere below the request, and there is one more try.
+            true => window.min(estimate).saturating_sub(fixed) / 2,
+            false => window.saturating_sub(fixed),
+        }
+    }
+}
+
+pub async fn prepare(call: &Call) -> Result<Value> {
+    let window = call.number("window")?.filter(|window| *window >= MIN_WINDOW);
+    let window = window
+        .ok_or_else(|| Problem::new(format!("give the model's window: at least {MIN_WINDOW} tokens")))?;
+    let history = History::read(call).await?;
+    let opening = history.digest(history.end().min(history.start + OPENING_MESSAGES)).unwrap_or_default();
+    let key = key(call, opening);
+    let mut cut = standing_cut(call, &key, &history).await;
+    let instructions = estimate_tokens(call.field("instructions").unwrap_or_default());
+    let gauge = Gauge { window, instructions, count: last_count(call, &key).await };
+
+    let new_cut = match refusal(call) {
+        Some(error) if !call.flag("is-overflow") && !is_overflow(&error) => None,
+        refusal => hand_off_if_due(call, &history, cut.as_ref(), &gauge, refusal.is_some()).await?,
+    };
+    let handed_off = new_cut.is_some();
+    if let Some(new_cut) = new_cut {
+        call.memory.borrow_mut().keep_cut(&key, Some(new_cut.clone()));
+        save(call, &key, CUT_FILE, &new_cut).await;
+        cut = Some(new_cut);
+    }
+    let last = history.messages.iter().rfind(|message| message.author != Author::System);
+    if handed_off || last.is_some_and(|last| last.is_prompt()) {
+        share(call, &key, &history).await;
+    }
+
+    let estimate = gauge.estimate(&history, cut.as_ref());
+    Ok(json!({
+        "lead": cut.as_ref().map(|cut| cut.lead(&history)).unwrap_or_default(),
+        "keep_from": cut.as_ref().map_or(0, |cut| cut.keep_from(&history)),
+        "brief": cut.map(|cut| cut.brief),
+        "tokens": gauge.level(estimate),
+        "handed_off": handed_off,
+        "ticket": format!("{opening} {window} {estimate}"),
+    }))
+}
+
+pub async fn answered(call: &Call) -> Result<Value> {
+    let (opening, window, estimate) = call
+        .field("ticket")
+        .and_then(read_ticket)
+        .ok_or_else(|| Problem::new("give the ticket of the request"))?;
+    let key = key(call, opening);
+    if let Some(counted) = call.number("tokens")?
+        && let Some(count) = Count::new(counted, estimate)
+    {
+        let expected =
+            call.memory.borrow_mut().session(&key).count.map_or(estimate, |last| last.apply(estimate));
+        if expected.abs_diff(counted) > percent_of(window, DRIFT_PERCENT) {
+            call.memory.borrow_mut().session(&key).count = Some(count);
+            if counted > percent_of(window, WORTH_STORING_PERCENT) {
+                save(call, &key, COUNT_FILE, &count).await;
+            }
+        }
+    }
+    if call.has_scope() {
+        let history = History::read(call).await?;
+        let mut reply = history.messages.iter().rev().take_while(|message| message.author == Author::Agent);
+        if reply.all(|message| message.calls == message.results) {
+            share(call, &key, &history).await;
+        }
+    }
+    Ok(json!({}))
+}
+
+fn read_ticket(ticket: &str) -> Option<(u64, u32, u32)> {
+    let mut words = ticket.split(' ');
+    Some((words.next()?.parse().ok()?, words.next()?.parse().ok()?, words.next()?.parse().ok()?))
+}
+
+fn key(call: &Call, opening: u64) -> Key {
+    call.own_folder()
+        .map_or(Key::Opening(opening), |own| Key::Session(own.name.clone(), own.repository.fingerprint()))
+}
+
+/// The error with which the provider answered this request, if this is the call that follows one.
+fn refusal(call: &Call) -> Option<ProviderError> {
+    let status = call.field("status").and_then(|status| status.parse().ok());
+    let message = call.field("refusal").unwrap_or_default().into();
+    (call.has_field("refusal") || call.flag("is-overflow")).then_some(ProviderError { status, message })
+}
+
+async fn hand_off_if_due(
+    call: &Call,
+    history: &History,
+    standing: Option<&Cut>,
+    gauge: &Gauge,
+    was_refused: bool,
+) -> Result<Option<Cut>> {
+    let estimate = gauge.estimate(history, standing);
+    let level = gauge.level(estimate);
+    if !was_refused && level < percent_of(gauge.window, HANDOFF_PERCENT) {
+        return Ok(None);
+    }
+    let plan = Plan::new(history, gauge.free(history, estimate, was_refused), was_refused);
+    let would_fit = !was_refused && level <= gauge.window;
+    if plan.tail.keep_from == history.start || (would_fit && plan.tail.drops_new_prompt(history)) {
+        return Ok(None);
+    }
+    let cut =
+        plan.carry_out(&call.host, history, standing.map_or(1, |cut| cut.number.saturating_add(1))).await?;
+    let limit = if would_fit { percent_of(estimate, USEFUL_PERCENT) } else { estimate };
+    Ok((gauge.estimate(history, Some(&cut)) < limit).then_some(cut))
+}
+
+/// The latest cut that is true of the history. A stored one that is not may quote what was edited away, and is removed.
+async fn standing_cut(call: &Call, key: &Key, history: &History) -> Option<Cut> {
+    let stored =
+        call.try_store(async |own| own.store().read_json::<Cut>(&own.key(CUT_FILE)).await).await.flatten();
+    let stored = match stored {
+        Some(cut) if cut.fits(history) => {
+            call.try_store(async |own| retention::note_use(call, own, key).await).await;
+            Some(cut)
+        }
+        Some(_) => {
+            call.try_store(async |own| own.store().remove(&own.key(CUT_FILE)).await).await;
+            None
+        }
+        None => None,
+    };
+    let mut memory = call.memory.borrow_mut();
+    let remembered = memory.session(key).cut.take().filter(|cut| cut.fits(history));
+    // Of two that are alike the last one counts, so that all processes agree on the store's.
+    let cut = [remembered, stored].into_iter().flatten().max_by_key(|cut| (cut.replaced, cut.number));
+    memory.keep_cut(key, cut.clone());
+    cut
+}
+
+async fn last_count(call: &Call, key: &Key) -> Option<Count> {
+    let remembered = call.memory.borrow_mut().session(key).count;
+    if remembered.is_some() {
+        return remembered;
+    }
+    let stored =
+        call.try_store(async |own| own.store().read_json(&own.key(COUNT_FILE)).await).await.flatten();
+    call.memory.borrow_mut().session(key).count = stored;
+    stored
+}
+
+async fn save(call: &Call, key: &Key, file: &str, value: &impl serde::Serialize) {
+    call.try_store(async |own| {
+        // Another process may have erased the session since this one noted its use.
+        own.touch().await?;
+        own.store().write_json(&own.key(file), value).await?;
+        retention::note_use(call, own, key).await
+    })
+    .await;
+}
+
+/// Brings up to date what the other sessions of a scope can recall.
+async fn share(call: &Call, key: &Key, history: &History) {
+    if call.has_scope() {
+        call.try_store(async |own| {
+            logs::share(call, own, history).await?;
+            retention::note_use(call, own, key).await
+        })
+        .await;
+    }
+}
