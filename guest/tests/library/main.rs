@@ -1,0 +1,9 @@
+//! Histories in, requests out, through the moments that the library's packages send.
+
+mod application;
+mod edits;
+mod formats;
+mod properties;
+mod recall;
+mod requests;
+mod store;

@@ -1,0 +1,102 @@
+//! What the agent's tool finds, and for whom.
+
+use crate::application::*;
+use serde_json::json;
+
+#[test]
+fn dropped_result_is_found_and_opened_by_its_number() {
+    let (mut application, history) = (Application::new("", 20_000), tool_loop(30));
+    assert!(application.prepare(&history).keep_from > 8);
+
+    let found = application.recall(&history, json!({ "query": "TRK2Xb", "step": 0 }));
+    let opened = application.recall(&history, json!({ "query": " ", "step": "#4", "page": 0 }));
+
+    assert!(found.starts_with("[turn 1, tool result] #4, this session\n"), "{found}");
+    assert!(opened.contains("tracking code TRK2Xb") && opened.contains("Page 1 of 1"), "{opened}");
+}
+
+#[test]
+fn answers_speak_of_no_flag_and_no_repository() {
+    let (mut application, history) = (Application::new("chat", 20_000), tool_loop(30));
+    let calls = [
+        json!({ "turn": 1, "page": 2 }),
+        json!({ "query": "zeppelin" }),
+        json!({}),
+        json!({ "step": 2.5 }),
+        json!(7),
+    ];
+
+    let answers = calls.map(|arguments| application.recall(&history, arguments));
+
+    assert!(answers[0].ends_with("ask again with page 3."), "{}", answers[0]);
+    assert!(
+        answers[2..].iter().all(|answer| answer == "Give a query, or the number of a step or of a turn.")
+    );
+    assert!(answers.iter().all(|answer| !answer.contains("--") && !answer.contains("repository")));
+}
+
+#[test]
+fn only_sessions_of_one_scope_recall_each_other() {
+    let history = [user("Which port does staging use?"), agent("Staging listens on 8443.")];
+    let mut teller = Application::new("first", 20_000).in_scope("ada@example.com");
+    teller.chat(&history);
+    teller
+        .replica("private")
+        .chat(&[user("Which port does production use?"), agent("Production listens on 9443.")]);
+    let recall = |mut asker: Application| asker.recall(&[user("Hello")], json!({ "query": "listens" }));
+
+    let found = recall(teller.replica("second").in_scope("ada@example.com"));
+
+    assert!(found.contains("8443") && found.contains("other work") && !found.contains("9443"), "{found}");
+    assert!(!teller.stored_text().contains("example"));
+    for stranger in [
+        teller.replica("second"),
+        teller.replica("first"),
+        teller.replica("first").in_scope("ada@example.com/"),
+        teller.replica("").in_scope("ada@example.com"),
+    ] {
+        assert!(recall(stranger).starts_with("Nothing on record matches"));
+    }
+}
+
+#[test]
+fn scope_of_many_sessions_is_searched_whole() {
+    let first = Application::new("first", 20_000);
+    let mut application = first.replica("").in_scope("team");
+    for number in 0..150 {
+        application.session = format!("chat-{number}");
+        application.chat(&[user("Which locker is it?"), agent(&format!("It is locker L{number}Q."))]);
+    }
+
+    for number in [0, 77, 148] {
+        let answer = application.recall(&[], json!({ "query": format!("L{number}Q") }));
+        assert!(
+            answer.contains(&format!("session chat-{number},")) && !answer.contains("could not"),
+            "{answer}"
+        );
+    }
+}
+
+#[test]
+fn own_words_come_once_and_as_the_history_has_them_now() {
+    let mut application = Application::new("chat", 20_000).in_scope("team");
+    application.chat(&[user("The gate code is heron."), agent("Noted.")]);
+
+    let answer = application.recall(&[user("The gate code is plover.")], json!({ "query": "gate code" }));
+
+    assert!(answer.contains("plover") && !answer.contains("heron") && answer.contains("1 of 1"), "{answer}");
+}
+
+#[test]
+fn secrets_and_the_system_prompt_are_not_shared() {
+    let mut application = Application::new("chat", 20_000).in_scope("team");
+
+    application.chat(&[
+        system("The house rules."),
+        user("Use password=hunter2hunter2 to log in."),
+        agent("Done."),
+    ]);
+
+    let stored = application.stored_text();
+    assert!(stored.contains("to log in") && !stored.contains("hunter2") && !stored.contains("house rules"));
+}
