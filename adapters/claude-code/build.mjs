@@ -2,7 +2,7 @@
 
 import { cp, rm } from "node:fs/promises";
 import { build } from "esbuild";
-import { copyStamped } from "../driver/stamp.mjs";
+import { copyStamped } from "../../library/typescript/scripts/stamp.mjs";
 
 const PACKAGE = "target/packages/claude-code";
 

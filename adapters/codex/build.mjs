@@ -2,7 +2,7 @@
 // That program carries this folder, so it is added afterwards, by `cargo xtask dist` or `baton install`.
 
 import { cp, rm } from "node:fs/promises";
-import { copyStamped } from "../driver/stamp.mjs";
+import { copyStamped } from "../../library/typescript/scripts/stamp.mjs";
 
 const PACKAGE = "target/packages/codex";
 const MANIFEST = `${PACKAGE}/plugin/.codex-plugin/plugin.json`;

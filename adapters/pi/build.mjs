@@ -2,7 +2,7 @@
 
 import { copyFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
-import { copyStamped } from "../driver/stamp.mjs";
+import { copyStamped } from "../../library/typescript/scripts/stamp.mjs";
 
 const out = "target/packages/pi";
 

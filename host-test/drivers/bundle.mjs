@@ -4,7 +4,7 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import "../../adapters/driver/generate.mjs";
+import "../../library/typescript/scripts/generate.mjs";
 
 const scratchBindings = {
   name: "scratch-bindings",

@@ -5,16 +5,25 @@
 
 import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
-import { type Effect, instantiatePolicy, type Outcome } from "../../adapters/driver/component.ts";
-import { Driver } from "../../adapters/driver/driver.ts";
-import { perform } from "../../adapters/driver/effects.ts";
-import type { Event } from "../../adapters/driver/event.ts";
-import { situationExtra } from "../../adapters/driver/extensions.ts";
-import type { Host, Task } from "../../adapters/driver/host.ts";
-import { nodeMachine } from "../../adapters/driver/node.ts";
-import { nodeFiles } from "../../adapters/driver/node-files.ts";
-import { Repositories } from "../../adapters/driver/repository.ts";
-import { countTokens, recallLine, storeFolder, type Usage } from "../../adapters/driver/rules.ts";
+import {
+  type Effect,
+  instantiatePolicy,
+  type Outcome,
+} from "../../library/typescript/src/driver/component.ts";
+import { Driver } from "../../library/typescript/src/driver/driver.ts";
+import { perform } from "../../library/typescript/src/driver/effects.ts";
+import type { Event } from "../../library/typescript/src/driver/event.ts";
+import { situationExtra } from "../../library/typescript/src/driver/extensions.ts";
+import type { Host, Task } from "../../library/typescript/src/driver/host.ts";
+import { nodeMachine } from "../../library/typescript/src/driver/node.ts";
+import { nodeFiles } from "../../library/typescript/src/driver/node-files.ts";
+import { Repositories } from "../../library/typescript/src/driver/repository.ts";
+import {
+  countTokens,
+  recallLine,
+  storeFolder,
+  type Usage,
+} from "../../library/typescript/src/driver/rules.ts";
 
 interface RepositoryRule {
   folder: string;

@@ -1,8 +1,7 @@
 /** The user's `/baton`, and the agent's recall tool. */
 
+import { type Answer, RECALL_PROPERTIES, wording } from "baton-context/driver";
 import type { EngineInterface, On } from "claude-code";
-import { type Answer, wording } from "../../driver/component.ts";
-import { RECALL_PROPERTIES } from "../../driver/rules.ts";
 import { RECALL_TOOL, sessionIn } from "./host.ts";
 import { live } from "./live.ts";
 import { sessionAtRest } from "./routes.ts";

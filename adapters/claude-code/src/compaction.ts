@@ -1,7 +1,7 @@
 /** Claude Code's own compaction, which Baton answers with a brief or else follows with one. */
 
+import { type Host, Session } from "baton-context/driver";
 import type { EngineInterface, On } from "claude-code";
-import { type Host, Session } from "../../driver/session.ts";
 import { guest, hostOf, sessionIn } from "./host.ts";
 import { promptWithImages } from "./images.ts";
 import { live } from "./live.ts";

@@ -1,7 +1,7 @@
 /** Fresh sessions in the desktop app, which starts them through an MCP server of its own. */
 
+import { type Opening, type Successor, wording } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
-import { type Opening, type Successor, wording } from "../../driver/component.ts";
 
 const TIMEOUT_MS = 60_000;
 

@@ -1,7 +1,7 @@
 /** What Baton draws: the gauge, and a brief that is folded to one line. */
 
+import { wording } from "baton-context/driver";
 import type { EngineInterface, On } from "claude-code";
-import { wording } from "../../driver/component.ts";
 import { live } from "./live.ts";
 
 let gauge = "";

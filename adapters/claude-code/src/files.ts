@@ -1,7 +1,7 @@
 /** File access in a mod, which has no `node:fs`. */
 
+import type { Files } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
-import type { Files } from "../../driver/files.ts";
 
 export function modFiles($: EngineInterface): Files {
   return {

@@ -1,8 +1,8 @@
 /** Claude Code as the session object sees it. Each hook has a `$` of its own, so each makes its own host. */
 
+import type { Question } from "baton-context/driver";
+import { type Description, Guest, type Host, Session } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
-import type { Question } from "../../driver/component.ts";
-import { type Description, Guest, type Host, Session } from "../../driver/session.ts";
 import { type Hook, requireTime } from "./budget.ts";
 import { showGauge } from "./display.ts";
 import { live } from "./live.ts";

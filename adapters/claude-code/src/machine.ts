@@ -1,11 +1,16 @@
 /** The machine as a mod has it: through the host's calls, with no `process` and no `node:` modules. */
 
+import type { Files } from "baton-context/driver";
+import {
+  FolderStore,
+  instantiatePolicy,
+  type Machine,
+  type Store,
+  storeFolder,
+  Unsupported,
+  wording,
+} from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
-import { instantiatePolicy, wording } from "../../driver/component.ts";
-import type { Files } from "../../driver/files.ts";
-import { FolderStore } from "../../driver/folder-store.ts";
-import { storeFolder } from "../../driver/rules.ts";
-import { type Machine, type Store, Unsupported } from "../../driver/session.ts";
 import { type Hook, requireTime } from "./budget.ts";
 import { modFiles } from "./files.ts";
 

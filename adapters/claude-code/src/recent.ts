@@ -1,7 +1,7 @@
 /** The live context, as steps that are kept or dropped whole. */
 
+import type { Step } from "baton-context/driver";
 import type { ApiContentBlock, EngineInterface, SessionMessage } from "claude-code";
-import type { Step } from "../../driver/session.ts";
 import { hiddenText, type Sent, sentMessages } from "./sent.ts";
 import { tailOf, toMessage } from "./tail.ts";
 

@@ -3,8 +3,8 @@
  * restores skills, the plan and rules, runs the user's hooks, and forgets which files were read.
  */
 
+import type { Replacement } from "baton-context/driver";
 import type { EngineInterface, SessionCompactResult, SessionMessage } from "claude-code";
-import type { Replacement } from "../../driver/component.ts";
 import { live } from "./live.ts";
 import { withoutBatonsText } from "./sent.ts";
 import { Summary } from "./summary.ts";

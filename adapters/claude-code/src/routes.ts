@@ -1,7 +1,7 @@
 /** The ways to a handoff that are open while no request and no tool is running. */
 
+import { type Host, Session, type Task, Unsupported } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
-import { type Host, Session, type Task, Unsupported } from "../../driver/session.ts";
 import type { Hook } from "./budget.ts";
 import { hasDesktopSessions } from "./desktop.ts";
 import { guest, hostOf } from "./host.ts";

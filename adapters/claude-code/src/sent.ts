@@ -3,8 +3,8 @@
  * what hooks have added are hidden, and are kept with their row.
  */
 
+import { wording } from "baton-context/driver";
 import type { ApiContentBlock, EngineInterface, SessionMessage } from "claude-code";
-import { wording } from "../../driver/component.ts";
 import { entriesOf, isBatonCommand } from "./tail.ts";
 
 /** An earlier brief or pin must not come along with a row, and so follow the new brief. */

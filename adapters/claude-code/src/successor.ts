@@ -1,7 +1,7 @@
 /** Opens a fresh session, by the route that this surface has. */
 
+import type { Opening, Successor } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
-import type { Opening, Successor } from "../../driver/component.ts";
 import { hasDesktopSessions, openOnDesktop } from "./desktop.ts";
 import { live } from "./live.ts";
 import { appendNote } from "./note.ts";

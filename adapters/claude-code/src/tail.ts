@@ -1,7 +1,7 @@
 /** The end of the live context, which the transcript file may not hold yet. */
 
+import type { Message } from "baton-context/driver";
 import type { SessionMessage } from "claude-code";
-import type { Message } from "../../driver/component.ts";
 import { live } from "./live.ts";
 
 /** The rows that the guest is shown, and may keep. */

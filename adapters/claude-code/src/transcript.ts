@@ -1,8 +1,8 @@
 /** The transcript file, which the host writes some 100 ms behind the conversation, or more on a slow disk. */
 
+import type { Span } from "baton-context/driver";
+import { type Rows, readFileRows } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
-import type { Span } from "../../driver/component.ts";
-import { type Rows, readFileRows } from "../../driver/files.ts";
 import { modFiles } from "./files.ts";
 import { live } from "./live.ts";
 import { tailOf } from "./tail.ts";

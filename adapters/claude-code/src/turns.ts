@@ -1,8 +1,8 @@
 /** The main conversation's prompts, steps and turns. Subagents are left to the host. */
 
+import type { Session } from "baton-context/driver";
+import { countTokens } from "baton-context/driver";
 import type { EngineInterface, ModelUsage, On } from "claude-code";
-import { countTokens } from "../../driver/rules.ts";
-import type { Session } from "../../driver/session.ts";
 import { recordingOf, sessionIn } from "./host.ts";
 import { live } from "./live.ts";
 import { sessionAtRest } from "./routes.ts";

@@ -3,8 +3,8 @@
  * compaction, but not in a new session or after a plain replacement.
  */
 
+import { wording } from "baton-context/driver";
 import type { On, SessionMessage } from "claude-code";
-import { wording } from "../../driver/component.ts";
 
 const FILE_TOOLS = ["Read", "Edit", "Write"];
 

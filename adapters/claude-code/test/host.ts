@@ -3,7 +3,7 @@
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { EngineInterface, SessionCompactResult, SessionMessage } from "claude-code";
-import { scratch, storedText } from "../../driver/test/scratch.ts";
+import { scratch, storedText } from "../../../library/typescript/test/scratch.ts";
 import { Conversation, type Row, rowOf, textBlock } from "./conversation.ts";
 import { files } from "./files.ts";
 import { core, Mod } from "./mod.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until } from "../../driver/test/scratch.ts";
+import { until } from "../../../library/typescript/test/scratch.ts";
 import { FakeHost, readsLog } from "./host.ts";
 
 const TASK = "Find the slow step.";

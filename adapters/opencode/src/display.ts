@@ -1,6 +1,6 @@
 /** How Baton's words appear, in either version. */
 
-import { type Answer, type Notice, type NoticeKind, wording } from "../../driver/component.ts";
+import { type Answer, type Notice, type NoticeKind, wording } from "baton-context/driver";
 
 export interface Toast {
   message: string;

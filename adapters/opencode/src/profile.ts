@@ -1,6 +1,6 @@
 /** A session's model, which both versions store alike. */
 
-import type { Profile } from "../../driver/component.ts";
+import type { Profile } from "baton-context/driver";
 
 export interface ModelRef {
   providerID: string;

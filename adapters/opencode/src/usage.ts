@@ -1,6 +1,6 @@
 /** A reply's figures, which both versions store alike. */
 
-import { countTokens } from "../../driver/rules.ts";
+import { countTokens } from "baton-context/driver";
 
 export interface Tokens {
   /** Only in version 1. */

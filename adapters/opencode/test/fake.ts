@@ -1,6 +1,6 @@
 /** What the fakes of both versions share: a scripted model, and the things that a user does. */
 
-import { scratch, storedText } from "../../driver/test/scratch.ts";
+import { scratch, storedText } from "../../../library/typescript/test/scratch.ts";
 import type { Tokens } from "../src/usage.ts";
 
 export const LIMIT = { context: 200_000, output: 16_000 };

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { until } from "../../driver/test/scratch.ts";
+import { until } from "../../../library/typescript/test/scratch.ts";
 import { type Fake, type Reply, SUMMARY } from "./fake.ts";
 
 export const RULE = "Ship only on Fridays.";

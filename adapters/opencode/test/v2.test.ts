@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { scratch, storedText } from "../../driver/test/scratch.ts";
+import { scratch, storedText } from "../../../library/typescript/test/scratch.ts";
 import { MODEL } from "./fake.ts";
 import { FakeV2 } from "./fake-v2.ts";
 import {

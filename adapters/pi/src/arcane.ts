@@ -1,6 +1,6 @@
 /** Arcane 0.1.30: it has no compaction to answer, and hands off by itself only when a run ends. */
 
-import type { Lacks, Session } from "../../driver/session.ts";
+import type { Lacks, Session } from "baton-context/driver";
 import type { Api, Context, Message } from "./api.ts";
 import type { Fork } from "./fork.ts";
 import { missing, whenFit } from "./needs.ts";

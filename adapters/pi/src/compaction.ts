@@ -1,6 +1,6 @@
 /** Answers the host's own compaction, in pi and oh-my-pi. */
 
-import type { CompactionCause, Replacement } from "../../driver/component.ts";
+import type { CompactionCause, Replacement } from "baton-context/driver";
 import { type Context, NAME } from "./api.ts";
 import type { Fork } from "./fork.ts";
 import { lastMessages } from "./live.ts";

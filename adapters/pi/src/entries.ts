@@ -3,9 +3,8 @@
  * (oh-my-pi) or not exist (`--no-session`).
  */
 
-import type { Span } from "../../driver/component.ts";
-import { countTokens } from "../../driver/rules.ts";
-import type { Rows } from "../../driver/session.ts";
+import type { Rows, Span } from "baton-context/driver";
+import { countTokens } from "baton-context/driver";
 import { type Entry, NAME, type SessionManager } from "./api.ts";
 
 /** Row 0 is the header. */

@@ -1,5 +1,4 @@
-import type { Question } from "../../driver/component.ts";
-import type { Lacks } from "../../driver/session.ts";
+import type { Lacks, Question } from "baton-context/driver";
 import type { Api, Context } from "./api.ts";
 
 /** Stops the run, and then runs a command. */

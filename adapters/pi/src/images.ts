@@ -1,6 +1,6 @@
 /** The images of the open request. A summary is only text, so each request gets them in a message of their own. */
 
-import type { ImageRequest } from "../../driver/session.ts";
+import type { ImageRequest } from "baton-context/driver";
 import { type Api, type Block, type Entry, type Message, NAME, type SessionManager } from "./api.ts";
 import { newestFirst } from "./entries.ts";
 import { blocksOf } from "./live.ts";

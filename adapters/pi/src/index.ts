@@ -1,7 +1,6 @@
 /** Baton as an extension of pi, oh-my-pi and Arcane. */
 
-import { wording } from "../../driver/component.ts";
-import { RECALL_PROPERTIES } from "../../driver/rules.ts";
+import { RECALL_PROPERTIES, wording } from "baton-context/driver";
 import { type Api, customMessage, type Message, NAME, RECALL_TOOL } from "./api.ts";
 import { Arcane, type ArcaneApi } from "./arcane.ts";
 import type { Fork } from "./fork.ts";

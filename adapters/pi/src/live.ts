@@ -1,7 +1,6 @@
 /** The part of a session that its next request will hold. */
 
-import type { Role, Message as TailMessage } from "../../driver/component.ts";
-import type { Step } from "../../driver/session.ts";
+import type { Role, Step, Message as TailMessage } from "baton-context/driver";
 import type { Block, Entry, Message, SessionManager } from "./api.ts";
 import { firstKeptBy, newestFirst, replacesContext } from "./entries.ts";
 

@@ -1,6 +1,6 @@
 /** Checks that the host has the calls that Baton needs. The guest tells the user what follows if not. */
 
-import type { Lacks } from "../../driver/session.ts";
+import type { Lacks } from "baton-context/driver";
 import type { Context } from "./api.ts";
 import type { Fork } from "./fork.ts";
 

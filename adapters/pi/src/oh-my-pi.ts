@@ -1,7 +1,6 @@
 /** oh-my-pi 18.2 and 18.3. What a context does not offer, its registry of agents gives from the live session. */
 
-import type { Question } from "../../driver/component.ts";
-import type { Lacks } from "../../driver/session.ts";
+import type { Lacks, Question } from "baton-context/driver";
 import type { Api, Context, Message } from "./api.ts";
 import { answerCompactions } from "./compaction.ts";
 import type { Fork, Interrupt } from "./fork.ts";

@@ -3,7 +3,7 @@
  * the cut, and every request from then on is filtered by it, also after a resume.
  */
 
-import type { Replacement } from "../../driver/component.ts";
+import type { Replacement } from "baton-context/driver";
 import { type Api, type Entry, type Message, NAME, type SessionManager, userMessage } from "./api.ts";
 import { newestFirst, replacesContext } from "./entries.ts";
 import { isConversation, lastMessages, liveMessages } from "./live.ts";

@@ -1,7 +1,6 @@
 /** pi 1.10.0: the run waits at the end of each turn, and takes a compaction there. */
 
-import type { Question } from "../../driver/component.ts";
-import type { Handlers, Lacks } from "../../driver/session.ts";
+import type { Handlers, Lacks, Question } from "baton-context/driver";
 import { type Api, type Context, customMessage, type Message, WAKE_UP } from "./api.ts";
 import { answerCompactions } from "./compaction.ts";
 import type { Fork, Interrupt } from "./fork.ts";

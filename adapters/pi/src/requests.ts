@@ -1,7 +1,7 @@
 /** Hands off just before a request, in the forks whose loop waits for no other event. */
 
 import { setImmediate } from "node:timers/promises";
-import type { Session } from "../../driver/session.ts";
+import type { Session } from "baton-context/driver";
 import type { Context, Message } from "./api.ts";
 import type { Fork } from "./fork.ts";
 import { whenFit } from "./needs.ts";

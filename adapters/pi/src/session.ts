@@ -1,8 +1,8 @@
 /** Binds one of the host's contexts to the driver. */
 
-import type { NoticeKind } from "../../driver/component.ts";
-import { nodeMachine } from "../../driver/node.ts";
-import { Guest, type Handlers, type Host, Session } from "../../driver/session.ts";
+import type { NoticeKind } from "baton-context/driver";
+import { Guest, type Handlers, type Host, Session } from "baton-context/driver";
+import { nodeMachine } from "baton-context/driver/node";
 import { type Context, customMessage, NAME, type SessionManager, WAKE_UP } from "./api.ts";
 import { readRows } from "./entries.ts";
 import type { Fork } from "./fork.ts";

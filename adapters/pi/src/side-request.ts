@@ -1,6 +1,6 @@
 /** `ask-model` on pi. The request repeats the conversation's own, so that the prompt cache serves it. */
 
-import type { Question } from "../../driver/component.ts";
+import type { Question } from "baton-context/driver";
 import { type Api, type Context, type Message, type Model, userMessage } from "./api.ts";
 import { blocksOf, isConversation, textOf } from "./live.ts";
 import { outgoing, withoutBoundThinking } from "./outgoing.ts";

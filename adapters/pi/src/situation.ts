@@ -1,7 +1,6 @@
 /** What the guest is told of a session. */
 
-import type { Profile, Reading } from "../../driver/component.ts";
-import type { Description, Session } from "../../driver/session.ts";
+import type { Description, Profile, Reading, Session } from "baton-context/driver";
 import { type Api, type Context, RECALL_TOOL } from "./api.ts";
 import { countedTokens } from "./entries.ts";
 import type { Fork } from "./fork.ts";

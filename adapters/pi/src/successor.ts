@@ -1,7 +1,7 @@
 /** Opens a fresh session, which only a command may do. */
 
-import type { Opening, Successor } from "../../driver/component.ts";
-import { type Handlers, type Task, Unsupported } from "../../driver/session.ts";
+import type { Opening, Successor } from "baton-context/driver";
+import { type Handlers, type Task, Unsupported } from "baton-context/driver";
 import { type Block, type CommandContext, type Context, customMessage, NAME } from "./api.ts";
 import type { Fork, Interrupt } from "./fork.ts";
 import { carryImages } from "./images.ts";

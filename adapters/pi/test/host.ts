@@ -1,7 +1,7 @@
 /** pi, oh-my-pi or Arcane, as far as an extension sees it, with a scripted model. */
 
 import { setImmediate } from "node:timers/promises";
-import { scratch } from "../../driver/test/scratch.ts";
+import { scratch } from "../../../library/typescript/test/scratch.ts";
 import type { Api, Block, CommandContext, CustomMessage, Message, Tool } from "../src/api.ts";
 import { FakeSession, now } from "./sessions.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setImmediate } from "node:timers/promises";
-import { storedText, until } from "../../driver/test/scratch.ts";
+import { storedText, until } from "../../../library/typescript/test/scratch.ts";
 import { FakeHost, FORKS, readsLog, store } from "./host.ts";
 
 /** All tests share a store, so each says a word of its own. */

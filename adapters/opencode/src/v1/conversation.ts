@@ -1,7 +1,7 @@
 /** Turns what happens in one session into the guest's events. */
 
-import type { Answer, Reading, Replacement } from "../../../driver/component.ts";
-import { type Handlers, Session } from "../../../driver/session.ts";
+import type { Answer, Reading, Replacement } from "baton-context/driver";
+import { type Handlers, Session } from "baton-context/driver";
 import { answerToast } from "../display.ts";
 import { counted, type Tokens } from "../usage.ts";
 import type { Info, Message, Part } from "./api.ts";

@@ -1,7 +1,7 @@
 /** The effects that depend on the moment, in the groups in which an event offers them. */
 
-import type { Replacement } from "../../../driver/component.ts";
-import { type Awaitable, type Handlers, Unsupported } from "../../../driver/session.ts";
+import type { Replacement } from "baton-context/driver";
+import { type Awaitable, type Handlers, Unsupported } from "baton-context/driver";
 import { profileOf } from "../profile.ts";
 import type { CarriedImages, Draft, Message, SessionInfo } from "./api.ts";
 import { addedText, promptIn } from "./backend.ts";

@@ -1,6 +1,6 @@
 /** One session of OpenCode 1 or Kilo, as the driver sees it: its facts, and the effects that work at any moment. */
 
-import type { Description, Host } from "../../../driver/session.ts";
+import type { Description, Host } from "baton-context/driver";
 import { gaugeText, noticeToast } from "../display.ts";
 import { RECALL_TOOL } from "../names.ts";
 import { profileOf } from "../profile.ts";

@@ -1,7 +1,7 @@
 /** What the sessions of one working folder share. */
 
-import { nodeMachine } from "../../../driver/node.ts";
-import { Guest } from "../../../driver/session.ts";
+import { Guest } from "baton-context/driver";
+import { nodeMachine } from "baton-context/driver/node";
 import type { Client } from "./api.ts";
 import { Backend } from "./backend.ts";
 import { gaugeChannel, isInTerminal } from "./screen.ts";

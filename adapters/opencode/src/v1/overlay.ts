@@ -3,7 +3,7 @@
  * brief and the cut, and filters every request from then on. So it is forked, undone and resumed with its turn.
  */
 
-import type { Replacement } from "../../../driver/component.ts";
+import type { Replacement } from "baton-context/driver";
 import { holdsSignedThinking } from "../thinking.ts";
 import type { CarriedImages, Cut, Info, Message, Part } from "./api.ts";
 import { addedText, type Backend, partOf } from "./backend.ts";

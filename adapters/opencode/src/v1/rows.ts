@@ -3,8 +3,7 @@
  * a row's position comes from its creation time, and each row names the one before it.
  */
 
-import type { Span } from "../../../driver/component.ts";
-import type { Rows as Chunk } from "../../../driver/session.ts";
+import type { Rows as Chunk, Span } from "baton-context/driver";
 import type { Message } from "./api.ts";
 import type { Backend } from "./backend.ts";
 import { createdAt, isUsers } from "./messages.ts";

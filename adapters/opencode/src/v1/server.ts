@@ -1,7 +1,6 @@
 /** Baton as a plugin of the server of OpenCode 1 or Kilo. */
 
-import { wording } from "../../../driver/component.ts";
-import { RECALL_PROPERTIES } from "../../../driver/rules.ts";
+import { RECALL_PROPERTIES, wording } from "baton-context/driver";
 import { NAME, RECALL_TOOL } from "../names.ts";
 import type { Client, Hooks, HostEvent } from "./api.ts";
 import { Conversation } from "./conversation.ts";

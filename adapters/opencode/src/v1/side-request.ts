@@ -3,7 +3,7 @@
  * and its one request is given the conversation. Tools and system prompt are the same, so the prompt cache serves.
  */
 
-import type { Question } from "../../../driver/component.ts";
+import type { Question } from "baton-context/driver";
 import { NAME } from "../names.ts";
 import type { Message, SessionInfo } from "./api.ts";
 import { addedText, type Backend, partOf, promptIn } from "./backend.ts";

@@ -1,6 +1,6 @@
 /** The count at which the host compacts, and a way to hold that back for a moment. */
 
-import type { Reading } from "../../../driver/component.ts";
+import type { Reading } from "baton-context/driver";
 import type { ModelLimit, Tokens } from "../usage.ts";
 import type { Config } from "./api.ts";
 

@@ -1,6 +1,6 @@
 /** What passes between the server's half and the terminal's, which are in different processes. */
 
-import type { Answer, Notice } from "../../../driver/component.ts";
+import type { Answer, Notice } from "baton-context/driver";
 import { NAME } from "../names.ts";
 
 /** A terminal says which session it shows. It is empty if it shows none. */

@@ -1,7 +1,7 @@
 /** Turns what happens in one session into the guest's events. */
 
-import type { Answer, CompactionCause } from "../../../driver/component.ts";
-import { type Activity, type Handlers, Session } from "../../../driver/session.ts";
+import type { Answer, CompactionCause } from "baton-context/driver";
+import { type Activity, type Handlers, Session } from "baton-context/driver";
 import { counted } from "../usage.ts";
 import type { CompactionRequest, Handoff, HostError, PromptRequest, Request } from "./api.ts";
 import type { Variables } from "./callers.ts";

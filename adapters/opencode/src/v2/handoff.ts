@@ -1,6 +1,6 @@
 /** Makes a new context, and has the host store it. */
 
-import type { Handlers } from "../../../driver/session.ts";
+import type { Handlers } from "baton-context/driver";
 import { holdsSignedThinking } from "../thinking.ts";
 import type { CompactionRequest, Handoff, Message, Part, Request } from "./api.ts";
 import { forModel, textMessage } from "./context.ts";

@@ -1,9 +1,9 @@
 /** One session of OpenCode 2, as the driver sees it: its facts, and the effects that work at any moment. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Question, wording } from "../../../driver/component.ts";
-import { nodeMachine } from "../../../driver/node.ts";
-import type { Description, Host } from "../../../driver/session.ts";
+import type { Description, Host } from "baton-context/driver";
+import { type Question, wording } from "baton-context/driver";
+import { nodeMachine } from "baton-context/driver/node";
 import { gaugeText } from "../display.ts";
 import { RECALL_TOOL } from "../names.ts";
 import { type ModelRef, profileOf } from "../profile.ts";

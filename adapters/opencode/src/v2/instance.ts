@@ -1,6 +1,6 @@
 /** What the sessions of one working folder share. */
 
-import type { Guest } from "../../../driver/session.ts";
+import type { Guest } from "baton-context/driver";
 import type { Context } from "./api.ts";
 import type { Callers } from "./callers.ts";
 import type { Revive } from "./context.ts";

@@ -1,6 +1,6 @@
 /** A model's window, and the count at which the host compacts. */
 
-import type { Reading } from "../../../driver/component.ts";
+import type { Reading } from "baton-context/driver";
 import type { ModelRef } from "../profile.ts";
 import type { ModelLimit } from "../usage.ts";
 import type { Context } from "./api.ts";

@@ -1,7 +1,6 @@
 /** The live context, as the guest reads it. */
 
-import type { Message as Entry } from "../../../driver/component.ts";
-import type { Step } from "../../../driver/session.ts";
+import type { Message as Entry, Step } from "baton-context/driver";
 import type { Message, Part } from "./api.ts";
 
 /** One entry for each message, newest first. */

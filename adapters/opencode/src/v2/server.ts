@@ -1,9 +1,7 @@
 /** Baton as a plugin of OpenCode 2's server. */
 
-import { wording } from "../../../driver/component.ts";
-import { nodeMachine } from "../../../driver/node.ts";
-import { RECALL_PROPERTIES } from "../../../driver/rules.ts";
-import { Guest } from "../../../driver/session.ts";
+import { Guest, RECALL_PROPERTIES, wording } from "baton-context/driver";
+import { nodeMachine } from "baton-context/driver/node";
 import { NAME, RECALL_TOOL } from "../names.ts";
 import { type Context, EVENTS, type HostEvent, type Request } from "./api.ts";
 import { Callers } from "./callers.ts";

@@ -1,6 +1,6 @@
 /** The terminals, as the server's half sees them. */
 
-import { nodeMachine } from "../../../driver/node.ts";
+import { nodeMachine } from "baton-context/driver/node";
 import type { Context } from "./api.ts";
 import { CHANNEL, type Events, type Showing } from "./channel.ts";
 

@@ -1,7 +1,6 @@
 /** A session's stored messages, less those that the user has undone. */
 
-import type { Span } from "../../../driver/component.ts";
-import type { Rows } from "../../../driver/session.ts";
+import type { Rows, Span } from "baton-context/driver";
 import { counted } from "../usage.ts";
 import type { SessionInfo } from "./api.ts";
 import type { History, Row, StoredMessage } from "./database.ts";

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { build } from "esbuild";
-import type { Answer, Policy } from "../component.ts";
-import { recentSteps } from "../recent.ts";
-import { type Handlers, type Session, type Store, type Task, Unsupported } from "../session.ts";
-import { situation } from "../situation.ts";
+import type { Answer, Policy } from "../src/driver/component.ts";
+import { recentSteps } from "../src/driver/recent.ts";
+import { type Handlers, type Session, type Store, type Task, Unsupported } from "../src/driver/session.ts";
+import { situation } from "../src/driver/situation.ts";
 import { Agent, FULL, gate } from "./agent.ts";
 import { storedText, until } from "./scratch.ts";
 
@@ -263,7 +263,7 @@ test("a machine with no files hands off and recalls on a store of five calls", a
 });
 
 test("the session bundles for a runtime that has nothing of Node's", async () => {
-  const entryPoints = ["adapters/driver/session.ts"];
+  const entryPoints = ["library/typescript/src/driver/session.ts"];
   const { outputFiles } = await build({ entryPoints, bundle: true, platform: "neutral", write: false });
   assert.doesNotMatch(outputFiles[0]?.text ?? "Buffer.", /\b(Buffer|process)\.|setTimeout/);
 });

@@ -1,11 +1,12 @@
-// Runs adapters/*/test/*.test.ts, or those whose paths hold an argument. Arguments that start with `--` go to Node.
+// Runs the library's and the adapters' test/*.test.ts, or those whose paths hold an argument.
+// Arguments that start with `--` go to Node.
 // Node 20 cannot run TypeScript, so each is bundled into target/test/, beside the guest's module.
 
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { copyFile, mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 
 const OUT = "target/test";
@@ -13,12 +14,14 @@ const OUT = "target/test";
 const options = process.argv.slice(2).filter((word) => word.startsWith("--"));
 const filters = process.argv.slice(2).filter((word) => !word.startsWith("--"));
 const entryPoints = {};
-for (const adapter of await readdir("adapters")) {
-  const folder = `adapters/${adapter}/test`;
+const adapters = (await readdir("adapters")).map((name) => `adapters/${name}`);
+for (const part of ["library/typescript", ...adapters]) {
+  const folder = `${part}/test`;
   for (const file of existsSync(folder) ? await readdir(folder) : []) {
     const path = `${folder}/${file}`;
     const isChosen = filters.length === 0 || filters.some((filter) => path.includes(filter));
-    if (isChosen && file.endsWith(".test.ts")) entryPoints[`${adapter}-${file.replace(/\.ts$/, "")}`] = path;
+    if (isChosen && file.endsWith(".test.ts"))
+      entryPoints[`${basename(part)}-${basename(file, ".ts")}`] = path;
   }
 }
 const bundles = Object.keys(entryPoints).map((name) => `${OUT}/${name}.js`);

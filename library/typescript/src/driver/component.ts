@@ -1,9 +1,9 @@
 /** What `npm run generate` makes of the component: its bindings, and the adapters' few strings. */
 
-import { instantiate } from "../../target/bindings/baton.js";
+import { instantiate } from "../../../../target/bindings/baton.js";
 
-export { default as wording } from "../../guest/src/wording/adapters.json" with { type: "json" };
-export type * from "../../target/bindings/interfaces/baton-handoff-policy.js";
+export { default as wording } from "../../../../guest/src/wording/adapters.json" with { type: "json" };
+export type * from "../../../../target/bindings/interfaces/baton-handoff-policy.js";
 
 export type Policy = ReturnType<typeof instantiate>["policy"];
 

@@ -1,4 +1,4 @@
-/** The usual set-up on Node and Bun. */
+/** `baton-context/driver/node`: the usual set-up on Node and Bun. */
 
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
@@ -8,6 +8,8 @@ import { FolderStore } from "./folder-store.ts";
 import type { Machine } from "./host.ts";
 import { nodeFiles } from "./node-files.ts";
 import { storeFolder } from "./rules.ts";
+
+export { nodeFiles };
 
 /** This process, with the guest's module beside the bundle, and the store where `variables` put it. */
 export function nodeMachine(variables: NodeJS.ProcessEnv = process.env): Machine {
