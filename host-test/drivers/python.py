@@ -10,20 +10,20 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from baton_hermes.driver import (
+from baton_context.driver import (
     Case,
     Description,
     Driver,
+    FolderStore,
     Machine,
-    Store,
     count_tokens,
     recall_line,
     store_folder,
 )
-from baton_hermes.driver.effects import perform
+from baton_context.driver.effects import perform
 
 # The runner hears of a stopped task through the protocol.
-logging.getLogger("baton_hermes").setLevel(logging.ERROR)
+logging.getLogger("baton_context").setLevel(logging.ERROR)
 
 
 def from_wire(value: Any) -> Any:
@@ -102,7 +102,7 @@ class Shim:
             match json.loads(line):
                 case {"open": folder}:
                     self.driver = Driver(self.component, "Stopped: {cause}", self.cache)
-                    self.machine = Machine(Store(Path(folder)))
+                    self.machine = Machine(FolderStore(folder))
                 case {"call": {"entry": entry, "event": event}}:
                     report("ended", self.driver.run(entry, from_wire(event), self.ask))
                 case {"apply": rule}:

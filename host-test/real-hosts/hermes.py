@@ -33,7 +33,7 @@ NO_EXTRA_REQUESTS: Json = {
 }
 COMPILE = """
 from pathlib import Path
-from baton_hermes.driver.compiled import compile_component
+from baton_hermes._driver.compiled import compile_component
 
 compile_component(Path("baton_hermes/baton.wasm"), Path("compiled"))
 """

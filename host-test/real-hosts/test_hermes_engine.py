@@ -84,8 +84,8 @@ def test_memory_stays_bounded_however_many_sessions_come_and_go(evaluate):
 def test_effects_leave_no_memory_behind(evaluate):
     growth = evaluate("""
         import psutil
-        from baton_hermes.driver import UNSUPPORTED
-        from baton_hermes.driver.session import stamp
+        from baton_hermes._driver import UNSUPPORTED
+        from baton_hermes._driver.session import stamp
         from baton_hermes.guest import GUEST
 
         def serve(tasks):

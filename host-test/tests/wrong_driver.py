@@ -5,10 +5,13 @@ from pathlib import Path
 
 from python import Shim
 
-from baton_hermes.driver import Case, Store
+from baton_context.driver import FolderStore
 
-perform = Store.perform
-Store.perform = lambda store, effect: perform(
-    store, Case("write-key", effect.fields) if effect.tag == "create-key" else effect
-)
+
+def create(store, key, text):
+    store.write(key, text)
+    return True
+
+
+FolderStore.create = create
 Shim(*map(Path, sys.argv[1:])).next_answer()

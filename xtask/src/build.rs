@@ -91,6 +91,8 @@ pub fn hermes_folder(shell: &Shell, component: &Path) -> Result<()> {
     let (adapter, folder) = (repository().join("adapters/hermes"), target().join("packages/hermes"));
     shell.remove_path(&folder)?;
     dist::copy(&adapter.join("src/baton_hermes"), &folder)?;
+    shell.remove_path(folder.join("_driver.pyi"))?;
+    dist::copy(&repository().join("library/python/src/baton_context/driver"), &folder.join("_driver"))?;
     dist::copy(&adapter.join("folder"), &folder)?;
     dist::copy(component, &folder.join("baton.wasm"))?;
     dist::copy(&repository().join("guest/src/wording/adapters.json"), &folder.join("wording.json"))?;
@@ -100,12 +102,20 @@ pub fn hermes_folder(shell: &Shell, component: &Path) -> Result<()> {
     Ok(shell.write_file(manifest, stamped)?)
 }
 
-/// Returns the folder that holds it.
+/// Builds the wheel of the Hermes adapter, and returns the folder that holds it.
 pub fn wheel(shell: &Shell, component: &Path) -> Result<PathBuf> {
+    pip_wheel(shell, component, "./adapters/hermes", target().join("wheel"))
+}
+
+/// Builds the wheel of `baton-context`, and returns the folder that holds it.
+pub fn library_wheel(shell: &Shell, component: &Path) -> Result<PathBuf> {
+    pip_wheel(shell, component, "./library/python", target().join("library-wheel"))
+}
+
+fn pip_wheel(shell: &Shell, component: &Path, project: &str, folder: PathBuf) -> Result<PathBuf> {
     let python = tools::virtual_environment(shell, "venv", &["pip"])?;
-    let folder = target().join("wheel");
     shell.remove_path(&folder)?;
-    cmd!(shell, "{python} -m pip wheel --quiet --no-deps --wheel-dir {folder} ./adapters/hermes")
+    cmd!(shell, "{python} -m pip wheel --quiet --no-deps --wheel-dir {folder} {project}")
         .env("BATON_COMPONENT", component)
         .run()?;
     Ok(folder)

@@ -13,7 +13,7 @@ import pytest
 from hermes_cli.plugins import PluginContext
 from hermes_state import SessionDB
 
-from baton_hermes.driver import Driver
+from baton_context.driver import Driver
 from frontends import Terminal
 from scripted import Model
 
@@ -40,7 +40,7 @@ class Hermes:
         (self.home / "config.yaml").write_text(json.dumps(config))
         # The adapter keeps its state in its modules, and the driver keeps none there.
         for name in list(sys.modules):
-            if name.startswith("baton_hermes") and not name.startswith("baton_hermes.driver"):
+            if name.startswith("baton_hermes") and not name.startswith("baton_hermes._driver"):
                 del sys.modules[name]
         importlib.import_module("baton_hermes.plugin").register(self.plugins)
 
@@ -65,6 +65,7 @@ def package(tmp_path_factory):
     """The package as its wheel holds it."""
     folder = tmp_path_factory.mktemp("installed") / "baton_hermes"
     shutil.copytree(REPOSITORY / "adapters/hermes/src/baton_hermes", folder)
+    shutil.copytree(REPOSITORY / "library/python/src/baton_context/driver", folder / "_driver")
     shutil.copy(REPOSITORY / "guest/src/wording/adapters.json", folder / "wording.json")
     shutil.copy(COMPONENT, folder / "baton.wasm")
     sys.path.insert(0, str(folder.parent))

@@ -6,8 +6,7 @@ from concurrent.futures import Future
 
 import pytest
 
-from baton_hermes.driver import (
-    BaseStore,
+from baton_context.driver import (
     Description,
     Failed,
     Guest,
@@ -17,16 +16,17 @@ from baton_hermes.driver import (
     Rows,
     Session,
     Step,
+    Store,
     Transcript,
 )
-from baton_hermes.driver.lane import Lane
+from baton_context.driver.lane import Lane
 from scripted import RULE, TASK
 
 FULL = Reading(counted=190_000, window=200_000)
 PATIENCE_S = 60
 
 
-class MemoryStore(BaseStore):
+class MemoryStore(Store):
     path = "memory"
 
     def __init__(self):

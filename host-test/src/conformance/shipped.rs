@@ -65,7 +65,7 @@ pub fn python(name: &str, script: PathBuf, component: PathBuf) -> Result<Driver>
         run(Command::new(if cfg!(windows) { "python" } else { "python3" }).args(["-m", "venv"]).arg(folder))?;
         run(Command::new(folder.join(interpreter)).args(["-m", "pip", "install", "--quiet", WASMTIME_PY]))
     })?;
-    let imports = ["adapters/hermes/src", "host-test/drivers"].map(|folder| repository().join(folder));
+    let imports = ["library/python/src", "host-test/drivers"].map(|folder| repository().join(folder));
     let (imports, scratch) = (std::env::join_paths(imports)?, tempfile::tempdir()?);
     Ok(Driver::from_command(name, move || {
         let mut command = Command::new(environment.join(interpreter));

@@ -1,1 +1,1 @@
-"""Baton for Hermes Agent. `driver` runs the component and needs no Hermes; the rest binds it."""
+"""Baton for Hermes Agent. `_driver` runs the component, and the rest binds it to Hermes."""

@@ -13,10 +13,10 @@ from typing import Any
 from hermes_cli.plugins import PluginContext
 from hermes_constants import get_hermes_home
 
+from ._driver import Description, Fields, Handlers, Session
 from .caller import terminal
 from .conversations import CONVERSATIONS, Conversation, configured_engine
 from .database import Database
-from .driver import Description, Fields, Handlers, Session
 from .guest import GUEST, NAME, WORDING
 from .handlers import describe, handlers_of, session_of
 from .messages import Message

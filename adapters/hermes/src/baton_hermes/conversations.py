@@ -9,9 +9,9 @@ from typing import Any
 
 from hermes_cli.config import cfg_get, load_config_readonly
 
+from ._driver import Audience, Fields, Reading
 from .caller import terminal
 from .database import Database
-from .driver import Audience, Fields, Reading
 from .messages import Message
 from .needs import LACKS, check_agent
 

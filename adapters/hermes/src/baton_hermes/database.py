@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .driver import Rows
+from ._driver import Rows
 
 # A compaction that changes the id ends the session for this reason and names it as the parent.
 # After 0.19 the child begins just before that. A branch or a subagent names it in its settings too.

@@ -14,12 +14,12 @@ from typing import Any, Self
 from agent.context_compressor import ContextCompressor
 from agent.model_metadata import estimate_request_tokens_rough
 
+from ._driver import Cause, Failed, Fields, Handlers, Opening, Replacement, Successor
 from .caller import calling_agent, calling_messages
 from .commands import recall
 from .compressor import compressor_arguments
 from .conversations import CONVERSATIONS, Conversation
 from .database import Database
-from .driver import Cause, Failed, Fields, Handlers, Opening, Replacement, Successor
 from .guest import NAME, RECALL_SCHEMA
 from .handlers import session_of
 from .messages import PERSISTED, Message, count_prompts

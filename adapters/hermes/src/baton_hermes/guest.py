@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hermes_constants import get_hermes_home
 
-from .driver import Driver, Guest, Machine
+from ._driver import Driver, Guest, Machine
 
 NAME = "baton"
 RECALL_TOOL = "baton_recall"

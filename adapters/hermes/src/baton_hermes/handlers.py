@@ -6,8 +6,8 @@ from pathlib import Path
 
 from agent.runtime_cwd import resolve_agent_cwd
 
+from ._driver import CarryImages, Description, Handlers, Session, Transcript
 from .conversations import Conversation, configured_engine
-from .driver import CarryImages, Description, Handlers, Session, Transcript
 from .guest import GUEST, NAME, RECALL_TOOL
 from .messages import Message, attached_images, live_steps
 from .needs import LACKS, hermes_version

@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ._driver import Fields, Handlers, count_tokens
 from .caller import agent_of_hook
 from .conversations import CONVERSATIONS, HELPERS, Conversation
-from .driver import Fields, Handlers, count_tokens
 from .guest import NAME
 from .handlers import describe, session_of
 

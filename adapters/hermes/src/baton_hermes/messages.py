@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any, TypeAlias
 
-from .driver import Fields, Role, Step
+from ._driver import Fields, Role, Step
 
 Message: TypeAlias = dict[str, Any]
 

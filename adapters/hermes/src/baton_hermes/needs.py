@@ -5,7 +5,7 @@ from typing import Any
 
 from hermes_cli.plugins import VALID_HOOKS
 
-from .driver import Feature
+from ._driver import Feature
 
 # These have no public form.
 _OF_AN_AGENT: dict[Feature, tuple[str, ...]] = {

@@ -6,7 +6,7 @@ import logging
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from .driver import Fields
+from ._driver import Fields
 from .messages import Message
 
 

@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
-from .driver import Failed, Fields, Question
+from ._driver import Failed, Fields, Question
 from .messages import Message
 from .outgoing import as_sent
 

@@ -5,7 +5,7 @@ from typing import SupportsIndex
 from agent.context_compressor import COMPRESSED_SUMMARY_METADATA_KEY
 from agent.model_metadata import estimate_messages_tokens_rough
 
-from .driver import Failed, Fields
+from ._driver import Failed, Fields
 from .messages import PERSISTED, Message, attached_images, refuses_growth
 from .thinking import drop_signed_thinking
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from hermes_cli.plugins import PluginContext
 
+from ._driver import Handlers, Opening, Replacement, Successor, Unsupported
 from .conversations import CONVERSATIONS, Conversation
-from .driver import Handlers, Opening, Replacement, Successor, Unsupported
 from .guest import NAME
 from .messages import PERSISTED
 from .needs import LACKS

@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from .files import make_folders, read_head, write_atomically
-from .rules import store_folder
 from .values import DONE, MISSING, UNSUPPORTED, Case, content, failed
 
 MAX_FILE_BYTES = 4 << 20
@@ -16,11 +15,14 @@ _SEGMENT = r"[a-z0-9_-][a-z0-9._-]{0,99}"
 _KEY = re.compile(f"{_SEGMENT}(/{_SEGMENT}){{0,7}}")
 
 
-class BaseStore(ABC):
-    """Keys are segments joined by `/`, and are checked before they reach one of the five calls."""
+class Store(ABC):
+    """Keys are segments joined by `/`, and are checked before they reach one of the five calls.
 
-    path: str
-    """Where the user is told that the store is."""
+    Calls may come from several threads at once. One that cannot be served raises OSError.
+    """
+
+    path: str = ""
+    """Where the user of a coding agent is told that the store is."""
 
     @abstractmethod
     def read(self, key: str) -> bytes | None:
@@ -42,36 +44,37 @@ class BaseStore(ABC):
     def remove(self, key: str) -> None:
         """Remove the key and all below it, if there is any."""
 
-    def perform(self, effect: Case) -> Case:
-        """Perform an effect on the store. Any other effect is `unsupported`."""
-        try:
-            match effect:
-                case Case(_, {"key": key}) if not _KEY.fullmatch(key):
-                    return failed(f"{key[:200]!r} is not a store key")
-                case Case("read-key", {"key": key}):
-                    data = self.read(key)
-                    return MISSING if data is None else content(data)
-                case Case("write-key", {"key": key, "text": text}):
-                    self.write(key, text)
-                    return DONE
-                case Case("create-key", {"key": key, "text": text}):
-                    return DONE if self.create(key, text) else Case("exists")
-                case Case("list-keys", {"key": key}):
-                    names = self.list(key)
-                    return MISSING if names is None else Case("listed", {"names": names})
-                case Case("remove-key", {"key": key}):
-                    self.remove(key)
-                    return DONE
-        except OSError as error:
-            return failed(error)
-        return UNSUPPORTED
+
+def perform_on_store(effect: Case, store: Store) -> Case:
+    """Any effect that is not one of the store's is `unsupported`."""
+    try:
+        match effect:
+            case Case(_, {"key": key}) if not _KEY.fullmatch(key):
+                return failed(f"{key[:200]!r} is not a store key")
+            case Case("read-key", {"key": key}):
+                data = store.read(key)
+                return MISSING if data is None else content(data)
+            case Case("write-key", {"key": key, "text": text}):
+                store.write(key, text)
+                return DONE
+            case Case("create-key", {"key": key, "text": text}):
+                return DONE if store.create(key, text) else Case("exists")
+            case Case("list-keys", {"key": key}):
+                names = store.list(key)
+                return MISSING if names is None else Case("listed", {"names": names})
+            case Case("remove-key", {"key": key}):
+                store.remove(key)
+                return DONE
+    except OSError as error:
+        return failed(error)
+    return UNSUPPORTED
 
 
-class Store(BaseStore):
-    """A folder that the guest cannot leave. By default it is the one that all hosts share."""
+class FolderStore(Store):
+    """A folder that the guest cannot leave. It is made at the first write, for this user alone."""
 
-    def __init__(self, root: Path | None = None) -> None:
-        self.path = str((root or store_folder(os.environ.get("BATON_HOME"))).absolute())
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.path = str(Path(folder).expanduser().absolute())
 
     def read(self, key: str) -> bytes | None:
         file = self._locate(key)

@@ -7,7 +7,8 @@ from pathlib import Path
 from .files import read_project_settings
 from .host import Unsupported
 from .repository import Repositories
-from .store import BaseStore, Store
+from .rules import store_folder
+from .store import FolderStore, Store
 from .values import Case
 
 
@@ -17,12 +18,12 @@ class Machine:
     The defaults are looked up at each use, since a host may set variables after it loads Baton.
     """
 
-    def __init__(self, store: BaseStore | None = None, home: Path | None = None) -> None:
+    def __init__(self, store: Store | None = None, home: Path | None = None) -> None:
         self._store = store
         self._home = home
 
-    def store(self) -> BaseStore:
-        return self._store or Store()
+    def store(self) -> Store:
+        return self._store or FolderStore(store_folder(os.environ.get("BATON_HOME")).absolute())
 
     def repositories(self) -> Repositories:
         return Repositories(self._home)

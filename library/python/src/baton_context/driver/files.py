@@ -1,6 +1,7 @@
 """Reading and writing files, and among them a project's settings."""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -24,6 +25,18 @@ def make_folders(folder: Path) -> None:
     if not folder.parent.exists():
         make_folders(folder.parent)
     folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def make_private(folder: Path) -> bool:
+    """Make the folder if need be. False if that fails, or if it is open to another user."""
+    try:
+        make_folders(folder)
+        status = folder.lstat()
+    except OSError:
+        return False
+    if sys.platform == "win32":
+        return True
+    return status.st_uid == os.getuid() and not status.st_mode & 0o077
 
 
 def write_atomically(path: Path, data: bytes) -> None:

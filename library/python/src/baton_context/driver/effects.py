@@ -19,6 +19,7 @@ from .host import (
 )
 from .machine import Machine
 from .recent import recent_steps
+from .store import perform_on_store
 from .values import DONE, MISSING, UNSUPPORTED, Case, Fields, bulk, content, failed
 
 _Handler = TypeVar("_Handler")
@@ -52,7 +53,7 @@ def _perform(effect: Case, machine: Machine, handlers: Handlers) -> Case | Futur
             return machine.read_project_settings(_project(machine, handlers))
         case "read-transcript":
             read = _supplied(handlers.get("read_transcript"))
-            return _chunk(read(fields["position"], fields["max_bytes"]))
+            return chunk(read(fields["position"], fields["max_bytes"]))
         case "read-tail":
             return recent_steps(_supplied(handlers.get("live_steps"))())
         case "notify":
@@ -75,7 +76,7 @@ def _perform(effect: Case, machine: Machine, handlers: Handlers) -> Case | Futur
             return _opened_later(opening) if isinstance(opening, Future) else _opened(opening)
         case "other":
             return _perform_other(other.other_effect(fields), machine, handlers)
-    return machine.store().perform(effect)
+    return perform_on_store(effect, machine.store())
 
 
 def _perform_other(effect: other.OtherEffect | None, machine: Machine, handlers: Handlers) -> Case:
@@ -138,11 +139,11 @@ def _done(handler: Callable[..., object] | None, *arguments: object) -> Case:
     return DONE
 
 
-def _chunk(rows: Rows | None) -> Case:
+def chunk(rows: Rows | None) -> Case:
     if rows is None:
         return MISSING
-    chunk = {"data": bulk(rows.text), "next": rows.next, "last": rows.is_last}
-    return Case("chunk", chunk | {"extra": other.chunk_extra(rows.live_row)})
+    fields = {"data": bulk(rows.text), "next": rows.next, "last": rows.is_last}
+    return Case("chunk", fields | {"extra": other.chunk_extra(rows.live_row)})
 
 
 def _opened(opening: Opening) -> Case:

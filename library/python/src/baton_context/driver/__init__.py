@@ -26,7 +26,7 @@ from .machine import Machine
 from .recent import Role, Step
 from .rules import count_tokens, recall_line, store_folder
 from .session import Guest, Session
-from .store import BaseStore, Store
+from .store import FolderStore, Store
 from .values import DONE, MISSING, UNSUPPORTED, Case, Fields, failed
 
 __all__ = [
@@ -35,7 +35,6 @@ __all__ = [
     "UNSUPPORTED",
     "Answer",
     "Audience",
-    "BaseStore",
     "CarryImages",
     "Case",
     "Cause",
@@ -45,6 +44,7 @@ __all__ = [
     "Failed",
     "Feature",
     "Fields",
+    "FolderStore",
     "Guest",
     "Handlers",
     "Machine",

@@ -1,7 +1,5 @@
 """One sandboxed instance of the component."""
 
-import threading
-
 import wasmtime
 from wasmtime import component as wit
 
@@ -15,11 +13,9 @@ MEMORY_BYTES = 256 << 20
 
 
 class Instance:
-    """Takes calls from any thread, one at a time. After a trap it refuses them all."""
+    """Two threads that call it at once abort the process. After a trap it refuses all calls."""
 
     def __init__(self, compiled: Compiled) -> None:
-        # A wasmtime Store that two threads enter at once aborts the process.
-        self._lock = threading.Lock()
         self._store = wasmtime.Store(compiled.engine)
         self._store.set_limits(memory_size=MEMORY_BYTES)
         self._store.set_fuel(FUEL_PER_CALL)
@@ -45,7 +41,6 @@ class Instance:
 
     def call(self, name: str, lowered: list[object]) -> tuple[int, Case | None]:
         """Return the task's id and its next effect."""
-        with self._lock:
-            self._store.set_fuel(FUEL_PER_CALL)
-            step = self._functions[name](self._store, *lowered)
+        self._store.set_fuel(FUEL_PER_CALL)
+        step = self._functions[name](self._store, *lowered)
         return step.task, lift(step.effect)

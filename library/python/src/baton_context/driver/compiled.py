@@ -1,8 +1,6 @@
 """Compiles the component, and keeps the result so that the next process need not."""
 
 import hashlib
-import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +8,7 @@ from typing import NamedTuple
 import wasmtime
 from wasmtime.component import Component
 
-from .files import make_folders, write_atomically
+from .files import make_private, write_atomically
 
 
 class Compiled(NamedTuple):
@@ -18,12 +16,18 @@ class Compiled(NamedTuple):
     component: Component
 
 
-def compile_component(path: Path, cache: Path | None) -> Compiled:
+def compile_component(path: Path, cache: Path | None, *, may_fork: bool = False) -> Compiled:
     config = wasmtime.Config()
     config.consume_fuel = True
+    if may_fork:
+        # A child would wait for ever on threads that only its parent has: those that compile, and
+        # on macOS the one that catches traps.
+        config.parallel_compilation = False
+        config.macos_use_mach_ports = False
     engine = wasmtime.Engine(config)
     wasm = path.read_bytes()
-    if cache is None or not _make_private(cache):
+    # The cache is native code that runs outside the sandbox: nobody else may have written it.
+    if cache is None or not make_private(cache):
         return Compiled(engine, Component(engine, wasm))
 
     cached = cache / f"{hashlib.sha256(wasm).hexdigest()}.cwasm"
@@ -36,15 +40,3 @@ def compile_component(path: Path, cache: Path | None) -> Compiled:
             outdated.unlink()
         write_atomically(cached, bytes(component.serialize()))
     return Compiled(engine, component)
-
-
-def _make_private(folder: Path) -> bool:
-    """The cache is native code that runs outside the sandbox: nobody else may have written it."""
-    try:
-        make_folders(folder)
-        status = folder.lstat()
-    except OSError:
-        return False
-    if sys.platform == "win32":
-        return True
-    return status.st_uid == os.getuid() and not status.st_mode & 0o077

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import logging
+import os
 import threading
 from collections.abc import Callable, Generator
 from contextlib import suppress
@@ -30,17 +31,34 @@ class Driver:
     """Loads the component at the first event, and serves tasks from any number of threads.
 
     `stopped` is the notice for the first time that the component fails, with `{cause}` in it.
-    `cache` is a folder for compiled code.
+    `cache` is a folder for compiled code, or a function that finds one when it is first needed.
+    With `may_fork`, a child of this process can use the driver too. The driver then compiles on
+    one core, and lives as long as the process.
     """
 
-    def __init__(self, component: Path, stopped: str, cache: Path | None = None) -> None:
+    def __init__(
+        self,
+        component: Path,
+        stopped: str,
+        cache: Path | Callable[[], Path | None] | None = None,
+        *,
+        may_fork: bool = False,
+    ) -> None:
         self._component = component
         self._cache = cache
         self._stopped = stopped
+        self._may_fork = may_fork
         self.last_failure: str | None = None
+        # Held whenever a thread is inside wasmtime, and never while an effect is performed.
         self._lock = threading.Lock()
         self._compiled: Compiled | None = None
         self._instance: Instance | None = None
+        if may_fork and hasattr(os, "register_at_fork"):
+            # A child must not inherit the instance in the middle of another thread's call.
+            release = self._lock.release
+            os.register_at_fork(
+                before=self._lock.acquire, after_in_parent=release, after_in_child=release
+            )
 
     def preload(self) -> None:
         """Load on another thread. Compiling takes seconds, and does not hold Python's lock."""
@@ -72,10 +90,29 @@ class Driver:
             return (yield from self._stop(None, error))
         lowered = instance.lower(entry, event)
         try:
-            yield from _effects(instance, entry, lowered)
+            yield from self._effects(instance, entry, lowered)
         except Exception as error:
             return (yield from self._stop(instance, error))
         return True
+
+    def _effects(
+        self, instance: Instance, entry: Entry, event: list[object]
+    ) -> Generator[Case, Case, None]:
+        with self._lock:
+            task, effect = instance.call(entry, event)
+        for _ in range(MAX_EFFECTS):
+            if effect is None:
+                return
+            if _text_bytes(effect.fields) > MAX_EFFECT_BYTES:
+                raise OverflowError(f"an effect of over {MAX_EFFECT_BYTES >> 20} MiB")
+            outcome = yield effect
+            try:
+                lowered = instance.lower("resume", task, outcome)
+            except ValueError as error:
+                lowered = instance.lower("resume", task, failed(error))
+            with self._lock:
+                task, effect = instance.call("resume", lowered)
+        raise OverflowError(f"a task of {MAX_EFFECTS:,} effects")
 
     def _load(self) -> Instance:
         with self._lock:
@@ -84,7 +121,10 @@ class Driver:
                 from .compiled import compile_component
                 from .instance import Instance
 
-                self._compiled = self._compiled or compile_component(self._component, self._cache)
+                cache = self._cache() if callable(self._cache) else self._cache
+                self._compiled = self._compiled or compile_component(
+                    self._component, cache, may_fork=self._may_fork
+                )
                 self._instance = Instance(self._compiled)
             return self._instance
 
@@ -115,22 +155,6 @@ def advance(task: Task, perform: Perform, outcome: Case | None = None) -> bool |
     except StopIteration as end:
         return bool(end.value)
     return None
-
-
-def _effects(instance: Instance, entry: Entry, event: list[object]) -> Generator[Case, Case, None]:
-    task, effect = instance.call(entry, event)
-    for _ in range(MAX_EFFECTS):
-        if effect is None:
-            return
-        if _text_bytes(effect.fields) > MAX_EFFECT_BYTES:
-            raise OverflowError(f"an effect of over {MAX_EFFECT_BYTES >> 20} MiB")
-        outcome = yield effect
-        try:
-            lowered = instance.lower("resume", task, outcome)
-        except ValueError as error:
-            lowered = instance.lower("resume", task, failed(error))
-        task, effect = instance.call("resume", lowered)
-    raise OverflowError(f"a task of {MAX_EFFECTS:,} effects")
 
 
 def _attempt(perform: Perform, effect: Case) -> Case | None:

@@ -1,0 +1,35 @@
+"""Checks what the application passes, so that a mistake is raised at the call that made it."""
+
+MIN_WINDOW_TOKENS = 1_000
+MAX_TOKENS = 2**32 - 1
+MAX_RETAINED_DAYS = 36_500
+
+
+def check_number(name: str, value: object, lowest: int, highest: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not lowest <= value <= highest:
+        raise ValueError(f"{name} must be from {lowest:,} to {highest:,}, not {value:,}")
+
+
+def check_window(window: object) -> None:
+    if window is not None:
+        check_number("window, in tokens,", window, MIN_WINDOW_TOKENS, MAX_TOKENS)
+
+
+def check_retain(retain: object) -> None:
+    if retain not in (None, "forever"):
+        check_number('retain, unless it is "forever",', retain, 1, MAX_RETAINED_DAYS)
+
+
+def check_name(name: str, value: object) -> None:
+    """For a session's id and its scope."""
+    if value is None:
+        return
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string or None, not {type(value).__name__}")
+    if not value:
+        raise ValueError(f"{name} must not be empty: pass None if there is none")
+    # All lone surrogates reach the guest as one character, which would join two users' names.
+    if any("\ud800" <= character <= "\udfff" for character in value):
+        raise ValueError(f"{name} must be valid Unicode, not {value!r}")

@@ -1,0 +1,60 @@
+"""The options that an application's sessions share."""
+
+import asyncio
+import json
+from dataclasses import replace
+from typing import Literal
+
+from ._arguments import check_name, check_retain, check_window
+from ._guest import Caller
+from ._session import Session
+from .driver import Store
+
+
+class Baton:
+    """Cheap to make, and safe to share between threads and with a forked process.
+
+    `window` is the model's context window in tokens; without it, each `prepare` must give one.
+    `store` is by default the folder `~/.baton-context`. `retain` is the days for which the store
+    keeps an idle session. It is saved in the store, where it is 30 at first.
+
+    Each call has a twin for asyncio, such as `aprepare`, which does the work on another thread.
+    """
+
+    def __init__(
+        self,
+        window: int | None = None,
+        store: Store | None = None,
+        retain: int | Literal["forever"] | None = None,
+    ) -> None:
+        check_window(window)
+        check_retain(retain)
+        if store is not None and not isinstance(store, Store):
+            kind = type(store).__name__
+            raise TypeError(f"store must be a Store, such as FolderStore(path), not {kind}")
+        self._window = window
+        self._caller = Caller(store, retain)
+
+    def session(self, id: str | None, scope: str | None = None) -> Session:
+        """Sessions recall each other only if they name one scope, such as their user's id.
+
+        A session whose id is None stores nothing and shares nothing.
+        """
+        check_name("a session's id", id)
+        check_name("scope", scope)
+        return Session(replace(self._caller, session_id=id, scope=scope), self._window)
+
+    def expire(self) -> int:
+        """Remove the sessions that are past retention, and return their number.
+
+        Raises BatonError if the store fails.
+        """
+        removed, has_more = 0, True
+        while has_more:
+            step = json.loads(self._caller.ask("expire", {}))
+            removed += step["sessions"]
+            has_more = step["has_more"]
+        return removed
+
+    async def aexpire(self) -> int:
+        return await asyncio.to_thread(self.expire)

@@ -1,0 +1,27 @@
+"""The recall tool, as a model is told of it."""
+
+from typing import Any, TypedDict
+
+from ._files import WORDING
+
+
+class Tool(TypedDict):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON Schema."""
+
+
+RECALL_TOOL: Tool = {
+    "name": "baton_recall",
+    "description": WORDING["library_recall_description"],
+    "parameters": {
+        "type": "object",
+        "properties": {
+            "query": {"type": "string", "description": WORDING["library_recall_query"]},
+            "step": {"type": "integer", "description": WORDING["recall_step"]},
+            "turn": {"type": "integer", "description": WORDING["recall_turn"]},
+            "page": {"type": "integer", "description": WORDING["recall_page"]},
+        },
+    },
+}
