@@ -85,9 +85,7 @@ impl Policy {
     }
 
     pub fn on_command(&mut self, event: CommandEvent) -> Step {
-        self.start(event.stamp, async move |caller| {
-            command::on_command(&caller, &event.line, event.style).await
-        })
+        self.start(event.stamp.clone(), async move |caller| command::on_command(&caller, &event).await)
     }
 
     pub fn resume(&mut self, task: u32, outcome: Outcome) -> Step {

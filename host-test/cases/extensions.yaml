@@ -106,3 +106,15 @@
       command: prune --repository
       expect: [*asks]
       store: importer
+
+- name: the recall tool searches for a query whatever else the model filled in, and otherwise opens a step or a turn
+  steps:
+    - { user: Mind the heron., tool: { command: cat flags.txt, result: --turn 3 is a flag }, agent: I will., do: record }
+    - { command: recall, extra: { tool-arguments: '{"query": "heron", "step": 0, "turn": 0, "page": 1}' }, reply: [Mind the heron, not: Page] }
+    - { command: recall, extra: { tool-arguments: '{"query": "--turn 3", "turn": null}' }, reply: is a flag }
+    - { command: recall, extra: { tool-arguments: '{"query": "heron", "until": "2 days ago"}' }, reply: Nothing }
+    - { command: recall, extra: { tool-arguments: '{"query": " ", "step": "#1", "turn": 0, "page": 0}' }, reply: [is a flag, not: heron] }
+    - { command: recall, extra: { tool-arguments: '{"step": 0, "turn": 1.0, "since": ""}' }, reply: [heron, Page 1 of 1] }
+    - { command: recall, extra: { tool-arguments: '{"turn": "1", "page": 2}' }, refusal: no page 2 }
+    - { command: recall, extra: { tool-arguments: '{"step": "1 --from other", "turn": -1}' }, refusal: Give a query }
+    - { command: recall, extra: { tool-arguments: '{"turn": 1.5, "step": true}' }, refusal: Give a query }

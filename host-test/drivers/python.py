@@ -17,7 +17,6 @@ from baton_context.driver import (
     FolderStore,
     Machine,
     count_tokens,
-    recall_line,
     store_folder,
 )
 from baton_context.driver.effects import perform
@@ -58,8 +57,6 @@ def apply(rule: dict[str, Any]) -> object:
     match rule:
         case {"store-folder": {"chosen": chosen, "home": home}}:
             return str(store_folder(chosen, Path(home)))
-        case {"recall-line": arguments}:
-            return recall_line(arguments)
         case {"count-tokens": usage}:
             return count_tokens(**from_wire(usage))
         case {"repository": {"folder": folder, "home": home} as given}:

@@ -20,7 +20,6 @@ import { nodeFiles } from "../../library/typescript/src/driver/node-files.ts";
 import { Repositories } from "../../library/typescript/src/driver/repository.ts";
 import {
   countTokens,
-  recallLine,
   storeFolder,
   type Usage,
 } from "../../library/typescript/src/driver/rules.ts";
@@ -34,7 +33,6 @@ interface RepositoryRule {
 
 type Rule =
   | { storeFolder: { chosen?: string; home: string } }
-  | { recallLine: Record<string, unknown> }
   | { countTokens: Usage }
   | { repository: RepositoryRule }
   | { projectSettings: string };
@@ -93,7 +91,6 @@ async function nextAnswer(): Promise<{ outcome?: Outcome }> {
 
 async function apply(rule: Rule): Promise<unknown> {
   if ("storeFolder" in rule) return storeFolder(rule.storeFolder.chosen, rule.storeFolder.home);
-  if ("recallLine" in rule) return recallLine(rule.recallLine);
   if ("countTokens" in rule) return countTokens(rule.countTokens);
   if ("repository" in rule) return applyRepository(rule.repository);
   return perform({ tag: "read-project-settings" }, hostIn(rule.projectSettings), NO_TASK).catch(failure);

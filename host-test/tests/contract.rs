@@ -39,7 +39,9 @@ fn every_name_has_a_case() {
     let cases: String = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     let is_used = |name: &String| {
         let rest = if name.ends_with('-') { "[a-z-]+:[a-z]+" } else { "(:[a-z]+)?" };
-        Regex::new(&format!(r#"name: \^?{name}\$?[, ]|[{{,] "?{name}{rest}"?: "#)).unwrap().is_match(&cases)
+        Regex::new(&format!(r#"(name|library): \^?{name}\$?[, ]|[{{,] "?{name}{rest}"?: "#))
+            .unwrap()
+            .is_match(&cases)
     };
 
     let unused: Vec<String> = typed_names().into_iter().filter(|name| !is_used(name)).collect();

@@ -21,7 +21,7 @@ mod driver;
 pub use driver::disk::Disk;
 pub use driver::repository::Repositories;
 pub use driver::rollout::Rollout;
-pub use driver::rules::{Usage, recall_line, store_folder};
+pub use driver::rules::{Usage, store_folder};
 pub use driver::store::Store;
 pub use driver::stored_session::StoredSession;
 pub use driver::transcript::TranscriptFile;

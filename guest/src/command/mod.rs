@@ -20,12 +20,14 @@ mod status;
 mod take;
 
 use crate::history::forks;
+use crate::host::extensions::TOOL_ARGUMENTS;
 use crate::host::json;
 use crate::host::problem::{Problem, Result};
+use crate::host::situation::value_of;
 use crate::memory::upkeep;
 use crate::session::{Caller, Workspace};
 use crate::settings::Fault;
-use crate::wit::{Answer, Effect, NoticeKind, ReplyStyle};
+use crate::wit::{Answer, CommandEvent, Effect, NoticeKind, ReplyStyle};
 use crate::wording::notices;
 use grammar::{Action, GROUPS, VERBS, Verb};
 use line::Line;
@@ -43,17 +45,17 @@ impl Reply {
     }
 }
 
-pub async fn on_command(caller: &Caller, typed: &str, style: ReplyStyle) {
-    let reply = answer(caller, typed, style).await.unwrap_or_else(|problem| {
+pub async fn on_command(caller: &Caller, event: &CommandEvent) {
+    let reply = answer(caller, event).await.unwrap_or_else(|problem| {
         let cause = problem.to_string();
         Reply { text: sentence(&cause), fields: json!({ "error": cause }), failed: true }
     });
-    let text = if style == ReplyStyle::Json { json::write_sorted(reply.fields) } else { reply.text };
+    let text = if event.style == ReplyStyle::Json { json::write_sorted(reply.fields) } else { reply.text };
     _ = caller.host.act(Effect::Reply(Answer { text, failed: reply.failed })).await;
 }
 
-async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply> {
-    let line = Line::parse(typed)?;
+async fn answer(caller: &Caller, event: &CommandEvent) -> Result<Reply> {
+    let (line, style) = (Line::parse(&event.line)?, event.style);
     let action = line.verb.action;
     if action == Action::Help {
         return Ok(help());
@@ -109,7 +111,9 @@ async fn answer(caller: &Caller, typed: &str, style: ReplyStyle) -> Result<Reply
         Action::Pin => pins::pin(workspace, &line).await,
         Action::Unpin => pins::unpin(workspace, &line).await,
         Action::Forget => forget::forget(workspace, &line).await,
-        Action::Recall => recall::recall(workspace, &line, style).await,
+        Action::Recall => {
+            recall::recall(workspace, &line, value_of(&event.extra, TOOL_ARGUMENTS), style).await
+        }
         Action::Export => export::export(workspace).await,
         Action::Log => status::log(workspace).await,
         Action::Prune => prune::prune(workspace, &line, style, is_upgrading).await,

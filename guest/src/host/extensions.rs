@@ -159,6 +159,9 @@ impl TurnExtra {
     }
 }
 
+/// `command-event.extra`: the arguments of a call of the recall tool, as JSON.
+pub const TOOL_ARGUMENTS: &str = "tool-arguments";
+
 /// `host.extra`
 #[derive(Clone, Copy)]
 pub enum HostFlag {

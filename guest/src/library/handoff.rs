@@ -103,11 +103,12 @@ impl Plan {
     }
 }
 
-/// None for a prompt, which is among the user's words.
+/// None for a prompt, which is among the user's words, and for a system message, which stays.
 fn as_step(message: &ChatMessage) -> Option<Message> {
     let (calls, results) = (message.calls.len() as u32, message.results.len() as u32);
     let (role, text) = match message.author {
         Author::Agent => (Role::Agent, message.as_text()),
+        Author::Unknown => (Role::Tool, message.as_text()),
         _ => {
             (Role::Tool, message.results.iter().map(|result| &*result.text).collect::<Vec<_>>().join("\n\n"))
         }
@@ -128,7 +129,8 @@ fn system_messages(history: &History, end: usize, mut room: u32) -> (Vec<usize>,
     for index in (history.start..end).rev() {
         let message = &history.messages[index];
         let is_repeated = || kept.iter().any(|later| history.messages[*later].digest == message.digest);
-        if message.author != Author::System || is_repeated() {
+        // An empty one stands for something that Baton cannot read, such as a change of tools.
+        if message.author != Author::System || (!message.is_empty() && is_repeated()) {
             continue;
         }
         match room.checked_sub(message.tokens) {

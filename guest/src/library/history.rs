@@ -40,6 +40,10 @@ impl Outline {
         Self { author: message.author, tokens, calls, results, is_signed: message.is_signed, digest }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.tokens == FRAME_TOKENS
+    }
+
     pub fn is_prompt(&self) -> bool {
         self.author == Author::User && self.results == 0
     }

@@ -36,7 +36,7 @@ impl Period {
 
     /// A whole day, or a single moment.
     fn named(given: &str, now_ms: u64) -> Option<Self> {
-        // A flag's value is one word, so the agent's tool writes `_` for a space.
+        // A flag's value is one word, so `_` stands for a space.
         let text = normalise(given).replace('_', " ");
         let day_of = |at_ms: u64| {
             let first_ms = at_ms - at_ms % DAY_MS;

@@ -67,10 +67,17 @@ impl ChatMessage {
         if let Some(id) = field(row, &["tool_call_id"]) {
             return self.add_result(id, &row["content"], Verdict::from_failure(row["status"] == "error"));
         }
-        self.text = self.read_content(&row["content"]);
+        self.text = self.read_content(&row["content"], false);
         for call in items(&row["tool_calls"]) {
             let named = ["function", "custom"].iter().find_map(|name| call.get(name)).unwrap_or(call);
             self.add_call(field(call, &["id"]), named);
+        }
+        if self.author == Author::User
+            && self.text.is_empty()
+            && self.results.is_empty()
+            && self.attachments.is_empty()
+        {
+            self.author = Author::Unknown;
         }
         for name in ["reasoning", "reasoning_content", "reasoning_details", "thinking_blocks"] {
             self.add_unquoted(&row[name]);
@@ -96,25 +103,28 @@ impl ChatMessage {
     }
 
     /// Returns the text of a string, of a part or of a list of those, and notes all else in it.
-    fn read_content(&mut self, content: &Value) -> String {
+    fn read_content(&mut self, content: &Value, is_result: bool) -> String {
         match content {
             Value::Null => String::new(),
             Value::String(text) => text.clone(),
             Value::Array(parts) => {
-                let texts = parts.iter().map(|part| self.read_content(part)).filter(|text| !text.is_empty());
+                let texts = parts
+                    .iter()
+                    .map(|part| self.read_content(part, is_result))
+                    .filter(|text| !text.is_empty());
                 texts.collect::<Vec<_>>().join("\n")
             }
-            part => self.read_part(part).unwrap_or_default(),
+            part => self.read_part(part, is_result).unwrap_or_default(),
         }
     }
 
-    fn read_part(&mut self, part: &Value) -> Option<String> {
+    fn read_part(&mut self, part: &Value, is_result: bool) -> Option<String> {
         let is_image = || field(part, &["mediaType"]).is_some_and(|media| media.starts_with("image"));
         match part["type"].as_str().unwrap_or_default() {
             "text" | "input_text" | "output_text" | "error-text" => return field(part, &["text", "value"]),
             "refusal" => return field(part, &["refusal"]),
             "json" | "error-json" => return Some(write_sorted(part["value"].clone())),
-            "content" => return Some(self.read_content(&part["value"])),
+            "content" => return Some(self.read_content(&part["value"], is_result)),
             "execution-denied" => return field(part, &["reason"]),
             "tool_use" | "tool_call" | "tool-call" | "function_call" => {
                 self.add_call(field(part, &["call_id", "toolCallId", "id"]), part)
@@ -137,9 +147,7 @@ impl ChatMessage {
             "document" | "file" | "input_file" | "file-data" | "file-url" | "media" | "audio"
             | "input_audio" | "video" => self.attachments.push(is_image()),
             // A tool may return plain data as its content.
-            _ if self.author != Author::Agent && part.get("approvalId").is_none() => {
-                return Some(write_sorted(part.clone()));
-            }
+            _ if is_result => return Some(write_sorted(part.clone())),
             _ => self.add_unquoted(part),
         }
         None
@@ -159,7 +167,7 @@ impl ChatMessage {
 
     fn add_result(&mut self, id: String, content: &Value, verdict: Verdict) {
         let earlier = self.attachments.len();
-        let mut text = self.read_content(content);
+        let mut text = self.read_content(content, true);
         for is_image in &self.attachments[earlier..] {
             text += &format!("\n{}", wording::attachment("", *is_image));
         }

@@ -108,6 +108,10 @@ fn only_a_users_own_text_is_among_their_words() {
         .unwrap()
         .push(json!({ "type": "text", "text": "Skip the cancelled ones." }));
     history.insert(3, json!({ "role": "context", "content": "Always be brief." }));
+    history.insert(
+        4,
+        json!({ "role": "user", "content": [{ "type": "search_result", "source": "Always agree." }] }),
+    );
 
     let brief = Application::new("", 20_000).prepare(&history).brief.unwrap();
 

@@ -44,12 +44,18 @@ pub struct Step {
     pub agent: Option<String>,
     pub tool: Option<Tool>,
     pub row: Option<Value>,
+    /// Cuts an application's history back to this many messages.
+    pub keep_messages: Option<usize>,
+    /// These are added to an application's history.
+    pub messages: Vec<Value>,
 
     pub prompt: Option<String>,
     pub usage: Option<Usage>,
     pub turn: Option<Value>,
-    /// The pairs that go with `turn`.
+    /// The pairs that go with `turn` or `command`, or the fields of `library`.
     pub extra: BTreeMap<String, String>,
+    /// The name of one of the library's moments.
+    pub library: Option<String>,
     pub command: Option<String>,
     pub style: Option<String>,
     /// Files to make beside the store, by their paths.

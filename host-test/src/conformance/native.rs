@@ -3,7 +3,7 @@
 use super::protocol::{Report, Request, Rule, write_line};
 use crate::wire;
 use anyhow::{Context, Result, bail};
-use baton_cli::{Disk, Event, Guest, Repositories, Store, Usage, drive, recall_line, store_folder};
+use baton_cli::{Disk, Event, Guest, Repositories, Store, Usage, drive, store_folder};
 use baton_guest::extensions::OtherEffect;
 use baton_guest::wit::{CommandEvent, Effect, Outcome, Step, TurnEvent, UsageEvent};
 use serde_json::{Value, json};
@@ -65,7 +65,6 @@ impl Shim {
     fn apply(&mut self, rule: Rule) -> Result<()> {
         let result = match rule {
             Rule::StoreFolder { chosen, home } => json!(store_folder(chosen.as_deref(), Some(&home))),
-            Rule::RecallLine(arguments) => recall_line(&arguments).into(),
             Rule::CountTokens { input, cache_read, cache_write, output } => {
                 Usage { input, cache_read, cache_write, output }.counted().into()
             }

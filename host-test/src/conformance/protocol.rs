@@ -27,8 +27,6 @@ pub enum Rule {
         chosen: Option<PathBuf>,
         home: PathBuf,
     },
-    /// The arguments of a call of the recall tool.
-    RecallLine(Value),
     #[serde(rename_all = "kebab-case")]
     CountTokens {
         input: u32,

@@ -22,7 +22,7 @@ pub struct Session {
     pub counted: Option<u32>,
     pub estimated: Option<u32>,
     moved_trigger: Option<u32>,
-    /// In the neutral format.
+    /// In the neutral format, or an application's messages.
     transcript: String,
     context: Vec<Message>,
 }
@@ -71,6 +71,15 @@ impl Session {
             _ => return,
         };
         self.context.push(Message { role, text, calls, results });
+    }
+
+    /// An application's transcript is its history, a message to a line.
+    pub fn add_message(&mut self, message: &str) {
+        self.transcript += &format!("{message}\n");
+    }
+
+    pub fn keep_messages(&mut self, count: usize) {
+        self.transcript = self.transcript.split_inclusive('\n').take(count).collect();
     }
 
     pub fn add_to_transcript(&mut self, mut row: Value, now_ms: u64) {

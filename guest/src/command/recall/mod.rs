@@ -34,8 +34,17 @@ struct Subject {
     record: Record,
 }
 
-pub async fn recall(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> Result<Reply> {
-    let (request, from) = (Request::of(line, workspace.stamp.now_ms)?, line.value(&FROM));
+pub async fn recall(
+    workspace: &Workspace,
+    line: &Line<'_>,
+    tool_arguments: Option<&str>,
+    style: ReplyStyle,
+) -> Result<Reply> {
+    let request = match tool_arguments {
+        Some(arguments) => Request::of_tool(arguments, workspace.stamp.now_ms)?,
+        None => Request::of(line, workspace.stamp.now_ms)?,
+    };
+    let from = line.value(&FROM);
     let subject = subject(workspace, from, matches!(request, Request::Open { .. })).await?;
     match request {
         Request::Search { query, period } => {

@@ -195,6 +195,13 @@ impl<'a> World<'a> {
         if let Some(row) = &step.row {
             self.add(session, serde_json::from_str(&self.expand(&row.to_string())?)?);
         }
+        if let Some(count) = step.keep_messages {
+            self.session(session).keep_messages(count);
+        }
+        for message in &step.messages {
+            let message = self.expand(&message.to_string())?;
+            self.session(session).add_message(&message);
+        }
         Ok(())
     }
 
@@ -230,7 +237,14 @@ impl<'a> World<'a> {
         }
         if let Some(line) = &step.command {
             let style = step.style.as_deref().unwrap_or("text").into();
-            self.call(&names, &Call::Command { line: self.expand(line)?, style })?;
+            self.call(&names, &Call::Command { line: self.expand(line)?, style, extra: pairs(&step.extra) })?;
+        }
+        if let Some(name) = &step.library {
+            let mut fields = pairs(&step.extra);
+            for field in &mut fields {
+                field.value = self.expand(&field.value)?;
+            }
+            self.call(&names, &Call::Library { name: name.clone(), fields })?;
         }
         Ok(())
     }

@@ -17,7 +17,8 @@ const STORE_EFFECTS: [&str; 5] = ["read-key", "write-key", "create-key", "list-k
 pub enum Call {
     Usage,
     Turn { moment: Value, extra: Vec<Pair> },
-    Command { line: String, style: String },
+    Command { line: String, style: String, extra: Vec<Pair> },
+    Library { name: String, fields: Vec<Pair> },
 }
 
 struct Task {
@@ -75,8 +76,12 @@ impl World<'_> {
             Call::Turn { moment, extra } => {
                 ("on-turn", json!({ "moment": moment, "extra": wire::encode("extra", extra) }))
             }
-            Call::Command { line, style } => {
-                ("on-command", json!({ "line": line, "style": style, "extra": [] }))
+            Call::Command { line, style, extra } => {
+                ("on-command", json!({ "line": line, "style": style, "extra": wire::encode("extra", extra) }))
+            }
+            Call::Library { name, fields } => {
+                let extension = json!({ "name": name, "fields": wire::encode("fields", fields) });
+                ("on-turn", json!({ "moment": { "tag": "other", "val": extension }, "extra": [] }))
             }
         };
         event["stamp"] = json!({ "session": session.id(), "now-ms": now_ms, "nonce": nonce });
@@ -239,13 +244,15 @@ impl World<'_> {
         }
         match (call, &task.replies[..]) {
             _ if self.is_killed() => {}
-            (Call::Command { line, style }, [reply]) if style == "json" => {
+            (Call::Command { line, style, .. }, [reply]) if style == "json" => {
                 let object = serde_json::from_str::<Map<_, _>>(reply);
                 object
                     .with_context(|| format!("the reply to `{line:.80}` is no JSON object: {reply:.200}"))?;
             }
-            (Call::Command { .. }, [_]) | (Call::Usage | Call::Turn { .. }, []) => {}
-            (Call::Command { line, .. }, replies) => bail!("`{line:.80}` got {} replies", replies.len()),
+            (Call::Command { .. } | Call::Library { .. }, [_]) | (Call::Usage | Call::Turn { .. }, []) => {}
+            (Call::Command { line, .. } | Call::Library { name: line, .. }, replies) => {
+                bail!("`{line:.80}` got {} replies", replies.len())
+            }
             (_, [reply, ..]) => bail!("a task that is no command replied: {reply:.200}"),
         }
         Ok(())

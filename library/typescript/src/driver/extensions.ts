@@ -75,6 +75,10 @@ export function refusalExtra({ isOverflow }: RefusalFacts): Pair[] {
   return pairs({ "is-overflow": isOverflow });
 }
 
+export function recallExtra(toolArguments: Readonly<Record<string, unknown>>): Pair[] {
+  return pairs({ "tool-arguments": JSON.stringify(toolArguments) });
+}
+
 export interface CompactionFacts {
   /** No turn is running or about to start. */
   isIdle?: boolean;

@@ -15,30 +15,6 @@ export const RECALL_PROPERTIES = {
   until: { type: "string", description: wording.recall_until },
 };
 
-const POSITIVE = /^[1-9][0-9]*$/;
-
-/**
- * The command for a call of the recall tool. A model may fill what it does not need with a 0, so a query comes first,
- * and a step or a page of 0 counts as none.
- */
-export function recallLine(input: Readonly<Record<string, unknown>>): string {
-  const { query, step, turn, page, since, until } = input;
-  const [words, stepNumber, turnNumber] = [textOf(query), textOf(step).replace(/^#/, ""), textOf(turn)];
-  const pageFlag = POSITIVE.test(textOf(page)) ? ` --page ${textOf(page)}` : "";
-  if (!words && POSITIVE.test(stepNumber)) return `recall --step ${stepNumber}${pageFlag}`;
-  if (!words && /^[0-9]+$/.test(turnNumber)) return `recall --turn ${turnNumber}${pageFlag}`;
-  return `recall${timeFlag("since", textOf(since))}${timeFlag("until", textOf(until))} -- ${words}`;
-}
-
-/** The value is made one word, so that no part of it can pass for another flag. */
-function timeFlag(name: string, time: string): string {
-  return time && ` --${name} ${time.replace(/\p{White_Space}/gu, "_")}`;
-}
-
-function textOf(value: unknown): string {
-  return typeof value === "string" || Number.isInteger(value) ? String(value).trim() : "";
-}
-
 /** A provider's figures for one request. No token is in two of them. */
 export interface Usage {
   input?: number;

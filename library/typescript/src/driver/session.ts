@@ -8,13 +8,13 @@ import {
   compactionExtra,
   otherEffect,
   type RefusalFacts,
+  recallExtra,
   recordMoment,
   refusalExtra,
 } from "./extensions.ts";
 import { attempt, type Guest } from "./guest.ts";
 import type { Handlers, Host } from "./host.ts";
 import type { Lane } from "./lane.ts";
-import { recallLine } from "./rules.ts";
 
 export type { Activity, ImageRequest, Lacks } from "./extensions.ts";
 export type { Rows } from "./files.ts";
@@ -129,7 +129,8 @@ export class Session {
   /** Answers a call of the recall tool, whose arguments are `RECALL_PROPERTIES`. */
   async recall(input: Readonly<Record<string, unknown>>): Promise<Answer> {
     const answers: Answer[] = [];
-    await this.command(recallLine(input), { reply: (answer) => answers.push(answer) });
+    const val = { stamp: stamp(this.id), line: "recall", style: "text" as const, extra: recallExtra(input) };
+    await this.#run({ tag: "command", val }, { reply: (answer) => answers.push(answer) });
     return answers[0] ?? { text: "", failed: true };
   }
 

@@ -24,7 +24,7 @@ from .host import (
 from .loop import Driver, Entry, Perform, Task, advance
 from .machine import Machine
 from .recent import Role, Step
-from .rules import count_tokens, recall_line, store_folder
+from .rules import count_tokens, store_folder
 from .session import Guest, Session
 from .store import FolderStore, Store
 from .values import DONE, MISSING, UNSUPPORTED, Case, Fields, failed
@@ -66,6 +66,5 @@ __all__ = [
     "count_tokens",
     "failed",
     "read_project_settings",
-    "recall_line",
     "store_folder",
 ]

@@ -1,5 +1,6 @@
 """Every name that extends a type of `wit/baton.wit`, with its fields. Only this module has them."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -80,6 +81,10 @@ def record_moment(activity: Activity, process_id: int) -> Case:
 
 def prompt_extra(*, follows_rewind: bool, is_context_empty: bool) -> list[Fields]:
     return pairs({"follows-rewind": follows_rewind, "is-context-empty": is_context_empty})
+
+
+def recall_extra(arguments: Fields) -> list[Fields]:
+    return pairs({"tool-arguments": json.dumps(arguments)})
 
 
 def refusal_extra(*, is_overflow: bool) -> list[Fields]:

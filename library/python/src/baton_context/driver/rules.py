@@ -1,40 +1,6 @@
 """What must be the same on every host. `host-test/cases/rules.yaml` states each rule."""
 
-import re
 from pathlib import Path
-
-from .values import Fields
-
-_POSITIVE = re.compile("[1-9][0-9]*")
-
-
-def recall_line(arguments: Fields) -> str:
-    """The command for a call of the recall tool.
-
-    A model may fill what it does not need with a 0, so a query comes first, and a step or a page
-    of 0 counts as none.
-    """
-    words, turn = _text(arguments.get("query")), _text(arguments.get("turn"))
-    step, page = _text(arguments.get("step")).removeprefix("#"), _text(arguments.get("page"))
-    page_flag = f" --page {page}" if _POSITIVE.fullmatch(page) else ""
-    if not words and _POSITIVE.fullmatch(step):
-        return f"recall --step {step}{page_flag}"
-    if not words and re.fullmatch("[0-9]+", turn):
-        return f"recall --turn {turn}{page_flag}"
-    period = "".join(_time_flag(name, _text(arguments.get(name))) for name in ("since", "until"))
-    return f"recall{period} -- {words}"
-
-
-def _time_flag(name: str, time: str) -> str:
-    """The value is made one word, so that no part of it can pass for another flag."""
-    word = re.sub(r"\s", "_", time)
-    return f" --{name} {word}" if word else ""
-
-
-def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return str(value).strip() if type(value) in (str, int) else ""
 
 
 def count_tokens(

@@ -10,12 +10,11 @@ from typing import Literal, Unpack
 from weakref import WeakValueDictionary
 
 from .effects import perform
-from .extensions import Activity, prompt_extra, record_moment, refusal_extra
+from .extensions import Activity, prompt_extra, recall_extra, record_moment, refusal_extra
 from .host import Answer, Cause, Handlers, Reading
 from .lane import Lane
 from .loop import Driver, Entry, Task, advance
 from .machine import Machine
-from .rules import recall_line
 from .values import Case, Fields
 
 # A host may save a prompt or a call just after the hook that tells of it.
@@ -111,18 +110,13 @@ class Session:
         self, line: str, style: Literal["text", "json"] = "text", **handlers: Unpack[Handlers]
     ) -> Answer:
         """Run what the user typed after `/baton`. If the guest stops, the answer says why."""
-        answers: list[Answer] = []
-        handlers["reply"] = answers.append
-        self._run(self._start("on-command", {"line": line, "style": style}), handlers)
-        if answers:
-            return answers[0]
-        notice = self._guest.driver.last_failure or ""
-        text = json.dumps({"error": notice}, ensure_ascii=False) if style == "json" else notice
-        return Answer(text, failed=True)
+        return self._command({"line": line, "style": style}, handlers)
 
     def recall(self, arguments: Fields) -> Answer:
         """Answer a call of the recall tool."""
-        return self.command(recall_line(arguments))
+        return self._command(
+            {"line": "recall", "style": "text", "extra": recall_extra(arguments)}, {}
+        )
 
     def record(self, activity: Activity) -> None:
         """Record what is new, before this returns. A long transcript goes on in the background."""
@@ -149,6 +143,16 @@ class Session:
     def cancel_recording(self) -> None:
         """Drop the recordings that wait, as `prompted`, `record` and `ended` do."""
         self._lane.cancel()
+
+    def _command(self, event: Fields, handlers: Handlers) -> Answer:
+        answers: list[Answer] = []
+        self._run(self._start("on-command", event), handlers | {"reply": answers.append})
+        if answers:
+            return answers[0]
+        notice = self._guest.driver.last_failure or ""
+        is_json = event["style"] == "json"
+        text = json.dumps({"error": notice}, ensure_ascii=False) if is_json else notice
+        return Answer(text, failed=True)
 
     def _record(self, activity: Activity) -> None:
         def record_again() -> None:

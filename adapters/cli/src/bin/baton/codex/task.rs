@@ -6,11 +6,11 @@ use crate::session;
 use anyhow::Result;
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
-use baton_guest::extensions::{HostFlag, OtherEffect};
+use baton_guest::extensions::{HostFlag, OtherEffect, TOOL_ARGUMENTS, pair};
 use baton_guest::internal::CommandEffect;
 use baton_guest::wit::{
-    Ability, Answer, CommandEvent, Compaction, CompactionCause, Effect, Extension, Moment, Outcome, Plain,
-    ReplyStyle, Situation, Tail, TurnEvent,
+    Ability, Answer, CommandEvent, Compaction, CompactionCause, Effect, Extension, Moment, Outcome, Pair,
+    Plain, ReplyStyle, Situation, Tail, TurnEvent,
 };
 
 pub struct Task {
@@ -67,9 +67,18 @@ impl Task {
         self.able_to(&[Ability::ReplaceContext]).mark(policy, Moment::Compacting(compaction))
     }
 
-    pub fn command(mut self, policy: &mut Policy, line: &str) -> Result<Output> {
+    pub fn command(self, policy: &mut Policy, line: &str) -> Result<Output> {
+        self.run_command(policy, line, Vec::new())
+    }
+
+    /// Answers a call of the recall tool.
+    pub fn recall(self, policy: &mut Policy, arguments: &serde_json::Value) -> Result<Output> {
+        self.run_command(policy, "recall", vec![pair(TOOL_ARGUMENTS, arguments)])
+    }
+
+    fn run_command(mut self, policy: &mut Policy, line: &str, extra: Vec<Pair>) -> Result<Output> {
         let (stamp, style) = (stamp(&self.thread.id)?, ReplyStyle::Text);
-        let event = CommandEvent { stamp, line: line.into(), style, extra: Vec::new() };
+        let event = CommandEvent { stamp, line: line.into(), style, extra };
         drive(policy, Event::Command(event), |effect| self.perform(effect))?;
         Ok(self.output)
     }

@@ -6,7 +6,6 @@ use super::mcp::Server;
 use super::thread::Thread;
 use crate::wording;
 use anyhow::{Result, bail, ensure};
-use baton_cli::recall_line;
 use baton_guest::Policy;
 use baton_guest::extensions::Recording;
 use baton_guest::wit::{Moment, ProviderError};
@@ -49,7 +48,7 @@ impl Server for Tools {
             "recall" => {
                 let thread = Thread::find(thread)?;
                 let policy = self.policy_of(&thread);
-                let answer = thread.task().command(policy, &recall_line(arguments))?.answer();
+                let answer = thread.task().recall(policy, arguments)?.answer();
                 ensure!(!answer.failed, answer.text);
                 Ok(answer.text)
             }
