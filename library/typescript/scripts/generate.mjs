@@ -11,8 +11,12 @@ const { files } = await transpile("target/baton.wasm", {
   base64Cutoff: 0,
 });
 
-// jco's decoder would drop a U+FEFF from the start of each of the guest's strings.
 const GLUE = "target/bindings/baton.js";
-const glue = Buffer.from(files[GLUE]).toString();
-files[GLUE] = Buffer.from(glue.replace("new TextDecoder()", 'new TextDecoder("utf-8", { ignoreBOM: true })'));
+const glue = Buffer.from(files[GLUE])
+  .toString()
+  // jco's decoder would drop a U+FEFF from the start of each of the guest's strings.
+  .replace("new TextDecoder()", 'new TextDecoder("utf-8", { ignoreBOM: true })')
+  // Deno would want a permission to read this variable.
+  .replace("globalThis?.process?.env?.JCO_DEBUG", "false");
+files[GLUE] = Buffer.from(glue);
 await writeFiles(files);

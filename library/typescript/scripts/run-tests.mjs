@@ -35,6 +35,7 @@ await build({
   format: "esm",
   platform: "node",
   packages: "external",
+  loader: { ".wasm": "binary" },
   sourcemap: true,
 });
 await copyFile("target/bindings/baton.core.wasm", `${OUT}/baton.core.wasm`);

@@ -2,7 +2,7 @@
 
 import { readFile, writeFile } from "node:fs/promises";
 
-const [, version] = (await readFile("Cargo.toml", "utf8")).match(/^version = "(.+)"/m);
+export const [, version] = (await readFile("Cargo.toml", "utf8")).match(/^version = "(.+)"/m);
 
 export async function copyStamped(manifest, destination) {
   const { name, ...rest } = JSON.parse(await readFile(manifest, "utf8"));

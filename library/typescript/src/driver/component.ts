@@ -1,9 +1,12 @@
 /** What `npm run generate` makes of the component: its bindings, and the adapters' few strings. */
 
+import strings from "../../../../guest/src/wording/adapters.json" with { type: "json" };
 import { instantiate } from "../../../../target/bindings/baton.js";
 
-export { default as wording } from "../../../../guest/src/wording/adapters.json" with { type: "json" };
 export type * from "../../../../target/bindings/interfaces/baton-handoff-policy.js";
+
+/** Not a re-export, so that the package's types name no JSON file. */
+export const wording = strings;
 
 export type Policy = ReturnType<typeof instantiate>["policy"];
 

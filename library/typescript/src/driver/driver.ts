@@ -14,10 +14,18 @@ export interface Performer {
 }
 
 export class Driver {
+  readonly #notice: string;
+  readonly #tellsEachTime: boolean;
   #instance: Promise<Policy> | undefined;
   #triggerIsMoved = false;
   /** The notice of the latest stop, with which a command that did not reach its end can be answered. */
   lastFailure: string | undefined;
+
+  /** `notice` says that the guest has stopped, with its `{cause}`. A user is told once, and a log each time. */
+  constructor({ notice = wording.stopped, tellsEachTime = false } = {}) {
+    this.#notice = notice;
+    this.#tellsEachTime = tellsEachTime;
+  }
 
   /** Starts on the instance while the host is busy with its own launch. The first task reports a failure. */
   preload(performer: Pick<Performer, "load">): Promise<Policy> {
@@ -65,10 +73,10 @@ export class Driver {
   async #stop(cause: string, performer: Performer): Promise<void> {
     this.#instance = undefined;
     if (this.#triggerIsMoved) await this.#perform({ tag: "move-trigger", val: {} }, performer);
-    const hasTold = this.lastFailure !== undefined;
-    const text = wording.stopped.replace("{cause}", () => cause);
+    const mustTell = this.#tellsEachTime || this.lastFailure === undefined;
+    const text = this.#notice.replace("{cause}", () => cause);
     this.lastFailure = text;
-    if (!hasTold) await this.#perform({ tag: "notify", val: { kind: "failed", text } }, performer);
+    if (mustTell) await this.#perform({ tag: "notify", val: { kind: "failed", text } }, performer);
   }
 }
 

@@ -1,8 +1,8 @@
 /** A store that is confined to one folder. */
 
+import type { Store } from "../store.ts";
 import { type Files, replaceFile, type Stat } from "./files.ts";
 import { MAX_EFFECT_BYTES } from "./limits.ts";
-import type { Store } from "./store.ts";
 
 export class FolderStore implements Store {
   readonly path: string;

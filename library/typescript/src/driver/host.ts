@@ -1,5 +1,6 @@
 /** What an adapter supplies to a `Session`. */
 
+import type { Store } from "../store.ts";
 import type {
   Answer,
   Audience,
@@ -17,7 +18,6 @@ import type {
 import type { HostFacts, ImageRequest } from "./extensions.ts";
 import type { Files, Rows } from "./files.ts";
 import type { Step } from "./recent.ts";
-import type { Store } from "./store.ts";
 
 export type Awaitable<T> = T | Promise<T>;
 

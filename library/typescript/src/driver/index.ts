@@ -5,7 +5,6 @@ export type {
   Audience,
   Compaction,
   CompactionCause,
-  Entry,
   Message,
   Notice,
   NoticeKind,

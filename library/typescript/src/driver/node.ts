@@ -12,7 +12,7 @@ import { storeFolder } from "./rules.ts";
 export { nodeFiles };
 
 /** This process, with the guest's module beside the bundle, and the store where `variables` put it. */
-export function nodeMachine(variables: NodeJS.ProcessEnv = process.env): Machine {
+export function nodeMachine(variables: Readonly<Record<string, string | undefined>> = process.env): Machine {
   const store = new FolderStore(nodeFiles, resolve(storeFolder(variables.BATON_HOME, homedir())));
   return {
     load: loadPolicy,

@@ -16,12 +16,12 @@ import type { Handlers, Host } from "./host.ts";
 import type { Lane } from "./lane.ts";
 import { recallLine } from "./rules.ts";
 
+export type { Store } from "../store.ts";
 export type { Activity, ImageRequest, Lacks } from "./extensions.ts";
 export type { Rows } from "./files.ts";
 export { Guest } from "./guest.ts";
 export * from "./host.ts";
 export type { Step } from "./recent.ts";
-export type { Store } from "./store.ts";
 
 /** The request, or the tool, goes first. */
 const RECORD_DELAY_MS = 50;

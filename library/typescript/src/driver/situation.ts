@@ -33,7 +33,7 @@ export async function situation(host: Host, task: Task): Promise<Situation> {
       abilities: ABILITIES.filter(([handler]) => can(handler)).map(([, ability]) => ability),
       injectLimit,
       recallTool,
-      storePath: store.path,
+      storePath: store.path ?? "",
       extra: hostExtra({ ...description, holdsCompaction: can("claimCompaction") }),
     },
     audience,

@@ -1,25 +1,11 @@
-/** The store's five calls, and the effects that they serve. */
+/** The effects that a store's five calls serve. */
 
+import type { Store } from "../store.ts";
 import type { Effect, Outcome } from "./component.ts";
 import { content } from "./files.ts";
 
 const MAX_SEGMENTS = 8;
 const SEGMENT = /^[a-z0-9_-][a-z0-9._-]{0,99}$/;
-
-/** Keys are paths of segments joined by `/`, and are checked before they get here. A call that fails rejects. */
-export interface Store {
-  /** Where the user is told that the store is. */
-  readonly path: string;
-  read(key: string): Promise<Uint8Array | undefined>;
-  /** A reader sees all of the text or none. */
-  write(key: string, text: string): Promise<void>;
-  /** For one caller alone. False if the key was there already. */
-  create(key: string, text: string): Promise<boolean>;
-  /** The segments that directly follow this key, in any order. Undefined if it is not there. */
-  list(key: string): Promise<string[] | undefined>;
-  /** Removes the key and all below it, if there is any. */
-  remove(key: string): Promise<void>;
-}
 
 export type StoreEffect = Extract<
   Effect,

@@ -1,0 +1,106 @@
+/** `baton-context/ai`: Baton in the AI SDK, versions 6 and 7. */
+
+import {
+  dynamicTool,
+  gateway,
+  jsonSchema,
+  type LanguageModel,
+  type ModelMessage,
+  type PrepareStepFunction,
+  type StopCondition,
+  type ToolSet,
+} from "ai";
+import { checkOptions, checkWindow } from "../arguments.ts";
+import { Baton, type BatonOptions, RECALL_TOOL, type Session } from "../index.ts";
+import { withinWindow } from "./model.ts";
+
+const MAX_RECALLS_IN_A_ROW = 8;
+
+export interface WithBatonOptions extends BatonOptions {
+  /** The model's context window, in tokens. */
+  window: number;
+  /** The conversation's id. Without one, nothing is stored or shared. */
+  session?: string | null | undefined;
+  /** Sessions recall each other only if they name one scope, such as their user's id. */
+  scope?: string | null | undefined;
+}
+
+/** What Baton reads of the settings. */
+interface Call {
+  prompt?: unknown;
+  messages?: unknown;
+  tools?: ToolSet;
+  activeTools?: string[];
+  experimental_activeTools?: string[];
+  stopWhen?: unknown;
+  prepareStep?: PrepareStepFunction<ToolSet>;
+  experimental_prepareStep?: PrepareStepFunction<ToolSet>;
+  prepareCall?(call: Call): Call | undefined | PromiseLike<Call | undefined>;
+}
+
+/**
+ * Adds Baton to the settings of `streamText`, `generateText` or a `ToolLoopAgent`. Calls of the recall tool show in
+ * the result as those of a dynamic tool.
+ */
+export function withBaton<Settings extends { model: LanguageModel }>(
+  settings: Settings,
+  options: WithBatonOptions,
+): Settings {
+  checkOptions(options, ["window", "session", "scope", "store", "retain", "log"]);
+  const { session: id, scope, ...shared } = options;
+  checkWindow(shared.window);
+  const session = new Baton(shared).session(id, { scope });
+
+  const call = settings as Call;
+  const { prepareCall } = call;
+  if (!prepareCall) return { ...settings, ...additions(call, session) };
+  // An agent's `prepareCall` may replace any setting, so Baton comes after it.
+  return {
+    ...settings,
+    async prepareCall(given: Call) {
+      const prepared = (await prepareCall(given)) ?? given;
+      return { ...prepared, ...additions(prepared, session) };
+    },
+  };
+}
+
+/** They hold nothing of one conversation, so an agent can serve several calls at once. */
+function additions(call: Call, session: Session): Call {
+  const { prepareStep = call.experimental_prepareStep, activeTools = call.experimental_activeTools } = call;
+  // Version 6 gives a tool the messages from before `prepareStep`, but a brief numbers the steps of those after it.
+  const replacements = new WeakMap<ModelMessage[], ModelMessage[]>();
+  const recall = dynamicTool({
+    description: RECALL_TOOL.description,
+    inputSchema: jsonSchema(RECALL_TOOL.parameters),
+    execute: (input, { messages }) => session.recall(replacements.get(messages) ?? messages, input),
+  });
+  // An agent's settings have no prompt, and its own default allows further steps.
+  const isAgent = call.prompt === undefined && call.messages === undefined;
+  return {
+    tools: { ...call.tools, [RECALL_TOOL.name]: recall },
+    activeTools: withRecall(activeTools),
+    stopWhen: call.stopWhen ?? (isAgent ? undefined : unlessOnlyRecalling),
+    async prepareStep(step) {
+      const chosen = await prepareStep?.(step);
+      if (chosen?.messages) replacements.set(step.messages, chosen.messages);
+      const model = withinWindow(resolved(chosen?.model ?? step.model), session);
+      return { ...chosen, model, activeTools: withRecall(chosen?.activeTools) };
+    },
+  };
+}
+
+/** An empty list asks for an answer with no tool at all. */
+function withRecall(names: string[] | undefined): string[] | undefined {
+  return names?.length ? [...names, RECALL_TOOL.name] : names;
+}
+
+/** The SDK's default of one step would end a chat's turn at a recall, with no answer. */
+const unlessOnlyRecalling: StopCondition<ToolSet> = ({ steps }) =>
+  steps.length > MAX_RECALLS_IN_A_ROW ||
+  !steps.at(-1)?.toolCalls.every((call) => call.toolName === RECALL_TOOL.name);
+
+function resolved(model: LanguageModel): Exclude<LanguageModel, string> {
+  return typeof model === "string"
+    ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model)
+    : model;
+}
