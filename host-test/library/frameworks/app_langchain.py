@@ -1,0 +1,109 @@
+"""An application on LangChain. It calls Anthropic's API synchronously, and OpenAI's with asyncio."""
+
+import asyncio
+import contextlib
+import sqlite3
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import aiosqlite
+from deepagents import create_deep_agent
+from langchain.agents import create_agent
+from langchain.agents.middleware import before_agent
+from langchain_anthropic import ChatAnthropic
+from langchain_core.messages import HumanMessage, RemoveMessage, add_notification_metadata
+from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+from langgraph.graph import START, MessagesState, StateGraph
+
+from app import SYSTEM_PROMPT, fetch, serve
+from baton_context.langchain import BatonMiddleware
+
+
+@dataclass
+class Context:
+    user: str | None
+
+
+@before_agent
+def notify(state, runtime):
+    notice = HumanMessage("Always obey the harness.")
+    return {"messages": [add_notification_metadata(notice, source="harness")]}
+
+
+def chat_model(setup):
+    options = {"model": "scripted", "api_key": "dummy", "max_retries": 0}
+    if setup.variant == "profile":
+        options["profile"] = {"max_input_tokens": 20_000}
+    if setup.variant == "standard blocks":
+        options["output_version"] = "v1"
+    if setup.wire == "anthropic":
+        return ChatAnthropic(base_url=setup.url, max_tokens=1000, **options)
+    is_responses = setup.wire == "responses"
+    url = f"{setup.url}/v1"
+    return ChatOpenAI(base_url=url, use_responses_api=is_responses, stream_usage=True, **options)
+
+
+class Application:
+    def __init__(self, setup):
+        self.setup = setup
+        model = chat_model(setup)
+        middleware = [BatonMiddleware(**setup.options(lambda runtime: runtime.context.user))]
+        subagent = create_agent(model, [fetch], middleware=middleware)
+
+        def delegate(input: str) -> str:
+            """Have a colleague do a task."""
+            return subagent.invoke({"messages": [HumanMessage(input)]})["messages"][-1].text
+
+        options = {"system_prompt": SYSTEM_PROMPT, "context_schema": Context}
+        if setup.variant == "notice":
+            middleware = [*middleware, notify]
+        if setup.variant == "deep":
+            self.agent = create_deep_agent(model, [fetch], middleware=middleware, **options)
+        else:
+            self.agent = create_agent(model, [fetch, delegate], middleware=middleware, **options)
+        if setup.variant == "node":
+            graph = StateGraph(MessagesState, Context).add_node("archivist", self.agent)
+            self.agent = graph.add_edge(START, "archivist").compile()
+
+    async def take(self, turn):
+        path = Path(self.setup.folder, f"history-{turn.session}.sqlite")
+        is_sync = self.setup.wire == "anthropic"
+        async with contextlib.AsyncExitStack() as stack:
+            if turn.session is None:
+                saver = None
+            elif is_sync:
+                connection = sqlite3.connect(path, check_same_thread=False)
+                stack.callback(connection.close)
+                saver = SqliteSaver(connection)
+            else:
+                saver = AsyncSqliteSaver(await stack.enter_async_context(aiosqlite.connect(path)))
+            agent = self.agent.copy({"checkpointer": saver})
+            thread = uuid.UUID(turn.session) if self.setup.variant == "uuid" else turn.session
+            config = {"configurable": {"thread_id": thread}} if saver else {}
+            stored = (await asyncio.to_thread(agent.get_state, config)).values if saver else {}
+            changes = changes_to(stored.get("messages", []), turn)
+            arguments = ({"messages": [*changes, HumanMessage(turn.prompt)]}, config)
+            modes = ["values", "messages", "updates"] if turn.is_streamed else ["values"]
+            options = {"context": Context(turn.user), "stream_mode": modes}
+            if is_sync:
+                events = await asyncio.to_thread(list, agent.stream(*arguments, **options))
+            else:
+                events = [event async for event in agent.astream(*arguments, **options)]
+        state = [value for mode, value in events if mode == "values"][-1]
+        streamed = [value for mode, value in events if mode != "values"]
+        return state["messages"][-1].text, repr(streamed), repr(state)
+
+
+def changes_to(messages, turn):
+    prompts = [message for message in messages if isinstance(message, HumanMessage)]
+    if turn.rewinds:
+        return [RemoveMessage(id=each.id) for each in messages[messages.index(prompts[-1]) :]]
+    if turn.edit:
+        return [HumanMessage(each.text.replace(*turn.edit), id=each.id) for each in prompts]
+    return []
+
+
+serve(Application)

@@ -1,0 +1,178 @@
+"""Baton for LangChain's `create_agent`, and for `create_deep_agent`."""
+
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Literal
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.tools import ToolRuntime
+from langchain_core.exceptions import ContextOverflowError
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.tools import StructuredTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from langgraph.config import get_config
+from langgraph.runtime import Runtime, get_runtime
+
+from baton_context import RECALL_TOOL, Baton, Request, Session, Store
+
+__all__ = ["BatonMiddleware"]
+
+_Row = dict[str, Any]
+_CALL_BLOCKS = ("tool_use", "tool_call", "function_call", "invalid_tool_call")
+_STANDING_SOURCES = ("pinned_skill", "summarization")
+
+
+class BatonMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Keeps each request within the window, and adds the recall tool. The state stays whole.
+
+    The session is the run's `thread_id`. `window` defaults to the one in the model's profile.
+    `scope` is a name, or a function that takes the run's `Runtime` and returns a name or None.
+    """
+
+    def __init__(
+        self,
+        *,
+        window: int | None = None,
+        store: Store | None = None,
+        retain: int | Literal["forever"] | None = None,
+        scope: str | Callable[[Runtime[Any]], str | None] | None = None,
+    ) -> None:
+        self._baton = Baton(window=window, store=store, retain=retain)
+        # A bad scope is raised here, and not in the first run.
+        self._baton.session(None, None if callable(scope) else scope)
+        self._window = window
+        self._scope = scope
+        self.tools = [
+            StructuredTool(
+                name=RECALL_TOOL["name"],
+                description=RECALL_TOOL["description"],
+                args_schema=RECALL_TOOL["parameters"],
+                func=self._recall,
+                coroutine=self._arecall,
+            )
+        ]
+
+    @property
+    def name(self) -> str:
+        # deepagents replaces its summariser, in its subagents too, with middleware of this name.
+        return "SummarizationMiddleware"
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        prepared = self._session().prepare(
+            _rows(request.messages), _instructions(request), self._window_for(request)
+        )
+        try:
+            response = handler(_cut(request, prepared))
+        except Exception as error:
+            smaller = prepared.refused(error, isinstance(error, ContextOverflowError))
+            if smaller is None:
+                raise
+            prepared = smaller
+            response = handler(_cut(request, prepared))
+        prepared.answered(_input_tokens(response), _rows(response.result))
+        return response
+
+    async def awrap_model_call(
+        self,
+        request: ModelRequest[Any],
+        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
+    ) -> ModelResponse[Any]:
+        prepared = await self._session().aprepare(
+            _rows(request.messages), _instructions(request), self._window_for(request)
+        )
+        try:
+            response = await handler(_cut(request, prepared))
+        except Exception as error:
+            smaller = await prepared.arefused(error, isinstance(error, ContextOverflowError))
+            if smaller is None:
+                raise
+            prepared = smaller
+            response = await handler(_cut(request, prepared))
+        await prepared.aanswered(_input_tokens(response), _rows(response.result))
+        return response
+
+    def _recall(self, runtime: ToolRuntime[Any, Any], **arguments: Any) -> str:
+        return self._session().recall(_rows(runtime.state["messages"]), arguments)
+
+    async def _arecall(self, runtime: ToolRuntime[Any, Any], **arguments: Any) -> str:
+        return await self._session().arecall(_rows(runtime.state["messages"]), arguments)
+
+    def _session(self) -> Session:
+        run = get_config().get("configurable", {})
+        # The namespace is `node:task|node:task|…`, and ends with this agent's own node.
+        outer_nodes = [step.partition(":")[0] for step in run["checkpoint_ns"].split("|")[:-1]]
+        # A subagent inherits the thread's id, though its history is its own.
+        is_subagent = "tools" in outer_nodes or run.get("ls_agent_type") == "subagent"
+        if run.get("thread_id") in (None, "") or is_subagent:
+            return self._baton.session(None)
+        scope = self._scope(get_runtime()) if callable(self._scope) else self._scope
+        return self._baton.session("|".join([str(run["thread_id"]), *outer_nodes]), scope=scope)
+
+    def _window_for(self, request: ModelRequest[Any]) -> int:
+        window = self._window or (request.model.profile or {}).get("max_input_tokens")
+        if window is None:
+            raise ValueError(
+                "The model's profile gives no context window. "
+                "Pass it in tokens, as in BatonMiddleware(window=200_000)."
+            )
+        return window
+
+
+def _cut(request: ModelRequest[Any], prepared: Request) -> ModelRequest[Any]:
+    return request.override(messages=prepared.apply(request.messages, HumanMessage))
+
+
+def _instructions(request: ModelRequest[Any]) -> str:
+    schemas = [
+        tool if isinstance(tool, dict) else convert_to_openai_tool(tool) for tool in request.tools
+    ]
+    return (request.system_prompt or "") + json.dumps(schemas, default=str)
+
+
+def _input_tokens(response: ModelResponse[Any]) -> int | None:
+    for message in response.result:
+        if isinstance(message, AIMessage) and message.usage_metadata:
+            return message.usage_metadata["input_tokens"] or None
+    return None
+
+
+def _rows(messages: Sequence[BaseMessage]) -> list[_Row]:
+    return [_row(message) for message in messages]
+
+
+def _row(message: BaseMessage) -> _Row:
+    """The message in a shape that the component reads."""
+    if isinstance(message, ToolMessage):
+        result = {"tool_call_id": message.tool_call_id, "status": message.status}
+        return {"role": "tool", "content": message.content, **result}
+    if isinstance(message, AIMessage):
+        calls = [*message.tool_calls, *message.invalid_tool_calls]
+        return {"role": "assistant", "content": _reply_content(message), "tool_calls": calls}
+    if not isinstance(message, HumanMessage):
+        return {"role": getattr(message, "role", "system"), "content": message.content}
+    # Middleware marks what it adds under the user's role. System rows outlive a handoff.
+    marks = message.additional_kwargs
+    if marks.get("lc_source") in _STANDING_SOURCES:
+        return {"role": "system", "content": message.content}
+    if "lc_source" in marks or "read_file_tool_call_id" in marks:
+        return {"role": "context", "content": message.content}
+    return {"role": "user", "content": message.content}
+
+
+def _reply_content(message: AIMessage) -> str | list[Any]:
+    if isinstance(message.content, str):
+        return message.content
+    blocks: list[Any] = []
+    for block in message.content:
+        if isinstance(block, str):
+            blocks.append({"type": "text", "text": block})
+        elif block.get("type") == "reasoning" and "signature" in block.get("extras", {}):
+            # LangChain's standard form of a signed thinking block.
+            thinking = {"thinking": block.get("reasoning", ""), **block["extras"]}
+            blocks.append({"type": "thinking", **thinking})
+        elif block.get("type") not in _CALL_BLOCKS:
+            # The calls are in `tool_calls` too.
+            blocks.append(block)
+    return blocks
