@@ -39,7 +39,9 @@ class Server:
         if os.getuid() == 0:
             # PostgreSQL refuses to run as root.
             nobody = pwd.getpwnam("nobody")
-            os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
+            # In a sandbox's user namespace, root reaches the socket only through its group.
+            os.chown(self.folder, nobody.pw_uid, os.getgid())
+            self.folder.chmod(0o710)
             self._how |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
         options = ["--auth=trust", f"--username={USER}", "--encoding=UTF8", "--no-sync"]
         initdb = [programs() / "initdb", *options, "data"]
