@@ -48,7 +48,8 @@ fn reply(workspace: &Workspace, setting: Setting, remark: &str) -> Reply {
 
 /// Returns a remark if something outranks what was saved.
 async fn save(workspace: &mut Workspace, setting: Setting, given: &str) -> Result<String> {
-    if !workspace.situation.is_owners() {
+    let situation = &workspace.situation;
+    if !situation.is_owners() || (situation.is_application() && !situation.is_shell()) {
         return Err(Problem::new(
             "settings are shared with other people's chats, so only the machine's owner can change them",
         ));

@@ -129,6 +129,7 @@ async fn after_success(workspace: &Workspace) {
 /// Says where handoffs are kept, if this is the store's first.
 async fn first_use_notice(workspace: &Workspace) -> String {
     let is_first = workspace.situation.is_owners()
+        && !workspace.situation.is_application()
         && workspace.store().create("introduced", String::new()).await == Ok(true);
     match is_first {
         true => notices::where_kept(&workspace.situation.host.store_path, workspace.settings.retained_days),

@@ -36,7 +36,7 @@ impl Host {
 
     pub async fn describe(&self) -> Result<Situation> {
         match self.perform(Effect::Describe).await? {
-            Outcome::Described(situation) => Ok(situation),
+            Outcome::Described(situation) => Ok(situation.with_applications_audience()),
             _ => Err(unexpected()),
         }
     }

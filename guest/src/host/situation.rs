@@ -8,7 +8,8 @@ impl Situation {
         self.host.abilities.contains(&ability)
     }
 
-    /// The session runs for the machine's owner, who may change settings and take handoffs.
+    /// The session runs for the owner of its repository's memory, who may search it and take its handoffs. That is
+    /// the machine's owner, or whoever an application's scope stands for.
     pub(crate) fn is_owners(&self) -> bool {
         self.sees_project() || self.audience == Audience::Script
     }
@@ -25,6 +26,36 @@ impl Situation {
     /// Whether this is a shell that an agent's host has started, so that the user may not be the one who types.
     pub(crate) fn is_agents_shell(&self) -> bool {
         HostFlag::IsAgentsShell.holds_in(&self.host)
+    }
+
+    /// An application has started the session, perhaps for a stranger.
+    pub(crate) fn is_application(&self) -> bool {
+        self.scope().is_some() || value_of(&self.environment, "BATON_AUDIENCE") == Some("application")
+    }
+
+    /// An application's session is as private as a gateway's chat. In a scope it shares as the owner's scripts do.
+    pub(super) fn with_applications_audience(mut self) -> Self {
+        if self.is_application() && matches!(self.audience, Audience::Interactive | Audience::Script) {
+            self.audience = if self.scope().is_some() { Audience::Script } else { Audience::Gateway };
+        }
+        self
+    }
+
+    /// What counts as the project in place of the working folder, if anything does. An application's sessions get a
+    /// name that is no full path, which keeps them apart from every folder of the owner's.
+    pub(crate) fn chosen_project(&self) -> Option<String> {
+        if !self.is_application() {
+            return value_of(&self.environment, "BATON_PROJECT").map(String::from);
+        }
+        Some(match self.scope() {
+            // Without the quotes, a separator at the end of a scope would be dropped as a path's is.
+            Some(scope) => format!("scope \"{scope}\""),
+            None => "private sessions".into(),
+        })
+    }
+
+    fn scope(&self) -> Option<&str> {
+        value_of(&self.environment, "BATON_SCOPE")
     }
 
     /// The path at which the user or the agent can open a key of the store.

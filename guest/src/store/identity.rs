@@ -7,7 +7,6 @@ use super::repository::{Repository, RepositoryName, folder_name, without_last_se
 use super::{Store, is_hexadecimal};
 use crate::host::extensions::{Checkout, OtherEffect};
 use crate::host::problem::Result;
-use crate::host::situation::value_of;
 use crate::wit::{Outcome, Situation};
 use serde::{Deserialize, Serialize};
 
@@ -39,7 +38,7 @@ struct Location<'a> {
     path: &'a str,
     git_folder: Option<&'a str>,
     id: Option<&'a str>,
-    /// The user has named the path with `BATON_PROJECT`.
+    /// The path is a name: that of `BATON_PROJECT`, or of an application's sessions.
     is_chosen: bool,
 }
 
@@ -62,8 +61,8 @@ impl Repository {
         fresh_id: Option<String>,
         retained_days: Option<u64>,
     ) -> Result<Self> {
-        let chosen = value_of(&situation.environment, "BATON_PROJECT");
-        let folder = chosen.unwrap_or(&situation.project);
+        let chosen = situation.chosen_project();
+        let folder = chosen.as_ref().unwrap_or(&situation.project);
         let checkout = if chosen.is_some() { Checkout::default() } else { Checkout::read(situation) };
         let path = without_last_separator(checkout.main_folder.unwrap_or(folder));
         // A download can point at the `.git` of any folder.
