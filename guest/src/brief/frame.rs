@@ -57,6 +57,7 @@ fn header(ledger: &Ledger, request: &Request, has_instructions: bool) -> String 
         () if ledger.words.is_empty() && !ledger.agenda.assignments.is_empty() => {
             wording::AUTHORITY_IN_A_TEAM
         }
+        () if request.origin == wording::APPLICATION => wording::AUTHORITY_IN_AN_APPLICATION,
         () if has_instructions => wording::AUTHORITY_WITH_INSTRUCTIONS,
         () => wording::AUTHORITY,
     };

@@ -2,7 +2,7 @@
 
 use super::Memory;
 use crate::host::Host;
-use crate::host::problem::{Problem, Result};
+use crate::host::problem::Result;
 use crate::host::situation::{is_set, value_of};
 use crate::settings::amount::{self, refusal};
 use crate::store::Store;
@@ -20,7 +20,6 @@ pub struct Call {
     pub memory: Rc<RefCell<Memory>>,
     /// The days for which the application wants sessions kept, if it has said. None inside stands for ever.
     pub retain: Option<Option<u64>>,
-    /// None for a session without an id.
     own: Option<SessionFolder>,
     fields: Vec<Pair>,
     has_store_failed: Cell<bool>,
@@ -72,16 +71,13 @@ impl Call {
         self.field(name).map(parse).transpose()
     }
 
-    pub fn own_folder(&self) -> Result<&SessionFolder> {
-        self.own.as_ref().ok_or_else(|| Problem::new("the session has no id"))
-    }
-
-    pub fn has_id(&self) -> bool {
-        self.own.is_some()
+    /// None for a session without an id.
+    pub fn own_folder(&self) -> Option<&SessionFolder> {
+        self.own.as_ref()
     }
 
     pub fn has_scope(&self) -> bool {
-        self.has_id() && self.field("scope").is_some()
+        self.own.is_some() && self.field("scope").is_some()
     }
 
     /// Does `work` on the session's folder, for a request that must go on without it. None if it was not done.

@@ -15,11 +15,11 @@ const MAX_BRIEF_BYTES: usize = 32 << 20;
 
 /// Tells one conversation from all others.
 #[derive(Clone, PartialEq)]
-pub enum Key {
-    /// A session's name, and the fingerprint of its scope.
-    Session(SessionName, u64),
-    /// The digest of how a conversation without an id begins.
-    Opening(u64),
+pub struct Key {
+    /// The session's name and the fingerprint of its scope, if it has an id.
+    pub session: Option<(SessionName, u64)>,
+    /// The digest of how it begins. Agents that work side by side may share an id, and not a history.
+    pub opening: u64,
 }
 
 #[derive(Default)]
@@ -69,6 +69,6 @@ impl Memory {
     }
 
     pub(super) fn forget(&mut self, name: &SessionName) {
-        self.sessions.retain(|(key, _)| !matches!(key, Key::Session(known, _) if known == name));
+        self.sessions.retain(|(key, _)| key.session.as_ref().is_none_or(|(known, _)| known != name));
     }
 }

@@ -133,8 +133,7 @@ fn read_ticket(ticket: &str) -> Option<(u64, u32, u32)> {
 }
 
 fn key(call: &Call, opening: u64) -> Key {
-    call.own_folder()
-        .map_or(Key::Opening(opening), |own| Key::Session(own.name.clone(), own.repository.fingerprint()))
+    Key { session: call.own_folder().map(|own| (own.name.clone(), own.repository.fingerprint())), opening }
 }
 
 /// The error with which the provider answered this request, if this is the call that follows one.

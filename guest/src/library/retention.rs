@@ -60,10 +60,7 @@ pub async fn expire(call: &Call) -> Result<Value> {
 
 /// It leaves no mark: if the application goes on with the session, its history is the record again.
 pub async fn erase(call: &Call) -> Result<Value> {
-    if !call.has_id() {
-        return Ok(json!({}));
-    }
-    let own = call.own_folder()?;
+    let Some(own) = call.own_folder() else { return Ok(json!({})) };
     call.memory.borrow_mut().forget(&own.name);
     let mut holders = vec![own.repository.name.clone()];
     if !call.has_scope() {

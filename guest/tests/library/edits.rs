@@ -80,3 +80,11 @@ fn two_users_with_one_id_or_none_never_get_each_others_brief() {
         assert!(application.prepare(&first).text().contains(RULE));
     }
 }
+
+#[test]
+fn two_agents_with_one_id_each_keep_their_prefix() {
+    let (mut application, histories) = (Application::new("thread", 20_000), [chat(40), tool_loop(30)]);
+    let handoffs = [0, 1, 0, 1].map(|agent| application.prepare(&histories[agent]).handed_off);
+
+    assert_eq!(handoffs, [true, true, false, false]);
+}

@@ -38,6 +38,7 @@ fn brief_speaks_of_no_repository_and_no_command() {
     let brief = Application::new("chat", 20_000).prepare(&tool_loop(30)).brief.unwrap();
 
     assert!(brief.contains("**Carry on**") && brief.contains("`baton_recall`"), "{brief}");
+    assert!(brief.contains("your system prompt still holds"));
     assert!(
         !["repository", "/baton ", "`baton ", "shell"].iter().any(|word| brief.contains(word)),
         "{brief}"
