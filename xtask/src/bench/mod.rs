@@ -42,6 +42,7 @@ enum Part {
     Wasmtime,
     Recall,
     Chain,
+    Library,
     Hosts,
     Store,
 }
@@ -56,6 +57,10 @@ struct Bench<'a> {
 }
 
 pub fn run(shell: &Shell, options: &Options) -> Result<()> {
+    // This part needs neither the command nor the large transcripts, which take minutes to make.
+    if options.only == [Part::Library] {
+        return library(shell);
+    }
     let baton = build::cli(shell)?;
     let scratch = tempfile::tempdir_in(tools::target())?;
     let scratch = scratch.path();
@@ -78,6 +83,10 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
             Part::Wasmtime => rows.push(bench.wasmtime()?),
             Part::Recall => rows.extend(bench.recall()?),
             Part::Chain => rows.push(bench.chain()?),
+            Part::Library => {
+                print_table(std::mem::take(&mut rows));
+                library(shell)?
+            }
             Part::Hosts => {
                 // The hosts take long and print a table of their own. Their failure must not cost this one.
                 print_table(std::mem::take(&mut rows));
@@ -91,6 +100,16 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     }
     print_table(rows);
     Ok(())
+}
+
+/// Prints a table of its own.
+fn library(shell: &Shell) -> Result<()> {
+    let python = tools::virtual_environment(shell, "venv", &["--requirement", "xtask/requirements.txt"])?;
+    Ok(cmd!(shell, "{python} host-test/library/bench_langchain.py")
+        .env("BATON_COMPONENT", build::component(shell)?)
+        .env("PYTHONPATH", "library/python/src")
+        .env("XDG_CACHE_HOME", tools::target().join("library-cache"))
+        .run()?)
 }
 
 fn print_table(rows: Vec<Row>) {

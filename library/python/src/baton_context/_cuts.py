@@ -24,7 +24,7 @@ class LastCuts:
     def __init__(self) -> None:
         self._by_session: OrderedDict[Hashable, tuple[Cut, bytes]] = OrderedDict()
 
-    def remember(self, caller: Caller, lines: Sequence[str], cut: Cut | None) -> None:
+    def remember(self, caller: Caller, lines: Sequence[bytes], cut: Cut | None) -> None:
         key = _key(caller, lines)
         last = self._by_session.pop(key, None)
         if cut is None:
@@ -36,7 +36,7 @@ class LastCuts:
             with suppress(KeyError):
                 self._by_session.popitem(last=False)
 
-    def find(self, caller: Caller, lines: Sequence[str]) -> Cut | None:
+    def find(self, caller: Caller, lines: Sequence[bytes]) -> Cut | None:
         """The last cut, if the messages that it covers are unchanged."""
         match self._by_session.get(_key(caller, lines)):
             case (cut, digest) if digest == _digest(caller, lines, cut):
@@ -47,15 +47,15 @@ class LastCuts:
         self._by_session.pop(session_id, None)
 
 
-def _key(caller: Caller, lines: Sequence[str]) -> Hashable:
+def _key(caller: Caller, lines: Sequence[bytes]) -> Hashable:
     """A session with no id is known by its opening: a system prompt, perhaps, and the task."""
     return caller.session_id or hash(tuple(lines[:2]))
 
 
-def _digest(caller: Caller, lines: Sequence[str], cut: Cut) -> bytes:
+def _digest(caller: Caller, lines: Sequence[bytes], cut: Cut) -> bytes:
     digest = hashlib.sha256(repr(caller.scope).encode())
     for line in lines[: cut.keep_from]:
-        digest.update(line.encode(errors="surrogatepass"))
+        digest.update(line)
     return digest.digest()
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from ._files import COMPONENT, WORDING, cache_folder
 from ._history import read_lines
 from .driver import DONE, Answer, Case, Driver, FolderStore, Store, failed
-from .driver.effects import chunk
 from .driver.extensions import pairs
 from .driver.session import stamp
 from .driver.store import perform_on_store
@@ -23,6 +22,10 @@ class BatonError(Exception):
     """`erase` or `expire` could not do its work. The message gives the cause."""
 
 
+class Stopped(BatonError):
+    """The guest gave no answer, even on a new instance."""
+
+
 @dataclass(frozen=True)
 class Caller:
     """Who asks: what goes with each question, whichever it is."""
@@ -32,25 +35,25 @@ class Caller:
     session_id: str | None = None
     scope: str | None = None
 
-    def ask(self, moment: str, fields: Mapping[str, object], lines: Sequence[str] = ()) -> str:
-        """Raises BatonError if the guest's answer is a failure, or if it stops twice."""
+    def ask(self, moment: str, fields: Mapping[str, object], lines: Sequence[bytes] = ()) -> str:
+        """Raises BatonError if the guest's answer is a failure, and `Stopped` if it has none."""
         all_fields = pairs({**fields, "scope": self.scope, "retain": self.retain})
         question = Case("other", {"name": moment, "fields": all_fields})
         # The driver drops an instance that has stopped, so the second try is on a new one.
         answer = self._run(question, lines) or self._run(question, lines)
         if answer is None:
-            raise BatonError(DRIVER.last_failure)
+            raise Stopped(DRIVER.last_failure)
         if answer.failed:
             raise BatonError(answer.text)
         return answer.text
 
-    def _run(self, question: Case, lines: Sequence[str]) -> Answer | None:
+    def _run(self, question: Case, lines: Sequence[bytes]) -> Answer | None:
         answers: list[Answer] = []
 
         def perform(effect: Case) -> Case:
             match effect:
                 case Case("read-transcript", {"position": position, "max_bytes": max_bytes}):
-                    return chunk(read_lines(lines, position, max_bytes))
+                    return read_lines(lines, position, max_bytes)
                 case Case("notify", {"text": text}):
                     log.warning("%s", text)
                     return DONE

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ._arguments import MAX_TOKENS, check_number
 from ._cuts import LAST_CUTS, Cut
-from ._guest import BatonError, Caller, log
+from ._guest import BatonError, Caller, Stopped, log
 from ._history import to_lines
 
 _Message = TypeVar("_Message")
@@ -17,7 +17,7 @@ class Draft(NamedTuple):
     """A request as the application would send it without Baton."""
 
     history: list[Any]
-    lines: list[str]
+    lines: list[bytes]
     instructions: str
     window: int
 
@@ -39,10 +39,13 @@ class Request:
         fields = {"window": draft.window, "instructions": draft.instructions, **refusal}
         try:
             reply = json.loads(caller.ask("prepare", fields, draft.lines))
-        except BatonError as error:
+        except Stopped as error:
             self._cut = LAST_CUTS.find(caller, draft.lines)
             self._ticket, self.tokens, self.handed_off = None, None, False
             log.warning("%s Sending %s.", error, "the last brief" if self._cut else "the history")
+        except BatonError as error:
+            # The guest outlasts a failing store, and refuses only what it cannot read.
+            raise ValueError(str(error)) from None
         else:
             is_cut = reply["brief"] is not None
             self._cut = Cut(reply["brief"], reply["lead"], reply["keep_from"]) if is_cut else None

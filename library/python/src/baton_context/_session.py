@@ -44,7 +44,7 @@ class Session:
         After a bad query or a failure, the text tells the model why.
         """
         lines = to_lines(history)
-        text = arguments if isinstance(arguments, str) else to_json(arguments)
+        text = arguments if isinstance(arguments, str) else to_json(arguments).decode()
         try:
             return self._caller.ask("recall", {"arguments": text}, lines)
         except BatonError as error:

@@ -5,7 +5,6 @@ raises halfway through a record it frees memory that it never filled, so nothing
 that does not fit the type.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from types import SimpleNamespace
@@ -15,11 +14,10 @@ import wasmtime
 from wasmtime import _ffi as ffi
 from wasmtime import component as wit
 
-from .values import Case
+from .values import Case, Utf8, without_surrogates
 
 Lower: TypeAlias = Callable[[Any], object]
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _BITS: dict[type, int] = {wit.U16: 16, wit.U32: 32, wit.U64: 64}
 _PARTS: dict[type, str] = {
     wit.RecordType: "fields",
@@ -113,8 +111,20 @@ def _number(bits: int, value: object) -> int:
 
 
 def _text(value: object) -> str:
-    text: str = _exactly(str, value)
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    if isinstance(value, Utf8):
+        encoded = _Encoded()
+        encoded.data = value.data
+        return encoded
+    return without_surrogates(_exactly(str, value))
+
+
+class _Encoded(str):
+    """wasmtime-py 51 takes only a `str`, and then does nothing with it but call `encode`."""
+
+    data: bytes
+
+    def encode(self, *_: object, **__: object) -> bytes:
+        return self.data
 
 
 def _name(names: frozenset[str], value: str) -> str:

@@ -53,7 +53,7 @@ def _perform(effect: Case, machine: Machine, handlers: Handlers) -> Case | Futur
             return machine.read_project_settings(_project(machine, handlers))
         case "read-transcript":
             read = _supplied(handlers.get("read_transcript"))
-            return chunk(read(fields["position"], fields["max_bytes"]))
+            return _chunk(read(fields["position"], fields["max_bytes"]))
         case "read-tail":
             return recent_steps(_supplied(handlers.get("live_steps"))())
         case "notify":
@@ -139,11 +139,11 @@ def _done(handler: Callable[..., object] | None, *arguments: object) -> Case:
     return DONE
 
 
-def chunk(rows: Rows | None) -> Case:
+def _chunk(rows: Rows | None) -> Case:
     if rows is None:
         return MISSING
-    fields = {"data": bulk(rows.text), "next": rows.next, "last": rows.is_last}
-    return Case("chunk", fields | {"extra": other.chunk_extra(rows.live_row)})
+    chunk = {"data": bulk(rows.text), "next": rows.next, "last": rows.is_last}
+    return Case("chunk", chunk | {"extra": other.chunk_extra(rows.live_row)})
 
 
 def _opened(opening: Opening) -> Case:

@@ -4,9 +4,12 @@ A record is a dict with snake_case keys, a variant is a `Case`, an enum is its W
 absent option is None. A record that goes to the guest may leave out its options and lists.
 """
 
+import re
 from typing import Any, NamedTuple, TypeAlias
 
 Fields: TypeAlias = dict[str, Any]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Case(NamedTuple):
@@ -14,6 +17,12 @@ class Case(NamedTuple):
 
     tag: str
     fields: Fields | None = None
+
+
+class Utf8(NamedTuple):
+    """A string that is encoded already, and so crosses faster. It must be valid."""
+
+    data: bytes
 
 
 DONE = Case("done")
@@ -29,6 +38,10 @@ def content(data: bytes) -> Case:
     return Case("content", {"data": bulk(data.decode(errors="replace"))})
 
 
-def bulk(text: str) -> Case:
+def bulk(text: str | Utf8) -> Case:
     # wasmtime-py passes a string some 400 times faster than a list of bytes.
     return Case("text", {"text": text})
+
+
+def without_surrogates(text: str) -> str:
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
