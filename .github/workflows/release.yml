@@ -25,7 +25,7 @@ jobs:
           - { target: universal-apple-darwin, system: macos-latest }
           - { target: x86_64-pc-windows-msvc, system: windows-latest }
     runs-on: ${{ matrix.system }}
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v7
       - run: cargo test --locked --package baton-cli --package baton-guest
@@ -53,6 +53,21 @@ jobs:
           name: ${{ matrix.target }}
           path: ${{ steps.build.outputs.archive }}.*
           if-no-files-found: error
+      # The one in dist/ is not optimised.
+      - uses: taiki-e/upload-rust-binary-action@v1
+        id: conformance
+        with:
+          bin: baton-conformance
+          target: ${{ matrix.target }}
+          manifest-path: host-test/Cargo.toml
+          build-tool: cargo
+          checksum: sha256
+          dry-run: true
+      - uses: actions/upload-artifact@v7
+        with:
+          name: conformance-${{ matrix.target }}
+          path: ${{ steps.conformance.outputs.archive }}.*
+          if-no-files-found: error
 
   publish:
     needs: commands
@@ -74,4 +89,5 @@ jobs:
           cargo xtask release --tag "$GITHUB_REF_NAME" --url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" > notes.md
           git push origin release
           gh release create "$GITHUB_REF_NAME" --notes-file notes.md --generate-notes \
-            downloads/baton-* dist/baton.wasm dist/hermes/*.whl
+            downloads/baton-* dist/baton.wasm dist/baton.core.wasm dist/baton.wit \
+            dist/hermes/*.whl dist/python/*.whl dist/typescript/*.tgz

@@ -1,10 +1,10 @@
 //! The cases on the guest that is linked natively, which needs no runtime and so is quick.
 
-use baton_host_test::conformance::shipped::{native, repository};
+use baton_host_test::conformance::shipped::native;
 use baton_host_test::conformance::{Driver, Matrix, Suite, World, random_case};
 
 fn passes_every_case(driver: Driver) {
-    let suite = Suite::read(&repository().join("host-test/cases")).unwrap();
+    let suite = Suite::built_in();
 
     let matrix = Matrix::run(&suite, &mut [driver]);
 
@@ -24,7 +24,7 @@ fn every_case_holds_with_a_new_instance_after_every_event() {
 /// Drivers would also agree on sequences in which every command is refused.
 #[test]
 fn random_sequences_record_take_and_pin() {
-    let suite = Suite::read(&repository().join("host-test/cases")).unwrap();
+    let suite = Suite::built_in();
     let mut unseen = vec![
         ("notify", "Baton records your sessions"),
         ("reply", "This session continues from"),

@@ -8,12 +8,8 @@ use std::process::Command;
 
 const SEEDS: u64 = 20;
 
-fn suite() -> Suite {
-    Suite::read(&repository().join("host-test/cases")).unwrap()
-}
-
 fn only(name: &str) -> Suite {
-    let mut suite = suite();
+    let mut suite = Suite::built_in();
     suite.topics.values_mut().for_each(|cases| cases.retain(|case| case.name.starts_with(name)));
     suite
 }
@@ -28,7 +24,7 @@ fn report_on_altered_component(word: &str, replacement: &str, filter: &str) -> S
     }
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(&bytes).unwrap();
-    let output = Command::new(env!("CARGO_BIN_EXE_baton-conformance"))
+    let output = Command::new(env!("CARGO_BIN_EXE_baton-drivers"))
         .args(["--on", "native,node", "--filter", filter, "--component"])
         .arg(file.path())
         .output()
@@ -39,7 +35,7 @@ fn report_on_altered_component(word: &str, replacement: &str, filter: &str) -> S
 
 #[test]
 fn all_five_drivers_pass_every_case_and_agree_byte_for_byte() {
-    let mut suite = suite();
+    let mut suite = Suite::built_in();
     suite.topics.insert("random".into(), (0..SEEDS).map(random_case).collect());
     let component = built_component().unwrap();
     let mut drivers: Vec<_> =
@@ -55,7 +51,7 @@ fn all_five_drivers_pass_every_case_and_agree_byte_for_byte() {
 
 #[test]
 fn random_sequences_hold_with_a_new_instance_after_every_event() {
-    let mut suite = suite();
+    let mut suite = Suite::built_in();
     suite.topics = [("random".into(), (0..SEEDS).map(random_case).collect())].into();
 
     let matrix = Matrix::run(&suite, &mut [shipped::native().restarting()]);

@@ -1,6 +1,6 @@
 //! Every kind of handoff, with each of its effects failed in turn and the process killed after each.
 
-use baton_host_test::conformance::shipped::{native, repository};
+use baton_host_test::conformance::shipped::native;
 use baton_host_test::conformance::{Case, Exchange, Step, Suite, World};
 use serde_json::{Value, json};
 use std::fs;
@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 const RULE: &str = "Never push to main.";
 
-static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::read(&repository().join("host-test/cases")).unwrap());
+static SUITE: LazyLock<Suite> = LazyLock::new(Suite::built_in);
 
 fn handoffs() -> Vec<Case> {
     serde_saphyr::from_str(include_str!("handoffs.yaml")).unwrap()

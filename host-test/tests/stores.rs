@@ -17,7 +17,7 @@ type Files = BTreeMap<String, String>;
 
 /// Plays the story, with `fixture` in place of the store that its first part leaves. Returns that store.
 fn play(fixture: Option<&Files>) -> Files {
-    let suite = Suite::read(&repository().join("host-test/cases")).unwrap();
+    let suite = Suite::built_in();
     let story: Story = serde_saphyr::from_str(include_str!("../stores/story.yaml")).unwrap();
     let mut driver = native();
     let mut world = World::new(&suite, &mut driver, &Default::default()).unwrap();

@@ -1,7 +1,7 @@
 //! Gathers everything that ships into dist/.
 
 use crate::tools::{repository, target};
-use crate::{build, verify};
+use crate::{build, reference, verify};
 use anyhow::Result;
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
@@ -16,7 +16,10 @@ pub fn run(shell: &Shell) -> Result<()> {
     let contents = [
         ("hermes", build::wheel(shell, &component)?),
         ("hermes/baton", packages.join("hermes")),
+        ("python", build::library_wheel(shell, &component)?),
+        ("typescript", target().join("typescript")),
         ("baton.wasm", component),
+        ("baton.core.wasm", target().join("bindings/baton.core.wasm")),
         ("baton.wit", repository().join("wit/baton.wit")),
         ("LICENSE", repository().join("LICENSE")),
         ("claude-code", packages.join("claude-code")),
@@ -25,6 +28,7 @@ pub fn run(shell: &Shell) -> Result<()> {
         ("codex", packages.join("codex")),
         (&format!("codex/plugin/bin/baton{EXE_SUFFIX}"), program.clone()),
         (&format!("bin/baton{EXE_SUFFIX}"), program),
+        (&format!("bin/baton-conformance{EXE_SUFFIX}"), reference::conformance_program(shell)?),
     ];
     let dist = repository().join("dist");
     shell.remove_path(&dist)?;

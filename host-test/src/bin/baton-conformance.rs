@@ -1,66 +1,118 @@
-use anyhow::{Result, ensure};
-use baton_host_test::conformance::shipped::{Runtime, built_component, repository};
-use baton_host_test::conformance::{Driver, Matrix, Suite, random_case};
+//! The program that ships. It carries the cases, their manual and Baton's policy, and reads nothing of the checkout.
+
+use anyhow::{Context, Result, ensure};
+use baton_host_test::conformance::{BUILT_IN_FILES, Driver, RunOptions, Selection, shipped};
 use clap::Parser;
-use std::path::PathBuf;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-/// Runs the conformance cases on Baton's drivers, and requires them to agree byte for byte.
+const MANUAL: &str = include_str!("../../../docs/conformance.md");
+const WIT: &str = include_str!("../../../wit/baton.wit");
+/// A failed case gives 1.
+const COULD_NOT_RUN: u8 = 2;
+
+/// Tests a driver or a component against Baton's conformance cases.
 #[derive(Parser)]
-struct Arguments {
-    /// The component to test [default: build this repository's]
-    #[arg(long, value_name = "FILE")]
-    component: Option<PathBuf>,
-    /// Which of the shipped drivers to run
-    #[arg(long, value_delimiter = ',', default_value = "native,wasmtime,python,node,bun")]
-    on: Vec<Runtime>,
-    /// A folder of case files [default: host-test/cases]
-    #[arg(long, value_name = "FOLDER")]
-    cases: Option<PathBuf>,
-    /// Run only the cases whose `topic: name` holds this text
-    #[arg(long, value_name = "TEXT", default_value = "")]
-    filter: String,
-    /// How many random sequences to run
-    #[arg(long, value_name = "COUNT", default_value_t = 20)]
-    seeds: u64,
-    /// Make a new instance after every event
-    #[arg(long)]
-    restart: bool,
-    /// Hold your own driver to the shared rules too. It must then answer `apply`
-    #[arg(long)]
-    rules: bool,
-    /// One more driver: a command, which gets the component's path as its last argument
-    #[arg(last = true)]
-    driver: Vec<String>,
+#[command(name = "baton-conformance", version)]
+enum Action {
+    /// Test a driver: it must pass each case, and ask for the same effects as the built-in one
+    #[command(after_help = "The driver speaks JSON lines. `baton-conformance manual` gives the protocol.")]
+    Driver {
+        /// baton.wasm or baton.core.wasm, of this program's version
+        component: PathBuf,
+        /// Test the shared rules too. The driver must then answer `apply`
+        #[arg(long)]
+        rules: bool,
+        #[command(flatten)]
+        options: RunOptions,
+        /// Starts the driver, which gets the component's path as its last argument
+        #[arg(last = true, required = true)]
+        command: Vec<String>,
+    },
+    /// Test a component, on wasmtime
+    Component {
+        file: PathBuf,
+        /// Require it to agree with Baton's own policy word for word
+        #[arg(long)]
+        exact: bool,
+        #[command(flatten)]
+        options: RunOptions,
+    },
+    /// Print each case's topic and name
+    List(Selection),
+    /// Print the driver protocol and the format of a case
+    Manual,
+    /// Write the case files, the manual and the WIT into a new folder
+    Unpack { folder: PathBuf },
 }
 
-fn main() -> Result<ExitCode> {
-    let arguments = Arguments::parse();
-    let mut suite = Suite::read(&arguments.cases.unwrap_or_else(|| repository().join("host-test/cases")))?;
-    suite.topics.entry("random".into()).or_default().extend((0..arguments.seeds).map(random_case));
-    if !(arguments.driver.is_empty() || arguments.rules) {
-        suite.topics.remove("rules");
+fn main() -> ExitCode {
+    match run(Action::parse()) {
+        Ok(code) => code,
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(COULD_NOT_RUN)
+        }
     }
-    for (topic, cases) in &mut suite.topics {
-        cases.retain(|case| format!("{topic}: {}", case.name).contains(&arguments.filter));
-    }
-    ensure!(suite.topics.values().any(|cases| !cases.is_empty()), "no case matches `{}`", arguments.filter);
+}
 
-    let component = arguments.component.map_or_else(built_component, Ok)?;
-    let mut drivers =
-        arguments.on.iter().map(|runtime| runtime.driver(&component)).collect::<Result<Vec<_>>>()?;
-    if !arguments.driver.is_empty() {
-        drivers.push(Driver::from_command("yours", move || {
-            let mut command = Command::new(&arguments.driver[0]);
-            command.args(&arguments.driver[1..]).arg(&component);
-            command
-        }));
+fn run(action: Action) -> Result<ExitCode> {
+    match action {
+        Action::Driver { component, rules, options, command } => {
+            let suite = options.selection.suite(rules)?;
+            return Ok(options.run(&suite, vec![shipped::native(), own_driver(command, &component)?]));
+        }
+        Action::Component { file, exact, options } => {
+            let suite = options.selection.suite(false)?;
+            eprintln!("Compiling {}, which can take a minute.", file.display());
+            let mut drivers = vec![shipped::wasmtime(&file)?];
+            if exact {
+                drivers.insert(0, shipped::native());
+            }
+            return Ok(options.run(&suite, drivers));
+        }
+        Action::List(selection) => list(&selection)?,
+        Action::Manual => write!(io::stdout(), "{MANUAL}")?,
+        Action::Unpack { folder } => {
+            unpack(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        }
     }
-    if arguments.restart {
-        drivers = drivers.into_iter().map(Driver::restarting).collect();
-    }
+    Ok(ExitCode::SUCCESS)
+}
 
-    let matrix = Matrix::run(&suite, &mut drivers);
-    print!("{matrix}");
-    Ok(if matrix.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+fn own_driver(words: Vec<String>, component: &Path) -> Result<Driver> {
+    ensure!(component.is_file(), "{} is not a file", component.display());
+    let component = std::path::absolute(component)?;
+    let mut driver = Driver::from_command("yours", move || {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).arg(&component);
+        command
+    });
+    driver.start()?;
+    Ok(driver)
+}
+
+fn list(selection: &Selection) -> Result<()> {
+    for (topic, cases) in selection.suite(true)?.topics {
+        for case in cases {
+            writeln!(io::stdout(), "{topic}: {}", case.name)?;
+        }
+    }
+    Ok(())
+}
+
+fn unpack(folder: &Path) -> io::Result<()> {
+    let cases = folder.join("cases");
+    fs::create_dir(folder)?;
+    fs::create_dir(&cases)?;
+    for (name, text) in BUILT_IN_FILES {
+        fs::write(cases.join(name), text)?;
+    }
+    fs::write(folder.join("conformance.md"), MANUAL)?;
+    fs::write(folder.join("baton.wit"), WIT)
 }

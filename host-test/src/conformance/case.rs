@@ -9,6 +9,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+/// The name and text of each file in `host-test/cases/`, as `build.rs` lists them.
+pub const BUILT_IN_FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/cases.rs"));
+
 /// Fields of [`super::host::Host`], which replace the present ones.
 pub type HostChanges = Map<String, Value>;
 
@@ -129,6 +132,7 @@ pub struct Overwrite {
     pub text: String,
 }
 
+#[derive(Default)]
 pub struct Suite {
     /// The cases of each file, under its name.
     pub topics: BTreeMap<String, Vec<Case>>,
@@ -136,23 +140,39 @@ pub struct Suite {
 }
 
 impl Suite {
+    pub fn built_in() -> Self {
+        let mut suite = Self::default();
+        for (name, text) in BUILT_IN_FILES {
+            suite.add(name, text).expect("the built-in cases are tested");
+        }
+        suite
+    }
+
     pub fn read(folder: &Path) -> Result<Self> {
-        let mut suite = Self { topics: BTreeMap::new(), routines: BTreeMap::new() };
-        for entry in fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))? {
-            let path = entry?.path();
-            match path.file_name().and_then(|name| name.to_str()?.strip_suffix(".yaml")) {
-                Some("routines") => suite.routines = read_yaml(&path)?,
-                Some(topic) => drop(suite.topics.insert(topic.into(), read_yaml(&path)?)),
-                None => {}
+        let cannot_read = |path: &Path| format!("cannot read {}", path.display());
+        let mut suite = Self::default();
+        for entry in fs::read_dir(folder).with_context(|| cannot_read(folder))? {
+            let entry = entry?;
+            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            if name.ends_with(".yaml") {
+                let text = fs::read_to_string(&path).with_context(|| cannot_read(&path))?;
+                suite.add(&name, &text).with_context(|| cannot_read(&path))?;
             }
         }
         Ok(suite)
     }
+
+    fn add(&mut self, file_name: &str, text: &str) -> Result<()> {
+        match file_name.trim_end_matches(".yaml") {
+            "routines" => self.routines = parse_yaml(text)?,
+            topic => drop(self.topics.insert(topic.into(), parse_yaml(text)?)),
+        }
+        Ok(())
+    }
 }
 
-fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+fn parse_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
     // YAML 1.1 would read the verbs `on` and `off` as booleans.
     let options = serde_saphyr::options! { strict_booleans: true };
-    serde_saphyr::from_str_with_options(&fs::read_to_string(path)?, options)
-        .with_context(|| format!("cannot read {}", path.display()))
+    Ok(serde_saphyr::from_str_with_options(text, options)?)
 }

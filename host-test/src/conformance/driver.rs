@@ -47,6 +47,12 @@ impl Driver {
         Self { restarts_after_events: true, ..self }
     }
 
+    /// Starts a process ahead of the first case, so that a command that cannot run is one error and not one a case.
+    pub fn start(&mut self) -> Result<()> {
+        self.processes.push(Process::start(&self.launch)?);
+        Ok(())
+    }
+
     /// An event that comes while a task waits must leave that task its instance.
     pub(super) fn end_event(&mut self) {
         if self.restarts_after_events && self.processes.iter().all(|process| process.open_tasks == 0) {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-const WASMTIME_PY: &str = "wasmtime==51.*";
+const PYTHON_PACKAGES: [&str; 2] = ["wasmtime==51.*", "msgspec==0.22.0"];
 const BUN: &str = "bun@1.5.0";
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
@@ -29,10 +29,7 @@ impl Runtime {
         match self {
             Self::Native => Ok(native()),
             #[cfg(feature = "wasmtime")]
-            Self::Wasmtime => {
-                let compiled = crate::component::Component::load(&component)?;
-                Ok(Driver::from_guest("wasmtime", Arc::new(move || Ok(Box::new(compiled.instantiate()?)))))
-            }
+            Self::Wasmtime => wasmtime(&component),
             Self::Python => python("python", repository().join("host-test/drivers/python.py"), component),
             Self::Node => typescript("node", "node".into(), &component),
             Self::Bun => typescript("bun", bun()?, &component),
@@ -58,12 +55,20 @@ pub fn native() -> Driver {
     Driver::from_guest("native", Arc::new(|| Ok(Box::new(Policy::default()))))
 }
 
+#[cfg(feature = "wasmtime")]
+pub fn wasmtime(component: &Path) -> Result<Driver> {
+    let compiled = crate::component::Component::load(component)?;
+    Ok(Driver::from_guest("wasmtime", Arc::new(move || Ok(Box::new(compiled.instantiate()?)))))
+}
+
 /// Runs `script` where it can import the Python driver and its shim.
 pub fn python(name: &str, script: PathBuf, component: PathBuf) -> Result<Driver> {
     let interpreter = if cfg!(windows) { "Scripts/python" } else { "bin/python" };
-    let environment = install(WASMTIME_PY, |folder| {
+    let environment = install(&PYTHON_PACKAGES.join("-"), |folder| {
         run(Command::new(if cfg!(windows) { "python" } else { "python3" }).args(["-m", "venv"]).arg(folder))?;
-        run(Command::new(folder.join(interpreter)).args(["-m", "pip", "install", "--quiet", WASMTIME_PY]))
+        run(Command::new(folder.join(interpreter))
+            .args(["-m", "pip", "install", "--quiet"])
+            .args(PYTHON_PACKAGES))
     })?;
     let imports = ["library/python/src", "host-test/drivers"].map(|folder| repository().join(folder));
     let (imports, scratch) = (std::env::join_paths(imports)?, tempfile::tempdir()?);
