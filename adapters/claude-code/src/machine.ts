@@ -11,6 +11,7 @@ import {
   wording,
 } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
+import { audienceVariable } from "./agent-sdk.ts";
 import { type Hook, requireTime } from "./budget.ts";
 import { modFiles } from "./files.ts";
 
@@ -65,6 +66,7 @@ async function homePath($: EngineInterface): Promise<string | undefined> {
 /** A mod can read only the variables that its source spells out. */
 async function readEnvironment($: EngineInterface): Promise<Record<string, string | undefined>> {
   const variables = {
+    BATON_AUDIENCE: audienceVariable($),
     BATON_BUDGET: $.env.get("BATON_BUDGET"),
     BATON_ENABLED: $.env.get("BATON_ENABLED"),
     BATON_HOME: $.env.get("BATON_HOME"),
@@ -74,6 +76,7 @@ async function readEnvironment($: EngineInterface): Promise<Record<string, strin
     BATON_PROJECT: $.env.get("BATON_PROJECT"),
     BATON_RECEIPT: $.env.get("BATON_RECEIPT"),
     BATON_REMEMBER: $.env.get("BATON_REMEMBER"),
+    BATON_SCOPE: $.env.get("BATON_SCOPE"),
     BATON_TARGET: $.env.get("BATON_TARGET"),
     BATON_THRESHOLD: $.env.get("BATON_THRESHOLD"),
   };
