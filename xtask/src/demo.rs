@@ -1,25 +1,22 @@
-//! Replays a session and prints its brief.
+//! Runs the component in a small agent loop, through the Python package.
 
 use crate::build;
-use crate::tools::repository;
-use anyhow::{Result, ensure};
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use xshell::Shell;
+use crate::tools::{self, repository, target};
+use anyhow::Result;
+use std::path::PathBuf;
+use xshell::{Shell, cmd};
 
 pub fn sample_session() -> PathBuf {
     repository().join("host-test/sample/session.jsonl")
 }
 
-/// The command links the same policy as the component holds, and builds without wasmtime or the wasm target.
-pub fn run(shell: &Shell, file: Option<&Path>) -> Result<()> {
-    let file = file.map_or_else(sample_session, Path::to_path_buf);
-    ensure!(file.is_file(), "{} is not a file", file.display());
-    let (baton, store) = (build::unoptimised_cli(shell)?, tempfile::tempdir()?);
-    for verb in ["replay", "brief"] {
-        println!();
-        let status = Command::new(&baton).arg(verb).arg(&file).env("BATON_HOME", store.path()).status()?;
-        ensure!(status.success(), "the demo failed");
-    }
-    Ok(())
+/// The package takes wasmtime ready-built from PyPI, so the component is all that has to be compiled.
+pub fn run(shell: &Shell) -> Result<()> {
+    // A missing Python should show before the build, and not after it.
+    tools::python(shell)?;
+    shell.set_var("BATON_COMPONENT", build::component(shell)?);
+    let python = tools::virtual_environment(shell, "demo-venv", &["./library/python"])?;
+    eprintln!();
+    let demo = cmd!(shell, "{python} -B host-test/examples/demo/main.py");
+    Ok(demo.env("XDG_CACHE_HOME", target().join("demo-cache")).quiet().run()?)
 }

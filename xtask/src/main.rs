@@ -24,11 +24,8 @@ use std::process::ExitCode;
 enum Task {
     /// Build the component, target/baton.wasm
     Build,
-    /// Replay a session, and print its timeline and brief
-    Demo {
-        /// A transcript [default: the bundled sample]
-        file: Option<PathBuf>,
-    },
+    /// Run the component in a small agent loop, through a handoff and a recall
+    Demo,
     /// Run every lint and test, on the real hosts too
     Test {
         /// Run only the lints, the policy's tests, and the adapters on fake hosts
@@ -70,7 +67,7 @@ fn run(task: Task) -> Result<()> {
     let shell = tools::shell()?;
     match task {
         Task::Build => build::component(&shell).map(drop),
-        Task::Demo { file } => demo::run(&shell, file.as_deref()),
+        Task::Demo => demo::run(&shell),
         Task::Test { quick: true, .. } => test::quick(&shell),
         Task::Test { oh_my_pi, .. } => test::full(&shell, oh_my_pi),
         Task::Conformance { arguments } => reference::conformance(&shell, &arguments),
