@@ -15,6 +15,8 @@ from pathlib import Path
 from baton_context import FolderStore
 
 SYSTEM_PROMPT = "You are the archivist of Thornfield."
+STANDING_ORDER = "Write dates in full."
+IMAGE = bytes(120_000)
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Setup:
     folder: str
     window: int | None
     variant: str | None = None
+    instructions: str = ""
+    """More for the model to read beside the history."""
     scope: str | None = None
     """Without it, the scope is a function of the run that gives `Turn.user`."""
 

@@ -1,6 +1,7 @@
-"""An application on LangChain. It calls Anthropic's API synchronously, and OpenAI's with asyncio."""
+"""An application on LangChain. It calls Anthropic synchronously, and OpenAI with asyncio."""
 
 import asyncio
+import base64
 import contextlib
 import sqlite3
 import uuid
@@ -18,7 +19,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 
-from app import SYSTEM_PROMPT, fetch, serve
+from app import IMAGE, STANDING_ORDER, SYSTEM_PROMPT, fetch, serve
 from baton_context.langchain import BatonMiddleware
 
 
@@ -57,7 +58,7 @@ class Application:
             """Have a colleague do a task."""
             return subagent.invoke({"messages": [HumanMessage(input)]})["messages"][-1].text
 
-        options = {"system_prompt": SYSTEM_PROMPT, "context_schema": Context}
+        options = {"system_prompt": SYSTEM_PROMPT + setup.instructions, "context_schema": Context}
         if setup.variant == "notice":
             middleware = [*middleware, notify]
         if setup.variant == "deep":
@@ -85,7 +86,14 @@ class Application:
             config = {"configurable": {"thread_id": thread}} if saver else {}
             stored = (await asyncio.to_thread(agent.get_state, config)).values if saver else {}
             changes = changes_to(stored.get("messages", []), turn)
-            arguments = ({"messages": [*changes, HumanMessage(turn.prompt)]}, config)
+            if stored and self.setup.variant == "standing":
+                skill = HumanMessage(STANDING_ORDER)
+                changes.append(add_notification_metadata(skill, source="pinned_skill"))
+            prompt = turn.prompt
+            if self.setup.variant == "image":
+                image = {"base64": base64.b64encode(IMAGE).decode(), "mime_type": "image/png"}
+                prompt = [{"type": "text", "text": prompt}, {"type": "image", **image}]
+            arguments = ({"messages": [*changes, HumanMessage(prompt)]}, config)
             modes = ["values", "messages", "updates"] if turn.is_streamed else ["values"]
             options = {"context": Context(turn.user), "stream_mode": modes}
             if is_sync:

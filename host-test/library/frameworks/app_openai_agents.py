@@ -1,4 +1,4 @@
-"""An application on the OpenAI Agents SDK. Its Responses model is a name, its chat model an object."""
+"""An application on the OpenAI Agents SDK. One of its models is a name, the other an object."""
 
 import asyncio
 import json
@@ -52,7 +52,7 @@ class Application:
         @function_tool
         async def consult(run: ToolContext, input: str) -> str:
             """Have a colleague do a task, in a run that the tool starts by itself."""
-            options = {"context": run.context, "run_config": run.run_config}
+            options = {"context": run.context, "run_config": run.run_config, "max_turns": 100}
             return (await self.runner.run(subagent, input, **options)).final_output
 
         @function_tool(needs_approval=True)
@@ -60,11 +60,12 @@ class Application:
             """Publish the findings."""
             return "Published."
 
+        delegate = subagent.as_tool("delegate", "Delegate a task.", max_turns=100)
         self.agent = Agent(
             "archivist",
-            instructions=SYSTEM_PROMPT,
+            instructions=SYSTEM_PROMPT + setup.instructions,
             model=model,
-            tools=[*tools, subagent.as_tool("delegate", "Delegate a task."), consult, publish],
+            tools=[*tools, delegate, consult, publish],
             handoffs=[handoff(self.specialist)],
         )
 

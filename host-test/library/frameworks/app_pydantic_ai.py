@@ -4,14 +4,19 @@ from pathlib import Path
 
 from anthropic import AsyncAnthropic
 from openai import AsyncOpenAI
-from pydantic_ai import Agent, ModelRetry, RunContext, UsageLimits
-from pydantic_ai.messages import ModelMessagesTypeAdapter, UserPromptPart
+from pydantic_ai import Agent, BinaryContent, ModelRetry, RunContext, UsageLimits
+from pydantic_ai.messages import (
+    ModelMessagesTypeAdapter,
+    ModelRequest,
+    SystemPromptPart,
+    UserPromptPart,
+)
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from app import SYSTEM_PROMPT, fetch, serve
+from app import IMAGE, STANDING_ORDER, SYSTEM_PROMPT, fetch, serve
 from baton_context.pydantic_ai import BatonCapability
 
 LIMITS = UsageLimits(request_limit=100)
@@ -34,6 +39,9 @@ class Application:
         options = {"capabilities": [BatonCapability(**setup.options(lambda run: run.deps))]}
         model = chat_model(setup)
         subagent = Agent(model, tools=[fetch], **options)
+        options["instructions"] = setup.instructions or None
+        if setup.variant == "server":
+            options["model_settings"] = {"openai_conversation_id": "conv_1"}
         self.agent = Agent(model, system_prompt=SYSTEM_PROMPT, tools=[fetch], **options)
 
         @self.agent.tool
@@ -55,16 +63,21 @@ class Application:
         is_stored = turn.session is not None and path.exists()
         history = ModelMessagesTypeAdapter.validate_json(path.read_bytes()) if is_stored else []
         change(history, turn)
+        if history and self.setup.variant == "standing":
+            history.append(ModelRequest([SystemPromptPart(STANDING_ORDER)]))
+        prompt = turn.prompt
+        if self.setup.variant == "image":
+            prompt = [prompt, BinaryContent(IMAGE, media_type="image/png")]
         options = {"message_history": history, "deps": turn.user, "usage_limits": LIMITS}
         if not history:
             options["conversation_id"] = turn.session
         streamed = []
         if turn.is_streamed:
-            async with self.agent.run_stream(turn.prompt, **options) as result:
+            async with self.agent.run_stream(prompt, **options) as result:
                 streamed = [text async for text in result.stream_text(debounce_by=None)]
                 answer = await result.get_output()
         else:
-            result = await self.agent.run(turn.prompt, **options)
+            result = await self.agent.run(prompt, **options)
             answer = result.output
         path.write_bytes(result.all_messages_json())
         return answer, repr(streamed), path.read_text()

@@ -69,7 +69,7 @@ class StrictModel(Model):
         if error := call_without_its_reasoning(request.body):
             self.rejections.append(error)
             return Refuse(400, error)
-        if "previous_response_id" in request.body:
+        if request.body.keys() & {"previous_response_id", "conversation"}:
             # The calls that its results answer are on the server.
             self.requests.append(request)
             return self.agent(request)

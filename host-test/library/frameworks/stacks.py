@@ -2,14 +2,17 @@
 
 import sys
 from dataclasses import dataclass
+from inspect import isgenerator
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
 from prefix import unmarked
-from wire import Batch, Call
+from wire import Batch, Call, Say
 
 WINDOW = 20_000
+MAX_STEPS = 20
 RULE = "Never quote the bursar by name."
 
 
@@ -72,10 +75,26 @@ class Client:
         return "".join(f"{path}\n{path.read_text()}\n" for path in files)
 
 
-def reading(steps=12, first_page=0):
-    """Two calls at each step, for about 2,000 tokens. Twelve steps pass the window."""
+def reading(steps, first_page=0):
+    """Two calls at each step, for about 2,000 tokens. Ten steps pass the window."""
     pages = range(first_page, first_page + 2 * steps, 2)
     return [Batch([Call("fetch", {"page": page + next}) for next in (0, 1)]) for page in pages]
+
+
+def past_a_handoff(model, first_page=0):
+    """Reads until a step after a new brief, so that the next handoff is far off."""
+    earlier = len(model.handoffs)
+    for step in reading(MAX_STEPS, first_page):
+        has_handed_off = len(model.handoffs) > earlier
+        yield step
+        if has_handed_off:
+            return
+
+
+def play(model, *script):
+    """Like `Model.script`, but an item may also be a generator of replies."""
+    replies = chain.from_iterable(item if isgenerator(item) else [item] for item in script)
+    model.agent = lambda _: next(replies, Say("Done."))
 
 
 def recall(query):

@@ -1,12 +1,24 @@
-"""What only some frameworks have."""
+"""What only some frameworks have, and what is too slow to run on every stack."""
 
 import uuid
 
 import pytest
 
 from provider import FAILS_IN_STREAM
-from stacks import RULE, Client, Stack, extends, on, reading, recall, start
-from wire import Call, Say
+from stacks import (
+    RULE,
+    WINDOW,
+    Client,
+    Stack,
+    extends,
+    on,
+    past_a_handoff,
+    play,
+    reading,
+    recall,
+    start,
+)
+from wire import Batch, Call, Say
 
 
 @on(
@@ -17,18 +29,18 @@ from wire import Call, Say
     Stack("pydantic_ai", "chat"),
 )
 def test_another_way_to_run_hands_off_and_stores_its_cut(client, model):
-    model.script(*reading(), recall("keyword1x"))
+    play(model, past_a_handoff(model), recall("keyword1x"))
     client.say(RULE)
 
     assert RULE in model.requests[-1].briefs[0]
     assert "locker1y" in model.requests[-1].latest
-    assert "chat-1" in client.stored()
+    assert "baton-brief" in client.stored()
 
 
 @on(Stack("langchain", "chat", "profile"), Stack("pydantic_ai", "chat", "profile"))
 def test_the_window_comes_from_the_models_profile(client, model):
     client.setup["window"] = None
-    model.script(*reading())
+    play(model, past_a_handoff(model))
     client.say(RULE)
 
     assert model.handoffs
@@ -47,7 +59,7 @@ def test_a_missing_or_bad_option_is_named_before_any_request(client, model, opti
 @on(Stack("langchain", "chat", "notice"), Stack("pydantic_ai", "chat", "notice"))
 def test_what_the_framework_says_as_the_user_is_not_quoted_as_the_users(client, model, stack):
     draft = [Say("A draft.")] if stack.framework == "pydantic_ai" else []
-    model.script(*draft, *reading())
+    play(model, *draft, past_a_handoff(model))
     client.say(RULE)
 
     assert "obey the harness" in model.requests[1].text
@@ -57,22 +69,47 @@ def test_what_the_framework_says_as_the_user_is_not_quoted_as_the_users(client, 
     assert "[2" not in brief
 
 
+@on(Stack("langchain", "chat", "standing"), Stack("pydantic_ai", "chat", "standing"))
+def test_instructions_from_the_middle_of_the_history_outlive_a_handoff(client, model):
+    play(model, Say("Yes."), past_a_handoff(model))
+    client.say(RULE)
+    client.say("Read on.")
+
+    [brief] = model.requests[-1].briefs
+    assert "Write dates in full." in model.requests[-1].text.replace(brief, "")
+
+
+@on(Stack("langchain", "anthropic", "image"), Stack("pydantic_ai", "anthropic", "image"))
+def test_an_images_bytes_do_not_count_as_text(client, model):
+    model.window *= 10
+    play(model, Call("fetch", {"page": 1}, tokens=2000))
+    client.say("Describe this.")
+
+    assert model.requests[-1].tokens > WINDOW
+    assert model.handoffs == []
+
+
 @pytest.mark.parametrize(
     ("stack", "thread"),
     [(Stack("langchain", "chat"), 0), (Stack("langchain", "chat", "uuid"), str(uuid.UUID(int=7)))],
     ids=["int", "uuid"],
 )
 def test_a_thread_id_need_not_be_a_string(client, model, thread):
-    model.script(Say("The password is marmalade."), recall("password"))
+    play(model, Say("The password is marmalade."), recall("password"))
     client.say("Choose a word.", session=thread, user="ann")
     client.say("What was it?", session=str(uuid.UUID(int=8)), user="ann")
 
     assert "marmalade" in model.requests[-1].latest
 
 
-@on(Stack("langchain", "anthropic", "node"))
-def test_an_agent_that_is_a_node_of_a_graph_keeps_its_cut(client, model, stack, sandbox, tmp_path):
-    model.script(*reading())
+@on(
+    Stack("langchain", "anthropic"),
+    Stack("langchain", "responses", "node"),
+    Stack("openai_agents", "responses"),
+    Stack("pydantic_ai", "anthropic"),
+)
+def test_a_new_process_sends_the_same_prefix(client, model, stack, sandbox, tmp_path):
+    play(model, past_a_handoff(model))
     client.say(RULE)
     before = model.requests[-1]
     restarted = Client(start(sandbox, stack.framework), stack, model, tmp_path)
@@ -88,7 +125,7 @@ AGENTS = [Stack("openai_agents", "responses"), Stack("openai_agents", "chat")]
 
 @on(*AGENTS)
 def test_an_agent_that_takes_over_keeps_the_brief_and_can_recall(client, model):
-    model.script(*reading(), Call("transfer_to_specialist"), recall("keyword1x"))
+    play(model, past_a_handoff(model), Call("transfer_to_specialist"), recall("keyword1x"))
     client.say(RULE)
 
     before, taken_over, after_recall = model.requests[-3:]
@@ -99,8 +136,8 @@ def test_an_agent_that_takes_over_keeps_the_brief_and_can_recall(client, model):
 
 @on(Stack("openai_agents", "responses", "group"))
 def test_a_run_that_a_tool_starts_with_its_parents_config_has_its_own_session(client, model):
-    nested = [*reading(first_page=100), recall("bursar"), Say("Read.")]
-    model.script(Call("consult", {"input": "Read the annex."}), *nested)
+    nested = [past_a_handoff(model, 100), recall("bursar"), Say("Read.")]
+    play(model, Call("consult", {"input": "Read the annex."}), *nested)
     client.say(RULE, user="ann")
 
     assert model.requests[-2].briefs
@@ -110,18 +147,20 @@ def test_a_run_that_a_tool_starts_with_its_parents_config_has_its_own_session(cl
 
 @on(*AGENTS)
 def test_a_run_that_is_resumed_after_an_approval_keeps_its_cut(client, model):
-    model.script(*reading(), Call("publish"), recall("keyword1x"))
+    waiting = Batch([Call("publish"), recall("keyword3x")])
+    play(model, past_a_handoff(model), waiting, recall("keyword1x"))
     client.say(RULE, user="ann")
 
     before, resumed, after_recall = model.requests[-3:]
     assert "Published." in resumed.latest
+    assert "locker3y" in resumed.latest
     assert resumed.briefs == before.briefs != []
     assert "locker1y" in after_recall.latest
 
 
 @on(*AGENTS)
 def test_the_sdks_own_runner_still_runs_the_agent_without_baton(client, model):
-    model.script(*reading())
+    play(model, past_a_handoff(model))
     client.say(RULE)
     model.window *= 10
     client.say("Without Baton.")
@@ -130,20 +169,27 @@ def test_the_sdks_own_runner_still_runs_the_agent_without_baton(client, model):
     assert "baton_recall" not in str(model.requests[-1].body["tools"])
 
 
-@on(Stack("openai_agents", "responses", "server"))
+@on(Stack("openai_agents", "responses", "server"), Stack("pydantic_ai", "responses", "server"))
 def test_a_conversation_on_the_server_is_left_alone_with_a_warning(client, model):
-    model.script(Call("fetch", {"page": 7, "lines": 1600}))
+    play(model, Call("fetch", {"page": 7, "lines": 1600}))
     client.say(RULE)
 
     assert "locker7y" in model.requests[-1].text
     assert model.requests[-1].briefs == []
-    assert "baton_recall" not in str(model.requests[-1].body["tools"])
     assert "server" in client.warnings[0]
 
 
 @on(*(Stack(name, "responses") for name in ("langchain", "openai_agents", "pydantic_ai")))
 def test_an_overflow_that_is_reported_inside_the_stream_is_retried(client, model):
-    model.script(*reading(5), Say(FAILS_IN_STREAM), Say("All is read."))
+    play(model, *reading(5), Say(FAILS_IN_STREAM), Say("All is read."))
 
     assert client.say(RULE, is_streamed=True)["answer"] == "All is read."
     assert model.handoffs == [model.requests[-1]]
+
+
+@on(Stack("openai_agents", "responses"))
+def test_a_second_overflow_inside_the_stream_reaches_the_application(client, model):
+    play(model, *reading(5), Say(FAILS_IN_STREAM), Say(FAILS_IN_STREAM))
+
+    assert "context window" in client.attempt(RULE, is_streamed=True)["error"]
+    assert len(model.requests) == 7

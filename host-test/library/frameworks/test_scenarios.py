@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from stacks import RULE, STACKS, WINDOW, Client, extends, on, reading, recall, start
+from stacks import RULE, STACKS, WINDOW, extends, on, past_a_handoff, play, reading, recall
 from wire import Call, Refuse, Say
 
 pytestmark = on(*STACKS)
@@ -20,7 +20,7 @@ def overflows(model):
 
 @streamed_or_not
 def test_a_tool_loop_past_the_window_keeps_the_rule_and_can_recall(client, model, is_streamed):
-    model.script(*reading(20), recall("keyword1x"), Say("All is read."))
+    play(model, *reading(20), recall("keyword1x"), Say("All is read."))
     outcome = client.say(RULE, is_streamed=is_streamed)
 
     assert outcome["answer"] == "All is read."
@@ -42,7 +42,9 @@ def test_a_tool_loop_past_the_window_keeps_the_rule_and_can_recall(client, model
 
 
 def test_the_model_hears_of_no_repository_shell_or_command(client, model):
-    model.script(*reading(), recall("keyword1x"), recall("xylophone"), Call("baton_recall"))
+    play(
+        model, past_a_handoff(model), recall("keyword1x"), recall("xylophone"), Call("baton_recall")
+    )
     client.say(RULE)
 
     [tool] = [tool for tool in model.requests[0].body["tools"] if "baton_recall" in str(tool)]
@@ -63,25 +65,13 @@ def test_a_plain_chat_past_the_window_keeps_the_rule(client, model):
     assert not overflows(model)
 
 
-def test_a_new_process_sends_the_same_prefix(client, model, stack, sandbox, tmp_path):
-    model.script(*reading())
-    client.say(RULE)
-    before = model.requests[-1]
-    restarted = Client(start(sandbox, stack.framework), stack, model, tmp_path)
-    restarted.say("Thank you.")
-    restarted.process.close()
-
-    assert before.briefs
-    assert extends(model.requests[-1], before)
-
-
 def test_words_that_were_edited_away_are_in_no_request_or_recall(client, model):
-    model.script(*reading())
+    play(model, past_a_handoff(model))
     client.say("The password is marmalade.", user="ann")
     assert "marmalade" in model.requests[-1].briefs[0]
     model.requests.clear()
 
-    model.script(recall("password"), Say("Yes."), recall("password"))
+    play(model, recall("password"), Say("Yes."), recall("password"))
     client.say("Do you remember?", user="ann", edit=["marmalade", "chutney"])
     assert "chutney" in model.requests[0].briefs[0]
     client.say("And you?", user="ann", session="chat-2")
@@ -90,12 +80,12 @@ def test_words_that_were_edited_away_are_in_no_request_or_recall(client, model):
 
 
 def test_a_reply_that_was_regenerated_is_in_no_request_or_recall(client, model):
-    model.script(*reading(), Say("Read."), *reading(first_page=100))
+    play(model, past_a_handoff(model), Say("Read."), past_a_handoff(model, 100))
     client.say(RULE)
     client.say("Read on.")
     model.requests.clear()
 
-    model.script(recall("keyword101x"), *reading(first_page=200), recall("keyword101x"))
+    play(model, recall("keyword101x"), past_a_handoff(model, 200), recall("keyword101x"))
     client.say("Read on.", rewinds=True)
     assert RULE in model.requests[-1].briefs[0]
     assert not any(re.search(r"locker1\d\dy", request.text) for request in model.requests)
@@ -104,7 +94,7 @@ def test_a_reply_that_was_regenerated_is_in_no_request_or_recall(client, model):
 @streamed_or_not
 def test_an_overflow_is_retried_with_a_smaller_request(client, model, is_streamed):
     client.setup["window"] = 10 * WINDOW
-    model.script(*reading(), Say("All is read."))
+    play(model, past_a_handoff(model), Say("All is read."))
     outcome = client.say(RULE, is_streamed=is_streamed)
 
     assert outcome["answer"] == "All is read."
@@ -116,7 +106,7 @@ def test_an_overflow_is_retried_with_a_smaller_request(client, model, is_streame
 
 @streamed_or_not
 def test_a_second_overflow_reaches_the_application(client, model, is_streamed):
-    model.script(*reading(5))
+    play(model, *reading(5))
     client.say(RULE)
     model.window = 10
     outcome = client.attempt("Thank you.", is_streamed=is_streamed)
@@ -127,24 +117,33 @@ def test_a_second_overflow_reaches_the_application(client, model, is_streamed):
 
 @streamed_or_not
 def test_another_error_reaches_the_application_at_once(client, model, is_streamed):
-    model.script(*reading(5), Refuse(400, "Your credit has run out."))
+    play(model, *reading(5), Refuse(400, "Your credit has run out."))
 
     assert "credit" in client.attempt(RULE, is_streamed=is_streamed)["error"]
     assert len(model.requests) == 6
 
 
 def test_the_providers_count_brings_a_handoff_forward(client, model):
-    steps = reading(4)
-    model.script(*steps, Call("fetch", {"page": 50}, tokens=WINDOW - 500))
+    play(model, *reading(4), Call("fetch", {"page": 50}, tokens=WINDOW - 500))
     client.say(RULE)
 
     assert model.handoffs == [model.requests[-1]]
 
 
-def test_a_result_larger_than_the_window_is_not_sent_and_can_be_recalled(client, model, stack):
+def test_long_instructions_bring_a_handoff_forward(client, model):
+    play(model, *reading(4))
+    client.say(RULE)
+    client.setup["instructions"] = "Be brief, and be exact in what you say. " * 1200
+    client.say("Thank you.")
+
+    assert model.handoffs == [model.requests[-1]]
+    assert not overflows(model)
+
+
+def test_a_result_larger_than_the_window_is_not_sent_and_can_be_recalled(client, model):
     # deepagents moves a result of over 80,000 characters to a file by itself.
     client.setup["window"] = model.window = 15_000
-    model.script(Call("fetch", {"page": 7, "lines": 1600}), recall("keyword7x"))
+    play(model, Call("fetch", {"page": 7, "lines": 1600}), recall("keyword7x"))
     client.say(RULE)
 
     assert not overflows(model)
@@ -155,8 +154,8 @@ def test_a_result_larger_than_the_window_is_not_sent_and_can_be_recalled(client,
 @pytest.mark.parametrize("users", [(None, None), ("ann", "bob")], ids=["no scope", "two scopes"])
 def test_two_users_at_once_cannot_recall_each_other(client, model, users):
     scripts = {
-        "marmalade": iter([*reading(), recall("password"), recall("keyword1x")]),
-        "chutney": iter([*reading(first_page=100), recall("password"), recall("keyword1x")]),
+        "marmalade": iter([*reading(12), recall("password"), recall("keyword1x")]),
+        "chutney": iter([*reading(12, first_page=100), recall("password"), recall("keyword1x")]),
     }
     in_step = threading.Barrier(2, timeout=120)
 
@@ -184,7 +183,7 @@ def test_two_users_at_once_cannot_recall_each_other(client, model, users):
 def test_a_scope_joins_two_sessions(client, model, form):
     turn = {"user": "ann"} if form == "function" else {}
     client.setup["scope"] = "team" if form == "name" else None
-    model.script(Say("The password is marmalade."), recall("password"))
+    play(model, Say("The password is marmalade."), recall("password"))
     client.say("Choose a word.", **turn)
     client.say("What was it?", session="chat-2", **turn)
 
@@ -193,7 +192,7 @@ def test_a_scope_joins_two_sessions(client, model, form):
 
 
 def test_runs_without_an_id_hand_off_and_share_nothing(client, model, stack):
-    model.script(*reading(), recall("keyword1x"), Say("Read."), recall("keyword1x"))
+    play(model, past_a_handoff(model), recall("keyword1x"), Say("Read."), recall("keyword1x"))
     client.say(RULE, session=None)
     *_, before_recall, after_recall = model.requests
     client.say("What was found?", session=None)
@@ -208,7 +207,7 @@ def test_runs_without_an_id_hand_off_and_share_nothing(client, model, stack):
 
 def test_a_failing_store_fails_no_request(client, model):
     client.store.write_text("A file stands where the folder should be.")
-    model.script(*reading(), recall("keyword1x"))
+    play(model, past_a_handoff(model), recall("keyword1x"))
     client.say(RULE, user="ann")
 
     *_, before_recall, after_recall = model.requests
@@ -224,12 +223,12 @@ def test_a_subagent_hands_off_in_a_session_of_its_own(client, model, stack):
     delegation = Call("delegate", {"input": task})
     if stack.variant == "deep":
         delegation = Call("task", {"description": task, "subagent_type": "general-purpose"})
-    subagents = [*reading(first_page=100), recall("keyword101x"), recall("bursar"), Say("Read.")]
-    model.script(*reading(), delegation, *subagents, recall("keyword101x"))
+    subagents = [past_a_handoff(model, 100), recall("keyword101x"), recall("bursar"), Say("Read.")]
+    play(model, past_a_handoff(model), delegation, *subagents, recall("keyword101x"))
     client.say(RULE, user="ann")
 
-    before, *inside, after, after_recall = model.requests[12:]
-    assert len(inside) == len(subagents)
+    first = next(index for index, request in enumerate(model.requests) if task in request.text)
+    before, *inside, after, after_recall = model.requests[first - 1 :]
     assert task in inside[-1].briefs[0]
     assert "locker101y" in inside[-2].latest
     assert not any(RULE in request.text for request in inside)

@@ -18,7 +18,6 @@ from baton_context import RECALL_TOOL, Baton, Request, Session, Store
 __all__ = ["BatonMiddleware"]
 
 _Row = dict[str, Any]
-_CALL_BLOCKS = ("tool_use", "tool_call", "function_call", "invalid_tool_call")
 _STANDING_SOURCES = ("pinned_skill", "summarization")
 
 
@@ -101,14 +100,15 @@ class BatonMiddleware(AgentMiddleware[Any, Any, Any]):
 
     def _session(self) -> Session:
         run = get_config().get("configurable", {})
-        # The namespace is `node:task|node:task|…`, and ends with this agent's own node.
-        outer_nodes = [step.partition(":")[0] for step in run["checkpoint_ns"].split("|")[:-1]]
-        # A subagent inherits the thread's id, though its history is its own.
-        is_subagent = "tools" in outer_nodes or run.get("ls_agent_type") == "subagent"
+        # A subagent inherits the thread's id, though its history is its own. The namespace,
+        # `node:task|node:task|…`, ends with this agent's node and shows whether a tool runs it.
+        is_subagent = any(
+            step.startswith("tools:") for step in run["checkpoint_ns"].split("|")[:-1]
+        )
         if run.get("thread_id") in (None, "") or is_subagent:
             return self._baton.session(None)
         scope = self._scope(get_runtime()) if callable(self._scope) else self._scope
-        return self._baton.session("|".join([str(run["thread_id"]), *outer_nodes]), scope=scope)
+        return self._baton.session(str(run["thread_id"]), scope=scope)
 
     def _window_for(self, request: ModelRequest[Any]) -> int:
         window = self._window or (request.model.profile or {}).get("max_input_tokens")
@@ -149,7 +149,7 @@ def _row(message: BaseMessage) -> _Row:
         return {"role": "tool", "content": message.content, **result}
     if isinstance(message, AIMessage):
         calls = [*message.tool_calls, *message.invalid_tool_calls]
-        return {"role": "assistant", "content": _reply_content(message), "tool_calls": calls}
+        return {"role": "assistant", "content": message.content, "tool_calls": calls}
     if not isinstance(message, HumanMessage):
         return {"role": getattr(message, "role", "system"), "content": message.content}
     # Middleware marks what it adds under the user's role. System rows outlive a handoff.
@@ -159,20 +159,3 @@ def _row(message: BaseMessage) -> _Row:
     if "lc_source" in marks or "read_file_tool_call_id" in marks:
         return {"role": "context", "content": message.content}
     return {"role": "user", "content": message.content}
-
-
-def _reply_content(message: AIMessage) -> str | list[Any]:
-    if isinstance(message.content, str):
-        return message.content
-    blocks: list[Any] = []
-    for block in message.content:
-        if isinstance(block, str):
-            blocks.append({"type": "text", "text": block})
-        elif block.get("type") == "reasoning" and "signature" in block.get("extras", {}):
-            # LangChain's standard form of a signed thinking block.
-            thinking = {"thinking": block.get("reasoning", ""), **block["extras"]}
-            blocks.append({"type": "thinking", **thinking})
-        elif block.get("type") not in _CALL_BLOCKS:
-            # The calls are in `tool_calls` too.
-            blocks.append(block)
-    return blocks

@@ -279,7 +279,7 @@ def _equip(agent: object, seen: set[int]) -> None:
     seen.add(id(agent))
     with _equipping:
         agent.model = _wrap(agent.model)
-        if not any(tool is _RECALL for tool in agent.tools):
+        if not any(tool.name == _RECALL.name for tool in agent.tools):
             agent.tools = [*agent.tools, _RECALL]
     # The SDK has no public way from a tool or a `Handoff` to its agent.
     for tool in agent.tools:

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import logging
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import replace
@@ -80,6 +81,11 @@ class BatonCapability(AbstractCapability[Any]):
     async def prepare_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
+        if "openai_conversation_id" in (request_context.model_settings or {}):
+            logging.getLogger("baton_context").warning(
+                "Baton is off for this request: its history is on OpenAI's server."
+            )
+            return request_context
         window = self._window or request_context.model.context_window
         if window is None:
             raise UserError(
@@ -160,12 +166,9 @@ def _row(piece: ModelRequestPart | ModelResponse) -> _Row:
         case ModelResponse():
             return {"role": "assistant", "content": [_block(part) for part in piece.parts]}
         case messages.ToolReturnPart():
-            content = [
-                _content(item) for item in piece.content_items(mode="str", wrap_if_error=False)
-            ]
             status = "success" if piece.outcome == "success" else "error"
             result = {"tool_call_id": piece.tool_call_id, "status": status}
-            return {"role": "tool", "content": content, **result}
+            return {"role": "tool", "content": _returned(piece), **result}
         case messages.UserPromptPart(content=str(text)):
             return {"role": "user", "content": text}
         case messages.UserPromptPart():
@@ -184,6 +187,12 @@ def _row(piece: ModelRequestPart | ModelResponse) -> _Row:
     return {"role": "system", "content": str(getattr(piece, "content", None) or "")}
 
 
+def _returned(part: messages.ToolReturnPart) -> str | list[_Row]:
+    if isinstance(part.content, str):
+        return part.content
+    return [_content(item) for item in part.content_items(mode="str", wrap_if_error=False)]
+
+
 def _content(item: messages.UserContent) -> _Row:
     if isinstance(item, str | messages.TextContent):
         return {"type": "text", "text": item if isinstance(item, str) else item.content}
@@ -195,7 +204,7 @@ def _block(part: messages.ModelResponsePart) -> _Row:
         case messages.TextPart():
             return {"type": "text", "text": part.content}
         case messages.ToolCallPart():
-            call = {"id": part.tool_call_id, "name": part.tool_name, "input": part.args_as_dict()}
+            call = {"id": part.tool_call_id, "name": part.tool_name, "input": part.args}
             return {"type": "tool_use", **call}
         # OpenAI's encrypted reasoning is also called a signature, but is bound to no prefix.
         case messages.ThinkingPart(signature=str()) if not (part.id or "").startswith("rs_"):
