@@ -12,8 +12,8 @@ pub struct Cut {
     /// How many messages the brief replaces, and their digest.
     pub replaced: usize,
     pub digest: u64,
-    /// The system messages among them that stay.
-    pub system_messages: Vec<usize>,
+    /// Those of them that stay, and go before the brief.
+    pub staying: Vec<usize>,
     pub brief: String,
     pub sequel: Sequel,
 }
@@ -46,7 +46,7 @@ impl Cut {
     pub fn fits(&self, history: &History) -> bool {
         let keep_from = self.keep_from(history);
         history.digest(keep_from) == Some(self.digest)
-            && self.system_messages.iter().all(|position| *position < self.replaced)
+            && self.staying.iter().all(|position| *position < self.replaced)
             && match (self.sequel, Sequel::at(history, keep_from)) {
                 (Sequel::Nothing, Sequel::Nothing) => true,
                 (Sequel::Prompt, Sequel::Steps) | (_, Sequel::Nothing) => false,
@@ -56,9 +56,7 @@ impl Cut {
 
     /// The indexes of the messages that go before the brief.
     pub fn lead(&self, history: &History) -> Vec<usize> {
-        (0..history.start)
-            .chain(self.system_messages.iter().map(|position| history.start + position))
-            .collect()
+        (0..history.start).chain(self.staying.iter().map(|position| history.start + position)).collect()
     }
 
     /// An estimate of all the messages of a request.

@@ -1,16 +1,17 @@
 //! Makes a new cut, from the history alone.
 
 use super::cut::{Cut, Sequel};
-use super::history::{History, read_messages};
+use super::history::{History, Outline, read_messages};
 use super::tail::{Room, Tail};
 use crate::brief::{self, MIN_BUDGET, Request, carried};
 use crate::handoff::tail::quote;
 use crate::host::Host;
 use crate::host::problem::Result;
+use crate::ledger::words::Utterance;
 use crate::ledger::{Ledger, Stance};
 use crate::settings::{CHARS_PER_TOKEN, Settings};
 use crate::text::{clip_middle, estimate_tokens, percent_of, width};
-use crate::transcript::event::Event;
+use crate::transcript::event::{Event, Manner};
 use crate::transcript::messages::{Author, ChatMessage};
 use crate::wit::{Message, Role};
 use crate::wording;
@@ -22,6 +23,9 @@ const BRIEF_PERCENT: u32 = 27;
 const LEAST_BRIEF_PERCENT: u32 = 5;
 const QUOTED_PERCENT: u32 = 33;
 const SYSTEM_PERCENT: u32 = 10;
+const OPEN_REQUEST_PERCENT: u32 = 20;
+/// A brief holds a shorter prompt whole.
+const LONG_PROMPT_TOKENS: u32 = 200;
 const LEAST_BRIEF_TOKENS: u32 = (MIN_BUDGET / CHARS_PER_TOKEN) as u32;
 
 /// Where a history will be cut.
@@ -29,10 +33,11 @@ pub struct Plan {
     pub tail: Tail,
     /// The estimated tokens that a request has for all but its instructions.
     free: u32,
+    was_refused: bool,
 }
 
 impl Plan {
-    /// A request that was refused keeps no step that the model has seen, since an image in it may be the cause.
+    /// A request that was refused keeps no message that the model has seen, since an image in it may be the cause.
     pub fn new(history: &History, free: u32, was_refused: bool) -> Self {
         let least_brief = percent_of(free, LEAST_BRIEF_PERCENT).max(LEAST_BRIEF_TOKENS);
         let room = Room {
@@ -40,18 +45,23 @@ impl Plan {
             results: percent_of(free, REQUEST_PERCENT).saturating_sub(least_brief),
             prompts: free.saturating_sub(least_brief),
         };
-        Self { tail: Tail::choose(history, &room), free }
+        Self { tail: Tail::choose(history, &room), free, was_refused }
     }
 
     pub async fn carry_out(&self, host: &Host, history: &History, number: u32) -> Result<Cut> {
-        let Self { tail: Tail { keep_from, .. }, free } = *self;
+        let Self { tail: Tail { keep_from, .. }, free, .. } = *self;
         let (ledger, steps) = self.read_replaced(host, history).await?;
         let kept_tokens = history.tokens(keep_from..history.end());
         let mut left = percent_of(free, REQUEST_PERCENT).saturating_sub(kept_tokens);
 
-        let (system_messages, dropped) =
+        let (mut staying, dropped) =
             system_messages(history, keep_from, percent_of(free, SYSTEM_PERCENT).min(left / 2));
-        left -= history.tokens(system_messages.iter().copied());
+        left -= history.tokens(staying.iter().copied());
+        let open_request =
+            self.long_open_request(history, percent_of(free, OPEN_REQUEST_PERCENT).min(left / 2));
+        left -= history.tokens(open_request);
+        staying.extend(open_request);
+        let last_prompt = ledger.live_words().into_iter().rfind(|words| words.manner == Manner::Prompt);
 
         let room_for_steps = percent_of(free, QUOTED_PERCENT).min(left.saturating_sub(LEAST_BRIEF_TOKENS));
         let are_whole = steps.iter().map(|step| estimate_tokens(&step.text)).sum::<u32>() <= room_for_steps;
@@ -64,6 +74,7 @@ impl Plan {
             // A step that is shortened stays in the story, which gives the number that opens it.
             recent: if are_whole { &steps } else { &[] },
             origin: wording::APPLICATION,
+            carried_images: open_request.and(last_prompt).map_or(0, Utterance::images),
             prompt_follows: sequel == Sequel::Prompt,
             retrieval: &wording::retrieval_in_application(dropped),
             ..Request::default()
@@ -72,10 +83,18 @@ impl Plan {
             number,
             replaced: keep_from - history.start,
             digest: history.digest(keep_from).unwrap_or_default(),
-            system_messages: system_messages.iter().map(|index| index - history.start).collect(),
+            staying: staying.iter().map(|index| index - history.start).collect(),
             brief: brief_within(&ledger, request, percent_of(free, BRIEF_PERCENT).min(left)) + &quoted,
             sequel,
         })
+    }
+
+    /// An application often gives its agent the whole task in one prompt, with lists and files that a brief would
+    /// shorten or lack. So that message stays while the agent works on it, if it fits.
+    fn long_open_request(&self, history: &History, room: u32) -> Option<usize> {
+        let latest = history.messages.iter().rposition(Outline::is_prompt)?;
+        let is_worth_room = (LONG_PROMPT_TOKENS..=room).contains(&history.messages[latest].tokens);
+        (latest < self.tail.keep_from && is_worth_room && !self.was_refused).then_some(latest)
     }
 
     /// The ledger of the messages that the brief replaces, and those of them that go along as text.

@@ -34,6 +34,30 @@ fn tool_loop_keeps_its_rule_and_its_prefix_between_handoffs() {
 }
 
 #[test]
+fn long_task_stays_whole_with_its_image_while_it_is_worked_on() {
+    let clause = |number| {
+        format!(
+            "Clause {number}: orders from region R{number} go to desk D{}, which answers within {} hours.",
+            number * 7,
+            number + 2
+        )
+    };
+    let (clauses, mut history) = ((1..=150).map(clause).collect::<Vec<_>>(), tool_loop(40));
+    history[1]["content"] = json!([{ "type": "text", "text": clauses.join("\n") }, { "type": "image" }]);
+    let mut application = Application::new("chat", 32_000);
+
+    let request = application.prepare(&history);
+    let retry = application.prepare_with(&history, &[("is-overflow", "true")]);
+
+    assert_eq!(request.messages[..2], history[..2]);
+    assert!(!request.brief.unwrap().contains("that the user attached"));
+    assert!(
+        !retry.messages.contains(&history[1])
+            && retry.brief.unwrap().contains("1 image that the user attached")
+    );
+}
+
+#[test]
 fn brief_speaks_of_no_repository_and_no_command() {
     let brief = Application::new("chat", 20_000).prepare(&tool_loop(30)).brief.unwrap();
 
