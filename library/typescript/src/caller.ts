@@ -22,13 +22,13 @@ export type Fields = Record<string, string | number | boolean | undefined>;
 const driver = new Driver({ notice: wording.library_stopped, tellsEachTime: true });
 let core: WebAssembly.Module | undefined;
 
-/** Never rejects. The answer has `failed` also if the guest stopped twice. */
+/** Never rejects. If the guest stops twice, the answer has `failed` and gives the cause. */
 export async function ask(
   caller: Caller,
   name: string,
   fields: Fields,
   lines: string[] = [],
-): Promise<Answer> {
+): Promise<Answer & { hasStopped?: true }> {
   const pairs = Object.entries({ ...fields, scope: caller.scope, retain: caller.retain })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => ({ name, value: String(value) }));
@@ -46,7 +46,7 @@ export async function ask(
     return answer;
   };
   // The driver drops an instance that has stopped, so the second run is on a new one.
-  return (await run()) ?? (await run()) ?? { text: driver.lastFailure ?? "", failed: true };
+  return (await run()) ?? (await run()) ?? { text: driver.lastFailure ?? "", failed: true, hasStopped: true };
 }
 
 export function warn(caller: Caller, warning: string): void {

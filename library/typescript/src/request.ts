@@ -42,11 +42,13 @@ export class PreparedRequest<Message> {
   static async prepare<Message>(caller: Caller, draft: Draft<Message>, refusal: Fields = {}) {
     const { window, instructions, lines } = draft;
     const answer = await ask(caller, "prepare", { window, instructions, ...refusal }, lines);
-    if (answer.failed) {
+    if (answer.hasStopped) {
       const cut = await findCut(caller, lines);
       warn(caller, `${answer.text} Sending ${cut ? "the last brief" : "the history"}.`);
       return new PreparedRequest(caller, draft, cut);
     }
+    // The guest finds what only it can, such as an item of the history that is no message.
+    if (answer.failed) throw new TypeError(answer.text);
     const reply: Reply = JSON.parse(answer.text);
     const { brief, lead, keep_from: keepFrom } = reply;
     const cut = brief === null ? undefined : { brief, lead, keepFrom };

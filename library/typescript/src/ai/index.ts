@@ -2,6 +2,7 @@
 
 import {
   dynamicTool,
+  type FlexibleSchema,
   gateway,
   jsonSchema,
   type LanguageModel,
@@ -13,6 +14,7 @@ import {
 import { checkOptions, checkWindow } from "../arguments.ts";
 import { Baton, type BatonOptions, RECALL_TOOL, type Session } from "../index.ts";
 import { withinWindow } from "./model.ts";
+import type { AnySettings } from "./settings.ts";
 
 const MAX_RECALLS_IN_A_ROW = 8;
 
@@ -42,10 +44,14 @@ interface Call {
  * Adds Baton to the settings of `streamText`, `generateText` or a `ToolLoopAgent`. Calls of the recall tool show in
  * the result as those of a dynamic tool.
  */
-export function withBaton<Settings extends { model: LanguageModel }>(
-  settings: Settings,
+export function withBaton<
+  Settings extends AnySettings<NoInfer<Tools>, NoInfer<CallOptions>>,
+  Tools extends ToolSet = ToolSet,
+  CallOptions = never,
+>(
+  settings: Settings & { tools?: Tools; callOptionsSchema?: FlexibleSchema<CallOptions> },
   options: WithBatonOptions,
-): Settings {
+): NoInfer<Settings> {
   checkOptions(options, ["window", "session", "scope", "store", "retain", "log"]);
   const { session: id, scope, ...shared } = options;
   checkWindow(shared.window);

@@ -39,7 +39,7 @@ export function withinWindow(anyModel: Exclude<LanguageModel, string>, session: 
 
 async function prepare(session: Session, parameters: CallOptions) {
   const { prompt, tools, responseFormat } = parameters;
-  // The system prompt is kept out of the history, in which a new date in it would count as an edit.
+  // The recall tool's history has no system prompt, so this one has none either.
   const start = Math.max(
     0,
     prompt.findIndex((message) => message.role !== "system"),
@@ -102,7 +102,9 @@ function reporting(request: Request): TransformStream<StreamPart, StreamPart> {
   const content: Generated["content"] = [];
   return new TransformStream({
     async transform(part, controller) {
-      if (part.type === "text-delta") content.push({ type: "text", text: part.delta });
+      if (part.type === "text-start") content.push({ type: "text", text: "" });
+      const latest = content.findLast((earlier) => earlier.type === "text");
+      if (part.type === "text-delta" && latest) latest.text += part.delta;
       if (part.type === "tool-call") content.push(part);
       if (part.type === "finish") await report(request, part.usage, content);
       controller.enqueue(part);
@@ -111,10 +113,10 @@ function reporting(request: Request): TransformStream<StreamPart, StreamPart> {
 }
 
 function report(request: Request, usage: Generated["usage"], content: Generated["content"]): Promise<void> {
-  const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const texts = content.filter((part) => part.type === "text");
   // A reply that calls a tool comes back, whole, in the next request's history.
   const goesOn = content.some((part) => part.type === "tool-call" && !part.providerExecuted);
-  const reply = text && !goesOn ? [{ role: "assistant", content: [{ type: "text", text }] }] : [];
+  const reply = texts.length > 0 && !goesOn ? [{ role: "assistant", content: texts }] : [];
   // Providers give NaN or nothing for a count that they lack.
   const count = Math.round(usage?.inputTokens?.total ?? 0);
   return request.answered({ tokens: count > 0 && count <= MAX_TOKENS ? count : undefined, reply });
