@@ -275,14 +275,14 @@ def test_session_without_an_id_hands_off_and_stores_nothing(baton, folder):
 @pytest.mark.parametrize("scope", ["ann", None])
 def test_erased_session_leaves_no_words_behind(baton, folder, chat, scope):
     baton.session(chat, scope="ann").prepare(tool_loop(task=FACT)).answered()
-    baton.session("kept", scope="ann").prepare([user(RULE)]).answered()
+    baton.session(f"{chat}-kept", scope="ann").prepare([user(RULE)]).answered()
     assert "48213" in stored(folder)
 
     baton.session(chat, scope=scope).erase()
 
     assert "48213" not in stored(folder)
     assert RULE in stored(folder)
-    assert not knows_fact(baton.session("kept", scope="ann"))
+    assert not knows_fact(baton.session(f"{chat}-kept", scope="ann"))
 
 
 @pytest.mark.parametrize(("retain", "expired"), [(7, 1), (None, 0), ("forever", 0)])

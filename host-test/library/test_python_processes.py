@@ -81,6 +81,16 @@ def test_child_compiles_once_into_a_private_cache_and_uses_the_librarys_own_fold
     assert sorted(os.listdir(sandbox.home)) == [".baton-context", ".cache"]
 
 
+def test_process_exits_quietly_though_its_modules_outlive_the_last_collection(sandbox):
+    keep_modules = """
+    import sys
+
+    sys.kept = list(sys.modules.values())
+    """
+
+    assert sandbox.run(python_command(sandbox, HAND_OFF + keep_modules)).stderr == ""
+
+
 @pytest.mark.parametrize("home", ["unwritable", "unknown"])
 def test_user_without_a_home_hands_off_and_is_told_of_the_store(sandbox, home):
     without_an_account = """

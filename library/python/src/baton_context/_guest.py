@@ -1,5 +1,6 @@
 """Puts a question to the process's one instance of the component, and performs its effects."""
 
+import atexit
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ DEFAULT_STORE = "~/.baton-context"
 log = logging.getLogger("baton_context")
 
 DRIVER = Driver(COMPONENT, WORDING["library_stopped"], cache_folder, may_fork=True)
+atexit.register(DRIVER.close)
 
 
 class BatonError(Exception):
