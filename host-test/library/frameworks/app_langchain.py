@@ -18,6 +18,7 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Send
 
 from app import IMAGE, STANDING_ORDER, SYSTEM_PROMPT, fetch, serve
 from baton_context.langchain import BatonMiddleware
@@ -65,9 +66,15 @@ class Application:
             self.agent = create_deep_agent(model, [fetch], middleware=middleware, **options)
         else:
             self.agent = create_agent(model, [fetch, delegate], middleware=middleware, **options)
-        if setup.variant == "node":
+        if setup.variant in ("node", "fan-out"):
             graph = StateGraph(MessagesState, Context).add_node("archivist", self.agent)
-            self.agent = graph.add_edge(START, "archivist").compile()
+            self.agent = graph.add_conditional_edges(START, self.dispatch).compile()
+
+    def dispatch(self, state):
+        if self.setup.variant == "node":
+            return "archivist"
+        tasks = state["messages"][-1].text.splitlines()
+        return [Send("archivist", {"messages": [HumanMessage(task)]}) for task in tasks]
 
     async def take(self, turn):
         path = Path(self.setup.folder, f"history-{turn.session}.sqlite")

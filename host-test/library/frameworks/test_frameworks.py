@@ -1,6 +1,8 @@
 """What only some frameworks have, and what is too slow to run on every stack."""
 
+import threading
 import uuid
+from itertools import pairwise
 
 import pytest
 
@@ -118,6 +120,25 @@ def test_a_new_process_sends_the_same_prefix(client, model, stack, sandbox, tmp_
 
     assert before.briefs
     assert extends(model.requests[-1], before)
+
+
+@on(Stack("langchain", "chat", "fan-out"))
+def test_parallel_branches_of_one_thread_each_keep_their_cut(client, model):
+    scripts = {"east wing": iter(reading(12)), "west wing": iter(reading(12, first_page=100))}
+    in_step = threading.Barrier(2, timeout=120)
+
+    def answer(request):
+        in_step.wait()
+        [wing] = [wing for wing in scripts if wing in request.text]
+        return next(scripts[wing], Say("Read."))
+
+    model.agent = answer
+    client.say("Read the east wing.\nRead the west wing.")
+
+    for wing in scripts:
+        requests = [request for request in model.requests if wing in request.text]
+        changes = [later for earlier, later in pairwise(requests) if not extends(later, earlier)]
+        assert 1 <= len(changes) <= 2
 
 
 AGENTS = [Stack("openai_agents", "responses"), Stack("openai_agents", "chat")]

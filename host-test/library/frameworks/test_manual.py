@@ -31,7 +31,7 @@ def report(number):
     return "\n".join(f"Here, order{order}x went to depot{order}y." for order in orders)
 
 
-@pytest.mark.parametrize("code", examples())
+@pytest.mark.parametrize("code", list(examples()))
 def test_an_example_runs_and_its_agent_hands_off(code, sandbox, model, tmp_path):
     paths = [tmp_path / f"report-{number}.txt" for number in range(REPORTS)]
     for number, path in enumerate(paths):
