@@ -48,7 +48,7 @@ def user(text):
 
 
 def reading(steps, word="ticket"):
-    """Replies that read two logs each. A log is some 600 tokens, in lines `Filed as WORD-N-LINE: …`."""
+    """Replies that read two logs each. A log is some 600 tokens of `Filed as WORD-N-LINE:`."""
     numbers = count(1)
     return [
         Batch([Call("read_log", {"name": f"{word}-{next(numbers)}"}) for _ in range(2)])

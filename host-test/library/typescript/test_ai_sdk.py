@@ -74,6 +74,12 @@ def test_tool_loop_agent_hands_off(start, model, options):
     assert_loop_survives(start(agent=True), model, **options)
 
 
+def test_agent_may_choose_the_session_for_each_call(start, model):
+    server = start(sessionOfCall=True, scope="ada")
+
+    assert "room 8417" in recalled_by_another(server, model, {"session": "a"}, {"session": "b"})
+
+
 def test_recall_is_active_beside_the_chosen_tools_unless_none_is(start, model):
     server = start()
 
@@ -131,6 +137,19 @@ def test_new_process_sends_the_same_prefix(start, model):
 
     *_, before, after = model.requests
     assert before.briefs and after.extends(before)
+
+
+@each_provider
+def test_history_that_has_been_through_a_browser_keeps_its_brief(start, model, provider):
+    server, history = start(provider=provider, browser=True), []
+    model.script(recalling("logs"), *reading(12))
+
+    for text in (TASK, "Go on."):
+        history.append({"id": text, "role": "user", "parts": [{"type": "text", "text": text}]})
+        server.say(history)
+
+    *_, before, after = model.requests
+    assert before.briefs and after.messages[: len(before.messages)] == before.messages
 
 
 @each_provider

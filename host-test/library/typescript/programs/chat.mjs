@@ -3,7 +3,15 @@
 import { createInterface } from "node:readline";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
-import { generateText, stepCountIs, streamText, ToolLoopAgent, tool } from "ai";
+import {
+  convertToModelMessages,
+  generateText,
+  readUIMessageStream,
+  stepCountIs,
+  streamText,
+  ToolLoopAgent,
+  tool,
+} from "ai";
 import { withBaton } from "baton-context/ai";
 import { PostgresStore } from "baton-context/postgres";
 import { z } from "zod";
@@ -72,6 +80,11 @@ function start(turn, log) {
   };
   const changes = variants[variant]?.(turn);
   const instructions = turn.instructions ?? "You read build logs.";
+  if (turn.sessionOfCall) {
+    const prepareCall = (call) => withBaton(call, call.options);
+    sharedAgent ??= new ToolLoopAgent({ ...settings, instructions, prepareCall });
+    return sharedAgent.generate({ messages, options });
+  }
   if (turn.agent) {
     sharedAgent ??= new ToolLoopAgent(withBaton({ ...settings, instructions, ...changes }, options));
     return turn.stream ? sharedAgent.stream({ messages }) : sharedAgent.generate({ messages });
@@ -96,6 +109,17 @@ async function run(turn) {
   }
 }
 
+/** As a route that serves `useChat`: the history goes to the browser and back as UI messages. */
+async function runForBrowser(turn) {
+  const warnings = [];
+  const messages = await convertToModelMessages(turn.messages);
+  const result = start({ ...turn, messages, stream: true }, (warning) => warnings.push(warning));
+  let message;
+  for await (message of readUIMessageStream({ stream: result.toUIMessageStream(), terminateOnError: true }));
+  return { text: await result.text, messages: [message], warnings };
+}
+
 for await (const line of createInterface(process.stdin)) {
-  console.log(JSON.stringify(await Promise.all(JSON.parse(line).map(run))));
+  const outcomes = JSON.parse(line).map((turn) => (turn.browser ? runForBrowser(turn) : run(turn)));
+  console.log(JSON.stringify(await Promise.all(outcomes)));
 }

@@ -59,7 +59,7 @@ export function withBaton<
 
   const call = settings as Call;
   const { prepareCall } = call;
-  if (!prepareCall) return { ...settings, ...additions(call, session) };
+  if (!prepareCall || hasPrompt(call)) return { ...settings, ...additions(call, session) };
   // An agent's `prepareCall` may replace any setting, so Baton comes after it.
   return {
     ...settings,
@@ -80,12 +80,11 @@ function additions(call: Call, session: Session): Call {
     inputSchema: jsonSchema(RECALL_TOOL.parameters),
     execute: (input, { messages }) => session.recall(replacements.get(messages) ?? messages, input),
   });
-  // An agent's settings have no prompt, and its own default allows further steps.
-  const isAgent = call.prompt === undefined && call.messages === undefined;
   return {
     tools: { ...call.tools, [RECALL_TOOL.name]: recall },
     activeTools: withRecall(activeTools),
-    stopWhen: call.stopWhen ?? (isAgent ? undefined : unlessOnlyRecalling),
+    // An agent's own default allows further steps.
+    stopWhen: call.stopWhen ?? (hasPrompt(call) ? unlessOnlyRecalling : undefined),
     async prepareStep(step) {
       const chosen = await prepareStep?.(step);
       if (chosen?.messages) replacements.set(step.messages, chosen.messages);
@@ -93,6 +92,11 @@ function additions(call: Call, session: Session): Call {
       return { ...chosen, model, activeTools: withRecall(chosen?.activeTools) };
     },
   };
+}
+
+/** Tells one call's settings, such as those that `prepareCall` is given, from an agent's. */
+function hasPrompt({ prompt, messages }: Call): boolean {
+  return prompt !== undefined || messages !== undefined;
 }
 
 /** An empty list asks for an answer with no tool at all. */
