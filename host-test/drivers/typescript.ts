@@ -18,11 +18,7 @@ import type { Host, Task } from "../../library/typescript/src/driver/host.ts";
 import { nodeMachine } from "../../library/typescript/src/driver/node.ts";
 import { nodeFiles } from "../../library/typescript/src/driver/node-files.ts";
 import { Repositories } from "../../library/typescript/src/driver/repository.ts";
-import {
-  countTokens,
-  storeFolder,
-  type Usage,
-} from "../../library/typescript/src/driver/rules.ts";
+import { countTokens, storeFolder, type Usage } from "../../library/typescript/src/driver/rules.ts";
 
 interface RepositoryRule {
   folder: string;
