@@ -16,6 +16,7 @@ from langchain.agents.middleware import AgentMiddleware, SummarizationMiddleware
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.tools import tool
 
 from baton_context import FolderStore
 from baton_context.driver.instance import Instance
@@ -49,13 +50,21 @@ class InstantModel(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
 
+def search(pattern: str, folder: str = ".") -> str:
+    """Find the lines that hold a pattern."""
+    return f"No line in {folder} holds {pattern}."
+
+
+TOOLS = [tool(f"search_{number}")(search) for number in range(10)]
+
+
 def conversation(length: int) -> list[BaseMessage]:
     """Turns of twenty messages: a prompt, nine calls with their results, and an answer."""
     messages: list[BaseMessage] = []
     for turn in range(length // 20 + 1):
         messages.append(HumanMessage(f"{RULE if turn == 0 else ''} Now look into failure {turn}."))
         for step in range(9 * turn, 9 * turn + 9):
-            call = {"id": f"call_{step}", "name": "search", "args": {"pattern": f"order_{step}"}}
+            call = {"id": f"call_{step}", "name": "search_0", "args": {"pattern": f"order_{step}"}}
             lines = [
                 f'src/orders/part_{step}.py:{line}:    total = price("order_{line}")\n'
                 for line in range(RESULT_LINES[step % len(RESULT_LINES)])
@@ -96,7 +105,7 @@ class Times(NamedTuple):
 class Agent:
     def __init__(self, *middleware: AgentMiddleware) -> None:
         self.model = InstantModel()
-        self._agent = create_agent(self.model, [], middleware=middleware)
+        self._agent = create_agent(self.model, TOOLS, middleware=middleware)
 
     def time(self, messages: list[BaseMessage], session: str) -> Times:
         whole, COMPONENT.ms = Stopwatch(), 0.0
@@ -145,7 +154,7 @@ def ordinary_request(store: FolderStore, length: int, rounds: int) -> list[str]:
         f"{baton.whole_ms:.1f} ms",
         f"without Baton: {without.whole_ms:.1f} ms",
         f"{baton.whole_ms / without.whole_ms:.1f} times as long: {added:.1f} ms more, "
-        f"{baton.component_ms:.1f} of them in the component",
+        f"{baton.component_ms:.1f} of them in calls of the component",
         f"{TARGET_MS} ms more" if has_target else "None",
         "NO" if has_target and added >= TARGET_MS else "yes",
     ]
