@@ -38,6 +38,7 @@ pub fn full(shell: &Shell, oh_my_pi: bool) -> Result<()> {
     let mut checks = lints(shell, &npm, &python, &[]);
     checks.extend(on_fake_hosts(shell, &npm, &python));
     checks.push(rust_tests(shell, &[]));
+    checks.extend(of_the_library(shell, &python));
     let real_hosts = cmd!(shell, "{python} -m pytest host-test/real-hosts --numprocesses 2 {large_hosts...}");
     checks.push(("real hosts", real_hosts));
     run_all(&checks)
@@ -79,6 +80,20 @@ fn on_fake_hosts<'a>(shell: &'a Shell, npm: &Path, python: &Path) -> [Check<'a>;
     [
         ("TypeScript adapters", cmd!(shell, "{npm} test --silent")),
         ("Python adapter", cmd!(shell, "{python} -m pytest --quiet adapters/hermes/tests")),
+    ]
+}
+
+/// Each folder has fixtures of its own, and so a run of its own.
+fn of_the_library<'a>(shell: &'a Shell, python: &Path) -> [Check<'a>; 3] {
+    let pytest = || cmd!(shell, "{python} -m pytest --quiet --numprocesses 2");
+    let (frameworks, typescript) = ("host-test/library/frameworks", "host-test/library/typescript");
+    [
+        (
+            "Python package",
+            pytest().args(["host-test/library", "--ignore", frameworks, "--ignore", typescript]),
+        ),
+        ("Python frameworks", pytest().arg(frameworks)),
+        ("TypeScript package", pytest().arg(typescript)),
     ]
 }
 
