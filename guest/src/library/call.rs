@@ -11,7 +11,8 @@ use crate::store::session::{SessionFolder, SessionName};
 use crate::text::digest;
 use crate::wit::{NoticeKind, Pair, Stamp};
 use crate::wording::notices;
-use std::cell::{Cell, RefCell};
+use serde::de::DeserializeOwned;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 pub struct Call {
@@ -20,35 +21,16 @@ pub struct Call {
     pub memory: Rc<RefCell<Memory>>,
     /// The days for which the application wants sessions kept, if it has said. None inside stands for ever.
     pub retain: Option<Option<u64>>,
-    own: Option<SessionFolder>,
+    own: OnceCell<SessionFolder>,
     fields: Vec<Pair>,
     has_store_failed: Cell<bool>,
 }
 
 impl Call {
-    pub async fn new(
-        host: &Host,
-        stamp: Stamp,
-        memory: Rc<RefCell<Memory>>,
-        fields: Vec<Pair>,
-    ) -> Result<Self> {
+    pub fn new(host: &Host, stamp: Stamp, memory: Rc<RefCell<Memory>>, fields: Vec<Pair>) -> Result<Self> {
         let retain = value_of(&fields, "retain").map(amount::days).transpose()?;
-        let mut own = None;
-        if !stamp.session.is_empty() {
-            let name = value_of(&fields, "scope")
-                .map_or(RepositoryName::of_private_sessions(), RepositoryName::of_scope);
-            let repository = Repository::named(&Store::open(host, stamp.now_ms).await, name, None);
-            own = Some(repository.session(&SessionName::of(&stamp.session)));
-        }
-        Ok(Self {
-            host: host.clone(),
-            stamp,
-            memory,
-            retain,
-            own,
-            fields,
-            has_store_failed: Cell::new(false),
-        })
+        let (own, has_store_failed) = Default::default();
+        Ok(Self { host: host.clone(), stamp, memory, retain, own, fields, has_store_failed })
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
@@ -71,28 +53,52 @@ impl Call {
         self.field(name).map(parse).transpose()
     }
 
-    /// None for a session without an id.
-    pub fn own_folder(&self) -> Option<&SessionFolder> {
-        self.own.as_ref()
+    pub fn has_scope(&self) -> bool {
+        !self.stamp.session.is_empty() && self.field("scope").is_some()
     }
 
-    pub fn has_scope(&self) -> bool {
-        self.own.is_some() && self.field("scope").is_some()
+    /// Where the store has the session. None if it has no id.
+    pub fn names(&self) -> Option<(RepositoryName, SessionName)> {
+        let repository =
+            self.field("scope").map_or(RepositoryName::of_private_sessions(), RepositoryName::of_scope);
+        (!self.stamp.session.is_empty()).then(|| (repository, SessionName::of(&self.stamp.session)))
+    }
+
+    fn folder_in(&self, store: &Store) -> Option<SessionFolder> {
+        self.names().map(|(repository, session)| Repository::named(store, repository, None).session(&session))
+    }
+
+    /// None for a session without an id.
+    pub async fn own_folder(&self) -> Option<&SessionFolder> {
+        if self.own.get().is_none() && self.names().is_some() {
+            let folder = self.folder_in(&Store::open(&self.host, self.stamp.now_ms).await)?;
+            return Some(self.own.get_or_init(|| folder));
+        }
+        self.own.get()
     }
 
     /// Does `work` on the session's folder, for a request that must go on without it. None if it was not done.
-    ///
-    /// The first failure is logged and ends this call's use of the store, whose every answer may take a timeout.
     pub async fn try_store<T>(&self, work: impl AsyncFnOnce(&SessionFolder) -> Result<T>) -> Option<T> {
-        let own = self.own.as_ref().filter(|_| !self.has_store_failed.get())?;
-        match work(own).await {
-            Ok(value) => Some(value),
-            Err(problem) => {
-                self.has_store_failed.set(true);
-                self.host.notify(NoticeKind::Warning, notices::without_store(&problem)).await;
-                None
-            }
+        if self.has_store_failed.get() {
+            return None;
         }
+        self.log_failure(work(self.own_folder().await?).await).await
+    }
+
+    /// As `try_store`, for one of the session's files. This is the only effect on the store of an ordinary request.
+    pub async fn try_read<T: DeserializeOwned>(&self, file: &str) -> Option<T> {
+        let own = self.folder_in(&Store::unchecked(&self.host, self.stamp.now_ms));
+        let own = own.filter(|_| !self.has_store_failed.get())?;
+        self.log_failure(own.store().read_json(&own.key(file)).await).await?
+    }
+
+    /// The first failure ends this call's use of the store, whose every answer may take a timeout.
+    async fn log_failure<T>(&self, result: Result<T>) -> Option<T> {
+        if let Err(problem) = &result {
+            self.has_store_failed.set(true);
+            self.host.notify(NoticeKind::Warning, notices::without_store(problem)).await;
+        }
+        result.ok()
     }
 
     /// Hexadecimal digits that no other call, and no other purpose, has.

@@ -4,6 +4,7 @@ use super::count::Count;
 use super::cut::Cut;
 use super::history::Outline;
 use crate::host::problem::Result;
+use crate::store::repository::RepositoryName;
 use crate::store::session::SessionName;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -16,8 +17,8 @@ const MAX_BRIEF_BYTES: usize = 32 << 20;
 /// Tells one conversation from all others.
 #[derive(Clone, PartialEq)]
 pub struct Key {
-    /// The session's name and the fingerprint of its scope, if it has an id.
-    pub session: Option<(SessionName, u64)>,
+    /// Where the store has it, if it has an id.
+    pub session: Option<(RepositoryName, SessionName)>,
     /// The digest of how it begins. Agents that work side by side may share an id, and not a history.
     pub opening: u64,
 }
@@ -26,6 +27,8 @@ pub struct Key {
 pub struct Remembered {
     pub cut: Option<Cut>,
     pub count: Option<Count>,
+    /// The store has been asked for a count. From then on, this process has its own.
+    pub has_read_count: bool,
     /// The last day on which the store was told that the session is in use.
     pub used_day: Option<u64>,
 }
@@ -69,6 +72,6 @@ impl Memory {
     }
 
     pub(super) fn forget(&mut self, name: &SessionName) {
-        self.sessions.retain(|(key, _)| key.session.as_ref().is_none_or(|(known, _)| known != name));
+        self.sessions.retain(|(key, _)| key.session.as_ref().is_none_or(|(_, known)| known != name));
     }
 }

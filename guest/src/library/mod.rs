@@ -32,7 +32,7 @@ pub async fn serve(
     moment: LibraryMoment,
     fields: Vec<Pair>,
 ) {
-    let answer = async { answer(&Call::new(&host, stamp, memory, fields).await?, moment).await };
+    let answer = async { answer(&Call::new(&host, stamp, memory, fields)?, moment).await };
     let answer = match answer.await {
         Ok(text) => Answer { text, failed: false },
         Err(problem) => Answer { text: crate::command::sentence(&problem.to_string()), failed: true },

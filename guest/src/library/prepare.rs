@@ -68,7 +68,7 @@ pub async fn prepare(call: &Call) -> Result<Value> {
         .ok_or_else(|| Problem::new(format!("give the model's window: at least {MIN_WINDOW} tokens")))?;
     let history = History::read(call).await?;
     let opening = history.digest(history.end().min(history.start + OPENING_MESSAGES)).unwrap_or_default();
-    let key = key(call, opening);
+    let key = Key { session: call.names(), opening };
     let mut cut = standing_cut(call, &key, &history).await;
     let instructions = estimate_tokens(call.field("instructions").unwrap_or_default());
     let gauge = Gauge { window, instructions, count: last_count(call, &key).await };
@@ -104,7 +104,7 @@ pub async fn answered(call: &Call) -> Result<Value> {
         .field("ticket")
         .and_then(read_ticket)
         .ok_or_else(|| Problem::new("give the ticket of the request"))?;
-    let key = key(call, opening);
+    let key = Key { session: call.names(), opening };
     if let Some(counted) = call.number("tokens")?
         && let Some(count) = Count::new(counted, estimate)
     {
@@ -130,10 +130,6 @@ pub async fn answered(call: &Call) -> Result<Value> {
 fn read_ticket(ticket: &str) -> Option<(u64, u32, u32)> {
     let mut words = ticket.split(' ');
     Some((words.next()?.parse().ok()?, words.next()?.parse().ok()?, words.next()?.parse().ok()?))
-}
-
-fn key(call: &Call, opening: u64) -> Key {
-    Key { session: call.own_folder().map(|own| (own.name.clone(), own.repository.fingerprint())), opening }
 }
 
 /// The error with which the provider answered this request, if this is the call that follows one.
@@ -168,11 +164,9 @@ async fn hand_off_if_due(
 
 /// The latest cut that is true of the history. A stored one that is not may quote what was edited away, and is removed.
 async fn standing_cut(call: &Call, key: &Key, history: &History) -> Option<Cut> {
-    let stored =
-        call.try_store(async |own| own.store().read_json::<Cut>(&own.key(CUT_FILE)).await).await.flatten();
-    let stored = match stored {
+    let stored = match call.try_read::<Cut>(CUT_FILE).await {
         Some(cut) if cut.fits(history) => {
-            call.try_store(async |own| retention::note_use(call, own, key).await).await;
+            retention::note_use(call, key).await;
             Some(cut)
         }
         Some(_) => {
@@ -190,33 +184,28 @@ async fn standing_cut(call: &Call, key: &Key, history: &History) -> Option<Cut> 
 }
 
 async fn last_count(call: &Call, key: &Key) -> Option<Count> {
-    let remembered = call.memory.borrow_mut().session(key).count;
-    if remembered.is_some() {
-        return remembered;
-    }
-    let stored =
-        call.try_store(async |own| own.store().read_json(&own.key(COUNT_FILE)).await).await.flatten();
-    call.memory.borrow_mut().session(key).count = stored;
-    stored
+    let has_read = std::mem::replace(&mut call.memory.borrow_mut().session(key).has_read_count, true);
+    let stored = if has_read { None } else { call.try_read(COUNT_FILE).await };
+    let mut memory = call.memory.borrow_mut();
+    let count = &mut memory.session(key).count;
+    *count = count.or(stored);
+    *count
 }
 
 async fn save(call: &Call, key: &Key, file: &str, value: &impl serde::Serialize) {
     call.try_store(async |own| {
         // Another process may have erased the session since this one noted its use.
         own.touch().await?;
-        own.store().write_json(&own.key(file), value).await?;
-        retention::note_use(call, own, key).await
+        own.store().write_json(&own.key(file), value).await
     })
     .await;
+    retention::note_use(call, key).await;
 }
 
 /// Brings up to date what the other sessions of a scope can recall.
 async fn share(call: &Call, key: &Key, history: &History) {
     if call.has_scope() {
-        call.try_store(async |own| {
-            logs::share(call, own, history).await?;
-            retention::note_use(call, own, key).await
-        })
-        .await;
+        call.try_store(async |own| logs::share(call, own, history).await).await;
+        retention::note_use(call, key).await;
     }
 }

@@ -10,6 +10,7 @@ use crate::store::lease::Lease;
 use crate::store::repository::{Repository, RepositoryName};
 use crate::store::session::SessionFolder;
 use crate::store::usage::ChangeKind;
+use crate::text::time::DAY_MS;
 use crate::upkeep::expiry;
 use serde_json::{Value, json};
 
@@ -35,13 +36,16 @@ pub async fn with_retention(call: &Call, repository: &Repository) -> Result<Repo
 }
 
 /// Once a day, notes that the session is in use and has a few expired ones erased. So more leave the store than come.
-pub async fn note_use(call: &Call, own: &SessionFolder, key: &Key) -> Result<()> {
-    let today = Some(own.store().today());
-    if call.memory.borrow_mut().session(key).used_day == today {
-        return Ok(());
+pub async fn note_use(call: &Call, key: &Key) {
+    let today = Some(call.stamp.now_ms / DAY_MS);
+    let is_noted = call.memory.borrow_mut().session(key).used_day == today;
+    if !is_noted && call.try_store(async |own| own.touch().await).await.is_some() {
+        call.memory.borrow_mut().session(key).used_day = today;
+        call.try_store(async |own| expire_a_few(call, own).await).await;
     }
-    own.touch().await?;
-    call.memory.borrow_mut().session(key).used_day = today;
+}
+
+async fn expire_a_few(call: &Call, own: &SessionFolder) -> Result<()> {
     let (any, salt) = (with_retention(call, &own.repository).await?, call.salt("expiry"));
     let Some(day) = expiry::confirmed_day(&any).await? else { return Ok(()) };
     let Some(lease) = Lease::take(&any.store, "store", &salt).await? else { return Ok(()) };
@@ -60,7 +64,7 @@ pub async fn expire(call: &Call) -> Result<Value> {
 
 /// It leaves no mark: if the application goes on with the session, its history is the record again.
 pub async fn erase(call: &Call) -> Result<Value> {
-    let Some(own) = call.own_folder() else { return Ok(json!({})) };
+    let Some(own) = call.own_folder().await else { return Ok(json!({})) };
     call.memory.borrow_mut().forget(&own.name);
     let mut holders = vec![own.repository.name.clone()];
     if !call.has_scope() {

@@ -38,7 +38,7 @@ pub struct Store {
 
 impl Store {
     pub async fn open(host: &Host, now_ms: u64) -> Self {
-        let mut store = Self { files_in_memory: None, ..Self::in_memory(host, now_ms) };
+        let mut store = Self::unchecked(host, now_ms);
         match store.read_json::<u32>("format").await {
             Ok(Some(format)) if format > FORMAT => {
                 let cause = format!(
@@ -52,10 +52,14 @@ impl Store {
         store
     }
 
+    /// Spares the effect that reads the format. It is for reading files that prove themselves, and never for a change.
+    pub fn unchecked(host: &Host, now_ms: u64) -> Self {
+        Self { host: host.clone(), now_ms, barred: None, has_format: Rc::default(), files_in_memory: None }
+    }
+
     /// An empty store that lasts as long as its task.
     pub fn in_memory(host: &Host, now_ms: u64) -> Self {
-        let (has_format, files_in_memory) = (Rc::default(), Some(Rc::default()));
-        Self { host: host.clone(), now_ms, barred: None, has_format, files_in_memory }
+        Self { files_in_memory: Some(Rc::default()), ..Self::unchecked(host, now_ms) }
     }
 
     pub fn is_readable(&self) -> bool {

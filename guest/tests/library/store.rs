@@ -14,6 +14,27 @@ fn another_process_sends_the_same_prefix() {
 }
 
 #[test]
+fn ordinary_request_reads_one_file() {
+    let (mut application, history) = (Application::new("chat", 20_000), tool_loop(32));
+    application.prepare(&history[..92]);
+    application.store_effects_left = Some(1);
+
+    let request = application.prepare(&history);
+    application.answered(&request, request.tokens, &history);
+
+    assert_eq!(application.warnings, [""; 0]);
+}
+
+#[test]
+fn store_of_a_newer_baton_is_left_alone() {
+    let mut application = Application::new("chat", 20_000);
+    application.store.borrow_mut().insert("format".into(), "99".into());
+
+    assert!(application.prepare(&chat(40)).handed_off);
+    assert!(application.store.borrow().len() == 1 && application.warnings[0].contains("newer Baton"));
+}
+
+#[test]
 fn session_without_an_id_keeps_its_prefix_and_stores_nothing() {
     let (mut application, history) = (Application::new("", 20_000).in_scope("team"), tool_loop(32));
     let first = application.prepare(&history[..92]);
