@@ -47,7 +47,7 @@ pub use command::grammar::{Flag, GROUPS, Group, Reads, VERBS, Verb, Words};
 pub use host::{extensions, wit};
 #[doc(hidden)]
 pub use setup::{KnownHost, internal, is_older, major};
-pub use transcript::{session_id, session_in_name, working_folder};
+pub use transcript::{AGENT_SDK_ENTRYPOINTS, session_id, session_in_name, working_folder};
 pub use wording::ADAPTER_WORDING;
 
 use baton_scan::text;

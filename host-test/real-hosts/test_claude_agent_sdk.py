@@ -12,6 +12,7 @@ from installs import REPOSITORY, npm_install, pip_install
 from wire import Call, Say
 from work import RULE, TASK, ToolLoop
 
+BATON = REPOSITORY / "dist/bin/baton"
 TYPESCRIPT_SDK = "@anthropic-ai/claude-agent-sdk@0.3.358"
 PYTHON_SDK = "claude-agent-sdk==0.2.205"
 MAIN = """import { ask } from "./example.mjs";
@@ -100,6 +101,8 @@ def test_sessions_are_private_by_default(claude, application, recalled, sandbox,
         conversation.send(text)
     conversation.close()
     sandbox.run(application(SECRET))
+
+    sandbox.run([BATON, "import"])
 
     seen_by_another_user = recalled(application("Hello."))
     seen_by_the_owner = recalled(claude.command("-p", "Hello."))

@@ -1,14 +1,9 @@
 //! Runs the component in a small agent loop, through the Python package.
 
 use crate::build;
-use crate::tools::{self, repository, target};
+use crate::tools::{self, target};
 use anyhow::Result;
-use std::path::PathBuf;
 use xshell::{Shell, cmd};
-
-pub fn sample_session() -> PathBuf {
-    repository().join("host-test/sample/session.jsonl")
-}
 
 /// The package takes wasmtime ready-built from PyPI, so the component is all that has to be compiled.
 pub fn run(shell: &Shell) -> Result<()> {

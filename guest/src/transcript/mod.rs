@@ -24,6 +24,8 @@ use serde_json::Value;
 
 /// A file that shows no known row in this many lines is refused.
 const MAX_LINES_BEFORE_FORMAT: usize = 500;
+/// How Claude Code names its entry point when an application has started it.
+pub const AGENT_SDK_ENTRYPOINTS: [&str; 2] = ["sdk-ts", "sdk-py"];
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -88,6 +90,7 @@ struct Outline {
     uuid: Value,
     is_sidechain: bool,
     agent_id: Option<()>,
+    entrypoint: String,
     info: Option<()>,
     parts: Option<()>,
     /// Kilo's rows are OpenCode's, so the `baton` command marks them.
@@ -117,6 +120,7 @@ fields!(Outline {
     b"uuid" => uuid,
     b"isSidechain" => is_sidechain,
     b"agentId" => agent_id,
+    b"entrypoint" => entrypoint,
     b"info" => info,
     b"parts" => parts,
     b"isKilos" => is_kilos,
@@ -279,13 +283,14 @@ fn no_transcript() -> Problem {
 /// The folder that a session started in, from the first bytes of its transcript.
 ///
 /// The file of a subagent of Claude Code's has none. Version 2.0 keeps those among the user's own sessions, and with a
-/// folder they would be imported.
+/// folder they would be imported. The same goes for the sessions of an application on the Claude Agent SDK.
 pub fn working_folder(first_bytes: &[u8]) -> Option<String> {
     if let Some((_, folder)) = opencode::header(first_bytes) {
         return Some(folder);
     }
     outlines(first_bytes)
         .take_while(|row| !(row.is_sidechain && row.agent_id.is_some()))
+        .take_while(|row| !AGENT_SDK_ENTRYPOINTS.contains(&row.entrypoint.as_str()))
         .find_map(|row| row.cwd.as_str().map(Into::into).or(row.payload.and_then(|payload| payload.cwd)))
 }
 

@@ -1,12 +1,12 @@
 //! The program that ships. It carries the cases, their manual and Baton's policy, and reads nothing of the checkout.
 
-use anyhow::{Context, Result, ensure};
-use baton_host_test::conformance::{BUILT_IN_FILES, Driver, RunOptions, Selection, shipped};
+use anyhow::{Context, Result};
+use baton_host_test::conformance::{BUILT_IN_FILES, RunOptions, Selection, shipped};
 use clap::Parser;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 const MANUAL: &str = include_str!("../../../docs/conformance.md");
 const WIT: &str = include_str!("../../../wit/baton.wit");
@@ -65,7 +65,9 @@ fn run(action: Action) -> Result<ExitCode> {
     match action {
         Action::Driver { component, rules, options, command } => {
             let suite = options.selection.suite(rules)?;
-            return Ok(options.run(&suite, vec![shipped::native(), own_driver(command, &component)?]));
+            return Ok(
+                options.run(&suite, vec![shipped::native(), shipped::own_driver(command, &component)?])
+            );
         }
         Action::Component { file, exact, options } => {
             let suite = options.selection.suite(false)?;
@@ -83,18 +85,6 @@ fn run(action: Action) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn own_driver(words: Vec<String>, component: &Path) -> Result<Driver> {
-    ensure!(component.is_file(), "{} is not a file", component.display());
-    let component = std::path::absolute(component)?;
-    let mut driver = Driver::from_command("yours", move || {
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).arg(&component);
-        command
-    });
-    driver.start()?;
-    Ok(driver)
 }
 
 fn list(selection: &Selection) -> Result<()> {

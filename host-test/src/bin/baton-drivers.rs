@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use baton_host_test::conformance::RunOptions;
-use baton_host_test::conformance::shipped::{Runtime, built_component};
+use baton_host_test::conformance::shipped::{Runtime, built_component, own_driver};
 use clap::Parser;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -19,12 +19,18 @@ struct Arguments {
     on: Vec<Runtime>,
     #[command(flatten)]
     options: RunOptions,
+    /// Starts a driver of your own, to run beside those
+    #[arg(last = true)]
+    command: Vec<String>,
 }
 
 fn main() -> Result<ExitCode> {
-    let Arguments { component, on, options } = Arguments::parse();
-    let suite = options.selection.suite(true)?;
+    let Arguments { component, on, options, command } = Arguments::parse();
+    let suite = options.selection.suite(command.is_empty())?;
     let component = component.map_or_else(built_component, Ok)?;
-    let drivers = on.iter().map(|runtime| runtime.driver(&component)).collect::<Result<_>>()?;
+    let mut drivers = on.iter().map(|runtime| runtime.driver(&component)).collect::<Result<Vec<_>>>()?;
+    if !command.is_empty() {
+        drivers.push(own_driver(command, &component)?);
+    }
     Ok(options.run(&suite, drivers))
 }

@@ -136,3 +136,16 @@ fn run(command: &mut Command) -> Result<()> {
     ensure!(status.success(), "{command:?} failed");
     Ok(())
 }
+
+/// A third party's driver, which `words` start.
+pub fn own_driver(words: Vec<String>, component: &Path) -> Result<Driver> {
+    ensure!(component.is_file(), "{} is not a file", component.display());
+    let component = std::path::absolute(component)?;
+    let mut driver = Driver::from_command("yours", move || {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).arg(&component);
+        command
+    });
+    driver.start()?;
+    Ok(driver)
+}

@@ -64,7 +64,8 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     let baton = build::cli(shell)?;
     let scratch = tempfile::tempdir_in(tools::target())?;
     let scratch = scratch.path();
-    let session = Session::read(&options.file.clone().unwrap_or_else(crate::demo::sample_session))?;
+    let sample = tools::repository().join("host-test/sample/session.jsonl");
+    let session = Session::read(options.file.as_ref().unwrap_or(&sample))?;
     let small = match &options.file {
         Some(file) => std::path::absolute(file)?,
         None => session.grow_to(scratch.join("small.jsonl"), 3_500_000)?,

@@ -41,6 +41,21 @@ fn headless_run_does_not_get_a_parked_handoff() {
 }
 
 #[test]
+fn application_on_the_agent_sdk_gets_none_of_the_projects_pins() {
+    let machine = Machine::new();
+    machine.ok(&["pin", "--project", "Water the fern."]);
+    let prompt = |session: &str, audience: &str| {
+        let mut hook = machine.hook("UserPromptSubmit", session, "new");
+        succeeded(
+            hook.env("CLAUDE_CODE_ENTRYPOINT", "sdk-py").env("BATON_AUDIENCE", audience).output().unwrap(),
+        )
+    };
+
+    assert!(!prompt("stranger", "").contains("fern"));
+    assert_has(&prompt("editor", "owner"), "Water the fern.");
+}
+
+#[test]
 fn install_twice_adds_each_hook_once_and_uninstall_restores_the_text() {
     let layouts =
         [OWN_SETTINGS, "{\r\n\t\"model\": \"opus\"\r\n}\r\n", "\u{feff}{\n  \"model\": \"é\"\n}", "{}\n"];

@@ -5,9 +5,9 @@ pub mod settings;
 use crate::{folders, print, session, wording};
 use anyhow::{Context, Result};
 use baton_cli::{Event, drive, stamp};
-use baton_guest::Policy;
-use baton_guest::extensions::{OtherEffect, Recording};
+use baton_guest::extensions::{OtherEffect, Recording, pair};
 use baton_guest::wit::{Audience, Compaction, CompactionCause, Effect, Moment, Outcome, TurnEvent};
+use baton_guest::{AGENT_SDK_ENTRYPOINTS, Policy};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::cell::Cell;
@@ -50,6 +50,9 @@ fn answer() -> Result<Value> {
     disk.transcript = input.transcript_path.clone();
     let mut situation = session::situation(&disk, "claude-code", input.audience());
     situation.host.inject_limit = Some(INJECT_LIMIT);
+    if is_sdk_application() {
+        situation.environment.insert(0, pair("BATON_AUDIENCE", "application"));
+    }
     let can_inject = matches!(moment, Moment::Compacted | Moment::Prompted);
     if !can_inject {
         situation.host.abilities.clear();
@@ -117,6 +120,16 @@ impl Input {
             _ => Audience::Script,
         }
     }
+}
+
+/// As the mod's `agent-sdk.ts` tells one. The TypeScript SDK keeps an entry point that it inherits from a shell.
+fn is_sdk_application() -> bool {
+    let variable = |name: &str| std::env::var(name).unwrap_or_default();
+    let is_application = match variable("CLAUDE_CODE_ENTRYPOINT").as_str() {
+        "cli" | "sdk-cli" => !variable("CLAUDE_AGENT_SDK_VERSION").is_empty(),
+        entrypoint => AGENT_SDK_ENTRYPOINTS.contains(&entrypoint),
+    };
+    is_application && variable("BATON_AUDIENCE") != "owner"
 }
 
 fn stopped(cause: &str) -> Value {
