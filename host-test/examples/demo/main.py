@@ -5,7 +5,7 @@ import json
 import sys
 
 import screen
-from agent import Message, Step, run_turn
+from loop import Message, Step, run_turn
 from story import QUESTION, REPLICAS, RULE, TASK, WANTED_LINE, WINDOW, ScriptedModel, read_log
 
 from baton_context import Baton
@@ -35,7 +35,7 @@ class Demo:
             max(sizes) < WINDOW and len(sizes) == self.steps,
         )
         screen.show()
-        screen.show("The loop is host-test/examples/demo/agent.py. For yours, see docs/library.md.")
+        screen.show("The loop is host-test/examples/demo/loop.py. For yours, see docs/library.md.")
 
     def turn(self, prompt: str) -> None:
         screen.show()

@@ -5,7 +5,7 @@ import re
 import uuid
 import zlib
 
-from agent import Message
+from loop import Message
 
 from baton_context import RECALL_TOOL
 
