@@ -115,17 +115,73 @@ def test_plain_chat_hands_off_and_answers_after_a_recall(start, model, stream):
     assert all(RULE in request.text for request in model.requests)
 
 
-def test_call_without_stop_when_still_ends_at_the_applications_tool_or_endless_recalls(
-    start, model
-):
-    server = start(variant="oneStep")
+def test_call_without_stop_when_still_ends_at_the_applications_tool(start, model):
     model.script(Batch([recalling("logs"), Call("deploy")]))
-    server.say([], "Deploy.")
+
+    start(variant="oneStep").say([], "Deploy.")
+
     assert len(model.requests) == 1
 
+
+@each_provider
+@streamed_or_not
+def test_model_that_keeps_recalling_is_made_to_answer(start, model, provider, stream):
+    def recall_if_allowed(request):
+        is_barred = request.body.get("tool_choice") in ("none", {"type": "none"})
+        return Say("I cannot find it.") if is_barred else recalling("logs")
+
+    server = start(variant="noTools", provider=provider, stream=stream)
+    model.agent = recall_if_allowed
+
+    assert server.say([], "Think back.") == "I cannot find it."
+
+    assert len(model.requests) == 9
+
+
+def test_endless_recalls_end_though_the_application_requires_a_tool(start, model):
+    server = start(variant="toolRequired")
     model.agent = lambda _: recalling("logs")
-    server.say([], "Think back.")
-    assert len(model.requests) < 20
+
+    server.say([], "Deploy.")
+
+    assert [request.body["tool_choice"]["type"] for request in model.requests] == ["any"] * 9
+
+
+def cache_mark(ttl):
+    return {"providerOptions": {"anthropic": {"cacheControl": {"type": "ephemeral", "ttl": ttl}}}}
+
+
+def marked_blocks(request):
+    blocks = (block for message in request.messages for block in message["content"])
+    return [block for block in blocks if "cache_control" in block]
+
+
+@pytest.mark.parametrize(
+    "task",
+    [user(TASK) | cache_mark("5m"), user([{"type": "text", "text": TASK} | cache_mark("5m")])],
+    ids=["on a message", "on a part"],
+)
+def test_brief_takes_the_latest_cache_mark_of_what_it_replaces(start, model, task):
+    model.script(*reading(12))
+
+    start().say([user("Hello.") | cache_mark("1h"), task])
+
+    assert model.handoffs
+    for request in (request for request in model.requests if request.briefs):
+        [block] = marked_blocks(request)
+        assert "<baton-brief" in block["text"] and block["cache_control"]["ttl"] == "5m"
+
+
+def test_brief_takes_no_cache_mark_from_four_later_messages(start, model):
+    server, history = start(), [user(TASK) | cache_mark("5m")]
+    model.script(*reading(12))
+    server.say(history)
+    questions = [f"Question {number}?" for number in range(4)]
+
+    server.say([*history, *(user(question) | cache_mark("5m") for question in questions)])
+
+    assert model.requests[-1].briefs
+    assert [block["text"] for block in marked_blocks(model.requests[-1])] == questions
 
 
 def test_new_process_sends_the_same_prefix(start, model):
@@ -251,7 +307,10 @@ def test_result_larger_than_the_window_is_left_to_recall(start, model, provider)
 def recalled_by_another(server, model, first, second):
     """What a new conversation finds of one that has handed off."""
     model.script(*reading(12, "walrus"), Say("The animal is in room 8417."))
-    server.say([], TASK, **first)
+    history = []
+    server.say(history, TASK, **first)
+    # An answer reaches the scope with the next request.
+    server.say(history, "Thanks.", **first)
     model.script(recalling("animal room filed"))
     server.say([], "Where is it?", **second)
     return model.requests[-1].text
@@ -273,7 +332,7 @@ def test_two_users_cannot_recall_each_other(start, model, first, second):
 
 
 @streamed_or_not
-def test_session_recalls_the_last_answer_of_another_in_its_scope(start, model, stream):
+def test_session_recalls_an_answer_of_another_in_its_scope(start, model, stream):
     server = start(scope="ada", stream=stream)
 
     assert "room 8417" in recalled_by_another(server, model, {"session": "a"}, {"session": "b"})

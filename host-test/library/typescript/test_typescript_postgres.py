@@ -9,6 +9,7 @@ from sandbox import end, wait_for
 from work import RULE
 
 each_connection = pytest.mark.parametrize("store", ["own", "pooled"])
+REST_MS = 5_000
 
 
 class Stores:
@@ -92,8 +93,9 @@ def test_process_outlives_the_server_and_the_store_recovers(stores, postgres, st
 
 
 @pytest.mark.parametrize("store", ["hasty", "hasty-pooled"])
-def test_call_gives_up_on_a_server_that_hangs(stores, postgres, store):
+def test_call_gives_up_on_a_server_that_hangs_and_the_next_do_not_wait(stores, postgres, store):
     def is_working():
+        stores.call("clock", "advance", REST_MS)
         return stores.call(store, "read", "key") == "text"
 
     stores.call("own", "write", "key", "text")
@@ -101,7 +103,11 @@ def test_call_gives_up_on_a_server_that_hangs(stores, postgres, store):
 
     with postgres.frozen():
         # The first call has a connection, and the second waits for one.
-        assert all("error" in stores.call(store, "read", "key") for _ in range(2))
+        for _ in range(2):
+            stores.call("clock", "advance", 1)
+            assert "no answer in 200 ms" in stores.call(store, "read", "key")["error"]
+            stores.call("clock", "advance", REST_MS - 1)
+            assert "a moment ago" in stores.call(store, "write", "key", "late")["error"]
 
     wait_for(is_working, "the store to recover")
 

@@ -38,8 +38,8 @@ export class Baton {
   }
 
   /**
-   * Sessions recall each other only if they name one `scope`, such as their user's id. A session with no id stores
-   * nothing and shares nothing.
+   * Sessions recall each other only if they name one `scope`, such as their user's id. A session is in the scope of
+   * its latest request alone. One with no id stores nothing and shares nothing.
    */
   session(id: string | null | undefined, options: { scope?: string | null | undefined } = {}): Session {
     checkOptions(options, ["scope"]);

@@ -3,16 +3,16 @@
 import { mistake } from "./arguments.ts";
 import type { Outcome, Span } from "./driver/component.ts";
 
-export function toLines(messages: readonly unknown[], name = "history"): string[] {
-  if (!Array.isArray(messages)) throw mistake(name, "an array of messages", messages);
+export function toLines(messages: readonly unknown[]): string[] {
+  if (!Array.isArray(messages)) throw mistake("history", "an array of messages", messages);
   return Array.from(messages, (message, index) => {
     let line: string | undefined;
     try {
       line = toJson(message);
     } catch (cause) {
-      throw new TypeError(`${name}[${index}] cannot be written as JSON`, { cause });
+      throw new TypeError(`history[${index}] cannot be written as JSON`, { cause });
     }
-    if (!line?.startsWith("{")) throw mistake(`${name}[${index}]`, "a message", message);
+    if (!line?.startsWith("{")) throw mistake(`history[${index}]`, "a message", message);
     return line;
   });
 }

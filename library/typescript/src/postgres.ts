@@ -6,6 +6,8 @@ import type { Store } from "./store.ts";
 
 const TABLE_NAME = /^([A-Za-z_]\w{0,62}\.)?[A-Za-z_]\w{0,62}$/;
 const MAX_TIMER_MS = 2 ** 31 - 1;
+/** One request makes several calls. After one has timed out, the rest fail at once for this long. */
+const REST_MS = 5_000;
 /** The Python package uses the same table. */
 const COLUMNS = '(key text COLLATE "C" PRIMARY KEY, value bytea NOT NULL)';
 /** "0" follows "/", so this range is all that is below the key. Unlike LIKE, it always has the index. */
@@ -25,7 +27,10 @@ interface Pool {
 export interface PostgresOptions {
   /** By default `baton_store`. It may have a schema before it. */
   table?: string | undefined;
-  /** How long a call waits for a connection and an answer. By default 2,000. */
+  /**
+   * How long a call waits for a connection and an answer. By default 2,000. After a timeout, calls fail at once for
+   * five seconds.
+   */
   timeoutMs?: number | undefined;
 }
 
@@ -35,6 +40,7 @@ export class PostgresStore implements Store {
   readonly #ownPool: pg.Pool | undefined;
   readonly #table: string;
   readonly #timeoutMs: number;
+  #restsUntil = Number.NEGATIVE_INFINITY;
 
   /** Takes a connection string, or the application's own `pg.Pool`. */
   constructor(connection: string | Pool, options: PostgresOptions = {}) {
@@ -117,11 +123,17 @@ export class PostgresStore implements Store {
   }
 
   async #run(text: string, values: unknown[]): Promise<{ value: unknown }[]> {
+    if (performance.now() < this.#restsUntil)
+      throw new Error("the server did not answer in time a moment ago");
     // `query_timeout` makes the pool drop a connection that hangs. The timer also covers the wait for one.
     const query = { text, values, query_timeout: this.#timeoutMs };
     let timer: ReturnType<typeof setTimeout> | undefined;
     const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`no answer in ${this.#timeoutMs} ms`)), this.#timeoutMs);
+      // It is set before the pool's timers, so it fires first.
+      timer = setTimeout(() => {
+        this.#restsUntil = performance.now() + REST_MS;
+        reject(new Error(`no answer in ${this.#timeoutMs} ms`));
+      }, this.#timeoutMs);
     });
     try {
       return (await Promise.race([this.#pool.query(query), late])).rows;

@@ -2,7 +2,6 @@
 
 import { checkNumber, checkOptions, MAX_TOKENS } from "./arguments.ts";
 import { ask, type Caller, type Fields, warn } from "./caller.ts";
-import { toLines } from "./history.ts";
 import { type Cut, findCut, rememberCut } from "./last-cuts.ts";
 import { describeRefusal } from "./refusal.ts";
 
@@ -89,19 +88,13 @@ export class PreparedRequest<Message> {
     ];
   }
 
-  /**
-   * Optional. `tokens` is the provider's count of the input, with its cached tokens, and corrects Baton's estimates.
-   * Under a scope, other sessions can recall `reply` from now on, and not only after this session's next request.
-   */
-  async answered(
-    options: { tokens?: number | null | undefined; reply?: readonly object[] } = {},
-  ): Promise<void> {
-    checkOptions(options, ["tokens", "reply"]);
+  /** Optional. `tokens` is the provider's count of the input, with its cached tokens, and corrects Baton's estimates. */
+  async answered(options: { tokens?: number | null | undefined } = {}): Promise<void> {
+    checkOptions(options, ["tokens"]);
     const tokens = options.tokens ?? undefined;
     if (tokens !== undefined) checkNumber("tokens", tokens, 0, MAX_TOKENS);
-    const lines = [...this.#draft.lines, ...toLines(options.reply ?? [], "reply")];
     if (this.#ticket === undefined) return;
-    const answer = await ask(this.#caller, "answered", { ticket: this.#ticket, tokens }, lines);
+    const answer = await ask(this.#caller, "answered", { ticket: this.#ticket, tokens });
     if (answer.failed) warn(this.#caller, answer.text);
   }
 

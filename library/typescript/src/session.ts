@@ -51,8 +51,8 @@ export class Session {
   }
 
   /**
-   * Removes what the store holds of this session: in its scope, or with none, everywhere. Rejects with a
-   * `BatonError` if the store fails.
+   * Removes what the store holds of this session's id, whatever its scope is or was. Rejects with a `BatonError`
+   * if the store fails.
    */
   async erase(): Promise<void> {
     const { sessionId } = this.#caller;

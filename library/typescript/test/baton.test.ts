@@ -91,8 +91,10 @@ test("recall finds a dropped result, and tells the model what is wrong with a ba
 
 test("only sessions of one scope recall each other", async () => {
   const { baton } = setUp();
-  const request = await baton.session("first", { scope: "ada" }).prepare(toolLoop(2, { word: "walrus" }));
-  await request.answered({ reply: [{ role: "assistant", content: "The walrus is in room 8417." }] });
+  const told = { role: "assistant", content: "The walrus is in room 8417." };
+  await baton
+    .session("first", { scope: "ada" })
+    .prepare([...toolLoop(2), told, { role: "user", content: "Thanks." }]);
   const recall = (id: string | null, scope?: string) =>
     baton.session(id, { scope }).recall(toolLoop(0), { query: "walrus room" });
   assert.match(await recall("second", "ada"), /8417/);
@@ -109,13 +111,32 @@ test("a session with no id hands off and stores nothing", async () => {
   assert.deepEqual([...store.texts], []);
 });
 
-test("erasing a session removes its words and leaves another's", async () => {
+test("erasing a session under any scope removes its words and leaves another's", async () => {
   const { baton, store } = setUp();
   await baton.session("erased", { scope: "ada" }).prepare(toolLoop(30, { rule: "Feed the walrus." }));
   await baton.session("kept", { scope: "ada" }).prepare(toolLoop(30));
   assert.ok(store.holds("walrus"));
-  await baton.session("erased").erase();
+  await baton.session("erased", { scope: "bob" }).erase();
   assert.deepEqual([store.holds("walrus"), store.holds(RULE)], [false, true]);
+});
+
+test("an answer that comes after an erase brings nothing back", async () => {
+  const { baton, store } = setUp();
+  const session = baton.session("in flight", { scope: "ada" });
+  const request = await session.prepare(toolLoop(30));
+  await session.erase();
+  await request.answered({ tokens: 2_000 });
+  assert.ok(!store.holds(RULE));
+});
+
+test("a session that moves to another scope leaves the first", async () => {
+  const { baton } = setUp();
+  const recall = (scope: string) => baton.session("other", { scope }).recall([], { query: "walrus room" });
+  for (const scope of ["ada", "bob"]) {
+    await baton.session("moved", { scope }).prepare(toolLoop(2, { rule: "The walrus is in room 8417." }));
+    assert.match(await recall(scope), /8417/);
+  }
+  assert.doesNotMatch(await recall("ada"), /8417/);
 });
 
 test("a session expires when it has been idle for longer than it is retained", async ({ mock }) => {
@@ -132,7 +153,7 @@ test("a store that fails is logged, and fails only erase and expire", async () =
   store.isDown = true;
   const session = baton.session("down", { scope: "ada" });
   const request = await session.prepare(toolLoop(30));
-  await request.answered({ tokens: 2_000, reply: [{ role: "assistant", content: "Done." }] });
+  await request.answered({ tokens: 2_000 });
   assert.ok(request.brief?.includes(RULE));
   assert.match(await session.recall(toolLoop(30), { query: "ticket-3-17" }), /Filed as ticket-3-17:/);
   assert.match(warnings.join(), /the disk is on fire/);
@@ -196,6 +217,7 @@ test("a bad argument is named at once", async () => {
     [() => session.prepare([circular]), /history\[0\] cannot be written as JSON/],
     [() => session.prepare([], { instructions: [] as never }), /instructions must be a string/],
     [async () => (await session.prepare(toolLoop(1))).answered({ tokens: -1 }), /tokens must be from 0/],
+    [async () => (await session.prepare(toolLoop(1))).answered({ reply: [] } as never), /reply/],
   ];
   for (const [mistake, message] of mistakes) await assert.rejects(async () => mistake(), message);
 });

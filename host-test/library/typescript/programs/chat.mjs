@@ -35,6 +35,7 @@ const tools = {
 const variants = {
   noTools: () => ({ tools: undefined, stopWhen: undefined }),
   oneStep: () => ({ stopWhen: undefined }),
+  toolRequired: () => ({ stopWhen: undefined, toolChoice: "required" }),
   prompt: ({ messages }) => ({ messages: undefined, prompt: messages[0].content }),
   modelByName: () => ({ model: "scripted" }),
   swappedModel: () => ({ prepareStep: () => ({ model: providers.anthropic("swapped") }) }),

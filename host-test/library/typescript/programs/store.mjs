@@ -7,7 +7,11 @@ import pg from "pg";
 const url = process.argv[2];
 const pool = new pg.Pool({ connectionString: url });
 const patient = { timeoutMs: 60_000 };
+// The stores' clock moves only at the call ["clock", "advance", MILLISECONDS].
+let now = 0;
+performance.now = () => now;
 const makers = {
+  clock: () => ({ advance: (milliseconds) => (now += milliseconds) }),
   own: () => new PostgresStore(url, patient),
   pooled: () => new PostgresStore(pool, patient),
   named: () => new PostgresStore(url, { ...patient, table: "app.Memory" }),

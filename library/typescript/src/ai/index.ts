@@ -9,6 +9,7 @@ import {
   type ModelMessage,
   type PrepareStepFunction,
   type StopCondition,
+  type ToolChoice,
   type ToolSet,
 } from "ai";
 import { checkOptions, checkWindow } from "../arguments.ts";
@@ -32,6 +33,7 @@ interface Call {
   prompt?: unknown;
   messages?: unknown;
   tools?: ToolSet;
+  toolChoice?: ToolChoice<ToolSet>;
   activeTools?: string[];
   experimental_activeTools?: string[];
   stopWhen?: unknown;
@@ -80,16 +82,21 @@ function additions(call: Call, session: Session): Call {
     inputSchema: jsonSchema(RECALL_TOOL.parameters),
     execute: (input, { messages }) => session.recall(replacements.get(messages) ?? messages, input),
   });
+  // An agent's own default allows further steps.
+  const limitsRecalls = !call.stopWhen && hasPrompt(call);
   return {
     tools: { ...call.tools, [RECALL_TOOL.name]: recall },
     activeTools: withRecall(activeTools),
-    // An agent's own default allows further steps.
-    stopWhen: call.stopWhen ?? (hasPrompt(call) ? unlessOnlyRecalling : undefined),
+    stopWhen: limitsRecalls ? unlessOnlyRecalling : call.stopWhen,
     async prepareStep(step) {
       const chosen = await prepareStep?.(step);
       if (chosen?.messages) replacements.set(step.messages, chosen.messages);
       const model = withinWindow(resolved(chosen?.model ?? step.model), session);
-      return { ...chosen, model, activeTools: withRecall(chosen?.activeTools) };
+      const settings = { ...chosen, model, activeTools: withRecall(chosen?.activeTools) };
+      const isLast = limitsRecalls && step.stepNumber >= MAX_RECALLS_IN_A_ROW;
+      const isFreeToAnswer = (chosen?.toolChoice ?? call.toolChoice ?? "auto") === "auto";
+      // The last step must answer. Recall stays in its list, since signed thinking is bound to the tools.
+      return isLast && isFreeToAnswer ? { ...settings, toolChoice: "none" } : settings;
     },
   };
 }

@@ -1,15 +1,12 @@
 /** A model whose requests pass through Baton. The SDK's own history stays whole. */
 
-import type { LanguageModel, wrapLanguageModel } from "ai";
+import type { LanguageModel } from "ai";
 import { MAX_TOKENS } from "../arguments.ts";
 import type { PreparedRequest, Session } from "../index.ts";
+import { markForBrief } from "./cache-marks.ts";
+import type { CallOptions, Message, Model, Streamed, StreamPart, Usage } from "./model-types.ts";
 
-type Model = ReturnType<typeof wrapLanguageModel>;
-type CallOptions = Parameters<Model["doGenerate"]>[0];
-type Request = PreparedRequest<CallOptions["prompt"][number]>;
-type Generated = Awaited<ReturnType<Model["doGenerate"]>>;
-type Streamed = Awaited<ReturnType<Model["doStream"]>>;
-type StreamPart = Streamed["stream"] extends ReadableStream<infer Part> ? Part : never;
+type Request = PreparedRequest<Message>;
 
 const BEFORE_CONTENT = ["stream-start", "response-metadata", "raw"];
 
@@ -26,7 +23,7 @@ export function withinWindow(anyModel: Exclude<LanguageModel, string>, session: 
     async doGenerate(parameters) {
       const { first, cut } = await prepare(session, parameters);
       const { request, result } = await send(first, (request) => model.doGenerate(cut(request)));
-      await report(request, result.usage, result.content);
+      await report(request, result.usage);
       return result;
     },
 
@@ -46,10 +43,15 @@ async function prepare(session: Session, parameters: CallOptions) {
   );
   const [system, history] = [prompt.slice(0, start), prompt.slice(start)];
   const instructions = JSON.stringify([system, tools, responseFormat]);
-  const asUser = (text: string) => ({ role: "user" as const, content: [{ type: "text" as const, text }] });
   return {
     first: await session.prepare(history, { instructions }),
-    cut: (request: Request) => ({ ...parameters, prompt: [...system, ...request.apply(history, asUser)] }),
+    cut(request: Request): CallOptions {
+      const brief: Message = { role: "user", content: [{ type: "text", text: request.brief ?? "" }] };
+      const sent = [...system, ...request.apply(history, () => brief)];
+      const mark = request.brief !== null && markForBrief(parameters, sent);
+      if (mark) brief.providerOptions = mark;
+      return { ...parameters, prompt: sent };
+    },
   };
 }
 
@@ -99,25 +101,16 @@ function discard(branch: { cancel(): Promise<void> }): void {
 }
 
 function reporting(request: Request): TransformStream<StreamPart, StreamPart> {
-  const content: Generated["content"] = [];
   return new TransformStream({
     async transform(part, controller) {
-      if (part.type === "text-start") content.push({ type: "text", text: "" });
-      const latest = content.findLast((earlier) => earlier.type === "text");
-      if (part.type === "text-delta" && latest) latest.text += part.delta;
-      if (part.type === "tool-call") content.push(part);
-      if (part.type === "finish") await report(request, part.usage, content);
+      if (part.type === "finish") await report(request, part.usage);
       controller.enqueue(part);
     },
   });
 }
 
-function report(request: Request, usage: Generated["usage"], content: Generated["content"]): Promise<void> {
-  const texts = content.filter((part) => part.type === "text");
-  // A reply that calls a tool comes back, whole, in the next request's history.
-  const goesOn = content.some((part) => part.type === "tool-call" && !part.providerExecuted);
-  const reply = texts.length > 0 && !goesOn ? [{ role: "assistant", content: texts }] : [];
+function report(request: Request, usage: Usage): Promise<void> {
   // Providers give NaN or nothing for a count that they lack.
   const count = Math.round(usage?.inputTokens?.total ?? 0);
-  return request.answered({ tokens: count > 0 && count <= MAX_TOKENS ? count : undefined, reply });
+  return request.answered({ tokens: count > 0 && count <= MAX_TOKENS ? count : undefined });
 }
