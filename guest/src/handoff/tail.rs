@@ -114,15 +114,14 @@ impl Tail {
         self.as_text_within(u32::MAX)
     }
 
-    /// As `as_text`, shortened to about `tokens`.
+    /// As `as_text`. If they are more than `tokens`, each step loses the same share, from its middle.
     pub fn as_text_within(&self, tokens: u32) -> Option<String> {
         let steps = quote(&self.kept, tokens)?;
         Some(carried(if self.kept.len() > self.unseen { CARRIED_STEPS } else { CARRIED_RESULTS }, &steps))
     }
 }
 
-/// The agent's steps as text. If they are more than `tokens`, each loses the same share, from its middle.
-pub fn quote(messages: &[Message], tokens: u32) -> Option<String> {
+fn quote(messages: &[Message], tokens: u32) -> Option<String> {
     let messages = without_secrets(messages);
     let steps = || messages.iter().filter(|message| matches!(message.role, Role::Agent | Role::Tool));
     let whole = steps().map(|step| u64::from(estimate_tokens(&step.text))).sum::<u64>().max(1);

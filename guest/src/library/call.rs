@@ -85,11 +85,14 @@ impl Call {
         self.log_failure(work(self.own_folder().await?).await).await
     }
 
-    /// As `try_store`, for one of the session's files. This is the only effect on the store of an ordinary request.
-    pub async fn try_read<T: DeserializeOwned>(&self, file: &str) -> Option<T> {
+    /// As `try_store`, for `work` that changes nothing. It spares an ordinary request the reading of the store's format.
+    pub async fn try_look<T>(&self, work: impl AsyncFnOnce(&SessionFolder) -> Result<T>) -> Option<T> {
         let own = self.folder_in(&Store::unchecked(&self.host, self.stamp.now_ms));
-        let own = own.filter(|_| !self.has_store_failed.get())?;
-        self.log_failure(own.store().read_json(&own.key(file)).await).await?
+        self.log_failure(work(&own.filter(|_| !self.has_store_failed.get())?).await).await
+    }
+
+    pub async fn try_read<T: DeserializeOwned>(&self, file: &str) -> Option<T> {
+        self.try_look(async |own| own.store().read_json(&own.key(file)).await).await?
     }
 
     /// The first failure ends this call's use of the store, whose every answer may take a timeout.

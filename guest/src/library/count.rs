@@ -13,9 +13,10 @@ pub struct Count {
 }
 
 impl Count {
-    /// None for a count so low that it must leave something out, such as the tokens that came from a cache.
-    pub fn new(counted: u32, estimated: u32) -> Option<Self> {
-        (estimated > 0 && counted >= estimated / 2).then_some(Self { counted, estimated })
+    /// None for a count so low that it must leave something out, such as the tokens that came from a cache. `of_text`
+    /// is the estimate without images and files.
+    pub fn new(counted: u32, estimated: u32, of_text: u32) -> Option<Self> {
+        (estimated > 0 && counted > of_text / 2).then_some(Self { counted, estimated })
     }
 
     /// What the provider is likely to count for a request with this estimate.

@@ -1,7 +1,6 @@
 //! A handoff in an application: the brief that stands in for the start of a history, until the next one.
 
 use super::history::History;
-use crate::text::estimate_tokens;
 use serde::{Deserialize, Serialize};
 
 /// Its positions count from the start of the conversation, so it outlasts a change of the system prompt.
@@ -9,6 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct Cut {
     /// Its number among the session's handoffs.
     pub number: u32,
+    /// The window that it was made for.
+    pub window: u32,
     /// How many messages the brief replaces, and their digest.
     pub replaced: usize,
     pub digest: u64,
@@ -59,9 +60,8 @@ impl Cut {
         (0..history.start).chain(self.staying.iter().map(|position| history.start + position)).collect()
     }
 
-    /// An estimate of all the messages of a request.
-    pub fn tokens(&self, history: &History) -> u32 {
-        let kept = self.lead(history).into_iter().chain(self.keep_from(history)..history.end());
-        history.tokens(kept).saturating_add(estimate_tokens(&self.brief))
+    /// The indexes of all the messages that go out beside the brief.
+    pub fn kept(&self, history: &History) -> Vec<usize> {
+        self.lead(history).into_iter().chain(self.keep_from(history)..history.end()).collect()
     }
 }

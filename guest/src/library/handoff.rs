@@ -2,18 +2,17 @@
 
 use super::cut::{Cut, Sequel};
 use super::history::{History, Outline, read_messages};
+use super::steps::Steps;
 use super::tail::{Room, Tail};
-use crate::brief::{self, MIN_BUDGET, Request, carried};
-use crate::handoff::tail::quote;
+use crate::brief::{self, MIN_BUDGET, Mode, Request};
 use crate::host::Host;
 use crate::host::problem::Result;
 use crate::ledger::words::Utterance;
 use crate::ledger::{Ledger, Stance};
 use crate::settings::{CHARS_PER_TOKEN, Settings};
-use crate::text::{clip_middle, estimate_tokens, percent_of, width};
+use crate::text::{estimate_tokens, percent_of, width};
 use crate::transcript::event::{Event, Manner};
-use crate::transcript::messages::{Author, ChatMessage};
-use crate::wit::{Message, Role};
+use crate::transcript::messages::Author;
 use crate::wording;
 
 /// These are shares of the tokens that the messages may take. A request stays below the first, unless a prompt alone
@@ -21,7 +20,7 @@ use crate::wording;
 const REQUEST_PERCENT: u32 = 90;
 const BRIEF_PERCENT: u32 = 27;
 const LEAST_BRIEF_PERCENT: u32 = 5;
-const QUOTED_PERCENT: u32 = 33;
+const QUOTED_PERCENT: u32 = 40;
 const SYSTEM_PERCENT: u32 = 10;
 const OPEN_REQUEST_PERCENT: u32 = 20;
 /// A brief holds a shorter prompt whole.
@@ -44,11 +43,12 @@ impl Plan {
             recent: if was_refused { 0 } else { Settings::default().keep(Some(free)) },
             results: percent_of(free, REQUEST_PERCENT).saturating_sub(least_brief),
             prompts: free.saturating_sub(least_brief),
+            counts_new_images: was_refused,
         };
         Self { tail: Tail::choose(history, &room), free, was_refused }
     }
 
-    pub async fn carry_out(&self, host: &Host, history: &History, number: u32) -> Result<Cut> {
+    pub async fn carry_out(&self, host: &Host, history: &History, number: u32, window: u32) -> Result<Cut> {
         let Self { tail: Tail { keep_from, .. }, free, .. } = *self;
         let (ledger, steps) = self.read_replaced(host, history).await?;
         let kept_tokens = history.tokens(keep_from..history.end());
@@ -64,23 +64,25 @@ impl Plan {
         let last_prompt = ledger.live_words().into_iter().rfind(|words| words.manner == Manner::Prompt);
 
         let room_for_steps = percent_of(free, QUOTED_PERCENT).min(left.saturating_sub(LEAST_BRIEF_TOKENS));
-        let are_whole = steps.iter().map(|step| estimate_tokens(&step.text)).sum::<u32>() <= room_for_steps;
-        let quoted = quoted_steps(&steps, room_for_steps);
+        let quoted = steps.quoted_in(room_for_steps);
         left = left.saturating_sub(estimate_tokens(&quoted));
 
         let sequel = Sequel::at(history, keep_from);
         let request = Request {
             budget: Settings::default().budget(Some(free)),
-            // A step that is shortened stays in the story, which gives the number that opens it.
-            recent: if are_whole { &steps } else { &[] },
+            recent: steps.if_whole_in(room_for_steps),
             origin: wording::APPLICATION,
             carried_images: open_request.and(last_prompt).map_or(0, Utterance::images),
             prompt_follows: sequel == Sequel::Prompt,
-            retrieval: &wording::retrieval_in_application(dropped),
+            retrieval: &wording::retrieval_in_application(
+                dropped,
+                history.attachment_tokens(history.start..keep_from) > 0,
+            ),
             ..Request::default()
         };
         Ok(Cut {
             number,
+            window,
             replaced: keep_from - history.start,
             digest: history.digest(keep_from).unwrap_or_default(),
             staying: staying.iter().map(|index| index - history.start).collect(),
@@ -98,48 +100,26 @@ impl Plan {
     }
 
     /// The ledger of the messages that the brief replaces, and those of them that go along as text.
-    async fn read_replaced(&self, host: &Host, history: &History) -> Result<(Ledger, Vec<Message>)> {
+    async fn read_replaced(&self, host: &Host, history: &History) -> Result<(Ledger, Steps)> {
         let Tail { quote_from, keep_from } = self.tail;
-        let (mut ledger, mut steps, mut events) = (Ledger::default(), Vec::new(), Vec::new());
+        let (mut ledger, mut steps, mut events) = (Ledger::default(), Steps::default(), Vec::new());
         ledger.turns.start_transcript();
         read_messages(host, history.start..keep_from, |index, message| {
             if index >= quote_from {
-                steps.extend(as_step(&message));
+                steps.add(&message, ledger.steps.last);
             }
             message.read(&mut events);
             ledger.add_row(&mut events, None);
         })
         .await?;
         // Only what follows the brief shows how its last turn went on.
-        if history.messages.get(keep_from).is_some_and(|next| !next.is_prompt()) {
-            let is_answered = history.has_prompt_from(keep_from);
-            if is_answered == (ledger.stance == Stance::Working) {
-                ledger.add(Event::Concluded(is_answered), None);
-            }
+        let is_answered = history.is_turn_answered(keep_from);
+        if ledger.stance != if is_answered { Stance::Finished } else { Stance::Working } {
+            ledger.add(Event::Concluded(is_answered), None);
         }
         ledger.settle();
         Ok((ledger, steps))
     }
-}
-
-/// None for a prompt, which is among the user's words, and for a system message, which stays.
-fn as_step(message: &ChatMessage) -> Option<Message> {
-    let (calls, results) = (message.calls.len() as u32, message.results.len() as u32);
-    let (role, text) = match message.author {
-        Author::Agent => (Role::Agent, message.as_text()),
-        Author::Unknown => (Role::Tool, message.as_text()),
-        _ => {
-            (Role::Tool, message.results.iter().map(|result| &*result.text).collect::<Vec<_>>().join("\n\n"))
-        }
-    };
-    (!text.is_empty()).then_some(Message { role, text, calls, results })
-}
-
-fn quoted_steps(steps: &[Message], tokens: u32) -> String {
-    let Some(text) = quote(steps, tokens) else { return String::new() };
-    // Each step keeps a few lines, so very many of them can still be too long.
-    let room = width(&text) as u64 * u64::from(tokens) / u64::from(estimate_tokens(&text).max(1));
-    carried(wording::CARRIED_STEPS, &clip_middle(&text, room.min(text.len() as u64) as usize))
 }
 
 /// Of the system messages that the conversation has before `end`, the latest that fit, and how many do not.
@@ -164,14 +144,19 @@ fn system_messages(history: &History, end: usize, mut room: u32) -> (Vec<usize>,
     (kept, dropped)
 }
 
-/// A budget counts characters, and in some scripts each of those is a token.
+/// A budget counts characters, and in some scripts each of those is a token. The story gives way last.
 fn brief_within(ledger: &Ledger, mut request: Request, tokens: u32) -> String {
-    request.budget = request.budget.min((tokens as usize).saturating_mul(CHARS_PER_TOKEN)).max(MIN_BUDGET);
-    let text = brief::write(ledger, &request).text;
+    let tokens = tokens.max(LEAST_BRIEF_TOKENS);
+    request.budget = request.budget.min((tokens as usize).saturating_mul(CHARS_PER_TOKEN));
+    let mut text = brief::write(ledger, &request).text;
     let taken = estimate_tokens(&text);
-    if taken <= tokens || request.budget == MIN_BUDGET {
-        return text;
+    if taken > tokens {
+        let budget = (width(&text) as u64 * u64::from(tokens) / u64::from(taken)) as usize;
+        if budget < MIN_BUDGET / 4 * 3 {
+            request.mode = Mode::Pointer;
+        }
+        request.budget = budget.max(MIN_BUDGET);
+        text = brief::write(ledger, &request).text;
     }
-    request.budget = ((width(&text) as u64 * u64::from(tokens) / u64::from(taken)) as usize).max(MIN_BUDGET);
-    brief::write(ledger, &request).text
+    text.replacen(wording::WORDS, wording::WORDS_IN_AN_APPLICATION, 1)
 }

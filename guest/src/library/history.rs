@@ -20,6 +20,7 @@ pub struct Outline {
     pub tokens: u32,
     pub calls: u32,
     pub results: u32,
+    pub attachments: u32,
     pub is_signed: bool,
     /// Stands for all that Baton could quote of the message, and for none of its metadata.
     pub digest: u64,
@@ -27,17 +28,27 @@ pub struct Outline {
 
 impl Outline {
     fn of(message: &ChatMessage) -> Self {
-        let (text, calls, results) =
-            (message.as_text(), message.calls.len() as u32, message.results.len() as u32);
+        let mut text = message.text_and_calls();
+        text.extend(message.results.iter().flat_map(|result| ["\n", &result.text]));
+        let (calls, results) = (message.calls.len() as u32, message.results.len() as u32);
         let attachments = message.attachments.len() as u32;
         let tokens = estimate_tokens(&text)
             + message.unquoted_bytes as u32 / 4
             + FRAME_TOKENS * (1 + calls + results)
             + ATTACHMENT_TOKENS * attachments;
         let verdicts: Vec<_> = message.results.iter().map(|result| result.verdict).collect();
-        let shape = xxh64(format!("{:?} {calls} {attachments} {verdicts:?}", message.author).as_bytes(), 0);
+        let names: Vec<_> = message.attachments.iter().map(|attachment| &attachment.name).collect();
+        let shape = xxh64(format!("{:?} {calls} {names:?} {verdicts:?}", message.author).as_bytes(), 0);
         let digest = xxh64(text.as_bytes(), shape);
-        Self { author: message.author, tokens, calls, results, is_signed: message.is_signed, digest }
+        Self {
+            author: message.author,
+            tokens,
+            calls,
+            results,
+            attachments,
+            is_signed: message.is_signed,
+            digest,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -81,6 +92,20 @@ impl History {
 
     pub fn tokens(&self, indexes: impl IntoIterator<Item = usize>) -> u32 {
         indexes.into_iter().map(|index| self.messages[index].tokens).fold(0, u32::saturating_add)
+    }
+
+    /// The part of `tokens` that is a guess at the size of images and files. It may be several times too high.
+    pub fn attachment_tokens(&self, indexes: impl IntoIterator<Item = usize>) -> u32 {
+        let attachments = indexes.into_iter().map(|index| self.messages[index].attachments);
+        attachments.fold(0, u32::saturating_add).saturating_mul(ATTACHMENT_TOKENS)
+    }
+
+    /// Whether the turn that is under way before `index` ends, then or later, with a reply of the agent's.
+    pub fn is_turn_answered(&self, index: usize) -> bool {
+        let end = (index..self.end()).find(|later| self.messages[*later].is_prompt()).unwrap_or(self.end());
+        let is_spoken = |message: &&Outline| !matches!(message.author, Author::System | Author::Unknown);
+        let last = self.messages[..end].iter().rfind(is_spoken);
+        last.is_some_and(|last| last.author == Author::Agent && last.calls == last.results)
     }
 
     pub fn has_prompt_from(&self, index: usize) -> bool {

@@ -1,8 +1,9 @@
 //! What an instance remembers between an application's calls. It serves where the store has nothing, or fails.
 
+use super::call::Call;
 use super::count::Count;
 use super::cut::Cut;
-use super::history::Outline;
+use super::history::{History, Outline};
 use crate::host::problem::Result;
 use crate::store::repository::RepositoryName;
 use crate::store::session::SessionName;
@@ -13,6 +14,8 @@ use std::collections::VecDeque;
 const MAX_OUTLINES: usize = 400_000;
 const MAX_SESSIONS: usize = 4_096;
 const MAX_BRIEF_BYTES: usize = 32 << 20;
+/// Many conversations begin with the same prompt, and few with the same reply and what follows it.
+const OPENING_MESSAGES: usize = 3;
 
 /// Tells one conversation from all others.
 #[derive(Clone, PartialEq)]
@@ -23,12 +26,21 @@ pub struct Key {
     pub opening: u64,
 }
 
+impl Key {
+    pub fn of(call: &Call, history: &History) -> Self {
+        let opening = history.digest(history.end().min(history.start + OPENING_MESSAGES));
+        Self { session: call.names(), opening: opening.unwrap_or_default() }
+    }
+}
+
 #[derive(Default)]
 pub struct Remembered {
     pub cut: Option<Cut>,
     pub count: Option<Count>,
     /// The store has been asked for a count. From then on, this process has its own.
     pub has_read_count: bool,
+    /// What its last request had for the conversation. Recall's answers must fit in that.
+    pub free_tokens: Option<u32>,
     /// The last day on which the store was told that the session is in use.
     pub used_day: Option<u64>,
 }

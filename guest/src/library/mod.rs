@@ -13,6 +13,7 @@ mod memory;
 mod prepare;
 mod recall;
 mod retention;
+mod steps;
 mod tail;
 
 pub use memory::Memory;

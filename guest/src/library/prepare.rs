@@ -24,8 +24,6 @@ const MAX_TOKENS_PER_ESTIMATED: u32 = 4;
 /// A count is noted if it is off by more than this share of the window, and stored if it passes the second.
 const DRIFT_PERCENT: u32 = 2;
 const WORTH_STORING_PERCENT: u32 = 25;
-/// Many conversations begin with the same prompt, and few with the same reply and what follows it.
-const OPENING_MESSAGES: usize = 3;
 
 const CUT_FILE: &str = "cut.json";
 const COUNT_FILE: &str = "count.json";
@@ -40,13 +38,17 @@ struct Gauge {
 
 impl Gauge {
     fn estimate(&self, history: &History, cut: Option<&Cut>) -> u32 {
-        let messages = cut.map_or_else(|| history.tokens(0..history.end()), |cut| cut.tokens(history));
-        self.instructions.saturating_add(messages)
+        let brief = cut.map_or(0, |cut| estimate_tokens(&cut.brief));
+        self.instructions.saturating_add(brief).saturating_add(history.tokens(sent(history, cut)))
     }
 
     /// What the provider is likely to count.
     fn level(&self, estimate: u32) -> u32 {
         self.count.map_or(estimate, |count| count.apply(estimate))
+    }
+
+    fn is_full(&self, estimate: u32) -> bool {
+        self.level(estimate) >= percent_of(self.window, HANDOFF_PERCENT)
     }
 
     /// The estimated tokens that the conversation may take, where the present request comes to `estimate`.
@@ -62,16 +64,26 @@ impl Gauge {
     }
 }
 
+/// The indexes of the messages that go out.
+fn sent(history: &History, cut: Option<&Cut>) -> Vec<usize> {
+    cut.map_or_else(|| (0..history.end()).collect(), |cut| cut.kept(history))
+}
+
 pub async fn prepare(call: &Call) -> Result<Value> {
     let window = call.number("window")?.filter(|window| *window >= MIN_WINDOW);
     let window = window
         .ok_or_else(|| Problem::new(format!("give the model's window: at least {MIN_WINDOW} tokens")))?;
     let history = History::read(call).await?;
-    let opening = history.digest(history.end().min(history.start + OPENING_MESSAGES)).unwrap_or_default();
-    let key = Key { session: call.names(), opening };
+    let key = Key::of(call, &history);
+    let last = history.messages.iter().rfind(|message| message.author != Author::System);
+    if call.has_scope() || last.is_some_and(|last| last.is_prompt()) {
+        retention::leave_other_scopes(call).await;
+    }
     let mut cut = standing_cut(call, &key, &history).await;
     let instructions = estimate_tokens(call.field("instructions").unwrap_or_default());
     let gauge = Gauge { window, instructions, count: last_count(call, &key).await };
+    // A larger window may hold all of the history again.
+    cut.take_if(|cut| cut.window < window && !gauge.is_full(gauge.estimate(&history, None)));
 
     let new_cut = match refusal(call) {
         Some(error) if !call.flag("is-overflow") && !is_overflow(&error) => None,
@@ -83,30 +95,34 @@ pub async fn prepare(call: &Call) -> Result<Value> {
         save(call, &key, CUT_FILE, &new_cut).await;
         cut = Some(new_cut);
     }
-    let last = history.messages.iter().rfind(|message| message.author != Author::System);
-    if handed_off || last.is_some_and(|last| last.is_prompt()) {
-        share(call, &key, &history).await;
+    if call.has_scope() {
+        call.try_store(async |own| logs::share(call, own, &history).await).await;
+        retention::note_use(call, &key).await;
     }
+    let fixed = instructions.saturating_add(history.tokens(0..history.start));
+    call.memory.borrow_mut().session(&key).free_tokens = Some(window.saturating_sub(fixed));
 
     let estimate = gauge.estimate(&history, cut.as_ref());
+    let of_text = estimate.saturating_sub(history.attachment_tokens(sent(&history, cut.as_ref())));
     Ok(json!({
         "lead": cut.as_ref().map(|cut| cut.lead(&history)).unwrap_or_default(),
         "keep_from": cut.as_ref().map_or(0, |cut| cut.keep_from(&history)),
         "brief": cut.map(|cut| cut.brief),
         "tokens": gauge.level(estimate),
         "handed_off": handed_off,
-        "ticket": format!("{opening} {window} {estimate}"),
+        "ticket": format!("{} {window} {estimate} {of_text}", key.opening),
     }))
 }
 
+/// It stores no reply, which the application may yet redact or reject. Only its history says what was said.
 pub async fn answered(call: &Call) -> Result<Value> {
-    let (opening, window, estimate) = call
+    let (opening, [window, estimate, of_text]) = call
         .field("ticket")
         .and_then(read_ticket)
         .ok_or_else(|| Problem::new("give the ticket of the request"))?;
     let key = Key { session: call.names(), opening };
     if let Some(counted) = call.number("tokens")?
-        && let Some(count) = Count::new(counted, estimate)
+        && let Some(count) = Count::new(counted, estimate, of_text)
     {
         let expected =
             call.memory.borrow_mut().session(&key).count.map_or(estimate, |last| last.apply(estimate));
@@ -117,19 +133,13 @@ pub async fn answered(call: &Call) -> Result<Value> {
             }
         }
     }
-    if call.has_scope() {
-        let history = History::read(call).await?;
-        let mut reply = history.messages.iter().rev().take_while(|message| message.author == Author::Agent);
-        if reply.all(|message| message.calls == message.results) {
-            share(call, &key, &history).await;
-        }
-    }
     Ok(json!({}))
 }
 
-fn read_ticket(ticket: &str) -> Option<(u64, u32, u32)> {
-    let mut words = ticket.split(' ');
-    Some((words.next()?.parse().ok()?, words.next()?.parse().ok()?, words.next()?.parse().ok()?))
+fn read_ticket(ticket: &str) -> Option<(u64, [u32; 3])> {
+    let (opening, sizes) = ticket.split_once(' ')?;
+    let sizes: Vec<u32> = sizes.split(' ').map_while(|size| size.parse().ok()).collect();
+    Some((opening.parse().ok()?, sizes.try_into().ok()?))
 }
 
 /// The error with which the provider answered this request, if this is the call that follows one.
@@ -148,7 +158,7 @@ async fn hand_off_if_due(
 ) -> Result<Option<Cut>> {
     let estimate = gauge.estimate(history, standing);
     let level = gauge.level(estimate);
-    if !was_refused && level < percent_of(gauge.window, HANDOFF_PERCENT) {
+    if !was_refused && !gauge.is_full(estimate) {
         return Ok(None);
     }
     let plan = Plan::new(history, gauge.free(history, estimate, was_refused), was_refused);
@@ -156,8 +166,9 @@ async fn hand_off_if_due(
     if plan.tail.keep_from == history.start || (would_fit && plan.tail.drops_new_prompt(history)) {
         return Ok(None);
     }
-    let cut =
-        plan.carry_out(&call.host, history, standing.map_or(1, |cut| cut.number.saturating_add(1))).await?;
+    let cut = plan
+        .carry_out(&call.host, history, standing.map_or(1, |cut| cut.number.saturating_add(1)), gauge.window)
+        .await?;
     let limit = if would_fit { percent_of(estimate, USEFUL_PERCENT) } else { estimate };
     Ok((gauge.estimate(history, Some(&cut)) < limit).then_some(cut))
 }
@@ -200,12 +211,4 @@ async fn save(call: &Call, key: &Key, file: &str, value: &impl serde::Serialize)
     })
     .await;
     retention::note_use(call, key).await;
-}
-
-/// Brings up to date what the other sessions of a scope can recall.
-async fn share(call: &Call, key: &Key, history: &History) {
-    if call.has_scope() {
-        call.try_store(async |own| logs::share(call, own, history).await).await;
-        retention::note_use(call, key).await;
-    }
 }

@@ -2,8 +2,9 @@
 
 use super::call::Call;
 use super::history::History;
+use super::memory::Key;
 use super::{logs, retention};
-use crate::command::recall::answer::Labels;
+use crate::command::recall::answer::{Labels, MAX_ANSWER_CHARS};
 use crate::command::recall::request::Request;
 use crate::command::recall::{miss, open_page};
 use crate::history::record::Record;
@@ -16,11 +17,16 @@ use crate::wording;
 
 /// How many of the scope's sessions are read that its index has not caught up with.
 const MAX_UNINDEXED: usize = 64;
+/// However small the window, an answer has room for a few lines, or for a passage or two.
+const LEAST_PAGE_CHARS: usize = 1_200;
+const LEAST_SEARCH_CHARS: usize = 2_500;
+const PAGE_STEP_CHARS: usize = 1_000;
 
 pub async fn recall(call: &Call) -> Result<String> {
     let arguments = call.field("arguments").unwrap_or_default();
     let request = Request::of_tool(arguments, call.stamp.now_ms)?;
-    let folder = logs::in_memory(call, &History::read(call).await?).await?;
+    let history = History::read(call).await?;
+    let (folder, chars) = (logs::in_memory(call, &history).await?, answer_chars(call, &history));
     let record = Record::of_session(&folder, &folder).await?;
     match request {
         // A history has no times, so no search is limited to a period.
@@ -34,16 +40,26 @@ pub async fn recall(call: &Call) -> Result<String> {
                 Some(findings) => findings,
                 None => recall::search(&scope(&record), &[], &query).await?,
             };
-            let labels = Labels::in_application(&folder.name, &findings.passages);
+            let labels =
+                Labels::in_application(&folder.name, &findings.passages, chars.max(LEAST_SEARCH_CHARS));
             labels.keep_what_fits(&mut findings);
             let answer = labels.search_answer(&findings, &miss(&findings, "this work", Period::ALWAYS));
             Ok(if lacks_scope { format!("{answer} {}", wording::SCOPE_NOT_READ) } else { answer })
         }
         Request::Open { address, page } => {
-            let mut page = open_page(&record, address, page).await?;
-            Ok(Labels::in_application(&folder.name, &page.findings.passages).page_answer(&mut page, address))
+            let mut page = open_page(&record, address, page, chars).await?;
+            Ok(Labels::in_application(&folder.name, &page.findings.passages, chars)
+                .page_answer(&mut page, address))
         }
     }
+}
+
+/// An answer that the next request had to shorten would hide the same part each time. In some scripts a character is a token.
+fn answer_chars(call: &Call, history: &History) -> usize {
+    let free_tokens = call.memory.borrow_mut().session(&Key::of(call, history)).free_tokens;
+    let chars = free_tokens.map_or(MAX_ANSWER_CHARS, |tokens| tokens as usize / 2);
+    // A system prompt that changes a little must not move the pages.
+    (chars / PAGE_STEP_CHARS * PAGE_STEP_CHARS).clamp(LEAST_PAGE_CHARS, MAX_ANSWER_CHARS)
 }
 
 fn scope(record: &Record) -> Scope<'_> {

@@ -66,19 +66,31 @@ pub async fn expire(call: &Call) -> Result<Value> {
 pub async fn erase(call: &Call) -> Result<Value> {
     let Some(own) = call.own_folder().await else { return Ok(json!({})) };
     call.memory.borrow_mut().forget(&own.name);
-    let mut holders = vec![own.repository.name.clone()];
-    if !call.has_scope() {
-        holders.extend(
-            own.uses().await?.into_iter().map(|(name, _)| name).filter(|name| *name != own.repository.name),
-        );
-    }
-    for name in holders {
-        erase_folder(call, &own.repository.other(&name).session(&own.name)).await?;
-    }
+    erase_elsewhere(call, own).await?;
+    erase_folder(call, own).await?;
     if own.marks_now().await?.is_empty() {
         own.store().remove(&own.marks_folder()).await?;
     }
     Ok(json!({}))
+}
+
+/// A session is in one scope, the last that it named. An earlier one must not go on recalling it.
+pub async fn leave_other_scopes(call: &Call) {
+    if call.try_look(other_holders).await.is_some_and(|others| !others.is_empty()) {
+        call.try_store(async |own| erase_elsewhere(call, own).await).await;
+    }
+}
+
+async fn other_holders(own: &SessionFolder) -> Result<Vec<RepositoryName>> {
+    let holders = own.uses().await?.into_iter().map(|(name, _)| name);
+    Ok(holders.filter(|name| *name != own.repository.name).collect())
+}
+
+async fn erase_elsewhere(call: &Call, own: &SessionFolder) -> Result<()> {
+    for name in other_holders(own).await? {
+        erase_folder(call, &own.repository.other(&name).session(&own.name)).await?;
+    }
+    Ok(())
 }
 
 /// The note of its use goes last, so that erasing can be repeated, and expiry finds what a killed process leaves.

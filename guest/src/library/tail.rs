@@ -10,6 +10,8 @@ pub struct Room {
     /// For results that it has not seen.
     pub results: u32,
     pub prompts: u32,
+    /// Images that the model has not seen count only once the provider has refused them.
+    pub counts_new_images: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -32,12 +34,15 @@ impl Tail {
             tokens = tokens.saturating_add(history.tokens(boundary..reached));
             is_signed |= history.messages[boundary..reached].iter().any(|message| message.is_signed);
             reached = boundary;
-            let limit = match boundary >= unseen_from {
-                true if is_prompts(boundary) => room.prompts,
-                true => room.results,
-                false => room.recent,
+            let uncounted = if room.counts_new_images { 0 } else { history.attachment_tokens(boundary..end) };
+            let fits = match boundary >= unseen_from {
+                // No brief can stand in for what a prompt has attached, so the provider's error is better.
+                true if is_prompts(boundary) && history.messages[boundary].attachments > 0 => true,
+                true if is_prompts(boundary) => tokens.saturating_sub(uncounted) <= room.prompts,
+                true => tokens.saturating_sub(uncounted) <= room.results,
+                false => tokens <= room.recent,
             };
-            if tokens > limit {
+            if !fits {
                 break;
             }
             tail.quote_from = tail.quote_from.min(boundary);

@@ -3,7 +3,7 @@
 
 use super::event::{Call, Event, Intent, Manner, Return, Verdict};
 use super::json::{self, field, items};
-use super::user_role::{read_added, read_with_attachments};
+use super::user_role::{read_added, read_typed, read_with_attachments};
 use crate::host::json::write_sorted;
 use crate::wording;
 use serde_json::Value;
@@ -24,12 +24,18 @@ pub struct ChatMessage {
     pub text: String,
     pub calls: Vec<ToolCall>,
     pub results: Vec<ToolResult>,
-    /// Whether each file that it holds, also in a result, is an image.
-    pub attachments: Vec<bool>,
+    /// Those in its results too.
+    pub attachments: Vec<Attachment>,
     /// The size of what the model reads and Baton never quotes, such as reasoning.
     pub unquoted_bytes: usize,
     /// It holds thinking that Anthropic refuses once anything before it has changed.
     pub is_signed: bool,
+}
+
+pub struct Attachment {
+    /// Empty if the message gives none.
+    pub name: String,
+    pub is_image: bool,
 }
 
 pub struct ToolCall {
@@ -65,7 +71,11 @@ impl ChatMessage {
             _ => Author::Unknown,
         };
         if let Some(id) = field(row, &["tool_call_id"]) {
-            return self.add_result(id, &row["content"], Verdict::from_failure(row["status"] == "error"));
+            let verdict = match row["status"].as_str() {
+                Some("denied") => Verdict::Refused,
+                status => Verdict::from_failure(status == Some("error")),
+            };
+            return self.add_result(id, &row["content"], verdict);
         }
         self.text = self.read_content(&row["content"], false);
         for call in items(&row["tool_calls"]) {
@@ -119,7 +129,6 @@ impl ChatMessage {
     }
 
     fn read_part(&mut self, part: &Value, is_result: bool) -> Option<String> {
-        let is_image = || field(part, &["mediaType"]).is_some_and(|media| media.starts_with("image"));
         match part["type"].as_str().unwrap_or_default() {
             "text" | "input_text" | "output_text" | "error-text" => return field(part, &["text", "value"]),
             "refusal" => return field(part, &["refusal"]),
@@ -142,15 +151,23 @@ impl ChatMessage {
                 self.add_result(field(part, &["toolCallId"])?, &part["output"], verdict)
             }
             "image" | "image_url" | "input_image" | "image-data" | "image-url" | "computer_screenshot" => {
-                self.attachments.push(true)
+                self.add_attachment(part, true)
             }
             "document" | "file" | "input_file" | "file-data" | "file-url" | "media" | "audio"
-            | "input_audio" | "video" => self.attachments.push(is_image()),
+            | "input_audio" | "video" => self.add_attachment(
+                part,
+                part["mediaType"].as_str().is_some_and(|media| media.starts_with("image")),
+            ),
             // A tool may return plain data as its content.
             _ if is_result => return Some(write_sorted(part.clone())),
             _ => self.add_unquoted(part),
         }
         None
+    }
+
+    fn add_attachment(&mut self, part: &Value, is_image: bool) {
+        let name = field(part, &["filename", "title"]).or(field(&part["file"], &["filename"]));
+        self.attachments.push(Attachment { name: name.unwrap_or_default(), is_image });
     }
 
     /// LangChain gives a call twice: as a part, and in `tool_calls`.
@@ -168,8 +185,8 @@ impl ChatMessage {
     fn add_result(&mut self, id: String, content: &Value, verdict: Verdict) {
         let earlier = self.attachments.len();
         let mut text = self.read_content(content, true);
-        for is_image in &self.attachments[earlier..] {
-            text += &format!("\n{}", wording::attachment("", *is_image));
+        for Attachment { name, is_image } in &self.attachments[earlier..] {
+            text += &format!("\n{}", wording::attachment(name, *is_image));
         }
         self.results.push(ToolResult { id, text, verdict });
     }
@@ -193,20 +210,16 @@ impl ChatMessage {
         }
     }
 
-    /// All that it says: its results, its text, and a line for each call.
-    pub fn as_text(&self) -> String {
-        let results = self.results.iter().map(|result| result.text.clone());
+    /// Its text, and a line for each call.
+    pub fn text_and_calls(&self) -> String {
         let calls =
             self.calls.iter().map(|call| format!("{} {}", call.tool, write_sorted(call.input.clone())));
-        let parts = results.chain([self.text.clone()]).chain(calls).filter(|part| !part.is_empty());
+        let parts = [self.text.clone()].into_iter().chain(calls).filter(|part| !part.is_empty());
         parts.collect::<Vec<_>>().join("\n")
     }
 
     pub fn read(self, events: &mut Vec<Event>) {
-        let results = self
-            .results
-            .iter()
-            .map(|result| Event::Returned(Return::new(&result.id, result.text.clone(), result.verdict)));
+        let results = self.results.iter().flat_map(ToolResult::events);
         match self.author {
             Author::Agent => {
                 let goes_on = (self.calls.len() > self.results.len()).then_some(true);
@@ -214,7 +227,7 @@ impl ChatMessage {
                 events.extend(self.calls.into_iter().map(ToolCall::into_event).chain(results));
             }
             Author::User if self.results.is_empty() => {
-                let attached = |is_image| Event::Attached { text: String::new(), is_image };
+                let attached = |Attachment { name, is_image }| Event::Attached { text: name, is_image };
                 let attachments = self.attachments.into_iter().map(attached).collect();
                 read_with_attachments(&self.text, Manner::Prompt, attachments, events);
             }
@@ -227,6 +240,19 @@ impl ChatMessage {
                 read_added(&self.text, events);
             }
         }
+    }
+}
+
+impl ToolResult {
+    /// The text of a refusal is the user's reason for it.
+    fn events(&self) -> Vec<Event> {
+        let is_refusal = self.verdict == Verdict::Refused;
+        let output = if is_refusal { String::new() } else { self.text.clone() };
+        let mut events = vec![Event::Returned(Return::new(&self.id, output, self.verdict))];
+        if is_refusal {
+            read_typed(&self.text, Manner::Refusal, &mut events);
+        }
+        events
     }
 }
 

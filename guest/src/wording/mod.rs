@@ -35,6 +35,8 @@ pub const PLAN_MODE: &str =
 pub const GOAL: &str = "## Goal, set by the user";
 pub const PINS: &str = "## Pinned by the user";
 pub const WORDS: &str = "## The user's words\nVerbatim, by turn; later ones override earlier. ✓ = answered: do not redo it, but its rules hold. An earlier one without ✓ was cut short.";
+/// An application may end a turn with a tool's result, as it does for structured output.
+pub const WORDS_IN_AN_APPLICATION: &str = "## The user's words\nVerbatim, by turn; later ones override earlier. ✓ = answered: do not redo it, but its rules hold. An earlier one without ✓ may be done or unfinished: see its steps.";
 pub const OPEN_WORK: &str = "## Open work";
 pub const WAITING_PLAN: &str = "Plan that awaits the user's approval. Do not act on it:\n> ";
 pub const STATE: &str = "## Working state";
@@ -92,12 +94,23 @@ pub fn retrieval(tool: Option<&str>, whose: (&str, &str)) -> String {
 pub const APPLICATION: &str = "application";
 
 /// `system_messages` is how many of those the request has no room for.
-pub fn retrieval_in_application(system_messages: usize) -> String {
-    let how = retrieval(Some("baton_recall"), ("", ""));
-    match system_messages {
-        0 => how,
-        left_out => format!("Also {}. {how}", crate::text::count(left_out, "earlier system message")),
-    }
+pub fn retrieval_in_application(system_messages: usize, has_attachments: bool) -> String {
+    let also = match system_messages {
+        0 => String::new(),
+        left_out => format!("Also {}. ", crate::text::count(left_out, "earlier system message")),
+    };
+    let but = if has_attachments {
+        " Images and attached files are not: ask for one again if you need it."
+    } else {
+        ""
+    };
+    format!("{also}{}{but}", retrieval(Some("baton_recall"), ("", "")))
+}
+
+/// The line before a result that goes along as text.
+pub fn result_of(step: u32, tool: &str, is_shortened: bool) -> String {
+    let remark = if is_shortened { ", cut at … (open the step for all)" } else { "" };
+    format!("Result of #{step} {}{remark}:\n", crate::text::one_line(tool, 40))
 }
 
 pub const SCOPE_NOT_READ: &str = "The other sessions could not be searched just now.";

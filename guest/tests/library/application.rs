@@ -80,14 +80,8 @@ impl Application {
         }
     }
 
-    pub fn answered(&mut self, request: &Request, tokens: u32, history: &[Value]) {
-        self.json("answered", &[("ticket", &request.ticket), ("tokens", &tokens.to_string())], history);
-    }
-
-    /// One turn of a chat: the prompt is the last message but one.
-    pub fn chat(&mut self, history: &[Value]) {
-        let request = self.prepare(&history[..history.len() - 1]);
-        self.answered(&request, request.tokens, history);
+    pub fn answered(&mut self, request: &Request, tokens: u32) {
+        self.json("answered", &[("ticket", &request.ticket), ("tokens", &tokens.to_string())], &[]);
     }
 
     pub fn recall(&mut self, history: &[Value], arguments: Value) -> String {

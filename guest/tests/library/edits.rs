@@ -88,3 +88,16 @@ fn two_agents_with_one_id_each_keep_their_prefix() {
 
     assert_eq!(handoffs, [true, true, false, false]);
 }
+
+#[test]
+fn edit_in_the_middle_of_a_tool_loop_reaches_the_scope() {
+    let (mut application, mut history) = (Application::new("chat", 20_000).in_scope("team"), tool_loop(2));
+    application.prepare(&history);
+
+    history[1] = user("Check no order.");
+    application.prepare(&history);
+
+    assert!(
+        application.stored_text().contains("Check no order.") && !application.stored_text().contains(RULE)
+    );
+}

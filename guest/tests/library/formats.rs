@@ -133,3 +133,31 @@ fn task_list_of_langchain_survives() {
             .any(|section| section.starts_with("Open work") && section.contains("Write to the courier"))
     );
 }
+
+#[test]
+fn reason_for_denying_a_call_is_among_the_users_words() {
+    let (mut in_sdk, mut in_chat) = (history(AI_SDK), history(CHAT));
+    in_sdk[2]["content"][0]["output"] =
+        json!({ "type": "execution-denied", "reason": "Never touch the ledger." });
+    (in_chat[2]["status"], in_chat[2]["content"]) = (json!("denied"), json!("Never touch the ledger."));
+
+    for history in [in_sdk, in_chat] {
+        let brief = Application::new("", 20_000).prepare(&history).brief.unwrap();
+
+        let words = brief.split("\n## ").find(|section| section.starts_with("The user's words")).unwrap();
+        assert!(words.contains("Never touch the ledger."), "{words}");
+    }
+}
+
+#[test]
+fn attached_file_is_named_and_said_to_be_gone() {
+    let mut history = chat(40);
+    history[0]["content"] = json!([{ "type": "file", "mediaType": "text/plain", "filename": "rules.txt" }]);
+
+    let brief = Application::new("", 20_000).prepare(&history).brief.unwrap();
+
+    assert!(
+        brief.contains("(attached a file: rules.txt)") && brief.contains("attached files are not"),
+        "{brief}"
+    );
+}

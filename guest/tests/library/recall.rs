@@ -39,10 +39,10 @@ fn answers_speak_of_no_flag_and_no_repository() {
 fn only_sessions_of_one_scope_recall_each_other() {
     let history = [user("Which port does staging use?"), agent("Staging listens on 8443.")];
     let mut teller = Application::new("first", 20_000).in_scope("ada@example.com");
-    teller.chat(&history);
+    teller.prepare(&history);
     teller
         .replica("private")
-        .chat(&[user("Which port does production use?"), agent("Production listens on 9443.")]);
+        .prepare(&[user("Which port does production use?"), agent("Production listens on 9443.")]);
     let recall = |mut asker: Application| asker.recall(&[user("Hello")], json!({ "query": "listens" }));
 
     let found = recall(teller.replica("second").in_scope("ada@example.com"));
@@ -65,7 +65,7 @@ fn scope_of_many_sessions_is_searched_whole() {
     let mut application = first.replica("").in_scope("team");
     for number in 0..150 {
         application.session = format!("chat-{number}");
-        application.chat(&[user("Which locker is it?"), agent(&format!("It is locker L{number}Q."))]);
+        application.prepare(&[user("Which locker is it?"), agent(&format!("It is locker L{number}Q."))]);
     }
 
     for number in [0, 77, 148] {
@@ -80,7 +80,7 @@ fn scope_of_many_sessions_is_searched_whole() {
 #[test]
 fn own_words_come_once_and_as_the_history_has_them_now() {
     let mut application = Application::new("chat", 20_000).in_scope("team");
-    application.chat(&[user("The gate code is heron."), agent("Noted.")]);
+    application.prepare(&[user("The gate code is heron."), agent("Noted.")]);
 
     let answer = application.recall(&[user("The gate code is plover.")], json!({ "query": "gate code" }));
 
@@ -91,7 +91,7 @@ fn own_words_come_once_and_as_the_history_has_them_now() {
 fn secrets_and_the_system_prompt_are_not_shared() {
     let mut application = Application::new("chat", 20_000).in_scope("team");
 
-    application.chat(&[
+    application.prepare(&[
         system("The house rules."),
         user("Use password=hunter2hunter2 to log in."),
         agent("Done."),
@@ -99,4 +99,27 @@ fn secrets_and_the_system_prompt_are_not_shared() {
 
     let stored = application.stored_text();
     assert!(stored.contains("to log in") && !stored.contains("hunter2") && !stored.contains("house rules"));
+}
+
+#[test]
+fn every_page_of_a_long_result_reaches_the_model_whole_in_a_small_window() {
+    for (window, line) in
+        [(2_000, "is at the depot"), (8_000, "的订单已经到达仓库，正在等待海关检查和最后的签收")]
+    {
+        let lines: Vec<_> = (0..150)
+            .map(|number| format!("L{number}Q {line} {}", filler("note", 20).replace('\n', " ")))
+            .collect();
+        let (mut application, mut history) = (Application::new("chat", window), tool_loop(1));
+        history[3]["content"] = lines.join("\n").into();
+        let mut seen = application.prepare(&history).text();
+
+        for page in 1..60 {
+            let [call, mut result, other] = step(100 + page, 0);
+            result["content"] = application.recall(&history, json!({ "step": 1, "page": page })).into();
+            history.extend([call, result, other]);
+            seen += &application.prepare(&history).text();
+        }
+
+        assert!((0..150).all(|number| seen.contains(&format!("L{number}Q "))), "{window}");
+    }
 }

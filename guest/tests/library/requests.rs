@@ -8,7 +8,7 @@ fn history_with_room_goes_out_whole_and_stores_nothing() {
     let (mut application, history) = (Application::new("chat", 20_000), tool_loop(10));
 
     let request = application.prepare(&history);
-    application.answered(&request, request.tokens, &history);
+    application.answered(&request, request.tokens);
 
     assert_eq!((request.messages, request.handed_off), (history, false));
     assert_eq!(application.stored_text(), "");
@@ -140,7 +140,7 @@ fn providers_count_corrects_the_estimate_in_every_process() {
     let (mut application, history) = (Application::new("chat", 20_000), tool_loop(9));
     let request = application.prepare(&history[..26]);
 
-    application.answered(&request, 15_500, &history);
+    application.answered(&request, 15_500);
 
     assert!(!application.replica("another").prepare(&history).handed_off);
     assert!(application.replica("chat").prepare(&history).handed_off);
@@ -151,7 +151,7 @@ fn count_that_leaves_out_cached_tokens_is_ignored() {
     let (mut application, history) = (Application::new("chat", 20_000), tool_loop(17));
     let request = application.prepare(&history[..41]);
 
-    application.answered(&request, 900, &history);
+    application.answered(&request, 900);
 
     assert!(application.prepare(&history).handed_off);
 }
@@ -228,4 +228,87 @@ fn bad_arguments_are_named() {
     assert!(error(&[("window", "9000"), ("retain", "0")], &[]).contains("number of days"));
     assert!(error(&[("window", "9000")], &[user("Hello"), json!("Hello")]).starts_with("Item 1 "));
     assert!(error(&[("window", "9000")], &[json!({ "role": "user", "parts": [] })]).starts_with("Item 0 "));
+}
+
+#[test]
+fn request_that_broke_off_is_not_marked_as_answered() {
+    let history = [tool_loop(20), vec![user("Go on.")]].concat();
+    let finished = [tool_loop(20), vec![agent("All are checked."), user("Thanks.")]].concat();
+
+    assert!(Application::new("", 20_000).prepare(&history).brief.unwrap().contains("[1] Check every"));
+    assert!(Application::new("", 20_000).prepare(&finished).brief.unwrap().contains("[1 ✓] Check every"));
+}
+
+#[test]
+fn new_prompt_never_loses_its_images() {
+    let prompt = json!({ "role": "user", "content": vec![json!({ "type": "image" }); 8] });
+    let history = [chat(5), vec![agent("Show me."), prompt.clone()]].concat();
+    let mut application = Application::new("chat", 8_000);
+
+    assert_eq!(application.prepare(std::slice::from_ref(&prompt)).messages, std::slice::from_ref(&prompt));
+    assert_eq!(application.prepare(&history).messages.last(), Some(&prompt));
+    assert_eq!(application.prepare_with(&history, &[("is-overflow", "true")]).messages.last(), Some(&prompt));
+}
+
+#[test]
+fn low_count_of_images_is_believed() {
+    let mut history = vec![json!({ "role": "user", "content": vec![json!({ "type": "image" }); 8] })];
+    history.extend(step(1, 50));
+    let mut application = Application::new("chat", 20_000);
+    let request = application.prepare(&history);
+
+    application.answered(&request, 2_200);
+    history.extend(step(2, 2_000));
+
+    assert_eq!(application.prepare(&history).messages, history);
+}
+
+#[test]
+fn each_of_many_shortened_results_keeps_its_start_and_its_number() {
+    let call = |number| json!({ "id": format!("c{number}"), "name": "lookup", "args": { "order": number } });
+    let result = |number| json!({ "role": "tool", "tool_call_id": format!("c{number}"), "content": filler(&format!("order {number}"), 900) });
+    let mut history = vec![
+        user(RULE),
+        json!({ "role": "assistant", "tool_calls": (1..=12).map(call).collect::<Vec<_>>() }),
+    ];
+    history.extend((1..=12).map(result));
+
+    let brief = Application::new("", 8_000).prepare(&history).brief.unwrap();
+
+    for number in 1..=12 {
+        assert!(
+            brief.contains(&format!(
+                "Result of #{number} lookup, cut at … (open the step for all):\norder {number}: "
+            )),
+            "{brief}"
+        );
+    }
+}
+
+#[test]
+fn retry_fits_a_tiny_window_in_chinese() {
+    let mut history = tool_loop(1);
+    history[3]["content"] = (0..200)
+        .map(|number| {
+            format!(
+                "第{number}号订单已经到达{}号仓库，正在等待海关检查。\n",
+                "甲乙丙丁".chars().nth(number % 4).unwrap()
+            )
+        })
+        .collect::<String>()
+        .into();
+
+    let request = Application::new("", 2_000).prepare_with(&history, &[("is-overflow", "true")]);
+
+    assert!(request.tokens < 1_000 && request.text().contains(RULE), "{}", request.tokens);
+}
+
+#[test]
+fn larger_window_brings_the_history_back() {
+    let (mut application, history) = (Application::new("chat", 8_000), chat(40));
+    application.prepare(&history);
+
+    application.window = 200_000;
+
+    assert_eq!(application.prepare(&history).messages, history);
 }

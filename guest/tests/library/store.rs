@@ -20,7 +20,7 @@ fn ordinary_request_reads_one_file() {
     application.store_effects_left = Some(1);
 
     let request = application.prepare(&history);
-    application.answered(&request, request.tokens, &history);
+    application.answered(&request, request.tokens);
 
     assert_eq!(application.warnings, [""; 0]);
 }
@@ -62,7 +62,7 @@ fn store_that_fails_at_any_effect_costs_no_request_and_no_rule() {
         assert!(answer.contains("code TRK2Xb") && answer.ends_with("could not be searched just now."));
 
         let mut survivor = application.replica("chat").in_scope("team");
-        survivor.chat(&[history.clone(), vec![agent("All checked.")]].concat());
+        survivor.prepare(&[history.clone(), vec![agent("All checked.")]].concat());
         assert!(survivor.prepare(&history).text().contains(RULE));
         assert!(
             application
@@ -102,7 +102,7 @@ fn erasing_removes_one_session_and_no_other() {
         application
             .replica(&format!("chat-{number}"))
             .in_scope("team")
-            .chat(&[user("The pier is closed."), agent("Noted.")]);
+            .prepare(&[user("The pier is closed."), agent("Noted.")]);
         application.prepare(&chat(40 + number));
     }
 
@@ -111,19 +111,31 @@ fn erasing_removes_one_session_and_no_other() {
     let stored = application.stored_text();
     assert!(!stored.contains("250 euros") && !stored.contains("order 20") && !stored.contains("\"chat\""));
     let mut asker = application.replica("asker").in_scope("team");
-    assert!(asker.recall(&[], json!({ "query": "pier" })).contains("closed"));
+    assert!(asker.recall(&[], json!({ "query": "pier" })).contains("is closed"));
     assert!(asker.recall(&[], json!({ "query": "refund" })).starts_with("Nothing"));
 }
 
 #[test]
-fn erasing_within_a_scope_spares_the_same_id_in_another() {
-    let mut first = Application::new("1", 20_000).in_scope("north");
-    first.chat(&[user("The north pier is closed."), agent("Noted.")]);
-    first.replica("1").in_scope("south").chat(&[user("The south pier is open."), agent("Noted.")]);
+fn session_that_leaves_its_scope_is_gone_from_it() {
+    for later_scope in ["", "south"] {
+        let mut first = Application::new("chat", 20_000).in_scope("north");
+        first.prepare(&[user("The pier is closed.")]);
 
-    first.json("erase", &[], &[]);
+        first.replica("chat").in_scope(later_scope).prepare(&[user("The pier is open.")]);
 
-    assert!(!first.stored_text().contains("north pier") && first.stored_text().contains("south pier"));
+        assert!(!first.stored_text().contains("is closed"));
+    }
+}
+
+#[test]
+fn reply_that_arrives_after_erasing_brings_nothing_back() {
+    let (mut application, history) = (Application::new("chat", 20_000).in_scope("team"), chat(40));
+    let request = application.prepare(&history);
+
+    application.json("erase", &[], &[]);
+    application.json("answered", &[("ticket", &request.ticket), ("tokens", "9000")], &history);
+
+    assert!(!application.stored_text().contains("250 euros"));
 }
 
 #[test]
@@ -139,7 +151,7 @@ fn sessions_expire_after_their_last_use_and_leave_nothing() {
     let mut application = Application::new("used", 20_000);
     application.prepare(&chat(40));
     application.replica("left").prepare(&tool_loop(30));
-    application.replica("shared").in_scope("team").chat(&[user("The pier is closed."), agent("Noted.")]);
+    application.replica("shared").in_scope("team").prepare(&[user("The pier is closed."), agent("Noted.")]);
     application.now_ms += 20 * DAY_MS;
     application.prepare(&chat(40));
 

@@ -11,11 +11,14 @@ use crate::text::{count, one_line, time, width};
 use crate::wording;
 use std::collections::BTreeMap;
 
-const MAX_ANSWER_CHARS: usize = 8_000;
+pub const MAX_ANSWER_CHARS: usize = 8_000;
 /// What the line after the passages can take, without its caveats.
 const FRAME_CHARS: usize = 300;
+
 /// A page leaves room for every caveat, so that it ends at the same place whichever of them apply.
-pub const PAGE_ROOM_CHARS: usize = MAX_ANSWER_CHARS - 2 * FRAME_CHARS;
+pub fn page_room(answer_chars: usize) -> usize {
+    answer_chars - 2 * FRAME_CHARS
+}
 
 /// How an answer names the sessions that its passages are from.
 pub struct Labels {
@@ -23,6 +26,7 @@ pub struct Labels {
     short_ids: BTreeMap<SessionName, String>,
     /// An application's agent has no `baton` command, and its own messages have no times.
     is_in_application: bool,
+    answer_chars: usize,
 }
 
 impl Labels {
@@ -37,14 +41,20 @@ impl Labels {
             own: (!workspace.session_id.is_empty()).then(|| workspace.own.name.clone()),
             short_ids: names.zip(short_ids.iter().map(|id| one_line(id, MAX_NAME_CHARS))).collect(),
             is_in_application: false,
+            answer_chars: MAX_ANSWER_CHARS,
         }
     }
 
-    pub fn in_application(own: &SessionName, passages: &[Passage]) -> Self {
+    pub fn in_application(own: &SessionName, passages: &[Passage], answer_chars: usize) -> Self {
         let id = |Passage { origin, .. }: &Passage| {
             (origin.name.clone(), one_line(&origin.session, MAX_NAME_CHARS))
         };
-        Self { own: Some(own.clone()), short_ids: passages.iter().map(id).collect(), is_in_application: true }
+        Self {
+            own: Some(own.clone()),
+            short_ids: passages.iter().map(id).collect(),
+            is_in_application: true,
+            answer_chars,
+        }
     }
 
     fn label(&self, passage: &Passage) -> String {
@@ -53,6 +63,14 @@ impl Labels {
             return format!("{} this session", passage.heading());
         }
         let (id, host) = (&self.short_ids[&origin.name], one_line(&origin.host, MAX_NAME_CHARS));
+        if self.is_in_application {
+            // Its turn and its step would be taken for this session's, and the tool opens no other.
+            return format!(
+                "[{}] other work, session {id}, {}",
+                passage.speaker.name(),
+                time::day(passage.at_ms)
+            );
+        }
         let place = match &self.own {
             Some(own) if origin.name == *own => "this session".into(),
             _ if origin.is_own => format!("session {id}"),
@@ -68,7 +86,7 @@ impl Labels {
 
     /// The own work's passages then stand first.
     pub fn keep_what_fits(&self, findings: &mut Findings) {
-        let mut left = MAX_ANSWER_CHARS - FRAME_CHARS - width(&self.caveats(findings));
+        let mut left = self.answer_chars - FRAME_CHARS - width(&self.caveats(findings));
         let mut fits = |entry: String| left.checked_sub(width(&entry)).map(|rest| left = rest).is_some();
         findings.pins.retain(|pin| fits(pin_entry(pin)));
         findings.passages.retain(|passage| fits(self.entry(passage)));

@@ -19,7 +19,7 @@ use crate::store::pins::Pin;
 use crate::store::session::{SessionFolder, SessionName};
 use crate::text::count;
 use crate::wit::ReplyStyle;
-use answer::{Labels, PAGE_ROOM_CHARS};
+use answer::{Labels, MAX_ANSWER_CHARS, page_room};
 use request::{Address, Request};
 use serde_json::{Value, json};
 use std::collections::btree_map::{BTreeMap, Entry};
@@ -70,7 +70,7 @@ async fn open(
     number: u32,
     style: ReplyStyle,
 ) -> Result<Reply> {
-    let mut page = open_page(&subject.record, address, number).await?;
+    let mut page = open_page(&subject.record, address, number, MAX_ANSWER_CHARS).await?;
     mark_other_work(workspace, subject, &mut page.findings).await?;
     let text = Labels::new(workspace, &page.findings.passages, None).page_answer(&mut page, address);
     let pages = if page.findings.matches > 0 { page.count } else { 0 };
@@ -78,10 +78,10 @@ async fn open(
     Ok(Reply::new(text, fields))
 }
 
-pub async fn open_page(record: &Record, address: Address, number: u32) -> Result<Page> {
+pub async fn open_page(record: &Record, address: Address, number: u32, answer_chars: usize) -> Result<Page> {
     let page = match address {
-        Address::Step(step) => recall::open_step(record, step, number, PAGE_ROOM_CHARS).await?,
-        Address::Turn(turn) => recall::open_turn(record, turn, number, PAGE_ROOM_CHARS).await?,
+        Address::Step(step) => recall::open_step(record, step, number, page_room(answer_chars)).await?,
+        Address::Turn(turn) => recall::open_turn(record, turn, number, page_room(answer_chars)).await?,
     };
     if page.findings.matches > 0 && number > page.count {
         let pages = count(page.count as usize, "page");
