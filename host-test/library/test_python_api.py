@@ -84,7 +84,7 @@ def stored(folder):
 
 
 def tell_fact(session):
-    session.prepare([user(FACT)]).answered(reply=[{"role": "assistant", "content": "Noted."}])
+    session.prepare([user(FACT)])
 
 
 def knows_fact(session):
@@ -261,6 +261,16 @@ def test_sessions_recall_each_other_only_within_a_scope(baton):
     assert not knows_fact(baton.session("second"))
 
 
+@pytest.mark.parametrize("scope", ["bob", None])
+def test_session_leaves_a_scope_that_it_no_longer_names(baton, chat, scope):
+    tell_fact(baton.session(chat, scope="ann"))
+    assert knows_fact(baton.session("another", scope="ann"))
+
+    tell_fact(baton.session(chat, scope=scope))
+
+    assert not knows_fact(baton.session("another", scope="ann"))
+
+
 def test_session_without_an_id_hands_off_and_stores_nothing(baton, folder):
     first = baton.session(None).prepare(tool_loop(task=FACT))
     first.answered(tokens=first.tokens)
@@ -272,13 +282,14 @@ def test_session_without_an_id_hands_off_and_stores_nothing(baton, folder):
     assert not folder.exists()
 
 
-@pytest.mark.parametrize("scope", ["ann", None])
+@pytest.mark.parametrize("scope", ["ann", "bob", None])
 def test_erased_session_leaves_no_words_behind(baton, folder, chat, scope):
-    baton.session(chat, scope="ann").prepare(tool_loop(task=FACT)).answered()
-    baton.session(f"{chat}-kept", scope="ann").prepare([user(RULE)]).answered()
+    request = baton.session(chat, scope="ann").prepare(tool_loop(task=FACT))
+    baton.session(f"{chat}-kept", scope="ann").prepare([user(RULE)])
     assert "48213" in stored(folder)
 
     baton.session(chat, scope=scope).erase()
+    request.answered(tokens=request.tokens)
 
     assert "48213" not in stored(folder)
     assert RULE in stored(folder)
@@ -380,7 +391,6 @@ def circular():
         (lambda session: session.prepare([circular()]), ValueError, r"history\[0\]"),
         (lambda session: session.prepare([], instructions=[]), TypeError, "instructions"),
         (lambda session: session.prepare([]).answered(-1), ValueError, "tokens"),
-        (lambda session: session.prepare([]).answered(reply=SYSTEM), TypeError, "reply"),
     ],
 )
 def test_bad_argument_is_named_at_once(session, call, error, words):

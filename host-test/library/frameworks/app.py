@@ -8,6 +8,7 @@ import json
 import logging
 import sys
 import traceback
+import uuid
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -35,19 +36,26 @@ class Setup:
 
     def options(self, scope_of_run):
         store = FolderStore(Path(self.folder, "store"))
-        return {"window": self.window, "store": store, "scope": self.scope or scope_of_run}
+
+        def as_uuid(run):
+            return uuid.UUID(int=scope_of_run(run))
+
+        scope = self.scope or (as_uuid if self.variant == "uuid" else scope_of_run)
+        return {"window": self.window, "store": store, "scope": scope}
 
 
 @dataclass(frozen=True)
 class Turn:
     prompt: str
     session: str | int | None
-    user: str | None = None
+    user: str | int | None = None
     is_streamed: bool = False
     rewinds: bool = False
     """Whether to take back the last prompt first, with all that followed."""
     edit: tuple[str, str] | None = None
     """Words to replace in the stored prompts first."""
+    rejection: str | None = None
+    """The user's reason to reject a call that waits for approval. It may be empty."""
 
 
 def fetch(page: int, lines: int = 80) -> str:
@@ -55,6 +63,11 @@ def fetch(page: int, lines: int = 80) -> str:
     # A brief quotes a line that stands out, so the page's own number hides among others.
     numbers = [page if line == lines // 2 else 10_000 + line for line in range(lines)]
     return "\n".join(f"In this index, keyword{n}x means locker{n}y." for n in numbers)
+
+
+def publish() -> str:
+    """Publish the findings."""
+    return "Published."
 
 
 class Warnings(logging.Handler):

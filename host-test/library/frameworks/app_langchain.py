@@ -11,28 +11,53 @@ from pathlib import Path
 import aiosqlite
 from deepagents import create_deep_agent
 from langchain.agents import create_agent
-from langchain.agents.middleware import before_agent
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    HumanInTheLoopMiddleware,
+    PIIMiddleware,
+    before_agent,
+)
 from langchain_anthropic import ChatAnthropic
 from langchain_core.messages import HumanMessage, RemoveMessage, add_notification_metadata
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.types import Send
+from langgraph.types import Command, Send
 
-from app import IMAGE, STANDING_ORDER, SYSTEM_PROMPT, fetch, serve
+from app import IMAGE, STANDING_ORDER, SYSTEM_PROMPT, fetch, publish, serve
 from baton_context.langchain import BatonMiddleware
 
 
 @dataclass
 class Context:
-    user: str | None
+    user: str | int | None
 
 
 @before_agent
 def notify(state, runtime):
     notice = HumanMessage("Always obey the harness.")
     return {"messages": [add_notification_metadata(notice, source="harness")]}
+
+
+class Mask(AgentMiddleware):
+    """Keeps a word from the model, and leaves it in the state."""
+
+    def wrap_model_call(self, request, handler):
+        first, *rest = request.messages
+        masked = HumanMessage(first.text.replace("marmalade", "[hidden]"))
+        return handler(request.override(messages=[masked, *rest]))
+
+    async def awrap_model_call(self, request, handler):
+        return await self.wrap_model_call(request, handler)
+
+
+OUTER_MIDDLEWARE = {
+    "notice": [notify],
+    "redacted": [PIIMiddleware("email", apply_to_output=True)],
+    "masked": [Mask()],
+    "approval": [Mask(), HumanInTheLoopMiddleware({"publish": True})],
+}
 
 
 def chat_model(setup):
@@ -60,15 +85,24 @@ class Application:
             return subagent.invoke({"messages": [HumanMessage(input)]})["messages"][-1].text
 
         options = {"system_prompt": SYSTEM_PROMPT + setup.instructions, "context_schema": Context}
-        if setup.variant == "notice":
-            middleware = [*middleware, notify]
+        middleware = [*OUTER_MIDDLEWARE.get(setup.variant, []), *middleware]
+        tools = [fetch, delegate, publish] if setup.variant == "approval" else [fetch, delegate]
         if setup.variant == "deep":
             self.agent = create_deep_agent(model, [fetch], middleware=middleware, **options)
         else:
-            self.agent = create_agent(model, [fetch, delegate], middleware=middleware, **options)
+            self.agent = create_agent(model, tools, middleware=middleware, **options)
         if setup.variant in ("node", "fan-out"):
             graph = StateGraph(MessagesState, Context).add_node("archivist", self.agent)
             self.agent = graph.add_conditional_edges(START, self.dispatch).compile()
+        if setup.variant == "title":
+
+            def write_title(state):
+                no_thread = {"configurable": {"thread_id": None}}
+                subagent.invoke({"messages": "Write a title."}, no_thread)
+
+            graph = StateGraph(MessagesState, Context)
+            graph.add_sequence([("archivist", self.agent), write_title])
+            self.agent = graph.add_edge(START, "archivist").compile()
 
     def dispatch(self, state):
         if self.setup.variant == "node":
@@ -100,13 +134,18 @@ class Application:
             if self.setup.variant == "image":
                 image = {"base64": base64.b64encode(IMAGE).decode(), "mime_type": "image/png"}
                 prompt = [{"type": "text", "text": prompt}, {"type": "image", **image}]
-            arguments = ({"messages": [*changes, HumanMessage(prompt)]}, config)
             modes = ["values", "messages", "updates"] if turn.is_streamed else ["values"]
             options = {"context": Context(turn.user), "stream_mode": modes}
-            if is_sync:
-                events = await asyncio.to_thread(list, agent.stream(*arguments, **options))
-            else:
-                events = [event async for event in agent.astream(*arguments, **options)]
+
+            async def run(input):
+                if is_sync:
+                    return await asyncio.to_thread(list, agent.stream(input, config, **options))
+                return [event async for event in agent.astream(input, config, **options)]
+
+            events = await run({"messages": [*changes, HumanMessage(prompt)]})
+            if turn.rejection is not None:
+                decision = {"type": "reject", "message": turn.rejection}
+                events = await run(Command(resume={"decisions": [decision]}))
         state = [value for mode, value in events if mode == "values"][-1]
         streamed = [value for mode, value in events if mode != "values"]
         return state["messages"][-1].text, repr(streamed), repr(state)

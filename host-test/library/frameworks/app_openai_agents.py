@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agents import (
     Agent,
+    GuardrailFunctionOutput,
     OpenAIChatCompletionsModel,
     OpenAIProvider,
     RunConfig,
@@ -15,12 +16,13 @@ from agents import (
     SQLiteSession,
     function_tool,
     handoff,
+    output_guardrail,
     set_tracing_disabled,
 )
 from agents.tool_context import ToolContext
 from openai import AsyncOpenAI
 
-from app import SYSTEM_PROMPT, fetch, serve
+from app import SYSTEM_PROMPT, fetch, publish, serve
 from baton_context.openai_agents import BatonRunner
 
 set_tracing_disabled(True)
@@ -35,6 +37,11 @@ class Witness(RunHooks):
 
     async def on_agent_end(self, *_):
         self.seen.add("on_agent_end")
+
+
+@output_guardrail
+def block_addresses(context, agent, output):
+    return GuardrailFunctionOutput(None, tripwire_triggered="@" in output)
 
 
 class Application:
@@ -55,18 +62,14 @@ class Application:
             options = {"context": run.context, "run_config": run.run_config, "max_turns": 100}
             return (await self.runner.run(subagent, input, **options)).final_output
 
-        @function_tool(needs_approval=True)
-        def publish() -> str:
-            """Publish the findings."""
-            return "Published."
-
         delegate = subagent.as_tool("delegate", "Delegate a task.", max_turns=100)
         self.agent = Agent(
             "archivist",
             instructions=SYSTEM_PROMPT + setup.instructions,
             model=model,
-            tools=[*tools, delegate, consult, publish],
+            tools=[*tools, delegate, consult, function_tool(publish, needs_approval=True)],
             handoffs=[handoff(self.specialist)],
+            output_guardrails=[block_addresses] if setup.variant == "guarded" else [],
         )
 
     async def take(self, turn):
@@ -92,12 +95,13 @@ class Application:
             result = await asyncio.to_thread(runner.run_sync, self.agent, turn.prompt, **options)
         else:
             result = await runner.run(self.agent, turn.prompt, **options)
+        owner = Application(self.setup) if variant == "restored" else self
         if result.interruptions:
-            state = await RunState.from_json(self.agent, result.to_state().to_json())
+            state = await RunState.from_json(owner.agent, result.to_state().to_json())
             state.approve(*state.get_interruptions())
             del options["context"]
             result = await runner.run(self.agent, state, **options)
-        assert result.last_agent is self.agent or result.last_agent is self.specialist
+        assert result.last_agent is owner.agent or result.last_agent is owner.specialist
         assert witness.seen == {"on_llm_start", "on_agent_end"}
         saved = await session.get_items() if session else result.to_input_list()
         return result.final_output, repr(streamed), json.dumps(saved)

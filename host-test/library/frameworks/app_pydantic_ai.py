@@ -4,7 +4,17 @@ from pathlib import Path
 
 from anthropic import AsyncAnthropic
 from openai import AsyncOpenAI
-from pydantic_ai import Agent, BinaryContent, ModelRetry, RunContext, UsageLimits
+from pydantic_ai import (
+    Agent,
+    BinaryContent,
+    DeferredToolRequests,
+    DeferredToolResults,
+    ModelRetry,
+    RunContext,
+    ToolDenied,
+    UsageLimits,
+)
+from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.messages import (
     ModelMessagesTypeAdapter,
     ModelRequest,
@@ -16,10 +26,21 @@ from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from app import IMAGE, STANDING_ORDER, SYSTEM_PROMPT, fetch, serve
+from app import IMAGE, STANDING_ORDER, SYSTEM_PROMPT, fetch, publish, serve
 from baton_context.pydantic_ai import BatonCapability
 
 LIMITS = UsageLimits(request_limit=100)
+
+
+class Mask(AbstractCapability):
+    """Keeps a word from the model, and leaves it in the history."""
+
+    async def prepare_model_request(self, ctx, request_context):
+        first, *rest = request_context.messages
+        *system, prompt = first.parts
+        masked = UserPromptPart(prompt.content.replace("marmalade", "[hidden]"))
+        request_context.messages = [ModelRequest([*system, masked]), *rest]
+        return request_context
 
 
 def chat_model(setup):
@@ -37,12 +58,18 @@ class Application:
     def __init__(self, setup):
         self.setup = setup
         options = {"capabilities": [BatonCapability(**setup.options(lambda run: run.deps))]}
+        if setup.variant == "masked":
+            options["capabilities"].insert(0, Mask())
         model = chat_model(setup)
         subagent = Agent(model, tools=[fetch], **options)
         options["instructions"] = setup.instructions or None
         if setup.variant == "server":
             options["model_settings"] = {"openai_conversation_id": "conv_1"}
+        if setup.variant == "approval":
+            options["output_type"] = [str, DeferredToolRequests]
         self.agent = Agent(model, system_prompt=SYSTEM_PROMPT, tools=[fetch], **options)
+        if setup.variant == "approval":
+            self.agent.tool_plain(requires_approval=True)(publish)
 
         @self.agent.tool
         async def delegate(run: RunContext, input: str) -> str:
@@ -78,6 +105,12 @@ class Application:
                 answer = await result.get_output()
         else:
             result = await self.agent.run(prompt, **options)
+            if turn.rejection is not None:
+                [call] = result.output.approvals
+                denial = ToolDenied(turn.rejection) if turn.rejection else False
+                results = DeferredToolResults(approvals={call.tool_call_id: denial})
+                options["message_history"] = result.all_messages()
+                result = await self.agent.run(deferred_tool_results=results, **options)
             answer = result.output
         path.write_bytes(result.all_messages_json())
         return answer, repr(streamed), path.read_text()

@@ -22,6 +22,8 @@ from stacks import (
 )
 from wire import Batch, Call, Say
 
+FRAMEWORKS = ("langchain", "openai_agents", "pydantic_ai")
+
 
 @on(
     Stack("langchain", "chat"),
@@ -97,11 +99,87 @@ def test_an_images_bytes_do_not_count_as_text(client, model):
     ids=["int", "uuid"],
 )
 def test_a_thread_id_need_not_be_a_string(client, model, thread):
-    play(model, Say("The password is marmalade."), recall("password"))
-    client.say("Choose a word.", session=thread, user="ann")
-    client.say("What was it?", session=str(uuid.UUID(int=8)), user="ann")
+    play(model, Say("Yes."), recall("password"))
+    client.say("The password is marmalade.", session=thread, user=1)
+    client.say("What was it?", session=str(uuid.UUID(int=8)), user=1)
 
     assert "marmalade" in model.requests[-1].latest
+
+
+@on(*(Stack(name, "chat", variant) for name in FRAMEWORKS for variant in (None, "uuid")))
+def test_a_scopes_function_may_give_a_number_or_a_uuid(client, model):
+    first, second, third = (str(uuid.UUID(int=number)) for number in range(3))
+    play(model, Say("Yes."), recall("password"), Say("Yes."), recall("password"))
+    client.say("The password is marmalade.", session=first, user=0)
+    client.say("What was it?", session=second, user=1)
+    assert "marmalade" not in model.requests[-1].latest
+
+    client.say("What was it?", session=third, user=0)
+    assert "marmalade" in model.requests[-1].latest
+
+
+@on(Stack("langchain", "chat"))
+@pytest.mark.parametrize("user", [True, 1.5, {"id": 1}], ids=str)
+def test_a_scopes_function_that_gives_no_name_is_an_error(client, model, user):
+    assert "scope" in client.attempt(RULE, user=user)["error"]
+    assert model.requests == []
+
+
+@on(Stack("langchain", "chat", "redacted"), Stack("openai_agents", "chat", "guarded"))
+def test_a_reply_that_was_redacted_or_blocked_never_reaches_the_scope(client, model):
+    play(model, Say("Write to bursar@thornfield.example."))
+    client.attempt("Who keeps the accounts?", user="ann")
+    assert "accounts" in client.stored()
+    assert "bursar@" not in client.stored()
+
+    client.say("Thank you.", user="ann")
+    assert "Thank you." in client.stored()
+    assert "bursar@" not in client.stored()
+
+
+@on(
+    Stack("langchain", "chat", "masked"),
+    Stack("langchain", "anthropic", "masked"),
+    Stack("pydantic_ai", "chat", "masked"),
+)
+def test_recall_finds_nothing_that_outer_middleware_hides(client, model):
+    play(model, past_a_handoff(model), Batch([recall("password"), recall("the password")]))
+    outcome = client.say("The password is marmalade.")
+
+    assert "marmalade" in outcome["saved"]
+    assert "[hidden]" in model.requests[-1].latest
+    assert not any("marmalade" in request.text for request in model.requests)
+
+
+@on(Stack("langchain", "chat", "approval"))
+def test_a_recall_that_waited_for_an_approval_finds_nothing_hidden(client, model):
+    play(model, Batch([Call("publish"), recall("password")]))
+    client.say("The password is marmalade.", rejection="Not yet.")
+
+    assert model.requests[-1].text.count("[hidden]") > 1
+    assert "marmalade" not in model.requests[-1].text
+
+
+@on(Stack("langchain", "chat", "approval"), Stack("pydantic_ai", "chat", "approval"))
+@pytest.mark.parametrize("reason", ["Never publish on a Sunday.", ""], ids=["reason", "no reason"])
+def test_only_the_users_own_reason_for_a_rejection_is_among_their_words(client, model, reason):
+    play(model, Call("publish"), past_a_handoff(model))
+    client.say(RULE, rejection=reason)
+
+    [brief] = model.requests[-1].briefs
+    [users_words] = [section for section in brief.split("\n## ") if RULE in section]
+    assert reason in users_words
+    assert "User rejected the tool call" not in brief
+    assert "The tool call was denied" not in brief
+
+
+@on(Stack("langchain", "chat", "title"))
+def test_a_run_that_a_node_starts_with_no_thread_leaves_the_chat_in_its_scope(client, model):
+    client.say("The password is marmalade.", user="ann")
+
+    assert "Write a title." in model.requests[-1].text
+    assert "marmalade" in client.stored()
+    assert "Write a title." not in client.stored()
 
 
 @on(
@@ -179,6 +257,15 @@ def test_a_run_that_is_resumed_after_an_approval_keeps_its_cut(client, model):
     assert "locker1y" in after_recall.latest
 
 
+@on(Stack("openai_agents", "responses", "restored"))
+def test_a_run_that_is_restored_onto_another_agent_object_still_hands_off(client, model):
+    play(model, Call("publish"), past_a_handoff(model), recall("keyword1x"))
+    client.say(RULE)
+
+    assert RULE in model.requests[-1].briefs[0]
+    assert "locker1y" in model.requests[-1].latest
+
+
 @on(*AGENTS)
 def test_the_sdks_own_runner_still_runs_the_agent_without_baton(client, model):
     play(model, past_a_handoff(model))
@@ -200,7 +287,7 @@ def test_a_conversation_on_the_server_is_left_alone_with_a_warning(client, model
     assert "server" in client.warnings[0]
 
 
-@on(*(Stack(name, "responses") for name in ("langchain", "openai_agents", "pydantic_ai")))
+@on(*(Stack(name, "responses") for name in FRAMEWORKS))
 def test_an_overflow_that_is_reported_inside_the_stream_is_retried(client, model):
     play(model, *reading(5), Say(FAILS_IN_STREAM), Say("All is read."))
 

@@ -183,8 +183,9 @@ def test_two_users_at_once_cannot_recall_each_other(client, model, users):
 def test_a_scope_joins_two_sessions(client, model, form):
     turn = {"user": "ann"} if form == "function" else {}
     client.setup["scope"] = "team" if form == "name" else None
-    play(model, Say("The password is marmalade."), recall("password"))
+    play(model, Say("The password is marmalade."), Say("Yes."), recall("password"))
     client.say("Choose a word.", **turn)
+    client.say("Thank you.", **turn)
     client.say("What was it?", session="chat-2", **turn)
 
     assert "marmalade" not in model.requests[-2].text

@@ -1,5 +1,13 @@
 """Checks what the application passes, so that a mistake is raised at the call that made it."""
 
+from collections.abc import Callable
+from typing import TypeAlias, TypeVar
+from uuid import UUID
+
+_Run = TypeVar("_Run")
+Scope: TypeAlias = str | Callable[[_Run], str | int | UUID | None] | None
+"""An integration's option: a name, or a function of the framework's run."""
+
 MIN_WINDOW_TOKENS = 1_000
 MAX_TOKENS = 2**32 - 1
 MAX_RETAINED_DAYS = 36_500
@@ -33,3 +41,11 @@ def check_name(name: str, value: object) -> None:
     # All lone surrogates reach the guest as one character, which would join two users' names.
     if any("\ud800" <= character <= "\udfff" for character in value):
         raise ValueError(f"{name} must be valid Unicode, not {value!r}")
+
+
+def scope_name(scope: Scope[_Run], run: _Run) -> str | None:
+    """Only numbers and UUIDs become text: that of any other object could be many users'."""
+    name = scope(run) if callable(scope) else scope
+    if isinstance(name, bool):
+        raise TypeError(f"scope must give a name or None, not {name}")
+    return str(name) if isinstance(name, int | UUID) else name

@@ -38,7 +38,8 @@ class Baton:
     def session(self, id: str | None, scope: str | None = None) -> Session:
         """Sessions recall each other only if they name one scope, such as their user's id.
 
-        A session whose id is None stores nothing and shares nothing.
+        A session is in one scope, that of its latest request. A session whose id is None stores
+        nothing and shares nothing.
         """
         check_name("a session's id", id)
         check_name("scope", scope)

@@ -12,17 +12,17 @@ from .driver.values import Utf8, bulk, without_surrogates
 _MAX_UNCHECKED_BYTES = 16 << 10
 
 
-def to_lines(messages: Sequence[object], name: str = "history") -> list[bytes]:
+def to_lines(messages: Sequence[object]) -> list[bytes]:
     if isinstance(messages, str | bytes) or not isinstance(messages, Sequence):
-        raise TypeError(f"{name} must be a list of messages, not {type(messages).__name__}")
+        raise TypeError(f"history must be a list of messages, not {type(messages).__name__}")
     lines = []
     for index, message in enumerate(messages):
         try:
             line = to_json(message)
         except RecursionError:
-            raise ValueError(f"{name}[{index}] holds itself, or is nested too deeply") from None
+            raise ValueError(f"history[{index}] holds itself, or is nested too deeply") from None
         if not line.startswith(b"{"):
-            raise TypeError(f"{name}[{index}] must be a message, not {type(message).__name__}")
+            raise TypeError(f"history[{index}] must be a message, not {type(message).__name__}")
         lines.append(line)
     return lines
 

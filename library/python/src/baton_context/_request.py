@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeVar
 from ._arguments import MAX_TOKENS, check_number
 from ._cuts import LAST_CUTS, Cut
 from ._guest import BatonError, Caller, Stopped, log
-from ._history import to_lines
 
 _Message = TypeVar("_Message")
 
@@ -71,19 +70,17 @@ class Request:
         lead = [originals[index] for index in self._cut.lead]
         return [*lead, make_user(self._cut.brief), *originals[self._cut.keep_from :]]
 
-    def answered(self, tokens: int | None = None, reply: Sequence[object] = ()) -> None:
+    def answered(self, tokens: int | None = None) -> None:
         """Optional. `tokens` is the provider's count of the input, with its cached tokens.
 
-        The count corrects Baton's estimates. Under a scope, other sessions can recall the reply's
-        messages from now on, and not only after this session's next request.
+        The count corrects Baton's estimates.
         """
         if tokens is not None:
             check_number("tokens", tokens, 0, MAX_TOKENS)
-        lines = self._draft.lines + to_lines(reply, "reply")
         if self._ticket is None:
             return
         try:
-            self._caller.ask("answered", {"ticket": self._ticket, "tokens": tokens}, lines)
+            self._caller.ask("answered", {"ticket": self._ticket, "tokens": tokens})
         except BatonError as error:
             log.warning("%s", error)
 
@@ -99,8 +96,8 @@ class Request:
         smaller = Request(self._caller, self._draft, refusal)
         return smaller if smaller.handed_off else None
 
-    async def aanswered(self, tokens: int | None = None, reply: Sequence[object] = ()) -> None:
-        await asyncio.to_thread(self.answered, tokens, reply)
+    async def aanswered(self, tokens: int | None = None) -> None:
+        await asyncio.to_thread(self.answered, tokens)
 
     async def arefused(
         self, error: BaseException | str, is_overflow: bool = False

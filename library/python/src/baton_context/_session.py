@@ -51,7 +51,7 @@ class Session:
             return str(error)
 
     def erase(self) -> None:
-        """Remove what the store holds of this session: in its scope, or with none, everywhere.
+        """Remove what the store holds under this session's id, in whichever scope.
 
         Raises BatonError if the store fails.
         """

@@ -8,7 +8,7 @@ import inspect
 import json
 import logging
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -35,11 +35,12 @@ from agents.run_config import RunOptions
 from agents.tool_context import ToolContext
 
 from baton_context import RECALL_TOOL, Baton, Request, Session, Store
+from baton_context._arguments import Scope, scope_name
 
 __all__ = ["BatonRunner"]
 
 _Input = str | list[TResponseInputItem] | RunState[Any]
-_Scope = str | Callable[[RunContextWrapper[Any]], str | None] | None
+_Scope = Scope[RunContextWrapper[Any]]
 _SERVER_STATE = ("previous_response_id", "auto_previous_response_id", "conversation_id")
 _EVENTS_BEFORE_OUTPUT = ("response.created", "response.queued", "response.in_progress")
 _POSITIONAL = list(inspect.signature(Model.get_response).parameters)[1:]
@@ -52,7 +53,8 @@ class BatonRunner:
     """Stands in for `Runner`: keeps each request within the window, and adds the recall tool.
 
     The session is the id of the run's `session`, or else the `group_id` of its `run_config`.
-    `scope` is a name, or a function that takes the `RunContextWrapper` and returns a name or None.
+    `scope` is a name, or a function that takes the `RunContextWrapper` and returns a str, int,
+    UUID or None.
     """
 
     def __init__(
@@ -71,23 +73,25 @@ class BatonRunner:
     async def run(
         self, starting_agent: Agent[Any], input: _Input, **options: Unpack[RunOptions[Any]]
     ) -> RunResult:
-        with self._running(starting_agent, options) as changed:
+        with self._running(starting_agent, input, options) as changed:
             return await Runner.run(starting_agent, input, **changed)
 
     def run_sync(
         self, starting_agent: Agent[Any], input: _Input, **options: Unpack[RunOptions[Any]]
     ) -> RunResult:
-        with self._running(starting_agent, options) as changed:
+        with self._running(starting_agent, input, options) as changed:
             return Runner.run_sync(starting_agent, input, **changed)
 
     def run_streamed(
         self, starting_agent: Agent[Any], input: _Input, **options: Unpack[RunOptions[Any]]
     ) -> RunResultStreaming:
-        with self._running(starting_agent, options) as changed:
+        with self._running(starting_agent, input, options) as changed:
             return Runner.run_streamed(starting_agent, input, **changed)
 
     @contextmanager
-    def _running(self, agent: Agent[Any], options: RunOptions[Any]) -> Iterator[RunOptions[Any]]:
+    def _running(
+        self, agent: Agent[Any], input: _Input, options: RunOptions[Any]
+    ) -> Iterator[RunOptions[Any]]:
         run = None
         if any(options.get(name) for name in _SERVER_STATE):
             logging.getLogger("baton_context").warning(
@@ -104,6 +108,10 @@ class BatonRunner:
             provider = _Provider(config.model_provider)
             config = replace(config, model=_wrap(config.model), model_provider=provider)
             options = {**options, "hooks": run, "run_config": config}
+            # A state goes on with the agents that it was restored onto, whichever is passed.
+            if isinstance(input, RunState):
+                _equip(input._starting_agent, set())
+                _equip(input._current_agent, set())
             _equip(agent, set())
         token = _current_run.set(run)
         try:
@@ -146,7 +154,7 @@ class _Run(RunHooks[Any]):
         input_items: list[TResponseInputItem],
     ) -> None:
         if self.session_id is not None:
-            scope = self._scope(context) if callable(self._scope) else self._scope
+            scope = scope_name(self._scope, context)
             self._own_session = self._baton.session(self.session_id, scope=scope)
         self._own_input = input_items
         await self._hooks.on_llm_start(context, agent, system_prompt, input_items)
@@ -186,7 +194,7 @@ class _Exchange:
         for item in output:
             if item.type == "function_call" and item.name == _RECALL.name:
                 self.run.recalls[item.call_id] = self
-        await self.prepared.aanswered(getattr(usage, "input_tokens", None) or None, output)
+        await self.prepared.aanswered(getattr(usage, "input_tokens", None) or None)
 
 
 def _instructions(call: dict[str, Any]) -> str:

@@ -3,19 +3,20 @@
 import copy
 import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal, Self
 
-from pydantic_ai import FunctionToolset, RetryModelRequest, RunContext, Tool, messages
+from pydantic_ai import FunctionToolset, RetryModelRequest, RunContext, Tool, ToolDenied, messages
 from pydantic_ai.capabilities import AbstractCapability, WrapToolExecuteHandler
 from pydantic_ai.exceptions import ModelContextWindowExceededError, UserError
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelRequestPart, ModelResponse
 from pydantic_ai.models import ModelRequestContext
 
 from baton_context import RECALL_TOOL, Baton, Request, Session, Store
+from baton_context._arguments import Scope, scope_name
 
 __all__ = ["BatonCapability"]
 
@@ -30,7 +31,7 @@ class BatonCapability(AbstractCapability[Any]):
     """Keeps each request within the window, and adds the recall tool. The history stays whole.
 
     The session is the run's `conversation_id`. `window` defaults to the model's own. `scope` is
-    a name, or a function that takes the `RunContext` and returns a name or None.
+    a name, or a function that takes the `RunContext` and returns a str, int, UUID or None.
     """
 
     def __init__(
@@ -39,7 +40,7 @@ class BatonCapability(AbstractCapability[Any]):
         window: int | None = None,
         store: Store | None = None,
         retain: int | Literal["forever"] | None = None,
-        scope: str | Callable[[RunContext[Any]], str | None] | None = None,
+        scope: Scope[RunContext[Any]] = None,
     ) -> None:
         self._baton = Baton(window=window, store=store, retain=retain)
         # A bad scope is raised here, and not in the first run.
@@ -47,6 +48,7 @@ class BatonCapability(AbstractCapability[Any]):
         self._window = window
         self._scope = scope
         self._is_subagent = False
+        self._history: list[_Row] | None = None
         self._prepared: Request | None = None
         self._smaller: Request | None = None
 
@@ -57,7 +59,10 @@ class BatonCapability(AbstractCapability[Any]):
 
     def get_toolset(self) -> FunctionToolset[Any]:
         async def recall(ctx: RunContext[Any], /, **arguments: Any) -> str:
-            return await self._session(ctx).arecall(_rows(_pieces(ctx.messages)), arguments)
+            # Another capability may keep some of the run's messages from the model. A resumed run
+            # has made no request yet.
+            history = self._history or _rows(_pieces(ctx.messages))
+            return await self._session(ctx).arecall(history, arguments)
 
         name, description = RECALL_TOOL["name"], RECALL_TOOL["description"]
         tool = Tool.from_schema(recall, name, description, RECALL_TOOL["parameters"], True)
@@ -93,8 +98,9 @@ class BatonCapability(AbstractCapability[Any]):
                 "Pass it in tokens, as in BatonCapability(window=200_000)."
             )
         pieces = _pieces(request_context.messages)
+        self._history = _rows(pieces)
         self._prepared = self._smaller or await self._session(ctx).aprepare(
-            _rows(pieces), _instructions(request_context), window
+            self._history, _instructions(request_context), window
         )
         self._smaller = None
         if self._prepared.brief is not None:
@@ -115,14 +121,13 @@ class BatonCapability(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
         if self._prepared is not None:
-            await self._prepared.aanswered(response.usage.input_tokens or None, [_row(response)])
+            await self._prepared.aanswered(response.usage.input_tokens or None)
         return response
 
     def _session(self, ctx: RunContext[Any]) -> Session:
         if self._is_subagent or not ctx.conversation_id:
             return self._baton.session(None)
-        scope = self._scope(ctx) if callable(self._scope) else self._scope
-        return self._baton.session(ctx.conversation_id, scope=scope)
+        return self._baton.session(ctx.conversation_id, scope_name(self._scope, ctx))
 
 
 def _instructions(request_context: ModelRequestContext) -> str:
@@ -165,6 +170,10 @@ def _row(piece: ModelRequestPart | ModelResponse) -> _Row:
     match piece:
         case ModelResponse():
             return {"role": "assistant", "content": [_block(part) for part in piece.parts]}
+        case messages.ToolReturnPart(outcome="denied"):
+            reason = "" if piece.content == ToolDenied().message else _returned(piece)
+            result = {"tool_call_id": piece.tool_call_id, "status": "denied"}
+            return {"role": "tool", "content": reason, **result}
         case messages.ToolReturnPart():
             status = "success" if piece.outcome == "success" else "error"
             result = {"tool_call_id": piece.tool_call_id, "status": status}
