@@ -95,10 +95,11 @@ class Application:
             graph = StateGraph(MessagesState, Context).add_node("archivist", self.agent)
             self.agent = graph.add_conditional_edges(START, self.dispatch).compile()
         if setup.variant == "title":
+            writer = create_agent(model, middleware=middleware, checkpointer=False)
 
             def write_title(state):
                 no_thread = {"configurable": {"thread_id": None}}
-                subagent.invoke({"messages": "Write a title."}, no_thread)
+                writer.invoke({"messages": "Write a title."}, no_thread)
 
             graph = StateGraph(MessagesState, Context)
             graph.add_sequence([("archivist", self.agent), write_title])
