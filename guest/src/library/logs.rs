@@ -31,7 +31,9 @@ pub async fn share(call: &Call, own: &SessionFolder, history: &History) -> Resul
         return Ok(());
     }
     let first_piece = stored.as_ref().map_or(0, |reader| reader.head.card.end.piece);
-    let last_piece = write(call, own, history, stored).await?;
+    let log = write(call, own, history, stored).await?;
+    let last_piece = log.card.end.piece;
+    call.memory.borrow_mut().keep_log(log);
     if is_edited || last_piece > first_piece || index::is_due(&own.repository).await? {
         let repository = retention::with_retention(call, &own.repository).await?;
         index::catch_up(&repository, Effort::SMALL, &[], &call.salt("index")).await?;
@@ -49,8 +51,8 @@ pub async fn in_memory(call: &Call, history: &History) -> Result<SessionFolder> 
     Ok(folder)
 }
 
-/// Goes on with the `stored` log, or begins one. Returns the number of its last piece.
-async fn write(call: &Call, own: &SessionFolder, history: &History, stored: Option<Reader>) -> Result<u32> {
+/// Goes on with the `stored` log, or begins one.
+async fn write(call: &Call, own: &SessionFolder, history: &History, stored: Option<Reader>) -> Result<Log> {
     let (situation, settings) = (situation(), Settings::default());
     let source = Source {
         host: &call.host,
@@ -59,9 +61,10 @@ async fn write(call: &Call, own: &SessionFolder, history: &History, stored: Opti
         session: &call.stamp.session,
         own,
     };
+    let kept = stored.as_ref().and_then(|reader| call.memory.borrow_mut().take_log(&reader.head.card));
     let resumed = match stored {
-        Some(reader) => Log::resume(source, reader).await?,
-        None => None,
+        Some(reader) if kept.is_none() => Log::resume(source, reader).await?,
+        _ => kept,
     };
     // The history still holds whatever a damaged log has lost.
     let mut log = resumed.filter(|log| log.ledger.losses.is_empty()).unwrap_or_else(|| {
@@ -69,12 +72,10 @@ async fn write(call: &Call, own: &SessionFolder, history: &History, stored: Opti
         Log::begin_shared(born, Cursor::in_messages(&transcript(), history.start as u64))
     });
     let reading = Reading::plain(source);
-    while log.has_more {
-        log.advance(&reading, crate::transcript::cursor::CHUNK_BYTES).await?;
-    }
+    log.read_to_end(&reading).await?;
     log.card.history_digest = history.digest(history.end());
     log.save(&reading).await?;
-    Ok(log.card.end.piece)
+    Ok(log)
 }
 
 fn transcript() -> Transcript {

@@ -4,6 +4,8 @@ use super::call::Call;
 use super::count::Count;
 use super::cut::Cut;
 use super::history::{History, Outline};
+use crate::history::Log;
+use crate::history::head::Card;
 use crate::host::problem::Result;
 use crate::store::repository::RepositoryName;
 use crate::store::session::SessionName;
@@ -14,6 +16,7 @@ use std::collections::VecDeque;
 const MAX_OUTLINES: usize = 400_000;
 const MAX_SESSIONS: usize = 4_096;
 const MAX_BRIEF_BYTES: usize = 32 << 20;
+const MAX_LOGS: usize = 16;
 /// Many conversations begin with the same prompt, and few with the same reply and what follows it.
 const OPENING_MESSAGES: usize = 3;
 
@@ -51,6 +54,8 @@ pub struct Memory {
     outlines: FxHashMap<u64, Outline>,
     /// The one that was used last stands first.
     sessions: VecDeque<(Key, Remembered)>,
+    /// Those that were saved last, which spare the next request a replay of the stored log.
+    logs: VecDeque<Log>,
 }
 
 impl Memory {
@@ -83,7 +88,18 @@ impl Memory {
         });
     }
 
+    /// The log that this process saved with this card. If another has written since, there is none.
+    pub(super) fn take_log(&mut self, card: &Card) -> Option<Log> {
+        self.logs.remove(self.logs.iter().position(|log| log.card == *card)?)
+    }
+
+    pub(super) fn keep_log(&mut self, log: Log) {
+        self.logs.push_front(log);
+        self.logs.truncate(MAX_LOGS);
+    }
+
     pub(super) fn forget(&mut self, name: &SessionName) {
+        self.logs.retain(|log| SessionName::of(&log.card.session) != *name);
         self.sessions.retain(|(key, _)| key.session.as_ref().is_none_or(|(_, known)| known != name));
     }
 }

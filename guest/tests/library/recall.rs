@@ -123,3 +123,16 @@ fn every_page_of_a_long_result_reaches_the_model_whole_in_a_small_window() {
         assert!((0..150).all(|number| seen.contains(&format!("L{number}Q "))), "{window}");
     }
 }
+
+#[test]
+fn scope_has_every_step_of_a_session_that_two_processes_serve_by_turns() {
+    let first = Application::new("chat", 20_000).in_scope("team");
+    let (mut processes, history) = ([first.replica("chat").in_scope("team"), first], tool_loop(9));
+
+    for step in 1..=9 {
+        processes[step / 2 % 2].prepare(&history[..2 + 3 * step]);
+    }
+
+    let stored = processes[0].stored_text();
+    assert!((1..=9).all(|step| stored.matches(&format!("code TRK{step}Xa")).count() == 1));
+}
