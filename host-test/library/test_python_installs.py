@@ -1,8 +1,6 @@
 """The Python packages, installed outside the checkout and with no registry in reach."""
 
 import json
-import shutil
-import subprocess
 import sys
 from importlib.metadata import distributions
 from pathlib import Path
@@ -34,18 +32,8 @@ def site(sandbox):
 
 
 @pytest.fixture
-def git_url(sandbox):
-    """A repository of the sources as they are now, committed or not."""
-    remote = sandbox.root / "remote"
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(listing, cwd=REPOSITORY, text=True).split("\0"):
-        if (REPOSITORY / name).is_file():
-            (remote / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(REPOSITORY / name, remote / name)
-    git = ["git", "-C", remote, "-c", "user.name=Test", "-c", "user.email=test@git.example"]
-    for arguments in (["init"], ["add", "."], ["commit", "--message=Sources"]):
-        sandbox.run([*git, *arguments])
-    return f"git+{remote.as_uri()}"
+def git_url(repository):
+    return f"git+{repository.as_uri()}"
 
 
 def install(sandbox, site, requirement):

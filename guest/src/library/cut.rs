@@ -19,7 +19,7 @@ pub struct Cut {
     pub sequel: Sequel,
 }
 
-/// What the brief takes to come after it.
+/// What followed the brief when it was written. The brief tells the agent what to do next by this.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Sequel {

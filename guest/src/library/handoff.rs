@@ -144,7 +144,8 @@ fn system_messages(history: &History, end: usize, mut room: u32) -> (Vec<usize>,
     (kept, dropped)
 }
 
-/// A budget counts characters, and in some scripts each of those is a token. The story gives way last.
+/// A budget counts characters, and in some scripts each of those is a token. So a brief that comes out too long is written
+/// again, and without its story if even the least budget is too much.
 fn brief_within(ledger: &Ledger, mut request: Request, tokens: u32) -> String {
     let tokens = tokens.max(LEAST_BRIEF_TOKENS);
     request.budget = request.budget.min((tokens as usize).saturating_mul(CHARS_PER_TOKEN));

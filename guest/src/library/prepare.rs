@@ -47,6 +47,11 @@ impl Gauge {
         self.count.map_or(estimate, |count| count.apply(estimate))
     }
 
+    /// The estimate of what no handoff removes: the instructions, and the system messages that the history opens with.
+    fn fixed(&self, history: &History) -> u32 {
+        self.instructions.saturating_add(history.tokens(0..history.start))
+    }
+
     fn is_full(&self, estimate: u32) -> bool {
         self.level(estimate) >= percent_of(self.window, HANDOFF_PERCENT)
     }
@@ -55,7 +60,7 @@ impl Gauge {
     fn free(&self, history: &History, estimate: u32, was_refused: bool) -> u32 {
         let level = self.level(estimate).clamp(estimate, estimate.saturating_mul(MAX_TOKENS_PER_ESTIMATED));
         let window = (u64::from(self.window) * u64::from(estimate) / u64::from(level.max(1))) as u32;
-        let fixed = self.instructions.saturating_add(history.tokens(0..history.start));
+        let fixed = self.fixed(history);
         match was_refused {
             // The true limit lies somewhere below the request, and there is one more try.
             true => window.min(estimate).saturating_sub(fixed) / 2,
@@ -99,8 +104,7 @@ pub async fn prepare(call: &Call) -> Result<Value> {
         call.try_store(async |own| logs::share(call, own, &history).await).await;
         retention::note_use(call, &key).await;
     }
-    let fixed = instructions.saturating_add(history.tokens(0..history.start));
-    call.memory.borrow_mut().session(&key).free_tokens = Some(window.saturating_sub(fixed));
+    call.memory.borrow_mut().session(&key).free_tokens = Some(window.saturating_sub(gauge.fixed(&history)));
 
     let estimate = gauge.estimate(&history, cut.as_ref());
     let of_text = estimate.saturating_sub(history.attachment_tokens(sent(&history, cut.as_ref())));

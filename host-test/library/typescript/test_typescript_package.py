@@ -2,13 +2,12 @@
 
 import json
 import os
-import shutil
 import subprocess
 
 import pytest
 from projects import ESBUILD, NODE, TSC, make_project, runtime
 
-from installs import REPOSITORY, built
+from installs import built
 
 WORKERD_CONFIG = """
 using Workerd = import "/workerd/workerd.capnp";
@@ -114,21 +113,6 @@ def test_adapter_of_another_host_can_stand_on_the_driver(sandbox, bare_project):
     sandbox.run([ESBUILD, source, f"--outfile={script}"])
 
     assert "List the verbs" in sandbox.run([NODE, script]).stdout
-
-
-@pytest.fixture
-def repository(sandbox):
-    """Of the sources as they are now, committed or not."""
-    remote = sandbox.root / "remote"
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(listing, cwd=REPOSITORY, text=True).split("\0"):
-        if (REPOSITORY / name).is_file():
-            (remote / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(REPOSITORY / name, remote / name)
-    git = ["git", "-C", remote, "-c", "user.name=Test", "-c", "user.email=test@git.example"]
-    for arguments in (["init"], ["add", "."], ["commit", "--message=Sources"]):
-        sandbox.run([*git, *arguments])
-    return remote
 
 
 def test_package_installs_from_git_with_no_dependency_and_hands_off(sandbox, repository, on_node):

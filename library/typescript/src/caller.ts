@@ -4,6 +4,7 @@ import { platform } from "#platform";
 import { type Answer, type Effect, instantiatePolicy, type Outcome, wording } from "./driver/component.ts";
 import { Driver } from "./driver/driver.ts";
 import { stamp } from "./driver/event.ts";
+import { pairs } from "./driver/extensions.ts";
 import { performOnStore } from "./driver/store.ts";
 import { readLines } from "./history.ts";
 import type { Store } from "./store.ts";
@@ -29,10 +30,8 @@ export async function ask(
   fields: Fields,
   lines: string[] = [],
 ): Promise<Answer & { hasStopped?: true }> {
-  const pairs = Object.entries({ ...fields, scope: caller.scope, retain: caller.retain })
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => ({ name, value: String(value) }));
-  const moment = { tag: "other" as const, val: { name, fields: pairs } };
+  const allFields = pairs({ ...fields, scope: caller.scope, retain: caller.retain });
+  const moment = { tag: "other" as const, val: { name, fields: allFields } };
 
   const run = async (): Promise<Answer | undefined> => {
     let answer: Answer | undefined;
