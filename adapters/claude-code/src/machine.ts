@@ -70,6 +70,7 @@ async function readEnvironment($: EngineInterface): Promise<Record<string, strin
     BATON_BUDGET: $.env.get("BATON_BUDGET"),
     BATON_ENABLED: $.env.get("BATON_ENABLED"),
     BATON_HOME: $.env.get("BATON_HOME"),
+    BATON_IDLE: $.env.get("BATON_IDLE"),
     BATON_KEEP: $.env.get("BATON_KEEP"),
     BATON_MODE: $.env.get("BATON_MODE"),
     BATON_NOTE: $.env.get("BATON_NOTE"),

@@ -11,7 +11,7 @@ use crate::text::count;
 use crate::wording::{self, notices};
 use serde_json::json;
 
-pub async fn export(workspace: &Workspace) -> Result<Reply> {
+pub async fn export(workspace: &Workspace, _line: &super::line::Line<'_>) -> Result<Reply> {
     let (own, store) = (&workspace.own, workspace.store());
     let pruned = own.pruned_openings().await?;
     let record = read_record(workspace).await?;

@@ -47,6 +47,8 @@ pub enum Reads {
     Newest,
     /// It reads the file that is named, or else the newest.
     File,
+    /// It reads the files that are named, or else all of the repository's.
+    Files,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,6 +73,7 @@ pub(super) enum Action {
     Doctor,
     Brief,
     Replay,
+    Stats,
     Help,
 }
 
@@ -79,7 +82,7 @@ impl Action {
     pub fn reads_other_sessions(self, is_shell: bool) -> bool {
         match self {
             Self::Take | Self::Sessions | Self::Show | Self::Recall | Self::Prune => true,
-            Self::Brief | Self::Replay => false,
+            Self::Brief | Self::Replay | Self::Stats => false,
             _ => is_shell,
         }
     }
@@ -104,6 +107,12 @@ pub(super) const FROM: Flag =
     Flag { name: "from", value: Some("ID"), help: "The id of a session or a handoff" };
 pub(super) const LAST: Flag =
     Flag { name: "last", value: None, help: "Continue this repository's most recent other session" };
+pub(super) const FILE: Flag =
+    Flag { name: "file", value: Some("FILE"), help: "Continue the work in a file from `export --to`" };
+pub(super) const IN: Flag =
+    Flag { name: "in", value: Some("HOST"), help: "Start this host here, with the work taken" };
+pub(super) const TO: Flag =
+    Flag { name: "to", value: Some("FILE"), help: "Write one redacted file, which `take --file` continues" };
 pub(super) const PROJECT: Flag =
     Flag { name: "project", value: None, help: "For every session of this repository" };
 pub(super) const UNDO: Flag = Flag { name: "undo", value: None, help: "Bring a forgotten sentence back" };
@@ -130,7 +139,7 @@ pub const VERBS: &[Verb] = &[
     Everyday.verb("now", Action::Now, "Hand off now, towards a goal if you give one").may_take("GOAL").reading(Reads::Newest),
     Everyday.verb("pin", Action::Pin, "Keep a rule in every brief of this session or project, or list the pins").with(&[PROJECT]).may_take("TEXT"),
     Everyday.verb("recall", Action::Recall, "Search this repository's sessions, or open a step or a turn").with(&[STEP, TURN, PAGE, SINCE, UNTIL, FROM]).takes("QUERY"),
-    Everyday.verb("take", Action::Take, "Continue from a parked handoff, or from another session").with(&[FROM, PEEK, LAST]),
+    Everyday.verb("take", Action::Take, "Continue from a parked handoff, another session or a file").with(&[FROM, PEEK, LAST, FILE, IN]),
     Sessions.verb("write", Action::Write, "Park a handoff for another session").reading(Reads::File),
     Sessions.verb("sessions", Action::Sessions, "List this repository's recorded sessions").with(&[EVERYWHERE]),
     Sessions.verb("show", Action::Show, "Print a recorded session, or a handoff's brief").may_take("ID"),
@@ -139,6 +148,7 @@ pub const VERBS: &[Verb] = &[
     Settings.verb("on", Action::On, "Turn Baton on").may_take("THRESHOLD"),
     Settings.verb("off", Action::Off, "Leave compaction to the host"),
     Settings.verb("threshold", Action::Set(Setting::Threshold), "Show or set when to hand off: auto, 80% or 200k").may_take("VALUE"),
+    Settings.verb("idle", Action::Set(Setting::Idle), "Show or set whether to hand off after a pause: off, on or 90m").may_take("TIME"),
     Settings.verb("target", Action::Set(Setting::Target), "Show or set where to: in-place or new-session").may_take("VALUE"),
     Settings.verb("mode", Action::Set(Setting::Mode), "Show or set what a brief holds: seed or pointer").may_take("VALUE"),
     Settings.verb("budget", Action::Set(Setting::Budget), "Show or set the most that a brief may take, or auto").may_take("CHARS"),
@@ -150,7 +160,8 @@ pub const VERBS: &[Verb] = &[
     Inspection.verb("review", Action::Review, "Show what a handoff would carry and drop, and change nothing").reading(Reads::File),
     Inspection.verb("brief", Action::Brief, "Print a transcript's brief, and store nothing").with(&[BUDGET]).reading(Reads::File),
     Inspection.verb("replay", Action::Replay, "Draw the context over time, with where Baton would have acted").with(&[WINDOW]).reading(Reads::File),
-    Inspection.verb("export", Action::Export, "Write the whole conversation as five Markdown files").reading(Reads::File),
+    Inspection.verb("stats", Action::Stats, "Count the tokens of past sessions, and what handoffs would have saved").reading(Reads::Files),
+    Inspection.verb("export", Action::Export, "Write the conversation as Markdown, or as one file that can be taken").with(&[TO]).reading(Reads::File),
     Inspection.verb("log", Action::Log, "List what happened, and this session's handoffs"),
     Upkeep.verb("doctor", Action::Doctor, "Check the set-up"),
     Upkeep.verb("prune", Action::Prune, "Erase what has expired, one session, or all of a folder, a repository or the store").with(&[ALL, REPOSITORY, STORE, YES]).may_take("ID"),

@@ -1,6 +1,7 @@
 //! The `/baton` verbs. Each answers with text for a person and an object for a script.
 
 mod doctor;
+mod elsewhere;
 mod export;
 mod forget;
 pub mod grammar;
@@ -16,6 +17,7 @@ mod replay;
 mod sessions;
 mod setting;
 mod show;
+mod stats;
 mod status;
 mod take;
 
@@ -61,7 +63,7 @@ async fn answer(caller: &Caller, event: &CommandEvent) -> Result<Reply> {
         return Ok(help());
     }
     let workspace = &mut match action {
-        Action::Brief | Action::Replay => Workspace::open_without_history(caller).await?,
+        Action::Brief | Action::Replay | Action::Stats => Workspace::open_without_history(caller).await?,
         _ => Workspace::open(caller).await?,
     };
     if workspace.facts().is_unfit() && action != Action::Doctor {
@@ -114,12 +116,13 @@ async fn answer(caller: &Caller, event: &CommandEvent) -> Result<Reply> {
         Action::Recall => {
             recall::recall(workspace, &line, value_of(&event.extra, TOOL_ARGUMENTS), style).await
         }
-        Action::Export => export::export(workspace).await,
+        Action::Export => export::export(workspace, &line).await,
         Action::Log => status::log(workspace).await,
         Action::Prune => prune::prune(workspace, &line, style, is_upgrading).await,
         Action::Doctor => Ok(doctor::doctor(workspace).await),
         Action::Brief => preview::brief(workspace.source(), workspace.settings.clone(), &line).await,
         Action::Replay => replay::replay(workspace, &line, style == ReplyStyle::Colour).await,
+        Action::Stats => stats::stats(workspace, style).await,
         Action::Help => Ok(help()),
     }?;
     if is_upgrading && action == Action::Recall {

@@ -1,9 +1,9 @@
 //! `take`: picking work up, from a parked handoff or from a recorded session.
 
-use super::grammar::{FROM, LAST, PEEK};
+use super::grammar::{FROM, IN, LAST, PEEK};
 use super::line::Line;
 use super::sessions::{fields, listing};
-use super::{Reply, status};
+use super::{Reply, elsewhere, status};
 use crate::brief::Brief;
 use crate::handoff::delivery::{self, Arrival};
 use crate::history::{Source, links};
@@ -28,6 +28,12 @@ enum Choice {
 
 pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> Result<Reply> {
     let (Workspace { situation, .. }, now_ms) = (workspace, workspace.stamp.now_ms);
+    if let Some(host) = line.value(&IN) {
+        if line.value(&PEEK).is_some() {
+            return Err(Problem::new("give either `--peek` or `--in`"));
+        }
+        elsewhere::check(workspace, host).await?;
+    }
     let choice = match (line.value(&FROM), line.value(&LAST)) {
         (Some(_), Some(_)) => return Err(Problem::new("give either `--from` or `--last`")),
         _ if !situation.is_owners() => Choice::None(notices::NOTHING_WAITS.into(), Vec::new(), Vec::new()),
@@ -35,6 +41,15 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
         (None, Some(_)) => choose_last(workspace.source()).await?,
         (None, None) => choose_parked(workspace.source()).await?,
     };
+    if let Some(host) = line.value(&IN) {
+        match &choice {
+            Choice::Parked(parked) => return elsewhere::start(workspace, host, &parked.id.to_string()).await,
+            Choice::Session(session) => {
+                return elsewhere::start(workspace, host, &session.card.session).await;
+            }
+            Choice::None(..) => {}
+        }
+    }
     // A script that wants one JSON object gets the brief inside it.
     let arrival =
         if situation.is_shell() && style == ReplyStyle::Json { Arrival::InReply } else { Arrival::Injected };

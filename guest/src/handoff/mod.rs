@@ -3,6 +3,7 @@
 pub mod compose;
 pub mod delivery;
 mod emptying;
+pub mod idle;
 mod images;
 mod in_place;
 mod new_session;

@@ -17,6 +17,8 @@ pub enum OtherEffect {
     FindProcess { id: String },
     ReadRepositoryId { folder: String },
     WriteRepositoryId { id: String },
+    ReadFile { path: String, position: u64, max_bytes: u32 },
+    WriteFile { path: String, text: String, has_more: bool },
 }
 
 impl OtherEffect {
@@ -37,6 +39,16 @@ impl OtherEffect {
             "find-process" => Self::FindProcess { id: text("id") },
             "read-repository-id" => Self::ReadRepositoryId { folder: text("folder") },
             "write-repository-id" => Self::WriteRepositoryId { id: text("id") },
+            "read-file" => Self::ReadFile {
+                path: text("path"),
+                position: text("position").parse().ok()?,
+                max_bytes: text("max-bytes").parse().ok()?,
+            },
+            "write-file" => Self::WriteFile {
+                path: text("path"),
+                text: text("text"),
+                has_more: is_set(fields, "has-more"),
+            },
             _ => return None,
         })
     }
@@ -58,6 +70,13 @@ impl From<OtherEffect> for Effect {
             FindProcess { id } => ("find-process", vec![pair("id", id)]),
             ReadRepositoryId { folder } => ("read-repository-id", vec![pair("folder", folder)]),
             WriteRepositoryId { id } => ("write-repository-id", vec![pair("id", id)]),
+            ReadFile { path, position, max_bytes } => (
+                "read-file",
+                vec![pair("path", path), pair("position", position), pair("max-bytes", max_bytes)],
+            ),
+            WriteFile { path, text, has_more } => {
+                ("write-file", vec![pair("path", path), pair("text", text), pair("has-more", has_more)])
+            }
         };
         Self::Other(Extension { name: name.into(), fields })
     }

@@ -9,6 +9,11 @@ use serde::{Deserialize, Serialize};
 /// A longer gap is a break, not work.
 const MAX_ACTIVE_GAP_MS: u64 = 10 * MINUTE_MS;
 
+/// A system prompt with its tools, where the transcript has no counts.
+const ASSUMED_FIXED_TOKENS: u32 = 20_000;
+/// More than this comes from what a handoff drops, such as a document that was attached to the first prompt.
+const MAX_FIXED_TOKENS: u32 = 80_000;
+
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Load {
     /// This is estimated from the text since the last compaction.
@@ -26,6 +31,11 @@ pub struct Load {
 impl Load {
     pub fn estimate(&self) -> u32 {
         self.text_tokens.saturating_add(self.overhead)
+    }
+
+    /// What every request holds beside the conversation.
+    pub fn fixed_tokens(&self) -> u32 {
+        self.fixed_overhead.unwrap_or(ASSUMED_FIXED_TOKENS).min(MAX_FIXED_TOKENS)
     }
 
     pub fn weight(&self) -> String {

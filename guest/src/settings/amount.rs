@@ -1,6 +1,7 @@
-//! Numbers, thresholds and switches, as people type them.
+//! Numbers, thresholds, times and switches, as people type them.
 
 use crate::host::problem::{Problem, Result};
+use crate::text::time::{self, HOUR_MS, MINUTE_MS};
 use crate::text::{clean, one_line, short_number};
 use std::fmt;
 
@@ -24,6 +25,28 @@ impl fmt::Display for Threshold {
                 formatter.write_str(&short_number(tokens))
             }
             Self::Tokens(tokens) => write!(formatter, "{tokens}"),
+        }
+    }
+}
+
+/// A time without a request, in whole seconds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Pause {
+    pub ms: u64,
+}
+
+impl Pause {
+    /// What `idle on` stands for. Providers keep a prompt in their cache for an hour at most, as a rule.
+    pub const ON: Self = Self { ms: HOUR_MS };
+}
+
+impl fmt::Display for Pause {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.ms {
+            _ if *self == Self::ON => formatter.write_str("on"),
+            ms if ms % HOUR_MS == 0 => write!(formatter, "{}h", ms / HOUR_MS),
+            ms if ms % MINUTE_MS == 0 => write!(formatter, "{}m", ms / MINUTE_MS),
+            ms => write!(formatter, "{}s", ms / 1_000),
         }
     }
 }
@@ -92,6 +115,17 @@ pub fn switch(given: &str) -> Result<bool> {
         "on" | "true" | "yes" | "1" => Ok(true),
         "off" | "false" | "no" | "0" => Ok(false),
         _ => Err(refusal(given, "is neither on nor off")),
+    }
+}
+
+/// Reads `on`, `90m`, `1.5 hours` or `1h 30m`. None stands for `off`.
+pub fn pause(given: &str) -> Result<Option<Pause>> {
+    let text = normalise(given);
+    match (switch(given), time::parse_span(&text)) {
+        (Ok(is_on), _) => Ok(is_on.then_some(Pause::ON)),
+        (_, Some(ms @ 1_000..)) => Ok(Some(Pause { ms: ms - ms % 1_000 })),
+        _ if amount(&text).is_some() => Err(refusal(given, "has no unit: write a time such as 90m or 2h")),
+        _ => Err(refusal(given, "is no pause: write off, on, or a time of a second or more, such as 90m")),
     }
 }
 

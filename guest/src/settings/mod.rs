@@ -7,7 +7,7 @@ pub mod off;
 use crate::brief::{MAX_BUDGET, MIN_BUDGET, Mode};
 use crate::host::problem::{Problem, Result};
 use crate::text::percent_of;
-pub use amount::Threshold;
+pub use amount::{Pause, Threshold};
 use amount::{normalise, refusal};
 
 pub const CHARS_PER_TOKEN: usize = 4;
@@ -32,10 +32,11 @@ pub enum Setting {
     Receipt,
     Remember,
     Retain,
+    Idle,
 }
 
 impl Setting {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Enabled,
         Self::Threshold,
         Self::Target,
@@ -46,11 +47,23 @@ impl Setting {
         Self::Receipt,
         Self::Remember,
         Self::Retain,
+        Self::Idle,
     ];
 
     pub fn name(self) -> &'static str {
-        ["enabled", "threshold", "target", "mode", "budget", "keep", "note", "receipt", "remember", "retain"]
-            [self as usize]
+        [
+            "enabled",
+            "threshold",
+            "target",
+            "mode",
+            "budget",
+            "keep",
+            "note",
+            "receipt",
+            "remember",
+            "retain",
+            "idle",
+        ][self as usize]
     }
 
     pub fn variable(self) -> String {
@@ -105,6 +118,8 @@ pub struct Settings {
     pub is_enabled: bool,
     /// None while the value that counts is bad, which suspends automatic handoff.
     pub threshold: Option<Threshold>,
+    /// The pause after which a prompt goes out with a brief. None stands for `off`.
+    pub idle: Option<Pause>,
     pub wants_new_session: bool,
     pub mode: Mode,
     /// In characters. None stands for `auto`.
@@ -132,6 +147,7 @@ impl Default for Settings {
         Self {
             is_enabled: true,
             threshold: Some(Threshold::Auto),
+            idle: None,
             wants_new_session: false,
             mode: Mode::Seed,
             budget: None,
@@ -187,6 +203,7 @@ impl Settings {
         match setting {
             Setting::Enabled => self.is_enabled = amount::switch(given)?,
             Setting::Threshold => self.threshold = Some(amount::threshold(given)?),
+            Setting::Idle => self.idle = amount::pause(given)?,
             Setting::Target => self.wants_new_session = either("in-place", "new-session")?,
             Setting::Mode => self.mode = if either("seed", "pointer")? { Mode::Pointer } else { Mode::Seed },
             Setting::Budget if normalise(given) == "auto" => self.budget = None,
@@ -219,6 +236,7 @@ impl Settings {
             Setting::Threshold => {
                 self.threshold.map_or("suspended".into(), |threshold| threshold.to_string())
             }
+            Setting::Idle => self.idle.map_or("off".into(), |pause| pause.to_string()),
             Setting::Target => if self.wants_new_session { "new-session" } else { "in-place" }.into(),
             Setting::Mode => if self.mode == Mode::Pointer { "pointer" } else { "seed" }.into(),
             Setting::Budget => self.budget(wall).to_string(),

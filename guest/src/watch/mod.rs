@@ -4,6 +4,7 @@ mod claim;
 mod compaction;
 mod moments;
 mod readings;
+mod refusals;
 mod trigger;
 mod weight;
 

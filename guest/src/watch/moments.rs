@@ -1,7 +1,7 @@
 //! What each point in a session's life calls for.
 
-use super::{apply_settings, compaction, leave_sign, report_faults, show_status, trigger, weight};
-use crate::handoff::{self, Occasion, delivery, note, overflow, receipt};
+use super::{apply_settings, compaction, leave_sign, refusals, report_faults, show_status, trigger, weight};
+use crate::handoff::{self, Occasion, delivery, note, receipt};
 use crate::history::forks;
 use crate::host::extensions::{OtherMoment, TurnExtra};
 use crate::host::problem::Result;
@@ -21,14 +21,7 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: TurnExtra) -> Resul
             caller.session.borrow_mut().drop_users_order();
             at_rest(caller, Cause::Finished).await?
         }
-        Moment::Refused(error) => {
-            let mut workspace = Workspace::open(caller).await?;
-            recorder::note_cut_off(&workspace).await;
-            if workspace.is_active() && (extra.is_overflow || overflow::is_overflow(&error)) {
-                handoff::attempt(&mut workspace, Order::because(Cause::Overflow), Occasion::AtRest).await;
-                show_status(caller).await;
-            }
-        }
+        Moment::Refused(error) => refusals::refused(&mut Workspace::open(caller).await?, &error, extra).await,
         Moment::Compacting(announced) => {
             compaction::compacting(&mut Workspace::open(caller).await?, announced, extra).await;
             show_status(caller).await;

@@ -1,6 +1,9 @@
 //! The headings and instructions that Baton gives a model. The labels of single lines stand with their sections, in `brief`.
 
+pub mod limits;
 pub mod notices;
+pub mod portable;
+pub mod stats;
 
 /// The texts that an adapter needs before the guest loads or after it traps, as JSON.
 pub const ADAPTER_WORDING: &str = include_str!("adapters.json");

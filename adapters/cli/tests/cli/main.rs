@@ -1,9 +1,12 @@
 //! The `baton` binary, run as a user would run it.
 
+mod browse;
 #[cfg(unix)]
 mod codex;
 #[cfg(unix)]
 mod doctor;
+#[cfg(unix)]
+mod elsewhere;
 mod fixed;
 mod hooks;
 mod hostile;
@@ -11,8 +14,10 @@ mod import;
 mod machine;
 mod newest;
 mod opencode;
+mod portable;
 mod prune;
 mod rollouts;
 mod saved;
 mod sharing;
+mod stats;
 mod terminal;

@@ -19,6 +19,11 @@ pub fn parse(rfc3339: &str) -> Option<u64> {
         .checked_add_signed(-(hhmm / 100 * 60 + hhmm % 100) * MINUTE_MS as i64)
 }
 
+/// Reads a length of time, such as `90m` or `1h 30m`.
+pub fn parse_span(text: &str) -> Option<u64> {
+    humantime::parse_duration(text).ok()?.as_millis().try_into().ok()
+}
+
 /// "2026-03-07 17:33 UTC".
 pub fn date(at_ms: u64) -> String {
     let time = UNIX_EPOCH + Duration::from_millis(at_ms.min(END_OF_YEAR_9999_MS));

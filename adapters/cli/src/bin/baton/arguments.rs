@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 pub enum Request {
     Verb(Invocation),
+    Browse { json: bool },
     Import { json: bool, repository: Option<String> },
     Install(install::Options),
     Uninstall(install::Options),
@@ -31,6 +32,8 @@ pub struct Invocation {
 /// Which transcript a verb reads.
 pub enum Source {
     File(PathBuf),
+    /// With none, all of the repository's.
+    Files(Vec<PathBuf>),
     Newest,
     None,
 }
@@ -48,6 +51,7 @@ pub fn parse() -> Result<Request, clap::Error> {
             Some("notes") => codex::Role::Notes,
             _ => codex::Role::Tools,
         }),
+        Some(("browse", options)) => Request::Browse { json: options.get_flag("json") },
         Some(("import", options)) => Request::Import {
             json: options.get_flag("json"),
             repository: options.get_one("repository").cloned(),
@@ -108,6 +112,7 @@ fn shell_commands() -> Vec<Command> {
     let host = Arg::new("HOST").value_parser(PossibleValuesParser::new(names));
     let in_hosts = [host.help("[default: every host on the PATH]"), dry_run.clone()];
     vec![
+        Command::new("browse").about("Search, read, continue, export and erase sessions, on one screen"),
         Command::new("install")
             .about("Install or upgrade Baton in a host, or in all")
             .args(&in_hosts)
@@ -161,12 +166,12 @@ fn install_options(matches: &ArgMatches) -> install::Options {
 }
 
 fn subcommand(verb: &Verb) -> Command {
-    let file = (verb.reads == Reads::File).then(|| {
-        Arg::new("FILE")
-            .value_parser(value_parser!(PathBuf))
-            .value_hint(ValueHint::FilePath)
-            .help("A transcript [default: this project's newest]")
-    });
+    let file = Arg::new("FILE").value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath);
+    let file = match verb.reads {
+        Reads::File => Some(file.help("A transcript [default: this project's newest]")),
+        Reads::Files => Some(file.num_args(1..).help("Transcripts [default: all of this repository's]")),
+        Reads::Newest | Reads::Nothing => None,
+    };
     let options = verb.flags.iter().map(|flag| {
         let option = Arg::new(flag.name).long(flag.name).help(flag.help);
         match flag.value {
@@ -210,6 +215,9 @@ fn invocation(name: &str, matches: &ArgMatches) -> Invocation {
     line.extend((!words.is_empty()).then(|| "--".into()));
     line.extend(words.into_iter().map(|(_, word)| word));
     let source = match matches.try_get_one::<PathBuf>("FILE") {
+        _ if verb.reads == Reads::Files => {
+            Source::Files(matches.get_many("FILE").into_iter().flatten().cloned().collect())
+        }
         Ok(Some(file)) => Source::File(file.clone()),
         _ if verb.reads != Reads::Nothing => Source::Newest,
         _ => Source::None,

@@ -1,6 +1,7 @@
 //! The `baton` command. It translates arguments into events, and effects into output.
 
 mod arguments;
+mod browse;
 mod codex;
 mod files;
 mod folders;
@@ -10,6 +11,7 @@ mod import;
 mod inspect;
 mod install;
 mod jsonc;
+mod launch;
 mod program;
 mod progress;
 mod session;
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
 fn serve(request: Request) -> Result<bool> {
     match request {
         Request::Verb(invocation) => return shell::run(&invocation),
+        Request::Browse { json } => return shell::reporting_errors(json, browse::run(json)),
         Request::Import { json, repository } => {
             return shell::reporting_errors(json, import::run(json, repository.as_deref()));
         }

@@ -2,6 +2,7 @@
 
 use crate::arguments::{Invocation, Source};
 use crate::codex::config::{self, Config};
+use crate::launch::Launch;
 use crate::{folders, hosts, inspect, print, progress, session, tell, transcripts, wording, write_lines};
 use anyhow::{Context, Result, ensure};
 use baton_cli::{Event, drive, stamp};
@@ -36,7 +37,7 @@ fn converse(invocation: &Invocation) -> Result<bool> {
             is_newest = own.is_none();
             disk.transcript = own.or_else(|| transcripts::newest(&disk.project));
         }
-        Source::None => {}
+        Source::Files(_) | Source::None => {}
     }
     let mut situation = session::situation(&disk, "shell", Audience::Shell);
     if invocation.verb == "doctor" {
@@ -59,6 +60,7 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     };
 
     let mut succeeded = false;
+    let mut launch = Launch::default();
     let mut output_error = None;
     let size = disk.transcript.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
     let bar = progress::bar("Reading", size);
@@ -88,11 +90,15 @@ fn converse(invocation: &Invocation) -> Result<bool> {
         Effect::Other(extension) => match OtherEffect::read(&extension) {
             Some(OtherEffect::FindProcess { id }) => session::find_process(&id),
             Some(OtherEffect::Confirm { question }) => confirm(&question),
-            _ => disk.perform(&Effect::Other(extension)).unwrap_or(Outcome::Unsupported),
+            _ => launch
+                .perform(&extension)
+                .or_else(|| disk.perform(&Effect::Other(extension)))
+                .unwrap_or(Outcome::Unsupported),
         },
         other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
     })?;
-    output_error.map_or(Ok(succeeded), Err).context("cannot write the output")
+    output_error.map_or(Ok(()), Err).context("cannot write the output")?;
+    Ok(succeeded && launch.run()?)
 }
 
 /// The end of the input is a no, and so is a question that cannot be shown.

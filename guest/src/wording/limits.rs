@@ -1,0 +1,1 @@
+//! What Baton says at a usage limit, and of starting another host.

@@ -1,0 +1,1 @@
+//! What Baton says of the file that carries a session.
