@@ -1,6 +1,6 @@
 /** File access in a mod, which has no `node:fs`. */
 
-import type { Files } from "baton-context/driver";
+import { type Files, wording } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
 
 export function modFiles($: EngineInterface): Files {
@@ -19,7 +19,7 @@ export function modFiles($: EngineInterface): Files {
       return Uint8Array.fromBase64(base64);
     },
 
-    create: async (path, text) => (await $.fs.write(path, text, { ifVersion: 0 })).isSet,
+    create: async (path, text) => (await $.fs.write(path, text, { ifVersion: 0 }).catch(explainLimit)).isSet,
 
     rename: (from, to) => $.fs.rename(from, to),
 
@@ -27,6 +27,11 @@ export function modFiles($: EngineInterface): Files {
 
     remove: (path) => $.fs.remove(path).catch(ignoreMissing),
   };
+}
+
+/** Claude Code 2.1.358 writes at most 4 MiB to a file, and cannot append. Only an export is ever larger. */
+function explainLimit(error: Error): never {
+  throw error.message.endsWith("-byte limit") ? new Error(wording.file_too_large_for_a_mod) : error;
 }
 
 function ignoreMissing(error: Error): undefined {

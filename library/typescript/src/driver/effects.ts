@@ -7,6 +7,7 @@ import { type Host, type Task, Unsupported } from "./host.ts";
 import { recentSteps } from "./recent.ts";
 import { repositoriesOn, situation } from "./situation.ts";
 import { performOnStore } from "./store.ts";
+import { fullPath, readUserFile, writeUserFile } from "./user-files.ts";
 
 const DONE: Outcome = { tag: "done" };
 const MISSING: Outcome = { tag: "missing" };
@@ -86,6 +87,18 @@ async function performOther(effect: OtherEffect, host: Host, task: Task): Promis
     }
     case "writeRepositoryId":
       return done(supplied(await repositoriesOn(host.machine)).writeId(await host.folder(), effect.id));
+    case "readFile": {
+      const rows = await readUserFile(
+        supplied(host.machine.files),
+        await fullPath(effect.path, host),
+        effect.span,
+      );
+      return rows ? chunk(rows) : MISSING;
+    }
+    case "writeFile":
+      return done(
+        writeUserFile(supplied(host.machine.files), await fullPath(effect.path, host), effect, task),
+      );
     default:
       throw new Unsupported();
   }

@@ -1,6 +1,6 @@
 /** Every name that extends a type of `wit/baton.wit`, with its fields. No other module spells one. */
 
-import type { Extension, Moment, Pair } from "./component.ts";
+import type { Extension, Moment, Pair, Span } from "./component.ts";
 
 // `effect.other`
 
@@ -21,6 +21,8 @@ export type OtherEffect =
   | { tag: "findProcess"; id: number }
   | { tag: "readRepositoryId"; folder: string }
   | { tag: "writeRepositoryId"; id: string }
+  | { tag: "readFile"; path: string; span: Span }
+  | { tag: "writeFile"; path: string; text: string; hasMore: boolean }
   | { tag: "unknown" };
 
 export function otherEffect({ name, fields }: Extension): OtherEffect {
@@ -45,6 +47,17 @@ export function otherEffect({ name, fields }: Extension): OtherEffect {
       return { tag: "readRepositoryId", folder: field("folder") };
     case "write-repository-id":
       return { tag: "writeRepositoryId", id: field("id") };
+    case "read-file": {
+      const span = { position: BigInt(field("position")), maxBytes: Number(field("max-bytes")) };
+      return { tag: "readFile", path: field("path"), span };
+    }
+    case "write-file":
+      return {
+        tag: "writeFile",
+        path: field("path"),
+        text: field("text"),
+        hasMore: field("has-more") === "true",
+      };
     default:
       return { tag: "unknown" };
   }

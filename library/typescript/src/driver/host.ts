@@ -27,7 +27,7 @@ export interface Machine {
   load(): Promise<Policy>;
   store(): Awaitable<Store>;
   after(delayMs: number, callback: () => void): { cancel(): void };
-  /** Without these, a session has no `.baton.json` and no repository. */
+  /** Without these, a session has no `.baton.json` and no repository, and cannot export or take a file. */
   files?: Files;
   home?(): Awaitable<string | undefined>;
   /** The environment's variables. Only those that start with `BATON_` reach the guest. */

@@ -29,10 +29,12 @@ export function countTokens({ input, cacheRead, cacheWrite, output }: Usage): nu
   return request > 0 ? request + (output ?? 0) : undefined;
 }
 
+export const STARTS_AT_HOME = /^~($|[/\\])/;
+
 /** The store's folder, given `BATON_HOME`. No shell has expanded a `~` that comes from a settings file. */
 export function storeFolder(chosen: string | undefined, home: string | undefined): string {
   const path = chosen || "~/.baton";
-  if (!/^~($|[/\\])/.test(path)) return path;
+  if (!STARTS_AT_HOME.test(path)) return path;
   if (!home) throw new Error("no home folder is known: set BATON_HOME to a full path");
   return home + path.slice(1);
 }

@@ -96,6 +96,12 @@ def _perform_other(effect: other.OtherEffect | None, machine: Machine, handlers:
         case other.WriteRepositoryId(new_id):
             machine.repositories().write_id(_project(machine, handlers), new_id)
             return DONE
+        case other.ReadFile():
+            return machine.read_file(_project(machine, handlers), effect)
+        case other.WriteFile():
+            parts = _supplied(handlers.get("file_parts"))
+            machine.write_file(_project(machine, handlers), effect, parts)
+            return DONE
     return UNSUPPORTED
 
 

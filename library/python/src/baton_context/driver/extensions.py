@@ -38,8 +38,27 @@ class WriteRepositoryId(NamedTuple):
     id: str
 
 
+class ReadFile(NamedTuple):
+    path: str
+    position: int
+    max_bytes: int
+
+
+class WriteFile(NamedTuple):
+    path: str
+    text: str
+    has_more: bool
+
+
 OtherEffect: TypeAlias = (
-    ReadRecent | CarryImages | RecordAgain | FindProcess | ReadRepositoryId | WriteRepositoryId
+    ReadRecent
+    | CarryImages
+    | RecordAgain
+    | FindProcess
+    | ReadRepositoryId
+    | WriteRepositoryId
+    | ReadFile
+    | WriteFile
 )
 
 
@@ -58,6 +77,10 @@ def other_effect(extension: Fields) -> OtherEffect | None:
             return ReadRepositoryId(folder)
         case "write-repository-id", {"id": new_id}:
             return WriteRepositoryId(new_id)
+        case "read-file", {"path": path, "position": position, "max-bytes": max_bytes}:
+            return ReadFile(path, int(position), int(max_bytes))
+        case "write-file", {"path": path, "text": text, **flags}:
+            return WriteFile(path, text, flags.get("has-more") == "true")
     return None
 
 

@@ -116,3 +116,5 @@ class Handlers(TypedDict, total=False):
     # The session supplies these itself.
     reply: Callable[[Answer], object]
     record_again: Callable[[], object]
+    file_parts: list[str]
+    """What this task has written of a file that is not finished."""

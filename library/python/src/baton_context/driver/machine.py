@@ -4,11 +4,13 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from .extensions import ReadFile, WriteFile
 from .files import read_project_settings
-from .host import Unsupported
+from .host import Failed, Unsupported
 from .repository import Repositories
-from .rules import store_folder
+from .rules import store_folder, with_home
 from .store import FolderStore, Store
+from .user_files import read_user_file, write_user_file
 from .values import Case
 
 
@@ -33,6 +35,18 @@ class Machine:
 
     def read_project_settings(self, folder: Path) -> Case:
         return read_project_settings(folder)
+
+    def read_file(self, folder: Path, span: ReadFile) -> Case:
+        try:
+            return read_user_file(folder / with_home(Path(span.path), self._home), span)
+        except OSError as error:
+            raise Failed(error) from error
+
+    def write_file(self, folder: Path, part: WriteFile, earlier_parts: list[str]) -> None:
+        try:
+            write_user_file(folder / with_home(Path(part.path), self._home), part, earlier_parts)
+        except OSError as error:
+            raise Failed(error) from error
 
     def environment(self) -> Mapping[str, str]:
         return os.environ

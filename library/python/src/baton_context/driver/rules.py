@@ -13,6 +13,9 @@ def count_tokens(
 
 def store_folder(chosen: str | None, home: Path | None = None) -> Path:
     """The store's folder, given `BATON_HOME`."""
-    path = Path(chosen or "~/.baton")
-    # No shell has expanded a `~` that comes from a settings file.
+    return with_home(Path(chosen or "~/.baton"), home)
+
+
+def with_home(path: Path, home: Path | None) -> Path:
+    """No shell has expanded a `~` that comes from a settings file, or from a command in a host."""
     return (home or Path.home()).joinpath(*path.parts[1:]) if path.parts[:1] == ("~",) else path

@@ -146,7 +146,8 @@ class Session:
 
     def _command(self, event: Fields, handlers: Handlers) -> Answer:
         answers: list[Answer] = []
-        self._run(self._start("on-command", event), handlers | {"reply": answers.append})
+        of_command: Handlers = {"reply": answers.append, "file_parts": []}
+        self._run(self._start("on-command", event), handlers | of_command)
         if answers:
             return answers[0]
         notice = self._guest.driver.last_failure or ""
