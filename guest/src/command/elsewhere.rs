@@ -1,15 +1,56 @@
 //! `take --in`: starts another host, which then takes the work itself.
+//!
+//! So the link, the pins and the first turn are those of any `take`, and nothing waits in between for a session that
+//! may never come.
 
 use super::Reply;
 use crate::host::problem::{Problem, Result};
 use crate::session::Workspace;
+use crate::settings::amount::refusal;
+use crate::setup::internal::{FoundHost, LaunchEffect};
+use crate::setup::{self, KnownHost, is_plain_id};
+use crate::wit::Outcome;
+use crate::wording::limits;
+use serde_json::Value;
 
 /// Refuses before anything is chosen or stored.
-pub async fn check(_workspace: &Workspace, _host: &str) -> Result<()> {
-    Err(Problem::new("`--in` is not built yet"))
+pub async fn check(workspace: &Workspace, host: &str) -> Result<()> {
+    let host = known(host)?;
+    let situation = &workspace.situation;
+    if !situation.is_shell() {
+        let own = workspace.settings.records().then_some(workspace.session_id.as_str());
+        return Err(Problem::new(limits::needs_a_shell(host.command, own.filter(|id| is_plain_id(id)))));
+    }
+    if situation.is_agents_shell() {
+        return Err(Problem::new(limits::NOT_FOR_AN_AGENT));
+    }
+    let found = match workspace.host.perform(LaunchEffect::Find { host: host.name }.into()).await {
+        Ok(Outcome::Other(answer)) => FoundHost::read(host.name, &answer.fields),
+        Ok(Outcome::Missing) => return Err(Problem::new(limits::not_on_the_path(host.title, host.command))),
+        _ => return Err(Problem::new(limits::needs_a_shell(host.command, None))),
+    };
+    if found.is_json_expected {
+        return Err(Problem::new(limits::NOT_WITH_JSON));
+    }
+    if let Some(fault) = setup::obstacle(host, found.inspection) {
+        return Err(Problem::new(fault.line()));
+    }
+    if found.lacks_terminal {
+        return Err(Problem::new(limits::needs_a_terminal(host.title)));
+    }
+    Ok(())
 }
 
 /// `id` names the work as `take --from` would.
-pub async fn start(_workspace: &Workspace, _host: &str, _id: &str) -> Result<Reply> {
-    Err(Problem::new("`--in` is not built yet"))
+pub async fn start(workspace: &Workspace, host: &str, id: &str) -> Result<Reply> {
+    if !is_plain_id(id) {
+        return Err(refusal(id, limits::ID_IS_NOT_PLAIN));
+    }
+    let start = LaunchEffect::Start { host: known(host)?.name, id };
+    workspace.host.act(start.into()).await?;
+    Ok(Reply::new("", Value::Null))
+}
+
+fn known(word: &str) -> Result<&'static KnownHost> {
+    KnownHost::called(word).ok_or_else(|| refusal(word, &limits::unknown_host(&KnownHost::commands())))
 }

@@ -1,6 +1,6 @@
 //! `doctor`'s look at the hosts. Each gets its gravest fault alone, since the rest would follow from it.
 
-use super::hosts::{HOSTS, is_older};
+use super::hosts::{HOSTS, KnownHost, is_older};
 use super::internal::{Inspection, Listing};
 use super::sign::Sign;
 use super::{Facts, VERSION};
@@ -68,13 +68,13 @@ fn check(facts: Facts, found: &Inspection, sign: Option<&Sign>, newest: &str, st
     }
 }
 
-fn set_up_fault(
-    facts: Facts,
-    found: &Inspection,
-    sign: Option<&Sign>,
-    newest: &str,
-    store: &Store,
-) -> Option<Fault> {
+/// Why this host would not run a command of Baton's, if it were started now.
+pub fn obstacle(host: &KnownHost, found: Inspection) -> Option<Fault> {
+    let facts = Facts { name: host.name, pairs: &found.clone().pairs(host.name) };
+    if facts.is_unfit() { facts.shortcomings().into_iter().next() } else { loading_fault(facts, &found) }
+}
+
+fn loading_fault(facts: Facts, found: &Inspection) -> Option<Fault> {
     let (name, title) = (facts.name, facts.title());
     let install = format!("Run `baton install {name}`");
     let fault = |what, fix| Some(Fault { what, fix });
@@ -117,6 +117,21 @@ fn set_up_fault(
             ),
         );
     }
+    None
+}
+
+fn set_up_fault(
+    facts: Facts,
+    found: &Inspection,
+    sign: Option<&Sign>,
+    newest: &str,
+    store: &Store,
+) -> Option<Fault> {
+    if let Some(fault) = loading_fault(facts, found) {
+        return Some(fault);
+    }
+    let (install, title) = (format!("Run `baton install {}`", facts.name), facts.title());
+    let fault = |what, fix| Some(Fault { what, fix });
     if let Some(version) = found.baton_version.as_ref().filter(|version| is_older(version, newest)) {
         return fault(
             format!("{title} has Baton {version}, though {newest} is on this machine too."),

@@ -6,8 +6,10 @@ pub(super) const LEFT_TO_HOST: &str = "Baton does nothing there, and the host co
 
 pub struct KnownHost {
     /// As in `host.name`.
-    pub(super) name: &'static str,
-    pub(super) title: &'static str,
+    pub name: &'static str,
+    pub title: &'static str,
+    /// What the user types to start it.
+    pub command: &'static str,
     least_version: &'static str,
     /// A later major version may load plugins in another way, or not at all.
     newest_major: u32,
@@ -19,6 +21,7 @@ pub(super) const HOSTS: &[KnownHost] = &[
     KnownHost {
         name: "claude-code",
         title: "Claude Code",
+        command: "claude",
         least_version: "2.1.333",
         newest_major: 2,
         upgrade: Some("claude update"),
@@ -26,6 +29,7 @@ pub(super) const HOSTS: &[KnownHost] = &[
     KnownHost {
         name: "codex",
         title: "Codex",
+        command: "codex",
         least_version: "0.177.3",
         newest_major: 0,
         upgrade: Some("codex update"),
@@ -33,6 +37,7 @@ pub(super) const HOSTS: &[KnownHost] = &[
     KnownHost {
         name: "hermes",
         title: "Hermes",
+        command: "hermes",
         least_version: "0.19.0",
         newest_major: 0,
         upgrade: Some("hermes update"),
@@ -40,6 +45,7 @@ pub(super) const HOSTS: &[KnownHost] = &[
     KnownHost {
         name: "opencode",
         title: "OpenCode",
+        command: "opencode",
         least_version: "1.18.3",
         newest_major: 2,
         upgrade: Some("opencode upgrade"),
@@ -47,6 +53,7 @@ pub(super) const HOSTS: &[KnownHost] = &[
     KnownHost {
         name: "kilo",
         title: "Kilo Code",
+        command: "kilo",
         least_version: "7.7.9",
         newest_major: 7,
         upgrade: Some("kilo upgrade"),
@@ -54,6 +61,7 @@ pub(super) const HOSTS: &[KnownHost] = &[
     KnownHost {
         name: "pi",
         title: "pi",
+        command: "pi",
         least_version: "0.99.1",
         newest_major: 1,
         upgrade: Some("pi update"),
@@ -61,16 +69,33 @@ pub(super) const HOSTS: &[KnownHost] = &[
     KnownHost {
         name: "oh-my-pi",
         title: "oh-my-pi",
+        command: "omp",
         least_version: "18.2.3",
         newest_major: 18,
         upgrade: Some("omp update"),
     },
-    KnownHost { name: "arcane", title: "Arcane", least_version: "0.1.30", newest_major: 0, upgrade: None },
+    KnownHost {
+        name: "arcane",
+        title: "Arcane",
+        command: "arcane",
+        least_version: "0.1.30",
+        newest_major: 0,
+        upgrade: None,
+    },
 ];
 
 impl KnownHost {
     pub fn named(name: &str) -> Option<&'static Self> {
         HOSTS.iter().find(|host| host.name == name)
+    }
+
+    /// By its name or its command.
+    pub fn called(word: &str) -> Option<&'static Self> {
+        HOSTS.iter().find(|host| host.name == word || host.command == word)
+    }
+
+    pub(crate) fn commands() -> Vec<&'static str> {
+        HOSTS.iter().map(|host| host.command).collect()
     }
 
     pub fn is_too_old(&self, version: &str) -> bool {

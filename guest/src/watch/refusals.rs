@@ -2,15 +2,68 @@
 
 use super::show_status;
 use crate::handoff::{self, Occasion, overflow};
+use crate::history::{Purpose, Reading, Source, pruning};
 use crate::host::extensions::TurnExtra;
-use crate::memory::recorder;
-use crate::session::{Cause, Order, Workspace};
-use crate::wit::ProviderError;
+use crate::host::problem::Result;
+use crate::memory::{recorder, sessions};
+use crate::session::{Cause, Order, Topic, Workspace};
+use crate::setup;
+use crate::store::session::SessionName;
+use crate::wit::{Audience, NoticeKind, ProviderError};
+use crate::wording::limits;
 
 pub async fn refused(workspace: &mut Workspace, error: &ProviderError, extra: TurnExtra) {
     recorder::note_cut_off(workspace).await;
-    if workspace.is_active() && (extra.is_overflow || overflow::is_overflow(error)) {
+    if !workspace.is_active() {
+        return;
+    }
+    if extra.is_overflow || overflow::is_overflow(error) {
         handoff::attempt(workspace, Order::because(Cause::Overflow), Occasion::AtRest).await;
         show_status(workspace).await;
+    } else if overflow::is_usage_limit(error) && can_go_on_elsewhere(workspace) {
+        workspace.journal_failure(offer_another_host(workspace).await).await;
     }
+}
+
+/// Without recording the work must be parked first, which nobody is there to do in a headless run.
+fn can_go_on_elsewhere(Workspace { situation, settings, .. }: &Workspace) -> bool {
+    let is_reachable = match situation.audience {
+        Audience::Interactive => true,
+        Audience::Script => settings.records() && !situation.is_application(),
+        _ => false,
+    };
+    is_reachable && situation.transcript.is_some() && settings.store_problem.is_none()
+}
+
+async fn offer_another_host(workspace: &Workspace) -> Result<()> {
+    let source = workspace.source();
+    if pruning::is_pruned(source).await? {
+        return Ok(());
+    }
+    let command = setup::other_host(workspace.store(), &workspace.situation.host.name).await.command;
+    let text = if !workspace.settings.records() {
+        limits::offer_without_recording(command)
+    } else if is_the_last(workspace).await? {
+        limits::offer("--last", command)
+    } else if setup::is_plain_id(&workspace.session_id) {
+        limits::offer(&format!("--from {}", workspace.session_id), command)
+    } else {
+        return Ok(());
+    };
+    workspace.tell_once(Topic::Text(&limit_name(source).await?), NoticeKind::Warning, &text).await;
+    Ok(())
+}
+
+/// Whether `take --last` in a shell would find no other session. This one may be recorded only after the refusal.
+async fn is_the_last(workspace: &Workspace) -> Result<bool> {
+    let shell = workspace.repository().session(&SessionName::of(""));
+    let found = sessions::likely_last(Source { own: &shell, ..workspace.source() }).await?;
+    Ok(found.iter().all(|session| session.folder.name == workspace.own.name))
+}
+
+/// A limit lasts until the model answers again, so it goes by how much the model has done. That holds across processes.
+async fn limit_name(source: Source<'_>) -> Result<String> {
+    let mut reading = Reading::new(source, source.now_ms()).await?;
+    let ledger = reading.whole_log(None, Purpose::Look).await?.ledger;
+    Ok(format!("limit after {} messages and {} steps", ledger.agent_messages, ledger.steps.last))
 }

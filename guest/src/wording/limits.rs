@@ -1,1 +1,43 @@
 //! What Baton says at a usage limit, and of starting another host.
+
+const OFFER: &str = "This is a usage limit. To go on in another agent,";
+
+/// `work` is the option of `take` that picks the session.
+pub fn offer(work: &str, command: &str) -> String {
+    format!("{OFFER} run `baton take {work} --in {command}` in this folder.")
+}
+
+pub fn offer_without_recording(command: &str) -> String {
+    format!(
+        "{OFFER} type `/baton write`, since recording is off, and then run `baton take --in {command}` in this folder."
+    )
+}
+
+pub const NOT_FOR_AN_AGENT: &str = "`--in` starts another agent, and this is an agent's shell: run the same command in a terminal of your own";
+pub const NOT_WITH_JSON: &str =
+    "give either `--json` or `--in`, since the host that starts prints what it likes";
+pub const ID_IS_NOT_PLAIN: &str =
+    "has characters that a host could misread: start the host yourself, and type `/baton take --last` there";
+
+pub fn unknown_host(commands: &[&str]) -> String {
+    format!("is not a host that Baton knows. Give one of {}", commands.join(", "))
+}
+
+/// `own` is the id of the session in which `--in` was typed, if another can take that.
+pub fn needs_a_shell(command: &str, own: Option<&str>) -> String {
+    let (work, purpose) = match own {
+        Some(id) => (format!("--from {id}"), " to continue this session"),
+        None => ("--last".into(), ""),
+    };
+    format!(
+        "only the `baton` command can start a host: in a shell, run `baton take {work} --in {command}`{purpose}"
+    )
+}
+
+pub fn not_on_the_path(title: &str, command: &str) -> String {
+    format!("there is no `{command}` on the PATH: install {title}, or name another host")
+}
+
+pub fn needs_a_terminal(title: &str) -> String {
+    format!("{title} takes work only in a terminal, and there is none here: run the same command in one")
+}

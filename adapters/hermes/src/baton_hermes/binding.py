@@ -36,7 +36,8 @@ def bind(context: PluginContext) -> None:
     description = WORDING["command_description"]
     slash = partial(commands.slash, context)
     context.register_command(NAME, slash, description, WORDING["command_hint"])
-    context.register_cli_command(NAME, description, commands.add_arguments, commands.shell)
+    run = partial(commands.run, context)
+    context.register_cli_command(NAME, description, commands.add_arguments, run)
     context.register_tool(RECALL_TOOL, NAME, RECALL_SCHEMA, commands.recall)
 
 

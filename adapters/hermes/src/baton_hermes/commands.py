@@ -13,6 +13,7 @@ from typing import Any
 from hermes_cli.plugins import PluginContext
 from hermes_constants import get_hermes_home
 
+from . import opening
 from ._driver import Description, Fields, Handlers, Session
 from .caller import terminal
 from .conversations import CONVERSATIONS, Conversation, configured_engine
@@ -62,7 +63,16 @@ def recall(arguments: Fields, session_id: str = "", **_: Any) -> str:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_options(parser)
+    parser.add_argument(opening.OPTION, action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("words", nargs=argparse.REMAINDER, metavar="VERB")
+
+
+def run(context: PluginContext, arguments: argparse.Namespace) -> None:
+    """`hermes baton`."""
+    if arguments.in_terminal:
+        opening.open_terminal(context, " ".join(arguments.words))
+    else:
+        shell(arguments)
 
 
 def shell(arguments: argparse.Namespace) -> None:

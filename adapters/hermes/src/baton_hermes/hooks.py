@@ -64,8 +64,12 @@ def api_request_error(
     # Hermes may give up on the turn next, and then calls no further hook.
     session.record("waiting")
     if reason not in _OVERFLOWS:
-        # Without the message, the guest cannot take it for an overflow where Hermes does not.
-        session.refused(status_code)
+        # Hermes' own name for the error cannot be taken for an overflow, as the message could.
+        # One that Hermes will get past is no usage limit yet.
+        if _gives_up(conversation.agent(), hook):
+            session.refused(status_code, reason or "")
+        else:
+            session.refused(None)
     elif conversation.wall:
         conversation.overflowed = True
     else:
@@ -107,6 +111,13 @@ def on_session_finalize(session_id: str, **_: Any) -> None:
 
 def _agent(hook: Fields) -> Any:
     return agent_of_hook(hook["session_id"], hook.get("turn_id"))
+
+
+def _gives_up(agent: Any, hook: Fields) -> bool:
+    """Hermes tells of every failed attempt, before it tries again or turns to another provider."""
+    is_last_attempt = (hook.get("retry_count") or 0) + 1 >= (hook.get("max_retries") or 0)
+    has_fallback = getattr(agent, "_has_pending_fallback", bool)()
+    return (is_last_attempt or hook.get("retryable") is False) and not has_fallback
 
 
 def _injection(conversation: Conversation, texts: list[str]) -> Handlers:

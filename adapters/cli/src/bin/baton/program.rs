@@ -62,28 +62,34 @@ impl Program {
 
     /// Makes JSON-RPC calls over its input and output, and returns the result of the last.
     pub fn call(&self, arguments: &[&str], calls: &[(&str, Value)]) -> Option<Value> {
-        let mut command = self.command(arguments);
+        let request =
+            |(method, params): &(&str, Value)| json!({ "id": method, "method": method, "params": params });
+        let requests: Vec<Value> = calls.iter().map(request).collect();
+        Self::exchange(&mut self.command(arguments), &requests)?.get("result").cloned()
+    }
+
+    /// Writes each request as a line of JSON, and waits for the line that has its `id`. Returns the last of those.
+    pub fn exchange(command: &mut Command, requests: &[Value]) -> Option<Value> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().ok()?;
         let (mut input, output) = (child.stdin.take()?, BufReader::new(child.stdout.take()?));
-        let (sender, responses) = mpsc::channel::<Value>();
+        let (sender, messages) = mpsc::channel::<Value>();
         thread::spawn(move || {
-            let messages =
+            let mut messages =
                 output.lines().map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok());
-            messages
-                .filter(|message: &Value| message["method"].is_null())
-                .try_for_each(|response| sender.send(response))
+            messages.try_for_each(|message| sender.send(message))
         });
-        let result = calls.iter().try_fold(Value::Null, |_, (method, params)| {
-            writeln!(input, "{}", json!({ "id": method, "method": method, "params": params })).ok()?;
-            responses.recv_timeout(PATIENCE).ok()?.get("result").cloned()
+        let response = requests.iter().try_fold(Value::Null, |_, request| {
+            writeln!(input, "{request}").ok()?;
+            std::iter::from_fn(|| messages.recv_timeout(PATIENCE).ok())
+                .find(|message| message["id"] == request["id"])
         });
         // The end of its input ends it, along with any program that it has started.
         drop(input);
         if !matches!(child.wait_timeout(PATIENCE), Ok(Some(_))) {
             _ = child.kill().and_then(|()| child.wait());
         }
-        result
+        response
     }
 
     pub fn version(&self) -> Option<String> {

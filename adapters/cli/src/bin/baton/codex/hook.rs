@@ -1,6 +1,7 @@
 //! The hooks that need a process of their own, since only those may add text of any length or stop Codex.
 
 use super::config::Config;
+use super::opening;
 use super::rows::Window;
 use super::task::Output;
 use super::thread::Thread;
@@ -31,7 +32,7 @@ pub fn serve() -> Result<()> {
     let output = match (input.hook_event_name.as_str(), input.command()) {
         ("PreCompact", _) => guard(&input),
         ("SessionStart", _) => input.present(add_missing_brief(&input)),
-        ("UserPromptSubmit", Some(line)) => run_command(&input, line),
+        ("UserPromptSubmit", Some(line)) => run_command(&input, &line),
         ("UserPromptSubmit", None) => input.present(prompted(&input)),
         _ => json!({}),
     };
@@ -59,9 +60,14 @@ impl Input {
     }
 
     /// What follows `$baton`. A subagent's prompt is another agent's, who may not run commands.
-    fn command(&self) -> Option<&str> {
-        let line = self.prompt.trim_start().strip_prefix("$baton").filter(|_| self.agent_id.is_none())?;
-        (line.is_empty() || line.starts_with(char::is_whitespace)).then_some(line)
+    fn command(&self) -> Option<String> {
+        if self.agent_id.is_some() {
+            return None;
+        }
+        match self.prompt.trim_start().strip_prefix("$baton") {
+            Some(line) => (line.is_empty() || line.starts_with(char::is_whitespace)).then(|| line.into()),
+            None => opening::command_in(&self.prompt),
+        }
     }
 
     fn present(&self, result: Result<Output>) -> Value {

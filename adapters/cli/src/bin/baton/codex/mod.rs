@@ -9,6 +9,7 @@ pub mod config;
 mod hook;
 mod mcp;
 mod notes;
+pub mod opening;
 mod reverts;
 mod rows;
 mod task;

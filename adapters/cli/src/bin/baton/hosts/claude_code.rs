@@ -1,6 +1,6 @@
 //! Claude Code takes a plugin from a marketplace, and the package is both. Older versions have only classic hooks.
 
-use super::{Host, listing};
+use super::{Host, listing, take_command};
 use crate::files::{self, strings};
 use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Package};
@@ -29,10 +29,6 @@ impl ClaudeCode {
 impl Host for ClaudeCode {
     fn name(&self) -> &'static str {
         "claude-code"
-    }
-
-    fn command(&self) -> &'static str {
-        "claude"
     }
 
     /// No version is too old for the classic hooks.
@@ -80,10 +76,7 @@ impl Host for ClaudeCode {
 
     fn inspect(&self, program: Option<&Program>) -> Inspection {
         let Some(settings) = self.settings_file() else { return Inspection::default() };
-        let plugin = match program.and_then(listed_plugins) {
-            Some(plugins) => as_listed(&plugins, &settings).unwrap_or_default(),
-            None => Inspection { listing: as_set(&settings), ..Inspection::default() },
-        };
+        let plugin = plugin(program, &settings);
         let found = if plugin.listing == Some(Listing::Enabled) || !hook::settings::are_installed() {
             plugin
         } else {
@@ -101,6 +94,17 @@ impl Host for ClaudeCode {
         Some("claude plugin enable baton")
     }
 
+    /// The classic hooks have no command, so only the plugin counts.
+    fn inspect_for_start(&self, program: &Program) -> Inspection {
+        let Some(settings) = self.settings_file() else { return Inspection::default() };
+        Inspection { blocking_setting: blocking_setting(&settings), ..plugin(Some(program), &settings) }
+    }
+
+    /// A wrapper's last option may be one that takes any number of values.
+    fn arguments_to_take(&self, id: &str, _has_terminal: bool) -> Vec<String> {
+        vec!["--".into(), take_command(id)]
+    }
+
     fn transcripts(&self) -> Vec<Transcript> {
         transcripts::by_project(self.home().map(|home| home.join("projects")))
     }
@@ -113,6 +117,13 @@ fn plugins_folder(job: &Job) -> PathBuf {
 /// The one named `baton`, or null.
 fn marketplace(job: &Job) -> Value {
     files::json(&plugins_folder(job).join("known_marketplaces.json")).unwrap_or_default()["baton"].clone()
+}
+
+fn plugin(program: Option<&Program>, settings: &Path) -> Inspection {
+    match program.and_then(listed_plugins) {
+        Some(plugins) => as_listed(&plugins, settings).unwrap_or_default(),
+        None => Inspection { listing: as_set(settings), ..Inspection::default() },
+    }
 }
 
 /// The host's own list covers every scope and marketplace, and names what it could not load.

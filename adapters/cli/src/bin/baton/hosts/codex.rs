@@ -4,6 +4,7 @@
 
 use super::{Host, listing};
 use crate::codex::config::{Config, PLUGIN};
+use crate::codex::opening;
 use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Options, Package};
 use crate::program::Program;
@@ -139,6 +140,15 @@ impl Host for Codex {
 
     fn enable_command(&self) -> Option<&'static str> {
         Some("baton install codex")
+    }
+
+    fn arguments_to_take(&self, id: &str, has_terminal: bool) -> Vec<String> {
+        let prompt = opening::prompt_to_take(id);
+        if has_terminal { vec![prompt] } else { vec!["exec".into(), prompt] }
+    }
+
+    fn needs_terminal(&self) -> bool {
+        false
     }
 
     fn transcripts(&self) -> Vec<Transcript> {

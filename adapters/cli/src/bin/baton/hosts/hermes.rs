@@ -149,6 +149,11 @@ impl Host for Hermes {
         Some("hermes plugins enable baton")
     }
 
+    /// Hermes' own terminal takes no first input, so the plugin opens it.
+    fn arguments_to_take(&self, id: &str, _has_terminal: bool) -> Vec<String> {
+        ["baton", "--in-terminal", "take", "--from", id].map(Into::into).into()
+    }
+
     /// `hermes baton` reads them.
     fn transcripts(&self) -> Vec<Transcript> {
         Vec::new()

@@ -15,6 +15,7 @@ use crate::install::{Job, Next, Options, Package, Receipt};
 use crate::program::Program;
 use crate::transcripts::Transcript;
 use anyhow::Result;
+use baton_guest::KnownHost;
 use baton_guest::internal::{Inspection, Listing};
 use clap::Arg;
 use std::path::{Path, PathBuf};
@@ -36,7 +37,7 @@ pub trait Host: Sync {
 
     /// What the user types to start it.
     fn command(&self) -> &'static str {
-        self.name()
+        KnownHost::named(self.name()).map_or(self.name(), |known| known.command)
     }
 
     /// Returns None if it is not on the PATH.
@@ -125,6 +126,23 @@ pub trait Host: Sync {
         None
     }
 
+    // For `take --in`
+
+    /// As `inspect`, but for a Baton that would run a command if this program were started in the working folder.
+    fn inspect_for_start(&self, program: &Program) -> Inspection {
+        self.inspect(Some(program))
+    }
+
+    /// The arguments with which it opens a session and runs `take --from ID` there, unseen by the model.
+    fn arguments_to_take(&self, id: &str, _has_terminal: bool) -> Vec<String> {
+        vec![take_command(id)]
+    }
+
+    /// True if a headless run would give the command to the model, or end before the turn that it starts.
+    fn needs_terminal(&self) -> bool {
+        true
+    }
+
     // For `import`, and the verbs that read a transcript
 
     /// The sessions that it keeps, in any order.
@@ -141,6 +159,15 @@ pub fn named(word: &str) -> Option<&'static dyn Host> {
     ALL.iter().copied().find(|host| host.name() == word || host.command() == word)
 }
 
+fn take_command(id: &str) -> String {
+    format!("/baton take --from {id}")
+}
+
+/// What is known of a Baton that the settings do not list, and that the host has all the same.
+fn loaded_unlisted() -> Inspection {
+    Inspection { listing: Some(Listing::Enabled), ..Inspection::default() }
+}
+
 /// From a switch in a host's settings, which may be absent.
 fn listing(is_enabled: Option<bool>) -> Listing {
     match is_enabled {
@@ -153,6 +180,6 @@ fn listing(is_enabled: Option<bool>) -> Listing {
 #[test]
 fn guest_knows_the_versions_of_every_host() {
     for host in ALL {
-        assert!(baton_guest::KnownHost::named(host.name()).is_some(), "{}", host.name());
+        assert!(KnownHost::named(host.name()).is_some(), "{}", host.name());
     }
 }

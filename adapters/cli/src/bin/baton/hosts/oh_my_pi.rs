@@ -23,10 +23,6 @@ impl Host for OhMyPi {
         "oh-my-pi"
     }
 
-    fn command(&self) -> &'static str {
-        "omp"
-    }
-
     fn home(&self) -> Option<PathBuf> {
         let root = std::env::home_dir()?.join(variable("PI_CONFIG_DIR").unwrap_or(".omp".into()));
         Some(moved_home().unwrap_or_else(|| with_profile(root)))

@@ -2,8 +2,8 @@
 //!
 //! The package has two halves. Version 1 lists the terminal's in a file of its own. Version 2 finds it by the server's.
 
-use super::Host;
 use super::opencode_plugins::{FILES, PluginList};
+use super::{Host, loaded_unlisted, take_command};
 use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Package};
 use crate::program::Program;
@@ -115,6 +115,20 @@ impl Host for OpenCode {
         logged_failure(&output, self.server_list(Some(program))?.batons().ok()?.first()?)
     }
 
+    /// A project's settings, or a variable, may list the plugin too. The host prints them all.
+    fn inspect_for_start(&self, program: &Program) -> Inspection {
+        let found = self.inspect(Some(program));
+        let is_listed_elsewhere = || {
+            let printed = program.run(&["debug", "config"]).map(|output| output.stdout).unwrap_or_default();
+            names_baton(&serde_json::from_slice(&printed).unwrap_or_default())
+        };
+        if found.listing.is_none() && is_listed_elsewhere() { loaded_unlisted() } else { found }
+    }
+
+    fn arguments_to_take(&self, id: &str, _has_terminal: bool) -> Vec<String> {
+        vec!["--prompt".into(), take_command(id)]
+    }
+
     fn transcripts(&self) -> Vec<Transcript> {
         let sessions = self.database().map(|database| StoredSession::all_in(&database)).unwrap_or_default();
         sessions.iter().map(Transcript::in_database).collect()
@@ -149,6 +163,16 @@ impl OpenCode {
     fn all_lists(&self) -> impl Iterator<Item = PluginList> {
         let names = self.server_files.iter().chain(&TERMINAL_FILES).chain([&MIGRATED_TERMINAL_FILE]);
         names.filter_map(|name| Some(PluginList { file: self.home()?.join(name) }))
+    }
+}
+
+/// Version 1 has the plugin's command among its settings. Version 2 gives each file's settings as they are written.
+fn names_baton(settings: &Value) -> bool {
+    match settings {
+        Value::String(source) => FILES.iter().all(|file| Path::new(source).join(file).exists()),
+        Value::Array(items) => items.iter().any(names_baton),
+        Value::Object(fields) => !settings["command"]["baton"].is_null() || fields.values().any(names_baton),
+        _ => false,
     }
 }
 

@@ -1,7 +1,7 @@
 //! pi lists its packages in `settings.json`, and has commands that add and remove one.
 
 use super::pi_package::{PACKAGE, folder_of, inspect_source, is_baton, seems_to_be_baton};
-use super::{Host, listing};
+use super::{Host, listing, loaded_unlisted};
 use crate::files::{self, strings};
 use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Package};
@@ -9,7 +9,7 @@ use crate::program::Program;
 use crate::transcripts::{self, Transcript};
 use anyhow::{Context, Result, ensure};
 use baton_guest::internal::{Inspection, Listing};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const SETTINGS: &str = "settings.json";
@@ -83,11 +83,33 @@ impl Host for Pi {
         Some("pi config")
     }
 
+    /// pi also loads what lies in a folder `extensions`, and what a wrapper names.
+    fn inspect_for_start(&self, program: &Program) -> Inspection {
+        let found = self.inspect(Some(program));
+        if found.listing != Some(Listing::Enabled) && has_command(program) {
+            loaded_unlisted()
+        } else {
+            found
+        }
+    }
+
+    fn needs_terminal(&self) -> bool {
+        false
+    }
+
     fn transcripts(&self) -> Vec<Transcript> {
         let mut all = transcripts::by_project(self.home().map(|home| home.join("sessions")));
         all.extend(chosen_session_folder().into_iter().flat_map(transcripts::in_folder));
         all
     }
+}
+
+fn has_command(program: &Program) -> bool {
+    let mut command = program.command(&["--mode", "rpc", "--no-session"]);
+    command.env("PI_OFFLINE", "1").env("BATON_ENABLED", "off");
+    let answer = Program::exchange(&mut command, &[json!({ "type": "get_commands", "id": "commands" })]);
+    let answer = answer.unwrap_or_default();
+    answer["data"]["commands"].as_array().into_iter().flatten().any(|command| command["name"] == "baton")
 }
 
 /// A package or an extension in the settings of `home`.
