@@ -30,6 +30,8 @@ mod upkeep;
 
 mod migration;
 
+mod portable;
+
 mod session;
 
 mod memory;

@@ -25,4 +25,5 @@ pub use driver::rules::{Usage, store_folder};
 pub use driver::store::Store;
 pub use driver::stored_session::StoredSession;
 pub use driver::transcript::TranscriptFile;
+pub use driver::user_files::{FileParts, UserFiles};
 pub use driver::{Event, Guest, MAX_EFFECT_BYTES, MAX_EFFECTS, drive, environment, stamp};

@@ -38,6 +38,7 @@ fn header(ledger: &Ledger, request: &Request, has_instructions: bool) -> String 
     };
     let moved =
         request.new_folder.map(|folder| wording::other_folder(&disarm(&one_line(&printable(folder), 120))));
+    let moved = moved.or(request.is_from_file.then(|| wording::portable::CAME_IN_A_FILE.into()));
     let moved = moved.map_or(String::new(), |sentence| format!(" {sentence}"));
     let stance = match ledger.stance {
         _ if request.prompt_follows => wording::NEW_PROMPT_FOLLOWS,

@@ -1,6 +1,8 @@
 //! `export`: a session's record as Markdown files in the store.
 
-use super::Reply;
+use super::grammar::TO;
+use super::line::Line;
+use super::{Reply, export_file};
 use crate::history::record::Record;
 use crate::history::{Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
@@ -11,7 +13,10 @@ use crate::text::count;
 use crate::wording::{self, notices};
 use serde_json::json;
 
-pub async fn export(workspace: &Workspace, _line: &super::line::Line<'_>) -> Result<Reply> {
+pub async fn export(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
+    if let Some(path) = line.value(&TO) {
+        return export_file::export(workspace, path).await;
+    }
     let (own, store) = (&workspace.own, workspace.store());
     let pruned = own.pruned_openings().await?;
     let record = read_record(workspace).await?;
@@ -80,15 +85,7 @@ async fn read_record(workspace: &Workspace) -> Result<Record> {
         return Err(Problem::new(notices::PRUNED_CANNOT_PARK));
     }
     if records {
-        let mut reading = Reading::new(source, workspace.stamp.now_ms).await?;
-        let mut log = match source.situation.is_owners() {
-            true => reading.shared_log(workspace.take_log(), Purpose::Handoff).await?,
-            false => reading.private_log(None, Purpose::Handoff).await?,
-        };
-        log.read_to_end(&reading).await?;
-        if !log.ledger.is_empty() || log.has_gaps() {
-            log.save_whole(&reading).await?;
-        }
+        bring_log_up_to_date(workspace).await?;
     }
     let record = Record::of_session(source.own, source.own).await?;
     match record.stretches.iter().any(|stretch| stretch.reader.head.card.has_text) {
@@ -98,6 +95,20 @@ async fn read_record(workspace: &Workspace) -> Result<Record> {
             "nothing of this session is on record, since recording was off. `write` stores it all the same",
         )),
     }
+}
+
+pub async fn bring_log_up_to_date(workspace: &Workspace) -> Result<()> {
+    let source = workspace.source();
+    let mut reading = Reading::new(source, workspace.stamp.now_ms).await?;
+    let mut log = match source.situation.is_owners() {
+        true => reading.shared_log(workspace.take_log(), Purpose::Handoff).await?,
+        false => reading.private_log(None, Purpose::Handoff).await?,
+    };
+    log.read_to_end(&reading).await?;
+    if !log.ledger.is_empty() || log.has_gaps() {
+        log.save_whole(&reading).await?;
+    }
+    Ok(())
 }
 
 fn omissions(workspace: &Workspace, record: &Record, messages: &Messages) -> Vec<String> {
@@ -110,10 +121,7 @@ fn omissions(workspace: &Workspace, record: &Record, messages: &Messages) -> Vec
         omissions.push(wording::WITHOUT_WITHDRAWN.into());
     }
     if record.erased_sessions > 0 {
-        omissions.push(format!(
-            "Left out, since it was erased: {} of this work.",
-            count(record.erased_sessions, "earlier session")
-        ));
+        omissions.push(wording::portable::without_erased(record.erased_sessions));
     }
     if messages.missing_pieces > 0 {
         omissions

@@ -32,6 +32,13 @@ pub struct Flag {
     pub help: &'static str,
 }
 
+impl Flag {
+    /// Whether its value is a path, which may hold spaces and stand in quotes.
+    pub fn takes_path(&self) -> bool {
+        self.value == Some("FILE")
+    }
+}
+
 /// The text that may follow the flags.
 #[derive(Clone, Copy)]
 pub struct Words {

@@ -3,12 +3,13 @@
 use super::grammar::{Flag, VERBS, Verb};
 use crate::host::problem::{Problem, Result};
 use crate::settings::amount::refusal;
+use std::borrow::Cow;
 
 const MAX_LINE_BYTES: usize = 64 << 10;
 
 pub struct Line<'a> {
     pub verb: &'static Verb,
-    flags: Vec<(&'static str, &'a str)>,
+    flags: Vec<(&'static str, Cow<'a, str>)>,
     /// All that follows the flags, as typed.
     pub text: &'a str,
 }
@@ -46,10 +47,15 @@ impl<'a> Line<'a> {
                 .find(|flag| flag.name == &name[2..])
                 .ok_or_else(|| misplaced(verb, word))?;
             let (value, after) = match (flag.value, joined) {
-                (None, None) => ("on", after),
+                (None, None) => ("on".into(), after),
                 (None, Some(_)) => return Err(misplaced(verb, word)),
-                (Some(_), Some(value)) => (value, after),
-                (Some(_), None) => first_word(after),
+                (Some(_), Some(_)) if flag.takes_path() => first_path(&rest[name.len() + 1..])?,
+                (Some(_), None) if flag.takes_path() => first_path(after)?,
+                (Some(_), Some(value)) => (value.into(), after),
+                (Some(_), None) => {
+                    let (value, after) = first_word(after);
+                    (value.into(), after)
+                }
             };
             if value.is_empty() {
                 return Err(refusal(name, "needs a value"));
@@ -63,8 +69,8 @@ impl<'a> Line<'a> {
         }
     }
 
-    pub fn value(&self, flag: &Flag) -> Option<&'a str> {
-        self.flags.iter().rfind(|(name, _)| *name == flag.name).map(|(_, value)| *value)
+    pub fn value(&self, flag: &Flag) -> Option<&str> {
+        self.flags.iter().rfind(|(name, _)| *name == flag.name).map(|(_, value)| value.as_ref())
     }
 }
 
@@ -75,4 +81,42 @@ fn misplaced(verb: &Verb, argument: &str) -> Problem {
 fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim();
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// A path as it is typed, or as a terminal writes a file that is dragged into it. Without quotes, it reaches to the next flag.
+fn first_path(text: &str) -> Result<(Cow<'_, str>, &str)> {
+    let text = text.trim();
+    if let Some(quote) = text.chars().next().filter(|first| ['"', '\''].contains(first)) {
+        return quoted_path(&text[1..], quote).ok_or_else(|| refusal(text, "lacks its closing quote"));
+    }
+    let starts_flag = |at: &usize| *at == 0 || text[..*at].ends_with(char::is_whitespace);
+    let end = text.match_indices("--").map(|(at, _)| at).find(starts_flag).unwrap_or(text.len());
+    Ok((without_escapes(text[..end].trim_end()), &text[end..]))
+}
+
+/// `text` follows the opening quote. Between single quotes, `'\''` stands for one, as it does in a shell.
+fn quoted_path(mut text: &str, quote: char) -> Option<(Cow<'_, str>, &str)> {
+    let mut path = String::new();
+    loop {
+        let (part, rest) = text.split_once(quote)?;
+        path += part;
+        text = match rest.strip_prefix(r"\''").filter(|_| quote == '\'') {
+            Some(rest) => rest,
+            None if rest.is_empty() || rest.starts_with(char::is_whitespace) => {
+                return Some((path.into(), rest.trim_start()));
+            }
+            None => rest,
+        };
+        path.push(quote);
+    }
+}
+
+/// A shell's backslash stands before a space or a mark. One before a name is Windows' separator, and so are the rest.
+fn without_escapes(path: &str) -> Cow<'_, str> {
+    let is_on_windows = path.split('\\').skip(1).any(|after| after.starts_with(char::is_alphanumeric));
+    if is_on_windows {
+        path.into()
+    } else {
+        path.split(r"\\").map(|part| part.replace('\\', "")).collect::<Vec<_>>().join("\\").into()
+    }
 }

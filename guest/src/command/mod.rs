@@ -3,6 +3,7 @@
 mod doctor;
 mod elsewhere;
 mod export;
+mod export_file;
 mod forget;
 pub mod grammar;
 mod handing;
@@ -20,6 +21,7 @@ mod show;
 mod stats;
 mod status;
 mod take;
+mod take_file;
 
 use crate::history::forks;
 use crate::host::extensions::TOOL_ARGUMENTS;

@@ -8,13 +8,10 @@ use crate::host::problem::{Problem, Result};
 use crate::memory::pins::{can_tell_model, give_changes};
 use crate::session::Workspace;
 use crate::store::marks::Mark;
-use crate::store::pins::{Pin, Pins};
+use crate::store::pins::{MAX_PIN_CHARS, MAX_PINS, Pin, Pins};
 use crate::text::{clean, one_line, width};
 use crate::wording::notices;
 use serde_json::{Value, json};
-
-const MAX_PINS: usize = 50;
-const MAX_PIN_CHARS: usize = 2_000;
 
 /// Whose pins a line is about.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,9 +1,9 @@
-//! `take`: picking work up, from a parked handoff or from a recorded session.
+//! `take`: picking work up, from a parked handoff, a recorded session or a file.
 
-use super::grammar::{FROM, IN, LAST, PEEK};
+use super::grammar::{FILE, FROM, IN, LAST, PEEK};
 use super::line::Line;
 use super::sessions::{fields, listing};
-use super::{Reply, elsewhere, status};
+use super::{Reply, elsewhere, status, take_file};
 use crate::brief::Brief;
 use crate::handoff::delivery::{self, Arrival};
 use crate::history::{Source, links};
@@ -17,6 +17,7 @@ use crate::wording::notices;
 use serde_json::{Value, json};
 
 const MAX_CHOICES_LISTED: usize = 5;
+const HOST_IS_BUSY: &str = "the host cannot take a brief now: try again when the agent is idle";
 
 /// What a `take` comes to, before anything is delivered.
 enum Choice {
@@ -34,6 +35,18 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
         }
         elsewhere::check(workspace, host).await?;
     }
+    // A script that wants one JSON object gets the brief inside it.
+    let arrival =
+        if situation.is_shell() && style == ReplyStyle::Json { Arrival::InReply } else { Arrival::Injected };
+    let is_peek = line.value(&PEEK).is_some();
+    let can_arrive = arrival == Arrival::InReply || is_peek || situation.can(Ability::Inject);
+    if let Some(path) = line.value(&FILE) {
+        return match line.value(&FROM).or(line.value(&LAST)) {
+            Some(_) => Err(Problem::new("give only one of `--file`, `--from` and `--last`")),
+            None if !can_arrive && line.value(&IN).is_none() => Err(Problem::new(HOST_IS_BUSY)),
+            None => take_file::take(workspace, line, path, arrival).await,
+        };
+    }
     let choice = match (line.value(&FROM), line.value(&LAST)) {
         (Some(_), Some(_)) => return Err(Problem::new("give either `--from` or `--last`")),
         _ if !situation.is_owners() => Choice::None(notices::NOTHING_WAITS.into(), Vec::new(), Vec::new()),
@@ -50,18 +63,11 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
             Choice::None(..) => {}
         }
     }
-    // A script that wants one JSON object gets the brief inside it.
-    let arrival =
-        if situation.is_shell() && style == ReplyStyle::Json { Arrival::InReply } else { Arrival::Injected };
-    let is_peek = line.value(&PEEK).is_some();
-    let can_arrive = arrival == Arrival::InReply || is_peek || situation.can(Ability::Inject);
     let (handoff, parked, arrived) = match choice {
         Choice::None(cause, waiting, sessions) => {
             return Ok(nothing_taken(workspace.source(), cause, &waiting, &sessions).await);
         }
-        _ if !can_arrive => {
-            return Err(Problem::new("the host cannot take a brief now: try again when the agent is idle"));
-        }
+        _ if !can_arrive => return Err(Problem::new(HOST_IS_BUSY)),
         Choice::Parked(parked) => {
             let arrived = format!("handoff {}", parked.entry(now_ms));
             (delivery::parked_handoff(workspace, &parked).await?, Some(parked), arrived)

@@ -8,7 +8,7 @@ use crate::host::problem::{Problem, Result};
 use crate::memory::pins;
 use crate::session::Workspace;
 use crate::store::handoffs::Handoff;
-use crate::store::session::{Access, SessionFolder};
+use crate::store::session::{Access, SessionFolder, is_from_file};
 use crate::wit::Message;
 use crate::wording;
 
@@ -100,6 +100,7 @@ impl<'a> Rendering<'a> {
             recent: facts.recent,
             mode: settings.mode,
             new_folder: (!workspace.repository().is_here(&handoff.folder)).then_some(&situation.project),
+            is_from_file: is_from_file(&handoff.session),
             origin: &handoff.host,
             handoff: (facts.standing != Standing::Passing).then_some((&id, handoff.id.number())),
             now_ms: Some(workspace.stamp.now_ms),

@@ -81,6 +81,31 @@ impl Log {
         Self::empty(Some(Access::Shared), Card { born, ..Card::default() }, cursor)
     }
 
+    /// One that is given its events by `add_event`, and reads no transcript.
+    pub fn for_events(access: Option<Access>) -> Self {
+        Self { has_more: false, ..Self::empty(access, Card::default(), Cursor::default()) }
+    }
+
+    /// Adds an event as a row of its own, and writes the pieces that it fills. `latest_ms` serves if no time is known.
+    pub async fn add_event(
+        &mut self,
+        source: Source<'_>,
+        event: Event,
+        at_ms: Option<u64>,
+        latest_ms: u64,
+    ) -> Result<()> {
+        let (offset, count) = (self.writer.end(), self.ledger.turns.count);
+        for event in at_ms.map(Event::Time).into_iter().chain([event]) {
+            self.ledger.add(event, self.access.map(|_| &mut self.writer));
+        }
+        self.note_turn(
+            offset,
+            self.ledger.intake.now_ms.unwrap_or(latest_ms),
+            self.ledger.turns.count > count,
+        );
+        self.write_closed_pieces(source).await
+    }
+
     pub(super) fn empty(access: Option<Access>, card: Card, cursor: Cursor) -> Self {
         let mut ledger = Ledger::default();
         ledger.turns.start_transcript();

@@ -38,6 +38,7 @@ impl Stretch {
 }
 
 /// The lines of one stretch from where a turn starts to where the next does.
+#[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub stretch: &'a Stretch,
     /// The turn's number in the record.

@@ -12,7 +12,7 @@ use crate::transcript::event::{InstructionKind, Manner};
 use std::collections::BTreeSet;
 
 /// A shorter sentence, such as "Yes.", may stand in other text by chance.
-const DISTINCT_CHARS: usize = 12;
+pub const DISTINCT_CHARS: usize = 12;
 
 /// A sentence that no longer counts. It holds no text.
 #[derive(Clone, Copy, PartialEq)]

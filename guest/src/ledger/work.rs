@@ -218,7 +218,7 @@ fn is_hash(word: &str) -> bool {
     word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn is_on_windows(path: &str) -> bool {
+pub fn is_on_windows(path: &str) -> bool {
     matches!(path.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..] | [b'\\', b'\\', ..] | [b'/', b'/', ..])
 }
 

@@ -49,7 +49,7 @@ impl Speaker {
         matches!(self, Self::User | Self::Agent)
     }
 
-    fn of(event: &Event) -> Self {
+    pub fn of(event: &Event) -> Self {
         match event {
             Event::Typed { .. } => Self::User,
             Event::Said { .. } => Self::Agent,

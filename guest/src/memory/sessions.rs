@@ -7,7 +7,7 @@ use crate::host::problem::Result;
 use crate::index::Index;
 use crate::index::table::{Flag, MIN_PREFIX, Row};
 use crate::store::repository::Repository;
-use crate::store::session::{Access, SessionFolder};
+use crate::store::session::{Access, SessionFolder, is_from_file};
 use crate::text::one_line;
 use crate::text::time::{self, HOUR_MS, MINUTE_MS};
 use crate::wit::Outcome;
@@ -47,6 +47,7 @@ impl Recorded {
         ];
         let remarks = [
             (self.is_running, "running"),
+            (is_from_file(&self.card.session), "from a file"),
             (self.card.is_gateway, "a gateway's chat"),
             (!self.card.is_interactive && !self.card.is_gateway, "headless"),
             (self.card.has_gaps && self.card.has_text, "recorded in part"),

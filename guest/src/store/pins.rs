@@ -7,6 +7,9 @@ use super::session::SessionFolder;
 use crate::host::problem::Result;
 use crate::text::fingerprint;
 
+pub const MAX_PINS: usize = 50;
+pub const MAX_PIN_CHARS: usize = 2_000;
+
 #[derive(Clone)]
 pub struct Pin {
     /// It is new each time that something is pinned, also if the words are not.

@@ -15,6 +15,8 @@ use std::fmt;
 use std::rc::Rc;
 
 pub const NAME_DIGITS: usize = 12;
+const FILE_ID_START: &str = "file-";
+const FILE_ID_DIGITS: usize = 12;
 
 /// The hash of a session's id, which stands for it in keys.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -48,6 +50,17 @@ impl SessionName {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+}
+
+/// The id of a session that came in a file. No host's ids have this form, so it also tells where the session is from.
+pub fn file_session_id(identity: &str) -> String {
+    [FILE_ID_START, &digest(identity, FILE_ID_DIGITS)].concat()
+}
+
+pub fn is_from_file(session_id: &str) -> bool {
+    session_id
+        .strip_prefix(FILE_ID_START)
+        .is_some_and(|rest| rest.len() == FILE_ID_DIGITS && is_hexadecimal(rest))
 }
 
 /// Which of a session's two logs is meant.

@@ -1,1 +1,136 @@
 //! What Baton says of the file that carries a session.
+
+use crate::text::{count, one_line};
+
+/// In a brief.
+pub const CAME_IN_A_FILE: &str =
+    "The work came in a file, so this checkout may lack the changes, the branch and the jobs below.";
+pub const IN_THE_FILE: &str =
+    "The file holds the rest, which `recall` searches once the file has been taken.";
+
+// Each of these follows "the file NAME".
+pub const NOT_AN_EXPORT: &str = "is not an export of Baton's: `baton export --to FILE` writes one";
+pub const CHANGED: &str = "changed while it was being read: try again";
+
+pub fn is_a_transcript(name: &str) -> String {
+    format!(
+        "is a transcript, and not an export: `baton export {} --to FILE` makes one of it",
+        for_shell(name)
+    )
+}
+
+pub fn damaged(cause: &str) -> String {
+    format!("is damaged: {cause}. Get it again, or have it exported again")
+}
+
+pub fn newer(version: u64, known: u64) -> String {
+    format!("is from a newer Baton: it has version {version}, and this one reads {known}. Upgrade Baton")
+}
+
+pub fn too_large(limit: &str) -> String {
+    format!("is too large: {limit}")
+}
+
+pub fn size_limit(bytes: u64) -> String {
+    format!("the limit is {} MiB", bytes >> 20)
+}
+
+pub fn line_limit(bytes: usize) -> String {
+    format!("the limit of one message is {} MiB", bytes >> 20)
+}
+
+pub fn count_limit(turns: usize, entries: usize) -> String {
+    format!("the limit is {turns} turns, and {entries} messages, calls and results")
+}
+
+pub fn pin_limit(pins: usize, chars: usize) -> String {
+    format!("the limit is {pins} pins, of {chars} characters each")
+}
+
+pub fn could_not_be_taken(limit: &str) -> String {
+    format!("nothing was written, since the file would be too large to take: {limit}")
+}
+
+pub fn would_overwrite(name: &str) -> String {
+    format!("the file {name} exists, and is not an export of Baton's: give another name")
+}
+
+pub fn only_in_a_shell(command: &str, name: &str) -> String {
+    format!("this host gives Baton no access to files. In a shell, run `{command} {}`", for_shell(name))
+}
+
+pub const ONLY_THE_OWNER: &str = "a gateway's or an application's session can neither write nor take a file";
+pub const NOTHING_STANDS: &str = "there is nothing to export: all that is on record was taken back";
+pub const NOT_RECORDED: &str =
+    "nothing of this session is on record, and what was said while recording was off does not go into a file";
+pub const NO_SUCH_SESSION: &str =
+    "no recorded session of this repository has that id: `baton sessions` lists them";
+
+pub const WITHOUT_UNRECORDED: &str = "What was said or pinned while recording was off is left out.";
+pub const WITHOUT_DAMAGED: &str = "Part of the record is damaged, and is left out.";
+
+pub fn without_project_pins(pins: usize) -> String {
+    format!("Left out, since a project's pins do not travel: {}.", count(pins, "project pin"))
+}
+
+pub fn without_erased(sessions: usize) -> String {
+    format!("Left out, since it was erased: {} of this work.", count(sessions, "earlier session"))
+}
+
+pub fn exported(name: &str, size: &str, turns: usize, pins: usize) -> String {
+    format!(
+        "Wrote {name} ({size}), with {} and {}. `baton take --file {}` continues it.\nSecrets are redacted by their shape, which can miss one. The file is plain text, so search it before you send it.",
+        count(turns, "turn"),
+        count(pins, "pin"),
+        for_shell(name)
+    )
+}
+
+const MAX_RULES_SHOWN: usize = 12;
+const MAX_SHOWN_CHARS: usize = 300;
+
+/// What a file brings. Every pin is shown, and the latest of the `rules`.
+pub fn brings(name: &str, origin: &str, turns: usize, pins: &[String], rules: &[String]) -> String {
+    let list = |texts: &[String]| -> String {
+        texts.iter().map(|text| format!("\n  - {}", one_line(text, MAX_SHOWN_CHARS))).collect()
+    };
+    let mut text = format!("The file {name} brings {} of {origin}.", count(turns, "turn"));
+    text += &match pins {
+        [] => "\nIt has no pins.".into(),
+        _ => format!("\nIts pins, which hold in the session that takes it:{}", list(pins)),
+    };
+    let unshown = rules.len().saturating_sub(MAX_RULES_SHOWN);
+    if !rules.is_empty() {
+        text += &format!(
+            "\nIts user's words count as yours. These read like standing rules:{}",
+            list(&rules[unshown..])
+        );
+    }
+    if unshown > 0 {
+        text += &format!("\n  and {unshown} earlier");
+    }
+    text
+}
+
+pub fn stored_as(id: &str, is_recording: bool) -> String {
+    let despite =
+        if is_recording { "" } else { "Recording is off, but a file cannot be taken without storing it. " };
+    format!("{despite}It is on record as session {id}: `show {id}` prints it, and `prune {id}` erases it.")
+}
+
+pub const NOTHING_STORED: &str = "Nothing was stored.";
+pub const TAKEN: &str = "This session continues it, and waits for your prompt. `/baton unpin` drops a pin, and `/baton forget` a sentence.";
+
+pub fn how_to_go_on(id: &str) -> String {
+    format!("To go on, type `/baton take --from {id}` in a host, or run `baton take --from {id} --in HOST`.")
+}
+
+/// A shell and `/baton` both read double quotes.
+fn for_shell(name: &str) -> String {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "/._-~:+@".contains(c));
+    match name.contains(['"', '$', '`', '!']) {
+        _ if is_plain => name.into(),
+        false => format!("\"{name}\""),
+        true => format!("'{}'", name.replace('\'', r"'\''")),
+    }
+}

@@ -3,6 +3,7 @@
 use super::repository::Repositories;
 use super::store::Store;
 use super::transcript::TranscriptFile;
+use super::user_files::UserFiles;
 use baton_guest::extensions::OtherEffect;
 use baton_guest::wit::{Bulk, Chunk, Content, Effect, Encoded, Listing, Outcome, Plain, Span};
 use std::fs::File;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 pub(super) const PROJECT_SETTINGS_BYTES: u64 = 65_537;
 
 /// Small enough to stay in the cache, and for each chunk to reuse the memory of the last.
-const CHUNK_BYTES: u64 = 256 << 10;
+pub(super) const CHUNK_BYTES: u64 = 256 << 10;
 
 /// The files of one session.
 #[derive(Clone, Debug)]
@@ -26,7 +27,8 @@ pub struct Disk {
 }
 
 impl Disk {
-    /// Performs `effect` if it concerns the store, the transcript, the project's settings or a repository's id.
+    /// Performs `effect` if it concerns the store, the transcript, the project's settings, a repository's id or a
+    /// file that the user has named.
     pub fn perform(&self, effect: &Effect) -> Option<Outcome> {
         let store = &self.store;
         let result = match effect {
@@ -47,8 +49,11 @@ impl Disk {
                 None => Ok(Outcome::Missing),
             },
             Effect::Other(extension) => {
-                return Repositories::from_environment()
-                    .perform(&self.project, OtherEffect::read(extension)?);
+                let effect = OtherEffect::read(extension)?;
+                let files = UserFiles { folder: self.project.clone(), home: std::env::home_dir() };
+                return files
+                    .perform(&effect)
+                    .or_else(|| Repositories::from_environment().perform(&self.project, effect));
             }
             _ => return None,
         };
@@ -56,7 +61,7 @@ impl Disk {
     }
 }
 
-fn or_missing(result: io::Result<Outcome>) -> io::Result<Outcome> {
+pub(super) fn or_missing(result: io::Result<Outcome>) -> io::Result<Outcome> {
     match result {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Outcome::Missing),
         other => other,
@@ -75,15 +80,19 @@ pub(super) fn read_head(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
 
 fn read_chunk(path: &Path, span: &Span) -> io::Result<Outcome> {
     let file = TranscriptFile::open(path)?;
-    let left = file.size().saturating_sub(span.position);
     let bytes = file.read(span.position, CHUNK_BYTES.min(span.max_bytes.into()))?;
+    Ok(chunk(bytes, span.position, file.size()))
+}
+
+/// The `bytes` from `position` on, in a file of this `size`.
+pub(super) fn chunk(bytes: Vec<u8>, position: u64, size: u64) -> Outcome {
     let read = bytes.len() as u64;
-    Ok(Outcome::Chunk(Chunk {
+    Outcome::Chunk(Chunk {
         data: Bulk::Bytes(Encoded { bytes }),
-        next: span.position + read,
-        last: read == left,
+        next: position + read,
+        last: read == size.saturating_sub(position),
         extra: Vec::new(),
-    }))
+    })
 }
 
 /// Looks before it opens, since opening a named pipe would block.

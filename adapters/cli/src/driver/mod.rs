@@ -8,6 +8,7 @@ mod session_queries;
 pub mod store;
 pub mod stored_session;
 pub mod transcript;
+pub mod user_files;
 
 use anyhow::{Result, bail, ensure};
 use baton_guest::Policy;
@@ -54,6 +55,8 @@ pub enum Event {
 }
 
 /// Runs the task that `event` starts to its end. Fails if the guest traps or passes a limit.
+///
+/// The parts of a `write-file` reach `perform` as one effect, with the whole text.
 pub fn drive<G: Guest + ?Sized>(
     guest: &mut G,
     event: Event,
@@ -64,10 +67,11 @@ pub fn drive<G: Guest + ?Sized>(
         Event::Turn(event) => guest.on_turn(event),
         Event::Command(event) => guest.on_command(event),
     }?;
+    let mut parts = user_files::FileParts::default();
     for _ in 1..MAX_EFFECTS {
         let Some(effect) = step.effect else { return Ok(()) };
         ensure!(size(&effect) <= MAX_EFFECT_BYTES, "an effect is larger than {MAX_EFFECT_BYTES} bytes");
-        step = guest.resume(step.task, perform(effect))?;
+        step = guest.resume(step.task, parts.join(effect)?.map_or(Outcome::Done, &mut perform))?;
     }
     if step.effect.is_some() {
         bail!("a task asked for {MAX_EFFECTS} effects");

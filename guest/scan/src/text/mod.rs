@@ -183,6 +183,22 @@ pub fn digest(text: &str, digits: usize) -> String {
     format!("{:x}", Sha256::digest(text)).chars().take(digits).collect()
 }
 
+/// The SHA-256 of a text that comes a line at a time.
+#[derive(Default)]
+pub struct Checksum(Sha256);
+
+impl Checksum {
+    /// Adds a line feed too.
+    pub fn add_line(&mut self, line: &[u8]) {
+        self.0.update(line);
+        self.0.update(b"\n");
+    }
+
+    pub fn digits(&self) -> String {
+        format!("{:x}", self.0.clone().finalize())
+    }
+}
+
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

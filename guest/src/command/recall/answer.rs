@@ -6,7 +6,7 @@ use crate::index::Index;
 use crate::memory::sessions;
 use crate::recall::{Findings, Form, MAX_NAME_CHARS, Page, Passage, quote_exactly};
 use crate::session::Workspace;
-use crate::store::session::SessionName;
+use crate::store::session::{SessionName, is_from_file};
 use crate::text::{count, one_line, time, width};
 use crate::wording;
 use std::collections::BTreeMap;
@@ -77,7 +77,8 @@ impl Labels {
             None => format!("{host} session {id}"),
             Some(_) => format!("other work, {host} session {id}"),
         };
-        format!("{} {place}, {}", passage.heading(), time::day(passage.at_ms))
+        let from = if is_from_file(&origin.session) { ", from a file" } else { "" };
+        format!("{} {place}{from}, {}", passage.heading(), time::day(passage.at_ms))
     }
 
     fn entry(&self, passage: &Passage) -> String {

@@ -175,6 +175,9 @@ fn subcommand(verb: &Verb) -> Command {
     let options = verb.flags.iter().map(|flag| {
         let option = Arg::new(flag.name).long(flag.name).help(flag.help);
         match flag.value {
+            Some(value) if flag.takes_path() => {
+                option.value_name(value).value_parser(quoted_path).value_hint(ValueHint::FilePath)
+            }
             Some(value) => option.value_name(value).value_parser(one_word),
             None => option.action(ArgAction::SetTrue),
         }
@@ -237,4 +240,12 @@ fn one_word(value: &str) -> Result<String, &'static str> {
         return Err("it must be one word");
     }
     Ok(value.into())
+}
+
+/// A path in the form that the guest reads back unchanged.
+pub fn quoted_path(path: &str) -> Result<String, &'static str> {
+    if path.is_empty() {
+        return Err("it must name a file");
+    }
+    Ok(format!("'{}'", path.replace('\'', r"'\''")))
 }

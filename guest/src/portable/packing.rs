@@ -1,0 +1,140 @@
+//! Writes a session's record into a file.
+
+use super::file::{LineWriter, UserFile};
+use super::format::{Entry, Header, Line, MAX_ENTRIES, MAX_TURNS, VERSION, host_name};
+use super::paths::{OwnFolders, checkout_of};
+use super::repeats::Repeats;
+use super::selection::Selection;
+use crate::history::record::Record;
+use crate::host::extensions::Checkout;
+use crate::host::problem::{Problem, Result};
+use crate::ledger::Ledger;
+use crate::ledger::sentences::sentences;
+use crate::log::Speaker;
+use crate::store::handoffs::Handoff;
+use crate::store::pins::{MAX_PIN_CHARS, MAX_PINS};
+use crate::text::{clean, clip};
+use crate::transcript::event::{Event, Manner};
+use crate::wit::Situation;
+use crate::wording::{PINS, portable as wording};
+
+pub struct Packed {
+    pub bytes: u64,
+    pub turns: usize,
+    /// Part of a log could not be read.
+    pub is_damaged: bool,
+}
+
+/// What is taken out of every text that travels.
+struct Omissions {
+    repeats: Repeats,
+    folders: OwnFolders,
+}
+
+/// `record` is that of `handoff`. The rules that are `held_back` are cut from whatever repeats them.
+pub async fn pack(
+    file: UserFile<'_>,
+    situation: &Situation,
+    (handoff, record): (&Handoff, &Record),
+    pins: &[String],
+    held_back: &[String],
+) -> Result<Packed> {
+    if pins.len() > MAX_PINS {
+        return Err(Problem::new(wording::could_not_be_taken(&wording::pin_limit(MAX_PINS, MAX_PIN_CHARS))));
+    }
+    let omissions = Omissions::find(file, situation, record, held_back).await?;
+    let (mut lines, host) = (LineWriter::new(file), host_name(&handoff.host));
+    lines.add(&Header { baton_export: VERSION, host: host.into(), active_ms: handoff.at_ms }).await?;
+    let without_folders = |pin: &String| omissions.folders.hide(pin).unwrap_or(pin.clone());
+    let pins: Vec<String> =
+        pins.iter().map(|pin| clip(&clean(&without_folders(pin)), MAX_PIN_CHARS).into()).collect();
+    for pin in &pins {
+        lines.add(&Line { pin: Some(pin.clone()), ..Line::default() }).await?;
+    }
+
+    let (mut selection, mut ledger) = (Selection::new(record), Ledger::default());
+    let (mut entries, mut turns) = (0, 0);
+    while let Some(mut entry) = selection.next().await? {
+        entries += 1;
+        turns += usize::from(matches!(entry.event, Event::Typed { manner: Manner::Prompt, .. }));
+        if entries > MAX_ENTRIES || turns > MAX_TURNS {
+            return Err(Problem::new(wording::could_not_be_taken(&wording::count_limit(
+                MAX_TURNS,
+                MAX_ENTRIES,
+            ))));
+        }
+        omissions.apply(&mut entry);
+        let Entry { mut event, step, at_ms } = entry;
+        let text = event.text_mut().map(std::mem::take).unwrap_or_default();
+        let speaker = (!text.is_empty()).then(|| Speaker::of(&event));
+        let line =
+            Line { turn: Some(turns), speaker, step, text, at: at_ms, event: Some(event), ..Line::default() };
+        lines.add(&line).await?;
+        let (turn, Line { text, event, .. }) = (turns as u32, line);
+        ledger.replay(crate::log::Line { turn, step, text, at: at_ms.or(ledger.intake.now_ms), event });
+    }
+    if ledger.agent_messages == 0 && ledger.live_words().is_empty() {
+        return Err(Problem::new(wording::NOTHING_STANDS));
+    }
+    let brief = super::write_brief(&mut ledger, host, &pins).text;
+    lines.add(&Line { brief: Some(brief), ..Line::default() }).await?;
+    lines.add(&Line { sha256: Some(lines.checksum.digits()), ..Line::default() }).await?;
+    Ok(Packed { bytes: lines.finish().await?, turns, is_damaged: selection.is_damaged })
+}
+
+impl Omissions {
+    /// A mark holds only a hash, so the words of a forgotten sentence are known once the whole record has been read.
+    async fn find(
+        file: UserFile<'_>,
+        situation: &Situation,
+        record: &Record,
+        held_back: &[String],
+    ) -> Result<Self> {
+        let (mut selection, mut repeats, mut first_folder) =
+            (Selection::new(record), Repeats::default(), None);
+        held_back.iter().flat_map(|rule| rule.lines()).flat_map(sentences).for_each(|rule| repeats.add(rule));
+        while let Some(Entry { event, .. }) = selection.next().await? {
+            selection.forgotten.drain(..).for_each(|sentence| repeats.add(&sentence));
+            match event {
+                Event::Typed { text, .. } => {
+                    text.lines().flat_map(sentences).for_each(|sentence| repeats.allow(sentence))
+                }
+                Event::Folder(folder) if first_folder.is_none() => first_folder = Some(folder),
+                _ => {}
+            }
+        }
+        selection.forgotten.iter().for_each(|sentence| repeats.add(sentence));
+
+        let mut checkouts = Vec::from_iter(Checkout::read(situation).main_folder.map(String::from));
+        for folder in record.stretches.iter().map(|stretch| &stretch.reader.head.card.folder) {
+            checkouts.push(checkout_of(file.host, situation, folder).await);
+        }
+        Ok(Self { repeats, folders: OwnFolders::new(situation, &checkouts, first_folder.as_deref()) })
+    }
+
+    fn apply(&self, entry: &mut Entry) {
+        // Part of another sentence of the user's is no repeat: cutting it could turn that one round.
+        let mut users_words = None;
+        match &mut entry.event {
+            Event::Typed { text, .. } => users_words = Some(std::mem::take(text)),
+            Event::Inherited { text } => remove_pins(text),
+            _ => {}
+        }
+        entry.change_texts(|text| self.repeats.cut(text));
+        if let Some((place, words)) = entry.event.text_mut().zip(users_words) {
+            *place = words;
+        }
+        entry.change_texts(|text| self.folders.hide(text));
+        // The log may be from a Baton that knew fewer secrets.
+        entry.event.clean();
+        entry.clean_queue();
+    }
+}
+
+/// Those of an earlier brief may be a project's, or may have been dropped since.
+fn remove_pins(brief: &mut String) {
+    if let Some(start) = brief.find(&format!("\n{PINS}\n")) {
+        let end = brief[start + 1..].find("\n## ").map_or(brief.len(), |length| start + 1 + length);
+        brief.drain(start..end);
+    }
+}
