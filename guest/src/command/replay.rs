@@ -3,15 +3,12 @@
 use super::grammar::WINDOW;
 use super::line::Line;
 use super::{Reply, preview};
-use crate::history::Source;
 use crate::host::problem::{Problem, Result};
-use crate::ledger::Ledger;
 use crate::session::Workspace;
-use crate::session::gauge::{Gauge, Lines};
 use crate::settings::amount::{amount, normalise, refusal};
 use crate::text::{count, short_number};
-use crate::transcript::cursor::{CHUNK_BYTES, Cursor, Fate};
-use crate::transcript::event::Event;
+use crate::watch::simulation::timeline::{Replacer, Request, Timeline, assumed_window, peak_tokens};
+use crate::watch::simulation::{Step, simulate};
 use serde_json::{Value, json};
 
 const COLUMNS: usize = 64;
@@ -19,19 +16,12 @@ const ROWS: u32 = 10;
 const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const MAX_MARKS_LISTED: usize = 30;
 
-/// One request to the model.
-#[derive(Clone, Copy)]
-struct Point {
-    tokens: u32,
-    turn: u32,
-    /// The host compacted after it.
-    is_compacted: bool,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
     Warning,
     Handoff,
+    IdleHandoff,
+    RealHandoff,
     Compaction,
 }
 
@@ -41,6 +31,8 @@ impl Mark {
         match self {
             Self::Warning => ("warning", '!', 33, "Baton would have warned"),
             Self::Handoff => ("handoff", '▲', 32, "Baton would have handed off"),
+            Self::IdleHandoff => ("handoff", '▲', 32, "Baton would have handed off first, after a pause"),
+            Self::RealHandoff => ("handoff", '▲', 32, "Baton handed off"),
             Self::Compaction => ("compaction", '×', 31, "the host compacted"),
         }
     }
@@ -53,27 +45,27 @@ pub async fn replay(workspace: &Workspace, line: &Line<'_>, has_colour: bool) ->
             .ok_or_else(|| refusal(window, "is no window: give tokens, such as 200k"))
     });
     let given = given.transpose()?;
-    let (points, is_estimate, cursor) = read_points(workspace.source()).await?;
-    let (format, given) = (cursor.format(), given.or(cursor.window()));
-    let peak = points
-        .iter()
-        .map(|point| point.tokens)
-        .max()
-        .ok_or_else(|| Problem::new("the transcript holds no reply of the model's"))?;
+    let timeline = Timeline::read(&workspace.host, workspace.source().transcript()?).await?;
+    preview::report_skipped(&workspace.host, &timeline.ledger, &timeline.cursor).await?;
+    let counted: Vec<Request> = timeline.requests.iter().copied().filter(Request::is_step).collect();
+    let is_estimate = counted.is_empty();
+    let requests = if is_estimate { &timeline.estimates } else { &counted };
+    if requests.is_empty() {
+        return Err(Problem::new("the transcript holds no reply of the model's"));
+    }
+    let sizes: Vec<u32> = requests.iter().map(|request| request.bill.context_tokens).collect();
+    let (format, given) = (timeline.cursor.format(), given.or(timeline.cursor.window()));
+    let peak = peak_tokens(requests);
     let mut gauge = workspace.session.borrow().gauge.clone();
     let is_assumed = given.is_none() && gauge.window.is_none();
     if given.is_some() || is_assumed {
-        gauge = Gauge::default();
-        let window = *gauge.window.insert(given.unwrap_or(if peak <= 200_000 {
-            200_000
-        } else {
-            1_000_000.max(peak)
-        }));
-        gauge.trigger = format.and_then(|format| format.trigger(window));
+        gauge = timeline.gauge(given.unwrap_or_else(|| assumed_window(requests)));
     }
     let (window, lines) = (gauge.window.unwrap_or(peak), gauge.lines(&workspace.settings));
     let lines = lines.ok_or_else(|| Problem::new("the threshold is not valid: `doctor` says why"))?;
-    let marks = marks(&points, lines);
+    let handoff_line = gauge.wall().filter(|_| timeline.has_fixed_trigger()).unwrap_or(lines.handoff);
+    let steps = simulate(&timeline, requests, &gauge, &workspace.settings);
+    let marks = marks(requests, &steps);
 
     let paint =
         |text: String, colour: u8| if has_colour { format!("\x1b[{colour}m{text}\x1b[0m") } else { text };
@@ -81,19 +73,23 @@ pub async fn replay(workspace: &Workspace, line: &Line<'_>, has_colour: bool) ->
         "{}{} over {}, in {} window of {}\n{}",
         if is_estimate { "Estimated context" } else { "Context" },
         format.map_or(String::new(), |format| format!(" of a {} session", format.host())),
-        count(points.len(), "request"),
+        count(requests.len(), "request"),
         if is_assumed { "an assumed" } else { "a" },
         short_number(window),
-        chart(&points, &marks, window.max(peak), lines, &paint),
+        chart(&sizes, &marks, window.max(peak), handoff_line, &paint),
     );
     for (at, mark) in marks.iter().take(MAX_MARKS_LISTED) {
-        let ((_, sign, colour, meaning), point) = (mark.looks(), points[*at]);
+        let (_, sign, colour, meaning) = mark.looks();
         text += &format!(
             "\n{} turn {}, at {}: {meaning}",
             paint(sign.into(), colour),
-            point.turn,
-            short_number(point.tokens)
+            requests[*at].turn,
+            short_number(sizes[*at])
         );
+        if matches!(mark, Mark::Warning | Mark::Handoff) && steps[*at].dropped_tokens > 0 {
+            text +=
+                &format!(", with {} in its context", short_number(sizes[*at] - steps[*at].dropped_tokens));
+        }
     }
     match marks.len() {
         0 => {
@@ -110,83 +106,51 @@ pub async fn replay(workspace: &Workspace, line: &Line<'_>, has_colour: bool) ->
         json!({
             "kind": mark.looks().0,
             "request": (at + 1),
-            "turn": points[*at].turn,
-            "tokens": points[*at].tokens,
+            "turn": requests[*at].turn,
+            "tokens": sizes[*at],
         })
     };
     let fields = json!({
         "window": window,
         "threshold": lines.handoff,
         "is_estimate": is_estimate,
-        "tokens": points.iter().map(|point| point.tokens).collect::<Value>(),
+        "tokens": sizes,
         "marks": marks.iter().map(mark_fields).collect::<Value>(),
     });
     Ok(Reply::new(text, fields))
 }
 
-/// The provider's counts or, if the transcript has none, estimates.
-async fn read_points(source: Source<'_>) -> Result<(Vec<Point>, bool, Cursor)> {
-    let (mut ledger, mut cursor) = (Ledger::default(), Cursor::at_start(source.transcript()?));
-    ledger.turns.start_transcript();
-    let (mut counted, mut estimated): (Vec<Point>, Vec<Point>) = Default::default();
-    let mut add_row = |_, events: &mut Vec<Event>| {
-        for event in events.iter() {
-            let point = |tokens| Point { tokens, turn: ledger.turns.current, is_compacted: false };
-            match *event {
-                // Each block of a reply has a row, with the same count.
-                Event::Usage(tokens @ 1..) if counted.last().is_none_or(|last| last.tokens != tokens) => {
-                    counted.push(point(tokens))
-                }
-                Event::Said { .. } => estimated.push(point(ledger.load.estimate())),
-                Event::Compacted => [&mut counted, &mut estimated]
-                    .into_iter()
-                    .filter_map(|points| points.last_mut())
-                    .for_each(|last| last.is_compacted = true),
-                _ => {}
-            }
-        }
-        ledger.add_row(events, None);
-        Fate::Kept
-    };
-    while cursor.advance(source.host, CHUNK_BYTES, &mut add_row).await? {}
-    preview::report_skipped(source.host, &ledger, &cursor).await?;
-    let is_estimate = counted.is_empty();
-    Ok((if is_estimate { estimated } else { counted }, is_estimate, cursor))
-}
-
-/// Each with the index of its point.
-fn marks(points: &[Point], lines: Lines) -> Vec<(usize, Mark)> {
+fn marks(requests: &[Request], steps: &[Step]) -> Vec<(usize, Mark)> {
     let mut marks = Vec::new();
-    let (mut has_warned, mut has_fired) = (false, false);
-    for (at, point) in points.iter().enumerate() {
-        let is_high = point.tokens >= lines.warning;
-        marks.extend((is_high && !has_warned).then_some((at, Mark::Warning)));
-        // Baton answers a compaction that comes before its threshold.
-        let fires = !(has_fired && is_high) && (point.tokens >= lines.handoff || point.is_compacted);
-        marks.extend(fires.then_some((at, Mark::Handoff)));
-        marks.extend(point.is_compacted.then_some((at, Mark::Compaction)));
-        let goes_on = is_high && !point.is_compacted;
-        (has_warned, has_fired) = (goes_on, goes_on && (has_fired || fires));
+    for (at, (request, step)) in requests.iter().zip(steps).enumerate() {
+        let candidates = [
+            (step.follows_idle_handoff, Mark::IdleHandoff),
+            (step.warns, Mark::Warning),
+            (step.reaches_threshold || step.answers_compaction, Mark::Handoff),
+            (request.replaced_by == Some(Replacer::Baton), Mark::RealHandoff),
+            (request.replaced_by == Some(Replacer::Host), Mark::Compaction),
+        ];
+        marks.extend(candidates.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| (at, mark)));
     }
     marks
 }
 
 fn chart(
-    points: &[Point],
+    sizes: &[u32],
     marks: &[(usize, Mark)],
     top: u32,
-    lines: Lines,
+    handoff_line: u32,
     paint: &dyn Fn(String, u8) -> String,
 ) -> String {
-    let first_of = |column: usize| column * points.len() / COLUMNS;
+    let first_of = |column: usize| column * sizes.len() / COLUMNS;
     let covered = |column: usize| first_of(column)..first_of(column + 1).max(first_of(column) + 1);
     let eighths = |tokens: u32| (u64::from(tokens) * u64::from(ROWS * 8)).div_ceil(top.max(1).into()) as u32;
     let heights: Vec<u32> = (0..COLUMNS)
-        .map(|column| eighths(points[covered(column)].iter().map(|point| point.tokens).max().unwrap_or(0)))
+        .map(|column| eighths(sizes[covered(column)].iter().copied().max().unwrap_or(0)))
         .collect();
     let mut text = String::new();
     for row in (0..ROWS).rev() {
-        let is_threshold = eighths(lines.handoff).saturating_sub(1) / 8 == row;
+        let is_threshold = eighths(handoff_line).saturating_sub(1) / 8 == row;
         let bar = |height: &u32| match height.saturating_sub(row * 8).min(8) {
             0 if is_threshold => '┄',
             filled => BARS[filled as usize],
@@ -194,19 +158,21 @@ fn chart(
         let label = if row % 5 == 4 { short_number(top / ROWS * (row + 1)) } else { String::new() };
         let bars = heights.iter().map(bar).collect::<String>().trim_end().to_owned();
         let note = if is_threshold {
-            format!(" hands off at {}", short_number(lines.handoff))
+            format!(" hands off at {}", short_number(handoff_line))
         } else {
             String::new()
         };
         text += &format!("{label:>5} │{}{note}\n", paint(bars, 36));
     }
     text += &format!("    0 └{}", "─".repeat(COLUMNS));
-    for kinds in [&[Mark::Warning, Mark::Handoff][..], &[Mark::Compaction]] {
+    for shows_compactions in [false, true] {
         let sign = |column: usize| {
             let is_last_column = |at: usize| {
                 covered(column).contains(&at) && (column + 1 == COLUMNS || !covered(column + 1).contains(&at))
             };
-            let mark = marks.iter().rfind(|(at, mark)| is_last_column(*at) && kinds.contains(mark));
+            let mark = marks
+                .iter()
+                .rfind(|(at, mark)| is_last_column(*at) && (*mark == Mark::Compaction) == shows_compactions);
             mark.map_or(" ".into(), |(_, mark)| paint(mark.looks().1.into(), mark.looks().2))
         };
         text += format!("\n       {}", (0..COLUMNS).map(sign).collect::<String>()).trim_end();

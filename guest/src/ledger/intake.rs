@@ -106,7 +106,7 @@ impl Ledger {
                 self.intake.now_ms = Some(at_ms);
                 self.intake.latest_ms = self.intake.latest_ms.max(Some(at_ms));
             }
-            Event::Usage(_) | Event::Queued(_) | Event::Unqueued(_) => {}
+            Event::Usage(_) | Event::Tallied(_) | Event::Queued(_) | Event::Unqueued(_) => {}
             event => self.accept(event, log),
         }
     }

@@ -212,7 +212,8 @@ impl Ledger {
             }
             Event::Restored(json) => self.restore(&json),
             Event::Rewound { .. } | Event::Context { .. } => {}
-            Event::Row { .. } | Event::Time(_) | Event::Usage(_) | Event::Queued(_) | Event::Unqueued(_) => {}
+            Event::Row { .. } | Event::Time(_) | Event::Usage(_) | Event::Tallied(_) => {}
+            Event::Queued(_) | Event::Unqueued(_) => {}
         }
     }
 

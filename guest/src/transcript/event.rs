@@ -3,6 +3,7 @@
 //! The log keeps events in their serialized form, so a name here never changes. It keeps an event's main
 //! text in a field of its own, which is why that text is skipped here.
 
+use super::tally::Tally;
 use crate::text::{clean, clip, fingerprint};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -29,6 +30,8 @@ pub enum Event {
     /// The provider's count of a request's whole context.
     #[serde(skip)]
     Usage(u32),
+    #[serde(skip)]
+    Tallied(Tally),
     /// A prompt of the user's began to wait for the agent.
     #[serde(skip)]
     Queued(String),

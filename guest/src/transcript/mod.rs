@@ -12,6 +12,7 @@ mod neutral;
 mod opencode;
 mod patch;
 mod pi;
+pub mod tally;
 pub mod user_role;
 
 pub use json::parse as parse_json;
@@ -59,6 +60,11 @@ impl Format {
             Self::Codex => "codex",
             Self::Messages => crate::wording::APPLICATION,
         }
+    }
+
+    /// Whether only that host can start a handoff, so that neither a threshold nor a pause does.
+    pub fn has_fixed_trigger(self) -> bool {
+        self == Self::Codex
     }
 
     /// The count at which that host compacts by default, where that is known.

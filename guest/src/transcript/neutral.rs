@@ -2,6 +2,7 @@
 
 use super::event::{Call, Departure, Event, Instruction, Intent, Manner, Return, Sender, Verdict};
 use super::json::{self, items};
+use super::tally::{Bill, Tokens};
 use super::user_role::{read_added, typed_part};
 use baton_scan::fields;
 use serde_json::Value;
@@ -97,7 +98,10 @@ impl Row {
             "skill" => Instruction::skill(&self.name, self.path, &self.text),
             "rules" => Instruction::rules(&self.path.unwrap_or_default(), &self.text),
             "todos" => Event::Todos(json::todos(&self.items)),
-            "usage" => Event::Usage(self.tokens as u32),
+            "usage" => {
+                events.push(Event::Usage(self.tokens as u32));
+                Bill::of_step(Tokens::new(Some(self.tokens), None, None, None)).into()
+            }
             "compaction" => {
                 events.push(Event::Compacted);
                 Event::Summary { text: self.text }

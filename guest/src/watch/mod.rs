@@ -5,6 +5,7 @@ mod compaction;
 mod moments;
 mod readings;
 mod refusals;
+pub mod simulation;
 mod trigger;
 mod weight;
 

@@ -49,7 +49,7 @@ pub async fn on_usage(caller: &Caller, reading: Reading) -> Result<()> {
     Ok(())
 }
 
-enum Verdict {
+pub(super) enum Verdict {
     Quiet,
     Near(String),
     /// There is no line to measure against.
@@ -57,7 +57,7 @@ enum Verdict {
     Stop(String),
 }
 
-fn judge(session: &mut Session, level: Level) -> Verdict {
+pub(super) fn judge(session: &mut Session, level: Level) -> Verdict {
     let (tokens, lines) = (level.tokens, session.lines());
     let mut verdict = None;
     if let Phase::Fresh { tokens_before, carried_tokens, saw_old_reading } = *session.phase() {

@@ -285,7 +285,9 @@ fn replay_takes_the_window_from_the_rollout() {
 
     let text = MemoryHost::new(thread.text(), usize::MAX).ok("replay");
 
-    has(&text, &["in a window of 272k", "at 240k: Baton would have handed off"]);
+    has(&text, &["in a window of 272k", "at 240k: Baton would have warned"]);
+    // Only Codex itself can start a handoff there.
+    lacks(&text, &["would have handed off"]);
 }
 
 #[test]

@@ -228,8 +228,8 @@ impl Reader {
         }
         self.confirm_command(events);
         (self.awaited_body, self.awaits_image_paths) = (None, false);
-        if let Some(usage) = row.message.usage {
-            events.push(Event::Usage(usage.context_tokens()));
+        if let Some(bill) = row.bill() {
+            events.extend([Event::Usage(bill.context_tokens), bill.into()]);
         }
         let is_final = |reason: &String| matches!(reason.as_str(), "end_turn" | "stop_sequence" | "refusal");
         let goes_on = row.message.stop_reason.as_ref().map(|reason| !is_final(reason));

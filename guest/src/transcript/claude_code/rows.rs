@@ -1,7 +1,9 @@
 //! The fields of Claude Code's rows that Baton reads.
 
 use super::authorship::Source;
+use crate::text::fingerprint;
 use crate::transcript::json::{self, Content};
+use crate::transcript::tally::{Bill, Tokens};
 use baton_scan::fields;
 use serde_json::Value;
 
@@ -12,6 +14,7 @@ pub struct Row {
     pub uuid: Option<String>,
     pub parent_uuid: Option<Option<String>>,
     pub copy_of: Option<String>,
+    pub request_id: Option<String>,
     pub timestamp: Option<String>,
     pub cwd: Option<String>,
     pub git_branch: Option<String>,
@@ -48,6 +51,7 @@ fields!(Row {
     b"uuid" => uuid,
     b"parentUuid" => parent_uuid,
     b"copyOf" => copy_of,
+    b"requestId" => request_id,
     b"timestamp" => timestamp,
     b"cwd" => cwd,
     b"gitBranch" => git_branch,
@@ -87,10 +91,23 @@ impl Row {
             source => source,
         }
     }
+
+    /// Each block of a reply has a row, and each of those has the request's counts.
+    pub fn bill(&self) -> Option<Bill> {
+        let usage = self.message.usage.as_ref()?;
+        let id = [&self.message.id, &self.request_id, &self.copy_of, &self.uuid].into_iter().flatten().next();
+        Some(Bill {
+            id: id.map(fingerprint),
+            context_tokens: usage.context_tokens(),
+            is_subagents: self.is_sidechain,
+            ..Bill::of_step(usage.tokens())
+        })
+    }
 }
 
 #[derive(Default)]
 pub struct Message {
+    pub id: Option<String>,
     pub content: Content,
     pub model: Option<String>,
     pub stop_reason: Option<String>,
@@ -98,6 +115,7 @@ pub struct Message {
 }
 
 fields!(Message {
+    b"id" => id,
     b"content" => content,
     b"model" => model,
     b"stop_reason" => stop_reason,
@@ -109,6 +127,8 @@ pub struct Usage {
     pub input_tokens: Option<f64>,
     pub cache_read_input_tokens: Option<f64>,
     pub cache_creation_input_tokens: Option<f64>,
+    pub cache_creation: CacheCreation,
+    pub output_tokens: Option<f64>,
     /// Where the provider loops on its own side, as with the advisor, it lists each pass and sums the counts above.
     pub iterations: Vec<Usage>,
     /// Of a pass: `message`, or the kind of side request that it was.
@@ -119,11 +139,26 @@ fields!(Usage {
     b"input_tokens" => input_tokens,
     b"cache_read_input_tokens" => cache_read_input_tokens,
     b"cache_creation_input_tokens" => cache_creation_input_tokens,
+    b"cache_creation" => cache_creation,
+    b"output_tokens" => output_tokens,
     b"iterations" => iterations,
     b"type" => kind,
 });
 
+#[derive(Default)]
+pub struct CacheCreation {
+    pub for_an_hour: Option<f64>,
+}
+
+fields!(CacheCreation { b"ephemeral_1h_input_tokens" => for_an_hour });
+
 impl Usage {
+    fn tokens(&self) -> Tokens {
+        let (written, read) = (self.cache_creation_input_tokens, self.cache_read_input_tokens);
+        Tokens::new(self.input_tokens, written, read, self.output_tokens)
+            .with_hour_cache(self.cache_creation.for_an_hour)
+    }
+
     /// The size of the context that the reply was written on.
     pub fn context_tokens(&self) -> u32 {
         let is_side_request = |pass: &Usage| matches!(pass.kind.as_str(), "advisor_message" | "compaction");

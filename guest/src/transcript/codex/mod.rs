@@ -6,6 +6,7 @@
 //! A thread that was forked or reverted lies in several files, which a host joins in the order that they were written.
 
 mod authorship;
+mod bills;
 mod context;
 mod envelope;
 mod goal;
@@ -17,6 +18,7 @@ mod tools;
 
 use super::event::{Call, Event, Intent};
 use super::json::field;
+use super::tally::Tally;
 use crate::text::{clean, time};
 use rows::Payload;
 pub use rows::Row;
@@ -52,6 +54,9 @@ pub struct Reader {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     forked_subagent: Option<String>,
     calls: tools::Calls,
+    /// Whoever needs bills reads from the start, so no cursor keeps this.
+    #[serde(skip)]
+    bills: bills::Bills,
 }
 
 impl Reader {
@@ -77,6 +82,9 @@ impl Reader {
             "retained_context" => self.calls.read_answers(&payload, events),
             "compacted" => {
                 events.extend([Event::Compacted, Event::Summary { text: payload.text }]);
+                if payload.replacement_history.iter().any(|item| item.kind == "compaction") {
+                    events.push(Event::Tallied(Tally::SealedSummary));
+                }
                 let added = payload.replacement_history.into_iter().filter(|item| item.role == "developer");
                 added.for_each(|message| context::read_briefs(message, events));
             }
@@ -87,6 +95,7 @@ impl Reader {
     /// A header with a base starts the file of a fork or of a revert. The editor and the app (0.145) also repeat a
     /// thread's header, even inside a turn, and an older fork copies its parent's.
     fn read_header(&mut self, header: Payload, rows_before: u64, events: &mut Vec<Event>) {
+        self.bills.read_header(&header);
         let kept_rows = self.next_row - 1;
         let branch = field(&header.detail, &["branch"]).map(Event::Branch);
         if header.history_base.is_none() && kept_rows >= rows_before && !self.calls.folder.is_empty() {
@@ -114,6 +123,7 @@ impl Reader {
             "task_started" | "turn_started" => {
                 (self.is_in_turn, self.has_prompt, self.is_planning) = (true, false, event.detail == "plan");
                 self.is_turn_blank = true;
+                self.bills.start_turn(&event.turn_id);
                 // Codex reports 95% of the window.
                 self.window =
                     event.window.map(|usable| (usable * 20.0 / 19.0) as u32).filter(|size| *size > 0);
@@ -131,6 +141,7 @@ impl Reader {
             "token_count" => {
                 let tokens = event.detail["last_token_usage"]["input_tokens"].as_f64();
                 events.extend(tokens.map(|tokens| Event::Usage(tokens as u32)));
+                events.extend(self.bills.read_count(&event.detail).map(Event::from));
             }
             "thread_rolled_back" => {
                 self.undo_from(self.messages.start_of_last(event.count.unwrap_or(0.0) as usize), events)

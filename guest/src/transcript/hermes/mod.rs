@@ -6,6 +6,7 @@ mod tools;
 
 use super::event::{Event, Manner, Parent};
 use super::json::{self, Content};
+use super::tally::{Bill, Tokens};
 use super::user_role::typed_part;
 use crate::text::fingerprint;
 use crate::wording::{BRIEF_OPEN, CARRIED_IMAGES};
@@ -46,6 +47,12 @@ pub struct Row {
     compacted: Value,
     /// Baton's adapter adds the id of the row before it that has not been undone, or a null.
     previous: Option<Option<String>>,
+    /// These are a session's totals. A message has no counts.
+    input_tokens: Option<f64>,
+    cache_write_tokens: Option<f64>,
+    cache_read_tokens: Option<f64>,
+    output_tokens: Option<f64>,
+    api_call_count: Option<f64>,
 }
 
 fields!(Row {
@@ -66,6 +73,11 @@ fields!(Row {
     b"active" => active,
     b"compacted" => compacted,
     b"previous" => previous,
+    b"input_tokens" => input_tokens,
+    b"cache_write_tokens" => cache_write_tokens,
+    b"cache_read_tokens" => cache_read_tokens,
+    b"output_tokens" => output_tokens,
+    b"api_call_count" => api_call_count,
 });
 
 /// A compaction writes the messages that it keeps again, as new rows and some with new times.
@@ -101,7 +113,19 @@ impl Reader {
             self.read_message(row, events);
             return Ok(());
         };
-        let earlier = self.exported.replace(json::flatten(row.id));
+        let session = json::flatten(row.id);
+        events.push(Event::from(Bill {
+            id: Some(fingerprint(&session)),
+            tokens: Tokens::new(
+                row.input_tokens,
+                row.cache_write_tokens,
+                row.cache_read_tokens,
+                row.output_tokens,
+            ),
+            summed_requests: row.api_call_count.map(|count| count as u32),
+            ..Bill::default()
+        }));
+        let earlier = self.exported.replace(session);
         if earlier.is_some() && earlier != row.parent_session_id {
             return Err(SeveralSessions);
         }

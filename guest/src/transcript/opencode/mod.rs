@@ -2,6 +2,7 @@
 //!
 //! In the second form, the session's row is `{"info": SESSION, "messages": []}`.
 
+mod bills;
 mod export;
 mod files;
 mod plugins;
@@ -11,6 +12,7 @@ mod version_2;
 
 use super::event::{Event, Instruction, Manner, Parent, Sender};
 use super::json::{self, field};
+use super::tally::Bill;
 use super::user_role::{read_added, read_with_attachments};
 use crate::text::{between, fingerprint};
 use baton_scan::fill::leading_length;
@@ -45,6 +47,9 @@ pub struct Reader {
     /// After an overflow, the host stores a copy of the last prompt, which has this fingerprint.
     has_overflowed: bool,
     last_prompt: u64,
+    /// The fingerprint of the id of the latest message that has had its bill. Bills are read from the start.
+    #[serde(skip)]
+    billed: Option<u64>,
 }
 
 impl Reader {
@@ -86,6 +91,11 @@ impl Reader {
             events.extend(info.title.filter(|title| !title.starts_with("New session - ")).map(Event::Title));
             return messages.into_iter().for_each(|message| self.read_row(message, events));
         }
+        // What the user has undone was paid for all the same.
+        let bill = if is_flat { bills::of_flat_message(&flat) } else { bills::of_message(&info) };
+        if let Some(bill) = bill.filter(|_| self.billed.replace(id) != Some(id)) {
+            events.push(Bill { is_subagents: self.is_subagent, ..bill }.into());
+        }
         if self.is_past_revert || (info.role.is_empty() && !is_flat) {
             return;
         }
@@ -112,6 +122,7 @@ impl Reader {
 
     fn read_prompt(&mut self, info: &Info, parts: Vec<Part>, events: &mut Vec<Event>) {
         self.follows_users_command = false;
+        events.extend(parts.iter().filter_map(bills::overlay).map(Event::Tallied));
         let (mut typed, mut files, mut following) = (Vec::<String>::new(), Vec::new(), Vec::new());
         for part in parts.into_iter().filter(|part| !part.ignored) {
             match (part.kind.as_str(), part.metadata.baton["command"].as_str()) {

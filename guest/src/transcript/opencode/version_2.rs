@@ -29,7 +29,7 @@ pub struct Message {
     content: Vec<Block>,
     snapshot: Value,
     finish: Option<String>,
-    tokens: Value,
+    pub tokens: Value,
     error: Value,
     status: String,
     command: String,

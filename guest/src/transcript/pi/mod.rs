@@ -6,6 +6,7 @@ pub use rows::Row;
 
 use super::event::{Call, Event, Instruction, Intent, Manner, Parent, Return, Verdict};
 use super::json::{self, field, items};
+use super::tally::Bill;
 use super::user_role::{read_added, read_with_attachments};
 use crate::text::{between, fingerprint, time};
 use rows::{Details, Message};
@@ -21,10 +22,22 @@ impl Row {
         self.kind == "model_change" && self.model.is_some()
     }
 
+    fn bill(&self) -> Option<Bill> {
+        let bill = match (&self.message.usage, &self.usage) {
+            (Some(usage), _) if self.message.role == "assistant" => Bill::of_step(usage.tokens()),
+            (_, Some(usage)) => Bill { tokens: usage.tokens(), ..Bill::default() },
+            _ => return None,
+        };
+        // An id is too short to be unique among many files.
+        let time = self.timestamp.as_deref().unwrap_or_default();
+        Some(Bill { id: self.id.as_ref().map(|id| fingerprint(format!("{id} {time}"))), ..bill })
+    }
+
     pub fn read(mut self, events: &mut Vec<Event>) {
         if let (Some(id), Some(parent)) = (&self.id, &self.parent_id) {
             events.push(Event::Row { id: fingerprint(id), parent: Parent::named(parent.as_deref()) });
         }
+        let bill = self.bill();
         match self.kind.as_str() {
             "session" => events.extend(self.cwd.map(Event::Folder)),
             "title" | "session_info" => events.extend(self.name.map(Event::Title)),
@@ -60,6 +73,7 @@ impl Row {
             }
             _ => {}
         }
+        events.extend(bill.map(Event::from));
     }
 }
 

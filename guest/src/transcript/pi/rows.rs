@@ -1,6 +1,7 @@
 //! The fields of pi's rows that Baton reads.
 
 use crate::transcript::json::Content;
+use crate::transcript::tally::Tokens;
 use baton_scan::fields;
 use serde_json::Value;
 
@@ -19,6 +20,8 @@ pub struct Row {
     pub attribution: Option<String>,
     pub details: Details,
     pub message: Message,
+    /// Of the request for a summary.
+    pub usage: Option<Usage>,
 }
 
 fields!(Row {
@@ -35,6 +38,7 @@ fields!(Row {
     b"attribution" => attribution,
     b"details" => details,
     b"message" => message,
+    b"usage" => usage,
 });
 
 #[derive(Default)]
@@ -78,9 +82,16 @@ pub struct Usage {
     pub input: Option<f64>,
     pub cache_read: Option<f64>,
     pub cache_write: Option<f64>,
+    pub output: Option<f64>,
 }
 
-fields!(Usage { b"input" => input, b"cacheRead" => cache_read, b"cacheWrite" => cache_write });
+fields!(Usage { b"input" => input, b"cacheRead" => cache_read, b"cacheWrite" => cache_write, b"output" => output });
+
+impl Usage {
+    pub fn tokens(&self) -> Tokens {
+        Tokens::new(self.input, self.cache_write, self.cache_read, self.output)
+    }
+}
 
 #[derive(Default)]
 pub struct Details {

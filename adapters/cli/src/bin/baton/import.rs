@@ -1,15 +1,15 @@
 //! `import`: has the guest record each earlier session of this repository.
 
-use crate::transcripts::Transcript;
+use crate::transcripts::{Transcript, repository_of};
 use crate::{print, progress, session, tell, transcripts, upkeep};
 use anyhow::{Result, bail};
-use baton_cli::{Disk, Event, Repositories, drive, stamp};
+use baton_cli::{Disk, Event, drive, stamp};
 use baton_guest::Policy;
 use baton_guest::extensions::OtherMoment;
 use baton_guest::internal::{CommandEffect, PastSession, UpkeepPurpose};
 use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, TurnEvent};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 /// `earlier_clone` is the id of a repository whose memory is brought here first.
@@ -44,10 +44,6 @@ pub fn run(json: bool, earlier_clone: Option<&str>) -> Result<bool> {
     Ok(true)
 }
 
-fn repository_of(folder: &Path) -> PathBuf {
-    Repositories::from_environment().main_folder(folder).unwrap_or(folder.into())
-}
-
 /// A session that a host has kept.
 struct Past {
     id: String,
@@ -61,8 +57,7 @@ struct Past {
 impl Past {
     fn of(transcript: Transcript, here: &Disk, repository: &Path) -> Option<Self> {
         let Transcript { path: file, changed, .. } = transcript;
-        let folder = transcripts::working_folder(&file)?;
-        let folder = dunce::canonicalize(&folder).unwrap_or(folder);
+        let folder = transcripts::real_working_folder(&file)?;
         let ran_here = repository_of(&folder) == repository;
         let (id, bytes) = (transcripts::session_id(&file)?, transcripts::size(&file)?);
         let disk = Disk {

@@ -3,14 +3,15 @@
 use crate::arguments::{Invocation, Source};
 use crate::codex::config::{self, Config};
 use crate::launch::Launch;
-use crate::{folders, hosts, inspect, print, progress, session, tell, transcripts, wording, write_lines};
+use crate::progress::ReadingBar;
+use crate::{folders, hosts, inspect, print, session, tell, transcripts, wording, write_lines};
 use anyhow::{Context, Result, ensure};
-use baton_cli::{Event, drive, stamp};
+use baton_cli::{Disk, Event, drive, stamp};
 use baton_guest::Policy;
 use baton_guest::extensions::{HostFlag, OtherEffect};
-use baton_guest::internal::{CommandEffect, CommandFlag};
-use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Plain, ReplyStyle};
-use indicatif::ProgressBar;
+use baton_guest::internal::{CommandEffect, CommandFlag, OpenTranscript, TranscriptList};
+use baton_guest::wit::{Audience, Bulk, CommandEvent, Content, Effect, Outcome, Pair, Plain, ReplyStyle};
+use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -29,7 +30,7 @@ pub fn reporting_errors(json: bool, result: Result<bool>) -> Result<bool> {
 
 fn converse(invocation: &Invocation) -> Result<bool> {
     let mut disk = session::disk(Path::new("."))?;
-    let mut is_newest = false;
+    let (mut is_newest, mut listed) = (false, None);
     match &invocation.source {
         Source::File(file) => disk.transcript = Some(locate(file)?),
         Source::Newest => {
@@ -37,9 +38,11 @@ fn converse(invocation: &Invocation) -> Result<bool> {
             is_newest = own.is_none();
             disk.transcript = own.or_else(|| transcripts::newest(&disk.project));
         }
-        Source::Files(_) | Source::None => {}
+        Source::Files(files) => listed = Some(Listed::new(files, &disk.project)?),
+        Source::None => {}
     }
     let mut situation = session::situation(&disk, "shell", Audience::Shell);
+    situation.host.extra.extend(listed.iter().flat_map(Listed::facts));
     if invocation.verb == "doctor" {
         situation.host.extra = inspect::facts();
     }
@@ -63,8 +66,8 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     let mut launch = Launch::default();
     let mut output_error = None;
     let size = disk.transcript.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
-    let bar = progress::bar("Reading", size);
-    drive(&mut Policy::default(), Event::Command(event), |effect| match shown_in(&bar, effect) {
+    let mut bar = ReadingBar::new(listed.as_ref().map_or(vec![size], Listed::sizes));
+    drive(&mut Policy::default(), Event::Command(event), |effect| match bar.follow(effect) {
         Effect::Describe => session::described(&situation, &disk),
         // Here a closed pipe is a failure, so that the guest gives its claim back.
         Effect::Inject(plain) => match write_lines(io::stdout(), &plain.text) {
@@ -92,6 +95,7 @@ fn converse(invocation: &Invocation) -> Result<bool> {
             Some(OtherEffect::Confirm { question }) => confirm(&question),
             _ => launch
                 .perform(&extension)
+                .or_else(|| Some(listed.as_ref()?.open(OpenTranscript::read(&extension)?, &mut disk)))
                 .or_else(|| disk.perform(&Effect::Other(extension)))
                 .unwrap_or(Outcome::Unsupported),
         },
@@ -118,14 +122,38 @@ fn confirm(question: &str) -> Outcome {
     }
 }
 
-/// Moves the bar on, or clears it before anything is printed.
-fn shown_in(bar: &ProgressBar, effect: Effect) -> Effect {
-    match &effect {
-        Effect::ReadTranscript(span) => bar.set_position(span.position),
-        Effect::Inject(_) | Effect::Reply(_) | Effect::Notify(_) => bar.finish_and_clear(),
-        _ => {}
+/// The transcripts of a verb that reads several.
+struct Listed {
+    files: Vec<PathBuf>,
+    are_named: bool,
+}
+
+impl Listed {
+    /// Where none is `named`, it has all of the repository's.
+    fn new(named: &[PathBuf], project: &Path) -> Result<Self> {
+        if named.is_empty() {
+            return Ok(Self { files: transcripts::of_repository(project), are_named: false });
+        }
+        let mut files = named.iter().map(|file| locate(file)).collect::<Result<Vec<_>>>()?;
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(file.clone()));
+        Ok(Self { files, are_named: true })
     }
-    effect
+
+    fn facts(&self) -> [Pair; 2] {
+        TranscriptList { length: self.files.len(), are_named: self.are_named }.pairs()
+    }
+
+    fn sizes(&self) -> Vec<u64> {
+        self.files.iter().map(|file| transcripts::size(file).unwrap_or(0)).collect()
+    }
+
+    /// Makes one of them the disk's transcript, and answers with its name.
+    fn open(&self, OpenTranscript { index }: OpenTranscript, disk: &mut Disk) -> Outcome {
+        let Some(file) = self.files.get(index) else { return Outcome::Missing };
+        disk.transcript = Some(file.clone());
+        Outcome::Content(Content { data: Bulk::Text(Plain { text: file.to_string_lossy().into() }) })
+    }
 }
 
 /// Where a session has no file, its id stands for one.

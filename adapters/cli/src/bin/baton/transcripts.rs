@@ -2,7 +2,7 @@
 
 use crate::files::entries;
 use crate::hosts;
-use baton_cli::{Rollout, StoredSession};
+use baton_cli::{Repositories, Rollout, StoredSession};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -54,6 +54,24 @@ pub fn of_session(project: &Path, id: &str) -> Option<PathBuf> {
     }
     let mut files = all().into_iter().rev().map(|transcript| transcript.path);
     files.find(|file| session_id(file).as_deref() == Some(id) && ran_in(file, project))
+}
+
+/// Those that ran anywhere in the repository of `project`, such as a worktree or a subfolder. The oldest comes first.
+pub fn of_repository(project: &Path) -> Vec<PathBuf> {
+    let repository = repository_of(project);
+    let ran_here =
+        |file: &PathBuf| real_working_folder(file).is_some_and(|folder| repository_of(&folder) == repository);
+    all().into_iter().map(|transcript| transcript.path).filter(ran_here).collect()
+}
+
+/// The main folder of its repository, or else the folder itself.
+pub fn repository_of(folder: &Path) -> PathBuf {
+    Repositories::from_environment().main_folder(folder).unwrap_or(folder.into())
+}
+
+/// With its links followed, unless it is gone.
+pub fn real_working_folder(transcript: &Path) -> Option<PathBuf> {
+    working_folder(transcript).map(|folder| dunce::canonicalize(&folder).unwrap_or(folder))
 }
 
 fn ran_in(transcript: &Path, project: &Path) -> bool {
