@@ -32,7 +32,7 @@ fn without_files_it_counts_this_repositorys_sessions_and_stores_nothing() {
     machine.file(".git/HEAD", "ref: refs/heads/main\n");
     machine.file("vendor/.git/HEAD", "ref: refs/heads/main\n");
     machine.file(".git/worktrees/tree/commondir", "../..\n");
-    machine.file(".git/worktrees/tree/HEAD", "ref: refs/heads/other\n");
+    machine.file(".git/worktrees/tree/gitdir", &format!("{}/.git\n", worktree.display()));
     machine.file(worktree.join(".git"), &format!("gitdir: {}/.git/worktrees/tree\n", project.display()));
     let folders = [project.clone(), project.join("drinks"), worktree, project.join("vendor")];
     for (folder, tokens) in folders.iter().zip([1, 20, 300, 4_000]) {
