@@ -63,3 +63,25 @@
     - { session: b, library: recall, extra: { arguments: *query, scope: shop }, reply: [250 euros, cheque] }
     - { library: erase, store: [cheque, not: 250 euros] }
     - { wait: 32d, library: expire, reply: { json: { sessions: 1, has_more: false } }, store: { not: cheque } }
+
+- name: with idle, an application's first prompt after a pause goes out with a brief, also from a new process
+  host: *application
+  steps:
+    - messages: *opening
+    - repeat: 10
+      messages: [{ role: assistant, content: "${2000*A parcel is on its way. }" }, { role: user, content: "And order ${n}?" }]
+    - library: prepare
+      extra: &idle { window: "1000000", idle: "on" }
+      reply: { json: { brief: null, tokens: { min: 100000 } } }
+    - wait: 59m
+      messages: [{ role: assistant, content: It has shipped. }, { role: user, content: And the next? }]
+      library: prepare
+      extra: *idle
+      reply: { json: { brief: null } }
+    - wait: 1h
+      restart: true
+      messages: [{ role: assistant, content: That too. }, { role: user, content: I am back. }]
+      library: prepare
+      extra: *idle
+      reply: { json: { brief: 250 euros, handed_off: true, tokens: { max: 25000 } } }
+    - { wait: 2h, library: prepare, extra: *idle, reply: { json: { brief: 250 euros, handed_off: false } } }

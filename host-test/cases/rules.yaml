@@ -313,3 +313,61 @@
       gives: { repository: code/app, branch: main, git-folder: code/app/.git, enclosing-settings: [app, work, top] }
     - apply: { repository: { folder: code-trees/tree, home: home } }
       gives: { repository: code/app, branch: topic, git-folder: code/app/.git, enclosing-settings: [trees, top, app, work] }
+
+- name: a user's file is read by its offsets, from the working folder or the home folder, and through a link
+  steps:
+    - files: { app/work.baton: "0123456789", home/été.baton: été, app/linked: { link: ../home/été.baton } }
+      apply:
+        user-files:
+          folder: app
+          home: home
+          effects:
+            - { read-file: { path: work.baton, position: "2", max-bytes: "3" } }
+            - { read-file: { path: ../app/work.baton, position: "5", max-bytes: "5" } }
+            - { read-file: { path: work.baton, position: "50", max-bytes: "1" } }
+            - { read-file: { path: ~/été.baton, position: "0", max-bytes: "99" } }
+            - { read-file: { path: linked, position: "0", max-bytes: "99" } }
+            - { read-file: { path: gone.baton, position: "0", max-bytes: "99" } }
+            - { read-file: { path: "~", position: "0", max-bytes: "99" } }
+      gives:
+        outcomes:
+          - { text: "234", next: 5, last: false }
+          - { text: "56789", next: 10, last: true }
+          - { text: "", next: 50, last: true }
+          - { text: été, next: 5, last: true }
+          - { text: été, next: 5, last: true }
+          - missing
+          - failed
+        folder: { work.baton: "0123456789", linked: été }
+
+- name: a user's file is replaced with its last part, and a task that ends sooner leaves nothing
+  steps:
+    - files: { app/work.baton: old }
+      apply:
+        user-files:
+          folder: app
+          home: home
+          effects: [{ write-file: { path: work.baton, text: "lost ", has-more: "true" } }]
+      gives: { outcomes: [done], folder: { work.baton: old } }
+    - apply:
+        user-files:
+          folder: app
+          home: app
+          effects:
+            - { write-file: { path: work.baton, text: "été ", has-more: "true" } }
+            - { write-file: { path: work.baton, text: "2026", has-more: "false" } }
+            - { write-file: { path: ~/other.baton, text: alone } }
+      gives: { outcomes: [done, done, done], folder: { work.baton: été 2026, other.baton: alone } }
+
+- name: a user's file makes no folder, and replaces no folder or link
+  steps:
+    - files: { notes: kept, app/linked: { link: ../notes }, app/docs/README: "" }
+      apply:
+        user-files:
+          folder: app
+          home: home
+          effects:
+            - { write-file: { path: new/work.baton, text: a } }
+            - { write-file: { path: docs, text: a } }
+            - { write-file: { path: linked, text: a } }
+      gives: { outcomes: [failed, failed, failed], folder: { docs: null, linked: kept } }

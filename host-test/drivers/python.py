@@ -15,6 +15,7 @@ from baton_context.driver import (
     Description,
     Driver,
     FolderStore,
+    Handlers,
     Machine,
     count_tokens,
     store_folder,
@@ -61,6 +62,10 @@ def apply(rule: dict[str, Any]) -> object:
             return count_tokens(**from_wire(usage))
         case {"repository": {"folder": folder, "home": home} as given}:
             return apply_repository(given, Machine(home=Path(home)), Path(folder))
+        case {"user-files": {"folder": folder, "home": home, "effects": effects}}:
+            machine = Machine(home=Path(home))
+            task: Handlers = {"folder": lambda: Path(folder), "file_parts": []}
+            return [perform(from_wire(effect), machine, task) for effect in effects]
     return perform_in(Path(rule["project-settings"]), Case("read-project-settings"), Machine())
 
 

@@ -27,14 +27,21 @@ interface RepositoryRule {
   writeId?: string;
 }
 
+interface UserFilesRule {
+  folder: string;
+  home: string;
+  effects: Effect[];
+}
+
 type Rule =
   | { storeFolder: { chosen?: string; home: string } }
   | { countTokens: Usage }
   | { repository: RepositoryRule }
+  | { userFiles: UserFilesRule }
   | { projectSettings: string };
 
 const U64_FIELDS = ["now-ms", "next"];
-/** Only a handler uses its task, and no effect that is performed here has one. */
+/** For the effects that use nothing of their task. */
 const NO_TASK = {} as Task;
 
 const core = await WebAssembly.compile(await readFile(new URL("baton.core.wasm", import.meta.url)));
@@ -89,6 +96,7 @@ async function apply(rule: Rule): Promise<unknown> {
   if ("storeFolder" in rule) return storeFolder(rule.storeFolder.chosen, rule.storeFolder.home);
   if ("countTokens" in rule) return countTokens(rule.countTokens);
   if ("repository" in rule) return applyRepository(rule.repository);
+  if ("userFiles" in rule) return applyUserFiles(rule.userFiles);
   return perform({ tag: "read-project-settings" }, hostIn(rule.projectSettings), NO_TASK).catch(failure);
 }
 
@@ -99,6 +107,13 @@ async function applyRepository({ folder, home, readId, writeId }: RepositoryRule
   if (readId !== undefined) return outcomeOf("read-repository-id", "folder", readId);
   if (writeId !== undefined) return outcomeOf("write-repository-id", "id", writeId);
   return situationExtra(await new Repositories(nodeFiles, home).factsOf(folder));
+}
+
+async function applyUserFiles({ folder, home, effects }: UserFilesRule): Promise<Outcome[]> {
+  const [task, outcomes] = [{} as Task, [] as Outcome[]];
+  for (const effect of effects)
+    outcomes.push(await perform(effect, hostIn(folder, home), task).catch(failure));
+  return outcomes;
 }
 
 function hostIn(folder: string, home?: string): Host {

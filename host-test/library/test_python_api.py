@@ -5,6 +5,7 @@ import copy
 import math
 import threading
 import time
+from datetime import timedelta
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -296,6 +297,36 @@ def test_erased_session_leaves_no_words_behind(baton, folder, chat, scope):
     assert not knows_fact(baton.session(f"{chat}-kept", scope="ann"))
 
 
+@pytest.mark.parametrize(
+    ("idle", "hands_off"),
+    [
+        (True, True),
+        (False, False),
+        ("1h 29 min", True),
+        ("1.6 hours", False),
+        (timedelta(minutes=89), True),
+        (timedelta(days=1), False),
+    ],
+)
+def test_idle_decides_on_a_pause_of_ninety_minutes(
+    folder, chat, monkeypatch, caplog, idle, hands_off
+):
+    session = Baton(window=1_000_000, store=FolderStore(folder), idle=idle).session(chat)
+    report = {"role": "assistant", "content": "A parcel is on its way. " * 20_000}
+    history = [{"role": "user", "content": RULE}, report, {"role": "user", "content": "Go on."}]
+    session.prepare(history)
+    later = time.time_ns() + DAY_NS // 16
+    monkeypatch.setattr(time, "time_ns", lambda: later)
+
+    history += [
+        {"role": "assistant", "content": "Done."},
+        {"role": "user", "content": "I am back."},
+    ]
+
+    assert session.prepare(history).handed_off == hands_off
+    assert caplog.messages == []
+
+
 @pytest.mark.parametrize(("retain", "expired"), [(7, 1), (None, 0), ("forever", 0)])
 def test_sessions_expire_after_the_time_to_retain(folder, chat, monkeypatch, retain, expired):
     baton = Baton(window=WINDOW, store=FolderStore(folder), retain=retain)
@@ -378,6 +409,12 @@ def circular():
         (lambda _: Baton(store="folder"), TypeError, "FolderStore"),
         (lambda _: Baton(retain=0), ValueError, "retain"),
         (lambda _: Baton(retain="never"), TypeError, "forever"),
+        (lambda _: Baton(idle=3600), ValueError, "idle has no unit"),
+        (lambda _: Baton(idle="90"), ValueError, "idle has no unit"),
+        (lambda _: Baton(idle="soon"), ValueError, 'idle must be "off", "on", or a time'),
+        (lambda _: Baton(idle="0s"), ValueError, "a second or more"),
+        (lambda _: Baton(idle=timedelta(hours=-1)), ValueError, "a second or more"),
+        (lambda _: Baton(idle=["on"]), TypeError, "idle must be"),
         (lambda _: Baton().session(""), ValueError, "id must not be empty"),
         (lambda _: Baton().session(7), TypeError, "id must be a string"),
         (lambda _: Baton().session("\ud800"), ValueError, "Unicode"),

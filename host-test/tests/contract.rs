@@ -62,6 +62,8 @@ fn each_effect_is_read_as_it_was_written() {
         FindProcess { id: "4711".into() },
         ReadRepositoryId { folder: "/shop".into() },
         WriteRepositoryId { id: "abc".into() },
+        ReadFile { path: "~/work.baton".into(), position: 1 << 33, max_bytes: 4_000 },
+        WriteFile { path: "work.baton".into(), text: "A part".into(), has_more: true },
     ] {
         let Effect::Other(extension) = effect.clone().into() else { panic!("{effect:?} is no extension") };
 

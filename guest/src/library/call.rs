@@ -1,6 +1,8 @@
 //! What one call of the library works with.
 
-use super::Memory;
+use super::idle::Idle;
+use super::memory::{Key, Memory};
+use super::retention;
 use crate::host::Host;
 use crate::host::problem::Result;
 use crate::host::situation::{is_set, value_of};
@@ -11,6 +13,7 @@ use crate::store::session::{SessionFolder, SessionName};
 use crate::text::digest;
 use crate::wit::{NoticeKind, Pair, Stamp};
 use crate::wording::notices;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -21,6 +24,7 @@ pub struct Call {
     pub memory: Rc<RefCell<Memory>>,
     /// The days for which the application wants sessions kept, if it has said. None inside stands for ever.
     pub retain: Option<Option<u64>>,
+    pub idle: Idle,
     own: OnceCell<SessionFolder>,
     fields: Vec<Pair>,
     has_store_failed: Cell<bool>,
@@ -29,8 +33,9 @@ pub struct Call {
 impl Call {
     pub fn new(host: &Host, stamp: Stamp, memory: Rc<RefCell<Memory>>, fields: Vec<Pair>) -> Result<Self> {
         let retain = value_of(&fields, "retain").map(amount::days).transpose()?;
+        let idle = Idle::read(value_of(&fields, "idle"))?;
         let (own, has_store_failed) = Default::default();
-        Ok(Self { host: host.clone(), stamp, memory, retain, own, fields, has_store_failed })
+        Ok(Self { host: host.clone(), stamp, memory, retain, idle, own, fields, has_store_failed })
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
@@ -93,6 +98,19 @@ impl Call {
 
     pub async fn try_read<T: DeserializeOwned>(&self, file: &str) -> Option<T> {
         self.try_look(async |own| own.store().read_json(&own.key(file)).await).await?
+    }
+
+    /// Writes one of the session's files, where retention will find it. False if that was not done.
+    pub async fn save(&self, key: &Key, file: &str, value: &impl Serialize) -> bool {
+        let saved = self
+            .try_store(async |own| {
+                // Another process may have erased the session since this one noted its use.
+                own.touch().await?;
+                own.store().write_json(&own.key(file), value).await
+            })
+            .await;
+        retention::note_use(self, key).await;
+        saved.is_some()
     }
 
     /// The first failure ends this call's use of the store, whose every answer may take a timeout.

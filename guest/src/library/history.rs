@@ -58,6 +58,10 @@ impl Outline {
     pub fn is_prompt(&self) -> bool {
         self.author == Author::User && self.results == 0
     }
+
+    fn is_spoken(&self) -> bool {
+        !matches!(self.author, Author::System | Author::Unknown)
+    }
 }
 
 pub struct History {
@@ -103,13 +107,26 @@ impl History {
     /// Whether the turn that is under way before `index` ends, then or later, with a reply of the agent's.
     pub fn is_turn_answered(&self, index: usize) -> bool {
         let end = (index..self.end()).find(|later| self.messages[*later].is_prompt()).unwrap_or(self.end());
-        let is_spoken = |message: &&Outline| !matches!(message.author, Author::System | Author::Unknown);
-        let last = self.messages[..end].iter().rfind(is_spoken);
+        let last = self.messages[..end].iter().rfind(|message| message.is_spoken());
         last.is_some_and(|last| last.author == Author::Agent && last.calls == last.results)
     }
 
     pub fn has_prompt_from(&self, index: usize) -> bool {
         self.messages[index..].iter().any(Outline::is_prompt)
+    }
+
+    /// Whether the model is about to get a prompt of the user's, and is not in a tool loop.
+    pub fn ends_in_prompt(&self) -> bool {
+        let mut spoken = self.messages.iter().rev().filter(|message| message.is_spoken());
+        let Some(prompt) = spoken.next().filter(|last| last.is_prompt()) else { return false };
+        // Where a result cannot hold an image, frameworks send a tool's image as the user's.
+        prompt.attachments == 0 || spoken.next().is_none_or(|before| before.results == 0)
+    }
+
+    /// How many times the model has replied. One reply may take several messages.
+    pub fn replies(&self) -> usize {
+        let runs = self.messages.chunk_by(|earlier, later| earlier.author == later.author);
+        runs.filter(|run| run[0].author == Author::Agent).count()
     }
 
     /// Whether the messages from `index` on begin with no result whose call lies before them.

@@ -4,6 +4,7 @@ use super::call::Call;
 use super::count::Count;
 use super::cut::Cut;
 use super::history::{History, Outline};
+use super::idle::Activity;
 use crate::history::Log;
 use crate::history::head::Card;
 use crate::host::problem::Result;
@@ -46,6 +47,7 @@ pub struct Remembered {
     pub free_tokens: Option<u32>,
     /// The last day on which the store was told that the session is in use.
     pub used_day: Option<u64>,
+    pub activity: Activity,
 }
 
 #[derive(Default)]
@@ -56,6 +58,7 @@ pub struct Memory {
     sessions: VecDeque<(Key, Remembered)>,
     /// Those that were saved last, which spare the next request a replay of the stored log.
     logs: VecDeque<Log>,
+    pub(super) has_offered_idle: bool,
 }
 
 impl Memory {

@@ -1,13 +1,15 @@
 //! Baton inside an application, which hands over its whole history with each call.
 //!
 //! That history is the record. So a brief and a recall follow it however it was edited, and neither needs the store.
-//! The store holds each session's cut, so that every process sends the same request, and the logs that a scope shares.
+//! The store holds each session's cut, so that every process sends the same request, the logs that a scope shares, and
+//! the time of a large session's last request.
 
 mod call;
 mod count;
 mod cut;
 mod handoff;
 mod history;
+mod idle;
 mod logs;
 mod memory;
 mod prepare;

@@ -5,8 +5,10 @@ use super::count::Count;
 use super::cut::Cut;
 use super::handoff::Plan;
 use super::history::History;
+use super::idle::{self, Idle};
 use super::memory::Key;
 use super::{logs, retention};
+use crate::handoff::idle::{LEAST_TOKENS, pays};
 use crate::handoff::overflow::is_overflow;
 use crate::host::problem::{Problem, Result};
 use crate::text::{estimate_tokens, percent_of};
@@ -92,14 +94,21 @@ pub async fn prepare(call: &Call) -> Result<Value> {
 
     let new_cut = match refusal(call) {
         Some(error) if !call.flag("is-overflow") && !is_overflow(&error) => None,
-        refusal => hand_off_if_due(call, &history, cut.as_ref(), &gauge, refusal.is_some()).await?,
+        Some(_) => hand_off_if_due(call, &history, cut.as_ref(), &gauge, true).await?,
+        None => match hand_off_if_due(call, &history, cut.as_ref(), &gauge, false).await? {
+            None => hand_off_after_pause(call, &key, &history, cut.as_ref(), &gauge).await?,
+            made => made,
+        },
     };
     let handed_off = new_cut.is_some();
     if let Some(new_cut) = new_cut {
         call.memory.borrow_mut().keep_cut(&key, Some(new_cut.clone()));
-        save(call, &key, CUT_FILE, &new_cut).await;
+        call.save(&key, CUT_FILE, &new_cut).await;
         cut = Some(new_cut);
     }
+    // By the whole history, so that the stored time stays true while a brief keeps the requests small.
+    let is_large = gauge.level(gauge.estimate(&history, None)).min(window) >= LEAST_TOKENS;
+    idle::note_request(call, &key, &history, is_large).await;
     if call.has_scope() {
         call.try_store(async |own| logs::share(call, own, &history).await).await;
         retention::note_use(call, &key).await;
@@ -125,7 +134,9 @@ pub async fn answered(call: &Call) -> Result<Value> {
         .and_then(read_ticket)
         .ok_or_else(|| Problem::new("give the ticket of the request"))?;
     let key = Key { session: call.names(), opening };
-    if let Some(counted) = call.number("tokens")?
+    let counted = call.number("tokens")?;
+    idle::note_answer(call, &key, counted.unwrap_or(estimate) >= LEAST_TOKENS).await;
+    if let Some(counted) = counted
         && let Some(count) = Count::new(counted, estimate, of_text)
     {
         let expected =
@@ -133,7 +144,7 @@ pub async fn answered(call: &Call) -> Result<Value> {
         if expected.abs_diff(counted) > percent_of(window, DRIFT_PERCENT) {
             call.memory.borrow_mut().session(&key).count = Some(count);
             if counted > percent_of(window, WORTH_STORING_PERCENT) {
-                save(call, &key, COUNT_FILE, &count).await;
+                call.save(&key, COUNT_FILE, &count).await;
             }
         }
     }
@@ -170,11 +181,46 @@ async fn hand_off_if_due(
     if plan.tail.keep_from == history.start || (would_fit && plan.tail.drops_new_prompt(history)) {
         return Ok(None);
     }
-    let cut = plan
-        .carry_out(&call.host, history, standing.map_or(1, |cut| cut.number.saturating_add(1)), gauge.window)
-        .await?;
+    let cut = plan.carry_out(&call.host, history, next_number(standing), gauge.window).await?;
     let limit = if would_fit { percent_of(estimate, USEFUL_PERCENT) } else { estimate };
     Ok((gauge.estimate(history, Some(&cut)) < limit).then_some(cut))
+}
+
+/// Where the option `idle` is left out, this only tells the log what the handoff would have saved.
+async fn hand_off_after_pause(
+    call: &Call,
+    key: &Key,
+    history: &History,
+    standing: Option<&Cut>,
+    gauge: &Gauge,
+) -> Result<Option<Cut>> {
+    let estimate = gauge.estimate(history, standing);
+    let level = gauge.level(estimate);
+    if level < LEAST_TOKENS || !idle::follows_pause(call, key, history).await {
+        return Ok(None);
+    }
+    if call.idle == Idle::LeftOut && idle::is_offered(call).await {
+        return Ok(None);
+    }
+    // The successor gets its shares of what would still pay, and not of a window that may be far larger.
+    let plan = Plan::new(history, (estimate / 2).saturating_sub(gauge.fixed(history)), false);
+    if plan.tail.drops_new_prompt(history) {
+        return Ok(None);
+    }
+    let cut = plan.carry_out(&call.host, history, next_number(standing), gauge.window).await?;
+    let successor_tokens = gauge.level(gauge.estimate(history, Some(&cut)));
+    if !pays(level, successor_tokens) {
+        return Ok(None);
+    }
+    if call.idle == Idle::LeftOut {
+        idle::offer(call, level, successor_tokens).await;
+        return Ok(None);
+    }
+    Ok(Some(cut))
+}
+
+fn next_number(standing: Option<&Cut>) -> u32 {
+    standing.map_or(1, |cut| cut.number.saturating_add(1))
 }
 
 /// The latest cut that is true of the history. A stored one that is not may quote what was edited away, and is removed.
@@ -205,14 +251,4 @@ async fn last_count(call: &Call, key: &Key) -> Option<Count> {
     let count = &mut memory.session(key).count;
     *count = count.or(stored);
     *count
-}
-
-async fn save(call: &Call, key: &Key, file: &str, value: &impl serde::Serialize) {
-    call.try_store(async |own| {
-        // Another process may have erased the session since this one noted its use.
-        own.touch().await?;
-        own.store().write_json(&own.key(file), value).await
-    })
-    .await;
-    retention::note_use(call, key).await;
 }

@@ -1,5 +1,6 @@
 //! The headings and instructions that Baton gives a model. The labels of single lines stand with their sections, in `brief`.
 
+pub mod library;
 pub mod limits;
 pub mod notices;
 pub mod portable;

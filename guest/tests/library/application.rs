@@ -20,6 +20,7 @@ pub struct Application {
     pub now_ms: u64,
     /// After this many more effects on the store, each one fails.
     pub store_effects_left: Option<usize>,
+    pub writes: usize,
     pub warnings: Vec<String>,
     policy: Policy,
     events: u64,
@@ -47,6 +48,11 @@ impl Application {
 
     pub fn in_scope(mut self, scope: &str) -> Self {
         self.fields.push(("scope", scope.into()));
+        self
+    }
+
+    pub fn with_idle(mut self, idle: &str) -> Self {
+        self.fields.push(("idle", idle.into()));
         self
     }
 
@@ -136,6 +142,7 @@ impl Application {
             }),
             Effect::CreateKey(entry) if store.contains_key(&entry.key) => Outcome::Exists,
             Effect::CreateKey(Entry { key, text }) | Effect::WriteKey(Entry { key, text }) => {
+                self.writes += 1;
                 store.insert(key, text);
                 Outcome::Done
             }

@@ -3,6 +3,7 @@
 mod application;
 mod edits;
 mod formats;
+mod idle;
 mod properties;
 mod recall;
 mod requests;

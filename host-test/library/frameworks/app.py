@@ -33,6 +33,7 @@ class Setup:
     """More for the model to read beside the history."""
     scope: str | None = None
     """Without it, the scope is a function of the run that gives `Turn.user`."""
+    idle: str | None = None
 
     def options(self, scope_of_run):
         store = FolderStore(Path(self.folder, "store"))
@@ -41,7 +42,7 @@ class Setup:
             return uuid.UUID(int=scope_of_run(run))
 
         scope = self.scope or (as_uuid if self.variant == "uuid" else scope_of_run)
-        return {"window": self.window, "store": store, "scope": scope}
+        return {"window": self.window, "store": store, "scope": scope, "idle": self.idle}
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import time
 from itertools import pairwise
 
 import pytest
@@ -237,3 +238,22 @@ def test_a_subagent_hands_off_in_a_session_of_its_own(client, model, stack):
     assert extends(after, before)
     assert "locker101y" not in after_recall.text + client.stored()
     assert not overflows(model)
+
+
+def test_with_idle_a_prompt_after_a_pause_goes_out_with_a_brief(client, model):
+    model.window = 1_000_000
+    client.setup |= {"window": model.window, "idle": "1s"}
+    # A step to each page, since deepagents moves a larger result to a file.
+    play(model, *(Call("fetch", {"page": page, "lines": 1_400}) for page in range(8)))
+    client.say(RULE)
+    assert not model.handoffs
+    time.sleep(1.1)
+
+    client.say("I am back. What is left?")
+
+    *_, before, after = model.requests
+    assert before.tokens > 100_000
+    assert after.tokens < 0.4 * before.tokens
+    assert RULE in after.briefs[0]
+    assert "I am back. What is left?" in after.latest
+    assert client.warnings == []

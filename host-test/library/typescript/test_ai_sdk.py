@@ -1,6 +1,7 @@
 """`withBaton` on the AI SDK, with its real providers and a strict scripted model."""
 
 import threading
+import time
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -359,3 +360,20 @@ def test_calls_that_share_an_agent_recall_only_their_own_history(start, model):
     first, second = (outcome["text"] for outcome in server.read())
     assert "is elk" in first and "is yak" not in first
     assert "is yak" in second and "is elk" not in second
+
+
+def test_with_idle_a_prompt_after_a_pause_goes_out_with_a_brief(start, model):
+    server, history = start(window=1_000_000, idle="1s"), []
+    model.window = 1_000_000
+    model.script(Call("read_log", {"name": "ticket", "lines": 10_000}), Say("All read."))
+    server.say(history, TASK)
+    assert not model.handoffs
+    time.sleep(1.1)
+
+    server.say(history, "I am back. What is left?")
+
+    *_, before, after = model.requests
+    assert before.tokens > 100_000
+    assert after.tokens < 0.4 * before.tokens
+    assert RULE in after.briefs[0]
+    assert "I am back. What is left?" in after.latest

@@ -3,7 +3,7 @@
 use super::protocol::{Report, Request, Rule, write_line};
 use crate::wire;
 use anyhow::{Context, Result, bail};
-use baton_cli::{Disk, Event, Guest, Repositories, Store, Usage, drive, store_folder};
+use baton_cli::{Disk, Event, FileParts, Guest, Repositories, Store, Usage, UserFiles, drive, store_folder};
 use baton_guest::extensions::OtherEffect;
 use baton_guest::wit::{CommandEvent, Effect, Outcome, Step, TurnEvent, UsageEvent};
 use serde_json::{Value, json};
@@ -87,6 +87,9 @@ impl Shim {
                     _ => wire::encode("extra", &repositories.describe(&folder).pairs()),
                 }
             }
+            Rule::UserFiles { folder, home, effects } => {
+                perform_on_files(&UserFiles { folder, home: Some(home) }, effects)?
+            }
         };
         Ok(write_line(&mut self.reports, &Report::Applied(result))?)
     }
@@ -101,6 +104,19 @@ impl Shim {
         write_line(&mut self.reports, &Report::Performed(wire::encode("outcome", &outcome)))?;
         Ok(outcome)
     }
+}
+
+fn perform_on_files(files: &UserFiles, effects: Vec<Value>) -> Result<Value> {
+    let (mut parts, mut outcomes) = (FileParts::default(), Vec::new());
+    for effect in effects {
+        let outcome = match parts.join(wire::decode("effect", effect)?)? {
+            None => Some(Outcome::Done),
+            Some(Effect::Other(whole)) => OtherEffect::read(&whole).and_then(|effect| files.perform(&effect)),
+            Some(_) => None,
+        };
+        outcomes.push(wire::encode("outcome", &outcome.unwrap_or(Outcome::Unsupported)));
+    }
+    Ok(outcomes.into())
 }
 
 /// Lets a task start while another waits for an outcome.

@@ -46,6 +46,12 @@ pub enum Rule {
         /// The field `id` of a `write-repository-id`.
         write_id: Option<String>,
     },
+    /// Perform these effects, each a `read-file` or a `write-file`, as one task of a session in this working folder.
+    UserFiles {
+        folder: PathBuf,
+        home: PathBuf,
+        effects: Vec<Value>,
+    },
 }
 
 #[derive(Debug, Deserialize, Serialize)]

@@ -4,6 +4,9 @@ export const MAX_TOKENS = 2 ** 32 - 1;
 const MIN_WINDOW_TOKENS = 1_000;
 const MAX_RETAINED_DAYS = 36_500;
 const STORE_CALLS = ["read", "write", "create", "list", "remove"];
+// The guest reads the time, but is not loaded until the first request.
+const UNIT = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?";
+const IDLE = new RegExp(`^(on|off|(?=.*[1-9])(\\d+(\\.\\d+)? ?(${UNIT}) ?)+)$`, "i");
 
 export function mistake(name: string, wanted: string, value: unknown): TypeError {
   return new TypeError(`${name} must be ${wanted}, not ${shown(value)}`);
@@ -38,6 +41,15 @@ export function checkWindow(window: unknown): asserts window is number {
 
 export function checkRetain(retain: unknown): void {
   if (retain !== "forever") checkNumber('retain, unless it is "forever",', retain, 1, MAX_RETAINED_DAYS);
+}
+
+/** The option as the guest takes it. */
+export function idleText(idle: unknown): string | undefined {
+  if (typeof idle === "boolean") return idle ? "on" : "off";
+  if (idle === undefined || (typeof idle === "string" && IDLE.test(idle))) return idle;
+  const isBare = typeof idle === "number" || (typeof idle === "string" && /^[\d.]+$/.test(idle));
+  const wanted = '"off", "on", or a time of a second or more, such as "90m"';
+  throw mistake(isBare ? "idle has no unit: it" : "idle", wanted, idle);
 }
 
 export function checkText(name: string, value: unknown): void {

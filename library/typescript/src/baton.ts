@@ -1,7 +1,15 @@
 /** The options that an application's sessions share. */
 
 import { platform } from "#platform";
-import { checkOptions, checkRetain, checkStore, checkText, checkWindow, mistake } from "./arguments.ts";
+import {
+  checkOptions,
+  checkRetain,
+  checkStore,
+  checkText,
+  checkWindow,
+  idleText,
+  mistake,
+} from "./arguments.ts";
 import { ask, type Caller } from "./caller.ts";
 import { BatonError } from "./error.ts";
 import { FolderStore } from "./folder-store.ts";
@@ -15,8 +23,13 @@ export interface BatonOptions {
   window?: number | undefined;
   /** By default the folder `~/.baton-context`. With no file system there is none, and no session has an id. */
   store?: Store | undefined;
-  /** The days for which the store keeps an idle session. It is saved in the store, where it is 30 at first. */
+  /** The days for which the store keeps an unused session. It is saved in the store, where it is 30 at first. */
   retain?: number | "forever" | undefined;
+  /**
+   * The pause after which a large session's next prompt goes out with a brief, since the provider's cache is cold by
+   * then: `"off"` (the default), `"on"` (an hour), or a time such as `"90m"`.
+   */
+  idle?: string | boolean | undefined;
   /** Takes each warning, such as why the store failed. By default `console.warn`. */
   log?: ((warning: string) => void) | undefined;
 }
@@ -27,13 +40,14 @@ export class Baton {
   readonly #window: number | undefined;
 
   constructor(options: BatonOptions = {}) {
-    checkOptions(options, ["window", "store", "retain", "log"]);
+    checkOptions(options, ["window", "store", "retain", "idle", "log"]);
     const { window, store = defaultStore(), retain, log = (warning) => console.warn(warning) } = options;
     if (window !== undefined) checkWindow(window);
     if (store !== undefined) checkStore(store);
     if (retain !== undefined) checkRetain(retain);
     if (typeof log !== "function") throw mistake("log", "a function", log);
-    this.#caller = store ? { store, retain, log } : { log };
+    const idle = idleText(options.idle);
+    this.#caller = store ? { store, retain, idle, log } : { idle, log };
     this.#window = window;
   }
 

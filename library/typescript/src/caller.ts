@@ -13,6 +13,7 @@ import type { Store } from "./store.ts";
 export interface Caller {
   store?: Store;
   retain?: number | "forever";
+  idle?: string;
   log(warning: string): void;
   sessionId?: string;
   scope?: string;
@@ -30,7 +31,7 @@ export async function ask(
   fields: Fields,
   lines: string[] = [],
 ): Promise<Answer & { hasStopped?: true }> {
-  const allFields = pairs({ ...fields, scope: caller.scope, retain: caller.retain });
+  const allFields = pairs({ ...fields, scope: caller.scope, retain: caller.retain, idle: caller.idle });
   const moment = { tag: "other" as const, val: { name, fields: allFields } };
 
   const run = async (): Promise<Answer | undefined> => {

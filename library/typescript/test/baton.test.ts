@@ -139,6 +139,21 @@ test("a session that moves to another scope leaves the first", async () => {
   assert.doesNotMatch(await recall("ada"), /8417/);
 });
 
+test("with idle, a large session's prompt after an hour goes out with a brief", async ({ mock }) => {
+  const report = { role: "assistant", content: "A parcel is on its way. ".repeat(20_000) };
+  const history = [{ role: "user", content: RULE }, report, { role: "user", content: "Go on." }];
+  const next = [...history, { role: "assistant", content: "Done." }, { role: "user", content: "I am back." }];
+  let now = Date.now();
+  mock.method(Date, "now", () => now);
+  for (const idle of [true, false, undefined]) {
+    const { baton, warnings } = setUp({ window: 1_000_000, idle });
+    await baton.session(`idle ${idle}`).prepare(history);
+    now += DAY_MS / 24;
+    const request = await baton.session(`idle ${idle}`).prepare(next);
+    assert.deepEqual([request.handedOff, warnings.length], [idle === true, idle === undefined ? 1 : 0]);
+  }
+});
+
 test("a session expires when it has been idle for longer than it is retained", async ({ mock }) => {
   const { baton, store } = setUp({ retain: 2 });
   await baton.session("idle").prepare(toolLoop(30));
@@ -203,6 +218,9 @@ test("a bad argument is named at once", async () => {
     [() => new Baton({ window: "200k" as never }), /must be a whole number, not "200k"/],
     [() => new Baton({ store: "./store" as never }), /store must be a FolderStore/],
     [() => new Baton({ retain: 0 }), /retain, unless it is "forever", must be from 1/],
+    [() => new Baton({ idle: 3_600_000 as never }), /idle has no unit: it must be "off", "on", or a time/],
+    [() => new Baton({ idle: "90" }), /idle has no unit/],
+    [() => new Baton({ idle: "soon" }), /idle must be .*, not "soon"/],
     [() => new Baton({ log: console as never }), /log must be a function/],
     [() => new FolderStore(""), /path must be a string that is not empty/],
     [() => baton.session(""), /a session's id must be a string that is not empty/],

@@ -69,9 +69,10 @@ let sharedAgent;
 let sharedStore;
 
 function start(turn, log) {
-  const { messages, session, scope, window, postgres, hangs, provider = "anthropic", variant } = turn;
+  const { messages, session, scope, window, idle, postgres, hangs, provider = "anthropic", variant } = turn;
   if (postgres) sharedStore ??= new PostgresStore(postgres, { timeoutMs: 60_000 });
-  const options = { session, scope, window, log, store: hangs ? hanging(sharedStore, hangs) : sharedStore };
+  const store = hangs ? hanging(sharedStore, hangs) : sharedStore;
+  const options = { session, scope, window, idle, log, store };
   const settings = {
     model: providers[provider]("scripted"),
     providerOptions: { openai: { store: false, forceReasoning: true } },

@@ -4,6 +4,7 @@ mod files;
 mod repositories;
 mod rules;
 mod tasks;
+mod user_files;
 
 use super::case::{Case, HostChanges, Scripted, Step, Steps, Suite, Usage};
 use super::driver::Driver;
@@ -21,6 +22,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use tasks::Call;
 use tempfile::TempDir;
+use user_files::UserFiles;
 
 /// 9 March 2026, 09:00 UTC.
 const START_MS: u64 = 1_773_046_800_000;
@@ -35,6 +37,7 @@ pub struct World<'a> {
     host: Host,
     sessions: BTreeMap<String, Session>,
     repository_ids: RepositoryIds,
+    user_files: UserFiles,
     now_ms: u64,
     entropy: fastrand::Rng,
     variables: Variables,
@@ -57,6 +60,7 @@ impl<'a> World<'a> {
             scratch: tempfile::tempdir()?,
             host,
             repository_ids,
+            user_files: UserFiles::default(),
             sessions: BTreeMap::new(),
             now_ms: START_MS,
             entropy: fastrand::Rng::with_seed(0),

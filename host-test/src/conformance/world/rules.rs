@@ -3,11 +3,13 @@
 use super::World;
 use crate::conformance::case::{File, Step};
 use crate::conformance::protocol::{Report, Request, Rule};
+use crate::conformance::session::pairs;
 use crate::conformance::template::{Variables, expand};
 use crate::wire;
 use anyhow::{Context, Result, bail, ensure};
-use baton_guest::wit::{Bulk, Content, Outcome, Pair};
+use baton_guest::wit::{Bulk, Chunk, Content, Effect, Extension, Outcome, Pair};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::fs;
 #[cfg(unix)]
 use std::os::unix::fs::symlink;
@@ -37,6 +39,10 @@ impl World<'_> {
             Rule::Repository { folder, home, read_id, .. } => {
                 [folder, home].into_iter().chain(read_id).collect()
             }
+            Rule::UserFiles { folder, home, effects } => {
+                *effects = effects.drain(..).map(other_effect).collect::<Result<_>>()?;
+                vec![folder, home]
+            }
             _ => Vec::new(),
         };
         for folder in folders {
@@ -50,6 +56,11 @@ impl World<'_> {
         let result = match rule {
             Rule::Repository { read_id: None, write_id: None, .. } => by_name(result, &scratch)?,
             Rule::Repository { .. } | Rule::ProjectSettings(_) => text_or_tag(result)?,
+            Rule::UserFiles { folder, .. } => {
+                let outcomes: Vec<Value> = serde_json::from_value(result)?;
+                let outcomes: Vec<Value> = outcomes.into_iter().map(text_or_tag).collect::<Result<_>>()?;
+                json!({ "outcomes": outcomes, "folder": texts_in(&folder)? })
+            }
             _ => result,
         };
         ensure!(result == step.gives, "expected {}, but the rule gave {result}", step.gives);
@@ -78,10 +89,35 @@ fn by_name(pairs: Value, scratch: &Path) -> Result<Value> {
     Ok(values)
 }
 
+/// A case writes the effect's name as a key, and its fields as a map.
+fn other_effect(written: Value) -> Result<Value> {
+    let mut named: BTreeMap<String, BTreeMap<String, String>> = serde_json::from_value(written)?;
+    let (name, fields) = named.pop_first().context("an effect needs a name")?;
+    Ok(wire::encode("effect", &Effect::Other(Extension { name, fields: pairs(&fields) })))
+}
+
+/// The text of all that is directly in the folder, by name. It is null for a folder.
+fn texts_in(folder: &Path) -> Result<Value> {
+    let mut texts = json!({});
+    for entry in fs::read_dir(folder)? {
+        let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
+        let text = if path.is_dir() { None } else { Some(fs::read_to_string(path)?) };
+        texts[&*name.to_string_lossy()] = text.into();
+    }
+    Ok(texts)
+}
+
 fn text_or_tag(outcome: Value) -> Result<Value> {
+    let text = |data| match data {
+        Bulk::Text(plain) => Ok(plain.text),
+        Bulk::Bytes(encoded) => Ok(String::from_utf8(encoded.bytes)?),
+        Bulk::Other(other) => bail!("the rule gave text as `{}`", other.name),
+    };
     Ok(match wire::decode("outcome", outcome.clone())? {
-        Outcome::Content(Content { data: Bulk::Text(plain) }) => plain.text.into(),
-        Outcome::Content(Content { data: Bulk::Bytes(encoded) }) => String::from_utf8(encoded.bytes)?.into(),
+        Outcome::Content(Content { data }) => text(data)?.into(),
+        Outcome::Chunk(Chunk { data, next, last, .. }) => {
+            json!({ "text": text(data)?, "next": next, "last": last })
+        }
         _ => outcome["tag"].clone(),
     })
 }

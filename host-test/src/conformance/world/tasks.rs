@@ -26,6 +26,7 @@ struct Task {
     successor: Option<String>,
     replies: Vec<String>,
     injected_units: usize,
+    file_draft: String,
 }
 
 impl World<'_> {
@@ -42,6 +43,7 @@ impl World<'_> {
                 successor: None,
                 replies: Vec::new(),
                 injected_units: 0,
+                file_draft: String::new(),
             });
         }
         while !running.is_empty() {
@@ -170,6 +172,10 @@ impl World<'_> {
         let is_optional = tag != "other" && wire::decode::<Ability>("abilities", tag.as_str().into()).is_ok();
         if is_optional && !self.session(&task.session).can(&tag) {
             return Ok(Outcome::Unsupported);
+        }
+        let folder = self.session(&task.session).host.project.clone();
+        if let Some(outcome) = self.user_files.perform(&folder, &mut task.file_draft, &effect) {
+            return Ok(outcome);
         }
         match effect {
             Effect::OpenSession(successor) => Ok(self.open_session(task, successor)),

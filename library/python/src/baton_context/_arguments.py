@@ -1,16 +1,25 @@
 """Checks what the application passes, so that a mistake is raised at the call that made it."""
 
+import re
 from collections.abc import Callable
+from datetime import timedelta
 from typing import TypeAlias, TypeVar
 from uuid import UUID
 
 _Run = TypeVar("_Run")
 Scope: TypeAlias = str | Callable[[_Run], str | int | UUID | None] | None
 """An integration's option: a name, or a function of the framework's run."""
+Idle: TypeAlias = str | bool | timedelta | None
+"""The pause after which a prompt goes out with a brief: "off", "on" (an hour), or a time."""
 
 MIN_WINDOW_TOKENS = 1_000
 MAX_TOKENS = 2**32 - 1
 MAX_RETAINED_DAYS = 36_500
+
+# The guest reads the time, but is not compiled until the first request.
+_UNIT = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?"
+_IDLE = re.compile(rf"on|off|(?=.*[1-9])([0-9]+(\.[0-9]+)? ?({_UNIT}) ?)+", re.IGNORECASE)
+_NUMBER = re.compile(r"[0-9.]+")
 
 
 def check_number(name: str, value: object, lowest: int, highest: int) -> None:
@@ -28,6 +37,25 @@ def check_window(window: object) -> None:
 def check_retain(retain: object) -> None:
     if retain not in (None, "forever"):
         check_number('retain, unless it is "forever",', retain, 1, MAX_RETAINED_DAYS)
+
+
+def idle_text(idle: object) -> str | None:
+    """The option as the guest takes it."""
+    wanted = '"off", "on", or a time of a second or more, such as "90m"'
+    match idle:
+        case None:
+            return None
+        case bool():
+            return "on" if idle else "off"
+        case timedelta() if idle >= timedelta(seconds=1):
+            return f"{idle // timedelta(seconds=1)}s"
+        case str() if _IDLE.fullmatch(idle):
+            return idle
+        case int() | float() | str() if _NUMBER.fullmatch(str(idle)):
+            raise ValueError(f"idle has no unit: it must be {wanted}, not {idle!r}")
+        case timedelta() | str():
+            raise ValueError(f"idle must be {wanted}, not {idle!r}")
+    raise TypeError(f"idle must be {wanted}, not {idle!r}")
 
 
 def check_name(name: str, value: object) -> None:

@@ -5,7 +5,7 @@ import json
 from dataclasses import replace
 from typing import Literal
 
-from ._arguments import check_name, check_retain, check_window
+from ._arguments import Idle, check_name, check_retain, check_window, idle_text
 from ._guest import Caller
 from ._session import Session
 from .driver import Store
@@ -16,7 +16,11 @@ class Baton:
 
     `window` is the model's context window in tokens; without it, each `prepare` must give one.
     `store` is by default the folder `~/.baton-context`. `retain` is the days for which the store
-    keeps an idle session. It is saved in the store, where it is 30 at first.
+    keeps an unused session. It is saved in the store, where it is 30 at first.
+
+    With `idle`, a large session's first prompt after a pause goes out with a brief, since the
+    provider's cache is cold by then. It is "off" (the default), "on" (an hour), a time such as
+    "90m", a bool or a timedelta.
 
     Each call has a twin for asyncio, such as `aprepare`, which does the work on another thread.
     """
@@ -26,6 +30,7 @@ class Baton:
         window: int | None = None,
         store: Store | None = None,
         retain: int | Literal["forever"] | None = None,
+        idle: Idle = None,
     ) -> None:
         check_window(window)
         check_retain(retain)
@@ -33,7 +38,7 @@ class Baton:
             kind = type(store).__name__
             raise TypeError(f"store must be a Store, such as FolderStore(path), not {kind}")
         self._window = window
-        self._caller = Caller(store, retain)
+        self._caller = Caller(store, retain, idle_text(idle))
 
     def session(self, id: str | None, scope: str | None = None) -> Session:
         """Sessions recall each other only if they name one scope, such as their user's id.

@@ -34,12 +34,15 @@ class Caller:
 
     store: Store | None
     retain: int | str | None
+    idle: str | None
     session_id: str | None = None
     scope: str | None = None
 
     def ask(self, moment: str, fields: Mapping[str, object], lines: Sequence[bytes] = ()) -> str:
         """Raises BatonError if the guest's answer is a failure, and `Stopped` if it has none."""
-        all_fields = pairs({**fields, "scope": self.scope, "retain": self.retain})
+        all_fields = pairs(
+            {**fields, "scope": self.scope, "retain": self.retain, "idle": self.idle}
+        )
         question = Case("other", {"name": moment, "fields": all_fields})
         # The driver drops an instance that has stopped, so the second try is on a new one.
         answer = self._run(question, lines) or self._run(question, lines)

@@ -16,7 +16,7 @@ from langgraph.config import get_config
 from langgraph.runtime import Runtime, get_runtime
 
 from baton_context import RECALL_TOOL, Baton, Request, Session, Store
-from baton_context._arguments import Scope, scope_name
+from baton_context._arguments import Idle, Scope, scope_name
 
 __all__ = ["BatonMiddleware"]
 
@@ -39,9 +39,10 @@ class BatonMiddleware(AgentMiddleware[Any, Any, Any]):
         window: int | None = None,
         store: Store | None = None,
         retain: int | Literal["forever"] | None = None,
+        idle: Idle = None,
         scope: Scope[Runtime[Any]] = None,
     ) -> None:
-        self._baton = Baton(window=window, store=store, retain=retain)
+        self._baton = Baton(window=window, store=store, retain=retain, idle=idle)
         # A bad scope is raised here, and not in the first run.
         self._baton.session(None, None if callable(scope) else scope)
         self._window = window

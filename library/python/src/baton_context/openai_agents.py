@@ -35,7 +35,7 @@ from agents.run_config import RunOptions
 from agents.tool_context import ToolContext
 
 from baton_context import RECALL_TOOL, Baton, Request, Session, Store
-from baton_context._arguments import Scope, scope_name
+from baton_context._arguments import Idle, Scope, scope_name
 
 __all__ = ["BatonRunner"]
 
@@ -63,9 +63,10 @@ class BatonRunner:
         window: int,
         store: Store | None = None,
         retain: int | Literal["forever"] | None = None,
+        idle: Idle = None,
         scope: _Scope = None,
     ) -> None:
-        self._baton = Baton(window=window, store=store, retain=retain)
+        self._baton = Baton(window=window, store=store, retain=retain, idle=idle)
         # A bad scope is raised here, and not in the first run.
         self._baton.session(None, None if callable(scope) else scope)
         self._scope = scope

@@ -16,7 +16,7 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ModelRequestPart, M
 from pydantic_ai.models import ModelRequestContext
 
 from baton_context import RECALL_TOOL, Baton, Request, Session, Store
-from baton_context._arguments import Scope, scope_name
+from baton_context._arguments import Idle, Scope, scope_name
 
 __all__ = ["BatonCapability"]
 
@@ -40,9 +40,10 @@ class BatonCapability(AbstractCapability[Any]):
         window: int | None = None,
         store: Store | None = None,
         retain: int | Literal["forever"] | None = None,
+        idle: Idle = None,
         scope: Scope[RunContext[Any]] = None,
     ) -> None:
-        self._baton = Baton(window=window, store=store, retain=retain)
+        self._baton = Baton(window=window, store=store, retain=retain, idle=idle)
         # A bad scope is raised here, and not in the first run.
         self._baton.session(None, None if callable(scope) else scope)
         self._window = window

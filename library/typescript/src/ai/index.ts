@@ -54,7 +54,7 @@ export function withBaton<
   settings: Settings & { tools?: Tools; callOptionsSchema?: FlexibleSchema<CallOptions> },
   options: WithBatonOptions,
 ): NoInfer<Settings> {
-  checkOptions(options, ["window", "session", "scope", "store", "retain", "log"]);
+  checkOptions(options, ["window", "session", "scope", "store", "retain", "idle", "log"]);
   const { session: id, scope, ...shared } = options;
   checkWindow(shared.window);
   const session = new Baton(shared).session(id, { scope });

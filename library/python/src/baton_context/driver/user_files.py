@@ -42,7 +42,7 @@ def write_user_file(path: Path, part: WriteFile, earlier_parts: list[str]) -> No
 
 
 def _whole_characters(data: bytes, is_last: bool) -> str:
-    """Text crosses far faster than bytes. Empty if the data is damaged, which the guest must see."""
+    """Text crosses far faster than bytes. Empty for damaged data, which the guest must see."""
     try:
         return codecs.getincrementaldecoder("utf-8")().decode(data, final=is_last)
     except UnicodeDecodeError:
