@@ -10,7 +10,7 @@ use crate::history::{Source, links};
 use crate::host::problem::{Problem, Result};
 use crate::memory::sessions::{self, Recorded, is_named_by};
 use crate::session::Workspace;
-use crate::store::handoffs::HandoffId;
+use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::parking::{Parked, Selection};
 use crate::wit::{Ability, NoticeKind, ReplyStyle};
 use crate::wording::notices;
@@ -58,7 +58,7 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
         match &choice {
             Choice::Parked(parked) => return elsewhere::start(workspace, host, &parked.id.to_string()).await,
             Choice::Session(session) => {
-                return elsewhere::start(workspace, host, &session.card.session).await;
+                return elsewhere::start(workspace, host, &address_of(session).await?).await;
             }
             Choice::None(..) => {}
         }
@@ -72,11 +72,7 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
             let arrived = format!("handoff {}", parked.entry(now_ms));
             (delivery::parked_handoff(workspace, &parked).await?, Some(parked), arrived)
         }
-        Choice::Session(session) => {
-            let handoff = links::as_handoff(&session.folder, None).await?;
-            let handoff = handoff.filter(|handoff| session.card.has_text || !handoff.links.is_empty());
-            (handoff.ok_or_else(|| Problem::new(notices::NOT_RECORDED))?, None, session.entry())
-        }
+        Choice::Session(session) => (as_it_stands(&session).await?, None, session.entry()),
     };
     let id = handoff.id.clone();
     if is_peek {
@@ -94,6 +90,19 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
     };
     let text = if situation.is_shell() { String::new() } else { notices::arrived(&arrived) };
     Ok(Reply::new(text + &delivery::carry_on(workspace, &brief).await, taken_fields(&id, &brief)))
+}
+
+async fn as_it_stands(session: &Recorded) -> Result<Handoff> {
+    let handoff = links::as_handoff(&session.folder, None).await?;
+    let handoff = handoff.filter(|handoff| session.card.has_text || !handoff.links.is_empty());
+    handoff.ok_or_else(|| Problem::new(notices::NOT_RECORDED))
+}
+
+/// What `--from` takes this session by. Its own id would name a handoff that it has parked, which may lack later work.
+async fn address_of(session: &Recorded) -> Result<String> {
+    let (handoff, folder) = (as_it_stands(session).await?, &session.folder);
+    let has_parked = !folder.repository.waiting(Selection::WrittenBy(&folder.name)).await?.is_empty();
+    Ok(if has_parked { handoff.id.to_string() } else { handoff.session })
 }
 
 fn taken_fields(id: &HandoffId, brief: &Brief) -> Value {
@@ -123,16 +132,36 @@ fn one_parked(waiting: Vec<Parked>, now_ms: u64) -> Choice {
 }
 
 async fn choose_named(source: Source<'_>, name: &str) -> Result<Choice> {
-    let mut waiting = source.own.repository.waiting(Selection::All).await?;
+    let repository = &source.own.repository;
+    if let Some(id) = HandoffId::parse(name).filter(|id| id.offset().is_some())
+        && let Some(handoff) = links::find(repository, &id).await?
+    {
+        return choose_recorded(source, &handoff.session).await;
+    }
+    let mut waiting = repository.waiting(Selection::All).await?;
     let names = |parked: &Parked| [parked.id.to_string(), parked.session.clone()];
     let is_whole = waiting.iter().flat_map(names).any(|known| known == name);
     waiting.retain(|parked| {
         parked.writer != source.own.name
             && names(parked).iter().any(|known| is_named_by(known, name, is_whole))
     });
-    if !waiting.is_empty() {
-        return Ok(one_parked(waiting, source.now_ms()));
+    // The notice of a usage limit names the session, and means the work that the provider has cut off.
+    if let [parked] = &waiting[..]
+        && is_named_by(&parked.session, name, is_whole)
+        && repository.session(&parked.writer).state().await?.cut_off_ms > Some(parked.at_ms)
+        && let Choice::Session(session) = choose_recorded(source, &parked.session).await?
+        && session.card.has_text
+        && !session.card.has_gaps
+    {
+        return Ok(Choice::Session(session));
     }
+    match waiting.is_empty() {
+        true => choose_recorded(source, name).await,
+        false => Ok(one_parked(waiting, source.now_ms())),
+    }
+}
+
+async fn choose_recorded(source: Source<'_>, name: &str) -> Result<Choice> {
     let mut sessions = sessions::named(source, &source.own.repository, name).await?;
     sessions.retain(|session| session.folder.name != source.own.name && !session.card.is_gateway);
     Ok(one_session(sessions, "No handoff or recorded session with that id is waiting for this session."))

@@ -8,8 +8,6 @@ use crate::handoff::delivery::{self, Arrival};
 use crate::history::{History, links};
 use crate::host::problem::{Problem, Result};
 use crate::ledger::Ledger;
-use crate::ledger::cues::Wording;
-use crate::ledger::sentences::sentences;
 use crate::ledger::words::Kind;
 use crate::portable::{Checked, UserFile};
 use crate::session::Workspace;
@@ -17,6 +15,7 @@ use crate::text::time;
 use crate::wit::NoticeKind;
 use crate::wording::{notices, portable as wording};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 /// What the user is shown of a file.
 struct Contents {
@@ -57,9 +56,7 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, path: &str, arrival: A
 
     if let Some(host) = line.value(&IN) {
         workspace.host.notify(NoticeKind::Info, text).await;
-        let mut reply = elsewhere::start(workspace, host, &id).await?;
-        reply.fields["file"] = contents.fields;
-        return Ok(reply);
+        return elsewhere::start(workspace, host, &id).await;
     }
     let brief =
         delivery::take(workspace, &handoff, None, arrival).await?.expect("only a parked handoff is claimed");
@@ -88,13 +85,14 @@ impl Contents {
         pins: &[String],
     ) -> Self {
         let Checked { host, active_ms, .. } = checked;
-        let (turns, rules) = (ledger.turns.count as usize, standing_rules(ledger));
-        let origin =
-            format!("a {host} session, last active {}", time::ago(*active_ms, workspace.stamp.now_ms));
+        let (turns, rules, instructions) =
+            (ledger.turns.count as usize, standing_rules(ledger), instructions(ledger));
+        let origin = format!("work in {host}, last active {}", time::ago(*active_ms, workspace.stamp.now_ms));
         Self {
-            text: wording::brings(&file.name(), &origin, turns, pins, &rules),
+            text: wording::brings(&file.name(), &origin, turns, pins, &rules, &instructions),
             fields: json!({
                 "session": null, "host": host, "active_ms": active_ms, "turns": turns, "pins": pins, "rules": rules,
+                "instructions": instructions,
             }),
         }
     }
@@ -107,9 +105,13 @@ impl Contents {
 /// Each once, the oldest first.
 fn standing_rules(ledger: &Ledger) -> Vec<String> {
     let pieces = ledger.live_words().into_iter().flat_map(|words| &words.pieces);
-    let standing = pieces.filter(|piece| piece.0 == Kind::Standing).flat_map(|piece| sentences(&piece.1));
-    let mut seen = std::collections::BTreeSet::new();
-    let rules =
-        standing.map(str::trim).filter(|rule| Wording::of(rule).sounds_standing() && seen.insert(*rule));
-    rules.map(String::from).collect()
+    let standing = pieces.filter(|piece| piece.0 == Kind::Standing).map(|piece| piece.1.trim());
+    let mut seen = BTreeSet::new();
+    standing.filter(|rule| seen.insert(*rule)).map(String::from).collect()
+}
+
+/// The names of what a brief gives the standing of the user's words, though nobody typed it.
+fn instructions(ledger: &Ledger) -> Vec<String> {
+    let plan = ledger.agenda.approved_plan().map(|_| wording::APPROVED_PLAN.to_owned());
+    plan.into_iter().chain(ledger.instructions.0.iter().map(|each| each.name.clone())).collect()
 }

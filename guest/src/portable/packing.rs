@@ -25,8 +25,9 @@ pub struct Packed {
     pub is_damaged: bool,
 }
 
-/// What is taken out of every text that travels.
-struct Omissions {
+/// What a first reading of the record finds: what is to be taken out of every text, and when the work ended.
+struct Survey {
+    latest_ms: Option<u64>,
     repeats: Repeats,
     folders: OwnFolders,
 }
@@ -42,10 +43,12 @@ pub async fn pack(
     if pins.len() > MAX_PINS {
         return Err(Problem::new(wording::could_not_be_taken(&wording::pin_limit(MAX_PINS, MAX_PIN_CHARS))));
     }
-    let omissions = Omissions::find(file, situation, record, held_back).await?;
+    let survey = Survey::make(file, situation, record, held_back).await?;
     let (mut lines, host) = (LineWriter::new(file), host_name(&handoff.host));
-    lines.add(&Header { baton_export: VERSION, host: host.into(), active_ms: handoff.at_ms }).await?;
-    let without_folders = |pin: &String| omissions.folders.hide(pin).unwrap_or(pin.clone());
+    // A card's time moves with each export, and unchanged work should give the same file.
+    let active_ms = survey.latest_ms.unwrap_or(handoff.at_ms);
+    lines.add(&Header { baton_export: VERSION, host: host.into(), active_ms }).await?;
+    let without_folders = |pin: &String| survey.folders.hide(pin).unwrap_or(pin.clone());
     let pins: Vec<String> =
         pins.iter().map(|pin| clip(&clean(&without_folders(pin)), MAX_PIN_CHARS).into()).collect();
     for pin in &pins {
@@ -63,7 +66,7 @@ pub async fn pack(
                 MAX_ENTRIES,
             ))));
         }
-        omissions.apply(&mut entry);
+        survey.strip(&mut entry);
         let Entry { mut event, step, at_ms } = entry;
         let text = event.text_mut().map(std::mem::take).unwrap_or_default();
         let speaker = (!text.is_empty()).then(|| Speaker::of(&event));
@@ -82,9 +85,9 @@ pub async fn pack(
     Ok(Packed { bytes: lines.finish().await?, turns, is_damaged: selection.is_damaged })
 }
 
-impl Omissions {
+impl Survey {
     /// A mark holds only a hash, so the words of a forgotten sentence are known once the whole record has been read.
-    async fn find(
+    async fn make(
         file: UserFile<'_>,
         situation: &Situation,
         record: &Record,
@@ -93,7 +96,9 @@ impl Omissions {
         let (mut selection, mut repeats, mut first_folder) =
             (Selection::new(record), Repeats::default(), None);
         held_back.iter().flat_map(|rule| rule.lines()).flat_map(sentences).for_each(|rule| repeats.add(rule));
-        while let Some(Entry { event, .. }) = selection.next().await? {
+        let mut latest_ms = None;
+        while let Some(Entry { event, at_ms, .. }) = selection.next().await? {
+            latest_ms = latest_ms.max(at_ms);
             selection.forgotten.drain(..).for_each(|sentence| repeats.add(&sentence));
             match event {
                 Event::Typed { text, .. } => {
@@ -109,10 +114,14 @@ impl Omissions {
         for folder in record.stretches.iter().map(|stretch| &stretch.reader.head.card.folder) {
             checkouts.push(checkout_of(file.host, situation, folder).await);
         }
-        Ok(Self { repeats, folders: OwnFolders::new(situation, &checkouts, first_folder.as_deref()) })
+        Ok(Self {
+            latest_ms,
+            repeats,
+            folders: OwnFolders::new(situation, &checkouts, first_folder.as_deref()),
+        })
     }
 
-    fn apply(&self, entry: &mut Entry) {
+    fn strip(&self, entry: &mut Entry) {
         // Part of another sentence of the user's is no repeat: cutting it could turn that one round.
         let mut users_words = None;
         match &mut entry.event {

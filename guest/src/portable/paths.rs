@@ -27,14 +27,16 @@ struct Spelling {
 pub struct OwnFolders(Vec<Spelling>);
 
 impl OwnFolders {
-    /// `checkouts` are top folders. The transcript's `first_folder` counts as one too unless it lies in one, since the
-    /// transcript may be from another machine or from before a move.
+    /// `checkouts` are top folders. The transcript's `first_folder` is one too, unless it is a subfolder of the
+    /// repository: the transcript may be from another machine, or from before a move.
     pub fn new(situation: &Situation, checkouts: &[String], first_folder: Option<&str>) -> Self {
         let mut checkouts: Vec<String> = checkouts.iter().map(|folder| with_slashes(folder)).collect();
-        if let Some(folder) = first_folder.map(with_slashes)
-            && !checkouts.iter().any(|top| is_within(&folder, top))
+        let is_in_git = Checkout::read(situation).main_folder.is_some();
+        let first_folder = first_folder.map(with_slashes);
+        if let Some(folder) = &first_folder
+            && !(is_in_git && checkouts.iter().any(|top| is_within(folder, top)))
         {
-            checkouts.push(folder);
+            checkouts.push(folder.clone());
         }
         let store = with_slashes(&situation.host.store_path);
         let transcript = situation.transcript.as_ref().map(|transcript| with_slashes(&transcript.name));
@@ -43,7 +45,9 @@ impl OwnFolders {
             checkouts.iter().chain([&store]).filter_map(|path| usual_home(path)).chain(hidden).collect();
 
         let mut folders = Self::default();
-        for checkout in &checkouts {
+        // A shell may export from the home folder what was done elsewhere.
+        let holds_work = |top: &&String| !homes.contains(&top.as_str()) || first_folder.as_ref() == Some(top);
+        for checkout in checkouts.iter().filter(holds_work) {
             folders.add(checkout, CHECKOUT);
             for below in homes.iter().filter_map(|home| checkout.strip_prefix(home)?.strip_prefix('/')) {
                 folders.add(&format!("{HOME}/{below}"), CHECKOUT);

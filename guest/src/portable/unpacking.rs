@@ -201,8 +201,9 @@ impl<'a> Checked<'a> {
         if let Err(problem) = self.read_into(&mut log, source).await {
             return remove_logs(folder).await.and(Err(problem));
         }
+        // A newer export gives a pin the same name, so a session that has dropped it does not get it again.
         let pin = |(at, text): (usize, &String)| Pin {
-            name: format!("{at:014}-{}", folder.name),
+            name: format!("{at:014}-{:x}", fingerprint(text)),
             text: text.clone(),
         };
         folder.copy_pins(&self.pins.iter().enumerate().map(pin).collect::<Vec<_>>()).await?;

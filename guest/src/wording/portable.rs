@@ -1,6 +1,6 @@
 //! What Baton says of the file that carries a session.
 
-use crate::text::{count, one_line};
+use crate::text::{count, one_line, width};
 
 /// In a brief.
 pub const CAME_IN_A_FILE: &str =
@@ -88,9 +88,18 @@ pub fn exported(name: &str, size: &str, turns: usize, pins: usize) -> String {
 
 const MAX_RULES_SHOWN: usize = 12;
 const MAX_SHOWN_CHARS: usize = 300;
+const MAX_NAME_CHARS: usize = 60;
+pub const APPROVED_PLAN: &str = "an approved plan";
 
 /// What a file brings. Every pin is shown, and the latest of the `rules`.
-pub fn brings(name: &str, origin: &str, turns: usize, pins: &[String], rules: &[String]) -> String {
+pub fn brings(
+    name: &str,
+    origin: &str,
+    turns: usize,
+    pins: &[String],
+    rules: &[String],
+    instructions: &[String],
+) -> String {
     let list = |texts: &[String]| -> String {
         texts.iter().map(|text| format!("\n  - {}", one_line(text, MAX_SHOWN_CHARS))).collect()
     };
@@ -99,6 +108,9 @@ pub fn brings(name: &str, origin: &str, turns: usize, pins: &[String], rules: &[
         [] => "\nIt has no pins.".into(),
         _ => format!("\nIts pins, which hold in the session that takes it:{}", list(pins)),
     };
+    if pins.iter().any(|pin| width(pin) > MAX_SHOWN_CHARS) {
+        text += "\n  The long ones are shortened here. `--peek` prints the brief that holds them.";
+    }
     let unshown = rules.len().saturating_sub(MAX_RULES_SHOWN);
     if !rules.is_empty() {
         text += &format!(
@@ -108,6 +120,10 @@ pub fn brings(name: &str, origin: &str, turns: usize, pins: &[String], rules: &[
     }
     if unshown > 0 {
         text += &format!("\n  and {unshown} earlier");
+    }
+    if !instructions.is_empty() {
+        let names: Vec<String> = instructions.iter().map(|name| one_line(name, MAX_NAME_CHARS)).collect();
+        text += &format!("\nIt also brings instructions for the agent: {}.", names.join(", "));
     }
     text
 }

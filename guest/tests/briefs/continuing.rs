@@ -2,7 +2,7 @@
 
 use crate::world::World;
 use crate::{has, lacks, section};
-use baton_guest::wit::ReplyStyle;
+use baton_guest::wit::{Moment, ProviderError, ReplyStyle};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -309,4 +309,33 @@ fn second_take_does_not_bring_back_a_pin_that_the_taker_removed() {
     let pins = world.run("b", "pin");
     has(&pins, &["Quote every field."]);
     lacks(&pins, &["Use tabs."]);
+}
+
+#[test]
+fn session_that_was_cut_off_after_it_parked_a_handoff_is_taken_with_its_later_work() {
+    let mut world = World::new();
+    world.say("a", "Keep the zebra.");
+    world.run("a", "write");
+    world.session("a").user("Feed the okapi.").bash("ls").gives("hay");
+    world.record("a", true);
+    has(&world.run("b", "take --from a --peek"), &["Keep the zebra."]);
+    lacks(&world.run("b", "take --from a --peek"), &["okapi"]);
+
+    world
+        .host_of("a")
+        .mark(Moment::Refused(ProviderError { status: Some(429), message: "Usage limit reached".into() }));
+
+    has(&world.run("b", "take --from a --peek"), &["Keep the zebra.", "Feed the okapi."]);
+}
+
+#[test]
+fn id_in_the_brief_of_a_recorded_session_takes_that_session_and_not_what_it_parked() {
+    let mut world = World::new();
+    world.say("a", "Keep the zebra.");
+    world.run("a", "write");
+    world.say("a", "Feed the okapi.");
+    let brief = world.run("b", "take --last --peek");
+    let id = brief.split('"').nth(1).unwrap();
+
+    has(&world.run("b", &format!("take --from {id} --peek")), &["Keep the zebra.", "Feed the okapi."]);
 }

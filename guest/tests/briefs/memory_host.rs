@@ -1,6 +1,7 @@
 //! A host that lives in memory, so that a run costs no system call. The fuzz targets use it too.
 
 use baton_guest::Policy;
+use baton_guest::extensions::OtherEffect;
 use baton_guest::wit::*;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +13,8 @@ pub struct MemoryHost {
     pub store: BTreeMap<String, String>,
     /// The folders that are repositories, each with its id, which is empty until it is written.
     pub git: BTreeMap<String, String>,
+    /// The user's files, by their paths as typed. None in a host that cannot reach any.
+    pub files: Option<BTreeMap<String, Vec<u8>>>,
     pub session: String,
     pub now_ms: u64,
     pub situation: Situation,
@@ -20,6 +23,8 @@ pub struct MemoryHost {
     /// After this many more changes to the store, each one fails.
     pub changes_left: Option<usize>,
     policy: Policy,
+    /// The parts of the file that the present task is writing.
+    file_parts: String,
     chunk_bytes: usize,
     commands: u64,
 }
@@ -31,6 +36,8 @@ impl MemoryHost {
             live_row: None,
             store: BTreeMap::new(),
             git: BTreeMap::new(),
+            files: Some(BTreeMap::new()),
+            file_parts: String::new(),
             session: "s".into(),
             now_ms: 1 << 41,
             situation: situation(),
@@ -88,6 +95,7 @@ impl MemoryHost {
 
     fn stamp(&mut self) -> Stamp {
         self.commands += 1;
+        self.file_parts.clear();
         let nonce = format!("{:016x}", self.commands.reverse_bits());
         Stamp { session: self.session.clone(), now_ms: self.now_ms, nonce }
     }
@@ -123,6 +131,33 @@ impl MemoryHost {
         }
     }
 
+    fn use_file(&mut self, extension: &Extension) -> Option<Outcome> {
+        let files = self.files.as_mut()?;
+        match OtherEffect::read(extension)? {
+            OtherEffect::ReadFile { path, position, max_bytes } => {
+                Some(files.get(&path).map_or(Outcome::Missing, |file| {
+                    let rest = file.get(position as usize..).unwrap_or_default();
+                    let length = rest.len().min(max_bytes as usize);
+                    let data = Bulk::Bytes(Encoded { bytes: rest[..length].into() });
+                    Outcome::Chunk(Chunk {
+                        data,
+                        next: position + length as u64,
+                        last: length == rest.len(),
+                        extra: Vec::new(),
+                    })
+                }))
+            }
+            OtherEffect::WriteFile { path, text, has_more } => {
+                self.file_parts += &text;
+                if !has_more {
+                    files.insert(path, std::mem::take(&mut self.file_parts).into());
+                }
+                Some(Outcome::Done)
+            }
+            _ => None,
+        }
+    }
+
     fn perform(&mut self, effect: Effect) -> Outcome {
         if let (Effect::WriteKey(_) | Effect::CreateKey(_) | Effect::RemoveKey(_), Some(left)) =
             (&effect, &mut self.changes_left)
@@ -134,7 +169,9 @@ impl MemoryHost {
         }
         match effect {
             Effect::Describe => Outcome::Described(self.describe()),
-            Effect::Other(extension) => self.extension(extension),
+            Effect::Other(extension) => {
+                self.use_file(&extension).unwrap_or_else(|| self.extension(extension))
+            }
             Effect::ReadProjectSettings => Outcome::Missing,
             Effect::ReadTail => Outcome::Tail(Tail { messages: Vec::new() }),
             Effect::ReadTranscript(span) => {
