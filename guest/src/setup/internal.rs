@@ -19,6 +19,8 @@ pub enum CommandFlag {
     SummariesOff,
     /// The transcript is merely the folder's newest, and may be another session's.
     IsNewestTranscript,
+    /// After an overflow only the user can start a compaction, which Baton then answers.
+    LeavesOverflowToUser,
 }
 
 impl CommandFlag {
@@ -34,6 +36,7 @@ impl CommandFlag {
         match self {
             Self::SummariesOff => "summaries-off",
             Self::IsNewestTranscript => "is-newest-transcript",
+            Self::LeavesOverflowToUser => "leaves-overflow-to-user",
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::host::extensions::TurnExtra;
 use crate::host::problem::Result;
 use crate::memory::{recorder, sessions};
 use crate::session::{Cause, Order, Topic, Workspace};
-use crate::setup;
+use crate::setup::{self, internal::CommandFlag};
 use crate::store::session::SessionName;
 use crate::wit::{Audience, NoticeKind, ProviderError};
 use crate::wording::limits;
@@ -18,8 +18,10 @@ pub async fn refused(workspace: &mut Workspace, error: &ProviderError, extra: Tu
         return;
     }
     if extra.is_overflow || overflow::is_overflow(error) {
-        handoff::attempt(workspace, Order::because(Cause::Overflow), Occasion::AtRest).await;
-        show_status(workspace).await;
+        if !CommandFlag::LeavesOverflowToUser.holds_in(&workspace.situation.host) {
+            handoff::attempt(workspace, Order::because(Cause::Overflow), Occasion::AtRest).await;
+            show_status(workspace).await;
+        }
     } else if overflow::is_usage_limit(error) && can_go_on_elsewhere(workspace) {
         workspace.journal_failure(offer_another_host(workspace).await).await;
     }

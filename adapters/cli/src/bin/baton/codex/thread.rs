@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use baton_cli::{Disk, Rollout, Store};
 use baton_guest::KnownHost;
 use baton_guest::extensions::{HostFlag, fitness, pair};
+use baton_guest::internal::CommandFlag;
 use baton_guest::wit::{Audience, Reading, Situation};
 use std::path::{Path, PathBuf};
 
@@ -90,6 +91,7 @@ impl Thread {
         situation.host.extra.extend(version.map(|version| fitness::pair(fitness::VERSION, "codex", version)));
         situation.host.recall_tool = Some(RECALL.into());
         situation.host.extra.push(HostFlag::FixedTrigger.pair());
+        situation.host.extra.push(CommandFlag::LeavesOverflowToUser.pair());
         situation.host.extra.extend(config.as_ref().and_then(Config::summaries_fact));
 
         let (counted, reported) = self.rows().map(|rows| rows.usage()).unwrap_or_default();

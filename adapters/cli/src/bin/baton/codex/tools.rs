@@ -15,6 +15,9 @@ use std::path::PathBuf;
 
 /// The name by which the model knows the tool.
 pub const RECALL: &str = "mcp__baton__recall";
+/// Codex tries again after errors that begin so, by default this many times. Its hook does not say whether it will.
+const RETRIED_ERRORS: [&str; 2] = ["stream disconnected", "rate limit exceeded"];
+const RETRIES: u64 = 5;
 
 #[derive(Default)]
 pub struct Tools {
@@ -65,29 +68,40 @@ impl Tools {
         let Some(path) = hook["transcript_path"].as_str().map(PathBuf::from) else { return Ok(json!({})) };
         // No hook follows a request that has failed for good, as at a usage limit.
         let is_working = hook["event"] == "PreModelRequest" || hook["status"] == "completed";
-        if hook["status"] == "failed" {
-            let refusal = Moment::Refused(ProviderError { status: None, message: String::new() });
-            self.mark(path.clone(), refusal)?;
-        }
+        let about_refusal = match hook["status"] == "failed" {
+            true => self.mark(path.clone(), Moment::Refused(refusal(hook)))?,
+            false => Vec::new(),
+        };
         // Codex writes that a turn was stopped only after this hook.
         let is_stopped = hook["event"] == "Interrupt";
         let process = std::process::id().to_string();
-        self.mark(path, Recording { is_working, is_stopped, process: Some(&process) }.into())?;
+        let notices =
+            self.mark(path, Recording { is_working, is_stopped, process: Some(&process) }.into())?;
+        self.notices.extend(notices);
+        // Of a hook around a request, Codex shows only why it failed.
+        ensure!(about_refusal.is_empty(), about_refusal.join("\n"));
         if hook["event"] != "Stop" || self.notices.is_empty() {
             return Ok(json!({}));
         }
         Ok(json!({ "systemMessage": std::mem::take(&mut self.notices).join("\n") }))
     }
 
-    fn mark(&mut self, rollout: PathBuf, moment: Moment) -> Result<()> {
+    /// Returns the notices.
+    fn mark(&mut self, rollout: PathBuf, moment: Moment) -> Result<Vec<String>> {
         let thread = Thread::at(rollout)?;
         let policy = self.policy_of(&thread);
-        let output = thread.task().mark(policy, moment)?;
-        self.notices.extend(output.for_user);
-        Ok(())
+        Ok(thread.task().mark(policy, moment)?.for_user)
     }
 
     fn policy_of(&mut self, thread: &Thread) -> &mut Policy {
         self.policies.entry(thread.disk.store.root().into()).or_default()
     }
+}
+
+/// An error that Codex may get past goes without its text.
+fn refusal(hook: &Value) -> ProviderError {
+    let message = hook["error"].as_str().unwrap_or_default();
+    let is_retried = RETRIED_ERRORS.iter().any(|start| message.starts_with(start))
+        && hook["attempt"].as_u64().is_some_and(|attempt| attempt <= RETRIES);
+    ProviderError { status: None, message: if is_retried { String::new() } else { message.into() } }
 }
