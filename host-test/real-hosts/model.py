@@ -201,17 +201,26 @@ class Handler(BaseHTTPRequestHandler):
         reply = self.server.model.answer(request, provider)
         request.answered = time.perf_counter()
         if isinstance(reply, Refuse):
-            return self.respond(reply.status, json.dumps(provider.error(reply)))
+            error = json.dumps(provider.error(reply))
+            return self.respond(reply.status, error, retry_after_s=reply.retry_after_s)
         arguments = (as_batch(reply), request.body, reply.tokens or request.tokens)
         if request.body.get("stream"):
             return self.respond(200, provider.stream(*arguments), "text/event-stream")
         return self.respond(200, json.dumps(provider.plain(*arguments)))
 
-    def respond(self, status: int, text: str, content_type: str = "application/json") -> None:
+    def respond(
+        self,
+        status: int,
+        text: str,
+        content_type: str = "application/json",
+        retry_after_s: int | None = None,
+    ) -> None:
         payload = text.encode()
         self.send_response(status)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(payload)))
+        if retry_after_s:
+            self.send_header("Retry-After", str(retry_after_s))
         self.end_headers()
         self.wfile.write(payload)
 

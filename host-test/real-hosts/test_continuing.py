@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from claude_code import ClaudeCode
+from claude_code import ClaudeCode, StreamJson
 from codex import BATON, Codex, CodexOnOpenAI
 from hermes import Hermes
 from model import Request
 from opencode import Kilo, OpenCode
 from opencode_2 import OpenCode2
+from opencode_http import HttpServer
 from pi import Pi
 from sandbox import wait_for
 from wire import Refuse, Say
@@ -22,6 +23,7 @@ REQUEST = "Rename the invoices table."
 PIN = "Never touch the okapi database."
 CARRIED_ON = "The table has its new name."
 SPENT_CREDIT = Refuse(400, "Your credit balance is too low to access the API.")
+CODEX_TITLE = re.compile(r"Generate a concise.* title")
 OFFER = re.compile(r"`baton take (--last|--from \S+) --in \w+`")
 
 
@@ -62,12 +64,12 @@ def codex(set_up, sandbox):
 
 
 def meet_the_limit(host, model):
-    """Leaves the session open. Returns what the user was shown in its last turn."""
+    """Returns the session, which stays open, and what its last turn has shown so far."""
     conversation = host.converse()
     conversation.send(RULE)
     conversation.send(f"/baton pin {PIN}")
     model.script(host.shell_call("echo probed"), *[SPENT_CREDIT] * 10)
-    return conversation.send(REQUEST)
+    return conversation, conversation.send(REQUEST)
 
 
 def wait_until_over(sandbox):
@@ -87,11 +89,13 @@ def assert_carries_on(request: Request) -> None:
 def take_in_a_terminal(host, model, work="--last"):
     """Returns the first request of the host that starts."""
     earlier = len(model.turns)
-    model.script(Say(CARRIED_ON))
+    model.agent = lambda _: Say(CARRIED_ON)
     command = [BATON, "take", *work.split(), "--in", put_on_path(host)]
     terminal = host.sandbox.terminal(["sh", "-c", f"{shlex.join(map(str, command))}; read _"])
     terminal.wait_for(CARRIED_ON)
-    return model.turns[earlier]
+    assert not any("baton take" in request.text for request in model.requests)
+    # Codex's request for a title looks like a turn.
+    return next(turn for turn in model.turns[earlier:] if not CODEX_TITLE.search(turn.text))
 
 
 def limit_claude_code_in_its_terminal(set_up, model):
@@ -124,7 +128,14 @@ def test_claude_codes_limit_is_continued_in_codex(set_up, codex, model):
 
 @on(ClaudeCode, Hermes, Kilo, OpenCode, OpenCode2, Pi)
 def test_limit_is_offered_once_and_the_host_can_be_started_on_it(host, model):
-    shown = meet_the_limit(host, model)
+    conversation, shown = meet_the_limit(host, model)
+    # These tell of a turn's end before Baton has heard of it.
+    if isinstance(conversation, StreamJson):
+        conversation.wait_for("baton take")
+        shown = conversation.shown()
+    elif isinstance(conversation, HttpServer):
+        conversation.wait_until_shown("baton take")
+        shown = conversation.shown_since(0)
     assert len(OFFER.findall(shown)) == 1, shown
     wait_until_over(host.sandbox)
 
@@ -142,6 +153,19 @@ def test_codex_shows_the_offer_and_its_open_thread_is_continued(set_up, codex, m
     model.script(codex.shell_call("echo probed"), Refuse(429, "Too many requests."))
     terminal = codex.sandbox.terminal(codex.command("--no-alt-screen", f"{RULE} {REQUEST}"))
     wait_for(lambda: OFFER.search(terminal.screen()), "the offer")
+    pi = set_up(Pi)
+    pi.add_baton()
+
+    assert_carries_on(take_in_a_terminal(pi, model))
+
+
+@on(OpenCode)
+def test_opencode_that_waits_an_hour_to_try_again_can_be_continued(set_up, host, sandbox, model):
+    limit = Refuse(429, "The usage limit has been reached", retry_after_s=3600)
+    model.script(host.shell_call("echo probed"), limit)
+    conversation = host.converse()
+    conversation.post("prompt_async", parts=[{"type": "text", "text": f"{RULE} {REQUEST}"}])
+    wait_for(lambda: OFFER.search(conversation.shown_since(0)), "the offer")
     pi = set_up(Pi)
     pi.add_baton()
 
@@ -167,7 +191,7 @@ def test_finished_work_starts_no_turn_even_where_only_a_wrapper_loads_baton(host
     (host.settings / "settings.json").unlink()
     host.arguments += ["--extension", str(host.package)]
 
-    printed = sandbox.run([BATON, "take", "--last", "--in", put_on_path(host)]).stdout
+    printed = sandbox.run([BATON, "take", "--last", "--in", put_on_path(host)]).stderr
 
     assert "This session continues from" in printed
     assert len(model.turns) == 1

@@ -48,6 +48,7 @@ class Refuse:
     status: int
     message: str
     code: str | None = None
+    retry_after_s: int | None = None
 
 
 Answer = Say | Call | Batch

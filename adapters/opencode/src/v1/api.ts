@@ -102,8 +102,15 @@ export interface Config {
   compaction?: { auto?: boolean; reserved?: number };
 }
 
+/** With the type `retry`, it has the provider's error and the time of the next attempt. */
+export interface Status {
+  type: string;
+  message?: string;
+  next?: number;
+}
+
 export type HostEvent =
-  | { type: "session.status"; properties: { sessionID: string; status: { type: string } } }
+  | { type: "session.status"; properties: { sessionID: string; status: Status } }
   | { type: "session.updated" | "session.deleted"; properties: { info: SessionInfo } }
   | { type: "message.part.updated"; properties: { part: Part } };
 

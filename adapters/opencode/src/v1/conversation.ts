@@ -4,7 +4,7 @@ import type { Answer, Reading, Replacement } from "baton-context/driver";
 import { type Handlers, Session } from "baton-context/driver";
 import { answerToast } from "../display.ts";
 import { counted, type Tokens } from "../usage.ts";
-import type { Info, Message, Part } from "./api.ts";
+import type { Info, Message, Part, Status } from "./api.ts";
 import { addedText, partOf, promptIn } from "./backend.ts";
 import { atRest, replacing, withOpening } from "./handlers.ts";
 import { hostOf } from "./host.ts";
@@ -27,6 +27,9 @@ import {
 } from "./overlay.ts";
 import { isHeadless, isInTerminal } from "./screen.ts";
 import { reaches } from "./trigger.ts";
+
+/** The host waits as long as a provider tells it to, which at a usage limit is hours. A turn is over for so long. */
+const LONG_WAIT_MS = 120_000;
 
 /** A compaction of the host's, from its hook until the work goes on. */
 interface Compaction {
@@ -159,14 +162,22 @@ export class Conversation {
       const [{ error }, handlers] = [last, this.#atRest({ mayOpen: isInTerminal })];
       if (error && error.name !== "MessageAbortedError" && last.summary !== true) {
         const { statusCode: status, message = error.name } = error.data ?? {};
-        await session.refused(
-          { status, message, isOverflow: error.name === "ContextOverflowError" },
-          handlers,
-        );
+        const isOverflow = error.name === "ContextOverflowError";
+        // A toast would be gone by the time that the user is back.
+        if (isInTerminal && !isOverflow) handlers.notify = ({ text }) => this.#show({ text, failed: false });
+        await session.refused({ status, message, isOverflow }, handlers);
       } else if (!error && last.finish !== "tool-calls") {
         await session.finished(handlers);
       }
       await session.record(this.#isBusy() ? "working" : "waiting");
+    });
+  }
+
+  async awaitsRetry({ message = "", next = 0 }: Status): Promise<void> {
+    if (next - Date.now() < LONG_WAIT_MS) return;
+    await this.#inOrder(async (session) => {
+      await session.record("waiting");
+      await session.refused({ message });
     });
   }
 

@@ -43,6 +43,8 @@ export async function server({ client }: { client: Client }): Promise<Hooks> {
       conversations.get(properties.part.sessionID)?.partUpdated(properties.part);
     } else if (type === "session.status" && properties.status.type !== "idle") {
       busy.add(properties.sessionID);
+      if (properties.status.type === "retry")
+        await conversations.get(properties.sessionID)?.awaitsRetry(properties.status);
     } else if (type === "session.status") {
       busy.delete(properties.sessionID);
       trigger.release();
