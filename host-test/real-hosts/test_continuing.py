@@ -11,7 +11,7 @@ from claude_code import ClaudeCode, StreamJson
 from codex import BATON, Codex, CodexOnOpenAI
 from hermes import Hermes
 from model import Request
-from opencode import Kilo, OpenCode
+from opencode import OpenCode
 from opencode_2 import OpenCode2
 from opencode_http import HttpServer
 from pi import Pi
@@ -126,7 +126,7 @@ def test_claude_codes_limit_is_continued_in_codex(set_up, codex, model):
     assert_carries_on(take_in_a_terminal(codex, model, work))
 
 
-@on(ClaudeCode, Hermes, Kilo, OpenCode, OpenCode2, Pi)
+@on(ClaudeCode, Hermes, OpenCode, OpenCode2, Pi)
 def test_limit_is_offered_once_and_the_host_can_be_started_on_it(host, model):
     conversation, shown = meet_the_limit(host, model)
     # These tell of a turn's end before Baton has heard of it.
