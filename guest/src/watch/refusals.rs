@@ -43,7 +43,7 @@ async fn offer_another_host(workspace: &Workspace) -> Result<()> {
         return Ok(());
     }
     let command = setup::other_host(workspace.store(), &workspace.situation.host.name).await.command;
-    let text = if !workspace.settings.records() {
+    let mut text = if !workspace.settings.records() {
         limits::offer_without_recording(command)
     } else if is_the_last(workspace).await? {
         limits::offer("--last", command)
@@ -52,6 +52,9 @@ async fn offer_another_host(workspace: &Workspace) -> Result<()> {
     } else {
         return Ok(());
     };
+    if workspace.situation.audience == Audience::Interactive {
+        text += limits::THEN_CLOSE;
+    }
     workspace.tell_once(Topic::Text(&limit_name(source).await?), NoticeKind::Warning, &text).await;
     Ok(())
 }

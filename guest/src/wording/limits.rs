@@ -7,6 +7,9 @@ pub fn offer(work: &str, command: &str) -> String {
     format!("{OFFER} run `baton take {work} --in {command}` in this folder.")
 }
 
+/// A session that stays open may go on by itself once the limit resets, beside the one that has taken its work.
+pub const THEN_CLOSE: &str = " Then close this session.";
+
 pub fn offer_without_recording(command: &str) -> String {
     format!(
         "{OFFER} type `/baton write`, since recording is off, and then run `baton take --in {command}` in this folder."

@@ -126,6 +126,11 @@ fn with_recording_off_the_offer_parks_the_work_first() {
     world.run("a", "remember off");
     let offer = offer(&mut world).unwrap();
     assert!(offer.contains("`/baton write`") && offer.contains("`baton take --in codex`"), "{offer}");
+    world.run("a", "write");
+    world.run("b", "take");
+    assert!(
+        ["Paint the fence.", "**Carry on**"].iter().all(|part| world.sessions["b"].text().contains(part))
+    );
 }
 
 #[test]

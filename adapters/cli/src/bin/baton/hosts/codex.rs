@@ -13,6 +13,7 @@ use crate::{files, inspect, tell};
 use anyhow::{Result, ensure};
 use baton_cli::Rollout;
 use baton_guest::internal::{Inspection, Listing};
+use baton_guest::is_older;
 use clap::{Arg, ArgAction};
 use serde_json::{Value, json};
 use std::env::consts::EXE_SUFFIX;
@@ -140,6 +141,15 @@ impl Host for Codex {
 
     fn enable_command(&self) -> Option<&'static str> {
         Some("baton install codex")
+    }
+
+    /// An older plugin would pass the first prompt on to the model, without a brief.
+    fn inspect_for_start(&self, program: &Program) -> Inspection {
+        let found = self.inspect(Some(program));
+        let older =
+            found.baton_version.as_ref().filter(|version| is_older(version, env!("CARGO_PKG_VERSION")));
+        let cause = older.map(|version| format!("its plugin, {version}, is older than this command"));
+        Inspection { load_error: found.load_error.or(cause), ..found }
     }
 
     fn arguments_to_take(&self, id: &str, has_terminal: bool) -> Vec<String> {
