@@ -96,7 +96,7 @@ impl Gaps {
             (self.of_subagents, "Left out as a subagent's"),
             (self.without_counts, "No token counts, so in no estimate"),
             (self.with_totals_only, "Only a total of tokens, so no saving is claimed"),
-            (self.with_fixed_trigger, "In Codex, where no setting starts a handoff, so no saving is claimed"),
+            (self.with_fixed_trigger, "In Codex, where no setting starts a handoff"),
             (self.without_caching, "No caching reported, so all is priced as input"),
             (self.without_times, "No times, so no pause is known"),
         ];
