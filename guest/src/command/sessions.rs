@@ -4,13 +4,18 @@ use super::Reply;
 use super::grammar::EVERYWHERE;
 use super::line::Line;
 use crate::history::Source;
+use crate::history::reader::Reader;
 use crate::host::problem::{Problem, Result};
+use crate::host::situation::value_of;
 use crate::index::Index;
 use crate::index::table::Row;
+use crate::memory::ending::Ending;
 use crate::memory::predecessor_notice;
 use crate::memory::sessions::{self, Recorded};
 use crate::session::Workspace;
+use crate::store::parking::Selection;
 use crate::store::repository::Repository;
+use crate::store::session::Access;
 use crate::text::{count, one_line, printable, size};
 use crate::wit::ReplyStyle;
 use serde_json::{Value, json};
@@ -29,9 +34,7 @@ pub async fn sessions(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle)
     }
     let index = sessions::index(source, workspace.repository()).await?;
     if style == ReplyStyle::Json {
-        let rows = index.latest(usize::MAX, |row| row.is_listed());
-        let sessions = sessions::read(source, &index, &rows, &[&index]).await?;
-        return Ok(Reply::new("", json!({ "sessions": fields(&sessions) })));
+        return Ok(Reply::new("", with_endings(source, &index).await?));
     }
     // One more shows whether there are others. To count them would double the wait in Claude Code.
     let rows = index.latest(MAX_LISTED + 1, |row| row.is_listed());
@@ -50,6 +53,43 @@ pub async fn sessions(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle)
         text += &format!("\n{notice}");
     }
     Ok(Reply::new(text, Value::Null))
+}
+
+/// The part of a long answer that `baton browse` asks for, in two pairs of `host.extra`. No other asker sets them.
+pub struct Portion {
+    /// How many sessions or messages to pass over.
+    pub start: usize,
+    /// The most sessions to list, or passages to give.
+    pub length: Option<usize>,
+}
+
+impl Portion {
+    pub fn asked_of(source: Source) -> Self {
+        let number = |name| value_of(&source.situation.host.extra, name)?.parse().ok();
+        Self { start: number("portion-start").unwrap_or(0), length: number("portion-length") }
+    }
+}
+
+async fn with_endings(source: Source<'_>, index: &Index) -> Result<Value> {
+    let (all, portion) = (index.latest(usize::MAX, |row| row.is_listed()), Portion::asked_of(source));
+    let rows: Vec<&Row> = all.iter().skip(portion.start).take(portion.length.unwrap_or(usize::MAX)).collect();
+    let ids: Vec<&str> = rows.iter().map(|row| row.id()).collect();
+    let (waiting, mut sessions) = (index.repository.waiting(Selection::All).await?, Vec::new());
+    for (row, short_id) in rows.iter().zip(sessions::short_ids(&ids, &[index])) {
+        // One that has just been erased has no log.
+        if let Some(reader) = Reader::open(&index.repository.session(&row.name()), Access::Shared).await? {
+            let session =
+                Recorded::new(source, reader.folder.clone(), reader.head.card.clone(), short_id).await;
+            let mut fields = fields_of_one(&session);
+            fields["ending"] = Ending::of(&session, &reader, &waiting).await?.map(Ending::name).into();
+            sessions.push(fields);
+        }
+    }
+    let mut fields = json!({ "sessions": sessions });
+    if portion.length.is_some() {
+        fields["total"] = all.len().into();
+    }
+    Ok(fields)
 }
 
 fn unread_note(index: &Index) -> String {

@@ -1,19 +1,20 @@
 //! `show`: a handoff's brief, or what was said in a recorded session.
 
 use super::ids::{self, Named};
-use super::{Reply, sessions, status};
+use super::sessions::{self, Portion};
+use super::{Reply, status};
 use crate::brief::{disarm, quote};
 use crate::handoff::delivery;
 use crate::history::links;
-use crate::history::record::Record;
+use crate::history::record::{Record, Stretch};
 use crate::host::problem::{Problem, Result};
-use crate::log::Speaker;
+use crate::log::{Entry, Offset, Speaker};
 use crate::memory::sessions::{Recorded, named};
 use crate::session::Workspace;
 use crate::store::handoffs::Handoff;
 use crate::text::{count, one_line};
 use crate::wording;
-use serde_json::{Value, json};
+use serde_json::json;
 
 /// The most bytes of a session that are printed, in a host and in a shell.
 const MAX_SHOWN_BYTES: (usize, usize) = (24_000, 1 << 20);
@@ -67,11 +68,22 @@ struct Message {
     text: String,
 }
 
+/// What is shown of a session.
+#[derive(Default)]
+struct Conversation {
+    messages: Vec<Message>,
+    /// Those up to the last message, each with the number of messages before it.
+    handoffs: Vec<(Handoff, usize)>,
+    /// The messages reach the session's end.
+    is_whole: bool,
+}
+
 /// What the user and the agent said, and each call in a line.
 async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply> {
     let record = Record::of_session(&session.folder, &workspace.own).await?;
     let limit = if workspace.situation.is_shell() { MAX_SHOWN_BYTES.1 } else { MAX_SHOWN_BYTES.0 };
-    let (messages, is_whole) = read_messages(&record, session, limit).await?;
+    let start = Portion::asked_of(workspace.source()).start;
+    let Conversation { messages, handoffs, is_whole } = read(&record, session, start, limit).await?;
 
     let entry = |Message { turn, speaker, text, .. }: &Message| match speaker {
         Speaker::Call => format!("\n[turn {turn}, {}] {}", speaker.name(), disarm(text)),
@@ -82,19 +94,8 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     if let Some(last) = messages.last().filter(|_| !is_whole) {
         text += &format!("\nIt goes on from turn {}.", last.turn);
     }
-    let earlier =
-        record.stretches.iter().filter(|stretch| stretch.link.session != session.folder.name).count();
-    if earlier > 0 {
-        text += &format!("\nIt continues {}, which this leaves out.", count(earlier, "other session"));
-    }
-    if record.has_withdrawn() {
-        text += &format!("\n{}", wording::WITHOUT_WITHDRAWN);
-    }
-    if session.card.is_gateway {
-        text += "\nA gateway's chat is shown only to that chat.";
-    } else if session.card.has_gaps || session.card.private_bytes > 0 {
-        text += "\nWhat was said while recording was off, or in another repository, is shown only to that session, if a handoff stored it.";
-    }
+    let omissions = omissions(&record, session);
+    text.extend(omissions.iter().map(|omission| format!("\n{omission}")));
     let place = if session.folder.repository.name == workspace.repository().name {
         ""
     } else {
@@ -104,46 +105,88 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
         "\n{place}`baton recall --from {id} --turn N` gives a turn with what its calls returned, and `--step N` one step whole."
     );
     let message_fields = |Message { turn, at_ms, speaker, text }: &Message| json!({ "turn": turn, "at_ms": at_ms, "speaker": speaker.name(), "text": text });
+    let handoff_fields = |(handoff, messages_before): &(Handoff, usize)| {
+        let mut fields = status::handoff_fields(handoff);
+        fields["messages_before"] = (*messages_before).into();
+        fields
+    };
     let mut fields = sessions::fields_of_one(session);
-    (fields["messages"], fields["is_whole"]) =
-        (messages.iter().map(message_fields).collect::<Value>(), is_whole.into());
+    fields["messages"] = messages.iter().map(message_fields).collect();
+    fields["handoffs"] = handoffs.iter().map(handoff_fields).collect();
+    (fields["is_whole"], fields["left_out"]) = (is_whole.into(), omissions.into());
     Ok(Reply::new(text, fields))
 }
 
-/// Also returns whether they all fit `limit` bytes.
-async fn read_messages(
-    record: &Record,
-    session: &Recorded,
-    mut limit: usize,
-) -> Result<(Vec<Message>, bool)> {
-    let mut messages: Vec<Message> = Vec::new();
-    for stretch in record.stretches.iter().filter(|stretch| stretch.link.session == session.folder.name) {
+fn omissions(record: &Record, Recorded { folder, card, .. }: &Recorded) -> Vec<String> {
+    let mut omissions = Vec::new();
+    let earlier = record.stretches.iter().filter(|stretch| stretch.link.session != folder.name).count();
+    if earlier > 0 {
+        omissions.push(format!("It continues {}, which this leaves out.", count(earlier, "other session")));
+    }
+    if record.has_withdrawn() {
+        omissions.push(wording::WITHOUT_WITHDRAWN.into());
+    }
+    if card.is_gateway {
+        omissions.push("A gateway's chat is shown only to that chat.".into());
+    } else if card.has_gaps || card.private_bytes > 0 {
+        omissions.push("What was said while recording was off, or in another repository, is shown only to that session, if a handoff stored it.".into());
+    }
+    omissions
+}
+
+/// Passes over `start` messages, and then reads as many as fit `limit` bytes.
+async fn read(record: &Record, session: &Recorded, start: usize, mut limit: usize) -> Result<Conversation> {
+    let (name, mut shown, mut seen) = (&session.folder.name, Conversation::default(), 0);
+    let mut handoffs = session.folder.handoffs().await?;
+    handoffs.retain(|handoff| handoff.details.is_some());
+    let mut handoffs = handoffs.into_iter().peekable();
+    for stretch in record.stretches.iter().filter(|stretch| stretch.link.session == *name) {
         for number in 0..=stretch.link.end.piece {
             let piece = stretch.reader.piece(number).await?.unwrap_or_default();
-            for entry in stretch.entries(&piece, number, (Default::default(), stretch.link.end)) {
+            for entry in stretch.entries(&piece, number, (Offset::default(), stretch.link.end)) {
+                let byte = piece.element_offset(&entry.line[0]).unwrap_or(0);
+                let offset = Offset { piece: number, byte: byte as u32 };
+                while let Some(handoff) =
+                    handoffs.next_if(|handoff| precedes(handoff, stretch, &entry, offset))
+                {
+                    shown.handoffs.push((handoff, seen));
+                }
                 let text = match entry.speaker {
                     Speaker::User | Speaker::Agent => entry.text.into_owned(),
                     Speaker::Call if !entry.continued => one_line(&entry.text, CALL_CHARS),
                     _ => continue,
                 };
-                let (turn, shown) =
-                    (record.number(&session.folder.name, entry.turn), text.floor_char_boundary(limit));
-                match messages.last_mut().filter(|_| entry.continued) {
-                    Some(last) => last.text += &text[..shown],
-                    None => messages.push(Message {
-                        turn,
+                let is_new = !entry.continued || seen == 0;
+                seen += usize::from(is_new);
+                if seen <= start {
+                    continue;
+                }
+                let fitting = &text[..text.floor_char_boundary(limit)];
+                match shown.messages.last_mut().filter(|_| !is_new) {
+                    Some(last) => last.text += fitting,
+                    None => shown.messages.push(Message {
+                        turn: record.number(name, entry.turn),
                         at_ms: entry.at,
                         speaker: entry.speaker,
-                        text: text[..shown].into(),
+                        text: fitting.into(),
                     }),
                 }
                 // Each message also takes its label.
                 match limit.checked_sub(text.len() + 64) {
                     Some(left) => limit = left,
-                    None => return Ok((messages, false)),
+                    None => return Ok(shown),
                 }
             }
         }
     }
-    Ok((messages, true))
+    shown.handoffs.extend(handoffs.map(|handoff| (handoff, seen)));
+    Ok(Conversation { is_whole: true, ..shown })
+}
+
+/// Offsets in a session's two logs cannot be compared, but their turns can.
+fn precedes(handoff: &Handoff, stretch: &Stretch, entry: &Entry, offset: Offset) -> bool {
+    match handoff.own.access == stretch.link.access {
+        true => handoff.own.end <= offset,
+        false => handoff.own.last_turn() < entry.turn,
+    }
 }

@@ -1,5 +1,6 @@
 //! The repository's memory: sessions recorded as they go, the list of them, and pins that reach them all.
 
+pub mod ending;
 pub mod import;
 pub mod pins;
 pub mod recorder;

@@ -37,6 +37,10 @@ pub struct Recorded {
 }
 
 impl Recorded {
+    pub async fn new(source: Source<'_>, folder: SessionFolder, card: Card, short_id: &str) -> Self {
+        Self { is_running: is_running(source, &card).await, folder, card, short_id: short_id.into() }
+    }
+
     /// How a list shows it. Its folder is given if it is not the working folder.
     pub fn entry(&self) -> String {
         let (Card { host, branch, first_prompt, active_ms, folder, .. }, repository) =
@@ -107,9 +111,7 @@ pub async fn read(
     let mut sessions = Vec::new();
     for ((row, card), short_id) in rows.iter().zip(index.cards(rows).await?).zip(short_ids) {
         if let Some(card) = card {
-            let (folder, is_running) =
-                (index.repository.session(&row.name()), is_running(source, &card).await);
-            sessions.push(Recorded { folder, card, short_id: short_id.into(), is_running });
+            sessions.push(Recorded::new(source, index.repository.session(&row.name()), card, short_id).await);
         }
     }
     Ok(sessions)
@@ -120,12 +122,7 @@ pub async fn named(source: Source<'_>, repository: &Repository, name: &str) -> R
     let folder = repository.session_with_id(name).await?;
     let mut sessions = match Head::read(&folder, Access::Shared).await? {
         Some(Head { card, .. }) if folder.is_retained().await? => {
-            vec![Recorded {
-                is_running: is_running(source, &card).await,
-                folder,
-                card,
-                short_id: name.into(),
-            }]
+            vec![Recorded::new(source, folder, card, name).await]
         }
         _ if name.len() < MIN_PREFIX || !source.situation.is_owners() => Vec::new(),
         _ => {

@@ -7,6 +7,7 @@ use super::Reply;
 use super::grammar::FROM;
 use super::ids::{self, Named};
 use super::line::Line;
+use super::sessions::Portion;
 use crate::history::record::Record;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
@@ -52,7 +53,10 @@ pub async fn recall(
                 search(workspace, &subject, from.is_none(), &query, period).await?;
             mark_other_work(workspace, &subject, &mut findings).await?;
             let labels = Labels::new(workspace, &findings.passages, index.as_ref());
-            labels.keep_what_fits(&mut findings);
+            match Portion::asked_of(workspace.source()).length {
+                Some(length) => findings.passages.truncate(length),
+                None => labels.keep_what_fits(&mut findings),
+            }
             let is_own_record = |passage: &Passage| subject.record.holds(&passage.origin.name);
             renumber(workspace, findings.passages.iter_mut().filter(|passage| !is_own_record(passage)))
                 .await?;
