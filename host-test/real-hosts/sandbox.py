@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import queue
+import re
 import shlex
 import shutil
 import signal
@@ -165,6 +166,11 @@ class Terminal:
     def screen(self) -> str:
         """What is shown, with what has scrolled away."""
         return self._sandbox.run([*self._tmux, "capture-pane", "-p", "-J", "-S", "-"]).stdout
+
+    def styles(self) -> set[str]:
+        """The numbers in the escape codes that would draw what is shown."""
+        drawn = self._sandbox.run([*self._tmux, "capture-pane", "-p", "-e"]).stdout
+        return set(";".join(re.findall(r"\x1b\[([\d;]+)m", drawn)).split(";"))
 
     def wait_for(self, text: str) -> str:
         try:

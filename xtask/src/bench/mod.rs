@@ -29,7 +29,7 @@ pub struct Options {
     /// Measure this part alone; may be repeated
     #[arg(long, value_name = "PART")]
     only: Vec<Part>,
-    /// How many sessions the part `store` imports
+    /// How many sessions the parts `browse` and `store` import
     #[arg(long, value_name = "COUNT", default_value_t = 3000)]
     sessions: u32,
 }
@@ -42,6 +42,7 @@ enum Part {
     Wasmtime,
     Recall,
     Chain,
+    Browse,
     Library,
     Hosts,
     Store,
@@ -84,6 +85,11 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
             Part::Wasmtime => rows.push(bench.wasmtime()?),
             Part::Recall => rows.extend(bench.recall()?),
             Part::Chain => rows.push(bench.chain()?),
+            Part::Browse => {
+                print_table(std::mem::take(&mut rows));
+                let (python, sessions) = (tools::python(shell)?, options.sessions.to_string());
+                cmd!(shell, "{python} host-test/real-hosts/bench_browse.py --sessions {sessions}").run()?
+            }
             Part::Library => {
                 print_table(std::mem::take(&mut rows));
                 library(shell)?
