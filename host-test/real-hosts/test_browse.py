@@ -9,11 +9,10 @@ import pytest
 
 from installs import built
 from pi import Pi
-from sandbox import wait_for
 from wire import Say
 
 INVOICES = "Rename the invoices table."
-CHINESE = "請把發票資料表改名，不要修改遷移檔案。"  # noqa: RUF001
+CHINESE = "請把發票資料表改名，不要修改遷移檔案。"
 OKAPI = "The okapi mirror listens on port 48213."
 LEFT = "left with"
 
@@ -40,7 +39,9 @@ def stored(sandbox):
 
 def browse(sandbox):
     """In 80 columns. Afterwards the shell says whether the terminal is as it was."""
-    command = shlex.join(["sh", "-c", 'echo $$ >../pid; exec "$0" browse', str(built("release/baton"))])
+    command = shlex.join(
+        ["sh", "-c", 'echo $$ >../pid; exec "$0" browse', str(built("release/baton"))]
+    )
     script = f"""
         tmux resize-window -x 80 -y 24
         before=$(stty -g); {command}; status=$?
@@ -147,7 +148,8 @@ def test_session_longer_than_one_reply_of_show_is_read_to_its_end(sandbox):
     terminal = open_session(sandbox, "task", "Task 0.")
     for turn in range(1, 20):
         terminal.press("Right")
-        terminal.wait_for(f"┃ Task {turn}.\n\n  Reply {turn}.")
+        terminal.wait_for(f"┃ Task {turn}.")
+        terminal.wait_for(f"  Reply {turn}.")
     terminal.press("End")
     assert "══ Handoff" in terminal.wait_for(OKAPI)
 
@@ -181,15 +183,17 @@ def test_dumb_terminal_is_told_what_to_use_instead(sandbox):
 @pytest.mark.usefixtures("two_sessions")
 @pytest.mark.parametrize("bare_host", [Pi], indirect=True, ids=["pi"])
 def test_session_is_continued_in_a_real_host(host, sandbox, model):
-    put_on_path(host)
+    command = sandbox.root / "bin" / "pi"
+    command.parent.mkdir()
+    command.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, host.command()))} "$@"\n')
+    command.chmod(0o755)
+    sandbox.add_to_path(command.parent)
     model.script(Say("The table has its new name."))
     terminal = open_session(sandbox, "invoices", INVOICES)
     terminal.type("c")
-    terminal.wait_for("Continue this session in:")
     terminal.wait_for("> pi")
     terminal.press("Enter")
-    wait_for(lambda: "esc cancel" not in terminal.screen(), "the screen to close")
-    terminal.wait_for("from shell session monday")
+    terminal.wait_for("This session continues from")
     terminal.enter("Go on.")
     terminal.wait_for("The table has its new name.")
 

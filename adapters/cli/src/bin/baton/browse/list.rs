@@ -142,7 +142,7 @@ impl List {
         let leave = if self.query().is_empty() { ("esc", "quit") } else { ("esc", "clear") };
         match self.matches.is_empty() {
             true => vec![leave],
-            false => vec![("↑↓", "move"), ("enter", "open, to read, continue, export or erase"), leave],
+            false => vec![("↑↓", "move"), ("enter", "open"), leave],
         }
     }
 

@@ -95,7 +95,8 @@ impl View<'_> {
         if let Some(Passage { turn, text, .. }) = passage {
             let label = format!("{:indent$}turn {turn}: ", "");
             let excerpt = self.excerpt(text, all.saturating_sub(label.len()));
-            lines.push([vec![label.dim()], excerpt].concat());
+            let quiet = |span: Span<'static>| if span.style == Style::new() { span.dim() } else { span };
+            lines.push([Span::raw(label)].into_iter().chain(excerpt).map(quiet).collect());
         }
         lines.into_iter().enumerate().map(|(at, spans)| self.line(spans, at == 0)).collect()
     }

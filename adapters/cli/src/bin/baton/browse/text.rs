@@ -7,6 +7,9 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 const TAB: &str = "    ";
+/// In CJK text no row ends with one of the first, or starts with one of the second.
+const OPENING_MARKS: [char; 3] = ['（', '「', '『'];
+const CLOSING_MARKS: [char; 10] = ['、', '。', '，', '：', '；', '！', '？', '）', '」', '』'];
 
 /// Without escape codes, control characters, and the marks that would turn the rest of a row around.
 pub fn harmless(text: &str) -> String {
@@ -62,8 +65,11 @@ fn end_of_row(text: &str, columns: usize) -> usize {
     let (mut used, mut last_break, mut follows_break) = (0, None, false);
     for (at, grapheme) in text.grapheme_indices(true) {
         let is_break = grapheme == " " || grapheme.width() > 1;
-        let is_closing = grapheme.starts_with(['、', '。', '，', '：', '；', '！', '？', '）', '」', '』']);
-        if at > 0 && (is_break || follows_break) && !is_closing {
+        if at > 0
+            && (is_break || follows_break)
+            && !grapheme.starts_with(CLOSING_MARKS)
+            && !text[..at].ends_with(OPENING_MARKS)
+        {
             last_break = Some(at);
         }
         used += grapheme.width();
