@@ -110,6 +110,12 @@ class ClaudeCode(Host):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
 
+    def set_window(self, tokens: int) -> None:
+        """Only a million can be chosen, by a mark after the model's name."""
+        assert tokens == 1_000_000
+        self.model.window = tokens
+        self.arguments[self.arguments.index(MODEL)] += "[1m]"
+
     def add_baton(self) -> Path:
         shutil.copytree(built("packages/claude-code"), self.package)
         self.arguments += ["--plugin-dir", str(self.package)]

@@ -25,7 +25,8 @@ export default async function baton(api: Api): Promise<void> {
   api.on("before_agent_start", async ({ prompt }: { prompt?: string }, ctx) => {
     if (prompt === undefined) return undefined;
     const texts: string[] = [];
-    await sessionOf(fork, ctx).prompted({ inject: (text) => texts.push(text) });
+    const { replaceContext } = whileIdle(fork, ctx);
+    await sessionOf(fork, ctx).prompted({ inject: (text) => texts.push(text), replaceContext });
     return texts.length > 0 ? { message: customMessage(texts.join("\n\n")) } : undefined;
   });
   // After the fork's own handler, which may just have added the overlay.

@@ -1,9 +1,10 @@
 //! The verbs that show and change settings.
 
 use super::Reply;
+use crate::handoff::idle::LEAST_TOKENS;
 use crate::host::problem::{Problem, Result};
 use crate::session::{Change, Workspace};
-use crate::settings::{Fault, Setting, Settings, Source};
+use crate::settings::{Fault, Pause, Setting, Settings, Source};
 use crate::text::short_number;
 use crate::watch;
 use serde_json::{Value, json};
@@ -78,12 +79,34 @@ fn describe(workspace: &Workspace, setting: Setting) -> String {
         Setting::Enabled if settings.is_enabled => "Baton is on.".into(),
         Setting::Enabled => "Baton is off, and the host compacts in its own way.".into(),
         Setting::Threshold => format!("The threshold is {}.", threshold(workspace)),
+        Setting::Idle => {
+            format!(
+                "The setting `idle` is {}. {}",
+                with_source(settings, setting, None),
+                idle_effect(workspace)
+            )
+        }
         _ => format!(
             "The setting `{}` is {}.",
             setting.name(),
             with_source(settings, setting, workspace.wall())
         ),
     }
+}
+
+fn idle_effect(workspace: &Workspace) -> String {
+    let pause = match workspace.settings.idle {
+        _ if workspace.situation.compaction().has_fixed_trigger => {
+            return "It has no effect in this host, which hands off only at its own wall.".into();
+        }
+        None => return "A prompt after a pause goes out with the whole context.".into(),
+        Some(Pause::ON) => "an hour".into(),
+        Some(pause) => pause.to_string(),
+    };
+    format!(
+        "After a pause of {pause}, a prompt goes out with a brief if that halves a context of {} or more.",
+        short_number(LEAST_TOKENS)
+    )
 }
 
 /// "seed (default)", or "40080 (default, auto)" for a size that follows the wall.

@@ -177,7 +177,9 @@ async fn details(
         was_idle: order.cause == Cause::HostIdle,
         ..Details::default()
     };
-    if settings.wants_note && order.cause != Cause::Overflow && !situation.is_shell() {
+    // The request for a note would be refused too, or would pay for the whole context again.
+    let is_note_futile = matches!(order.cause, Cause::Overflow | Cause::ColdCache);
+    if settings.wants_note && !is_note_futile && !situation.is_shell() {
         match note::obtain(workspace, situation, &draft.log.ledger, &tail.answer).await {
             Ok(note) => details.note = Some(note),
             Err(cause) => workspace.host.notify(NoticeKind::Warning, notices::without_note(&cause)).await,
@@ -207,6 +209,7 @@ fn reason(cause: Cause, level: Option<Level>) -> String {
     let reason = match cause {
         Cause::Paused | Cause::Finished => notices::THRESHOLD_REACHED,
         Cause::Overflow => notices::TOO_LONG,
+        Cause::ColdCache => notices::AFTER_PAUSE,
         Cause::HostTrigger | Cause::HostIdle => notices::HOST_COMPACTING,
         Cause::HostCommand | Cause::Command => notices::YOU_ASKED,
     };
@@ -232,8 +235,11 @@ fn catch_up(log: &mut Log, cause: Cause, tail: &Tail) {
 
 /// Whether the context ends in a prompt that the agent is to answer. One that the user stopped lies there too.
 fn awaits_reply(tail: &Tail, ledger: &Ledger, cause: Cause) -> bool {
-    if cause == Cause::HostIdle {
-        return false;
+    match cause {
+        Cause::HostIdle => return false,
+        // A host may add the prompt only after the handoff.
+        Cause::ColdCache => return true,
+        _ => {}
     }
     let is_asking = matches!(cause, Cause::Paused | Cause::Overflow);
     let is_stopped = ledger.stance == Stance::Stopped && !is_asking;

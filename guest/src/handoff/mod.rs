@@ -25,7 +25,7 @@ pub use plan::Occasion;
 use crate::history::pruning;
 use crate::host::problem::Result;
 use crate::memory::upkeep;
-use crate::session::{Change, Order, Phase, Topic, Workspace};
+use crate::session::{Cause, Change, Order, Phase, Topic, Workspace};
 use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::journal::Kind;
 use crate::text::{clean, clip};
@@ -59,8 +59,11 @@ pub fn goal(typed: &str) -> Option<String> {
 
 /// Makes a handoff that no command waits on, so the user learns of it by a notice.
 pub async fn attempt(workspace: &mut Workspace, order: Order, occasion: Occasion) {
+    let opening = if order.cause == Cause::ColdCache { notices::BACK_AFTER_PAUSE } else { "" };
     match hand_off(workspace, order, occasion).await {
-        Ok(Ending::HandedOff(_, text)) => workspace.host.notify(NoticeKind::Finished, text).await,
+        Ok(Ending::HandedOff(_, text)) => {
+            workspace.host.notify(NoticeKind::Finished, format!("{opening}{text}")).await
+        }
         Ok(Ending::Parked(_, text)) => workspace.host.notify(NoticeKind::Warning, text).await,
         Ok(Ending::Requested | Ending::Due | Ending::Unsaved | Ending::Deferred) => {}
         Ok(Ending::HeldBack(reason)) => hold_back(workspace, &reason).await,
@@ -97,7 +100,9 @@ pub async fn hand_off(workspace: &mut Workspace, order: Order, occasion: Occasio
 }
 
 async fn circumstances(workspace: &Workspace, order: &Order, occasion: Occasion) -> Circumstances {
-    let may_leave = workspace.settings.wants_new_session && workspace.situation.compaction().can_open_session;
+    // The user has just typed a prompt into this session, and a new one could be given only its text.
+    let wants_new_session = workspace.settings.wants_new_session && order.cause != Cause::ColdCache;
+    let may_leave = wants_new_session && workspace.situation.compaction().can_open_session;
     // A store that cannot be read fails the handoff when its brief is written.
     let is_pruned = may_leave && pruning::is_pruned(workspace.source()).await.unwrap_or(false);
     let session = workspace.session.borrow();
@@ -106,7 +111,7 @@ async fn circumstances(workspace: &Workspace, order: &Order, occasion: Occasion)
         occasion,
         is_active: workspace.is_active(),
         is_under_way: session.phase().is_handing_off(workspace.stamp.now_ms),
-        wants_new_session: workspace.settings.wants_new_session && !has_just_failed,
+        wants_new_session: wants_new_session && !has_just_failed,
         is_pruned,
     }
 }

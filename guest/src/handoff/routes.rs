@@ -102,8 +102,10 @@ impl Attempt<'_> {
             }
             Route::InPlace => {
                 let (written, tail) = self.write_once(workspace, Transport::Direct).await?;
-                in_place::replace(workspace, in_place::replacement(written, tail), written, tail, detour)
-                    .await
+                let mut replacement = in_place::replacement(written, tail);
+                // The prompt that waits starts the turn.
+                replacement.carry_on.take_if(|_| order.cause == Cause::ColdCache);
+                in_place::replace(workspace, replacement, written, tail, detour).await
             }
             Route::Refill => {
                 let (written, tail) = self.write_once(workspace, Transport::Direct).await?;

@@ -26,6 +26,9 @@ pub struct Load {
     pub compactions: u32,
     pub active_ms: u64,
     pub last_active_ms: Option<u64>,
+    /// When the model last answered a request.
+    #[serde(default)]
+    pub last_reply_ms: Option<u64>,
 }
 
 impl Load {
@@ -47,6 +50,7 @@ impl Load {
         match event {
             Event::Time(at_ms) => self.active_at(*at_ms),
             Event::Usage(tokens) => self.counted(*tokens),
+            Event::Said { .. } | Event::Called(_) => self.last_reply_ms = self.last_active_ms,
             Event::Compacted => self.compacted(),
             Event::Summary { text } if super::is_own_brief(text) => self.handed_off(),
             _ => {}

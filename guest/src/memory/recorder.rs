@@ -226,13 +226,8 @@ fn progress(ledger: &Ledger) -> impl PartialEq + use<> {
     )
 }
 
-/// A script may show no notice, so the user is also told at their first interactive session.
 async fn introduce(workspace: &Workspace) {
-    let create = async |key: &str| workspace.store().create(key, String::new()).await == Ok(true);
-    let is_first = create("introduced-recording").await;
-    let is_first_seen = workspace.situation.audience == Audience::Interactive
-        && create("introduced-recording-on-screen").await;
-    if is_first || is_first_seen {
+    if workspace.claim_introduction("introduced-recording").await {
         let text = notices::recording(&workspace.situation.host.store_path, workspace.settings.retained_days);
         workspace.host.notify(NoticeKind::Info, text).await;
     }

@@ -1,6 +1,7 @@
 //! What Baton remembers of each session while the process lives. The rest is in the store.
 
 pub mod gauge;
+mod introductions;
 mod phase;
 pub mod reminders;
 mod workspace;
@@ -41,6 +42,8 @@ pub struct MovedTrigger {
     pub wanted: u32,
     pub actual: u32,
     pub window: Option<u32>,
+    /// It was moved for one request, after a pause.
+    pub is_for_cold_cache: bool,
 }
 
 #[derive(Default, Clone)]
@@ -53,6 +56,8 @@ pub struct Session {
     pub trigger_rests_for: u32,
     /// How many requests this context has had. None until the first one is replaced.
     pub requests_in_context: Option<u32>,
+    /// When this process last saw a request that the provider did not refuse.
+    pub last_request_ms: Option<u64>,
     pub status_line: String,
     /// The host has been told to put its own compaction off for a handoff.
     pub has_claimed_compaction: bool,
@@ -124,11 +129,16 @@ impl Session {
         self.phase = std::mem::take(&mut self.phase).after(change);
     }
 
-    /// The work has gone on without the compaction that `now` asked for, so a later one is not that.
+    /// The work has gone on without the compaction that `now` or a pause asked for, so a later one is not that.
     pub fn drop_users_order(&mut self) {
-        if matches!(&self.phase, Phase::AwaitingCompaction { order, .. } if order.is_users()) {
+        let is_users = matches!(&self.phase, Phase::AwaitingCompaction { order, .. } if order.is_users());
+        if is_users || self.awaits_cold_compaction() {
             self.change(Change::RequestEnded);
         }
+    }
+
+    pub fn awaits_cold_compaction(&self) -> bool {
+        matches!(&self.phase, Phase::AwaitingCompaction { order, .. } if order.cause == Cause::ColdCache)
     }
 
     pub fn is_due(&self, now_ms: u64) -> bool {

@@ -132,6 +132,8 @@ pub enum Cause {
     /// The threshold was reached at the end of a turn.
     Finished,
     Overflow,
+    /// A prompt has come after a pause, and waits to be sent.
+    ColdCache,
     HostTrigger,
     /// The host compacts a session that has lain idle, so the user may be away.
     HostIdle,

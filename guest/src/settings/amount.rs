@@ -38,6 +38,10 @@ pub struct Pause {
 impl Pause {
     /// What `idle on` stands for. Providers keep a prompt in their cache for an hour at most, as a rule.
     pub const ON: Self = Self { ms: HOUR_MS };
+
+    pub fn has_passed(self, since_ms: u64, now_ms: u64) -> bool {
+        now_ms.saturating_sub(since_ms) >= self.ms
+    }
 }
 
 impl fmt::Display for Pause {

@@ -2,6 +2,7 @@
 
 mod claim;
 mod compaction;
+mod idle;
 mod moments;
 mod readings;
 mod refusals;

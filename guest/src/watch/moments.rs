@@ -1,12 +1,14 @@
 //! What each point in a session's life calls for.
 
-use super::{apply_settings, compaction, leave_sign, refusals, report_faults, show_status, trigger, weight};
+use super::{
+    apply_settings, compaction, idle, leave_sign, refusals, report_faults, show_status, trigger, weight,
+};
 use crate::handoff::{self, Occasion, delivery, note, receipt};
 use crate::history::forks;
 use crate::host::extensions::{OtherMoment, TurnExtra};
 use crate::host::problem::Result;
 use crate::memory::{import, pins, recorder, upkeep};
-use crate::session::{Caller, Cause, Order, Topic, Workspace};
+use crate::session::{Caller, Cause, Change, Order, Topic, Workspace};
 use crate::setup::internal::PastSession;
 use crate::store::marks::Mark;
 use crate::wit::{Ability, Audience, Extension, Moment, NoticeKind};
@@ -15,15 +17,20 @@ use crate::wording::notices;
 pub async fn on_turn(caller: &Caller, moment: Moment, extra: TurnExtra) -> Result<()> {
     match moment {
         Moment::Started => apply_settings(&Workspace::open(caller).await?).await,
-        Moment::Prompted => prompted(&Workspace::open(caller).await?, extra).await,
+        Moment::Prompted => prompted(&mut Workspace::open(caller).await?, extra).await,
         Moment::Paused => at_rest(caller, Cause::Paused).await?,
         Moment::Finished => {
             caller.session.borrow_mut().drop_users_order();
+            trigger::put_back_after_pause(caller).await?;
             at_rest(caller, Cause::Finished).await?
         }
-        Moment::Refused(error) => refusals::refused(&mut Workspace::open(caller).await?, &error, extra).await,
+        Moment::Refused(error) => {
+            caller.session.borrow_mut().last_request_ms = None;
+            refusals::refused(&mut Workspace::open(caller).await?, &error, extra).await
+        }
         Moment::Compacting(announced) => {
             compaction::compacting(&mut Workspace::open(caller).await?, announced, extra).await;
+            trigger::put_back_after_pause(caller).await?;
             show_status(caller).await;
         }
         Moment::Compacted => {
@@ -64,7 +71,11 @@ async fn other_moment(caller: &Caller, extension: &Extension) -> Result<()> {
     Ok(())
 }
 
-async fn prompted(workspace: &Workspace, extra: TurnExtra) {
+async fn prompted(workspace: &mut Workspace, extra: TurnExtra) {
+    // The prompt for which that compaction was due has been blocked or stopped.
+    if workspace.session.borrow().awaits_cold_compaction() {
+        workspace.session.borrow_mut().change(Change::RequestEnded);
+    }
     leave_sign(workspace).await;
     report_faults(workspace).await;
     apply_settings(workspace).await;
@@ -76,6 +87,7 @@ async fn prompted(workspace: &Workspace, extra: TurnExtra) {
     if !is_being_recorded {
         workspace.journal_failure(forks::adopt_if_new(workspace.source()).await).await;
     }
+    idle::act_if_cold(workspace, idle::Prompt::Submitted).await;
     workspace.journal_failure(pins::show_new(workspace).await).await;
     workspace.journal_failure(name_predecessor(workspace).await).await;
     match deliver(workspace, extra).await {
@@ -149,6 +161,10 @@ async fn at_rest(caller: &Caller, cause: Cause) -> Result<()> {
     if caller.session.borrow().known.is_none() {
         Workspace::open(caller).await?;
     }
+    if cause == Cause::Paused {
+        idle::before_request(caller).await?;
+    }
+    caller.session.borrow_mut().last_request_ms = Some(caller.stamp.now_ms);
     let is_due = || {
         let session = caller.session.borrow();
         session.is_due(caller.stamp.now_ms) && !trigger::is_left_to_host(&session)

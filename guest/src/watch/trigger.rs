@@ -11,6 +11,8 @@ use crate::wording::notices;
 const NEW_SESSION_PERCENT: u32 = 115;
 /// Claude Code 2.1 ends a turn whose context refills three times running, each in fewer requests than this.
 const CALM_REQUESTS: u32 = 4;
+/// After a pause, the trigger goes below the context and above the one that a handoff leaves.
+const COLD_PERCENT: u32 = 75;
 
 /// At `auto`, such a host's own compaction is the handoff.
 pub fn is_left_to_host(session: &Session) -> bool {
@@ -47,10 +49,26 @@ pub async fn count_request(caller: &Caller) -> Result<()> {
     if is_rest_over {
         adjust(&Workspace::open(caller).await?).await;
     }
+    put_back_after_pause(caller).await
+}
+
+/// Once the compaction for which the trigger was moved has come, or will not.
+pub async fn put_back_after_pause(caller: &Caller) -> Result<()> {
+    let is_left_over = {
+        let session = caller.session.borrow();
+        session.moved_trigger.is_some_and(|moved| moved.is_for_cold_cache)
+            && !session.awaits_cold_compaction()
+    };
+    if is_left_over {
+        adjust(&Workspace::open(caller).await?).await;
+    }
     Ok(())
 }
 
 fn wanted(session: &Session) -> Option<u32> {
+    if session.awaits_cold_compaction() {
+        return session.gauge.level.map(|level| percent_of(level.tokens, COLD_PERCENT));
+    }
     let is_released = session.trigger_rests_for > 0 || matches!(session.phase(), Phase::StoodDown { .. });
     let lines = session.lines().filter(|lines| !lines.is_auto && !is_released)?;
     let percent = if session.active_settings()?.wants_new_session { NEW_SESSION_PERCENT } else { 100 };
@@ -63,13 +81,15 @@ pub async fn adjust(workspace: &Workspace) {
     let reading = &workspace.situation.reading;
     let is_in_place =
         moved.is_some_and(|moved| Some(moved.actual) == reading.wall && moved.window == reading.window);
+    let is_for_cold_cache = workspace.session.borrow().awaits_cold_compaction();
     let is_explicit = workspace.is_active()
         && workspace
             .settings
             .threshold
             .is_some_and(|threshold| threshold != crate::settings::Threshold::Auto);
     if (is_in_place && moved.map(|moved| moved.wanted) == wanted(&workspace.session.borrow()))
-        || (moved.is_none() && !(is_explicit && workspace.situation.compaction().can_move_trigger))
+        || (moved.is_none()
+            && !((is_explicit || is_for_cold_cache) && workspace.situation.compaction().can_move_trigger))
     {
         return;
     }
@@ -83,8 +103,8 @@ pub async fn adjust(workspace: &Workspace) {
     let Some(wanted) = wanted(&workspace.session.borrow()) else { return };
     let Ok(Some(actual)) = move_to(&workspace.host, Some(wanted)).await else { return };
     workspace.session.borrow_mut().moved_trigger =
-        Some(MovedTrigger { wanted, actual, window: situation.reading.window });
-    if actual > wanted {
+        Some(MovedTrigger { wanted, actual, window: situation.reading.window, is_for_cold_cache });
+    if actual > wanted && !is_for_cold_cache {
         workspace.tell_once(Topic::Text("floor"), NoticeKind::Info, &notices::below_floor(actual)).await;
     }
 }

@@ -39,6 +39,14 @@ pub fn heavy(weight: &str) -> String {
     )
 }
 
+pub fn idle_would_pay(level: &str, successor_tokens: u32) -> String {
+    format!(
+        "After over an hour's pause the provider's cache is likely cold, so this prompt pays for all {level} tokens again. \
+         With `/baton idle on`, such a prompt goes out with a brief: about {} tokens, with less detail.",
+        short_number(successor_tokens)
+    )
+}
+
 pub fn below_floor(floor: u32) -> String {
     format!(
         "This host cannot interrupt a turn below {}. Under that, Baton hands off between turns.",
@@ -75,6 +83,8 @@ pub const RECEIPT_MISSING: &str =
 pub const THRESHOLD_REACHED: &str = "the threshold was reached";
 pub const TOO_LONG: &str = "the provider refused the context as too long";
 pub const HOST_COMPACTING: &str = "the host was compacting";
+pub const AFTER_PAUSE: &str = "a prompt came after a pause";
+pub const BACK_AFTER_PAUSE: &str = "Your prompt follows a pause, and `idle` is set. ";
 pub const YOU_ASKED: &str = "you asked";
 
 pub fn started(seconds: u32) -> String {
