@@ -98,7 +98,7 @@ class Codex(Host):
         "note": "a hook cannot make a request to the model",
         "overflow": "no hook runs when the provider refuses a request",
     }
-    exempt_from = frozenset({"component", "idle"})
+    exempt_from = frozenset({"component"})
     model_name: ClassVar[str] = "gpt-5.5"
     provider: ClassVar[str] = "loopback"
     """Codex asks the model for its summary, but a provider named OpenAI for an opaque one."""

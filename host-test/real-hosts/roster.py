@@ -1,5 +1,7 @@
 """The hosts that the scenarios and the benchmark run on."""
 
+import pytest
+
 from claude_code import ClaudeCode
 from codex import Codex, CodexFreshWindow
 from hermes import Hermes
@@ -20,3 +22,8 @@ HOSTS: list[type[Host]] = [
 ]
 LARGE_HOSTS: list[type[Host]] = [OhMyPi]
 """Installed and run only when asked for."""
+
+
+def on(*kinds: object) -> pytest.MarkDecorator:
+    """Runs a test on these hosts, in place of all."""
+    return pytest.mark.parametrize("bare_host", kinds, ids=lambda kind: kind.name, indirect=True)

@@ -11,6 +11,7 @@ import pytest
 from codex import Codex, CodexFreshWindow, CodexOnOpenAI
 from installs import REPOSITORY
 from model import SUMMARY, WINDOW
+from roster import on
 from sandbox import wait_for
 from wire import Batch, Call, Refuse, Say
 from work import FINISHED, RULE, TASK, filler
@@ -18,10 +19,6 @@ from work import FINISHED, RULE, TASK, filler
 PIN = "Never touch the okapi database."
 UNSEEN = "heron-48213"
 FULL = WINDOW * 19 // 20
-
-
-def on(*kinds):
-    return pytest.mark.parametrize("bare_host", kinds, ids=lambda kind: kind.name, indirect=True)
 
 
 fresh = on(CodexFreshWindow)

@@ -5,15 +5,27 @@ from itertools import count
 
 import pytest
 
+from claude_code import ClaudeCode
+from hermes import Hermes
+from opencode import OpenCode
+from opencode_2 import OpenCode2
+from pi import OhMyPi, Pi
+from roster import on
 from wire import Batch, Say
 from work import FINISHED, RULE, TASK, filler
-
-pytestmark = pytest.mark.needs("idle")
 
 WINDOW = 1_000_000
 LARGE = 300_000
 PAUSE_SECONDS = 2
 PROMPT = "Which module was linked last?"
+HOSTS = [
+    ClaudeCode,
+    Hermes,
+    OpenCode,
+    OpenCode2,
+    Pi,
+    pytest.param(OhMyPi, marks=pytest.mark.oh_my_pi),
+]
 
 
 @pytest.fixture
@@ -46,6 +58,7 @@ def assert_went_out_with_a_brief(model, request):
     assert not model.of_kind("summary")
 
 
+@on(*HOSTS)
 def test_prompt_after_a_pause_goes_out_with_a_brief_only_if_idle_asks(host, model):
     conversation = host.converse()
     conversation.send(TASK)
@@ -69,6 +82,7 @@ def test_prompt_after_a_pause_goes_out_with_a_brief_only_if_idle_asks(host, mode
     assert len(model.handoffs) == 1
 
 
+@on(*HOSTS)
 def test_resume_after_a_pause_starts_from_a_brief(host, model):
     host.sandbox.env["BATON_IDLE"] = "on"
     host.run(TASK)
@@ -86,3 +100,31 @@ def test_resume_after_a_pause_starts_from_a_brief(host, model):
     host.run("And which was first?", resume=True)
     assert model.turns[-1].tokens < 0.4 * LARGE
     assert len(model.handoffs) == 1
+
+
+@on(ClaudeCode)
+def test_terminal_tells_of_the_handoff_and_answers_the_prompt(host, model):
+    host.sandbox.env["BATON_IDLE"] = f"{PAUSE_SECONDS}s"
+    terminal = host.open_terminal()
+    terminal.enter(TASK)
+    terminal.wait_for(FINISHED)
+    time.sleep(PAUSE_SECONDS)
+    before = len(model.turns)
+    model.script(Say("The zebra module."))
+
+    terminal.enter(PROMPT)
+
+    terminal.wait_for("The zebra module.")
+    terminal.wait_for("follows a pause")
+    [request] = model.turns[before:]
+    assert_went_out_with_a_brief(model, request)
+
+
+@on(ClaudeCode)
+def test_user_who_has_switched_auto_compact_off_is_told_that_idle_needs_it(host, model):
+    host.sandbox.env |= {"BATON_IDLE": "on", "DISABLE_AUTO_COMPACT": "1"}
+    model.script(Say(FINISHED, tokens=LARGE))
+    conversation = host.converse()
+    conversation.send(TASK)
+
+    assert "auto-compact" in conversation.send(PROMPT)

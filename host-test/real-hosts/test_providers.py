@@ -10,14 +10,11 @@ from model import NOTE
 from opencode import OpenCode, OpenCodeOnAnthropic
 from opencode_2 import OpenCode2, OpenCode2OnAnthropic
 from pi import OhMyPi, Pi, PiAsArcane, PiOnAnthropic
+from roster import on
 from wire import THOUGHT, THOUGHT_SIGNATURE, Refuse, Say
 from work import FINISHED, RULE, TASK, ToolLoop
 
 OH_MY_PI = pytest.param(OhMyPi, marks=pytest.mark.oh_my_pi)
-
-
-def on(*kinds):
-    return pytest.mark.parametrize("bare_host", kinds, indirect=True)
 
 
 def hand_off_twice_with_notes(host, model):

@@ -7,14 +7,11 @@ import pytest
 from hermes import Hermes
 from model import SUMMARY
 from pi import Pi
+from roster import on
 from wire import Batch, Call, Say
 from work import FINISHED, RULE, TASK, ToolLoop, filler
 
 PIN = "Never touch the okapi database."
-
-
-def on(*kinds):
-    return pytest.mark.parametrize("bare_host", kinds, ids=lambda kind: kind.name, indirect=True)
 
 
 def batches(host, *sizes):

@@ -7,7 +7,7 @@ use crate::handoff::{self, Occasion};
 use crate::history::{self, History};
 use crate::host::problem::Result;
 use crate::session::gauge::Level;
-use crate::session::{Caller, Cause, Change, Order, Phase, Session, Workspace};
+use crate::session::{Caller, Cause, Change, Order, Phase, Session, Topic, Workspace};
 use crate::settings::{Pause, Setting, Source};
 use crate::wit::NoticeKind;
 use crate::wording::notices;
@@ -45,7 +45,7 @@ pub async fn act_if_cold(workspace: &mut Workspace, prompt: Prompt) {
     let host = workspace.situation.compaction();
     let can_hand_off = host.can_replace_context || host.can_request_compaction;
     if host.has_fixed_trigger || !(can_hand_off || host.can_move_trigger) {
-        return;
+        return tell_of_missing_trigger(workspace).await;
     }
     let cold = match find_cold_context(workspace, prompt).await {
         Ok(Some(cold)) => cold,
@@ -117,6 +117,15 @@ async fn find_cold_context(workspace: &Workspace, prompt: Prompt) -> Result<Opti
         successor_tokens(settings, &session.gauge, &ledger).saturating_add(tail.unseen_tokens());
     let is_cold = last_ms.is_some_and(|last_ms| pause.has_passed(last_ms, now_ms));
     Ok((is_cold && pays(level.tokens, successor_tokens)).then_some(ColdContext { level, successor_tokens }))
+}
+
+/// Other hosts can act before the request. Claude Code compacts before one only at its trigger.
+async fn tell_of_missing_trigger(workspace: &Workspace) {
+    let is_large = workspace.session.borrow().gauge.level.is_some_and(|level| level.tokens >= LEAST_TOKENS);
+    if workspace.situation.host.name == "claude-code" && workspace.settings.idle.is_some() && is_large {
+        let text = notices::IDLE_NEEDS_TRIGGER;
+        workspace.tell_once(Topic::Text(text), NoticeKind::Warning, text).await;
+    }
 }
 
 async fn introduce(workspace: &Workspace, cold: &ColdContext) {

@@ -9,6 +9,7 @@ const MAX_LISTED: usize = 5;
 // The gauge
 
 pub const STATUS_FRESH: &str = "handed off";
+pub const IDLE_NEEDS_TRIGGER: &str = "`idle` has no effect while Claude Code's auto-compact is off. Turn that on in `/config`, or type `/baton now` when you come back from a pause.";
 pub const UNKNOWN_WINDOW: &str = "Baton cannot tell the size of this model's context window. Give it a line in tokens, such as `/baton threshold 150k`.";
 
 pub fn status_line(level: &str, threshold: Option<u32>, is_unconfirmed: bool) -> String {
