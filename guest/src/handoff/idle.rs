@@ -1,5 +1,6 @@
 //! After a pause the provider's cache is cold, so the next request pays for the whole context again. A brief is cheaper.
 
+use super::sizes::third_of_threshold;
 use crate::brief::instructions_width;
 use crate::ledger::Ledger;
 use crate::session::gauge::Gauge;
@@ -17,5 +18,5 @@ pub fn pays(tokens: u32, successor_tokens: u32) -> bool {
 pub fn successor_tokens(settings: &Settings, gauge: &Gauge, ledger: &Ledger) -> u32 {
     let text_chars = settings.budget(gauge.wall()) + instructions_width(ledger);
     let carried = (text_chars / CHARS_PER_TOKEN) as u32 + settings.keep(gauge.wall());
-    ledger.load.fixed_tokens() + carried
+    ledger.load.fixed_tokens() + carried.min(third_of_threshold(settings, gauge).unwrap_or(u32::MAX))
 }

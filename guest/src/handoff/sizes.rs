@@ -33,8 +33,7 @@ impl Sizes {
         carries_instructions: bool,
     ) -> Self {
         let wall = gauge.wall();
-        let third_tokens =
-            gauge.lines(settings).map(|lines| lines.handoff).or(wall).map(|tokens| u64::from(tokens) / 3);
+        let third_tokens = third_of_threshold(settings, gauge).map(u64::from);
         let words = ledger.live_words();
         let (sample_width, sample_tokens) = sample(&words, ledger);
         let third =
@@ -60,6 +59,11 @@ impl Sizes {
             recent_bytes: recent_tokens * CHARS_PER_TOKEN as u32,
         }
     }
+}
+
+/// In tokens.
+pub fn third_of_threshold(settings: &Settings, gauge: &Gauge) -> Option<u32> {
+    gauge.lines(settings).map(|lines| lines.handoff).or(gauge.wall()).map(|tokens| tokens / 3)
 }
 
 /// The width and the tokens of the session's latest text, since a character is a whole token in some scripts.
