@@ -86,12 +86,12 @@ pub fn exported(name: &str, size: &str, turns: usize, pins: usize) -> String {
     )
 }
 
-const MAX_RULES_SHOWN: usize = 12;
+const RULES_AT_EACH_END: usize = 8;
 const MAX_SHOWN_CHARS: usize = 300;
 const MAX_NAME_CHARS: usize = 60;
 pub const APPROVED_PLAN: &str = "an approved plan";
 
-/// What a file brings. Every pin is shown, and the latest of the `rules`.
+/// What a file brings. Every pin is shown, and the first and the latest `rules`.
 pub fn brings(
     name: &str,
     origin: &str,
@@ -111,16 +111,16 @@ pub fn brings(
     if pins.iter().any(|pin| width(pin) > MAX_SHOWN_CHARS) {
         text += "\n  The long ones are shortened here. `--peek` prints the brief that holds them.";
     }
-    let unshown = rules.len().saturating_sub(MAX_RULES_SHOWN);
     if !rules.is_empty() {
-        text += &format!(
-            "\nIts user's words count as yours. These read like standing rules:{}",
-            list(&rules[unshown..])
-        );
+        text += "\nIts user's words count as yours. These read like standing rules:";
     }
-    if unshown > 0 {
-        text += &format!("\n  and {unshown} earlier");
-    }
+    text += &match rules.len().saturating_sub(2 * RULES_AT_EACH_END) {
+        0 => list(rules),
+        unshown => {
+            let (first, last) = (&rules[..RULES_AT_EACH_END], &rules[RULES_AT_EACH_END + unshown..]);
+            format!("{}\n  … and {unshown} more …{}", list(first), list(last))
+        }
+    };
     if !instructions.is_empty() {
         let names: Vec<String> = instructions.iter().map(|name| one_line(name, MAX_NAME_CHARS)).collect();
         text += &format!("\nIt also brings instructions for the agent: {}.", names.join(", "));
