@@ -63,12 +63,7 @@ fn taker_is_told_of_instructions_and_of_rules_that_are_not_shown() {
 
     has(
         &reply,
-        &[
-            "table 0.",
-            "and 24 more",
-            "table 39.",
-            "instructions for the agent: an approved plan, deploy.",
-        ],
+        &["table 0.", "and 24 more", "table 39.", "instructions for the agent: an approved plan, deploy."],
     );
     lacks(&reply, &["table 8.", "table 31."]);
 }
