@@ -9,6 +9,7 @@ import pytest
 
 from installs import built
 from pi import Pi
+from test_continuing import put_on_path
 from wire import Say
 
 INVOICES = "Rename the invoices table."
@@ -183,11 +184,7 @@ def test_dumb_terminal_is_told_what_to_use_instead(sandbox):
 @pytest.mark.usefixtures("two_sessions")
 @pytest.mark.parametrize("bare_host", [Pi], indirect=True, ids=["pi"])
 def test_session_is_continued_in_a_real_host(host, sandbox, model):
-    command = sandbox.root / "bin" / "pi"
-    command.parent.mkdir()
-    command.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, host.command()))} "$@"\n')
-    command.chmod(0o755)
-    sandbox.add_to_path(command.parent)
+    put_on_path(host)
     model.script(Say("The table has its new name."))
     terminal = open_session(sandbox, "invoices", INVOICES)
     terminal.type("c")
