@@ -5,10 +5,9 @@ import copy
 import math
 import threading
 import time
-from datetime import timedelta
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, timedelta
 from types import SimpleNamespace
 
 import pytest

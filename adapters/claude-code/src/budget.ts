@@ -6,7 +6,10 @@ export interface Hook {
 }
 
 /** Throws if a hook waits, and less than this share of its time is left. */
-export function requireTime(hook: Hook | undefined, share: number): void {
-  if (hook && hook.budget.remainingMs < hook.budget.ms * share)
-    throw new Error("the host's time limit for a hook is near");
+export function requireTime(
+  hook: Hook | undefined,
+  share: number,
+  cause = "the host's time limit for a hook is near",
+): void {
+  if (hook && hook.budget.remainingMs < hook.budget.ms * share) throw new Error(cause);
 }

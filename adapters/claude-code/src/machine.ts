@@ -17,6 +17,8 @@ import { modFiles } from "./files.ts";
 
 /** The share of a hook's time that a read of the store must leave. */
 const STORE_RESERVE = 1 / 8;
+/** The same for a user's file, of which a brief must still be made. */
+const USER_FILE_RESERVE = 1 / 2;
 
 let ownId: Promise<number | undefined> | undefined;
 
@@ -26,7 +28,7 @@ export function modMachine($: EngineInterface, hook?: Hook): Machine {
     load: async () => instantiatePolicy(await compile($)),
     store: () => (store ??= openStore($, hook)),
     after: (delayMs, callback) => $.clock.after(delayMs, callback),
-    files: modFiles($),
+    files: filesWithinTime($, hook),
     home: () => homePath($),
     environment: () => readEnvironment($),
     processId: () => processId($),
@@ -45,6 +47,16 @@ async function compile($: EngineInterface): Promise<WebAssembly.Module> {
     if (typeof WebAssembly !== "undefined" || !(error instanceof TypeError)) throw error;
     throw new Error(wording.too_old.replace("{version}", (await $.session.version()).version));
   }
+}
+
+/** Only a large file that the user takes is read past its start. */
+function filesWithinTime($: EngineInterface, hook: Hook | undefined): Files {
+  const files = modFiles($);
+  const read: Files["read"] = (path, offset, length) => {
+    if (offset > 0) requireTime(hook, USER_FILE_RESERVE, wording.file_too_slow_for_a_mod);
+    return files.read(path, offset, length);
+  };
+  return { ...files, read };
 }
 
 async function openStore($: EngineInterface, hook: Hook | undefined): Promise<Store> {

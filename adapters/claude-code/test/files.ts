@@ -29,6 +29,8 @@ export const files: EngineInterface["fs"] = {
   },
 
   async write(path, text) {
+    const size = Buffer.byteLength(text);
+    if (size > 4 << 20) throw new Error(`${path} refused: ${size} bytes is over the 4194304-byte limit`);
     await fs.mkdir(dirname(path), { recursive: true });
     try {
       await fs.writeFile(path, text, { flag: "wx" });
