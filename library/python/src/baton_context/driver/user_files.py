@@ -23,7 +23,7 @@ def read_user_file(path: Path, span: ReadFile) -> Case:
     text = _whole_characters(data, is_last)
     size = len(text.encode()) if text else len(data)
     part = bulk(text) if text else Case("bytes", {"bytes": data})
-    return Case("chunk", {"data": part, "next": span.position + size, "last": is_last})
+    return Case("chunk", {"data": part, "next": span.position + size, "last": is_last, "extra": []})
 
 
 def write_user_file(path: Path, part: WriteFile, earlier_parts: list[str]) -> None:
