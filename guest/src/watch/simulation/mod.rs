@@ -12,7 +12,7 @@ use crate::handoff::idle;
 use crate::host::compaction::CompactionProfile;
 use crate::session::gauge::{Gauge, Level};
 use crate::session::{Known, Session, Topic};
-use crate::settings::Settings;
+use crate::settings::{Pause, Settings};
 use crate::wit::Audience;
 use timeline::{Replacer, Request, Timeline};
 
@@ -52,7 +52,7 @@ pub fn simulate(timeline: &Timeline, requests: &[Request], gauge: &Gauge, settin
     let mut simulation = Simulation {
         session,
         successor_tokens: idle::successor_tokens(&settings, gauge, &timeline.ledger),
-        idle_ms: settings.idle.map(|pause| pause.ms),
+        idle: settings.idle,
         can_start_handoff: !has_fixed_trigger,
         dropped_tokens: 0,
         is_context_new: false,
@@ -63,7 +63,7 @@ pub fn simulate(timeline: &Timeline, requests: &[Request], gauge: &Gauge, settin
 struct Simulation {
     session: Session,
     successor_tokens: u32,
-    idle_ms: Option<u64>,
+    idle: Option<Pause>,
     can_start_handoff: bool,
     /// What the real context holds beyond the simulated one.
     dropped_tokens: u32,
@@ -109,7 +109,7 @@ impl Simulation {
 
     fn would_hand_off_at_prompt(&self, request: &Request) -> bool {
         let has_paused =
-            request.pause_ms.zip(self.idle_ms).is_some_and(|(pause_ms, idle_ms)| pause_ms >= idle_ms);
+            request.pause_ms.zip(self.idle).is_some_and(|(pause_ms, idle)| idle.has_passed(0, pause_ms));
         let pays = |level: Level| idle::pays(level.tokens, self.successor_tokens);
         self.can_start_handoff && has_paused && self.session.gauge.level.is_some_and(pays)
     }
