@@ -6,13 +6,13 @@ use super::line::Line;
 use crate::history::Source;
 use crate::history::reader::Reader;
 use crate::host::problem::{Problem, Result};
-use crate::host::situation::value_of;
 use crate::index::Index;
 use crate::index::table::Row;
 use crate::memory::ending::Ending;
 use crate::memory::predecessor_notice;
 use crate::memory::sessions::{self, Recorded};
 use crate::session::Workspace;
+use crate::setup::internal::Portion;
 use crate::store::parking::Selection;
 use crate::store::repository::Repository;
 use crate::store::session::Access;
@@ -55,23 +55,9 @@ pub async fn sessions(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle)
     Ok(Reply::new(text, Value::Null))
 }
 
-/// The part of a long answer that `baton browse` asks for, in two pairs of `host.extra`. No other asker sets them.
-pub struct Portion {
-    /// How many sessions or messages to pass over.
-    pub start: usize,
-    /// The most sessions to list, or passages to give.
-    pub length: Option<usize>,
-}
-
-impl Portion {
-    pub fn asked_of(source: Source) -> Self {
-        let number = |name| value_of(&source.situation.host.extra, name)?.parse().ok();
-        Self { start: number("portion-start").unwrap_or(0), length: number("portion-length") }
-    }
-}
-
 async fn with_endings(source: Source<'_>, index: &Index) -> Result<Value> {
-    let (all, portion) = (index.latest(usize::MAX, |row| row.is_listed()), Portion::asked_of(source));
+    let (all, portion) =
+        (index.latest(usize::MAX, |row| row.is_listed()), Portion::of(&source.situation.host));
     let rows: Vec<&Row> = all.iter().skip(portion.start).take(portion.length.unwrap_or(usize::MAX)).collect();
     let ids: Vec<&str> = rows.iter().map(|row| row.id()).collect();
     let (waiting, mut sessions) = (index.repository.waiting(Selection::All).await?, Vec::new());

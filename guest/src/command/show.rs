@@ -1,7 +1,7 @@
 //! `show`: a handoff's brief, or what was said in a recorded session.
 
 use super::ids::{self, Named};
-use super::sessions::{self, Portion};
+use super::sessions;
 use super::{Reply, status};
 use crate::brief::{disarm, quote};
 use crate::handoff::delivery;
@@ -11,6 +11,7 @@ use crate::host::problem::{Problem, Result};
 use crate::log::{Entry, Offset, Speaker};
 use crate::memory::sessions::{Recorded, named};
 use crate::session::Workspace;
+use crate::setup::internal::Portion;
 use crate::store::handoffs::Handoff;
 use crate::text::{count, one_line};
 use crate::wording;
@@ -82,7 +83,7 @@ struct Conversation {
 async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply> {
     let record = Record::of_session(&session.folder, &workspace.own).await?;
     let limit = if workspace.situation.is_shell() { MAX_SHOWN_BYTES.1 } else { MAX_SHOWN_BYTES.0 };
-    let start = Portion::asked_of(workspace.source()).start;
+    let start = Portion::of(&workspace.situation.host).start;
     let Conversation { messages, handoffs, is_whole } = read(&record, session, start, limit).await?;
 
     let entry = |Message { turn, speaker, text, .. }: &Message| match speaker {

@@ -3,8 +3,10 @@
 //! It travels in the WIT's `extra` pairs and `other` cases, but is no part of the contract: the command links the guest,
 //! so both sides change together. Hermes' plugin gives three of `doctor`'s facts itself, since only it can read them.
 
+mod portion;
 mod transcript_list;
 
+pub use portion::Portion;
 pub use transcript_list::{OpenTranscript, TranscriptList};
 
 use super::Facts;

@@ -7,7 +7,6 @@ use super::Reply;
 use super::grammar::FROM;
 use super::ids::{self, Named};
 use super::line::Line;
-use super::sessions::Portion;
 use crate::history::record::Record;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
@@ -15,6 +14,7 @@ use crate::index::upkeep::{self, Effort};
 use crate::memory::{pins, sessions};
 use crate::recall::{self, Findings, Page, Passage, Period, Scope};
 use crate::session::Workspace;
+use crate::setup::internal::Portion;
 use crate::store::handoffs::HandoffId;
 use crate::store::pins::Pin;
 use crate::store::session::{SessionFolder, SessionName};
@@ -53,7 +53,7 @@ pub async fn recall(
                 search(workspace, &subject, from.is_none(), &query, period).await?;
             mark_other_work(workspace, &subject, &mut findings).await?;
             let labels = Labels::new(workspace, &findings.passages, index.as_ref());
-            match Portion::asked_of(workspace.source()).length {
+            match Portion::of(&workspace.situation.host).length {
                 Some(length) => findings.passages.truncate(length),
                 None => labels.keep_what_fits(&mut findings),
             }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
 use baton_guest::extensions::OtherEffect;
-use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Pair, Plain, ReplyStyle};
+use baton_guest::internal::Portion;
+use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Plain, ReplyStyle};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::path::Path;
@@ -120,7 +121,7 @@ impl Request {
             Self::Search { query } => {
                 let search = Call {
                     is_read_only: true,
-                    portion: Some((0, PASSAGES)),
+                    portion: Portion { start: 0, length: Some(PASSAGES) },
                     ..Call::of(format!("recall -- {query}"))
                 };
                 Answer::Search { findings: search.json(), query }
@@ -155,7 +156,7 @@ pub fn latest_sessions() -> Result<Sessions> {
 }
 
 fn sessions(start: usize, length: usize) -> Result<Sessions> {
-    Call { portion: Some((start, length)), ..Call::of("sessions".into()) }.json()
+    Call { portion: Portion { start, length: Some(length) }, ..Call::of("sessions".into()) }.json()
 }
 
 /// A session that is used meanwhile moves the others down, so some may be given twice.
@@ -171,8 +172,10 @@ fn all_sessions() -> Result<Sessions> {
 fn conversation(session: &str) -> Result<Conversation> {
     let mut messages = Vec::new();
     loop {
-        let show =
-            Call { portion: Some((messages.len(), usize::MAX)), ..Call::of(format!("show -- {session}")) };
+        let show = Call {
+            portion: Portion { start: messages.len(), length: None },
+            ..Call::of(format!("show -- {session}"))
+        };
         let mut part: Conversation = show.json()?;
         match part.messages.as_mut_slice() {
             _ if part.is_whole => {
@@ -204,8 +207,7 @@ fn brief(session: &str) -> Result<String> {
 struct Call {
     line: String,
     session: String,
-    /// Where the part of a long answer starts that is wanted, and its length.
-    portion: Option<(usize, usize)>,
+    portion: Portion,
     /// A search also updates the index if it can. Here it must not, since the user may quit in the middle of one.
     is_read_only: bool,
 }
@@ -217,7 +219,7 @@ struct Reply {
 
 impl Call {
     fn of(line: String) -> Self {
-        Self { line, session: String::new(), portion: None, is_read_only: false }
+        Self { line, session: String::new(), portion: Portion::default(), is_read_only: false }
     }
 
     fn json<T: DeserializeOwned>(self) -> Result<T> {
@@ -233,10 +235,7 @@ impl Call {
     fn run(self, style: ReplyStyle) -> Result<Reply> {
         let disk = session::disk(Path::new("."))?;
         let mut situation = session::situation(&disk, "shell", Audience::Shell);
-        if let Some((start, length)) = self.portion {
-            let pair = |name: &str, number: usize| Pair { name: name.into(), value: number.to_string() };
-            situation.host.extra = vec![pair("portion-start", start), pair("portion-length", length)];
-        }
+        situation.host.extra = self.portion.pairs();
         let event = CommandEvent { stamp: stamp(&self.session)?, line: self.line, style, extra: Vec::new() };
         let (mut answer, mut notices) = (None, Vec::new());
         drive(&mut Policy::default(), Event::Command(event), |effect| match effect {
