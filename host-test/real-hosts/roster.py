@@ -1,7 +1,5 @@
 """The hosts that the scenarios and the benchmark run on."""
 
-import pytest
-
 from claude_code import ClaudeCode
 from codex import Codex, CodexFreshWindow
 from hermes import Hermes
@@ -22,8 +20,3 @@ HOSTS: list[type[Host]] = [
 ]
 LARGE_HOSTS: list[type[Host]] = [OhMyPi]
 """Installed and run only when asked for."""
-
-
-def on(*kinds: object) -> pytest.MarkDecorator:
-    """Runs a test on these hosts, in place of all."""
-    return pytest.mark.parametrize("bare_host", kinds, ids=lambda kind: kind.name, indirect=True)

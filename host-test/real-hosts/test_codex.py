@@ -10,8 +10,8 @@ import pytest
 
 from codex import Codex, CodexFreshWindow, CodexOnOpenAI
 from installs import REPOSITORY
+from marks import on
 from model import SUMMARY, WINDOW
-from roster import on
 from sandbox import wait_for
 from wire import Batch, Call, Refuse, Say
 from work import FINISHED, RULE, TASK, filler

@@ -7,10 +7,10 @@ import pytest
 
 from claude_code import ClaudeCode
 from hermes import Hermes
+from marks import on
 from opencode import OpenCode
 from opencode_2 import OpenCode2
 from pi import OhMyPi, Pi
-from roster import on
 from wire import Batch, Say
 from work import FINISHED, RULE, TASK, filler
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from hermes import Hermes, HermesOnAnthropic
+from marks import on
 from model import NOTE
 from opencode import OpenCode, OpenCodeOnAnthropic
 from opencode_2 import OpenCode2, OpenCode2OnAnthropic
 from pi import OhMyPi, Pi, PiAsArcane, PiOnAnthropic
-from roster import on
 from wire import THOUGHT, THOUGHT_SIGNATURE, Refuse, Say
 from work import FINISHED, RULE, TASK, ToolLoop
 

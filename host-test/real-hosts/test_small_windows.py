@@ -5,9 +5,9 @@ from itertools import count
 import pytest
 
 from hermes import Hermes
+from marks import on
 from model import SUMMARY
 from pi import Pi
-from roster import on
 from wire import Batch, Call, Say
 from work import FINISHED, RULE, TASK, ToolLoop, filler
 
