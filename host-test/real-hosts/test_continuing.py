@@ -10,6 +10,7 @@ import pytest
 from claude_code import ClaudeCode, StreamJson
 from codex import BATON, Codex, CodexOnOpenAI
 from hermes import Hermes
+from marks import on
 from model import Request
 from opencode import OpenCode
 from opencode_2 import OpenCode2
@@ -25,10 +26,6 @@ CARRIED_ON = "The table has its new name."
 SPENT_CREDIT = Refuse(400, "Your credit balance is too low to access the API.")
 CODEX_TITLE = re.compile(r"Generate a concise.* title")
 OFFER = re.compile(r"`baton take (--last|--from \S+) --in \w+`")
-
-
-def on(*kinds):
-    return pytest.mark.parametrize("bare_host", kinds, indirect=True, ids=lambda kind: kind.name)
 
 
 def put_on_path(host):

@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from claude_code import ClaudeCode
 from codex import Codex, CodexFreshWindow
 from hermes import Hermes
@@ -14,10 +12,6 @@ from pi import Pi
 from work import FINISHED, TASK, ToolLoop
 
 LOW_THRESHOLD = 70_000
-
-
-def on(*hosts):
-    return pytest.mark.parametrize("bare_host", hosts, indirect=True, ids=lambda kind: kind.name)
 
 
 def work_through_a_handoff(host):
