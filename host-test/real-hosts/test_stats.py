@@ -6,6 +6,7 @@ from claude_code import ClaudeCode
 from codex import Codex, CodexFreshWindow
 from hermes import Hermes
 from installs import built
+from marks import on
 from opencode import OpenCode
 from opencode_2 import OpenCode2
 from pi import Pi
