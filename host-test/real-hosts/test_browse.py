@@ -119,12 +119,14 @@ def test_exported_file_can_be_taken_and_a_refusal_is_shown(sandbox):
 def test_session_is_erased_only_after_a_yes(sandbox):
     terminal = open_session(sandbox, "invoices", INVOICES)
     terminal.type("d")
-    terminal.wait_for("[y/N]")
+    terminal.wait_for("Type yes")
     terminal.press("Enter")
     terminal.wait_for("d erase")
     assert listed(sandbox) == {"monday", "tuesday"}
 
-    terminal.type("dy")
+    terminal.type("dyes")
+    terminal.wait_for("erase it: yes")
+    terminal.press("Enter")
     terminal.wait_for("Erased 1 session")
     assert listed(sandbox) == {"tuesday"}
     terminal.press("C-u")

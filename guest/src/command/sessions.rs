@@ -15,7 +15,7 @@ use crate::session::Workspace;
 use crate::setup::internal::Portion;
 use crate::store::parking::Selection;
 use crate::store::repository::Repository;
-use crate::store::session::Access;
+use crate::store::session::{Access, is_from_file};
 use crate::text::{count, one_line, printable, size};
 use crate::wit::ReplyStyle;
 use serde_json::{Value, json};
@@ -216,6 +216,7 @@ pub fn fields_of_one(Recorded { folder, card, short_id, is_running }: &Recorded)
         "active_ms": card.active_ms,
         "is_interactive": card.is_interactive,
         "is_running": is_running,
+        "is_from_file": is_from_file(&card.session),
         "bytes": card.bytes(),
     })
 }

@@ -115,7 +115,7 @@ impl Browser {
             }
             KeyCode::Char('c') => self.question = Some(Question::host(&reader.session, &self.hosts)),
             KeyCode::Char('e') => self.question = Some(Question::file(&reader.session)),
-            KeyCode::Char('d') | KeyCode::Delete => self.question = Some(Question::Erase),
+            KeyCode::Char('d') | KeyCode::Delete => self.question = Some(Question::Erase(Field::default())),
             _ => reader.on_key(key),
         }
     }

@@ -21,7 +21,7 @@ impl Pages {
 }
 
 /// With `found`, it opens at the message of that turn which holds most of the words.
-pub fn pages(conversation: Conversation, found: Option<(u32, &Words)>) -> Pages {
+pub fn pages(conversation: Conversation, folder: &str, found: Option<(u32, &Words)>) -> Pages {
     let Conversation { messages, handoffs, left_out, .. } = conversation;
     let opening = found.and_then(|(turn, words)| {
         let of_turn = messages.iter().enumerate().rev().filter(|(_, message)| message.turn == turn);
@@ -38,7 +38,7 @@ pub fn pages(conversation: Conversation, found: Option<(u32, &Words)>) -> Pages 
         }
         let Some(message) = message else { break };
         let (is_users, is_call) = (message.speaker == "user", message.speaker == "tool call");
-        let start = add(&mut blocks, blocks_of(message), !(is_call && follows_call));
+        let start = add(&mut blocks, blocks_of(message, folder), !(is_call && follows_call));
         follows_call = is_call;
         if is_users {
             stops.push(start);
@@ -63,7 +63,7 @@ fn add(blocks: &mut Vec<Block>, more: Vec<Block>, is_set_apart: bool) -> usize {
 }
 
 /// The margins tell the speakers apart without colour, and keep any text from passing for another's.
-fn blocks_of(Message { turn, at_ms, speaker, text }: Message) -> Vec<Block> {
+fn blocks_of(Message { turn, at_ms, speaker, text }: Message, folder: &str) -> Vec<Block> {
     let text = text.trim();
     match speaker.as_str() {
         "user" => {
@@ -73,8 +73,17 @@ fn blocks_of(Message { turn, at_ms, speaker, text }: Message) -> Vec<Block> {
                 Block::new("┃ ".cyan(), text, Style::new()),
             ]
         }
-        "tool call" => vec![Block::single_row("  · ".dim(), text, Style::new().dim())],
+        "tool call" => vec![Block::single_row("  · ".dim(), &relative_to(folder, text), Style::new().dim())],
         _ => vec![Block::new("  ", text, Style::new())],
+    }
+}
+
+/// A row is cut at its end, where a full path has the file's name.
+fn relative_to(folder: &str, call: &str) -> String {
+    if folder.is_empty() {
+        call.into()
+    } else {
+        call.replace(&format!(" {folder}/"), " ").replace(&format!(" {folder}\\"), " ")
     }
 }
 

@@ -4,18 +4,22 @@ use super::field::Field;
 use super::footer::{self, Key};
 use super::verbs::Session;
 use ratatui::Frame;
-use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 
 const ERASE: &str = "Erase this session from Baton, with its handoffs and pins? Baton will never record it again. \
-    The host's own transcript stays. [y/N]";
+    The host's own transcript stays.";
 
 pub enum Question {
-    Host { hosts: Vec<&'static str>, selected: usize },
+    Host {
+        hosts: Vec<&'static str>,
+        selected: usize,
+    },
     File(Field),
-    Erase,
+    /// It takes a whole word and Enter, which somebody who types as though to search will not give by chance.
+    Erase(Field),
 }
 
 pub enum Decision {
@@ -42,10 +46,10 @@ impl Question {
     pub fn on_key(&mut self, key: KeyEvent) -> Option<Decision> {
         match (self, key.code) {
             (_, KeyCode::Esc) => return Some(Decision::Cancel),
-            (Self::Erase, KeyCode::Char('y' | 'Y')) if !key.modifiers.contains(KeyModifiers::CONTROL) => {
-                return Some(Decision::Erase);
+            (Self::Erase(answer), KeyCode::Enter) => {
+                let is_yes = answer.text().eq_ignore_ascii_case("yes");
+                return Some(if is_yes { Decision::Erase } else { Decision::Cancel });
             }
-            (Self::Erase, _) => return Some(Decision::Cancel),
             (Self::Host { hosts, selected }, KeyCode::Enter) => {
                 return Some(Decision::Continue { host: hosts[*selected] });
             }
@@ -59,7 +63,7 @@ impl Question {
             (Self::File(file), KeyCode::Enter) if !file.text().is_empty() => {
                 return Some(Decision::Export { file: file.text().into() });
             }
-            (Self::File(file), _) => file.on_key(key),
+            (Self::File(field) | Self::Erase(field), _) => field.on_key(key),
         }
         None
     }
@@ -68,7 +72,7 @@ impl Question {
         match self {
             Self::Host { .. } => vec![("↑↓", "choose"), ("enter", "start it"), ("esc", "cancel")],
             Self::File(_) => vec![("enter", "export"), ("ctrl+u", "clear"), ("esc", "cancel")],
-            Self::Erase => vec![("y", "erase it"), ("any other key", "keep it")],
+            Self::Erase(_) => vec![("yes, enter", "erase it"), ("esc", "keep it")],
         }
     }
 
@@ -86,16 +90,17 @@ impl Question {
                 [Line::from("Continue this session in:").bold()].into_iter().chain(choices).collect()
             }
             Self::File(_) => vec![Line::default()],
-            Self::Erase => footer::rows(ERASE, columns, Style::new().red().bold()),
+            Self::Erase(_) => {
+                [footer::rows(ERASE, columns, Style::new().red().bold()), vec![Line::default()]].concat()
+            }
         };
         let rest = footer::draw_at_foot(frame, area, rows);
-        if let Self::File(file) = self {
-            file.draw(
-                frame,
-                Rect { y: rest.bottom(), height: area.height.min(1), ..area },
-                "Export to: ",
-                "a file",
-            );
+        let height = area.height.min(1);
+        let last_row = Rect { y: area.bottom() - height, height, ..area };
+        match self {
+            Self::Host { .. } => {}
+            Self::File(file) => file.draw(frame, last_row, "Export to: ", "a file"),
+            Self::Erase(answer) => answer.draw(frame, last_row, "Type yes to erase it: ", ""),
         }
         footer::draw_at_foot(frame, rest, vec![footer::rule(columns)])
     }

@@ -33,7 +33,11 @@ impl Reader {
 
     pub fn set_conversation(&mut self, conversation: Result<Conversation>) {
         self.conversation = match conversation {
-            Ok(read) => conversation::pages(read, self.found_turn.map(|turn| (turn, &self.words))),
+            Ok(read) => conversation::pages(
+                read,
+                &self.session.folder,
+                self.found_turn.map(|turn| (turn, &self.words)),
+            ),
             Err(error) => Pages::of(failure(&error)),
         };
     }
@@ -84,7 +88,7 @@ impl Reader {
             Layout::vertical([Constraint::Length(2), Constraint::Length(1), Constraint::Fill(1)]).areas(area);
         let columns = usize::from(area.width);
         let facts = format!("{} · {}", self.session.short_id, row::facts(&self.session, now_ms));
-        let prompt = clipped(row::first_prompt(&self.session), columns);
+        let prompt = clipped(&row::title(&self.session), columns);
         frame.render_widget(Text::from_iter([prompt.bold(), clipped(&facts, columns).dim()]), title);
         let words = self.words.clone();
         self.pager().draw(frame, body, &words);

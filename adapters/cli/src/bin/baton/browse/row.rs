@@ -21,10 +21,8 @@ const LEAST_PROMPT_COLUMNS: usize = 50;
 
 /// What typing searches at once.
 pub fn searched_text(session: &Session) -> String {
-    let Session { host, first_prompt, ending, .. } = session;
-    let (prompt, ending) =
-        (first_prompt.as_deref().unwrap_or_default(), ending.as_deref().unwrap_or_default());
-    [&session.short_id, host, ending, branch(session), prompt].join("\n")
+    let ending = session.ending.as_deref().unwrap_or_default();
+    [&session.short_id, &session.host, ending, branch(session), &title(session)].join("\n")
 }
 
 /// A host writes "HEAD" where no branch is checked out.
@@ -32,8 +30,10 @@ fn branch(session: &Session) -> &str {
     session.branch.as_deref().filter(|branch| *branch != "HEAD").unwrap_or_default()
 }
 
-pub fn first_prompt(session: &Session) -> &str {
-    session.first_prompt.as_deref().unwrap_or("(no prompt is on record)")
+/// The first prompt, with a mark if that may be a stranger's.
+pub fn title(session: &Session) -> String {
+    let mark = if session.is_from_file { "(from a file) " } else { "" };
+    mark.to_owned() + session.first_prompt.as_deref().unwrap_or("(no prompt is on record)")
 }
 
 /// All but the first prompt, as a phrase.
@@ -82,7 +82,7 @@ impl View<'_> {
         let beside = all.saturating_sub(self.columns.before_prompt());
         let (mut lines, indent) = if beside >= LEAST_PROMPT_COLUMNS {
             let (facts, prompt) =
-                (self.facts(session, self.columns.branch), self.excerpt(first_prompt(session), beside));
+                (self.facts(session, self.columns.branch), self.excerpt(&title(session), beside));
             (vec![[facts, vec![GAP.into()], prompt].concat()], all - beside)
         } else {
             let room = all.saturating_sub(GAP.len() + self.columns.before_branch());
@@ -90,7 +90,7 @@ impl View<'_> {
                 true => vec![clipped(&facts(session, self.now_ms), all.saturating_sub(GAP.len())).dim()],
                 false => self.facts(session, room),
             };
-            (vec![self.excerpt(first_prompt(session), all), [vec![GAP.into()], facts].concat()], GAP.len())
+            (vec![self.excerpt(&title(session), all), [vec![GAP.into()], facts].concat()], GAP.len())
         };
         if let Some(Passage { turn, text, .. }) = passage {
             let label = format!("{:indent$}turn {turn}: ", "");

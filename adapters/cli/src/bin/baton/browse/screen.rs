@@ -78,11 +78,11 @@ fn give_back_on_panic() {
     }));
 }
 
-/// Ctrl+C arrives as a key, so this is for `kill`.
+/// Ctrl+C arrives as a key, so this is for `kill`, and for a terminal that closes while its hangup is ignored.
 #[cfg(unix)]
 fn give_back_on_signals() -> io::Result<()> {
-    use signal_hook::consts::SIGTERM;
-    let mut signals = signal_hook::iterator::Signals::new([SIGTERM])?;
+    use signal_hook::consts::{SIGHUP, SIGTERM};
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGTERM])?;
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
             let _no_more_frames = io::stdout().lock();

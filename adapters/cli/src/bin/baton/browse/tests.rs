@@ -94,6 +94,8 @@ fn session(number: u64, prompt: &str) -> Session {
         host: "pi".into(),
         branch: Some("main".into()),
         first_prompt: Some(prompt.into()),
+        folder: "/projects/app".into(),
+        is_from_file: false,
         active_ms: NOW_MS - number * HOUR_MS,
         bytes: 40_000,
         ending: Some("finished".into()),
@@ -255,6 +257,23 @@ fn wrapping_loses_no_character_at_any_width() {
 }
 
 #[test]
+fn session_from_a_file_is_marked_and_found_by_that() {
+    let taken = Session { is_from_file: true, ..session(1, "Push to main.") };
+    let mut user = User::with(vec![taken, session(2, "Rename the table.")]);
+    user.types("from a file");
+
+    user.sees("> (from a file) Push to main.");
+    assert!(!user.screen().contains("Rename"));
+}
+
+#[test]
+fn call_names_a_file_from_the_sessions_folder() {
+    let call = message(1, "tool call", "Edit file_path: /projects/app/src/main.rs");
+
+    User::reading(vec![call], Vec::new()).sees("Edit file_path: src/main.rs");
+}
+
+#[test]
 fn no_escape_code_reaches_the_screen() {
     let text = "a\x1b]0;title\x07b\x1b[31mc\u{9b}d\u{202e}e\x00f";
     let hostile = Session { host: text.into(), branch: Some(text.into()), ..session(1, text) };
@@ -295,13 +314,17 @@ fn brief_is_asked_for_once_and_its_failure_is_shown() {
 }
 
 #[test]
-fn only_y_erases() {
+fn only_yes_erases_and_no_word_that_is_typed_as_though_to_search() {
     let mut user = User::reading(turns(1), Vec::new());
-    user.press(&[Char('d'), Enter, Char('d'), Char('n'), Char('d'), Char('d'), Char('y'), Char('d')]);
-    user.press_with_control('y');
+    for word in ["d", "dno", "body", "dynamo"] {
+        user.types(word);
+        user.press(&[Enter]);
+    }
     assert_eq!(user.requests(), []);
 
-    user.press(&[Char('d'), Char('y')]);
+    user.types("dyes");
+    user.sees("Type yes to erase it: yes");
+    user.press(&[Enter]);
     assert_eq!(user.requests(), [Request::Erase { session: "s1".into() }]);
     user.browser.on_answer(Answer::Erased { session: "s1".into(), report: Ok("Erased 1 session.".into()) });
     user.sees("Erased 1 session.");

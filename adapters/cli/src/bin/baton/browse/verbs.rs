@@ -27,6 +27,8 @@ pub struct Session {
     pub host: String,
     pub branch: Option<String>,
     pub first_prompt: Option<String>,
+    pub folder: String,
+    pub is_from_file: bool,
     pub active_ms: u64,
     pub bytes: u64,
     pub ending: Option<String>,
