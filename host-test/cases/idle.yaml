@@ -43,6 +43,13 @@
       turn: paused
       expect: [request-compaction, { replace-context: { keep-last: 1 } }]
 
+- name: a call that a kill left without its result does not keep the cold context
+  host: *host
+  steps:
+    - { do: *large }
+    - { prompt: Build it., usage: 300100, row: { kind: call, id: killed, tool: bash, command: make } }
+    - { wait: 2h, restart: true, prompt: Did it build?, expect: [{ replace-context: { keep-last: 0 } }] }
+
 - name: a tool that runs for long is no pause
   host: *host
   steps:

@@ -100,9 +100,7 @@ pub async fn hand_off(workspace: &mut Workspace, order: Order, occasion: Occasio
 }
 
 async fn circumstances(workspace: &Workspace, order: &Order, occasion: Occasion) -> Circumstances {
-    // The user has just typed a prompt into this session, and a new one could be given only its text.
-    let wants_new_session = workspace.settings.wants_new_session && order.cause != Cause::ColdCache;
-    let may_leave = wants_new_session && workspace.situation.compaction().can_open_session;
+    let may_leave = workspace.settings.wants_new_session && workspace.situation.compaction().can_open_session;
     // A store that cannot be read fails the handoff when its brief is written.
     let is_pruned = may_leave && pruning::is_pruned(workspace.source()).await.unwrap_or(false);
     let session = workspace.session.borrow();
@@ -111,7 +109,7 @@ async fn circumstances(workspace: &Workspace, order: &Order, occasion: Occasion)
         occasion,
         is_active: workspace.is_active(),
         is_under_way: session.phase().is_handing_off(workspace.stamp.now_ms),
-        wants_new_session: wants_new_session && !has_just_failed,
+        wants_new_session: workspace.settings.wants_new_session && !has_just_failed,
         is_pruned,
     }
 }

@@ -27,6 +27,8 @@ pub enum Occasion {
     MidTurn,
     /// The turn is over or was refused, or the user has asked.
     AtRest,
+    /// A prompt waits to be sent. A call before it that has no result will get none.
+    BeforePrompt,
     /// The host is compacting, and waits for the answer.
     Compacting,
     /// The host has compacted, so the brief can only follow.
@@ -64,8 +66,10 @@ pub fn plan(host: CompactionProfile, now: Circumstances) -> Vec<Route> {
         Occasion::Compacting if host.can_replace_context => vec![InPlace],
         Occasion::Compacting | Occasion::Compacted => vec![AfterSummary],
         Occasion::Writing => vec![Park],
-        Occasion::MidTurn | Occasion::AtRest => {
-            let must_stay = now.is_pruned && (host.can_replace_context || host.can_request_compaction);
+        Occasion::MidTurn | Occasion::AtRest | Occasion::BeforePrompt => {
+            // The user has just typed that prompt into this session, and a new one could be given only its text.
+            let must_stay = now.occasion == Occasion::BeforePrompt
+                || (now.is_pruned && (host.can_replace_context || host.can_request_compaction));
             let candidates = [
                 (NewSession, host.can_open_session && now.wants_new_session && !must_stay),
                 (replacement, host.can_replace_context),
@@ -101,6 +105,7 @@ mod tests {
         ("replaces requests opens wants-new", AtRest, &[NewSession, InPlace, ThroughCompaction, Park]),
         ("replaces opens wants-new", MidTurn, &[NewSession, InPlace]),
         ("replaces opens wants-new", Compacting, &[InPlace]),
+        ("replaces requests opens wants-new", BeforePrompt, &[InPlace, ThroughCompaction]),
         ("replaces wants-new", MidTurn, &[InPlace]),
         ("replaces opens wants-new pruned", MidTurn, &[InPlace]),
         ("requests opens wants-new pruned", MidTurn, &[ThroughCompaction]),

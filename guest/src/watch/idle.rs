@@ -57,7 +57,7 @@ pub async fn act_if_cold(workspace: &mut Workspace, prompt: Prompt) {
     workspace.session.borrow_mut().gauge.level = Some(cold.level);
     let order = Order::because(Cause::ColdCache);
     if can_hand_off {
-        handoff::attempt(workspace, order, Occasion::MidTurn).await;
+        handoff::attempt(workspace, order, Occasion::BeforePrompt).await;
     } else {
         let now_ms = workspace.stamp.now_ms;
         workspace.session.borrow_mut().change(Change::Began { now_ms });

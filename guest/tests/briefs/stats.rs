@@ -365,6 +365,24 @@ fn hermes_export_gives_its_totals_and_no_saving() {
 }
 
 #[test]
+fn replay_of_a_hermes_export_follows_its_turns() {
+    let turn = |number: u64| {
+        let (at, answer) = (1_773_046_800 + number, "The soup is priced. ".repeat(200));
+        [
+            json!({ "role": "user", "content": format!("Price soup {number}."), "timestamp": at }),
+            json!({ "role": "assistant", "content": answer, "timestamp": at }),
+        ]
+    };
+    let export = json!({ "id": "s", "messages": (1..=3).flat_map(turn).collect::<Vec<_>>() });
+
+    let reply = MemoryHost::new(lines(&[export]), usize::MAX).command("replay", ReplyStyle::Json);
+
+    let replay: Value = serde_json::from_str(&reply.text).unwrap();
+    let tokens: Vec<u64> = replay["tokens"].as_array().unwrap().iter().filter_map(Value::as_u64).collect();
+    assert!(tokens.len() == 3 && tokens[1] > 800 && tokens[2] > 1_600, "{tokens:?}");
+}
+
+#[test]
 fn counts_without_caching_are_priced_as_input() {
     let turn = |minutes: u64, tokens: u32| {
         let at = START_MS + minutes * MINUTE_MS;

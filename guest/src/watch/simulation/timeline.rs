@@ -75,8 +75,10 @@ impl Timeline {
         ledger.turns.start_transcript();
         let mut builder = Builder::default();
         let mut add_row = |_, events: &mut Vec<Event>| {
-            builder.add_row(events, &ledger);
-            ledger.add_row(events, None);
+            for mut message in messages_in(std::mem::take(events)) {
+                builder.add_row(&message, &ledger);
+                ledger.add_row(&mut message, None);
+            }
             Fate::Kept
         };
         while cursor.advance(host, CHUNK_BYTES, &mut add_row).await? {}
@@ -96,6 +98,21 @@ impl Timeline {
     pub fn has_fixed_trigger(&self) -> bool {
         self.cursor.format().is_some_and(|format| format.has_fixed_trigger())
     }
+}
+
+/// An export of Hermes' has a whole session in one row, which has no id. Each of its messages starts with a time.
+fn messages_in(row: Vec<Event>) -> Vec<Vec<Event>> {
+    if row.iter().any(|event| matches!(event, Event::Row { .. })) {
+        return vec![row];
+    }
+    let mut messages: Vec<Vec<Event>> = Vec::new();
+    for event in row {
+        match messages.last_mut() {
+            Some(message) if !matches!(event, Event::Time(_)) => message.push(event),
+            _ => messages.push(vec![event]),
+        }
+    }
+    messages
 }
 
 pub fn assumed_window(requests: &[Request]) -> u32 {
