@@ -54,7 +54,7 @@ pub fn heading(coverage: Coverage, sessions: usize, requests: usize) -> String {
 
 pub fn handoffs(made: usize, summaries_avoided: usize) -> String {
     format!(
-        "Baton made {}, and avoided {} that compacting\nat the same points would have cost.",
+        "Baton made {}, and avoided {} that compacting at the same points would have cost.",
         count(made, "handoff"),
         count(summaries_avoided, "summary request")
     )
