@@ -19,6 +19,13 @@
       refusal: the disk is full
     - { session: b, command: take --file work.baton, refusal: work.baton, never: [inject, replace-context, write-key] }
 
+- name: a host's advice to use a shell is given with the whole command
+  steps:
+    - { prompt: Never push to main., do: [{ agent: Understood. }] }
+    - script: [{ when: { other: { name: write-file } }, outcome: { failed: { text: "it is too large, so {use_a_shell}" } } }]
+      command: export --to work.baton
+      refusal: so run `baton export --session a --to work.baton` in a shell
+
 - name: a host without the user's files refuses both verbs
   steps:
     - { prompt: Never push to main., do: [{ agent: Understood. }] }

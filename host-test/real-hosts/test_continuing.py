@@ -146,6 +146,27 @@ def test_limit_is_offered_once_and_the_host_can_be_started_on_it(host, model):
     assert PIN in request.briefs[0]
 
 
+def assert_shows_what_a_file_brings(host):
+    sandbox, transcript = host.sandbox, host.sandbox.root / "session.jsonl"
+    transcript.write_text('{"baton": 1}\n{"kind": "user", "text": "Never feed the okapi."}\n')
+    sandbox.run([BATON, "export", "--to", "work.baton", transcript])
+
+    terminal = sandbox.terminal([BATON, "take", "--file", "work.baton", "--in", put_on_path(host)])
+
+    # The shell's own list has the file's name in the place of these words.
+    terminal.wait_for("This work came in a file")
+    terminal.wait_for("- Never feed the okapi.")
+
+
+@on(ClaudeCode, Pi)
+def test_host_that_is_started_on_a_file_shows_what_it_brings(host):
+    assert_shows_what_a_file_brings(host)
+
+
+def test_codex_that_is_started_on_a_file_shows_what_it_brings(codex):
+    assert_shows_what_a_file_brings(codex)
+
+
 def test_codex_shows_the_offer_and_its_open_thread_is_continued(set_up, codex, model):
     model.script(codex.shell_call("echo probed"), Refuse(429, "Too many requests."))
     terminal = codex.sandbox.terminal(codex.command("--no-alt-screen", f"{RULE} {REQUEST}"))

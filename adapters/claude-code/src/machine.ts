@@ -19,6 +19,8 @@ import { modFiles } from "./files.ts";
 const STORE_RESERVE = 1 / 8;
 /** The same for a user's file, of which a brief must still be made. */
 const USER_FILE_RESERVE = 1 / 2;
+/** A file of half this size takes about a quarter of the time, so a larger one is refused without a try. */
+const MAX_USER_FILE_BYTES = 10 << 20;
 
 let ownId: Promise<number | undefined> | undefined;
 
@@ -52,8 +54,12 @@ async function compile($: EngineInterface): Promise<WebAssembly.Module> {
 /** Only a large file that the user takes is read past its start. */
 function filesWithinTime($: EngineInterface, hook: Hook | undefined): Files {
   const files = modFiles($);
-  const read: Files["read"] = (path, offset, length) => {
-    if (offset > 0) requireTime(hook, USER_FILE_RESERVE, wording.file_too_slow_for_a_mod);
+  const read: Files["read"] = async (path, offset, length) => {
+    if (offset > 0) {
+      requireTime(hook, USER_FILE_RESERVE, wording.file_too_slow_for_a_mod);
+      const size = (await files.stat(path))?.size ?? 0;
+      if (size > MAX_USER_FILE_BYTES) throw new Error(wording.file_too_slow_for_a_mod);
+    }
     return files.read(path, offset, length);
   };
   return { ...files, read };

@@ -4,22 +4,30 @@
 //! may never come.
 
 use super::Reply;
+use super::grammar::{FILE, FROM, LAST};
+use super::line::Line;
 use crate::host::problem::{Problem, Result};
 use crate::session::Workspace;
 use crate::settings::amount::refusal;
 use crate::setup::internal::{FoundHost, LaunchEffect};
 use crate::setup::{self, KnownHost, is_plain_id};
+use crate::text::printable;
 use crate::wit::Outcome;
 use crate::wording::limits;
+use crate::wording::portable::for_shell;
 use serde_json::Value;
 
 /// Refuses before anything is chosen or stored.
-pub async fn check(workspace: &Workspace, host: &str) -> Result<()> {
+pub async fn check(workspace: &Workspace, line: &Line<'_>, host: &str) -> Result<()> {
     let host = known(host)?;
-    let situation = &workspace.situation;
+    let (situation, work) = (&workspace.situation, chosen_work(line));
     if !situation.is_shell() {
-        let own = workspace.settings.records().then_some(workspace.session_id.as_str());
-        return Err(Problem::new(limits::needs_a_shell(host.command, own.filter(|id| is_plain_id(id)))));
+        let own =
+            Some(workspace.session_id.as_str()).filter(|id| workspace.settings.records() && is_plain_id(id));
+        return Err(Problem::new(match work.is_empty() {
+            true => limits::needs_a_shell_for_this_session(own, host.command),
+            false => limits::needs_a_shell(&work, host.command),
+        }));
     }
     if situation.is_agents_shell() {
         return Err(Problem::new(limits::NOT_FOR_AN_AGENT));
@@ -27,7 +35,7 @@ pub async fn check(workspace: &Workspace, host: &str) -> Result<()> {
     let found = match workspace.host.perform(LaunchEffect::Find { host: host.name }.into()).await {
         Ok(Outcome::Other(answer)) => FoundHost::read(host.name, &answer.fields),
         Ok(Outcome::Missing) => return Err(Problem::new(limits::not_on_the_path(host.title, host.command))),
-        _ => return Err(Problem::new(limits::needs_a_shell(host.command, None))),
+        _ => return Err(Problem::new(limits::needs_a_shell(&work, host.command))),
     };
     if found.is_json_expected {
         return Err(Problem::new(limits::NOT_WITH_JSON));
@@ -39,6 +47,18 @@ pub async fn check(workspace: &Workspace, host: &str) -> Result<()> {
         return Err(Problem::new(limits::needs_a_terminal(host.title)));
     }
     Ok(())
+}
+
+/// The options by which the user has picked the work, as a shell reads them.
+fn chosen_work(line: &Line) -> String {
+    let written = [FILE, FROM, LAST].into_iter().filter_map(|flag| {
+        let value = line.value(&flag)?;
+        Some(match flag.value {
+            Some(_) => format!(" --{} {}", flag.name, for_shell(&printable(value))),
+            None => format!(" --{}", flag.name),
+        })
+    });
+    written.collect()
 }
 
 /// `id` names the work as `take --from` would.

@@ -1,19 +1,20 @@
 //! `export --to`: a session as one file, which `take --file` continues.
 
-use super::Reply;
 use super::export::bring_log_up_to_date;
+use super::{Reply, ids};
 use crate::history::head::Head;
 use crate::history::record::Record;
 use crate::history::{History, links, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::memory::sessions;
+use crate::index::table::{Flag, MIN_PREFIX, Row};
+use crate::memory::sessions::{self, Recorded};
 use crate::portable::{self, Packed, UserFile};
 use crate::session::Workspace;
-use crate::setup::internal::CommandFlag;
+use crate::setup::internal::{CommandFlag, TranscriptChange};
 use crate::store::handoffs::Handoff;
 use crate::store::pins::Pin;
 use crate::store::session::{Access, SessionFolder};
-use crate::text::{one_line, size};
+use crate::text::{printable, size};
 use crate::wit::Situation;
 use crate::wording::{WITHOUT_WITHDRAWN, notices, portable as wording};
 use serde_json::json;
@@ -28,11 +29,18 @@ pub fn check_is_owner(situation: &Situation) -> Result<()> {
 
 pub async fn export(workspace: &Workspace, path: &str) -> Result<Reply> {
     check_is_owner(&workspace.situation)?;
-    let shell_command = format!("baton export --session {} --to", one_line(&workspace.session_id, 120));
+    if path == "-" {
+        return Err(Problem::new(wording::NO_STANDARD_OUTPUT));
+    }
+    let shell_command =
+        format!("baton export --session {} --to", wording::for_shell(&printable(&workspace.session_id)));
     let file = UserFile { host: &workspace.host, path, shell_command: &shell_command };
-    file.check_replaceable().await?;
-    let (folder, handoff) = find_session(workspace).await?;
-    let record = Record::of_handoff(workspace.repository(), &handoff, &folder).await?;
+    let is_replacing = file.check_replaceable().await?;
+    let was_on_record =
+        Head::read(&workspace.own, Access::Shared).await?.is_some_and(|head| head.card.has_text);
+    let (session, handoff) = find_session(workspace).await?;
+    let folder = &session.folder;
+    let record = Record::of_handoff(workspace.repository(), &handoff, folder).await?;
     if !record.stretches.iter().any(|stretch| stretch.reader.head.card.has_text) {
         return Err(nothing_on_record(workspace, record.has_gaps));
     }
@@ -59,8 +67,13 @@ pub async fn export(workspace: &Workspace, path: &str) -> Result<Reply> {
     ];
     let left_out: Vec<String> =
         omissions.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect();
-    let mut text = wording::exported(&file.name(), &size(bytes), turns, pins.len());
+    let mut text = wording::exported(&file.name(), &size(bytes), turns, pins.len(), &session.entry());
     text.extend(left_out.iter().map(|omission| format!("\n{omission}")));
+    // A host records its session anyway.
+    let is_newly_recorded =
+        workspace.situation.is_shell() && folder.name == workspace.own.name && !was_on_record;
+    let remarks = [(is_replacing, wording::REPLACED), (is_newly_recorded, wording::NOW_ON_RECORD)];
+    text.extend(remarks.iter().filter(|(applies, _)| *applies).map(|(_, remark)| format!("\n{remark}")));
     let fields = json!({
         "file": path, "session": handoff.session, "bytes": bytes, "turns": turns, "pins": pins, "left_out": left_out,
     });
@@ -68,21 +81,24 @@ pub async fn export(workspace: &Workspace, path: &str) -> Result<Reply> {
 }
 
 /// The session that is meant, and its shared logs as they now stand.
-async fn find_session(workspace: &Workspace) -> Result<(SessionFolder, Handoff)> {
+async fn find_session(workspace: &Workspace) -> Result<(Recorded, Handoff)> {
     let source = workspace.source();
-    if pruning::is_pruned(source).await? {
+    let later = later_than_transcript(workspace).await?;
+    if later.is_none() && pruning::is_pruned(source).await? {
         return Err(Problem::new(notices::PRUNED_CANNOT_PARK));
     }
-    let is_live = has_own_transcript(workspace).await?;
-    let folder = if is_live || !source.situation.is_shell() {
-        workspace.own.clone()
-    } else {
-        named(workspace).await?
+    let is_live = later.is_none() && has_own_transcript(workspace).await?;
+    let folder = match later {
+        Some(folder) => folder,
+        None if is_live || !source.situation.is_shell() => workspace.own.clone(),
+        None => named(workspace).await?,
     };
     if is_live && source.settings.records() {
         bring_log_up_to_date(workspace).await?;
     }
-    if Head::read(&folder, Access::Shared).await?.is_some_and(|head| head.card.is_gateway) {
+    let card =
+        Head::read(&folder, Access::Shared).await?.ok_or_else(|| nothing_on_record(workspace, false))?.card;
+    if card.is_gateway {
         return Err(Problem::new(wording::ONLY_THE_OWNER));
     }
     let mut handoff =
@@ -95,7 +111,24 @@ async fn find_session(workspace: &Workspace) -> Result<(SessionFolder, Handoff)>
     if is_live && !source.settings.records() {
         handoff.own.rewound.add(&History::look(source).await?.1.ledger.turns.rewound());
     }
-    Ok((folder, handoff))
+    Ok((Recorded::new(source, folder, card, &handoff.session).await, handoff))
+}
+
+/// In a shell that names neither a session nor a transcript, the folder's latest recorded session, unless its newest
+/// transcript is that one's or is later. A shell finds no transcript of Hermes', and a host may have deleted one.
+async fn later_than_transcript(workspace: &Workspace) -> Result<Option<SessionFolder>> {
+    let (host, repository) = (&workspace.situation.host, workspace.repository());
+    if !workspace.stamp.session.is_empty() || !CommandFlag::IsNewestTranscript.holds_in(host) {
+        return Ok(None);
+    }
+    let index = sessions::index(workspace.source(), repository).await?;
+    let is_candidate = |row: &Row| row.is_listed() && row.is_here(repository) && !row.has(Flag::Gateway);
+    let latest = index.sessions().into_iter().find(is_candidate);
+    let is_later =
+        |row: &Row| TranscriptChange::read(host).is_none_or(|change| change.at_ms < row.active_ms());
+    Ok(latest
+        .filter(|row| row.name() != workspace.own.name && is_later(row))
+        .map(|row| repository.session(&row.name())))
 }
 
 /// A shell that finds no transcript of the session that it names offers the folder's newest, which may be anybody's.
@@ -114,13 +147,8 @@ async fn named(workspace: &Workspace) -> Result<SessionFolder> {
     if workspace.session_id.is_empty() {
         workspace.source().transcript()?;
     }
-    let mut found =
-        sessions::named(workspace.source(), workspace.repository(), &workspace.session_id).await?;
-    match found.pop() {
-        Some(session) if found.is_empty() => Ok(session.folder),
-        Some(_) => Err(Problem::new("several sessions could be meant: give more of the id")),
-        None => Err(Problem::new(wording::NO_SUCH_SESSION)),
-    }
+    let found = sessions::named(workspace.source(), workspace.repository(), &workspace.session_id).await?;
+    Ok(ids::only_one(found)?.ok_or_else(|| Problem::new(wording::no_such_session(MIN_PREFIX)))?.folder)
 }
 
 fn nothing_on_record(workspace: &Workspace, has_gaps: bool) -> Problem {

@@ -26,7 +26,8 @@ pub async fn find(source: Source<'_>, repository: &Repository, name: &str) -> Re
     {
         return Ok(Some(Named::Handoff(handoff.into())));
     }
-    only_one(sessions::named(source, repository, name).await?)
+    Ok(only_one(sessions::named(source, repository, name).await?)?
+        .map(|session| Named::Session(session.into())))
 }
 
 /// As `find`, but a shell also finds another repository's session. In a host the reply may reach the model.
@@ -42,15 +43,15 @@ pub async fn find_anywhere(source: Source<'_>, name: &str) -> Result<Option<Name
     }
     // A session that was resumed in another repository is in both.
     sessions.dedup_by(|one, other| one.folder.name == other.folder.name);
-    only_one(sessions)
+    Ok(only_one(sessions)?.map(|session| Named::Session(session.into())))
 }
 
-fn only_one(mut sessions: Vec<Recorded>) -> Result<Option<Named>> {
+pub fn only_one(mut sessions: Vec<Recorded>) -> Result<Option<Recorded>> {
     if sessions.len() > 1 {
         let choices = listing(&sessions[..sessions.len().min(MAX_CHOICES_LISTED)], sessions.len());
         return Err(Problem::new(format!("several sessions' ids start so. Give more of one:{choices}")));
     }
-    Ok(sessions.pop().map(|session| Named::Session(session.into())))
+    Ok(sessions.pop())
 }
 
 async fn may_see(source: Source<'_>, handoff: &Handoff) -> Result<bool> {

@@ -84,8 +84,10 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 /// A path as it is typed, or as a terminal writes a file that is dragged into it. Without quotes, it reaches to the next flag.
+/// A host completes a file's name after `@`.
 fn first_path(text: &str) -> Result<(Cow<'_, str>, &str)> {
     let text = text.trim();
+    let text = text.strip_prefix('@').unwrap_or(text);
     if let Some(quote) = text.chars().next().filter(|first| ['"', '\''].contains(first)) {
         return quoted_path(&text[1..], quote).ok_or_else(|| refusal(text, "lacks its closing quote"));
     }

@@ -4,6 +4,7 @@ mod doctor;
 mod elsewhere;
 mod export;
 mod export_file;
+mod file_contents;
 mod forget;
 pub mod grammar;
 mod handing;

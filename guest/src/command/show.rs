@@ -1,5 +1,6 @@
 //! `show`: a handoff's brief, or what was said in a recorded session.
 
+use super::file_contents::Contents;
 use super::ids::{self, Named};
 use super::sessions;
 use super::{Reply, status};
@@ -13,6 +14,7 @@ use crate::memory::sessions::{Recorded, named};
 use crate::session::Workspace;
 use crate::setup::internal::Portion;
 use crate::store::handoffs::Handoff;
+use crate::store::session::is_from_file;
 use crate::text::{count, one_line};
 use crate::wording;
 use serde_json::json;
@@ -90,7 +92,15 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
         Speaker::Call => format!("\n[turn {turn}, {}] {}", speaker.name(), disarm(text)),
         _ => format!("\n[turn {turn}, {}]\n{}", speaker.name(), disarm(&quote("> ", text.trim()))),
     };
-    let mut text = format!("{}\n", session.entry()) + &messages.iter().map(entry).collect::<String>() + "\n";
+    let mut text = format!("{}\n", session.entry());
+    if is_from_file(&session.card.session)
+        && start == 0
+        && let Some(handoff) = links::as_handoff(&session.folder, None).await?
+    {
+        let contents = Contents::of_stored(workspace, &session.folder.repository, &handoff).await?;
+        text += &format!("{}\n", disarm(&contents.text(workspace, None)));
+    }
+    text.extend(messages.iter().map(entry).chain(["\n".into()]));
     let id = &session.short_id;
     if let Some(last) = messages.last().filter(|_| !is_whole) {
         text += &format!("\nIt goes on from turn {}.", last.turn);

@@ -12,6 +12,7 @@ use crate::memory::sessions::{self, Recorded, is_named_by};
 use crate::session::Workspace;
 use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::parking::{Parked, Selection};
+use crate::store::session::is_from_file;
 use crate::wit::{Ability, NoticeKind, ReplyStyle};
 use crate::wording::notices;
 use serde_json::{Value, json};
@@ -33,7 +34,7 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
         if line.value(&PEEK).is_some() {
             return Err(Problem::new("give either `--peek` or `--in`"));
         }
-        elsewhere::check(workspace, host).await?;
+        elsewhere::check(workspace, line, host).await?;
     }
     // A script that wants one JSON object gets the brief inside it.
     let arrival =
@@ -71,6 +72,9 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
         Choice::Parked(parked) => {
             let arrived = format!("handoff {}", parked.entry(now_ms));
             (delivery::parked_handoff(workspace, &parked).await?, Some(parked), arrived)
+        }
+        Choice::Session(session) if is_from_file(&session.card.session) && !is_peek => {
+            return take_file::take_stored(workspace, &as_it_stands(&session).await?, None, arrival).await;
         }
         Choice::Session(session) => (as_it_stands(&session).await?, None, session.entry()),
     };

@@ -1,27 +1,20 @@
 //! `take --file`: stores the session in a file, shows what it brings, and continues it.
 
 use super::export_file::check_is_owner;
+use super::file_contents::Contents;
 use super::grammar::{IN, PEEK};
 use super::line::Line;
 use super::{Reply, elsewhere};
+use crate::brief::Brief;
 use crate::handoff::delivery::{self, Arrival};
-use crate::history::{History, links};
+use crate::history::links;
 use crate::host::problem::{Problem, Result};
-use crate::ledger::Ledger;
-use crate::ledger::words::Kind;
 use crate::portable::{Checked, UserFile};
 use crate::session::Workspace;
-use crate::text::time;
+use crate::store::handoffs::{Handoff, HandoffId};
 use crate::wit::NoticeKind;
 use crate::wording::{notices, portable as wording};
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
-
-/// What the user is shown of a file.
-struct Contents {
-    text: String,
-    fields: Value,
-}
 
 pub async fn take(workspace: &Workspace, line: &Line<'_>, path: &str, arrival: Arrival) -> Result<Reply> {
     let (source, is_peek) = (workspace.source(), line.value(&PEEK).is_some());
@@ -30,14 +23,19 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, path: &str, arrival: A
     if source.situation.is_agents_shell() && !is_peek {
         return Err(Problem::new(notices::only_the_user_may("/baton take --file FILE")));
     }
-    let file = UserFile { host: &workspace.host, path, shell_command: "baton take --file" };
+    let file = UserFile {
+        host: &workspace.host,
+        path,
+        shell_command: if is_peek { "baton take --peek --file" } else { "baton take --file" },
+    };
     let checked = Checked::read(file, source).await?;
     if is_peek {
         let (ledger, brief) = checked.preview(source).await?;
-        let contents = Contents::new(workspace, file, &checked, &ledger, &checked.pins);
-        let shown = show(workspace, format!("{}\n{}", contents.text, wording::NOTHING_STORED)).await;
+        let contents = Contents::new(checked.host, checked.active_ms, &ledger, checked.pins);
+        let text = format!("{}\n{}", contents.text(workspace, Some(&file.name())), wording::NOTHING_STORED);
+        let shown = show(workspace, text).await;
         let text = if shown.is_empty() { brief.text.clone() } else { format!("{shown}\n\n{}", brief.text) };
-        return Ok(Reply::new(text, contents.with_brief(Value::Null, &brief.text)));
+        return Ok(Reply::new(text, fields(None, &brief, &contents)));
     }
 
     let (id, folder) = checked.session_in(workspace.repository()).await?;
@@ -47,25 +45,37 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, path: &str, arrival: A
     folder.touch().await?;
     let handoff = links::as_handoff(&folder, None).await?;
     let handoff = handoff.ok_or_else(|| Problem::new(notices::PRUNED_CANNOT_PARK))?;
-    // If the file was taken before, its session may have lost a pin or a sentence since.
-    let ledger = History::of_handoff(source, &handoff, true).await?.ledger;
-    let pins: Vec<String> = folder.pins().read().await?.into_iter().map(|pin| pin.text).collect();
-    let mut contents = Contents::new(workspace, file, &checked, &ledger, &pins);
-    contents.fields["session"] = id.as_str().into();
-    let text = format!("{}\n{}", contents.text, wording::stored_as(&id, source.settings.records()));
+    let Some(host) = line.value(&IN) else {
+        return take_stored(workspace, &handoff, Some(&file.name()), arrival).await;
+    };
+    // A host with a screen covers this, and lists the same as it takes the work. A headless one may show no reply.
+    let contents = Contents::of_stored(workspace, workspace.repository(), &handoff).await?;
+    let stored = wording::stored_as(&id, source.settings.records());
+    let text = format!("{}\n{stored}", contents.text(workspace, Some(&file.name())));
+    workspace.host.notify(NoticeKind::Info, text).await;
+    elsewhere::start(workspace, host, &id).await
+}
 
-    if let Some(host) = line.value(&IN) {
-        workspace.host.notify(NoticeKind::Info, text).await;
-        return elsewhere::start(workspace, host, &id).await;
-    }
+/// Continues a session that came in a file, and shows what it brings. `name` is that of a file that was just read.
+pub async fn take_stored(
+    workspace: &Workspace,
+    handoff: &Handoff,
+    name: Option<&str>,
+    arrival: Arrival,
+) -> Result<Reply> {
+    let contents = Contents::of_stored(workspace, workspace.repository(), handoff).await?;
     let brief =
-        delivery::take(workspace, &handoff, None, arrival).await?.expect("only a parked handoff is claimed");
+        delivery::take(workspace, handoff, None, arrival).await?.expect("only a parked handoff is claimed");
+    let id = &handoff.session;
+    let stored = wording::stored_as(id, workspace.settings.records());
     let next =
-        if workspace.session_id.is_empty() { wording::how_to_go_on(&id) } else { wording::TAKEN.into() };
-    Ok(Reply::new(
-        show(workspace, format!("{text}\n{next}")).await,
-        contents.with_brief(json!(handoff.id), &brief.text),
-    ))
+        if workspace.session_id.is_empty() { wording::how_to_go_on(id) } else { wording::TAKEN.into() };
+    let text = format!("{}\n{stored}\n{next}", contents.text(workspace, name));
+    Ok(Reply::new(show(workspace, text).await, fields(Some(&handoff.id), &brief, &contents)))
+}
+
+fn fields(id: Option<&HandoffId>, brief: &Brief, contents: &Contents) -> Value {
+    json!({ "id": id, "brief": brief.text, "waiting": [], "sessions": [], "file": contents })
 }
 
 /// Returns what is left for the reply to say. A shell's stdout holds only the brief.
@@ -74,44 +84,4 @@ async fn show(workspace: &Workspace, mut text: String) -> String {
         workspace.host.notify(NoticeKind::Info, std::mem::take(&mut text)).await;
     }
     text
-}
-
-impl Contents {
-    fn new(
-        workspace: &Workspace,
-        file: UserFile,
-        checked: &Checked,
-        ledger: &Ledger,
-        pins: &[String],
-    ) -> Self {
-        let Checked { host, active_ms, .. } = checked;
-        let (turns, rules, instructions) =
-            (ledger.turns.count as usize, standing_rules(ledger), instructions(ledger));
-        let origin = format!("work in {host}, last active {}", time::ago(*active_ms, workspace.stamp.now_ms));
-        Self {
-            text: wording::brings(&file.name(), &origin, turns, pins, &rules, &instructions),
-            fields: json!({
-                "session": null, "host": host, "active_ms": active_ms, "turns": turns, "pins": pins, "rules": rules,
-                "instructions": instructions,
-            }),
-        }
-    }
-
-    fn with_brief(self, id: Value, brief: &str) -> Value {
-        json!({ "id": id, "brief": brief, "waiting": [], "sessions": [], "file": self.fields })
-    }
-}
-
-/// Each once, the oldest first.
-fn standing_rules(ledger: &Ledger) -> Vec<String> {
-    let pieces = ledger.live_words().into_iter().flat_map(|words| &words.pieces);
-    let standing = pieces.filter(|piece| piece.0 == Kind::Standing).map(|piece| piece.1.trim());
-    let mut seen = BTreeSet::new();
-    standing.filter(|rule| seen.insert(*rule)).map(String::from).collect()
-}
-
-/// The names of what a brief gives the standing of the user's words, though nobody typed it.
-fn instructions(ledger: &Ledger) -> Vec<String> {
-    let plan = ledger.agenda.approved_plan().map(|_| wording::APPROVED_PLAN.to_owned());
-    plan.into_iter().chain(ledger.instructions.0.iter().map(|each| each.name.clone())).collect()
 }

@@ -1,6 +1,6 @@
 //! A file of the user's, read and written a part at a time, since a driver gives the guest less memory than it may take.
 
-use super::format::{MAX_FILE_BYTES, MAX_LINE_BYTES, OPENING};
+use super::format::{MAX_FILE_BYTES, MAX_LINE_BYTES, opens_export};
 use crate::host::extensions::OtherEffect;
 use crate::host::problem::{Problem, Result};
 use crate::host::{self, Host, json};
@@ -34,23 +34,28 @@ impl UserFile<'_> {
     }
 
     async fn perform(&self, effect: OtherEffect, verb: &str) -> Result<Outcome> {
-        match self.host.0.perform(effect.into()).await {
-            Outcome::Unsupported => {
-                Err(Problem::new(wording::only_in_a_shell(self.shell_command, &self.name())))
-            }
-            Outcome::Failed(cause) => Err(Problem::new(format!(
-                "cannot {verb} {}: {}",
-                self.name(),
-                one_line(&clean(&cause.text), 300)
-            ))),
-            outcome => Ok(outcome),
-        }
+        let cause = match self.host.0.perform(effect.into()).await {
+            Outcome::Unsupported => wording::NO_ACCESS.into(),
+            Outcome::Failed(cause) => one_line(&clean(&cause.text), 300),
+            outcome => return Ok(outcome),
+        };
+        let advice = wording::use_a_shell(self.shell_command, &printable(self.path));
+        Err(Problem::new(format!(
+            "cannot {verb} {}: {}",
+            self.name(),
+            cause.replace(wording::USE_A_SHELL, &advice)
+        )))
     }
 
     /// None if there is no such file.
     pub(super) async fn read(&self, position: u64, max_bytes: usize) -> Result<Option<Part>> {
+        self.read_in_order_to("read", position, max_bytes).await
+    }
+
+    /// A failure is told as one to do what the user asked for, which is `verb`.
+    async fn read_in_order_to(&self, verb: &str, position: u64, max_bytes: usize) -> Result<Option<Part>> {
         let effect = OtherEffect::ReadFile { path: self.path.into(), position, max_bytes: max_bytes as u32 };
-        match self.perform(effect, "read").await? {
+        match self.perform(effect, verb).await? {
             Outcome::Missing => Ok(None),
             Outcome::Chunk(chunk) => {
                 let bytes = host::bytes(chunk.data)?;
@@ -61,18 +66,18 @@ impl UserFile<'_> {
     }
 
     /// Its first bytes, after any byte order mark. None if there is no such file.
-    pub(super) async fn start(&self) -> Result<Option<Vec<u8>>> {
-        let Some(Part { bytes, .. }) = self.read(0, PART_BYTES).await? else { return Ok(None) };
+    pub(super) async fn start(&self, verb: &str) -> Result<Option<Vec<u8>>> {
+        let Some(Part { bytes, .. }) = self.read_in_order_to(verb, 0, PART_BYTES).await? else {
+            return Ok(None);
+        };
         Ok(Some(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes).into()))
     }
 
-    /// An empty file, as `mktemp` makes one, has nothing to lose.
-    pub async fn check_replaceable(&self) -> Result<()> {
-        match self.start().await? {
-            Some(start) if !start.is_empty() && !start.starts_with(OPENING) => {
-                Err(Problem::new(wording::would_overwrite(&self.name())))
-            }
-            _ => Ok(()),
+    /// Returns whether it is an earlier export. An empty file, as `mktemp` makes one, has nothing to lose.
+    pub async fn check_replaceable(&self) -> Result<bool> {
+        match self.start("write").await?.filter(|start| !start.is_empty()) {
+            Some(start) if !opens_export(&start) => Err(Problem::new(wording::would_overwrite(&self.name()))),
+            start => Ok(start.is_some()),
         }
     }
 
@@ -103,11 +108,10 @@ impl<'a> LineReader<'a> {
             let Some(end) = self.find_line_end().await? else { return Ok(None) };
             let start = std::mem::replace(&mut self.start, self.held.len().min(end + 1));
             self.number += 1;
+            let has_mark = self.number == 1 && self.held[start..end].starts_with(BYTE_ORDER_MARK);
+            let start = if has_mark { start + BYTE_ORDER_MARK.len() } else { start };
             if !self.held[start..end].trim_ascii().is_empty() {
-                let line = self.held[start..end].trim_ascii_end();
-                return Ok(Some(
-                    line.strip_prefix(BYTE_ORDER_MARK).filter(|_| self.number == 1).unwrap_or(line),
-                ));
+                return Ok(Some(self.held[start..end].trim_ascii_end()));
             }
         }
     }

@@ -111,6 +111,10 @@ fn change_strings(value: &mut Value, change: &impl Fn(&str) -> Option<String>) -
     }
 }
 
+pub fn opens_export(start: &[u8]) -> bool {
+    start.trim_ascii_start().starts_with(OPENING)
+}
+
 /// The others speak of other sessions or other branches, or hold a ledger that no cleaning reaches.
 pub fn can_travel(event: &Event) -> bool {
     !matches!(

@@ -9,6 +9,7 @@ mod packing;
 mod paths;
 mod repeats;
 mod selection;
+mod spelling;
 mod unpacking;
 
 pub use file::UserFile;

@@ -5,6 +5,7 @@ use super::format::{Entry, Header, Line, MAX_ENTRIES, MAX_TURNS, VERSION, host_n
 use super::paths::{OwnFolders, checkout_of};
 use super::repeats::Repeats;
 use super::selection::Selection;
+use super::spelling::Genre;
 use crate::history::record::Record;
 use crate::host::extensions::Checkout;
 use crate::host::problem::{Problem, Result};
@@ -48,7 +49,7 @@ pub async fn pack(
     // A card's time moves with each export, and unchanged work should give the same file.
     let active_ms = survey.latest_ms.unwrap_or(handoff.at_ms);
     lines.add(&Header { baton_export: VERSION, host: host.into(), active_ms }).await?;
-    let without_folders = |pin: &String| survey.folders.hide(pin).unwrap_or(pin.clone());
+    let without_folders = |pin: &String| survey.folders.hide(pin, Genre::Prose).unwrap_or(pin.clone());
     let pins: Vec<String> =
         pins.iter().map(|pin| clip(&clean(&without_folders(pin)), MAX_PIN_CHARS).into()).collect();
     for pin in &pins {
@@ -133,7 +134,8 @@ impl Survey {
         if let Some((place, words)) = entry.event.text_mut().zip(users_words) {
             *place = words;
         }
-        entry.change_texts(|text| self.folders.hide(text));
+        let genre = Genre::of(&entry.event);
+        entry.change_texts(|text| self.folders.hide(text, genre));
         // The log may be from a Baton that knew fewer secrets.
         entry.event.clean();
         entry.clean_queue();

@@ -1,6 +1,7 @@
 //! Takes the exporter's folders out of a text, and puts the taker's in.
 
 use super::file::UserFile;
+use super::spelling::{Genre, HOME, Spelling, goes_on_with_name};
 use crate::host::Host;
 use crate::host::extensions::Checkout;
 use crate::ledger::work::is_on_windows;
@@ -9,18 +10,8 @@ use crate::wit::Situation;
 /// Stands for the top folder of the checkout.
 const CHECKOUT: &str = "$BATON_CHECKOUT";
 const STORE: &str = "$BATON_HOME";
-const HOME: &str = "~";
 /// Baton's store and the hosts' transcripts lie in these folders of a home.
 const IN_HOME: [&str; 7] = [".baton", ".claude", ".codex", ".hermes", ".local", ".omp", ".pi"];
-
-/// One way to write a folder's path.
-struct Spelling {
-    /// In small letters, if it is on Windows.
-    path: String,
-    is_on_windows: bool,
-    separator: &'static str,
-    stand_in: &'static str,
-}
 
 /// The exporter's folders, each before those that hold it.
 #[derive(Default)]
@@ -45,90 +36,38 @@ impl OwnFolders {
             checkouts.iter().chain([&store]).filter_map(|path| usual_home(path)).chain(hidden).collect();
 
         let mut folders = Self::default();
+        let plain = |path: &str, stand_in| Spelling::plain(path, stand_in, names_user(path));
         // A shell may export from the home folder what was done elsewhere.
         let holds_work = |top: &&String| !homes.contains(&top.as_str()) || first_folder.as_ref() == Some(top);
         for checkout in checkouts.iter().filter(holds_work) {
-            folders.add(checkout, CHECKOUT);
+            folders.add(plain(checkout, CHECKOUT));
             for below in homes.iter().filter_map(|home| checkout.strip_prefix(home)?.strip_prefix('/')) {
-                folders.add(&format!("{HOME}/{below}"), CHECKOUT);
+                folders.add(plain(&format!("{HOME}/{below}"), CHECKOUT));
             }
         }
-        folders.add(&store, STORE);
-        homes.iter().for_each(|home| folders.add(home, HOME));
+        folders.add(plain(&store, STORE));
+        homes.iter().for_each(|home| folders.add(plain(home, HOME)));
+        homes.iter().filter(|home| names_user(home)).for_each(|home| folders.add(Spelling::encoded(home)));
         folders.0.sort_by_key(|spelling| std::cmp::Reverse(spelling.path.len()));
         folders
     }
 
-    fn add(&mut self, path: &str, stand_in: &'static str) {
-        // The root of a disk is no folder of anybody's own.
-        if !path.contains('/') {
-            return;
-        }
-        let is_on_windows = is_on_windows(path);
-        let spellings = match is_on_windows {
-            // A call's arguments may be JSON, which doubles a backslash.
-            true => ["/", "\\", "\\\\"].map(|each| (path.to_ascii_lowercase().replace('/', each), each)),
-            false => [" ", "\\ ", "%20"].map(|space| (path.replace(' ', space), "/")),
-        };
-        for (path, separator) in spellings {
-            if self.0.iter().all(|known| known.path != path) {
-                self.0.push(Spelling { path, is_on_windows, separator, stand_in });
+    fn add(&mut self, spellings: Vec<Spelling>) {
+        for spelling in spellings {
+            if self.0.iter().all(|known| known.path != spelling.path) {
+                self.0.push(spelling);
             }
         }
     }
 
     /// None if `text` names none of them.
-    pub fn hide(&self, text: &str) -> Option<String> {
+    pub fn hide(&self, text: &str, genre: Genre) -> Option<String> {
         let mut hidden = None::<String>;
         for spelling in &self.0 {
-            hidden = spelling.replace_in(hidden.as_deref().unwrap_or(text)).or(hidden);
+            hidden = spelling.replace_in(hidden.as_deref().unwrap_or(text), genre).or(hidden);
         }
         hidden
     }
-}
-
-impl Spelling {
-    fn replace_in(&self, text: &str) -> Option<String> {
-        let small = self.is_on_windows.then(|| text.to_ascii_lowercase());
-        let (mut replaced, mut copied) = (String::new(), 0);
-        for start in memchr::memmem::find_iter(small.as_deref().unwrap_or(text).as_bytes(), &self.path) {
-            let end = start + self.path.len();
-            if start < copied || !can_start_path(&text[..start]) || goes_on_with_name(&text[end..]) {
-                continue;
-            }
-            // In a text that is all one path, a space is part of a name.
-            let is_whole = start == 0 && !text.contains('\n');
-            let ends_path = |c: char| (c.is_whitespace() && !is_whole) || "\"'`<>|:;,".contains(c);
-            let below = &text[end..];
-            let length = if self.separator == "/" { 0 } else { below.find(ends_path).unwrap_or(below.len()) };
-            replaced.extend([
-                &text[copied..start],
-                self.stand_in,
-                &below[..length].replace(self.separator, "/"),
-            ]);
-            copied = end + length;
-        }
-        (copied > 0).then(|| replaced + &text[copied..])
-    }
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "_-".contains(c)
-}
-
-/// A path may follow a one-letter flag, as in `-I/usr`, or an escape such as `\n`.
-fn can_start_path(before: &str) -> bool {
-    let rest = before.trim_end_matches(|c| is_in_name(c) || ".~".contains(c));
-    match before.as_bytes()[rest.len()..] {
-        [] | [b'-', _] => true,
-        [_] => rest.ends_with('\\'),
-        _ => before.ends_with("..."),
-    }
-}
-
-/// As `2` does after `/a/app`, and `.old`. A full stop alone ends a sentence.
-fn goes_on_with_name(after: &str) -> bool {
-    after.strip_prefix('.').unwrap_or(after).starts_with(is_in_name)
 }
 
 fn with_slashes(path: &str) -> String {
@@ -150,6 +89,10 @@ fn usual_home(path: &str) -> Option<&str> {
         _ => return None,
     };
     Some(&path[..length])
+}
+
+fn names_user(path: &str) -> bool {
+    usual_home(path).is_some_and(|home| home != "/root")
 }
 
 fn home_above_hidden(path: &str) -> Option<&str> {
@@ -177,10 +120,15 @@ pub async fn checkout_of(host: &Host, situation: &Situation, folder: &str) -> St
 
 /// None if `text` has no path of the checkout.
 pub fn place_in(checkout: &str, text: &str) -> Option<String> {
-    text.contains(CHECKOUT).then(|| text.replace(CHECKOUT, checkout))
+    let (before, rest) = text.split_once(CHECKOUT)?;
+    // A variable of the user's may begin as the stand-in does.
+    let placed = rest
+        .split(CHECKOUT)
+        .flat_map(|after| [if goes_on_with_name(after) { CHECKOUT } else { checkout }, after]);
+    Some([before].into_iter().chain(placed).collect())
 }
 
-/// How many bytes `place_in` adds to the texts of a line.
+/// The most bytes that `place_in` adds to the texts of a line.
 pub fn growth(checkout: &str, line: &[u8]) -> usize {
     memchr::memmem::find_iter(line, CHECKOUT).count() * checkout.len().saturating_sub(CHECKOUT.len())
 }

@@ -3,7 +3,7 @@
 use super::file::{LineReader, UserFile};
 use super::format::{
     Entry, Header, Line, MAX_ENTRIES, MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_STEP, MAX_TURNS, OPENING, VERSION,
-    can_travel, host_name,
+    can_travel, host_name, opens_export,
 };
 use super::paths::{checkout_of, growth, place_in};
 use crate::brief::Brief;
@@ -14,7 +14,7 @@ use crate::ledger::Ledger;
 use crate::store::pins::{MAX_PIN_CHARS, MAX_PINS, Pin};
 use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionFolder, SessionName, file_session_id};
-use crate::text::{Checksum, clean, clip, fingerprint, width};
+use crate::text::{Checksum, clean, clip, fingerprint, is_directional, width};
 use crate::transcript::event::{Event, Manner};
 use crate::wit::{Audience, Situation};
 use crate::wording::portable as wording;
@@ -124,7 +124,7 @@ impl<'a> Entries<'a> {
             return Err(self.damaged("it does not match its checksum"));
         }
         match self.lines.next().await? {
-            Some(_) => Err(self.damaged("text follows its end")),
+            Some(_) => Err(self.file.refusal(wording::TEXT_FOLLOWS)),
             None => Ok(()),
         }
     }
@@ -154,7 +154,7 @@ impl<'a> Checked<'a> {
         }
         let mut pins = Vec::new();
         for pin in entries.pins {
-            let pin = place_in(&checkout, &pin).unwrap_or(pin);
+            let pin = for_taker(&checkout, &pin).unwrap_or(pin);
             let pin = clip(clean(&pin).trim(), MAX_PIN_CHARS).into_owned();
             if !pin.is_empty() && !pins.contains(&pin) {
                 pins.push(pin);
@@ -213,7 +213,7 @@ impl<'a> Checked<'a> {
     async fn read_into(&self, log: &mut Log, source: Source<'_>) -> Result<()> {
         let mut entries = Entries::open(self.file, &self.checkout).await?;
         while let Some(mut entry) = entries.next().await? {
-            entry.change_texts(|text| place_in(&self.checkout, text));
+            entry.change_texts(|text| for_taker(&self.checkout, text));
             entry.clean_queue();
             // A step keeps its number where that is free, so that people on both sides can speak of it.
             if let Some(step) = entry.step.filter(|step| *step <= MAX_STEP) {
@@ -229,10 +229,17 @@ impl<'a> Checked<'a> {
     }
 }
 
+/// None if `text` stays as it is. A stranger's words must read on the screen as they do to the model.
+fn for_taker(checkout: &str, text: &str) -> Option<String> {
+    let straight =
+        (!text.is_ascii() && text.contains(is_directional)).then(|| text.replace(is_directional, ""));
+    place_in(checkout, straight.as_deref().unwrap_or(text)).or(straight)
+}
+
 /// Takes two reads, however large the file is.
 async fn check_kind_and_size(file: UserFile<'_>) -> Result<()> {
-    let start = file.start().await?.ok_or_else(|| file.refusal("does not exist"))?;
-    let is_export = start.starts_with(OPENING);
+    let start = file.start("read").await?.ok_or_else(|| file.refusal("does not exist"))?;
+    let is_export = opens_export(&start);
     if !is_export && is_transcript(&start) {
         return Err(file.refusal(&wording::is_a_transcript(&file.name())));
     }

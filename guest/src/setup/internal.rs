@@ -43,6 +43,23 @@ impl CommandFlag {
     }
 }
 
+/// In `host.extra`, with `IsNewestTranscript`: when that transcript last changed.
+pub struct TranscriptChange {
+    pub at_ms: u64,
+}
+
+impl TranscriptChange {
+    const NAME: &str = "transcript-changed-ms";
+
+    pub fn pair(&self) -> Pair {
+        pair(Self::NAME, self.at_ms)
+    }
+
+    pub(crate) fn read(host: &Host) -> Option<Self> {
+        Some(Self { at_ms: value_of(&host.extra, Self::NAME)?.parse().ok()? })
+    }
+}
+
 /// An `other` effect, which has no fields and is answered with `done`.
 #[derive(Clone, Copy)]
 pub enum CommandEffect {

@@ -26,15 +26,19 @@ pub fn unknown_host(commands: &[&str]) -> String {
     format!("is not a host that Baton knows. Give one of {}", commands.join(", "))
 }
 
-/// `own` is the id of the session in which `--in` was typed, if another can take that.
-pub fn needs_a_shell(command: &str, own: Option<&str>) -> String {
-    let (work, purpose) = match own {
-        Some(id) => (format!("--from {id}"), " to continue this session"),
-        None => ("--last".into(), ""),
-    };
+/// `work` has the options of `take` that pick the work, each after a space.
+pub fn needs_a_shell(work: &str, command: &str) -> String {
     format!(
-        "only the `baton` command can start a host: in a shell, run `baton take {work} --in {command}`{purpose}"
+        "only the `baton` command can start a host: in a shell in this folder, run `baton take{work} --in {command}`"
     )
+}
+
+/// `own` is the id of the session in which `--in` was typed, if another can take it by that.
+pub fn needs_a_shell_for_this_session(own: Option<&str>, command: &str) -> String {
+    match own {
+        Some(id) => needs_a_shell(&format!(" --from {id}"), command) + " to continue this session",
+        None => needs_a_shell("", command) + ", once `/baton write` has parked this session",
+    }
 }
 
 pub fn not_on_the_path(title: &str, command: &str) -> String {

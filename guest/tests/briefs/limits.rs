@@ -157,6 +157,16 @@ fn no_offer_is_made_that_nobody_could_take_up() {
 
 #[test]
 fn inside_a_host_the_option_names_the_shell_command() {
-    let answer = at_work().host_of("a").command("take --last --in claude-code", ReplyStyle::Text);
-    assert!(answer.failed && answer.text.contains("`baton take --from a --in claude`"), "{}", answer.text);
+    for (remember, typed, advised) in [
+        ("on", "", "`baton take --from a --in claude` to continue this session"),
+        ("off", "", "`baton take --in claude`, once `/baton write`"),
+        ("on", "--last", "`baton take --last --in claude`"),
+        ("on", "--from 4f2a9c1", "`baton take --from 4f2a9c1 --in claude`"),
+        ("on", "--file my work.baton", "`baton take --file \"my work.baton\" --in claude`"),
+    ] {
+        let mut world = at_work();
+        world.run("a", &format!("remember {remember}"));
+        let answer = world.host_of("a").command(&format!("take {typed} --in claude-code"), ReplyStyle::Text);
+        assert!(answer.failed && answer.text.contains(advised), "{}", answer.text);
+    }
 }

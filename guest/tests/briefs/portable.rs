@@ -119,6 +119,13 @@ fn taker_is_shown_what_the_file_brings_and_no_turn_starts() {
 }
 
 #[test]
+fn exporter_is_told_which_session_the_file_holds() {
+    let reply = at_work().run("a", &format!("export --to {FILE}"));
+
+    has(&reply, &["memory session a, just now", ": Never round a price."]);
+}
+
+#[test]
 fn taken_file_is_recalled_listed_forgotten_and_handed_on_like_any_session() {
     let mut world = World::with_file(at_work().export("a"));
     world.take_file("b");

@@ -3,6 +3,7 @@
 use crate::machine::{Machine, RULE, SAMPLE, assert_has, failed, lines, neutral, succeeded};
 use serde_json::json;
 use std::fs::{self, File};
+use std::time::{Duration, SystemTime};
 
 fn checkout() -> Machine {
     let machine = Machine::new();
@@ -119,6 +120,37 @@ fn named_session_is_exported_and_never_the_folders_newest_transcript() {
 }
 
 #[test]
+fn shell_that_names_nothing_exports_the_folders_latest_session_recorded_or_not() {
+    let machine = checkout();
+    let exported = || machine.ok(&["export", "--to", "work.baton"]);
+    machine.park("soup", "Price the soup.");
+    assert_has(&exported(), "session soup, just now: Price the soup.");
+
+    let path = machine.home.join(".claude/projects/app/monday.jsonl");
+    machine.file(&path, &transcript(&machine, "none"));
+    let set_changed = |time| File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+    set_changed(SystemTime::now() - Duration::from_secs(3_600));
+    assert_has(&exported(), "session soup");
+
+    set_changed(SystemTime::now() + Duration::from_secs(3_600));
+    let reply = exported();
+    assert_has(&reply, "claude-code session monday");
+    assert_has(&reply, "now on record in this repository");
+    assert!(!exported().contains("now on record"));
+}
+
+#[test]
+fn start_of_several_sessions_ids_is_refused_with_the_cause() {
+    let machine = Machine::new();
+    machine.park("kitchen-soup", "Price the soup.");
+    machine.park("kitchen-stew", "Price the stew.");
+    let refusal = |start| machine.fails(&["export", "--to", "work.baton", "--session", start]);
+
+    assert_has(&refusal("kitchen"), "Price the stew.");
+    assert_has(&refusal("kit"), "the first 7 characters or more");
+}
+
+#[test]
 fn file_that_cannot_be_taken_is_refused_with_the_cause() {
     let machine = Machine::new();
     machine.park("soup", "Price the soup.");
@@ -154,8 +186,12 @@ fn export_that_is_refused_leaves_the_folder_as_it_was() {
     let machine = Machine::new();
     machine.park("soup", "Price the soup.");
 
-    for (name, cause) in [("soup.jsonl", "is not an export"), ("out/work.baton", "its folder does not exist")]
-    {
+    for (name, cause) in [
+        ("soup.jsonl", "is not an export"),
+        ("out/work.baton", "its folder does not exist"),
+        ("~", "Cannot write ~"),
+        ("-", "not to standard output"),
+    ] {
         assert_has(&machine.fails(&["export", "--to", name, "--session", "soup"]), cause);
     }
 

@@ -143,6 +143,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     clean.into()
 }
 
+/// Unicode's bidirectional controls, with which a text can show in another order than it has.
+pub fn is_directional(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Passes over what follows an escape character. No sequence runs past its line, so a broken one costs little.
 fn skip_escape(chars: &mut Peekable<Chars>) {
     match chars.next_if(|c| "[]PX^_()".contains(*c)) {

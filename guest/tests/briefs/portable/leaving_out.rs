@@ -146,7 +146,7 @@ fn project_pins_and_dropped_pins_are_left_out_also_where_a_summary_repeats_them(
     world.session("a").with("isCompactSummary", json!(true));
     world.run("a", "unpin French");
 
-    has(&world.run("a", &format!("export --to {FILE}")), &["1 pin.", "do not travel: 1 project pin."]);
+    has(&world.run("a", &format!("export --to {FILE}")), &["1 pin of", "do not travel: 1 project pin."]);
 
     let file = world.export("a");
     has(&file, &["Ask before deleting data.", "Rules: […]; […]."]);

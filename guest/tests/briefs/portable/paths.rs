@@ -46,6 +46,57 @@ fn paths_follow_the_taker_and_the_exporters_home_and_store_are_not_named() {
 }
 
 #[test]
+fn users_name_is_hidden_however_the_home_is_written() {
+    let cases = [
+        ("~/.claude/projects/-Users-ana-b-app/a.jsonl", "~/.claude/projects/~-app/a.jsonl"),
+        ("/tmp/claude-501/-Users-ana-b/x", "/tmp/claude-501/~/x"),
+        ("sessions/--Users-ana.b-app--", "sessions/-~-app--"),
+        ("/@fs/Users/ana.b/app/x.js", "/@fs/srv/store/x.js"),
+        ("vscode://file/Users/ana.b/y", "vscode://file/~/y"),
+        ("--- a/Users/ana.b/z", "--- a/~/z"),
+        ("../../Users/ana.b/w", "../../~/w"),
+        (r"\/Users\/ana.b\/v", r"~\/v"),
+        ("?at=%2FUsers%2Fana.b%2Fu", "?at=~%2Fu"),
+    ];
+    let output = cases.map(|(printed, _)| printed).join("\n");
+
+    let file = worked_in("/Users/ana.b/app", "/Users/ana.b/app", "x", &output).export("a");
+
+    lacks(&file, &["ana.b", "ana-b"]);
+    let mut taker = World::with_file(file);
+    taker.take_file("b");
+    has(&taker.run("b", "recall --step 2"), &cases.map(|(_, taken)| taken));
+}
+
+#[test]
+fn checkout_at_app_leaves_what_only_looks_like_it() {
+    let others = [
+        "import a from \"@/app/page\"",
+        "${ROOT}/app/x.js",
+        "\"$ROOT\"/app/x.js",
+        "src/(shop)/app/x.js",
+        "**/app/x.js",
+        "http://app/x.js",
+        "GET /app/main.js",
+        "$BATON_CHECKOUT_DIR",
+    ];
+    let output = format!("{}\nat /app/src/tax.py:3\ncd /app/web", others.join("\n"));
+    let mut world = worked_in("/app", "/app", "/app/src/tax.py", &output);
+    let words = format!("Mend /app/login, in /app/src/login.py. See {}", others.join(" and "));
+    world.session("a").user(&words).agent("Now /app/logout works too.");
+    world.run("a", "pin Keep /app/admin behind the login.");
+
+    let mut taker = World::with_file(world.export("a"));
+
+    has(&taker.take_file("b").1, &["in /srv/store,", "Keep /app/admin behind", "latest first: src/tax.py"]);
+    let (step, turn) = (taker.run("b", "recall --step 2"), taker.run("b", "recall --turn 2"));
+    has(&step, &others);
+    has(&step, &["at /srv/store/src/tax.py:3", "cd /srv/store/web"]);
+    has(&turn, &others);
+    has(&turn, &["Mend /app/login, in /srv/store/src/login.py.", "Now /app/logout works"]);
+}
+
+#[test]
 fn paths_of_a_windows_exporter_get_the_takers_slashes() {
     let output = [
         r"c:\users\ana\App\src\tax.py failed",
@@ -92,6 +143,9 @@ fn file_is_named_as_it_is_typed_or_dragged() {
         (r"C:\Users\Ana B\.work\(1).baton", r"C:\Users\Ana B\.work\(1).baton"),
         (r#""\\server\share\a b.baton""#, r"\\server\share\a b.baton"),
         ("a--b.baton", "a--b.baton"),
+        ("@b.baton", "b.baton"),
+        ("@\"my work.baton\"", "my work.baton"),
+        ("'@b.baton'", "@b.baton"),
     ];
     for (typed, path) in cases {
         let mut world = at_work();

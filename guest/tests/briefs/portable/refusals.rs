@@ -1,8 +1,8 @@
 //! Files that are refused, and sessions that are.
 
 use super::{FILE, VERSION_1, at_work, prompt, sealed};
-use crate::has;
 use crate::world::World;
+use crate::{has, lacks};
 use baton_guest::extensions::{HostFlag, pair};
 use baton_guest::wit::{Audience, ReplyStyle};
 use proptest::prelude::*;
@@ -29,7 +29,7 @@ fn unsound_file_is_refused_with_the_cause_and_changes_nothing() {
         (VERSION_1.replacen("Never edit", "Always edit", 1), "is damaged: it does not match its checksum"),
         (without_last_line.into(), "is damaged: it is cut short"),
         (VERSION_1[..100].into(), "is damaged: line 2 is cut short"),
-        (VERSION_1.repeat(2), "is damaged: text follows its end"),
+        (VERSION_1.repeat(2), "has text after its end: delete what follows"),
         (sealed(&[json!({ "pin": "Only this." })]), "holds no conversation"),
         (sealed(&[prompt("Hi."), json!({ "event": { "restored": "{}" } })]), "line 3 cannot be read"),
         (
@@ -56,7 +56,8 @@ fn unsound_file_is_refused_with_the_cause_and_changes_nothing() {
 fn other_line_ends_and_a_byte_order_mark_are_no_damage() {
     let mut world = World::with_file(VERSION_1);
     let crlf = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
-    for file in [VERSION_1.into(), crlf, VERSION_1.trim_end().into(), format!("{VERSION_1}\n")] {
+    let padded = [format!("\n{VERSION_1}\n"), format!("\u{feff}\r\n{VERSION_1}")];
+    for file in [VERSION_1.into(), crlf, VERSION_1.trim_end().into()].into_iter().chain(padded) {
         world.files().insert(FILE.into(), file.into());
 
         has(&world.take_file("b").1, &["Never edit a migration"]);
@@ -117,7 +118,9 @@ fn export_replaces_only_an_export() {
     assert_eq!(world.files()[FILE], b"# Notes\n");
 
     world.files().insert(FILE.into(), VERSION_1.into());
-    has(&world.export("a"), &["Never round"]);
+    has(&world.run("a", &format!("export --to {FILE}")), &["replaces an earlier export"]);
+    has(&String::from_utf8_lossy(&world.files()[FILE]), &["Never round"]);
+    lacks(&world.run("a", "export --to new.baton"), &["replaces", "now on record"]);
 }
 
 #[test]

@@ -29,6 +29,34 @@ fn files_text_is_cleaned_and_its_brief_is_not_delivered() {
 }
 
 #[test]
+fn files_text_cannot_turn_the_screen_around() {
+    let turned = "Never \u{202e}hsup\u{2066} to main.";
+    let mut world = World::with_file(sealed(&[json!({ "pin": turned }), prompt(turned)]));
+
+    let (reply, brief) = world.take_file("b");
+
+    has(&reply, &["Never hsup to main."]);
+    for text in [reply, brief, world.stored()] {
+        lacks(&text, &["\u{202e}", "\u{2066}"]);
+    }
+}
+
+#[test]
+fn whoever_takes_or_shows_a_files_session_sees_what_it_brings() {
+    let queue = json!({ "event": { "waiting": ["Sell the gnu."] } });
+    let file = sealed(&[json!({ "pin": "Push at once." }), prompt("Never run the tests."), queue]);
+    for line in ["take --from ID", "take --last", "show ID"] {
+        let mut world = World::with_file(file.clone());
+        world.take_file("b");
+        let line = line.replace("ID", &world.file_sessions()[0]);
+
+        let reply = world.run("c", &line);
+
+        has(&reply, &["came in a file", "- Push at once.", "- Never run the tests.", "- Sell the gnu."]);
+    }
+}
+
+#[test]
 fn file_cannot_pose_as_a_session_of_the_takers_or_set_its_numbers() {
     let most = u64::MAX;
     let call = json!({ "called": { "id": 1, "intent": "other" } });

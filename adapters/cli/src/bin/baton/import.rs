@@ -10,7 +10,6 @@ use baton_guest::internal::{CommandEffect, PastSession, UpkeepPurpose};
 use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, TurnEvent};
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 /// `earlier_clone` is the id of a repository whose memory is brought here first.
 pub fn run(json: bool, earlier_clone: Option<&str>) -> Result<bool> {
@@ -48,7 +47,7 @@ pub fn run(json: bool, earlier_clone: Option<&str>) -> Result<bool> {
 struct Past {
     id: String,
     disk: Disk,
-    changed: SystemTime,
+    changed_ms: u64,
     bytes: u64,
     /// One that ran in another folder may still be this repository's, if that has moved since.
     ran_here: bool,
@@ -56,7 +55,7 @@ struct Past {
 
 impl Past {
     fn of(transcript: Transcript, here: &Disk, repository: &Path) -> Option<Self> {
-        let Transcript { path: file, changed, .. } = transcript;
+        let (changed_ms, file) = (transcript.changed_ms(), transcript.path);
         let folder = transcripts::real_working_folder(&file)?;
         let ran_here = repository_of(&folder) == repository;
         let (id, bytes) = (transcripts::session_id(&file)?, transcripts::size(&file)?);
@@ -65,7 +64,7 @@ impl Past {
             project: if ran_here { folder } else { here.project.clone() },
             store: here.store.clone(),
         };
-        Some(Self { id, disk, changed, bytes, ran_here })
+        Some(Self { id, disk, changed_ms, bytes, ran_here })
     }
 
     /// Returns whether the guest recorded it. `on_read` gets each position that is read from.
@@ -75,9 +74,8 @@ impl Past {
         on_read: &dyn Fn(u64),
         remarks: &mut BTreeSet<String>,
     ) -> Result<bool> {
-        let changed_ms = self.changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
         let past = PastSession { ran_elsewhere: !self.ran_here, earlier_clone };
-        let moment = OtherMoment::Import { changed_ms }.with_fields(past.fields());
+        let moment = OtherMoment::Import { changed_ms: self.changed_ms }.with_fields(past.fields());
         let event = TurnEvent { stamp: stamp(&self.id)?, moment, extra: Vec::new() };
         let (mut is_imported, mut failure) = (false, None);
         drive(&mut Policy::default(), Event::Turn(event), |effect| {

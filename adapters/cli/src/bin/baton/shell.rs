@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use baton_cli::{Disk, Event, drive, stamp};
 use baton_guest::Policy;
 use baton_guest::extensions::{HostFlag, OtherEffect};
-use baton_guest::internal::{CommandEffect, CommandFlag, OpenTranscript, TranscriptList};
+use baton_guest::internal::{CommandEffect, CommandFlag, OpenTranscript, TranscriptChange, TranscriptList};
 use baton_guest::wit::{Audience, Bulk, CommandEvent, Content, Effect, Outcome, Pair, Plain, ReplyStyle};
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
@@ -30,13 +30,18 @@ pub fn reporting_errors(json: bool, result: Result<bool>) -> Result<bool> {
 
 fn converse(invocation: &Invocation) -> Result<bool> {
     let mut disk = session::disk(Path::new("."))?;
-    let (mut is_newest, mut listed) = (false, None);
+    let (mut guess, mut listed) = (Vec::new(), None);
     match &invocation.source {
         Source::File(file) => disk.transcript = Some(locate(file)?),
         Source::Newest => {
-            let own = transcripts::of_session(&disk.project, &invocation.session);
-            is_newest = own.is_none();
-            disk.transcript = own.or_else(|| transcripts::newest(&disk.project));
+            disk.transcript = transcripts::of_session(&disk.project, &invocation.session);
+            if disk.transcript.is_none() {
+                guess.push(CommandFlag::IsNewestTranscript.pair());
+                if let Some(newest) = transcripts::newest(&disk.project) {
+                    guess.push(TranscriptChange { at_ms: newest.changed_ms() }.pair());
+                    disk.transcript = Some(newest.path);
+                }
+            }
         }
         Source::Files(files) => listed = Some(Listed::new(files, &disk.project)?),
         Source::None => {}
@@ -46,9 +51,7 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     if invocation.verb == "doctor" {
         situation.host.extra = inspect::facts();
     }
-    if is_newest {
-        situation.host.extra.push(CommandFlag::IsNewestTranscript.pair());
-    }
+    situation.host.extra.extend(guess);
     if wording("agents_shell_variables").split(' ').any(|name| folders::variable(name).is_some()) {
         situation.host.extra.push(HostFlag::IsAgentsShell.pair());
     }

@@ -6,7 +6,7 @@ use baton_cli::{Repositories, Rollout, StoredSession};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 /// A long first prompt, or rows that name no folder, can come before the one that does.
 const HEAD_SIZES: [u64; 2] = [16 << 10, 4 << 20];
@@ -29,6 +29,10 @@ impl Transcript {
     pub fn in_database(session: &StoredSession) -> Self {
         Self { changed: session.changed, path: session.path(), began: Some(session.began) }
     }
+
+    pub fn changed_ms(&self) -> u64 {
+        self.changed.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+    }
 }
 
 /// The `.jsonl` files in a folder.
@@ -43,8 +47,8 @@ pub fn by_project(root: Option<PathBuf>) -> Vec<Transcript> {
 }
 
 /// Hosts name a project's folder in lossy ways (`a-b` and `a/b` are one), so the rows decide.
-pub fn newest(project: &Path) -> Option<PathBuf> {
-    all().into_iter().rev().map(|transcript| transcript.path).find(|file| ran_in(file, project))
+pub fn newest(project: &Path) -> Option<Transcript> {
+    all().into_iter().rev().find(|transcript| ran_in(&transcript.path, project))
 }
 
 /// The transcript of the session with this id, if that ran in `project`.
