@@ -7,7 +7,8 @@
     - restart: true
       turn: { refused: { status: 429, message: Usage limit reached } }
       never: [{ notify: baton take }]
-    - { session: b, command: take --last, expect: [{ inject: Carry on }, submit] }
+    - { session: b, command: take --last, expect: [{ inject: Carry on }, submit], never: [&again { notify: taken before }] }
+    - { session: c, command: take --from a, expect: [*again] }
 
 - name: a limit that follows new work is offered again, and names its session if another ran beside it
   steps:

@@ -8,6 +8,7 @@ use crate::brief::Brief;
 use crate::handoff::delivery::{self, Arrival};
 use crate::history::{Source, links};
 use crate::host::problem::{Problem, Result};
+use crate::memory::ending::is_handed_on;
 use crate::memory::sessions::{self, Recorded, is_named_by};
 use crate::session::Workspace;
 use crate::store::handoffs::{Handoff, HandoffId};
@@ -64,6 +65,10 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
             Choice::None(..) => {}
         }
     }
+    let was_taken = match &choice {
+        Choice::Session(session) => is_handed_on(session, Some(session.card.active_ms)).await?,
+        _ => false,
+    };
     let (handoff, parked, arrived) = match choice {
         Choice::None(cause, waiting, sessions) => {
             return Ok(nothing_taken(workspace.source(), cause, &waiting, &sessions).await);
@@ -92,6 +97,9 @@ pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> 
         )
         .await);
     };
+    if was_taken && brief.carries_on {
+        workspace.host.notify(NoticeKind::Warning, notices::TAKEN_BEFORE.into()).await;
+    }
     let text = if situation.is_shell() { String::new() } else { notices::arrived(&arrived) };
     Ok(Reply::new(text + &delivery::carry_on(workspace, &brief).await, taken_fields(&id, &brief)))
 }

@@ -74,7 +74,8 @@ impl Ending {
     }
 }
 
-async fn is_handed_on(Recorded { folder, card, .. }: &Recorded, spoken_ms: Option<u64>) -> Result<bool> {
+/// Whether another session continues it from its end, or from after `spoken_ms`.
+pub async fn is_handed_on(Recorded { folder, card, .. }: &Recorded, spoken_ms: Option<u64>) -> Result<bool> {
     let reaches_end =
         |link: &Link| link.session == folder.name && link.access == Access::Shared && link.end >= card.end;
     // A host may add rows of its own to a session that it leaves.

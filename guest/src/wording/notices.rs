@@ -213,6 +213,9 @@ pub fn arrived(entry: &str) -> String {
     format!("This session continues from {entry}")
 }
 
+pub const TAKEN_BEFORE: &str =
+    "This work has been taken before. If that session still runs, two agents now work on the same request.";
+
 pub const NOT_RECORDED: &str =
     "nothing of that session is on record, as when recording was off. `/baton write` in it hands its work on";
 

@@ -1,6 +1,6 @@
 //! Fits text to a terminal's columns. Whatever a session holds passes through here before it is drawn.
 
-use baton_scan::text::printable;
+use baton_scan::text::{is_directional, printable};
 use ratatui::style::Stylize;
 use ratatui::text::Span;
 use unicode_segmentation::UnicodeSegmentation;
@@ -13,7 +13,6 @@ const CLOSING_MARKS: [char; 10] = ['、', '。', '，', '：', '；', '！', '�
 
 /// Without escape codes, control characters, and the marks that would turn the rest of a row around.
 pub fn harmless(text: &str) -> String {
-    let is_directional = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     printable(text).replace(is_directional, "").replace('\t', TAB).replace(['\u{2028}', '\u{2029}'], "\n")
 }
 
