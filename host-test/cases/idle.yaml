@@ -47,8 +47,9 @@
   host: *host
   steps:
     - { do: *large }
-    - { prompt: Build it., usage: 300100, row: { kind: call, id: killed, tool: bash, command: make } }
-    - { wait: 2h, restart: true, prompt: Did it build?, expect: [{ replace-context: { keep-last: 0 } }] }
+    - { prompt: Build it., usage: 300100 }
+    - { row: { kind: call, id: killed, tool: bash, command: make } }
+    - { wait: 2h, restart: true, prompt: Did it build?, expect: [{ replace-context: { keep-last: 1 } }] }
 
 - name: a tool that runs for long is no pause
   host: *host
