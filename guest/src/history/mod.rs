@@ -130,8 +130,8 @@ impl History {
         let ledger = &mut history.ledger;
         // Nobody handed this work on, so it goes on by itself only if the provider is known to have ended it.
         if handoff.details.is_none() && ledger.stance == Stance::Working {
-            let cut_off_ms = source.own.repository.session(&handoff.own.session).state().await?.cut_off_ms;
-            if cut_off_ms.is_none() || cut_off_ms < ledger.last_spoken_ms() {
+            let state = source.own.repository.session(&handoff.own.session).state().await?;
+            if !state.is_cut_off(ledger.last_spoken_ms()) {
                 ledger.stance = Stance::BrokenOff;
             }
         }

@@ -82,7 +82,7 @@ pub struct Activity {
 /// Whether this is the first request of a new prompt, and the session is known to have made none for a pause.
 pub async fn follows_pause(call: &Call, key: &Key, history: &History) -> bool {
     let Some(pause) = call.idle.pause() else { return false };
-    let is_long_ago = |at_ms: u64| call.stamp.now_ms.saturating_sub(at_ms) >= pause.ms;
+    let is_long_ago = |at_ms: u64| pause.has_passed(at_ms, call.stamp.now_ms);
     let own = call.memory.borrow_mut().session(key).activity.last;
     if !history.ends_in_prompt() || own.is_some_and(|own| !is_long_ago(own.at_ms)) {
         return false;

@@ -60,15 +60,11 @@ impl Ending {
         if is_handed_on(session, spoken_ms).await? {
             return Ok(Some(Self::HandedOn));
         }
-        let is_cut_off = async || -> Result<bool> {
-            let cut_off_ms = session.folder.state().await?.cut_off_ms;
-            Ok(cut_off_ms.is_some() && cut_off_ms >= spoken_ms)
-        };
         Ok(session.card.has_text.then_some(match ledger.stance {
             Stance::Finished => Self::Finished,
             Stance::Asked => Self::Asked,
             Stance::Stopped => Self::Stopped,
-            Stance::Working if is_cut_off().await? => Self::CutOff,
+            Stance::Working if session.folder.state().await?.is_cut_off(spoken_ms) => Self::CutOff,
             Stance::Working | Stance::BrokenOff => Self::BrokenOff,
         }))
     }

@@ -130,7 +130,7 @@ impl Session {
     }
 
     /// The work has gone on without the compaction that `now` or a pause asked for, so a later one is not that.
-    pub fn drop_users_order(&mut self) {
+    pub fn drop_overtaken_order(&mut self) {
         let is_users = matches!(&self.phase, Phase::AwaitingCompaction { order, .. } if order.is_users());
         if is_users || self.awaits_cold_compaction() {
             self.change(Change::RequestEnded);

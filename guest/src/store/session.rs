@@ -160,6 +160,11 @@ pub struct State {
 }
 
 impl State {
+    /// Whether the provider has refused a request since the last words, which were spoken at this time.
+    pub fn is_cut_off(&self, last_spoken_ms: Option<u64>) -> bool {
+        self.cut_off_ms.is_some() && self.cut_off_ms >= last_spoken_ms
+    }
+
     /// Whether the context holds text of Baton's, which a rewind may take away or make untrue.
     pub fn has_told_model(&self) -> bool {
         !self.given_pins.is_empty() || !self.withdrawn_rules.is_empty() || self.last_handoff.is_some()

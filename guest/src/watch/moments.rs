@@ -20,7 +20,7 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: TurnExtra) -> Resul
         Moment::Prompted => prompted(&mut Workspace::open(caller).await?, extra).await,
         Moment::Paused => at_rest(caller, Cause::Paused).await?,
         Moment::Finished => {
-            caller.session.borrow_mut().drop_users_order();
+            caller.session.borrow_mut().drop_overtaken_order();
             trigger::put_back_after_pause(caller).await?;
             at_rest(caller, Cause::Finished).await?
         }

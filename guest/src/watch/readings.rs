@@ -21,7 +21,7 @@ pub async fn on_usage(caller: &Caller, reading: Reading) -> Result<()> {
         let mut session = caller.session.borrow_mut();
         session.take_limits(&reading);
         if reading.counted.is_some() {
-            session.drop_users_order();
+            session.drop_overtaken_order();
         }
         (session.gauge.read(&reading), session.active_settings().is_some())
     };

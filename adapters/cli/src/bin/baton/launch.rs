@@ -1,10 +1,11 @@
 //! Starts a host for `take --in`.
 
+use crate::shell::has_terminal;
 use crate::{arguments, hosts};
 use anyhow::{Context, Result};
 use baton_guest::internal::{FoundHost, LaunchEffect, Listing};
 use baton_guest::wit::{Extension, Outcome};
-use std::io::{self, IsTerminal};
+use std::io;
 use std::process::Command;
 
 #[derive(Default)]
@@ -49,10 +50,6 @@ fn command(name: &str, id: &str) -> Option<Command> {
     let mut command = host.program()?.command(&[]);
     command.args(host.arguments_to_take(id, has_terminal()));
     Some(command)
-}
-
-fn has_terminal() -> bool {
-    io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
 /// Returns only if it fails.

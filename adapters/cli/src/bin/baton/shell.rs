@@ -170,11 +170,19 @@ fn locate(file: &Path) -> Result<PathBuf> {
     dunce::canonicalize(file).with_context(cannot_read)
 }
 
+/// Whether somebody can both type and read.
+pub fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+pub fn is_terminal_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb")
+}
+
 fn style(json: bool) -> ReplyStyle {
-    let is_dumb = std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
     if json {
         ReplyStyle::Json
-    } else if io::stdout().is_terminal() && folders::variable("NO_COLOR").is_none() && !is_dumb {
+    } else if io::stdout().is_terminal() && folders::variable("NO_COLOR").is_none() && !is_terminal_dumb() {
         ReplyStyle::Colour
     } else {
         ReplyStyle::Text

@@ -25,7 +25,6 @@ use baton_cli::stamp;
 use browser::{Browser, Exit};
 use ratatui::crossterm::event;
 use screen::Screen;
-use std::io::{self, IsTerminal};
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -36,9 +35,8 @@ const ANSWER_POLL: Duration = Duration::from_millis(10);
 const REFRESH: Duration = Duration::from_secs(3);
 
 pub fn run(json: bool) -> Result<bool> {
-    let is_dumb = std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
     ensure!(
-        !json && !is_dumb && io::stdin().is_terminal() && io::stdout().is_terminal(),
+        !json && shell::has_terminal() && !shell::is_terminal_dumb(),
         "`browse` needs a terminal, and has no JSON. Use `baton sessions` to list, `baton recall WORDS` to search, \
          `baton show ID` to read, `baton take --from ID --in HOST` to continue, \
          `baton export --session ID --to FILE` to export, and `baton prune ID` to erase"
