@@ -51,7 +51,8 @@ def codex(set_up, sandbox):
     host = set_up(CodexOnOpenAI)
     settings = host.config.read_text().replace("daemon_auto_start", "daemon_updates")
     settings += f'\n[projects."{sandbox.project}"]\ntrust_level = "trusted"\n'
-    with tempfile.TemporaryDirectory() as folder:
+    # A terminal that is still open may write there as the folder goes.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         host.settings, host.config = Path(folder), Path(folder, "config.toml")
         host.config.write_text(settings)
         sandbox.env["CODEX_HOME"] = folder
@@ -168,7 +169,15 @@ def test_codex_that_is_started_on_a_file_shows_what_it_brings(codex):
 
 
 def test_codex_shows_the_offer_and_its_open_thread_is_continued(set_up, codex, model):
-    model.script(codex.shell_call("echo probed"), Refuse(429, "Too many requests."))
+    replies = iter([codex.shell_call("echo probed")])
+
+    def answer(request):
+        # The request for a title comes at any moment, and must not take a reply of the turn's.
+        if CODEX_TITLE.search(request.text):
+            return Say("A title")
+        return next(replies, Refuse(429, "Too many requests."))
+
+    model.agent = answer
     terminal = codex.sandbox.terminal(codex.command("--no-alt-screen", f"{RULE} {REQUEST}"))
     wait_for(lambda: OFFER.search(terminal.screen()), "the offer")
     pi = set_up(Pi)
