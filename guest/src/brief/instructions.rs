@@ -84,7 +84,7 @@ impl<'a> InForce<'a> {
         });
         let live = ledger.turns.live();
         let mut all: Vec<Instruction> = loaded.chain(plan).filter(|each| live.contains(each.turn)).collect();
-        tiny_sort::stable::sort_by_key(&mut all, |each| each.turn);
+        all.sort_by_key(|each| each.turn);
 
         if let Some(Beside { room, is_restored_by_host }) = beside {
             let mut left = room.saturating_sub(BLOCK_OVERHEAD);

@@ -150,7 +150,7 @@ impl Sections<'_> {
         let live = self.ledger.names.ranked.iter().filter(|name| self.live.contains(name.turn));
         let unshown = live.filter(|name| !shown.contains(name.text.as_str()));
         let mut names: Vec<_> = unshown.map(|name| (&name.text, worth(&name.text, name.score))).collect();
-        tiny_sort::stable::sort_by_key(&mut names, |(_, worth)| Reverse(*worth));
+        names.sort_by_key(|(_, worth)| Reverse(*worth));
         let mut left = page.room() + 1;
         let fitting = names
             .into_iter()

@@ -29,7 +29,7 @@ pub fn answered_by(reply: &str, message: &str) -> Option<String> {
     if let Some((at, question)) = asking.filter(|(at, _)| !parts.iter().any(|(line, _)| line == at)) {
         parts.push((at, one_line(question.rsplit(". ").next()?, MAX_QUESTION_CHARS)));
     }
-    tiny_sort::stable::sort(&mut parts);
+    parts.sort_unstable();
     let text = parts.into_iter().map(|(_, text)| text).reduce(|all, part| all + " " + &part)?;
     Some(clip(&text, MAX_CHARS).into())
 }

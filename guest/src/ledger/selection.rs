@@ -71,7 +71,7 @@ impl<'a> Selection<'a> {
                 });
             }
         }
-        tiny_sort::stable::sort(&mut uses);
+        uses.sort_unstable();
         let mut start = 0;
         for run in uses.chunk_by(|a, b| a.0 == b.0) {
             run.iter().for_each(|(_, piece)| candidates[*piece].terms.push(start..start + run.len()));
@@ -85,7 +85,7 @@ impl<'a> Selection<'a> {
         let is_ranked =
             |piece: &usize| candidates[*piece].kind != Kind::Gap && candidates[*piece].rank != REPEATED;
         let mut by_rank: Vec<usize> = (0..candidates.len()).rev().filter(is_ranked).collect();
-        tiny_sort::stable::sort_by_key(&mut by_rank, |piece| -candidates[*piece].rank);
+        by_rank.sort_by_key(|piece| -candidates[*piece].rank);
         Self { utterances, candidates, by_rank, uses }
     }
 
@@ -208,7 +208,7 @@ impl<'a> Selection<'a> {
             ties.extend(later.map(|piece| (piece, 1000 / term.len())));
         }
         let mut closest: Vec<(usize, usize)> = Vec::new();
-        tiny_sort::stable::sort(&mut ties);
+        ties.sort_unstable();
         for run in ties.chunk_by(|a, b| a.0 == b.0) {
             let (piece, closeness) = (run[0].0, run.iter().map(|tie| tie.1).sum::<usize>());
             let follower = &self.candidates[piece];
@@ -218,7 +218,7 @@ impl<'a> Selection<'a> {
                 closest.push((closeness, piece));
             }
         }
-        tiny_sort::stable::sort(&mut closest);
+        closest.sort_unstable();
         closest.into_iter().rev().take(MAX_FOLLOWERS).map(|(_, piece)| piece)
     }
 }

@@ -70,7 +70,7 @@ impl Steps {
     fn share(&self, tokens: u32) -> u32 {
         let mut sizes: Vec<u32> =
             self.messages.iter().map(|message| estimate_tokens(&message.text)).collect();
-        tiny_sort::stable::sort(&mut sizes);
+        sizes.sort_unstable();
         let mut left = tokens.saturating_sub(LABEL_TOKENS * sizes.len() as u32);
         for (shorter, size) in sizes.iter().enumerate() {
             let share = left / (sizes.len() - shorter) as u32;

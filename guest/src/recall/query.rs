@@ -150,7 +150,7 @@ impl Query {
             }
         }
         if !found.is_sorted() {
-            tiny_sort::stable::sort(&mut found);
+            found.sort_unstable();
         }
         found
     }

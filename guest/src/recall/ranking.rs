@@ -141,7 +141,7 @@ impl Ranking {
         let weights = self.weights();
         let mut scored: Vec<_> =
             self.candidates.drain(..).map(|candidate| (score(&candidate, &weights), candidate)).collect();
-        tiny_sort::stable::sort_by_key(&mut scored, |(score, _)| std::cmp::Reverse(score.to_bits()));
+        scored.sort_by_key(|(score, _)| std::cmp::Reverse(score.to_bits()));
         let mut exact = 0;
         for (_, candidate) in scored {
             let is_repeat = |kept: &Candidate| {
@@ -190,7 +190,7 @@ impl Ranking {
             let found = self.query.find(pin);
             scored.extend(Some((held(&self.count(&found)), pin)).filter(|(score, _)| *score > least));
         }
-        tiny_sort::stable::sort_by_key(&mut scored, |(score, _)| std::cmp::Reverse(score.to_bits()));
+        scored.sort_by_key(|(score, _)| std::cmp::Reverse(score.to_bits()));
         scored.into_iter().map(|(_, pin)| pin).collect()
     }
 

@@ -248,7 +248,7 @@ fn read_answers(details: &Details, events: &mut Vec<Event>) {
     let mut questions: Vec<&String> = by_question.flat_map(|object| object.keys()).collect();
     let asked = items(&details.questions);
     let place = |question: &str| asked.iter().position(|each| each["question"] == question);
-    tiny_sort::stable::sort_by_key(&mut questions, |question| (place(question), *question));
+    questions.sort_by_key(|question| (place(question), *question));
     questions.dedup();
     for question in questions {
         let choice = json::flatten(details.answers[question].clone());
