@@ -6,6 +6,7 @@ mod demo;
 mod dist;
 mod eval;
 mod install;
+mod pictures;
 mod reference;
 mod release;
 mod test;
@@ -61,6 +62,8 @@ enum Task {
     Bench(bench::Options),
     /// Score briefs on a folder of your own sessions
     Eval(eval::Options),
+    /// Make the manual's pictures from real runs, into docs/pictures/
+    Pictures,
 }
 
 fn run(task: Task) -> Result<()> {
@@ -78,6 +81,7 @@ fn run(task: Task) -> Result<()> {
         Task::Release(options) => release::run(&shell, &options),
         Task::Bench(options) => bench::run(&shell, &options),
         Task::Eval(options) => eval::run(&shell, &options),
+        Task::Pictures => pictures::run(&shell),
     }
 }
 
