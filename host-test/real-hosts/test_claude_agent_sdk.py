@@ -53,7 +53,7 @@ def application(claude, sandbox, capfd):
     folder = sandbox.root / "application"
     folder.mkdir()
     (folder / "node_modules").symlink_to(modules)
-    manual = (REPOSITORY / "docs/hosts.md").read_text().partition("### The Claude Agent SDK")[2]
+    manual = (REPOSITORY / "docs/hosts/claude-agent-sdk.md").read_text()
     example = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1]
     example = example.replace("/opt/baton/claude-code", str(claude.package))
     (folder / "example.mjs").write_text(example)
