@@ -229,6 +229,13 @@ def test_overflow_gives_a_smaller_request_once(session):
     assert request.refused(error) is None
 
 
+def test_overflow_that_only_the_errors_code_names_is_recognised(session):
+    error = RuntimeError("Bad request")
+    error.code = "context_length_exceeded"
+
+    assert RULE in session.prepare(tool_loop(12)).refused(error).brief
+
+
 def test_other_error_stands_unless_the_framework_calls_it_an_overflow(session):
     error = ConnectionError("No route.")
 
@@ -412,6 +419,7 @@ def circular():
         (lambda _: Baton(idle="90"), ValueError, "idle has no unit"),
         (lambda _: Baton(idle="soon"), ValueError, 'idle must be "off", "on", or a time'),
         (lambda _: Baton(idle="0s"), ValueError, "a second or more"),
+        (lambda _: Baton(idle="0.5s"), ValueError, "a second or more"),
         (lambda _: Baton(idle=timedelta(hours=-1)), ValueError, "a second or more"),
         (lambda _: Baton(idle=["on"]), TypeError, "idle must be"),
         (lambda _: Baton().session(""), ValueError, "id must not be empty"),

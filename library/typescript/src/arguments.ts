@@ -6,7 +6,8 @@ const MAX_RETAINED_DAYS = 36_500;
 const STORE_CALLS = ["read", "write", "create", "list", "remove"];
 // The guest reads the time, but is not loaded until the first request.
 const UNIT = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?";
-const IDLE = new RegExp(`^(on|off|(?=.*[1-9])(\\d+(\\.\\d+)? ?(${UNIT}) ?)+)$`, "i");
+const SPAN = `(\\d+(?:\\.\\d+)?) ?(${UNIT}) ?`;
+const SECONDS_IN: Record<string, number> = { s: 1, m: 60, h: 3_600, d: 86_400, w: 604_800 };
 
 export function mistake(name: string, wanted: string, value: unknown): TypeError {
   return new TypeError(`${name} must be ${wanted}, not ${shown(value)}`);
@@ -46,10 +47,21 @@ export function checkRetain(retain: unknown): void {
 /** The option as the guest takes it. */
 export function idleText(idle: unknown): string | undefined {
   if (typeof idle === "boolean") return idle ? "on" : "off";
-  if (idle === undefined || (typeof idle === "string" && IDLE.test(idle))) return idle;
+  if (idle === undefined) return undefined;
+  if (typeof idle === "string" && (/^(on|off)$/i.test(idle) || seconds(idle.toLowerCase()) >= 1)) return idle;
   const isBare = typeof idle === "number" || (typeof idle === "string" && /^[\d.]+$/.test(idle));
   const wanted = '"off", "on", or a time of a second or more, such as "90m"';
   throw mistake(isBare ? "idle has no unit: it" : "idle", wanted, idle);
+}
+
+/** Of a time such as "1h 30m". Zero for any other text. */
+function seconds(time: string): number {
+  if (!new RegExp(`^(${SPAN})+$`).test(time)) return 0;
+  let sum = 0;
+  for (const [, number, unit = ""] of time.matchAll(new RegExp(SPAN, "g"))) {
+    sum += Number(number) * (SECONDS_IN[unit.charAt(0)] ?? 0);
+  }
+  return sum;
 }
 
 export function checkText(name: string, value: unknown): void {

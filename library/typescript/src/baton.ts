@@ -11,12 +11,14 @@ import {
   mistake,
 } from "./arguments.ts";
 import { ask, type Caller } from "./caller.ts";
+import { wording } from "./driver/component.ts";
 import { BatonError } from "./error.ts";
 import { FolderStore } from "./folder-store.ts";
 import { Session } from "./session.ts";
 import type { Store } from "./store.ts";
 
 const DEFAULT_FOLDER = "~/.baton-context";
+const MAX_EXPIRY_STEPS = 10_000;
 
 export interface BatonOptions {
   /** The model's context window, in tokens. Without it, each `prepare` must give one. */
@@ -71,15 +73,16 @@ export class Baton {
    * fails.
    */
   async expire(): Promise<number> {
-    let [removed, hasMore] = [0, this.#caller.store !== undefined];
-    while (hasMore) {
+    if (!this.#caller.store) return 0;
+    let removed = 0;
+    for (let steps = 0; steps < MAX_EXPIRY_STEPS; steps += 1) {
       const answer = await ask(this.#caller, "expire", {});
       if (answer.failed) throw new BatonError(answer.text);
       const step: { sessions: number; has_more: boolean } = JSON.parse(answer.text);
       removed += step.sessions;
-      hasMore = step.has_more;
+      if (!step.has_more) return removed;
     }
-    return removed;
+    throw new BatonError(wording.library_expiry_endless);
   }
 }
 

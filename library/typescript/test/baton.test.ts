@@ -221,6 +221,7 @@ test("a bad argument is named at once", async () => {
     [() => new Baton({ idle: 3_600_000 as never }), /idle has no unit: it must be "off", "on", or a time/],
     [() => new Baton({ idle: "90" }), /idle has no unit/],
     [() => new Baton({ idle: "soon" }), /idle must be .*, not "soon"/],
+    [() => new Baton({ idle: "0.5s" }), /a second or more/],
     [() => new Baton({ log: console as never }), /log must be a function/],
     [() => new FolderStore(""), /path must be a string that is not empty/],
     [() => baton.session(""), /a session's id must be a string that is not empty/],

@@ -18,7 +18,8 @@ MAX_RETAINED_DAYS = 36_500
 
 # The guest reads the time, but is not compiled until the first request.
 _UNIT = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?"
-_IDLE = re.compile(rf"on|off|(?=.*[1-9])([0-9]+(\.[0-9]+)? ?({_UNIT}) ?)+", re.IGNORECASE)
+_SPAN = rf"([0-9]+(?:\.[0-9]+)?) ?({_UNIT}) ?"
+_SECONDS_IN = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _NUMBER = re.compile(r"[0-9.]+")
 
 
@@ -49,13 +50,20 @@ def idle_text(idle: object) -> str | None:
             return "on" if idle else "off"
         case timedelta() if idle >= timedelta(seconds=1):
             return f"{idle // timedelta(seconds=1)}s"
-        case str() if _IDLE.fullmatch(idle):
+        case str() if idle.lower() in ("on", "off") or _seconds(idle.lower()) >= 1:
             return idle
         case int() | float() | str() if _NUMBER.fullmatch(str(idle)):
             raise ValueError(f"idle has no unit: it must be {wanted}, not {idle!r}")
         case timedelta() | str():
             raise ValueError(f"idle must be {wanted}, not {idle!r}")
     raise TypeError(f"idle must be {wanted}, not {idle!r}")
+
+
+def _seconds(time: str) -> float:
+    """Of a time such as "1h 30m". Zero for any other text."""
+    if not re.fullmatch(f"({_SPAN})+", time):
+        return 0
+    return sum(float(number) * _SECONDS_IN[unit[0]] for number, unit in re.findall(_SPAN, time))
 
 
 def check_name(name: str, value: object) -> None:
@@ -69,6 +77,12 @@ def check_name(name: str, value: object) -> None:
     # All lone surrogates reach the guest as one character, which would join two users' names.
     if any("\ud800" <= character <= "\udfff" for character in value):
         raise ValueError(f"{name} must be valid Unicode, not {value!r}")
+
+
+def check_scope(scope: Scope[_Run]) -> None:
+    """What a function gives can be checked only in a run."""
+    if not callable(scope):
+        check_name("scope", scope)
 
 
 def scope_name(scope: Scope[_Run], run: _Run) -> str | None:

@@ -6,9 +6,12 @@ from dataclasses import replace
 from typing import Literal
 
 from ._arguments import Idle, check_name, check_retain, check_window, idle_text
-from ._guest import Caller
+from ._files import WORDING
+from ._guest import BatonError, Caller
 from ._session import Session
 from .driver import Store
+
+_MAX_EXPIRY_STEPS = 10_000
 
 
 class Baton:
@@ -55,12 +58,13 @@ class Baton:
 
         Raises BatonError if the store fails.
         """
-        removed, has_more = 0, True
-        while has_more:
+        removed: int = 0
+        for _ in range(_MAX_EXPIRY_STEPS):
             step = json.loads(self._caller.ask("expire", {}))
             removed += step["sessions"]
-            has_more = step["has_more"]
-        return removed
+            if not step["has_more"]:
+                return removed
+        raise BatonError(WORDING["library_expiry_endless"])
 
     async def aexpire(self) -> int:
         return await asyncio.to_thread(self.expire)

@@ -92,7 +92,11 @@ class Request:
         if not self._may_retry:
             return None
         self._may_retry = False
-        refusal = {"refusal": error, "status": _status(error), "is-overflow": bool(is_overflow)}
+        refusal = {
+            "refusal": _describe(error),
+            "status": _status(error),
+            "is-overflow": bool(is_overflow),
+        }
         smaller = Request(self._caller, self._draft, refusal)
         return smaller if smaller.handed_off else None
 
@@ -103,6 +107,12 @@ class Request:
         self, error: BaseException | str, is_overflow: bool = False
     ) -> "Request | None":
         return await asyncio.to_thread(self.refused, error, is_overflow)
+
+
+def _describe(error: BaseException | str) -> str:
+    """Some providers name an overflow only in the error's code."""
+    code = getattr(error, "code", None)
+    return f"{error}\n{code}" if isinstance(code, str) else str(error)
 
 
 def _status(error: object) -> int | None:

@@ -16,7 +16,7 @@ from langgraph.config import get_config
 from langgraph.runtime import Runtime, get_runtime
 
 from baton_context import RECALL_TOOL, Baton, Request, Session, Store
-from baton_context._arguments import Idle, Scope, scope_name
+from baton_context._arguments import Idle, Scope, check_scope, scope_name
 
 __all__ = ["BatonMiddleware"]
 
@@ -43,8 +43,7 @@ class BatonMiddleware(AgentMiddleware[Any, Any, Any]):
         scope: Scope[Runtime[Any]] = None,
     ) -> None:
         self._baton = Baton(window=window, store=store, retain=retain, idle=idle)
-        # A bad scope is raised here, and not in the first run.
-        self._baton.session(None, None if callable(scope) else scope)
+        check_scope(scope)
         self._window = window
         self._scope = scope
         self._recalls = _WaitingRecalls()

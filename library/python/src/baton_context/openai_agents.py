@@ -6,7 +6,6 @@ agent the recall tool and wraps its model. Neither has any effect outside this r
 
 import inspect
 import json
-import logging
 import threading
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import aclosing, contextmanager
@@ -35,7 +34,8 @@ from agents.run_config import RunOptions
 from agents.tool_context import ToolContext
 
 from baton_context import RECALL_TOOL, Baton, Request, Session, Store
-from baton_context._arguments import Idle, Scope, scope_name
+from baton_context._arguments import Idle, Scope, check_scope, scope_name
+from baton_context._guest import log
 
 __all__ = ["BatonRunner"]
 
@@ -67,8 +67,7 @@ class BatonRunner:
         scope: _Scope = None,
     ) -> None:
         self._baton = Baton(window=window, store=store, retain=retain, idle=idle)
-        # A bad scope is raised here, and not in the first run.
-        self._baton.session(None, None if callable(scope) else scope)
+        check_scope(scope)
         self._scope = scope
 
     async def run(
@@ -95,9 +94,7 @@ class BatonRunner:
     ) -> Iterator[RunOptions[Any]]:
         run = None
         if any(options.get(name) for name in _SERVER_STATE):
-            logging.getLogger("baton_context").warning(
-                "Baton is off for this run: its history is on OpenAI's server."
-            )
+            log.warning("Baton is off for this run: its history is on OpenAI's server.")
         else:
             given = options.get("run_config") or {}
             config = RunConfig(**given) if isinstance(given, dict) else given

@@ -2,7 +2,6 @@
 
 import copy
 import json
-import logging
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import replace
@@ -16,7 +15,8 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ModelRequestPart, M
 from pydantic_ai.models import ModelRequestContext
 
 from baton_context import RECALL_TOOL, Baton, Request, Session, Store
-from baton_context._arguments import Idle, Scope, scope_name
+from baton_context._arguments import Idle, Scope, check_scope, scope_name
+from baton_context._guest import log
 
 __all__ = ["BatonCapability"]
 
@@ -44,8 +44,7 @@ class BatonCapability(AbstractCapability[Any]):
         scope: Scope[RunContext[Any]] = None,
     ) -> None:
         self._baton = Baton(window=window, store=store, retain=retain, idle=idle)
-        # A bad scope is raised here, and not in the first run.
-        self._baton.session(None, None if callable(scope) else scope)
+        check_scope(scope)
         self._window = window
         self._scope = scope
         self._is_subagent = False
@@ -88,9 +87,7 @@ class BatonCapability(AbstractCapability[Any]):
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
         if "openai_conversation_id" in (request_context.model_settings or {}):
-            logging.getLogger("baton_context").warning(
-                "Baton is off for this request: its history is on OpenAI's server."
-            )
+            log.warning("Baton is off for this request: its history is on OpenAI's server.")
             return request_context
         window = self._window or request_context.model.context_window
         if window is None:

@@ -1,6 +1,7 @@
 """Compiles the component, and keeps the result so that the next process need not."""
 
 import hashlib
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,9 @@ import wasmtime
 from wasmtime.component import Component
 
 from .files import make_private, write_atomically
+
+# A user's applications share the cache, and may each have another version of Baton.
+CACHED_VERSIONS = 4
 
 
 class Compiled(NamedTuple):
@@ -36,7 +40,8 @@ def compile_component(path: Path, cache: Path | None, *, may_fork: bool = False)
         return Compiled(engine, Component.deserialize(engine, cached.read_bytes()))
     component = Component(engine, wasm)
     with suppress(OSError):
-        for outdated in cache.glob("*.cwasm"):
-            outdated.unlink()
         write_atomically(cached, bytes(component.serialize()))
+        newest_first = sorted(cache.glob("*.cwasm"), key=os.path.getmtime, reverse=True)
+        for outdated in newest_first[CACHED_VERSIONS:]:
+            outdated.unlink()
     return Compiled(engine, component)

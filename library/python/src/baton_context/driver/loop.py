@@ -144,9 +144,10 @@ class Driver:
 
 
 def advance(task: Task, perform: Perform, outcome: Case | None = None) -> bool | None:
-    """Perform a task's effects, and return its result. One that raises is answered `failed`.
+    """Perform a task's effects. An effect that raises is answered `failed`.
 
-    If `perform` returns None, so does this: call it again once the outcome is known.
+    Returns True if the task ended, and False if the component failed. Returns None if `perform`
+    did: the task then waits, and this is to be called again with the outcome.
     """
     try:
         effect = next(task) if outcome is None else task.send(outcome)

@@ -76,35 +76,35 @@ class Session:
     ) -> None:
         self.cancel_recording()
         extra = prompt_extra(follows_rewind=follows_rewind, is_context_empty=is_context_empty)
-        self._mark(Case("prompted"), handlers, extra)
+        self._send_moment(Case("prompted"), handlers, extra)
 
     def usage(self, reading: Reading) -> None:
         # An ordinary reading touches no file, and must not wait for a recording.
         self._advance(self._start("on-usage", {"reading": reading._asdict()}), {})
 
     def paused(self, **handlers: Unpack[Handlers]) -> None:
-        self._mark(Case("paused"), handlers)
+        self._send_moment(Case("paused"), handlers)
 
     def refused(self, status: int | None, message: str = "", *, is_overflow: bool = False) -> None:
         error = {"status": status, "message": message}
-        self._mark(Case("refused", error), {}, refusal_extra(is_overflow=is_overflow))
+        self._send_moment(Case("refused", error), {}, refusal_extra(is_overflow=is_overflow))
 
     def compacting(
         self, cause: Cause, goal: str | None = None, **handlers: Unpack[Handlers]
     ) -> None:
-        self._mark(Case("compacting", {"cause": cause, "goal": goal}), handlers)
+        self._send_moment(Case("compacting", {"cause": cause, "goal": goal}), handlers)
 
     def compacted(self, **handlers: Unpack[Handlers]) -> None:
-        self._mark(Case("compacted"), handlers)
+        self._send_moment(Case("compacted"), handlers)
 
     def renamed(self, previous: str) -> None:
         """This session had the id `previous` until now."""
         self._guest.lane(previous).cancel()
-        self._mark(Case("renamed", {"previous": previous}), {})
+        self._send_moment(Case("renamed", {"previous": previous}), {})
 
     def ended(self) -> None:
         self.cancel_recording()
-        self._mark(Case("ended"), {})
+        self._send_moment(Case("ended"), {})
 
     def command(
         self, line: str, style: Literal["text", "json"] = "text", **handlers: Unpack[Handlers]
@@ -160,9 +160,11 @@ class Session:
             self._lane.later(_REST_S, lambda: self._record(activity))
 
         moment = record_moment(activity, self._guest.machine.process_id())
-        self._mark(moment, {"record_again": record_again})
+        self._send_moment(moment, {"record_again": record_again})
 
-    def _mark(self, moment: Case, handlers: Handlers, extra: list[Fields] | None = None) -> None:
+    def _send_moment(
+        self, moment: Case, handlers: Handlers, extra: list[Fields] | None = None
+    ) -> None:
         self._run(self._start("on-turn", {"moment": moment, "extra": extra}), handlers)
 
     def _start(self, entry: Entry, event: Fields) -> Task:

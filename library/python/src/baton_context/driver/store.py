@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import stat
 from abc import ABC, abstractmethod
 from pathlib import Path
 
@@ -79,6 +80,9 @@ class FolderStore(Store):
     def read(self, key: str) -> bytes | None:
         file = self._locate(key)
         try:
+            # Opening a pipe would wait for ever.
+            if not stat.S_ISREG(file.stat().st_mode):
+                raise OSError(f"{file} is not a regular file")
             data = read_head(file, MAX_FILE_BYTES + 1)
         except FileNotFoundError:
             return None
@@ -97,18 +101,23 @@ class FolderStore(Store):
                 file.write(text.encode())
         except FileExistsError:
             return False
+        except OSError:
+            # A claim that nobody holds would block everybody.
+            path.unlink(missing_ok=True)
+            raise
         return True
 
     def list(self, key: str) -> list[str] | None:
         try:
-            return [name for name in os.listdir(self._locate(key)) if name[0] != "."]
+            names = os.listdir(self._locate(key))
         except FileNotFoundError:
             return None
+        return [name for name in names if re.fullmatch(_SEGMENT, name)]
 
     def remove(self, key: str) -> None:
         path = self._locate(key)
         if path.is_dir():
-            shutil.rmtree(path)
+            shutil.rmtree(path, onerror=_raise_unless_gone)
         else:
             path.unlink(missing_ok=True)
 
@@ -117,3 +126,11 @@ class FolderStore(Store):
         if Path(os.path.realpath(path)) != path:
             raise PermissionError(f"{key!r} passes through a link")
         return path
+
+
+def _raise_unless_gone(
+    _call: object, _path: str, failure: tuple[object, BaseException, object]
+) -> None:
+    """Another process may be removing the same folder."""
+    if not isinstance(failure[1], FileNotFoundError):
+        raise failure[1]
