@@ -58,10 +58,10 @@ class Baton:
 
         Raises BatonError if the store fails.
         """
-        removed: int = 0
+        removed = 0
         for _ in range(_MAX_EXPIRY_STEPS):
             step = json.loads(self._caller.ask("expire", {}))
-            removed += step["sessions"]
+            removed += int(step["sessions"])
             if not step["has_more"]:
                 return removed
         raise BatonError(WORDING["library_expiry_endless"])
