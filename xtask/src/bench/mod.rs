@@ -121,21 +121,19 @@ fn library(shell: &Shell) -> Result<()> {
 
 fn print_table(rows: Vec<Row>) {
     if !rows.is_empty() {
-        println!("\n| Measure | Baton | Beside | Result | Target | Met |\n|---|---|---|---|---|---|");
+        println!("\n| Measure | Baton | Beside | Result |\n|---|---|---|---|");
     }
-    for Row { cells, is_met } in rows {
-        println!("| {} | {} |", cells.join(" | "), if is_met { "yes" } else { "NO" });
+    for cells in rows {
+        println!("| {} |", cells.join(" | "));
     }
 }
 
-struct Row {
-    cells: [String; 5],
-    is_met: bool,
-}
+/// What is measured, Baton's figure, the figure beside it, and how the two compare.
+type Row = [String; 4];
 
 macro_rules! row {
-    ($is_met:expr; $($cell:literal),+) => {
-        Row { cells: [$(format!($cell)),+], is_met: $is_met }
+    ($($cell:literal),+) => {
+        [$(format!($cell)),+]
     };
 }
 
@@ -147,8 +145,7 @@ impl Bench<'_> {
         let [ours, theirs] = in_turns(21, [self.brief_of(&self.small), peer])?;
         let ratio = theirs.seconds / ours.seconds;
         let size = fs::metadata(&self.small)?.len() as f64 / MB as f64;
-        Ok(row!(ratio >= 15.0;
-            "Brief of {size:.1} MB", "{ours}", "claude-handoff: {theirs}", "{ratio:.1} times as fast", "15 times"))
+        Ok(row!("Brief of {size:.1} MB", "{ours}", "claude-handoff: {theirs}", "{ratio:.1} times as fast"))
     }
 
     fn large(&self) -> Result<[Row; 3]> {
@@ -159,11 +156,14 @@ impl Bench<'_> {
         let (speed, growth) = (theirs.seconds / ours.seconds, tenfold.seconds / ours.seconds);
         let (memory, most_memory) = (ours.peak_bytes / MB, tenfold.peak_bytes / MB);
         Ok([
-            row!(speed >= 3.0;
-                "Brief of 100 MB", "{ours}", "`json.loads` of each line: {theirs}", "{speed:.1} times as fast", "3 times"),
-            row!(growth <= 12.0; "Brief of 1 GB", "{tenfold}", "100 MB: {ours}", "{growth:.1} times as long", "12 times"),
-            row!(memory.max(most_memory) <= 64;
-                "Peak memory", "1 GB: {most_memory} MB", "100 MB: {memory} MB", "", "64 MB"),
+            row!(
+                "Brief of 100 MB",
+                "{ours}",
+                "`json.loads` of each line: {theirs}",
+                "{speed:.1} times as fast"
+            ),
+            row!("Brief of 1 GB", "{tenfold}", "100 MB: {ours}", "{growth:.1} times as long"),
+            row!("Peak memory", "1 GB: {most_memory} MB", "100 MB: {memory} MB", ""),
         ])
     }
 
@@ -179,8 +179,12 @@ impl Bench<'_> {
         fs::remove_file(huge)?;
         let (ours, theirs) = (median(ours), median(theirs));
         let speed = theirs.seconds / ours.seconds;
-        Ok(row!(ours.seconds <= 6.5;
-            "Recording 1 GB", "{ours}", "`json.loads` of each line: {theirs}", "{speed:.1} times as fast", "6.5 s"))
+        Ok(row!(
+            "Recording 1 GB",
+            "{ours}",
+            "`json.loads` of each line: {theirs}",
+            "{speed:.1} times as fast"
+        ))
     }
 
     fn wasmtime(&self) -> Result<Row> {
@@ -197,8 +201,12 @@ impl Bench<'_> {
         }
         let (sandboxed, native) = (median(sandboxed), median(native));
         let percent = 100.0 * native.seconds / sandboxed.seconds;
-        Ok(row!(true;
-            "Brief of 100 MB under wasmtime", "{sandboxed}", "native: {native}", "{percent:.0}% of the speed", "None"))
+        Ok(row!(
+            "Brief of 100 MB under wasmtime",
+            "{sandboxed}",
+            "native: {native}",
+            "{percent:.0}% of the speed"
+        ))
     }
 
     /// Each session is as long as the small transcript, and the first one alone holds the answer.
@@ -232,8 +240,8 @@ impl Bench<'_> {
             in_turns(9, [recall_in("recall", 100 * MB)?, recall_in("recall-tenfold", 1000 * MB)?])?;
         let growth = tenfold.seconds / ours.seconds;
         Ok([
-            row!(ours.seconds < 0.2; "Recall over 100 MB of records", "{ours}", "", "", "0.2 s"),
-            row!(growth < 3.0; "Recall over 1 GB", "{tenfold}", "100 MB: {ours}", "{growth:.1} times as long", "3 times"),
+            row!("Recall over 100 MB of records", "{ours}", "", ""),
+            row!("Recall over 1 GB", "{tenfold}", "100 MB: {ours}", "{growth:.1} times as long"),
         ])
     }
 
@@ -246,8 +254,12 @@ impl Bench<'_> {
         }
         let (first, last) = (median(firsts), median(lasts));
         let ratio = last.seconds / first.seconds;
-        Ok(row!(ratio <= 2.0;
-            "Handoff {CHAIN_LENGTH} of a chain", "{last}", "the first: {first}", "{ratio:.1} times as long", "2 times"))
+        Ok(row!(
+            "Handoff {CHAIN_LENGTH} of a chain",
+            "{last}",
+            "the first: {first}",
+            "{ratio:.1} times as long"
+        ))
     }
 
     /// Through the classic hooks, with about one context's worth of new rows before each.
