@@ -14,7 +14,7 @@ const ESCAPABLE: [char; 13] = ['"', '\'', '$', '\\', ' ', ';', '|', '&', '<', '>
 pub struct Script {
     pub commands: Vec<Command>,
     /// In the order in which they start. A quotation may hold others, inside a substitution.
-    pub passages: Vec<Passage>,
+    pub lexemes: Vec<Lexeme>,
 }
 
 /// A program with its arguments, unquoted.
@@ -67,13 +67,13 @@ pub enum Link {
 }
 
 /// A stretch of the line that matters to whoever shortens it, or puts it on one line.
-pub struct Passage {
-    pub kind: PassageKind,
+pub struct Lexeme {
+    pub kind: LexemeKind,
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum PassageKind {
+pub enum LexemeKind {
     /// A here-document from the line break before it to the end of its delimiter, or the text of a here-string of
     /// PowerShell's.
     Document,
@@ -113,7 +113,7 @@ struct Splitter<'a> {
     /// What has not been read yet.
     rest: &'a str,
     commands: Vec<Command>,
-    passages: Vec<Passage>,
+    lexemes: Vec<Lexeme>,
     command: Command,
     word: Option<String>,
     role: Role,
@@ -125,7 +125,7 @@ struct Splitter<'a> {
 pub fn split(line: &str) -> Script {
     let mut splitter = Splitter { line, rest: line, ..Splitter::default() };
     splitter.read_commands();
-    Script { commands: splitter.commands, passages: splitter.passages }
+    Script { commands: splitter.commands, lexemes: splitter.lexemes }
 }
 
 /// Splits `text`, which follows an opening bracket, at the bracket that closes it.
@@ -146,7 +146,7 @@ impl<'a> Splitter<'a> {
             let Some(c) = self.next() else { break };
             if c == '#' && self.word.is_none() {
                 self.rest = self.rest.trim_start_matches(|c| c != '\n');
-                self.note(PassageKind::Comment, start..self.position());
+                self.note(LexemeKind::Comment, start..self.position());
                 continue;
             }
             self.read(c);
@@ -230,7 +230,7 @@ impl<'a> Splitter<'a> {
         let start = self.position();
         let text = self.until("'");
         self.word().push_str(text);
-        self.note(PassageKind::Quotation, start..start + text.len());
+        self.note(LexemeKind::Quotation, start..start + text.len());
     }
 
     /// In `$'it\'s'`, a backslash keeps a quote from ending the text.
@@ -244,8 +244,8 @@ impl<'a> Splitter<'a> {
     }
 
     fn read_double_quoted(&mut self) {
-        let (start, passage_index) = (self.position(), self.passages.len());
-        self.note(PassageKind::Quotation, start..start);
+        let (start, lexeme_index) = (self.position(), self.lexemes.len());
+        self.note(LexemeKind::Quotation, start..start);
         self.word();
         while let Some(c) = self.next_before('"') {
             if c == '`' && self.is_at_powershell_escape() {
@@ -254,7 +254,7 @@ impl<'a> Splitter<'a> {
                 self.add(c);
             }
         }
-        self.passages[passage_index].span.end = self.position();
+        self.lexemes[lexeme_index].span.end = self.position();
         self.command.has_unread_syntax |= !self.skip('"');
     }
 
@@ -275,7 +275,7 @@ impl<'a> Splitter<'a> {
         let start = self.position();
         let text = self.until(end);
         self.word().push_str(text.trim_start());
-        self.note(PassageKind::Document, start..start + text.len());
+        self.note(LexemeKind::Document, start..start + text.len());
     }
 
     /// Only reading its commands tells where it ends, since a quotation or a here-document may hold any bracket.
@@ -288,7 +288,7 @@ impl<'a> Splitter<'a> {
             let mut inner = Self { line: self.line, rest: self.rest, open_substitutions, ..Self::default() };
             inner.read_commands();
             self.rest = inner.rest;
-            self.passages.append(&mut inner.passages);
+            self.lexemes.append(&mut inner.lexemes);
         }
         let text = &self.line[start..self.position()];
         self.word().extend(["$(", text, ")"]);
@@ -329,7 +329,7 @@ impl<'a> Splitter<'a> {
             self.read_document(&awaited);
         }
         if ends_command && !self.rest.is_empty() {
-            self.note(PassageKind::CommandEnd, self.position() - 1..self.position());
+            self.note(LexemeKind::CommandEnd, self.position() - 1..self.position());
         }
     }
 
@@ -351,7 +351,7 @@ impl<'a> Splitter<'a> {
                 command.document.extend([line, "\n"]);
             }
         }
-        self.note(PassageKind::Document, start..end);
+        self.note(LexemeKind::Document, start..end);
     }
 
     fn word(&mut self) -> &mut String {
@@ -389,8 +389,8 @@ impl<'a> Splitter<'a> {
         self.role = Role::Argument;
     }
 
-    fn note(&mut self, kind: PassageKind, span: Range<usize>) {
-        self.passages.push(Passage { kind, span });
+    fn note(&mut self, kind: LexemeKind, span: Range<usize>) {
+        self.lexemes.push(Lexeme { kind, span });
     }
 
     fn position(&self) -> usize {

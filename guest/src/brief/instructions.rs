@@ -20,20 +20,20 @@ pub struct Beside {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Placement {
     Inside,
     Beside,
     WithHost,
 }
 
-struct Instruction<'a> {
+struct LiveInstruction<'a> {
     title: String,
     text: &'a str,
     turn: u32,
     has_path: bool,
     is_plan: bool,
     is_recent: bool,
-    place: Place,
+    place: Placement,
 }
 
 /// The room that there is inside a brief.
@@ -51,25 +51,25 @@ impl Room {
 }
 
 /// The one that was loaded first stands first.
-pub struct InForce<'a>(Vec<Instruction<'a>>);
+pub struct InForce<'a>(Vec<LiveInstruction<'a>>);
 
 /// What they take when all go beside a brief.
 pub fn instructions_width(ledger: &Ledger) -> usize {
-    let widths = InForce::new(ledger, None).0.iter().map(Instruction::width).reduce(|all, one| all + one);
+    let widths = InForce::new(ledger, None).0.iter().map(LiveInstruction::width).reduce(|all, one| all + one);
     widths.map_or(0, |widths| widths + BLOCK_OVERHEAD)
 }
 
 impl<'a> InForce<'a> {
     pub fn new(ledger: &'a Ledger, beside: Option<Beside>) -> Self {
         let instruction =
-            |title: String, path: &Option<String>, text: &'a str, turn: u32, is_plan: bool| Instruction {
+            |title: String, path: &Option<String>, text: &'a str, turn: u32, is_plan: bool| LiveInstruction {
                 title: title + &path.as_ref().map_or(String::new(), |path| format!(", from {path}")),
                 text,
                 turn,
                 is_plan,
                 has_path: path.is_some(),
                 is_recent: ledger.turns.is_recent(turn),
-                place: Place::Inside,
+                place: Placement::Inside,
             };
         let loaded = ledger.instructions.0.iter().map(|loaded| {
             let title = match loaded.kind {
@@ -83,16 +83,17 @@ impl<'a> InForce<'a> {
             instruction(title, &plan.path, &plan.text, plan.turn, true)
         });
         let live = ledger.turns.live();
-        let mut all: Vec<Instruction> = loaded.chain(plan).filter(|each| live.contains(each.turn)).collect();
+        let mut all: Vec<LiveInstruction> =
+            loaded.chain(plan).filter(|each| live.contains(each.turn)).collect();
         all.sort_by_key(|each| each.turn);
 
         if let Some(Beside { room, is_restored_by_host }) = beside {
             let mut left = room.saturating_sub(BLOCK_OVERHEAD);
             for each in all.iter_mut().rev().filter(|each| !each.text.is_empty()) {
                 if is_restored_by_host && Some(each.turn) > ledger.turns.inherited {
-                    each.place = Place::WithHost;
+                    each.place = Placement::WithHost;
                 } else if let Some(rest) = left.checked_sub(each.width()) {
-                    (left, each.place) = (rest, Place::Beside);
+                    (left, each.place) = (rest, Placement::Beside);
                 }
             }
         }
@@ -105,7 +106,7 @@ impl<'a> InForce<'a> {
 
     /// The block that follows the brief, or nothing.
     pub fn beside(&self) -> String {
-        let whole = self.0.iter().filter(|each| each.place == Place::Beside);
+        let whole = self.0.iter().filter(|each| each.place == Placement::Beside);
         let texts: Vec<String> = whole.map(|each| format!("\n### {}\n{}", each.title, each.text)).collect();
         if texts.is_empty() {
             String::new()
@@ -122,7 +123,7 @@ impl<'a> InForce<'a> {
     /// The skills and rules files. All are named before any is quoted, and the latest is quoted first.
     pub fn section(&self, mut room: Room) -> String {
         let mut page = Page::new(wording::INSTRUCTIONS, room.total);
-        let others: Vec<&Instruction> = self.0.iter().rev().filter(|each| !each.is_plan).collect();
+        let others: Vec<&LiveInstruction> = self.0.iter().rev().filter(|each| !each.is_plan).collect();
         let mut for_names: usize = others.iter().map(|each| width(&each.name()) + 1).sum();
         for each in others {
             for_names -= width(&each.name()) + 1;
@@ -135,16 +136,16 @@ impl<'a> InForce<'a> {
     }
 }
 
-impl Instruction<'_> {
+impl LiveInstruction<'_> {
     fn width(&self) -> usize {
         width(&self.title) + width(self.text) + 8
     }
 
     fn name(&self) -> String {
         let place = match self.place {
-            Place::Inside => "not shown here",
-            Place::Beside => "it follows this brief",
-            Place::WithHost => "the host puts it back",
+            Placement::Inside => "not shown here",
+            Placement::Beside => "it follows this brief",
+            Placement::WithHost => "the host puts it back",
         };
         format!("{}: {place}.", self.title)
     }
@@ -159,7 +160,7 @@ impl Instruction<'_> {
         } else {
             LEAST_EXCERPT.min(width(self.text))
         };
-        let mut text_room = if self.place == Place::Inside { most.min(width(self.text)) } else { 0 };
+        let mut text_room = if self.place == Placement::Inside { most.min(width(self.text)) } else { 0 };
         while text_room >= least.max(1) {
             let cut = if text_room < width(self.text) { " (only its start)" } else { "" };
             let quoted = quote(&format!("{}{age}{cut}:\n> ", self.title), &clip(self.text, text_room));

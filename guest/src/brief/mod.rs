@@ -7,7 +7,7 @@ mod sections;
 mod story;
 mod words;
 
-use crate::ledger::selection::{MAY_STAND, REPEATED, Selection, WORTH_ROOM};
+use crate::ledger::selection::{MAY_STAND, REPEATED, WORTH_ROOM, WordSelection};
 use crate::ledger::{Ledger, Stance};
 use crate::text::width;
 use crate::wit::Message;
@@ -106,7 +106,7 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
         words::Words { shortened: 9999, dropped: vec![0; 1000], has_later_gaps: true, ..Default::default() };
     let room = budget.saturating_sub(width(&opening) + width(&closing(&many)));
 
-    let selection = Selection::new(ledger.live_words(), request.goal.unwrap_or_default());
+    let selection = WordSelection::new(ledger.live_words(), request.goal.unwrap_or_default());
     let telling = Telling::new(&sections, request.recent, room);
     let Layout { words, rest, story_room } = match request.mode {
         Mode::Seed => seed(&sections, &selection, &in_force, &telling, request.budget, room),
@@ -141,7 +141,7 @@ struct Layout {
     story_room: usize,
 }
 
-fn pointer(sections: &Sections, selection: &Selection, in_force: &InForce, room: usize) -> Layout {
+fn pointer(sections: &Sections, selection: &WordSelection, in_force: &InForce, room: usize) -> Layout {
     let plan = in_force.plan(Room::of(room * 4 / 100));
     let rest =
         sections.open_work(room * 9 / 100, plan.as_deref()) + &in_force.section(Room::of(room * 4 / 100));
@@ -149,12 +149,12 @@ fn pointer(sections: &Sections, selection: &Selection, in_force: &InForce, room:
 }
 
 /// A section: its share and its most, in percent of the room, and what fits a room.
-type Part<'a> = (usize, usize, &'a dyn Fn(usize) -> String);
+type SectionShare<'a> = (usize, usize, &'a dyn Fn(usize) -> String);
 
 /// Each section first gets its share, and what is left then goes round in order of priority.
 fn seed(
     sections: &Sections,
-    selection: &Selection,
+    selection: &WordSelection,
     in_force: &InForce,
     telling: &Telling,
     budget: usize,
@@ -171,7 +171,7 @@ fn seed(
         )
     };
     // They stand in order of priority, which is also their order on the page.
-    let parts: [Part; 5] = [
+    let parts: [SectionShare; 5] = [
         (10, 100, &open_work),
         (14, 20, &|room| sections.state(room)),
         (3, 100, &|total| in_force.section(Room { total, for_old })),

@@ -2,7 +2,7 @@
 
 use super::page::{Page, quote};
 use super::sections::Sections;
-use crate::ledger::story::{Fitting, Item, Kind, Share, Shed};
+use crate::ledger::story::{Fitting, Item, ItemKind, Share, Shed};
 use crate::text::terms::stems;
 use crate::text::{fingerprint, head, width};
 use crate::wit::{Message, Role};
@@ -25,9 +25,9 @@ pub struct Telling<'a> {
     items: Vec<Cow<'a, Item>>,
     fitting: Fitting,
     /// The lines that end it, whatever else fits.
-    ending: Vec<Line>,
+    ending: Vec<MeasuredLine>,
     /// Each item as it was last told, with that share. A brief tries many rooms, and most items stay the same.
-    told: RefCell<Vec<Option<(Share, Line)>>>,
+    told: RefCell<Vec<Option<(Share, MeasuredLine)>>>,
 }
 
 /// A step that a brief does not tell whole.
@@ -41,12 +41,12 @@ pub struct Omission {
 }
 
 #[derive(Clone)]
-struct Line {
+struct MeasuredLine {
     text: Rc<str>,
     width: usize,
 }
 
-impl From<String> for Line {
+impl From<String> for MeasuredLine {
     fn from(text: String) -> Self {
         Self { width: width(&text), text: text.into() }
     }
@@ -67,7 +67,7 @@ impl<'a> Telling<'a> {
         let unanswered = ledger.unanswered_calls().map(|label| format!("- {label} (no result yet)"));
         let ending = match recent.iter().any(|message| message.role == Role::Agent) {
             true => vec![wording::STORY_GOES_ON.to_owned().into()],
-            false => unanswered.take(MAX_UNANSWERED_SHOWN).map(Line::from).collect(),
+            false => unanswered.take(MAX_UNANSWERED_SHOWN).map(MeasuredLine::from).collect(),
         };
         let goal = stems(sections.goal.unwrap_or_default());
         let is_on_goal =
@@ -89,7 +89,7 @@ impl<'a> Telling<'a> {
         (self.page(room, &lines), self.omissions(shares))
     }
 
-    fn page(&self, room: usize, lines: &[Line]) -> String {
+    fn page(&self, room: usize, lines: &[MeasuredLine]) -> String {
         let mut page = Page::new(wording::STORY, room);
         lines.iter().chain(&self.ending).for_each(|line| _ = page.clipped_line(&line.text));
         page.finish()
@@ -101,7 +101,8 @@ impl<'a> Telling<'a> {
             if let Some(step) = item.step
                 && share.as_ref().is_none_or(|share| is_shortened(item, share))
             {
-                let is_rare = matches!(item.kind, Kind::Record | Kind::Report) && !item.body.is_empty();
+                let is_rare =
+                    matches!(item.kind, ItemKind::Record | ItemKind::Report) && !item.body.is_empty();
                 let rare_source = is_rare.then(|| item.label.clone());
                 omissions.push(Omission { turn: item.turn, step, is_named: share.is_some(), rare_source });
             }
@@ -118,8 +119,8 @@ impl<'a> Telling<'a> {
     }
 
     /// How much of each item fits the room, and the lines that tell it.
-    fn fit(&self, room: usize) -> (Vec<Option<Share>>, Vec<Line>) {
-        let width_of = |lines: &[Line]| lines.iter().map(|line| line.width + 1).sum::<usize>();
+    fn fit(&self, room: usize) -> (Vec<Option<Share>>, Vec<MeasuredLine>) {
+        let width_of = |lines: &[MeasuredLine]| lines.iter().map(|line| line.width + 1).sum::<usize>();
         let for_items = (Page::new(wording::STORY, room).room() + 1).saturating_sub(width_of(&self.ending));
         // Quoting and the turns' lines make the true width differ from the fitting's, so it is measured.
         let mut aim = for_items;
@@ -133,8 +134,8 @@ impl<'a> Telling<'a> {
         }
     }
 
-    fn lines(&self, shares: &[Option<Share>]) -> Vec<Line> {
-        let (mut lines, mut turn, mut gap) = (Vec::new(), None, Gap::default());
+    fn lines(&self, shares: &[Option<Share>]) -> Vec<MeasuredLine> {
+        let (mut lines, mut turn, mut gap) = (Vec::new(), None, LeftOut::default());
         let (mut last_step, mut has_shed) = (0, false);
         let mut told = self.told.borrow_mut();
         for (index, (item, share)) in self.items.iter().zip(shares).enumerate() {
@@ -151,7 +152,7 @@ impl<'a> Telling<'a> {
                 last_step = step;
             }
             let Some(share) = share else { continue };
-            lines.extend(std::mem::take(&mut gap).mark().map(Line::from));
+            lines.extend(std::mem::take(&mut gap).mark().map(MeasuredLine::from));
             if turn.replace(item.turn) != Some(item.turn) && item.turn > 0 {
                 lines.push(format!("Turn {}", item.turn).into());
             }
@@ -162,7 +163,7 @@ impl<'a> Telling<'a> {
             lines.push(line.clone());
         }
         if !lines.is_empty() {
-            lines.extend(gap.mark().map(Line::from));
+            lines.extend(gap.mark().map(MeasuredLine::from));
         }
         lines
     }
@@ -170,13 +171,13 @@ impl<'a> Telling<'a> {
 
 /// What is left out between two lines of a story.
 #[derive(Default)]
-struct Gap {
+struct LeftOut {
     is_open: bool,
     /// The lowest and the highest step in it.
     steps: Option<(u32, u32)>,
 }
 
-impl Gap {
+impl LeftOut {
     fn add_steps(&mut self, first: u32, last: u32) {
         let (lowest, highest) = self.steps.unwrap_or((first, last));
         self.steps = Some((lowest.min(first), highest.max(last)));
@@ -209,7 +210,7 @@ fn unless_assigned<'a>(item: &'a Item, assignments: &[(String, String)]) -> Cow<
         return Cow::Borrowed(item);
     }
     let label = format!("Message from {}: see Open work", item.label);
-    Cow::Owned(Item { kind: Kind::Call, label, body: String::new(), ..item.clone() })
+    Cow::Owned(Item { kind: ItemKind::Call, label, body: String::new(), ..item.clone() })
 }
 
 fn is_shortened(item: &Item, share: &Share) -> bool {
@@ -224,10 +225,10 @@ fn tell(item: &Item, share: &Share, body: &str) -> String {
     let address = item.step.filter(|_| is_shortened(item, share));
     let (address, label) = (address.map_or(String::new(), |step| format!("#{step} ")), label(item, share));
     match item.kind {
-        Kind::Answer => quote("You answered: ", body),
-        Kind::Remark => quote("You: ", body),
-        Kind::Report if body.is_empty() => format!("Report {address}from {label}"),
-        Kind::Report => quote(&format!("Report {address}from {label}:\n> "), body),
+        ItemKind::Answer => quote("You answered: ", body),
+        ItemKind::Remark => quote("You: ", body),
+        ItemKind::Report if body.is_empty() => format!("Report {address}from {label}"),
+        ItemKind::Report => quote(&format!("Report {address}from {label}:\n> "), body),
         _ if body.is_empty() => format!("- {address}{label}"),
         _ => quote(&format!("- {address}{label}\n> "), body),
     }
@@ -240,8 +241,10 @@ fn count_repeated(items: &[&Item], recent: &[Message]) -> usize {
     let mut replies = recent.iter().filter(|message| message.role == Role::Agent).count();
     let take_one = |left: &mut usize| left.checked_sub(1).map(|rest| *left = rest).is_some();
     let is_repeated = |item: &&&Item| match item.kind {
-        Kind::Answer | Kind::Remark => take_one(&mut replies) && holds(head(&item.body, SOUGHT_CHARS)),
-        Kind::Report => !item.body.is_empty() && holds(head(&item.body, SOUGHT_CHARS)),
+        ItemKind::Answer | ItemKind::Remark => {
+            take_one(&mut replies) && holds(head(&item.body, SOUGHT_CHARS))
+        }
+        ItemKind::Report => !item.body.is_empty() && holds(head(&item.body, SOUGHT_CHARS)),
         _ => {
             let words = item.subject().split(|c: char| !c.is_ascii_alphanumeric()).skip(1);
             take_one(&mut calls) && holds(words.max_by_key(|word| word.len()).unwrap_or_default())

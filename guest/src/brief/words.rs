@@ -1,8 +1,8 @@
 //! The sections that hold the user's words.
 
 use super::page::{Page, quote, quote_within};
-use crate::ledger::selection::Selection;
-use crate::ledger::words::{Kind, State, Utterance};
+use crate::ledger::selection::WordSelection;
+use crate::ledger::words::{FragmentKind, RequestState, Utterance};
 use crate::text::{one_line, width};
 use crate::transcript::event::Manner;
 use crate::wording;
@@ -54,7 +54,7 @@ pub fn pins(pins: &[String], room: usize) -> (String, Vec<usize>) {
     (page.finish(), unfitted)
 }
 
-pub fn words(selection: &Selection, room: usize, least_rank: i32) -> Words {
+pub fn words(selection: &WordSelection, room: usize, least_rank: i32) -> Words {
     let mut text_room = Page::new(wording::WORDS, room).room();
     loop {
         let fitted = selection.fit(text_room, least_rank);
@@ -66,7 +66,8 @@ pub fn words(selection: &Selection, room: usize, least_rank: i32) -> Words {
             continue;
         }
         lines.iter().for_each(|line| _ = page.line(line));
-        let has_gap = |utterance: &&Utterance| utterance.pieces.iter().any(|piece| piece.0 == Kind::Gap);
+        let has_gap =
+            |utterance: &&Utterance| utterance.pieces.iter().any(|piece| piece.0 == FragmentKind::Gap);
         let dropped: Vec<usize> = (0..fitted.len()).filter(|index| fitted[*index].is_gone()).collect();
         return Words {
             text: page.finish(),
@@ -79,14 +80,14 @@ pub fn words(selection: &Selection, room: usize, least_rank: i32) -> Words {
 }
 
 fn line(utterance: &Utterance) -> String {
-    let state = if utterance.state == State::Answered { " ✓" } else { "" };
+    let state = if utterance.state == RequestState::Answered { " ✓" } else { "" };
     // The agent wrote this text, so it must not be able to close the label.
     let responds_to = utterance
         .responds_to
         .as_ref()
         .map(|text| text.replace(']', ")").replace('[', "(").replace(['“', '”'], "\""));
     let manner = match (utterance.manner, responds_to) {
-        _ if utterance.state == State::Queued => ", queued".into(),
+        _ if utterance.state == RequestState::Queued => ", queued".into(),
         (Manner::Refusal, Some(call)) => format!(", refusing `{call}`"),
         (_, Some(question)) => format!(", to “{question}”"),
         (Manner::MidTurn, _) => ", mid-turn".into(),

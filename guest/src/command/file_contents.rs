@@ -3,7 +3,7 @@
 use crate::history::{History, Source};
 use crate::host::problem::Result;
 use crate::ledger::Ledger;
-use crate::ledger::words::{Kind, State};
+use crate::ledger::words::{FragmentKind, RequestState};
 use crate::session::Workspace;
 use crate::store::handoffs::Handoff;
 use crate::store::repository::Repository;
@@ -28,7 +28,7 @@ pub struct Contents {
 
 impl Contents {
     pub fn new(host: String, active_ms: u64, ledger: &Ledger, pins: Vec<String>) -> Self {
-        let queued = ledger.live_words().into_iter().filter(|words| words.state == State::Queued);
+        let queued = ledger.live_words().into_iter().filter(|words| words.state == RequestState::Queued);
         Self {
             session: None,
             host,
@@ -65,7 +65,7 @@ impl Contents {
 /// Each once, the oldest first.
 fn standing_rules(ledger: &Ledger) -> Vec<String> {
     let pieces = ledger.live_words().into_iter().flat_map(|words| &words.pieces);
-    let standing = pieces.filter(|piece| piece.0 == Kind::Standing).map(|piece| piece.1.trim());
+    let standing = pieces.filter(|piece| piece.0 == FragmentKind::Standing).map(|piece| piece.1.trim());
     let mut seen = BTreeSet::new();
     standing.filter(|rule| seen.insert(*rule)).map(String::from).collect()
 }

@@ -20,7 +20,7 @@ pub use opener::{Purpose, keep_card};
 
 use crate::host::Host;
 use crate::host::problem::{Problem, Result};
-use crate::ledger::merge::Part;
+use crate::ledger::merge::SessionLedger;
 use crate::ledger::withdrawn::Removed;
 use crate::ledger::{Ledger, Loss, Stance};
 use crate::settings::Settings;
@@ -180,7 +180,7 @@ impl History {
                 let numbers: Vec<_> =
                     links.iter().map(|link| |turn| numbering.number(&link.session, turn)).collect();
                 let parts = links.iter().zip(ledgers).zip(&numbers);
-                let parts = parts.map(|((link, ledger), number)| Part {
+                let parts = parts.map(|((link, ledger), number)| SessionLedger {
                     name: link.session.as_str(),
                     ledger,
                     number,

@@ -2,7 +2,7 @@
 
 use super::agenda::{Job, PlanState, TodoChange};
 use super::results::{kind_of_result, without_line_numbers};
-use super::story::{Item, Kind, OUTCOME_MARK};
+use super::story::{Item, ItemKind, OUTCOME_MARK};
 use super::{Ledger, Stance, keep_last};
 use crate::text::{between, one_line};
 use crate::transcript::event::{Call, Instruction, Intent, Return, Verdict};
@@ -26,7 +26,7 @@ impl Unanswered {
     /// Whether the story would tell nothing of its result.
     pub(super) fn is_told_without_result(&self) -> bool {
         matches!(self.intent, Intent::Read { .. } | Intent::Edit { .. })
-            && kind_of_result("", &self.intent).0 == Kind::Call
+            && kind_of_result("", &self.intent).0 == ItemKind::Call
     }
 }
 
@@ -132,18 +132,18 @@ impl Ledger {
             (Verdict::Succeeded, ..) => String::new(),
         };
         let (kind, path) = match intent {
-            _ if result.verdict == Verdict::Failed => (Kind::Failure, None),
-            _ if result.verdict == Verdict::Cancelled => (Kind::Output, None),
+            _ if result.verdict == Verdict::Failed => (ItemKind::Failure, None),
+            _ if result.verdict == Verdict::Cancelled => (ItemKind::Output, None),
             // The open work shows the list as it stands.
             Intent::SetTodos { .. } | Intent::AddTodo { .. } | Intent::UpdateTodo { .. } => return,
-            _ if result.verdict != Verdict::Succeeded || result.handle.is_some() => (Kind::Call, None),
+            _ if result.verdict != Verdict::Succeeded || result.handle.is_some() => (ItemKind::Call, None),
             Intent::Script if result.text.is_empty() => return,
             _ => kind_of_result(label.split(' ').next().unwrap_or_default(), intent),
         };
         let text = without_reminders(&result.text);
         let text: Cow<str> = match (kind, intent) {
-            (Kind::Report, _) => without_usage(text).into(),
-            (Kind::Document | Kind::Output, Intent::Read { .. }) => without_line_numbers(text).into(),
+            (ItemKind::Report, _) => without_usage(text).into(),
+            (ItemKind::Document | ItemKind::Output, Intent::Read { .. }) => without_line_numbers(text).into(),
             _ => text.into(),
         };
         let label = if outcome.is_empty() { label.into() } else { format!("{label}{OUTCOME_MARK}{outcome}") };
@@ -151,7 +151,7 @@ impl Ledger {
         (item.step, item.path) = (step, path.map(|path| self.work.relative(&path)));
         // What an edit wrote is left out, whatever it returned.
         item.is_shortened |=
-            matches!(intent, Intent::Read { .. } | Intent::Edit { .. }) && kind == Kind::Call;
+            matches!(intent, Intent::Read { .. } | Intent::Edit { .. }) && kind == ItemKind::Call;
         self.story.add(item);
     }
 }

@@ -1,7 +1,7 @@
 //! The way into a ledger. Each new event of a transcript is cleaned, given its turn, logged and folded in.
 
 use super::calls::Unanswered;
-use super::words::State;
+use super::words::RequestState;
 use super::{Ledger, Loss, Stance, is_own_brief, sender_label};
 use crate::log::{Line, Writer};
 use crate::text::{clean, fingerprint};
@@ -194,7 +194,7 @@ impl Ledger {
         // Words that come again after other words, and after the agent has acted, may take those others back.
         let acted_ms = self.story.items.last().and_then(|item| item.at_ms);
         let mut fresh = this_turn.enumerate().filter(|(age, earlier)| *age == 0 || earlier.at_ms >= acted_ms);
-        fresh.any(|(_, earlier)| earlier.fingerprint == print && earlier.state == State::Open)
+        fresh.any(|(_, earlier)| earlier.fingerprint == print && earlier.state == RequestState::Open)
             && (manner == Manner::MidTurn || (manner == Manner::Prompt && self.awaits_first_reply()))
     }
 

@@ -1,14 +1,14 @@
 //! Joins a session's ledger with those of the sessions that it continues, turn by turn.
 
 use super::agenda::Agenda;
-use super::story::{Item, Kind};
+use super::story::{Item, ItemKind};
 use super::turns::Turns;
-use super::words::State;
+use super::words::RequestState;
 use super::{JOBS_SENDER, Ledger, Stance};
 use std::collections::BTreeMap;
 
 /// One session's ledger, with the number that each of its turns has in the whole history.
-pub struct Part<'a> {
+pub struct SessionLedger<'a> {
     /// The session's name.
     pub name: &'a str,
     pub ledger: Ledger,
@@ -17,7 +17,7 @@ pub struct Part<'a> {
 
 impl Ledger {
     /// The session that goes on stands last. The whole history has `count` turns.
-    pub fn merge(parts: Vec<Part>, count: u32) -> Self {
+    pub fn merge(parts: Vec<SessionLedger>, count: u32) -> Self {
         let number_of = |(session, turn): &(String, u32)| {
             parts.iter().find(|part| part.name == session).map(|part| (part.number)(*turn))
         };
@@ -39,7 +39,7 @@ impl Ledger {
         let mut merged = Self::fold(ledgers, turns);
 
         for words in merged.words.iter_mut().filter(|words| answered.contains(&words.turn)) {
-            words.state = State::Answered;
+            words.state = RequestState::Answered;
         }
         if has_lost_request {
             merged.stance = Stance::Finished;
@@ -53,7 +53,7 @@ impl Ledger {
     }
 
     /// Drops what a rewind abandoned, since a merged history is one branch.
-    fn renumbered(Part { mut ledger, number, .. }: Part) -> Self {
+    fn renumbered(SessionLedger { mut ledger, number, .. }: SessionLedger) -> Self {
         ledger.settle();
         let live = ledger.turns.live();
         let renumber = |turn: &mut u32| live.contains(std::mem::replace(turn, number(*turn)));
@@ -84,7 +84,7 @@ impl Ledger {
         let agendas = ledgers.iter_mut().map(|ledger| std::mem::take(&mut ledger.agenda)).collect();
         let mut agenda = Agenda::merge(agendas, &turns.live());
         let story = merge_stories(&mut ledgers);
-        for report in story.iter().filter(|item| item.kind == Kind::Report && item.label == JOBS_SENDER) {
+        for report in story.iter().filter(|item| item.kind == ItemKind::Report && item.label == JOBS_SENDER) {
             agenda.end_jobs_named_in(&report.body);
         }
 
@@ -105,7 +105,9 @@ impl Ledger {
         queued.reverse();
         // A prompt that still waited when its session ended counts as said, once another has followed it.
         let passed_over = queued.extract_if(.., |prompt| prompt.utterance.turn < turns.count);
-        words.extend(passed_over.map(|prompt| super::Utterance { state: State::Open, ..prompt.utterance }));
+        words.extend(
+            passed_over.map(|prompt| super::Utterance { state: RequestState::Open, ..prompt.utterance }),
+        );
         words.sort_by_key(|utterance| utterance.turn);
         checks.sort_by_key(|check| check.turn);
         checks.into_iter().for_each(|check| merged.checks.add(check));

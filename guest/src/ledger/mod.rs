@@ -41,7 +41,7 @@ use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN};
 use agenda::{Agenda, TodoChange};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use story::{CALL_MARK, Item, Kind};
+use story::{CALL_MARK, Item, ItemKind};
 use words::Utterance;
 
 const MAX_INHERITED_CHARS: usize = 30_000;
@@ -181,7 +181,7 @@ impl Ledger {
             Event::JobEnded { id } => self.agenda.end_job(&id),
             Event::JobsReported { text } => {
                 self.agenda.end_jobs_named_in(&text);
-                self.tell(Kind::Report, JOBS_SENDER.into(), &text, step);
+                self.tell(ItemKind::Report, JOBS_SENDER.into(), &text, step);
             }
             Event::PullRequest(address) => self.work.opened_pull_request(&address),
             Event::Summary { text } => self.summarised(text, self.is_empty() && !self.continues_others()),
@@ -230,7 +230,7 @@ impl Ledger {
         self.agenda.take_over(is_in_plan_mode);
     }
 
-    fn tell(&mut self, kind: Kind, label: String, body: &str, step: Option<u32>) {
+    fn tell(&mut self, kind: ItemKind, label: String, body: &str, step: Option<u32>) {
         self.story.add(Item { step, ..Item::new(self.turns.current, self.intake.now_ms, kind, label, body) });
     }
 
@@ -259,7 +259,7 @@ impl Ledger {
         if matches!(sender, Sender::Trigger(_)) {
             self.agenda.triggered(self.turns.current, &label, &text);
         }
-        self.tell(Kind::Report, label, &text, step);
+        self.tell(ItemKind::Report, label, &text, step);
     }
 
     fn summarised(&mut self, text: String, is_only_source: bool) {

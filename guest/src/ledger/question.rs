@@ -8,7 +8,7 @@ const MAX_QUESTION_CHARS: usize = 110;
 const QUESTION_MARKS: [char; 3] = ['?', '？', '؟'];
 const ORDINALS: [&str; 8] = ["first", "second", "third", "fourth", "last", "former", "latter", "both"];
 
-pub fn ends_with_one(message: &str) -> bool {
+pub fn ends_with_question(message: &str) -> bool {
     let last_line = message.trim_end().lines().next_back().unwrap_or_default();
     last_line.trim_end_matches(['*', '_', ' ', ')']).ends_with(QUESTION_MARKS)
 }

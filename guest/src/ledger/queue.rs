@@ -4,7 +4,7 @@
 //! been seen elsewhere or were taken back, and one that is passed over counts as said.
 
 use super::keep_last;
-use super::words::{State, Utterance};
+use super::words::{RequestState, Utterance};
 use crate::transcript::event::{Departure, Event, Manner};
 use serde::{Deserialize, Serialize};
 
@@ -13,13 +13,13 @@ const MAX_QUEUED: usize = 100;
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Queue {
     /// The oldest first.
-    pub(super) prompts: Vec<Prompt>,
+    pub(super) prompts: Vec<QueuedPrompt>,
     /// The host has taken something from the queue since the last prompt.
     has_submitted: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Prompt {
+pub(super) struct QueuedPrompt {
     pub text: String,
     /// As a brief shows it while it waits.
     pub utterance: Utterance,
@@ -36,8 +36,8 @@ impl Queue {
     }
 
     fn add(&mut self, text: String) {
-        let utterance = Utterance::new(0, None, Manner::MidTurn, &text, State::Queued);
-        self.prompts.push(Prompt { text, utterance });
+        let utterance = Utterance::new(0, None, Manner::MidTurn, &text, RequestState::Queued);
+        self.prompts.push(QueuedPrompt { text, utterance });
         keep_last(&mut self.prompts, MAX_QUEUED);
     }
 

@@ -22,13 +22,13 @@ pub enum Repeat {
 
 #[derive(Default)]
 pub struct Repeats {
-    forms: FxHashMap<u64, Form>,
+    forms: FxHashMap<u64, LineForm>,
     lines: FxHashSet<u64>,
 }
 
 /// The lines that differ only in their numbers.
 #[derive(Default)]
-struct Form {
+struct LineForm {
     lines: u32,
     /// For each number in such a line, fingerprints of its first few values.
     values: Vec<Vec<u64>>,
@@ -53,7 +53,7 @@ impl Repeats {
     }
 }
 
-impl Form {
+impl LineForm {
     /// Returns whether a number that seldom changes has a new value, as a status of 503 does among 200s.
     fn add_values(&mut self, line: &str) -> bool {
         let mut has_rare_value = false;

@@ -1,7 +1,7 @@
 //! What kind of text a call has returned, as far as the call tells.
 
 use super::shell::CommandLine;
-use super::story::Kind;
+use super::story::ItemKind;
 use crate::transcript::event::Intent;
 
 const DOCUMENT_ENDINGS: [&str; 7] = ["md", "mdx", "markdown", "rst", "adoc", "org", "txt"];
@@ -29,58 +29,62 @@ const SEARCHING_GIT_VERBS: [&str; 5] = ["diff", "show", "grep", "blame", "ls-fil
 const QUIET: [&str; 7] = ["cd", "echo", "printf", "export", "set", "sleep", "true"];
 
 /// The kind of a call that succeeded and, for a document, its path. `tool` is its name.
-pub fn kind_of_result(tool: &str, intent: &Intent) -> (Kind, Option<String>) {
+pub fn kind_of_result(tool: &str, intent: &Intent) -> (ItemKind, Option<String>) {
     match intent {
         Intent::Read { path } => kind_of_file(path),
         Intent::Run { command } => kind_of_line(&CommandLine::parse(command)),
-        Intent::Delegate { .. } => (Kind::Report, None),
-        Intent::PollJob { .. } | Intent::Script => (Kind::Output, None),
-        Intent::Other if LISTING_TOOLS.contains(&tool.to_ascii_lowercase().as_str()) => (Kind::Listing, None),
-        Intent::Other => (Kind::Record, None),
-        _ => (Kind::Call, None),
+        Intent::Delegate { .. } => (ItemKind::Report, None),
+        Intent::PollJob { .. } | Intent::Script => (ItemKind::Output, None),
+        Intent::Other if LISTING_TOOLS.contains(&tool.to_ascii_lowercase().as_str()) => {
+            (ItemKind::Listing, None)
+        }
+        Intent::Other => (ItemKind::Record, None),
+        _ => (ItemKind::Call, None),
     }
 }
 
-fn kind_of_file(path: &str) -> (Kind, Option<String>) {
+fn kind_of_file(path: &str) -> (ItemKind, Option<String>) {
     let name = path.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
     match () {
-        () if DOCUMENT_ENDINGS.contains(&ending) || name == "readme" => (Kind::Document, Some(path.into())),
-        () if OUTPUT_ENDINGS.contains(&ending) => (Kind::Output, None),
-        () => (Kind::Call, None),
+        () if DOCUMENT_ENDINGS.contains(&ending) || name == "readme" => {
+            (ItemKind::Document, Some(path.into()))
+        }
+        () if OUTPUT_ENDINGS.contains(&ending) => (ItemKind::Output, None),
+        () => (ItemKind::Call, None),
     }
 }
 
-fn kind_of_line(line: &CommandLine) -> (Kind, Option<String>) {
+fn kind_of_line(line: &CommandLine) -> (ItemKind, Option<String>) {
     let mut kinds: Vec<_> = line.printing_commands().filter_map(kind_of_command).collect();
     let has = |kind| kinds.iter().any(|(each, _)| *each == kind);
     match kinds.len() {
         1 => kinds.remove(0),
-        _ if has(Kind::Record) => (Kind::Record, None),
-        _ if has(Kind::Output) || kinds.is_empty() => (Kind::Output, None),
-        _ if kinds.iter().all(|(kind, _)| *kind == Kind::Call) => (Kind::Call, None),
-        _ => (Kind::Listing, None),
+        _ if has(ItemKind::Record) => (ItemKind::Record, None),
+        _ if has(ItemKind::Output) || kinds.is_empty() => (ItemKind::Output, None),
+        _ if kinds.iter().all(|(kind, _)| *kind == ItemKind::Call) => (ItemKind::Call, None),
+        _ => (ItemKind::Listing, None),
     }
 }
 
 /// None for a command that adds nothing to the output.
-fn kind_of_command(words: &[String]) -> Option<(Kind, Option<String>)> {
+fn kind_of_command(words: &[String]) -> Option<(ItemKind, Option<String>)> {
     let (program, arguments) = words.split_first()?;
     let program = program.rsplit('/').next().unwrap_or_default();
     let has_any = |words: &[&str]| arguments.iter().any(|word| words.contains(&word.as_str()));
     let kind = match program {
         _ if QUIET.contains(&program) => return None,
-        "gh" | "glab" if has_any(&SENDING_WORDS) && !has_any(&["graphql"]) => Kind::Listing,
-        "curl" | "wget" | "http" | "xh" if arguments.iter().any(|word| is_local(word)) => Kind::Output,
-        _ if FETCHERS.contains(&program) => Kind::Record,
-        "git" if has_any(&SEARCHING_GIT_VERBS) && !has_any(&["commit"]) => Kind::Listing,
-        _ if SEARCHERS.contains(&program) => Kind::Listing,
+        "gh" | "glab" if has_any(&SENDING_WORDS) && !has_any(&["graphql"]) => ItemKind::Listing,
+        "curl" | "wget" | "http" | "xh" if arguments.iter().any(|word| is_local(word)) => ItemKind::Output,
+        _ if FETCHERS.contains(&program) => ItemKind::Record,
+        "git" if has_any(&SEARCHING_GIT_VERBS) && !has_any(&["commit"]) => ItemKind::Listing,
+        _ if SEARCHERS.contains(&program) => ItemKind::Listing,
         // A file with no ending may hold anything.
         _ if READERS.contains(&program) => match arguments.last().filter(|path| has_ending(path)) {
             Some(path) => return Some(kind_of_file(path)),
-            None => Kind::Output,
+            None => ItemKind::Output,
         },
-        _ => Kind::Output,
+        _ => ItemKind::Output,
     };
     Some((kind, None))
 }

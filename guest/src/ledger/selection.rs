@@ -2,7 +2,7 @@
 
 use super::cues::tells_of_trouble;
 use super::repeats::{Repeat, Repeats};
-use super::words::{Kind, Piece, State, Utterance};
+use super::words::{Fragment, FragmentKind, RequestState, Utterance};
 use crate::text::terms::stems;
 use crate::text::width;
 use crate::transcript::event::Manner;
@@ -29,25 +29,25 @@ pub const WORTH_ROOM: i32 = 22;
 /// From this up, a piece may be a standing rule.
 pub const MAY_STAND: i32 = 70;
 
-struct Candidate {
+struct RankedFragment {
     utterance: usize,
     width: usize,
     rank: i32,
-    kind: Kind,
-    /// Where its terms are in `Selection::uses`.
+    kind: FragmentKind,
+    /// Where its terms are in `WordSelection::uses`.
     terms: Vec<std::ops::Range<usize>>,
 }
 
-pub struct Selection<'a> {
+pub struct WordSelection<'a> {
     utterances: Vec<&'a Utterance>,
     /// Every piece, in order.
-    candidates: Vec<Candidate>,
+    candidates: Vec<RankedFragment>,
     by_rank: Vec<usize>,
     /// Each term with each piece that has it, sorted.
     uses: Vec<(u64, usize)>,
 }
 
-impl<'a> Selection<'a> {
+impl<'a> WordSelection<'a> {
     /// Pieces that share a term with `goal` rank higher.
     pub fn new(utterances: Vec<&'a Utterance>, goal: &str) -> Self {
         let goal = stems(goal);
@@ -55,14 +55,17 @@ impl<'a> Selection<'a> {
             utterances.iter().rposition(|utterance| utterance.manner == Manner::Prompt).unwrap_or(0);
         let (mut candidates, mut uses) = (Vec::new(), Vec::new());
         for (index, utterance) in utterances.iter().enumerate() {
-            let place = Place { index, count: utterances.len(), last_prompt };
-            for (Piece(kind, text), mut rank) in utterance.pieces.iter().zip(ranks(utterance, &place)) {
-                let terms =
-                    if matches!(kind, Kind::Pasted | Kind::Attachment) { Vec::new() } else { stems(text) };
+            let place = Position { index, count: utterances.len(), last_prompt };
+            for (Fragment(kind, text), mut rank) in utterance.pieces.iter().zip(ranks(utterance, &place)) {
+                let terms = if matches!(kind, FragmentKind::Pasted | FragmentKind::Attachment) {
+                    Vec::new()
+                } else {
+                    stems(text)
+                };
                 rank += 25 * terms.iter().filter(|term| goal.contains(term)).take(2).count() as i32;
                 uses.extend(terms.into_iter().map(|term| (term, candidates.len())));
                 let quoting = 2 * text.matches('\n').count();
-                candidates.push(Candidate {
+                candidates.push(RankedFragment {
                     utterance: index,
                     width: width(text) + quoting,
                     rank,
@@ -82,8 +85,9 @@ impl<'a> Selection<'a> {
             let rare = candidate.terms.iter().filter(|term| term.len() <= RARE).count();
             candidate.rank += (16 * rare / candidate.terms.len().max(1)) as i32;
         }
-        let is_ranked =
-            |piece: &usize| candidates[*piece].kind != Kind::Gap && candidates[*piece].rank != REPEATED;
+        let is_ranked = |piece: &usize| {
+            candidates[*piece].kind != FragmentKind::Gap && candidates[*piece].rank != REPEATED
+        };
         let mut by_rank: Vec<usize> = (0..candidates.len()).rev().filter(is_ranked).collect();
         by_rank.sort_by_key(|piece| -candidates[*piece].rank);
         Self { utterances, candidates, by_rank, uses }
@@ -151,7 +155,7 @@ impl<'a> Selection<'a> {
     /// A short pasted line says nothing without those around it.
     fn is_scrap(&self, piece: usize, kept: &[bool]) -> bool {
         let candidate = &self.candidates[piece];
-        candidate.kind == Kind::Pasted
+        candidate.kind == FragmentKind::Pasted
             && candidate.width < SCRAP_WIDTH
             && self.gaps_around(piece, kept) == (true, true)
     }
@@ -187,7 +191,7 @@ impl<'a> Selection<'a> {
         let mut group = vec![piece];
         let mut next = 0;
         while let Some(&leader) = group.get(next).filter(|_| next <= 2 * MAX_FOLLOWERS) {
-            if next == 0 || self.candidates[leader].kind == Kind::Standing {
+            if next == 0 || self.candidates[leader].kind == FragmentKind::Standing {
                 let followers = self.followers(leader, next == 0);
                 let new: Vec<usize> =
                     followers.filter(|follower| !kept[*follower] && !group.contains(follower)).collect();
@@ -212,7 +216,7 @@ impl<'a> Selection<'a> {
         for run in ties.chunk_by(|a, b| a.0 == b.0) {
             let (piece, closeness) = (run[0].0, run.iter().map(|tie| tie.1).sum::<usize>());
             let follower = &self.candidates[piece];
-            if follower.kind == Kind::Standing && follower.rank >= MAY_STAND {
+            if follower.kind == FragmentKind::Standing && follower.rank >= MAY_STAND {
                 closest.push((4 * closeness, piece));
             } else if also_plain && closeness >= 1000 / RARE && follower.rank >= WORTH_ROOM {
                 closest.push((closeness, piece));
@@ -224,26 +228,26 @@ impl<'a> Selection<'a> {
 }
 
 /// Where an utterance stands among all.
-struct Place {
+struct Position {
     index: usize,
     count: usize,
     last_prompt: usize,
 }
 
 /// The rank of each piece. Depth does not count repeated lines, so one that differs from them is near an edge.
-fn ranks(utterance: &Utterance, place: &Place) -> Vec<i32> {
+fn ranks(utterance: &Utterance, place: &Position) -> Vec<i32> {
     let mut repeats = Repeats::default();
-    let width_unless_repeated = |Piece(kind, text): &Piece| {
-        (*kind != Kind::Pasted || repeats.add(text) == Repeat::No).then(|| width(text))
+    let width_unless_repeated = |Fragment(kind, text): &Fragment| {
+        (*kind != FragmentKind::Pasted || repeats.add(text) == Repeat::No).then(|| width(text))
     };
     let widths: Vec<Option<usize>> = utterance.pieces.iter().map(width_unless_repeated).collect();
     let (mut before, mut after, mut troubles) = (0, widths.iter().flatten().sum::<usize>(), 0);
-    let rank_of = |(Piece(kind, text), width): (&Piece, Option<usize>)| {
+    let rank_of = |(Fragment(kind, text), width): (&Fragment, Option<usize>)| {
         let Some(width) = width else { return REPEATED };
         after -= width;
         let mut rank = rank(utterance, place, *kind, before, before.min(after));
         before += width;
-        if *kind == Kind::Pasted && troubles < TROUBLE_LINES && tells_of_trouble(text) {
+        if *kind == FragmentKind::Pasted && troubles < TROUBLE_LINES && tells_of_trouble(text) {
             troubles += 1;
             rank = rank.max(0) + PASTED_TROUBLE;
         }
@@ -253,28 +257,28 @@ fn ranks(utterance: &Utterance, place: &Place) -> Vec<i32> {
 }
 
 /// `before` is the width of the message before the piece, and `from_edge` that to its nearer end.
-fn rank(utterance: &Utterance, place: &Place, kind: Kind, before: usize, from_edge: usize) -> i32 {
+fn rank(utterance: &Utterance, place: &Position, kind: FragmentKind, before: usize, from_edge: usize) -> i32 {
     let is_current = place.index >= place.last_prompt;
-    let is_subject = before < 120 || kind == Kind::Attachment;
+    let is_subject = before < 120 || kind == FragmentKind::Attachment;
     if is_current && is_subject && (place.index == place.last_prompt || place.index + 3 >= place.count) {
         return LAST_PROMPT;
     }
     let base = match kind {
-        Kind::Standing => 100,
-        Kind::Statement => 62,
-        Kind::Request if utterance.state == State::Answered => 42,
-        Kind::Request => 52,
-        Kind::Attachment => 42,
-        Kind::Acknowledgement => 8,
-        Kind::Pasted if before == 0 => 34,
-        Kind::Pasted | Kind::Gap => 10,
+        FragmentKind::Standing => 100,
+        FragmentKind::Statement => 62,
+        FragmentKind::Request if utterance.state == RequestState::Answered => 42,
+        FragmentKind::Request => 52,
+        FragmentKind::Attachment => 42,
+        FragmentKind::Acknowledgement => 8,
+        FragmentKind::Pasted if before == 0 => 34,
+        FragmentKind::Pasted | FragmentKind::Gap => 10,
     };
     // People type around what they paste or quote, so the deep middle of a long message is seldom theirs.
     let depth = match from_edge {
         0 => 0,
         _ => 8 + (from_edge / 20).min(34) as i32,
     };
-    let is_typed = !matches!(kind, Kind::Pasted | Kind::Acknowledgement);
+    let is_typed = !matches!(kind, FragmentKind::Pasted | FragmentKind::Acknowledgement);
     let setting = match () {
         () if is_current && is_typed => 70,
         () if is_current => 30,
@@ -284,6 +288,6 @@ fn rank(utterance: &Utterance, place: &Place, kind: Kind, before: usize, from_ed
         () => 0,
     };
     // Old rules bind as new ones do, so age counts only against the rest.
-    let recency = if kind == Kind::Standing { 4 } else { 8 * place.index / place.count };
+    let recency = if kind == FragmentKind::Standing { 4 } else { 8 * place.index / place.count };
     base - depth + setting + recency as i32
 }

@@ -1,9 +1,9 @@
 //! Folds what the user and the agent say into the ledger.
 
 use super::question;
-use super::selection::Selection;
-use super::story::Kind;
-use super::words::{State, Utterance};
+use super::selection::WordSelection;
+use super::story::ItemKind;
+use super::words::{RequestState, Utterance};
 use super::{Ledger, Stance};
 use crate::text::{clip, one_line};
 use crate::transcript::event::Manner;
@@ -18,12 +18,12 @@ impl Ledger {
     pub(super) fn typed(&mut self, text: &str, manner: Manner, question: Option<String>) {
         let turn = self.turns.current;
         // A report may come between a question and its answer.
-        let last_item = self.story.items.iter().rfind(|item| item.kind != Kind::Report);
+        let last_item = self.story.items.iter().rfind(|item| item.kind != ItemKind::Report);
         let responds_to = match manner {
             Manner::Answer => question.map(|question| one_line(&question, question::MAX_CHARS)),
             Manner::Refusal => last_item.map(|call| one_line(call.subject(), 80)),
             Manner::Prompt => last_item
-                .filter(|item| item.kind == Kind::Answer && item.turn + 1 == turn)
+                .filter(|item| item.kind == ItemKind::Answer && item.turn + 1 == turn)
                 .and_then(|answer| question::answered_by(text, &answer.body)),
             Manner::MidTurn | Manner::Aside => None,
         };
@@ -33,7 +33,7 @@ impl Ledger {
         if manner != Manner::Aside {
             self.stance = Stance::Working;
         }
-        let utterance = Utterance::new(turn, self.intake.now_ms, manner, text, State::Open);
+        let utterance = Utterance::new(turn, self.intake.now_ms, manner, text, RequestState::Open);
         self.unbounded_width += utterance.width() + 40;
         self.words.push(Utterance { responds_to, ..utterance });
         if self.unbounded_width > 4 * MAX_WORDS_WIDTH {
@@ -49,14 +49,14 @@ impl Ledger {
 
     /// The time of the latest message, the user's or the agent's.
     pub fn last_spoken_ms(&self) -> Option<u64> {
-        let said = self.story.items.iter().rfind(|item| item.kind != Kind::Report);
+        let said = self.story.items.iter().rfind(|item| item.kind != ItemKind::Report);
         self.words.last().and_then(|words| words.at_ms).max(said.and_then(|item| item.at_ms))
     }
 
     pub fn awaits_first_reply(&self) -> bool {
         let turn = self.turns.open_request();
         let mut since = self.story.items.iter().rev().take_while(|item| item.turn >= turn);
-        self.unanswered.is_empty() && !since.any(|item| item.turn == turn && item.kind != Kind::Report)
+        self.unanswered.is_empty() && !since.any(|item| item.turn == turn && item.kind != ItemKind::Report)
     }
 
     /// The utterances on the live branch. Of repeats, only the last is given, since it may undo a reversal.
@@ -89,7 +89,7 @@ impl Ledger {
         if self.words.iter().map(|utterance| utterance.width() + 12).sum::<usize>() <= MAX_WORDS_WIDTH {
             return;
         }
-        let mut kept = Selection::new(self.said_words(), "").fit(MAX_WORDS_WIDTH * 3 / 4, i32::MIN);
+        let mut kept = WordSelection::new(self.said_words(), "").fit(MAX_WORDS_WIDTH * 3 / 4, i32::MIN);
         let before = kept.len();
         kept.retain(|utterance| !utterance.is_gone());
         self.shed_words += before - kept.len();
@@ -104,10 +104,10 @@ impl Ledger {
         self.receipt = reported_counts(&text).or(self.receipt);
         let concludes = !goes_on.unwrap_or(text.trim_end().ends_with([':', '：']));
         self.set_concluded(concludes);
-        if concludes && question::ends_with_one(&text) {
+        if concludes && question::ends_with_question(&text) {
             self.stance = Stance::Asked;
         }
-        self.tell(if concludes { Kind::Answer } else { Kind::Remark }, String::new(), &text, None);
+        self.tell(if concludes { ItemKind::Answer } else { ItemKind::Remark }, String::new(), &text, None);
         self.names.mention(self.turns.current, text, false);
     }
 
@@ -115,7 +115,7 @@ impl Ledger {
     pub fn is_last_answer(&self, text: &str) -> bool {
         let last = self.story.items.last();
         last.is_some_and(|last| {
-            last.turn == self.turns.current && last.kind == Kind::Answer && last.body == text.trim()
+            last.turn == self.turns.current && last.kind == ItemKind::Answer && last.body == text.trim()
         })
     }
 
@@ -130,8 +130,11 @@ impl Ledger {
     pub fn set_concluded(&mut self, concluded: bool) {
         let turn = self.turns.open_request();
         self.stance = if concluded { Stance::Finished } else { Stance::Working };
-        let (from, to) =
-            if concluded { (State::Open, State::Answered) } else { (State::Answered, State::Open) };
+        let (from, to) = if concluded {
+            (RequestState::Open, RequestState::Answered)
+        } else {
+            (RequestState::Answered, RequestState::Open)
+        };
         let latest = self.words.iter_mut().rev().take_while(|utterance| utterance.turn >= turn);
         let requests = latest.filter(|utterance| utterance.turn == turn && utterance.state == from);
         requests.for_each(|utterance| utterance.state = to);
@@ -139,8 +142,8 @@ impl Ledger {
             continuation.is_concluded = concluded;
         }
         let last = self.story.items.last_mut().filter(|item| item.turn == self.turns.current);
-        if let Some(answer) = last.filter(|item| item.kind == Kind::Answer && !concluded) {
-            answer.kind = Kind::Remark;
+        if let Some(answer) = last.filter(|item| item.kind == ItemKind::Answer && !concluded) {
+            answer.kind = ItemKind::Remark;
         }
     }
 }

@@ -17,7 +17,7 @@ const MAX_REPEATS: usize = 32;
 const RECENT_TURNS: u32 = 3;
 
 #[derive(Clone, Deserialize)]
-struct Row {
+struct TreeRow {
     id: u64,
     turn: u32,
     /// A prompt followed it, or it holds its turn's last reply. So a rewind may come back to it.
@@ -34,14 +34,14 @@ struct Row {
     brief_after: Option<u64>,
 }
 
-impl Row {
+impl TreeRow {
     fn new(id: u64, turn: u32) -> Self {
         Self { id, turn, ends_turn: false, is_steer: false, copied_turn: None, brief_after: None }
     }
 }
 
 /// Hundreds are saved at each step, so they go without their fields' names.
-impl Serialize for Row {
+impl Serialize for TreeRow {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match *self {
             Self { id, turn, ends_turn: false, is_steer: false, copied_turn: None, brief_after: None } => {
@@ -69,7 +69,7 @@ pub struct Turns {
     pub forks: Vec<(u32, u32)>,
     /// The turn that a row with no parent follows. After a compaction no rewind reaches it.
     root: Option<u32>,
-    rows: Vec<Row>,
+    rows: Vec<TreeRow>,
     /// The row of the agent's latest message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     reply_row: Option<u64>,
@@ -140,7 +140,7 @@ impl Turns {
             if let Some(last) = self.rows.last_mut() {
                 last.ends_turn |= last.turn != turn;
             }
-            self.rows.push(Row::new(id, turn));
+            self.rows.push(TreeRow::new(id, turn));
         }
     }
 
@@ -190,7 +190,11 @@ impl Turns {
             Parent::Root if !self.rows.is_empty() => self.root,
             _ => self.parent_row.map(|at| self.turn_ending_at(at)),
         };
-        self.rows.push(Row { copied_turn, brief_after, ..Row::new(id, turn.unwrap_or(self.current)) });
+        self.rows.push(TreeRow {
+            copied_turn,
+            brief_after,
+            ..TreeRow::new(id, turn.unwrap_or(self.current))
+        });
         self.is_in_row = true;
         is_new
     }
@@ -201,7 +205,7 @@ impl Turns {
         if let Some(turn) = self.turn_undone_after(at) {
             return self.parent_of(turn);
         }
-        let is_left_out = |later: &Row| later.turn == row.turn && later.copied_turn > row.copied_turn;
+        let is_left_out = |later: &TreeRow| later.turn == row.turn && later.copied_turn > row.copied_turn;
         row.copied_turn.filter(|_| self.rows[at..].iter().any(is_left_out)).unwrap_or(row.turn)
     }
 

@@ -4,7 +4,7 @@
 
 use super::branches::RewoundTurns;
 use super::sentences::{self, sentences};
-use super::words::{Kind, Piece, Utterance};
+use super::words::{Fragment, FragmentKind, Utterance};
 use super::{Ledger, Stance};
 use crate::log::{Entry, Speaker};
 use crate::text::{fingerprint, width};
@@ -93,8 +93,8 @@ impl Utterance {
             return Vec::new();
         }
         let (mut pieces, mut removed) = (Vec::new(), Vec::new());
-        for Piece(kind, text) in &self.pieces {
-            let mut kept = Piece(*kind, String::new());
+        for Fragment(kind, text) in &self.pieces {
+            let mut kept = Fragment(*kind, String::new());
             for sentence in sentences(text) {
                 let own = Forgotten::new(sentence, self);
                 if !forgotten.iter().any(|each| each.covers(own)) {
@@ -102,8 +102,8 @@ impl Utterance {
                     continue;
                 }
                 removed.push((own, sentence.trim().to_owned()));
-                pieces.push(std::mem::replace(&mut kept, Piece(*kind, String::new())));
-                pieces.push(Piece(Kind::Gap, String::new()));
+                pieces.push(std::mem::replace(&mut kept, Fragment(*kind, String::new())));
+                pieces.push(Fragment(FragmentKind::Gap, String::new()));
             }
             pieces.push(kept);
         }

@@ -28,16 +28,16 @@ pub struct Utterance {
     pub manner: Manner,
     /// This is of the whole text, to find repeats by.
     pub fingerprint: u64,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<Fragment>,
     /// The question or the tool call that it responds to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub responds_to: Option<String>,
-    pub state: State,
+    pub state: RequestState,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum State {
+pub enum RequestState {
     /// It waits in the host's queue.
     Queued,
     Open,
@@ -47,11 +47,11 @@ pub enum State {
 
 /// A line or a sentence with the white space after it, or an empty gap where some were dropped.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Piece(pub Kind, pub String);
+pub struct Fragment(pub FragmentKind, pub String);
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum FragmentKind {
     Standing,
     Statement,
     Request,
@@ -63,15 +63,16 @@ pub enum Kind {
 }
 
 impl Utterance {
-    pub fn new(turn: u32, at_ms: Option<u64>, manner: Manner, text: &str, state: State) -> Self {
+    pub fn new(turn: u32, at_ms: Option<u64>, manner: Manner, text: &str, state: RequestState) -> Self {
         let (fingerprint, pieces) = (fingerprint(text), shorten(&split(text), text.len()));
         Self { turn, first_turn: None, at_ms, manner, fingerprint, pieces, responds_to: None, state }
     }
 
     /// A prompt with all of its text, however long, for a reader of the log.
     pub fn whole(turn: u32, at_ms: Option<u64>, text: &str) -> Self {
-        let pieces = split(text).into_iter().map(|(text, _)| Piece(Kind::Statement, text.into())).collect();
-        Self { pieces, ..Self::new(turn, at_ms, Manner::Prompt, "", State::Open) }
+        let pieces =
+            split(text).into_iter().map(|(text, _)| Fragment(FragmentKind::Statement, text.into())).collect();
+        Self { pieces, ..Self::new(turn, at_ms, Manner::Prompt, "", RequestState::Open) }
     }
 
     /// Some hosts name an image's file in a later row, so a path takes the place of an image that has none.
@@ -81,16 +82,17 @@ impl Utterance {
         if !path.is_empty() && self.attachments().any(|text| text == named) {
             return;
         }
-        let is_unnamed =
-            |piece: &&mut Piece| !path.is_empty() && piece.0 == Kind::Attachment && piece.1 == unnamed;
+        let is_unnamed = |piece: &&mut Fragment| {
+            !path.is_empty() && piece.0 == FragmentKind::Attachment && piece.1 == unnamed
+        };
         match self.pieces.iter_mut().find(is_unnamed) {
             Some(piece) => piece.1 = named,
-            None => self.pieces.push(Piece(Kind::Attachment, named)),
+            None => self.pieces.push(Fragment(FragmentKind::Attachment, named)),
         }
     }
 
     pub fn attachments(&self) -> impl Iterator<Item = &str> {
-        self.pieces.iter().filter(|piece| piece.0 == Kind::Attachment).map(|piece| piece.1.as_str())
+        self.pieces.iter().filter(|piece| piece.0 == FragmentKind::Attachment).map(|piece| piece.1.as_str())
     }
 
     /// Its time or, in a transcript that gives none, its turn there. Either tells which of two came later.
@@ -104,7 +106,10 @@ impl Utterance {
     }
 
     pub fn text(&self) -> String {
-        self.pieces.iter().map(|Piece(kind, text)| if *kind == Kind::Gap { "[…] " } else { text }).collect()
+        self.pieces
+            .iter()
+            .map(|Fragment(kind, text)| if *kind == FragmentKind::Gap { "[…] " } else { text })
+            .collect()
     }
 
     pub fn width(&self) -> usize {
@@ -112,17 +117,17 @@ impl Utterance {
     }
 
     /// Leaves a gap for each run of pieces that are not kept.
-    pub fn retain(&mut self, mut keep: impl FnMut(usize, &Piece) -> bool) {
+    pub fn retain(&mut self, mut keep: impl FnMut(usize, &Fragment) -> bool) {
         for (index, piece) in self.pieces.iter_mut().enumerate() {
             if !keep(index, piece) {
-                *piece = Piece(Kind::Gap, String::new());
+                *piece = Fragment(FragmentKind::Gap, String::new());
             }
         }
-        self.pieces.dedup_by(|a, b| a.0 == Kind::Gap && b.0 == Kind::Gap);
+        self.pieces.dedup_by(|a, b| a.0 == FragmentKind::Gap && b.0 == FragmentKind::Gap);
     }
 
     pub fn is_gone(&self) -> bool {
-        self.pieces.iter().all(|piece| piece.0 == Kind::Gap)
+        self.pieces.iter().all(|piece| piece.0 == FragmentKind::Gap)
     }
 }
 
@@ -228,8 +233,8 @@ fn sentences(line: &str) -> Vec<&str> {
 
 /// Gives each piece its kind. Only of a message past the ledger's bound does it drop any: the middle of each
 /// long paste but for its odd lines, and then the middle of the message.
-fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Piece> {
-    let mut kept: Vec<Piece> = Vec::new();
+fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Fragment> {
+    let mut kept: Vec<Fragment> = Vec::new();
     let (mut offset, mut held, mut odd_lines) = (0, 0, OddLines::default());
     let is_whole = message_bytes <= MAX_WORDS_WIDTH;
     for run in pieces.chunk_by(|a, b| a.1 == b.1) {
@@ -240,22 +245,24 @@ fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Piece> {
             };
             let is_at_message_end = is_near(0, message_bytes, MESSAGE_END_BYTES);
             let kind = match is_pasted {
-                true if is_whole => Kind::Pasted,
-                true if odd_lines.picks(text) => Kind::Pasted,
-                true if is_at_message_end && is_near(run_start, run_end, PASTE_END_BYTES) => Kind::Pasted,
-                true => Kind::Gap,
+                true if is_whole => FragmentKind::Pasted,
+                true if odd_lines.picks(text) => FragmentKind::Pasted,
+                true if is_at_message_end && is_near(run_start, run_end, PASTE_END_BYTES) => {
+                    FragmentKind::Pasted
+                }
+                true => FragmentKind::Gap,
                 false if is_whole || is_at_message_end => kind_of(text),
                 // Between two long pastes, a short run is the user's own remark.
                 false
                     if held < 3 * MESSAGE_END_BYTES
-                        && (run.len() <= 3 || kind_of(text) == Kind::Standing) =>
+                        && (run.len() <= 3 || kind_of(text) == FragmentKind::Standing) =>
                 {
                     kind_of(text)
                 }
-                false => Kind::Gap,
+                false => FragmentKind::Gap,
             };
             offset += text.len();
-            if kind != Kind::Gap {
+            if kind != FragmentKind::Gap {
                 // A run of blank lines is held as one.
                 let blank_start = text.trim_end().len();
                 let text = if text.len() - blank_start > 8 {
@@ -264,22 +271,24 @@ fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Piece> {
                     (*text).into()
                 };
                 held += text.len();
-                kept.push(Piece(kind, text));
-            } else if kept.last().is_none_or(|last| last.0 != Kind::Gap) {
-                kept.push(Piece(kind, String::new()));
+                kept.push(Fragment(kind, text));
+            } else if kept.last().is_none_or(|last| last.0 != FragmentKind::Gap) {
+                kept.push(Fragment(kind, String::new()));
             }
         }
     }
     kept
 }
 
-fn kind_of(text: &str) -> Kind {
+fn kind_of(text: &str) -> FragmentKind {
     let wording = Wording::of(text);
     let is_question = text.trim_end().ends_with(['?', '？', '؟']);
     match () {
-        () if wording.is_acknowledgement() => Kind::Acknowledgement,
-        () if wording.sounds_standing() && !(is_question && wording.opens_as_request()) => Kind::Standing,
-        () if is_question || wording.opens_as_request() => Kind::Request,
-        () => Kind::Statement,
+        () if wording.is_acknowledgement() => FragmentKind::Acknowledgement,
+        () if wording.sounds_standing() && !(is_question && wording.opens_as_request()) => {
+            FragmentKind::Standing
+        }
+        () if is_question || wording.opens_as_request() => FragmentKind::Request,
+        () => FragmentKind::Statement,
     }
 }

@@ -8,7 +8,7 @@ use crate::ledger::checks::{Check, Checks, Status};
 use crate::ledger::load::Load;
 use crate::ledger::restored::Restored;
 use crate::ledger::turns::Turns;
-use crate::ledger::words::{State, Utterance};
+use crate::ledger::words::{RequestState, Utterance};
 use crate::ledger::work::Work;
 use crate::log::Speaker;
 use crate::store::handoffs::{Details, HandoffId};
@@ -178,13 +178,13 @@ struct FirstCheck {
 impl Ledger {
     /// The prompts that waited in the host's queue.
     pub fn queue(&self) -> Vec<String> {
-        let among_words = self.words.iter().filter(|words| words.state == State::Queued);
+        let among_words = self.words.iter().filter(|words| words.state == RequestState::Queued);
         self.queued.iter().cloned().chain(among_words.map(Utterance::text)).collect()
     }
 
     /// What version 1 knew of the turns from `first_turn` on, and of the work.
     pub fn restored(&self, first_turn: u32) -> Restored {
-        let is_own = |words: &&Utterance| words.turn >= first_turn && words.state != State::Queued;
+        let is_own = |words: &&Utterance| words.turn >= first_turn && words.state != RequestState::Queued;
         // Version 1 guessed from a check's output whether it had failed.
         let check = |first: &FirstCheck| Check {
             turn: first.turn,

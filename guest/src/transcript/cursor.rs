@@ -1,7 +1,7 @@
 //! Reads a transcript through the host, a chunk at a time, from where an earlier reading stopped.
 
 use super::event::{Event, Tip};
-use super::lines::Lines;
+use super::lines::LineSplitter;
 use super::{Format, Reader, no_transcript};
 use crate::host::problem::{Problem, Result};
 use crate::host::{self, Host};
@@ -42,7 +42,7 @@ pub struct Cursor {
     #[serde(skip)]
     pub bytes_read: u64,
     #[serde(skip)]
-    lines: Lines,
+    lines: LineSplitter,
     #[serde(skip)]
     has_text: bool,
 }

@@ -4,13 +4,13 @@
 pub const MAX_LINE_BYTES: usize = 32 << 20;
 
 #[derive(Default, Clone)]
-pub struct Lines {
+pub struct LineSplitter {
     /// The start of a line that its chunk did not end. Emptied once it is past the limit.
     partial: Vec<u8>,
     partial_bytes: usize,
 }
 
-impl Lines {
+impl LineSplitter {
     /// Passes on each line that `chunk` ends, or None for one that is too long, with its length.
     pub fn split<E>(
         &mut self,

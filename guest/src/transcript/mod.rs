@@ -81,7 +81,7 @@ impl Format {
 
 /// The fields that tell what a row is, whatever else it holds.
 #[derive(Default)]
-struct Outline {
+struct FormatClues {
     row_type: Value,
     baton: Value,
     role: Value,
@@ -111,7 +111,7 @@ struct Payload {
 
 fields!(Payload { b"cwd" => cwd });
 
-fields!(Outline {
+fields!(FormatClues {
     b"type" => row_type,
     b"baton" => baton,
     b"role" => role,
@@ -133,7 +133,7 @@ fields!(Outline {
     b"payload" => payload,
 });
 
-impl Outline {
+impl FormatClues {
     fn format(&self) -> Result<Option<Format>, Problem> {
         Ok(Some(match self.row_type.as_str() {
             None if self.baton == 1 => Format::Neutral,
@@ -222,9 +222,9 @@ impl Reader {
         let format = match self.format() {
             Some(format) => format,
             None => {
-                let outline = json::parse::<Outline>(line);
-                let Some(format) = outline.as_ref().map_or(Ok(None), Outline::format)? else {
-                    return self.pass_over(line).map(|()| outline.is_some());
+                let clues = json::parse::<FormatClues>(line);
+                let Some(format) = clues.as_ref().map_or(Ok(None), FormatClues::format)? else {
+                    return self.pass_over(line).map(|()| clues.is_some());
                 };
                 self.format = Some(format);
                 format
@@ -294,7 +294,7 @@ pub fn working_folder(first_bytes: &[u8]) -> Option<String> {
     if let Some((_, folder)) = opencode::header(first_bytes) {
         return Some(folder);
     }
-    outlines(first_bytes)
+    clues_of_rows(first_bytes)
         .take_while(|row| !(row.is_sidechain && row.agent_id.is_some()))
         .take_while(|row| !AGENT_SDK_ENTRYPOINTS.contains(&row.entrypoint.as_str()))
         .find_map(|row| row.cwd.as_str().map(Into::into).or(row.payload.and_then(|payload| payload.cwd)))
@@ -312,7 +312,7 @@ pub fn session_id(first_bytes: &[u8]) -> Option<String> {
     if let Some((id, _)) = opencode::header(first_bytes) {
         return Some(id);
     }
-    outlines(first_bytes).find_map(|row| {
+    clues_of_rows(first_bytes).find_map(|row| {
         let is_header = row.row_type == "session" || row.messages.is_some();
         row.session_id
             .as_str()
@@ -322,7 +322,7 @@ pub fn session_id(first_bytes: &[u8]) -> Option<String> {
     })
 }
 
-fn outlines(bytes: &[u8]) -> impl Iterator<Item = Outline> {
+fn clues_of_rows(bytes: &[u8]) -> impl Iterator<Item = FormatClues> {
     let lines = bytes.split(|byte| *byte == b'\n');
     lines.filter_map(|line| json::parse(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii()))
 }

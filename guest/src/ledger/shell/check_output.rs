@@ -1,6 +1,6 @@
 //! Which part of a line's output its checks printed.
 
-use super::{CommandLine, Step, is_clipped};
+use super::{CommandLine, LineCommand, is_clipped};
 use baton_scan::shell::Link;
 use std::ops::Range;
 
@@ -20,8 +20,8 @@ pub struct CheckOutput<'a> {
 impl CommandLine<'_> {
     pub fn check_output<'a>(&self, output: &'a str, has_succeeded: bool) -> CheckOutput<'a> {
         let whole = CheckOutput { text: output, is_all_their_own: false };
-        let pipelines: Vec<&[Step]> = self.pipelines().collect();
-        let has_check = |pipeline: &&[Step]| pipeline.iter().any(Step::is_check);
+        let pipelines: Vec<&[LineCommand]> = self.pipelines().collect();
+        let has_check = |pipeline: &&[LineCommand]| pipeline.iter().any(LineCommand::is_check);
         let (Some(first), Some(last)) =
             (pipelines.iter().position(has_check), pipelines.iter().rposition(has_check))
         else {
@@ -71,7 +71,7 @@ impl CommandLine<'_> {
     }
 }
 
-impl Step {
+impl LineCommand {
     pub(super) fn is_silent(&self) -> bool {
         let command = &self.command;
         let prints_no_errors =
@@ -80,12 +80,12 @@ impl Step {
     }
 }
 
-fn is_silent(pipeline: &[Step]) -> bool {
-    pipeline.iter().all(Step::is_silent)
+fn is_silent(pipeline: &[LineCommand]) -> bool {
+    pipeline.iter().all(LineCommand::is_silent)
 }
 
 /// The one line that a pipeline prints, if it is an `echo` of literal words.
-fn marker(pipeline: &[Step]) -> Option<String> {
+fn marker(pipeline: &[LineCommand]) -> Option<String> {
     let [step] = pipeline else { return None };
     let text = step.arguments().join(" ");
     let is_plain_echo = step.program() == "echo" && !step.is_controlled && step.command.output.is_none();
@@ -94,9 +94,9 @@ fn marker(pipeline: &[Step]) -> Option<String> {
 
 /// Where the marker of the pipeline at `index` stands in `output`. Several commands may print the same marker, so
 /// the output must hold it exactly as often as the line does.
-fn marker_line(pipelines: &[&[Step]], index: usize, output: &str) -> Option<Range<usize>> {
+fn marker_line(pipelines: &[&[LineCommand]], index: usize, output: &str) -> Option<Range<usize>> {
     let text = marker(pipelines[index])?;
-    let count_in = |pipelines: &[&[Step]]| {
+    let count_in = |pipelines: &[&[LineCommand]]| {
         pipelines.iter().filter(|pipeline| marker(pipeline).as_ref() == Some(&text)).count()
     };
     let (mut found, mut start) = (Vec::new(), 0);
@@ -110,7 +110,7 @@ fn marker_line(pipelines: &[&[Step]], index: usize, output: &str) -> Option<Rang
 }
 
 /// The most lines that a pipeline can print, if it ends in `tail` or `head` with a number.
-fn line_limit(pipeline: &[Step]) -> Option<usize> {
+fn line_limit(pipeline: &[LineCommand]) -> Option<usize> {
     let last = pipeline.last().filter(|last| ["tail", "head"].contains(&last.program()))?;
     let number = match last.arguments() {
         [option, number] if option == "-n" => number,

@@ -1,6 +1,6 @@
 //! The commands of a line that run tests, a linter or a build.
 
-use super::{CommandLine, Step};
+use super::{CommandLine, LineCommand};
 
 #[rustfmt::skip]
 const CHECKERS: &[&str] = &[
@@ -33,7 +33,7 @@ impl CommandLine<'_> {
     }
 }
 
-impl Step {
+impl LineCommand {
     pub(super) fn is_check(&self) -> bool {
         let arguments =
             self.arguments().iter().take_while(|word| !word.contains(char::is_whitespace)).take(4);

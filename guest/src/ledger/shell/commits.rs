@@ -1,6 +1,6 @@
 //! The commits that a command line asks git for.
 
-use super::{CommandLine, Step, within};
+use super::{CommandLine, LineCommand, within};
 
 pub struct Commit {
     /// Where git ran, from the folder that the line starts in.
@@ -20,7 +20,7 @@ impl CommandLine<'_> {
     }
 }
 
-fn commit(step: &Step) -> Option<Commit> {
+fn commit(step: &LineCommand) -> Option<Commit> {
     if step.program() != "git" {
         return None;
     }

@@ -1,7 +1,7 @@
 //! The files that a command line has changed for sure. A file that is missing from the list misleads nobody, and a
 //! wrong one does, so whatever is not understood here lists nothing.
 
-use super::{CommandLine, Step, is_clipped, is_literal, within};
+use super::{CommandLine, LineCommand, is_clipped, is_literal, within};
 use baton_scan::shell::Link;
 
 /// After one of these, the line no longer tells what runs, where, or what its status means.
@@ -21,7 +21,7 @@ impl CommandLine<'_> {
                 _ => false,
             };
             let has_succeeded = last.shares_success || (has_run && last.has_passed_silently(output));
-            if pipeline.iter().any(Step::changes_folder) && !(has_succeeded && pipeline.len() == 1) {
+            if pipeline.iter().any(LineCommand::changes_folder) && !(has_succeeded && pipeline.len() == 1) {
                 break;
             }
             previous_has_succeeded = has_succeeded;
@@ -33,18 +33,18 @@ impl CommandLine<'_> {
     }
 
     /// The pipelines before the first that holds anything but plain commands.
-    fn plain_pipelines(&self) -> impl Iterator<Item = &[Step]> {
+    fn plain_pipelines(&self) -> impl Iterator<Item = &[LineCommand]> {
         // Nothing shows whether a command in the background has got to its files.
         let has_background = self.has_background_command();
         let is_cut =
-            |step: &Step| is_clipped(self.text) && step.command.span.end >= self.text.trim_end().len();
+            |step: &LineCommand| is_clipped(self.text) && step.command.span.end >= self.text.trim_end().len();
         self.pipelines().take_while(move |pipeline| {
             !has_background && pipeline.iter().all(|step| step.is_plain() && !is_cut(step))
         })
     }
 }
 
-impl Step {
+impl LineCommand {
     fn is_plain(&self) -> bool {
         !self.command.has_unread_syntax
             && !self.is_controlled

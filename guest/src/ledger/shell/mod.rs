@@ -6,7 +6,7 @@ mod commits;
 mod files;
 mod shortened;
 
-use baton_scan::shell::{Command, Link, Passage, Script, split};
+use baton_scan::shell::{Command, Lexeme, Link, Script, split};
 
 /// What follows one of these may run many times, or never.
 const CONTROL_WORDS: [&str; 7] = ["if", "for", "while", "until", "case", "select", "function"];
@@ -21,12 +21,12 @@ const MAX_FOLDER_BYTES: usize = 400;
 
 pub struct CommandLine<'a> {
     text: &'a str,
-    steps: Vec<Step>,
-    passages: Vec<Passage>,
+    steps: Vec<LineCommand>,
+    lexemes: Vec<Lexeme>,
 }
 
 /// A command, with what its place in the line tells about it.
-struct Step {
+struct LineCommand {
     /// Its words start with the program.
     command: Command,
     /// Where it runs if each `cd` before it works. This is empty for the folder that the line starts in.
@@ -39,20 +39,20 @@ struct Step {
 
 impl<'a> CommandLine<'a> {
     pub fn parse(line: &'a str) -> Self {
-        let Script { commands, passages } = split(line);
-        let mut steps: Vec<Step> = commands.into_iter().map(Step::new).collect();
+        let Script { commands, lexemes } = split(line);
+        let mut steps: Vec<LineCommand> = commands.into_iter().map(LineCommand::new).collect();
         mark_controlled(&mut steps);
         follow_folders(&mut steps);
         // A line that was clipped has lost its last commands, and `&` does not wait for a status.
         if !is_clipped(line) && !ends_in_background(line, &steps) {
             mark_shared_success(&mut steps);
         }
-        Self { text: line, steps, passages }
+        Self { text: line, steps, lexemes }
     }
 
     /// The words of the first command of each pipeline that prints its output, and does not write it to a file.
     pub fn printing_commands(&self) -> impl Iterator<Item = &[String]> {
-        let prints = |step: &Step| !step.is_controlled && !step.command.writes_to_file();
+        let prints = |step: &LineCommand| !step.is_controlled && !step.command.writes_to_file();
         let printing = self.pipelines().filter(move |pipeline| pipeline.iter().all(prints));
         printing.map(|pipeline| &pipeline[0].command.words[..]).filter(|words| !words.is_empty())
     }
@@ -69,16 +69,16 @@ impl<'a> CommandLine<'a> {
             || ends_in_background(self.text, &self.steps)
     }
 
-    fn uncontrolled_steps(&self) -> impl Iterator<Item = &Step> {
+    fn uncontrolled_steps(&self) -> impl Iterator<Item = &LineCommand> {
         self.steps.iter().filter(|step| !step.is_controlled)
     }
 
-    fn pipelines(&self) -> impl Iterator<Item = &[Step]> {
+    fn pipelines(&self) -> impl Iterator<Item = &[LineCommand]> {
         self.steps.chunk_by(|_, next| next.command.is_piped_into())
     }
 }
 
-impl Step {
+impl LineCommand {
     fn new(mut command: Command) -> Self {
         let is_prefix = |word: &&String| word.contains('=') || PREFIXES.contains(&word.as_str());
         let prefixes = command.words.iter().take_while(is_prefix).count();
@@ -111,7 +111,7 @@ impl Step {
     }
 }
 
-fn mark_controlled(steps: &mut [Step]) {
+fn mark_controlled(steps: &mut [LineCommand]) {
     let mut depth = 0_usize;
     for step in steps {
         depth += usize::from(CONTROL_WORDS.contains(&step.program()));
@@ -120,7 +120,7 @@ fn mark_controlled(steps: &mut [Step]) {
     }
 }
 
-fn follow_folders(steps: &mut [Step]) {
+fn follow_folders(steps: &mut [LineCommand]) {
     // The folder of the line's own shell, and then that of each open subshell.
     let mut folders = vec![String::new()];
     for step in steps {
@@ -133,8 +133,8 @@ fn follow_folders(steps: &mut [Step]) {
 }
 
 /// A line succeeds only if each pipeline of its last `&&` chain does, and a pipeline's status is its last command's.
-fn mark_shared_success(steps: &mut [Step]) {
-    let starts_chain = |step: &Step| !matches!(step.command.link, Link::And | Link::Pipe);
+fn mark_shared_success(steps: &mut [LineCommand]) {
+    let starts_chain = |step: &LineCommand| !matches!(step.command.link, Link::And | Link::Pipe);
     let Some(start) = steps.iter().rposition(starts_chain) else { return };
     // A chain after `||` may not have run at all, and neither may the subshell that a chain starts in.
     let may_be_skipped = steps[start].command.link == Link::Or || steps[start].command.shared_depth > 0;
@@ -149,7 +149,7 @@ fn mark_shared_success(steps: &mut [Step]) {
     }
 }
 
-fn ends_in_background(line: &str, steps: &[Step]) -> bool {
+fn ends_in_background(line: &str, steps: &[LineCommand]) -> bool {
     let after_commands = &line[steps.last().map_or(0, |last| last.command.span.end)..];
     after_commands.trim_start_matches([' ', '\t', ')']).starts_with('&')
 }

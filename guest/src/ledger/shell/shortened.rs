@@ -1,7 +1,7 @@
 //! A command line on one line, with `…` for what is left out of it.
 
-use super::{CONTROL_ENDS, CommandLine, Step};
-use baton_scan::shell::{Passage, PassageKind};
+use super::{CONTROL_ENDS, CommandLine, LineCommand};
+use baton_scan::shell::{Lexeme, LexemeKind};
 use std::ops::Range;
 
 /// A longer quotation is a script or a message, and a shorter one is a pattern or a name.
@@ -11,7 +11,7 @@ const OPENING_WORDS: [&str; 5] = ["do", "then", "else", "in", "{"];
 
 impl CommandLine<'_> {
     pub fn has_document(&self) -> bool {
-        self.passages.iter().any(|passage| passage.kind == PassageKind::Document)
+        self.lexemes.iter().any(|lexeme| lexeme.kind == LexemeKind::Document)
     }
 
     pub fn on_one_line(&self) -> String {
@@ -20,16 +20,16 @@ impl CommandLine<'_> {
 
     /// The line without its here-documents, and without the long quotations that would hide what follows them.
     pub fn without_inner_scripts(&self) -> String {
-        let is_last = |passage: &Passage| !self.text[passage.span.end..].contains(char::is_alphanumeric);
-        self.spelt(0..self.text.len(), |passage| {
-            passage.kind == PassageKind::Document || (is_script(passage) && !is_last(passage))
+        let is_last = |lexeme: &Lexeme| !self.text[lexeme.span.end..].contains(char::is_alphanumeric);
+        self.spelt(0..self.text.len(), |lexeme| {
+            lexeme.kind == LexemeKind::Document || (is_script(lexeme) && !is_last(lexeme))
         })
     }
 
     /// The line with `…` for its scripts, and for what comes before its last check and is no check, pipe of one, or
     /// `cd`. With `names_printers`, each gap names a program in it that may have printed something.
     pub fn without_preparation(&self, names_printers: bool) -> String {
-        let last_check = self.steps.iter().rposition(Step::is_check).unwrap_or(0);
+        let last_check = self.steps.iter().rposition(LineCommand::is_check).unwrap_or(0);
         let (mut shown, mut kept_text) = (String::new(), 0..0);
         let (mut gap_start, mut is_kept) = (0, false);
         for (index, step) in self.steps.iter().enumerate().take(last_check + 1) {
@@ -65,22 +65,22 @@ impl CommandLine<'_> {
     }
 
     /// A part of the line, without comments and with a semicolon where a line break ends a command.
-    fn spelt(&self, part: Range<usize>, is_left_out: impl Fn(&Passage) -> bool) -> String {
+    fn spelt(&self, part: Range<usize>, is_left_out: impl Fn(&Lexeme) -> bool) -> String {
         let (mut shown, mut position) = (String::new(), part.start);
-        for passage in &self.passages {
-            if passage.span.start < position || passage.span.end > part.end {
+        for lexeme in &self.lexemes {
+            if lexeme.span.start < position || lexeme.span.end > part.end {
                 continue;
             }
-            let replacement = match passage.kind {
-                PassageKind::Comment => "",
-                PassageKind::CommandEnd => "; ",
-                _ if !is_left_out(passage) => continue,
-                PassageKind::Document => " …",
-                PassageKind::Quotation => "…",
+            let replacement = match lexeme.kind {
+                LexemeKind::Comment => "",
+                LexemeKind::CommandEnd => "; ",
+                _ if !is_left_out(lexeme) => continue,
+                LexemeKind::Document => " …",
+                LexemeKind::Quotation => "…",
             };
-            shown += &self.text[position..passage.span.start];
-            position = passage.span.end;
-            if passage.kind == PassageKind::CommandEnd {
+            shown += &self.text[position..lexeme.span.start];
+            position = lexeme.span.end;
+            if lexeme.kind == LexemeKind::CommandEnd {
                 shown.truncate(shown.trim_end().len());
                 let last_word = shown.rsplit(char::is_whitespace).next().unwrap_or_default();
                 if OPENING_WORDS.contains(&last_word) || self.text[position..part.end].trim().is_empty() {
@@ -94,14 +94,14 @@ impl CommandLine<'_> {
     }
 }
 
-fn is_script(passage: &Passage) -> bool {
-    passage.kind == PassageKind::Document || passage.span.len() > MAX_QUOTATION_BYTES
+fn is_script(lexeme: &Lexeme) -> bool {
+    lexeme.kind == LexemeKind::Document || lexeme.span.len() > MAX_QUOTATION_BYTES
 }
 
 /// The last program among `steps` that starts a pipeline and may print.
-fn last_printer(steps: &[Step]) -> Option<&str> {
+fn last_printer(steps: &[LineCommand]) -> Option<&str> {
     // A variable, or the text of a here-string, may stand in a program's place.
     let is_name = |word: &&str| word.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
     let printers = steps.iter().filter(|step| !step.is_silent() && !step.command.is_piped_into());
-    printers.map(Step::program).filter(is_name).rfind(|program| !CONTROL_ENDS.contains(program))
+    printers.map(LineCommand::program).filter(is_name).rfind(|program| !CONTROL_ENDS.contains(program))
 }

@@ -2,7 +2,7 @@
 
 use super::Item;
 use super::joining::join;
-use super::kind::{Kind, fading};
+use super::kind::{ItemKind, fading};
 use super::passages::{Passage, passages};
 use crate::ledger::novelty::{Chosen, WordPairs};
 use crate::text::width;
@@ -28,7 +28,7 @@ const REPEATED_CALL_WEIGHT: f32 = 0.2;
 const REST_OF_LABEL_WEIGHT: f32 = 0.4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Part {
+enum ItemPart {
     /// The start of its label. Any other part brings this one along.
     Name,
     RestOfLabel,
@@ -37,10 +37,10 @@ enum Part {
 
 /// The greatest is told first. The bits of a positive float are in the order of its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Choice {
+struct Offer {
     worth_bits: u32,
     item: usize,
-    part: Reverse<Part>,
+    part: Reverse<ItemPart>,
     cost: usize,
 }
 
@@ -63,7 +63,7 @@ pub struct Fitting {
     /// What each item takes as soon as any of it is told.
     entry_costs: Vec<usize>,
     /// The worthiest stands first.
-    choices: Vec<Choice>,
+    choices: Vec<Offer>,
 }
 
 impl Fitting {
@@ -71,13 +71,14 @@ impl Fitting {
     pub fn new(items: &[&Item], overhead: usize, is_favoured: impl Fn(&Item) -> bool) -> Self {
         let passages: Vec<_> = items.iter().map(|item| passages(item.kind, &item.body)).collect();
         let (mut choices, mut entry_costs) = (Vec::new(), Vec::new());
-        let call = Kind::Call.profile();
-        let is_run = |item: &Item| matches!(item.kind, Kind::Output | Kind::Failure) && !item.body.is_empty();
+        let call = ItemKind::Call.profile();
+        let is_run =
+            |item: &Item| matches!(item.kind, ItemKind::Output | ItemKind::Failure) && !item.body.is_empty();
         let (mut records, mut later_runs) = (0, items.iter().filter(|item| is_run(item)).count());
         for (index, item) in items.iter().enumerate() {
             let (profile, age) = (item.kind.profile(), items.len() - 1 - index);
             let mut freshness = fading(age, profile.half_life);
-            if matches!(item.kind, Kind::Record | Kind::Document) {
+            if matches!(item.kind, ItemKind::Record | ItemKind::Document) {
                 freshness = freshness.max(FIRST_RECORD_WEIGHT * fading(records, 1.0));
                 records += 1;
             } else if is_run(item) {
@@ -88,7 +89,7 @@ impl Fitting {
             }
             let worth = profile.worth * freshness * if is_favoured(item) { 2.0 } else { 1.0 };
             let mut offer = |part, worth: f32, cost| {
-                choices.push(Choice { worth_bits: worth.to_bits(), item: index, part: Reverse(part), cost })
+                choices.push(Offer { worth_bits: worth.to_bits(), item: index, part: Reverse(part), cost })
             };
             let name_width = width(&item.short_label());
             entry_costs.push(overhead + name_width);
@@ -101,9 +102,9 @@ impl Fitting {
                     () => 1.0,
                 };
                 let worth = call.worth * fading(age, call.half_life) * weight;
-                offer(Part::Name, worth, 0);
+                offer(ItemPart::Name, worth, 0);
                 offer(
-                    Part::RestOfLabel,
+                    ItemPart::RestOfLabel,
                     worth * REST_OF_LABEL_WEIGHT,
                     width(&item.label).saturating_sub(name_width),
                 );
@@ -112,7 +113,7 @@ impl Fitting {
                 let is_outdated = passage.is_announcement && age >= LATEST_ITEMS;
                 let weight = passage.weight * if is_outdated { ANNOUNCEMENT_WEIGHT } else { 1.0 };
                 offer(
-                    Part::Passage(at),
+                    ItemPart::Passage(at),
                     worth * weight,
                     width(&item.body[passage.range.clone()]) + PASSAGE_OVERHEAD,
                 );
@@ -129,7 +130,7 @@ impl Fitting {
         let mut waiting: BinaryHeap<_> = offered.map(|choice| (choice.worth_bits, choice)).collect();
         let (mut chosen, mut used) = (Chosen::default(), 0);
         while let Some((most_bits, choice)) = waiting.pop().filter(|_| used <= room) {
-            if let Part::Passage(at) = choice.part.0 {
+            if let ItemPart::Passage(at) = choice.part.0 {
                 let pairs =
                     WordPairs::of(&items[choice.item].body[self.passages[choice.item][at].range.clone()]);
                 let worth_bits = (f32::from_bits(choice.worth_bits) * chosen.novelty(&pairs)).to_bits();
@@ -149,7 +150,7 @@ impl Fitting {
     /// For each item, what to tell of it, or None if it is left out.
     pub fn within(&self, mut room: usize) -> Vec<Option<Share>> {
         let (mut shares, mut misses) = (vec![None; self.passages.len()], 0);
-        for &Choice { item, part, cost, .. } in &self.choices {
+        for &Offer { item, part, cost, .. } in &self.choices {
             let entry_cost = if shares[item].is_none() { self.entry_costs[item] } else { 0 };
             match room.checked_sub(entry_cost + cost) {
                 Some(rest) => room = rest,
@@ -164,9 +165,9 @@ impl Fitting {
                 passages: vec![false; self.passages[item].len()],
             });
             match part.0 {
-                Part::Name => {}
-                Part::RestOfLabel => share.has_whole_label = true,
-                Part::Passage(at) => share.passages[at] = true,
+                ItemPart::Name => {}
+                ItemPart::RestOfLabel => share.has_whole_label = true,
+                ItemPart::Passage(at) => share.passages[at] = true,
             }
         }
         shares

@@ -1,6 +1,6 @@
 //! Joins the passages of a text that are kept, and marks each gap.
 
-use super::kind::Kind;
+use super::kind::ItemKind;
 use super::passages::is_decoration;
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ const COUNTED_LINES: usize = 3;
 const SHORTEST_GAP_BYTES: usize = 16;
 
 /// The `kept` parts of a text in order, with … for each gap.
-pub fn join(kind: Kind, text: &str, kept: impl Iterator<Item = Range<usize>>) -> String {
+pub fn join(kind: ItemKind, text: &str, kept: impl Iterator<Item = Range<usize>>) -> String {
     let (mut joined, mut end) = (String::new(), 0);
     for range in kept {
         let skipped = &text[end..range.start];
@@ -41,7 +41,7 @@ fn has_content(skipped: &str) -> bool {
     !skipped.lines().all(is_decoration)
 }
 
-fn mark_gap(joined: &mut String, kind: Kind, skipped: &str) {
+fn mark_gap(joined: &mut String, kind: ItemKind, skipped: &str) {
     // The gap starts with the rest of a line that is kept, and ends with the start of another.
     let (rest_of_line, later) = skipped.split_once('\n').unwrap_or((skipped, ""));
     let whole_lines = later.rsplit_once('\n').map_or("", |(lines, _)| lines).lines();

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum ItemKind {
     /// What the agent ended a turn with.
     Answer,
     /// What it said along the way.
@@ -45,7 +45,7 @@ pub struct Edge {
     pub reach: f32,
 }
 
-impl Kind {
+impl ItemKind {
     #[rustfmt::skip]
     pub fn profile(self) -> Profile {
         let (worth, half_life, start, end, trouble, longest) = match self {

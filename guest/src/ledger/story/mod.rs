@@ -9,7 +9,7 @@ mod kind;
 mod passages;
 
 pub use fitting::{Fitting, Share};
-pub use kind::Kind;
+pub use kind::ItemKind;
 
 use crate::text::{clip, clip_middle, head, tail, width};
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,7 @@ pub struct Shed {
 pub struct Item {
     pub turn: u32,
     pub at_ms: Option<u64>,
-    pub kind: Kind,
+    pub kind: ItemKind,
     /// The number by which recall opens it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<u32>,
@@ -70,12 +70,12 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn new(turn: u32, at_ms: Option<u64>, kind: Kind, label: String, text: &str) -> Self {
+    pub fn new(turn: u32, at_ms: Option<u64>, kind: ItemKind, label: String, text: &str) -> Self {
         let (text, longest) = (text.trim(), kind.profile().longest);
         let body = match kind {
-            Kind::Answer | Kind::Remark | Kind::Report => clip_middle(text, longest).into(),
-            Kind::Document => clip(text, longest).into(),
-            Kind::Call => String::new(),
+            ItemKind::Answer | ItemKind::Remark | ItemKind::Report => clip_middle(text, longest).into(),
+            ItemKind::Document => clip(text, longest).into(),
+            ItemKind::Call => String::new(),
             _ => passages::excerpt(kind, text).unwrap_or_else(|| text.into()),
         };
         let is_shortened = body != text;
@@ -124,12 +124,12 @@ impl Story {
     pub fn last_said(&self) -> Option<&String> {
         self.items
             .iter()
-            .rfind(|item| matches!(item.kind, Kind::Answer | Kind::Remark))
+            .rfind(|item| matches!(item.kind, ItemKind::Answer | ItemKind::Remark))
             .map(|item| &item.body)
     }
 
     pub fn has_lately_reported(&self, sender: &str, text: &str) -> bool {
-        let mut reports = self.items.iter().rev().take(200).filter(|item| item.kind == Kind::Report);
+        let mut reports = self.items.iter().rev().take(200).filter(|item| item.kind == ItemKind::Report);
         // A quick job can report before its call has returned, and again afterwards.
         let is_bare_or_has_call = |rest: &str| rest.is_empty() || rest.starts_with(CALL_MARK);
         reports.any(|report| {

@@ -1,7 +1,7 @@
 //! Cuts a text into passages, and weighs each by what its kind of text says where.
 
 use super::joining::{counted_lines, join};
-use super::kind::{Kind, fading};
+use super::kind::{ItemKind, fading};
 use crate::ledger::cues::{announces, tells_of_trouble};
 use crate::ledger::repeats::{Repeat, Repeats};
 use crate::text::width;
@@ -36,7 +36,7 @@ pub struct Passage {
 }
 
 /// Blank lines belong to no passage. In prose, neither do rules and fences.
-pub fn passages(kind: Kind, text: &str) -> Vec<Passage> {
+pub fn passages(kind: ItemKind, text: &str) -> Vec<Passage> {
     let mut passages = split(kind, text);
     let mut repeats = Repeats::default();
     // The last line of a run tells how far it went.
@@ -93,7 +93,7 @@ fn record_start(text: &str, earlier: &[Passage], odd: &Passage) -> Option<usize>
         .map(|(at, _)| at)
 }
 
-fn split(kind: Kind, text: &str) -> Vec<Passage> {
+fn split(kind: ItemKind, text: &str) -> Vec<Passage> {
     let (mut passages, mut next_start) = (Vec::<Passage>::new(), 0);
     let (mut is_code, mut follows_heading) = (false, false);
     for line in text.split_inclusive('\n') {
@@ -106,8 +106,9 @@ fn split(kind: Kind, text: &str) -> Vec<Passage> {
             continue;
         }
         let is_short_prose = kind.is_prose() && !is_code && rest.len() <= LONG_LINE_BYTES;
-        let is_heading = is_short_prose && (is_title(rest) || (kind != Kind::Remark && rest.ends_with(':')));
-        let is_cut = rest.len() > LONG_LINE_BYTES || (kind == Kind::Remark && !is_code && !is_heading);
+        let is_heading =
+            is_short_prose && (is_title(rest) || (kind != ItemKind::Remark && rest.ends_with(':')));
+        let is_cut = rest.len() > LONG_LINE_BYTES || (kind == ItemKind::Remark && !is_code && !is_heading);
         while !rest.is_empty() {
             let part;
             (part, rest) = rest.split_at(if is_cut { part_length(rest) } else { rest.len() });
@@ -168,7 +169,7 @@ pub fn is_decoration(line: &str) -> bool {
 }
 
 /// Distances do not count repeats, so a line that differs from all around it is near both ends.
-fn weigh(kind: Kind, text: &str, passages: &mut [Passage]) {
+fn weigh(kind: ItemKind, text: &str, passages: &mut [Passage]) {
     let profile = kind.profile();
     let length = |passage: &Passage| if passage.repeat == Repeat::No { passage.range.len() } else { 0 };
     let (mut before, mut after) = (0, passages.iter().map(length).sum::<usize>());
@@ -192,7 +193,7 @@ fn weigh(kind: Kind, text: &str, passages: &mut [Passage]) {
             passage.weight *= NOISE_WEIGHT;
         }
         let is_short_ending = after == 0 && words.len() <= LONGEST_ANNOUNCEMENT_BYTES;
-        passage.is_announcement = kind == Kind::Remark && (is_short_ending || announces(words));
+        passage.is_announcement = kind == ItemKind::Remark && (is_short_ending || announces(words));
     }
 }
 
@@ -208,7 +209,7 @@ fn is_noise(passage: &str) -> bool {
 }
 
 /// What a story holds of a call's result, or None if that is all of it.
-pub fn excerpt(kind: Kind, result: &str) -> Option<String> {
+pub fn excerpt(kind: ItemKind, result: &str) -> Option<String> {
     if result.len() <= SHORT_RESULT_BYTES {
         return None;
     }

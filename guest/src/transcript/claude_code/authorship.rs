@@ -32,13 +32,13 @@ const PLAN_FEEDBACK: &str = "\n\nUser feedback on this plan: ";
 
 /// What a row's fields say of who wrote it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub enum StatedAuthor {
     Keyboard,
     Unstated,
     NotTheUser,
 }
 
-impl Source {
+impl StatedAuthor {
     pub fn of(origin: &Value) -> Self {
         match origin["kind"].as_str() {
             None | Some("human" | "sdk" | "composer") => Self::Unstated,
@@ -70,7 +70,7 @@ pub enum Author<'a> {
 }
 
 impl<'a> Author<'a> {
-    pub fn of(text: &'a str, source: Source) -> Self {
+    pub fn of(text: &'a str, source: StatedAuthor) -> Self {
         let start = text.trim();
         let opens_with = |tag: &str| start.strip_prefix('<').and_then(|rest| rest.strip_prefix(tag));
         let is_from_agents =
@@ -81,7 +81,7 @@ impl<'a> Author<'a> {
             Self::Agents
         } else if start.starts_with("[Request interrupted by user") {
             Self::Interruption
-        } else if source == Source::NotTheUser {
+        } else if source == StatedAuthor::NotTheUser {
             Self::Host
         } else if opens_with("command-name>").or(opens_with("command-message>")).is_some() {
             let name = between(start, "<command-name>", "</command-name>").unwrap_or_default();
@@ -93,7 +93,7 @@ impl<'a> Author<'a> {
                 }
                 _ => Self::Command { name, arguments, is_prompt: opens_with("command-message>").is_some() },
             }
-        } else if source == Source::Keyboard {
+        } else if source == StatedAuthor::Keyboard {
             Self::User
         } else if let Some(command) = opens_with("bash-input>") {
             Self::ShellCommand(command.split("</bash-input>").next().unwrap_or_default())
@@ -108,7 +108,7 @@ impl<'a> Author<'a> {
 }
 
 /// A reminder may stand before a frame, so it goes first. A report keeps whatever it quotes.
-pub fn without_additions(text: &str, source: Source, events: &mut Vec<Event>) -> Option<String> {
+pub fn without_additions(text: &str, source: StatedAuthor, events: &mut Vec<Event>) -> Option<String> {
     match Author::of(text, source) {
         Author::Jobs | Author::Agents | Author::ShellCommand(_) | Author::ShellOutput => Some(text.into()),
         Author::Host if !opens_with_added_block(text) => Some(text.into()),

@@ -14,7 +14,7 @@ use super::json::{self, field, items};
 use super::user_role::{read_added, read_typed, take_added_blocks};
 use crate::text::{clean, fingerprint, time};
 use crate::wording::BRIEF_OPEN;
-use authorship::{Author, Source, without_additions};
+use authorship::{Author, StatedAuthor, without_additions};
 use owner::Owner;
 use rows::Attachment;
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,7 @@ impl Reader {
     pub fn read(&mut self, row: Row, events: &mut Vec<Event>) {
         self.owner = self.owner.after(&row);
         match self.owner {
-            Owner::Subagent if row.source() != Source::Keyboard => {
+            Owner::Subagent if row.source() != StatedAuthor::Keyboard => {
                 let mut row_events = Vec::new();
                 self.read_row(row, &mut row_events);
                 events.extend(row_events.into_iter().filter_map(owner::in_subagent));
@@ -122,7 +122,8 @@ impl Reader {
             manner = Manner::MidTurn;
         }
         // What stands beside a result is the tool's, unless the user pasted it as they allowed or refused the call.
-        if source == Source::NotTheUser || (manner == Manner::MidTurn && row.image_paste_ids.is_empty()) {
+        if source == StatedAuthor::NotTheUser || (manner == Manner::MidTurn && row.image_paste_ids.is_empty())
+        {
             attachments.clear();
         }
         if text.is_empty() && attachments.is_empty() {
@@ -136,7 +137,7 @@ impl Reader {
             }
         }
         (self.undecided_command, self.awaited_body) = (None, None);
-        if row.is_compact_summary || (source != Source::Keyboard && authorship::is_summary(&text)) {
+        if row.is_compact_summary || (source != StatedAuthor::Keyboard && authorship::is_summary(&text)) {
             // Where Baton answered the host's request for a summary, the rest is the host's frame.
             match text.contains(&format!("Summary:\n{BRIEF_OPEN} ")) {
                 true => read_added(&text, events),
@@ -162,7 +163,7 @@ impl Reader {
         &mut self,
         text: &str,
         attachments: Vec<Event>,
-        source: Source,
+        source: StatedAuthor,
         manner: Manner,
         events: &mut Vec<Event>,
     ) {
@@ -243,7 +244,11 @@ impl Reader {
             "queued_command" => {
                 let is_prompt = attachment.command_mode.is_none_or(|mode| mode == "prompt");
                 let may_be_typed = is_prompt && !attachment.is_meta;
-                let source = if may_be_typed { Source::of(&attachment.origin) } else { Source::NotTheUser };
+                let source = if may_be_typed {
+                    StatedAuthor::of(&attachment.origin)
+                } else {
+                    StatedAuthor::NotTheUser
+                };
                 take_added_blocks(&mut attachment.prompt, events);
                 let attachments = attachment.prompt.attachments();
                 self.read_message(

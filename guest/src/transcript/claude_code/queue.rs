@@ -1,6 +1,6 @@
 //! The rows that tell of the host's queue.
 
-use super::authorship::{self, Author, Source, without_additions};
+use super::authorship::{self, Author, StatedAuthor, without_additions};
 use super::rows::Row;
 use crate::transcript::event::{Departure, Event};
 use crate::transcript::user_role::take_added_blocks;
@@ -8,7 +8,7 @@ use crate::transcript::user_role::take_added_blocks;
 /// The host queues its own records among the user's prompts. Older versions write no other row for either.
 pub fn read_operation(mut row: Row, events: &mut Vec<Event>) {
     let has_content = row.content.0.iter().any(|block| block.text.as_deref() != Some(""));
-    let (source, mut additions) = (Source::of(&row.origin), Vec::new());
+    let (source, mut additions) = (StatedAuthor::of(&row.origin), Vec::new());
     take_added_blocks(&mut row.content, &mut additions);
     let text = without_additions(&row.content.take_text(), source, &mut additions).unwrap_or_default();
     let author = Author::of(&text, source);

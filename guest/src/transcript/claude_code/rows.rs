@@ -1,6 +1,6 @@
 //! The fields of Claude Code's rows that Baton reads.
 
-use super::authorship::Source;
+use super::authorship::StatedAuthor;
 use crate::text::fingerprint;
 use crate::transcript::json::{self, Content};
 use crate::transcript::tally::{Bill, Tokens};
@@ -83,11 +83,13 @@ fields!(Row {
 });
 
 impl Row {
-    pub fn source(&self) -> Source {
+    pub fn source(&self) -> StatedAuthor {
         let is_hosts = self.is_meta || matches!(self.row_source.as_deref(), Some("hook" | "harness"));
-        match Source::of(&self.origin) {
-            _ if is_hosts => Source::NotTheUser,
-            Source::Unstated if self.prompt_source.as_deref() == Some("typed") => Source::Keyboard,
+        match StatedAuthor::of(&self.origin) {
+            _ if is_hosts => StatedAuthor::NotTheUser,
+            StatedAuthor::Unstated if self.prompt_source.as_deref() == Some("typed") => {
+                StatedAuthor::Keyboard
+            }
             source => source,
         }
     }

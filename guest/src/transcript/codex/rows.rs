@@ -22,7 +22,7 @@ pub struct Payload {
     pub call_id: Option<String>,
     pub role: String,
     pub author: String,
-    pub content: Vec<Part>,
+    pub content: Vec<ContentPart>,
     /// The images that a prompt holds itself.
     pub images: Vec<()>,
     pub local_images: Vec<String>,
@@ -103,10 +103,10 @@ impl Payload {
 
 /// One part of a message.
 #[derive(Default)]
-pub struct Part {
+pub struct ContentPart {
     pub kind: String,
     pub text: Option<String>,
     pub path: String,
 }
 
-fields!(Part { b"type" => kind, b"text" => text, b"path" => path });
+fields!(ContentPart { b"type" => kind, b"text" => text, b"path" => path });

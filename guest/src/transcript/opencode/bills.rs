@@ -1,6 +1,6 @@
 //! What OpenCode's messages say of a session's cost.
 
-use super::rows::{Info, Part};
+use super::rows::{Info, MessagePart};
 use super::version_2::Message;
 use crate::transcript::tally::{Bill, Tally, Tokens};
 use serde_json::Value;
@@ -43,7 +43,7 @@ fn tokens(counts: &Value) -> Tokens {
 }
 
 /// In version 1, Baton's plugin keeps a brief in a hidden part of the latest prompt.
-pub fn overlay(part: &Part) -> Option<Tally> {
+pub fn overlay(part: &MessagePart) -> Option<Tally> {
     let after_ms = part.metadata.baton["cut"]["lastSeen"].as_u64()?;
     Some(Tally::Overlay { brief: part.text.clone(), after_ms })
 }

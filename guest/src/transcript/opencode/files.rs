@@ -1,10 +1,10 @@
 //! The files that come with a prompt.
 
-use super::rows::Part;
+use super::rows::MessagePart;
 use crate::transcript::event::Event;
 
 /// A file that the prompt names as `@file` needs no second mention, unless it is an image.
-pub fn attachment(file: &Part, typed: &str) -> Option<Event> {
+pub fn attachment(file: &MessagePart, typed: &str) -> Option<Event> {
     let is_image = file.mime.starts_with("image/");
     let is_mentioned = !file.filename.is_empty() && typed.contains(&format!("@{}", file.filename));
     (is_image || !is_mentioned).then(|| Event::Attached { text: path_of(&file.url.0), is_image })

@@ -17,7 +17,7 @@ use super::user_role::{read_added, read_with_attachments};
 use crate::text::{between, fingerprint};
 use baton_scan::fill::leading_length;
 use export::Export;
-use rows::{Info, Part, Row};
+use rows::{Info, MessagePart, Row};
 use serde::{Deserialize, Serialize};
 
 /// The host's message before a command that the user ran with `!`.
@@ -120,7 +120,7 @@ impl Reader {
         }
     }
 
-    fn read_prompt(&mut self, info: &Info, parts: Vec<Part>, events: &mut Vec<Event>) {
+    fn read_prompt(&mut self, info: &Info, parts: Vec<MessagePart>, events: &mut Vec<Event>) {
         self.follows_users_command = false;
         events.extend(parts.iter().filter_map(bills::overlay).map(Event::Tallied));
         let (mut typed, mut files, mut following) = (Vec::<String>::new(), Vec::new(), Vec::new());
@@ -182,7 +182,7 @@ impl Reader {
         }
     }
 
-    fn read_reply(&mut self, info: &Info, parts: Vec<Part>, events: &mut Vec<Event>) {
+    fn read_reply(&mut self, info: &Info, parts: Vec<MessagePart>, events: &mut Vec<Event>) {
         let completed_ms = info.time["completed"].as_u64();
         let is_whole = completed_ms.is_some();
         let has_failed = !info.error.is_null();
@@ -196,7 +196,7 @@ impl Reader {
             events.push(Event::Usage(json::tokens(&counts.map(|count| count.as_f64()))));
         }
         // Until the reply is whole, only what stands before a call is sure not to change.
-        let is_call = |part: &Part| part.kind == "tool" && part.state.status != "pending";
+        let is_call = |part: &MessagePart| part.kind == "tool" && part.state.status != "pending";
         let settled = parts.iter().take_while(|part| is_whole || part.state.status != "pending");
         let settled = settled.enumerate().filter(|(_, part)| is_whole || is_call(part)).last();
         let settled = settled.map_or(0, |(at, _)| at + 1);
@@ -229,9 +229,9 @@ impl Reader {
 }
 
 /// A reply that is no part of the agent's work: the host's summary, or a command that the user ran.
-fn aside(info: &Info, parts: Vec<Part>) -> Vec<Event> {
+fn aside(info: &Info, parts: Vec<MessagePart>) -> Vec<Event> {
     if !info.is_summary {
-        let ran = |part: &Part| {
+        let ran = |part: &MessagePart| {
             Some(Event::users_command(part.state.input["command"].as_str()?, &part.state.output))
         };
         return parts.iter().filter_map(ran).collect();

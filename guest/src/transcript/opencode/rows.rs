@@ -11,7 +11,7 @@ use serde_json::Value;
 pub struct Row {
     pub info: Info,
     pub messages: Vec<Row>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<MessagePart>,
     /// Where rows may have been deleted, the id of the message before this one, or else of the session.
     pub previous: Option<Option<String>>,
     pub flat: version_2::Message,
@@ -75,7 +75,7 @@ impl Info {
 }
 
 #[derive(Default)]
-pub struct Part {
+pub struct MessagePart {
     pub id: String,
     pub kind: String,
     pub text: String,
@@ -86,13 +86,13 @@ pub struct Part {
     pub files: Vec<String>,
     pub mime: String,
     pub filename: String,
-    pub url: Address,
+    pub url: FileUrl,
     pub tool: String,
     pub call_id: String,
-    pub state: State,
+    pub state: ToolState,
 }
 
-fields!(Part {
+fields!(MessagePart {
     b"id" => id,
     b"type" => kind,
     b"text" | b"prompt" => text,
@@ -111,16 +111,16 @@ fields!(Part {
 
 /// A file's URL, or nothing for a `data:` URL, which is the whole file.
 #[derive(Default)]
-pub struct Address(pub String);
+pub struct FileUrl(pub String);
 
-impl Slot for Address {
+impl Slot for FileUrl {
     fn set(&mut self, token: &Token) -> bool {
         matches!(token, Token::Text(url) if url.starts_with("data:")) || self.0.set(token)
     }
 }
 
 #[derive(Default)]
-pub struct State {
+pub struct ToolState {
     pub status: String,
     pub input: Value,
     pub output: String,
@@ -129,7 +129,7 @@ pub struct State {
     pub metadata: Metadata,
 }
 
-fields!(State { b"status" => status, b"input" => input, b"output" | b"error" => output, b"metadata" => metadata });
+fields!(ToolState { b"status" => status, b"input" => input, b"output" | b"error" => output, b"metadata" => metadata });
 
 #[derive(Default)]
 pub struct Metadata {

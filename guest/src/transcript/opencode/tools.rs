@@ -1,6 +1,6 @@
 //! OpenCode's built-in tools, by their names in either version. One part holds both a call and its result.
 
-use super::rows::{Metadata, Part};
+use super::rows::{MessagePart, Metadata};
 use crate::text::between;
 use crate::transcript::event::{Call, Event, Instruction, Intent, Manner, Return, Verdict};
 use crate::transcript::json::{self, field, items};
@@ -16,7 +16,7 @@ const DECLINED: &str = "The user declined this tool call";
 const DENIED_BY_RULE: &str = "Permission denied: ";
 const ABORTED: [&str; 2] = ["Tool execution aborted", "Cancelled"];
 
-pub fn call(part: &Part) -> Event {
+pub fn call(part: &MessagePart) -> Event {
     let intent = intent(&part.tool, &part.state.input);
     Event::Called(Call::new(&part.call_id, &part.tool, &json::flatten(part.state.input.clone()), intent))
 }
@@ -39,7 +39,7 @@ pub fn is_delegation(tool: &str) -> bool {
     matches!(tool, "task" | "subagent")
 }
 
-pub fn read_result(Part { tool, call_id, state, .. }: Part, events: &mut Vec<Event>) {
+pub fn read_result(MessagePart { tool, call_id, state, .. }: MessagePart, events: &mut Vec<Event>) {
     let (metadata, mut following) = (state.metadata, Vec::new());
     let mut result = Return::new(&call_id, state.output, Verdict::Succeeded);
     match tool.as_str() {

@@ -1,6 +1,6 @@
 //! The messages of OpenCode 2. They are flat and have a type, where version 1's have a role and parts.
 
-use super::rows::{Address, Info, Metadata, Part, State};
+use super::rows::{FileUrl, Info, MessagePart, Metadata, ToolState};
 use super::{Reader, tools};
 use crate::transcript::event::{Event, Instruction, Sender};
 use crate::transcript::json::{self, Content, field, items};
@@ -26,7 +26,7 @@ pub struct Message {
     skills: Value,
     name: String,
     agent: Option<String>,
-    content: Vec<Block>,
+    content: Vec<ReplyBlock>,
     snapshot: Value,
     finish: Option<String>,
     pub tokens: Value,
@@ -60,21 +60,21 @@ fields!(Message {
 struct File {
     mime: String,
     name: String,
-    source: Source,
+    source: FileSource,
 }
 
 fields!(File { b"mime" => mime, b"name" => name, b"source" => source });
 
 #[derive(Default)]
-struct Source {
-    uri: Address,
+struct FileSource {
+    uri: FileUrl,
 }
 
-fields!(Source { b"uri" => uri });
+fields!(FileSource { b"uri" => uri });
 
 /// A reply's text, its reasoning, or a call with its result.
 #[derive(Default)]
-struct Block {
+struct ReplyBlock {
     kind: String,
     text: String,
     id: String,
@@ -82,7 +82,7 @@ struct Block {
     state: CallState,
 }
 
-fields!(Block { b"type" => kind, b"text" => text, b"id" => id, b"name" => name, b"state" => state });
+fields!(ReplyBlock { b"type" => kind, b"text" => text, b"id" => id, b"name" => name, b"state" => state });
 
 #[derive(Default)]
 struct CallState {
@@ -132,13 +132,13 @@ impl Reader {
         for added in items(&metadata.baton["added"]).iter().filter_map(Value::as_str) {
             read_added(added, events);
         }
-        let mut parts = vec![Part { kind: "text".into(), text, metadata, ..Part::default() }];
-        parts.extend(files.into_iter().map(|File { mime, name, source }| Part {
+        let mut parts = vec![MessagePart { kind: "text".into(), text, metadata, ..MessagePart::default() }];
+        parts.extend(files.into_iter().map(|File { mime, name, source }| MessagePart {
             kind: "file".into(),
             mime,
             filename: name,
             url: source.uri,
-            ..Part::default()
+            ..MessagePart::default()
         }));
         self.read_prompt(&Info { time, ..Info::default() }, parts, events);
         for skill in items(&skills) {
@@ -150,30 +150,37 @@ impl Reader {
 
     fn read_flat_reply(&mut self, message: Message, events: &mut Vec<Event>) {
         let Message { time, content, snapshot, finish, tokens, error, .. } = message;
-        let mut parts: Vec<Part> = content.into_iter().map(Block::into_part).collect();
+        let mut parts: Vec<MessagePart> = content.into_iter().map(ReplyBlock::into_part).collect();
         let files = items(&snapshot["files"]).iter().filter_map(|file| file.as_str().map(Into::into));
-        parts.push(Part { kind: "patch".into(), files: files.collect(), ..Part::default() });
+        parts.push(MessagePart { kind: "patch".into(), files: files.collect(), ..MessagePart::default() });
         self.read_reply(&Info { time, finish, tokens, error, ..Info::default() }, parts, events);
         // A prompt's time is that of its delivery, so only an `idle` message shows that the turn was over.
         self.working_until_ms = self.working_until_ms.map(|_| u64::MAX);
     }
 }
 
-impl Block {
-    fn into_part(self) -> Part {
+impl ReplyBlock {
+    fn into_part(self) -> MessagePart {
         let CallState { status, input, mut content, error, metadata } = self.state;
         let is_exit_status = |last: &mut json::Block| {
             metadata.exit.is_some() && last.text.as_ref().is_some_and(|text| text.starts_with(EXIT_STATUS))
         };
         content.0.pop_if(is_exit_status);
-        let state = State {
+        let state = ToolState {
             status: if status == "streaming" { "pending".into() } else { status },
             input,
             output: field(&error, &["message"]).unwrap_or_else(|| content.take_text()),
             error_kind: field(&error, &["type"]).unwrap_or_default(),
             metadata,
         };
-        Part { kind: self.kind, text: self.text, tool: self.name, call_id: self.id, state, ..Part::default() }
+        MessagePart {
+            kind: self.kind,
+            text: self.text,
+            tool: self.name,
+            call_id: self.id,
+            state,
+            ..MessagePart::default()
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds the command or the path in a call that is at hand only as text.
 
-use super::{Content, Part, command, files};
+use super::{Printed, SecretForm, command, files};
 use crate::redact::label::has_word;
 use crate::redact::line::{after_spaces, word_before};
 use crate::redact::value::closing_quote;
@@ -8,7 +8,7 @@ use crate::redact::value::closing_quote;
 const COMMANDS: &str = "command cmd";
 const PATHS: &str = "path file_path filePath file filename glob include file_glob";
 
-pub fn parts(call: &str) -> Vec<Part> {
+pub fn parts(call: &str) -> Vec<Printed> {
     let tool = call.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
     let is_named = |words: &[&str]| words.iter().any(|word| tool.contains(word));
     let is_search = is_named(&["grep", "search"]);
@@ -27,18 +27,18 @@ pub fn parts(call: &str) -> Vec<Part> {
             (path, at) = value(call, at, ' ');
             parts.extend(
                 files::content(&path)
-                    .filter(|content| !is_search || *content != Content::Value)
-                    .map(Part::Secrets),
+                    .filter(|content| !is_search || *content != SecretForm::Value)
+                    .map(Printed::Secrets),
             );
         }
     }
     if is_search {
-        parts.push(Part::Listing);
+        parts.push(Printed::Listing);
     } else if parts.is_empty() {
         parts.push(if is_named(&["get_secret", "read_secret"]) {
-            Part::Secrets(Content::Record)
+            Printed::Secrets(SecretForm::Record)
         } else {
-            Part::Unknown
+            Printed::Unknown
         });
     }
     parts

@@ -2,7 +2,7 @@
 
 use super::filters::{self, INTERPRETERS, PICKERS, PRINTERS, READERS, SEARCHERS, after_script, program_name};
 use super::names::{is_secret_name, names_in};
-use super::{Content, Part, echo, files, programs};
+use super::{Printed, SecretForm, echo, files, programs};
 use crate::redact::label::has_word;
 use crate::redact::near;
 use crate::shell::{Command, split};
@@ -25,7 +25,7 @@ const WRAPPING_VERBS: &str = "exec run ssh rsh debug shell execute-command";
 const WRAPPING_TOOLS: &str = "docker docker-compose podman nerdctl kubectl oc k lxc incus heroku fly flyctl \
     railway doppler op infisical vagrant gcloud aws adb uv poetry pipenv bundle";
 
-pub fn parts(line: &str) -> Vec<Part> {
+pub fn parts(line: &str) -> Vec<Printed> {
     // The brackets of PowerShell's method would part it from its argument.
     Shell::default()
         .script(&near(line, 0, MAX_LINE_BYTES).replace("::GetEnvironmentVariable(", "; printenv "))
@@ -39,9 +39,9 @@ pub struct Shell {
 }
 
 impl Shell {
-    pub fn script(&mut self, line: &str) -> Vec<Part> {
+    pub fn script(&mut self, line: &str) -> Vec<Printed> {
         if self.depth == MAX_DEPTH {
-            return vec![Part::Unknown];
+            return vec![Printed::Unknown];
         }
         self.depth += 1;
         let mut parts = Vec::new();
@@ -64,7 +64,7 @@ impl Shell {
         }
     }
 
-    fn pipeline(&mut self, commands: &[Command]) -> Vec<Part> {
+    fn pipeline(&mut self, commands: &[Command]) -> Vec<Printed> {
         let mut parts = Vec::new();
         let mut is_secret_asked_for = false;
         for command in commands {
@@ -98,7 +98,7 @@ impl Shell {
         words
     }
 
-    fn simple(&mut self, words: &[String], command: &Command) -> Vec<Part> {
+    fn simple(&mut self, words: &[String], command: &Command) -> Vec<Printed> {
         let Some((first, arguments)) = words.split_first() else {
             return self.read(&[], command).filter(|_| command.input.is_some()).unwrap_or_default();
         };
@@ -113,7 +113,7 @@ impl Shell {
         if !is(MOST_USED)
             && let Some(content) = programs::content(&program, arguments)
         {
-            return vec![Part::Secrets(content)];
+            return vec![Printed::Secrets(content)];
         }
         let parts = match arguments {
             [name, _, first, ..] if program == "for" => {
@@ -129,9 +129,9 @@ impl Shell {
             names if program == "printenv" => {
                 let part = |name: &String| {
                     if names_in(name).any(is_secret_name) {
-                        Part::Secrets(Content::Value)
+                        Printed::Secrets(SecretForm::Value)
                     } else {
-                        Part::Unknown
+                        Printed::Unknown
                     }
                 };
                 Some(names.iter().map(part).collect())
@@ -149,11 +149,11 @@ impl Shell {
             _ if program == "git" => self.git(arguments, command),
             _ => None,
         };
-        parts.unwrap_or(vec![Part::Unknown])
+        parts.unwrap_or(vec![Printed::Unknown])
     }
 
     /// Each wrapper has flags of its own, so the inner command starts at the first word that is known as one.
-    fn wrapped(&mut self, arguments: &[String], command: &Command) -> Option<Vec<Part>> {
+    fn wrapped(&mut self, arguments: &[String], command: &Command) -> Option<Vec<Printed>> {
         let is_script = |word: &String| word.contains(char::is_whitespace) || word.starts_with("$env:");
         let is_known = |word: &String| {
             let program = program_name(word);
@@ -173,13 +173,13 @@ impl Shell {
                 true => self.script(arguments[at].trim_start_matches("--command=")),
                 false => self.simple(&arguments[at..], command),
             })
-            .find(|parts| *parts != [Part::Unknown]);
+            .find(|parts| *parts != [Printed::Unknown]);
         self.depth -= 1;
         parts.or_else(|| (!command.document.is_empty()).then(|| self.script(&command.document)))
     }
 
     /// A part for each file among `arguments`, if any of them holds secrets.
-    fn read(&mut self, arguments: &[String], command: &Command) -> Option<Vec<Part>> {
+    fn read(&mut self, arguments: &[String], command: &Command) -> Option<Vec<Printed>> {
         let is_file = |word: &&String| {
             (word.len() > 2 || word.starts_with('$'))
                 && !word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
@@ -188,31 +188,32 @@ impl Shell {
         for path in arguments.iter().chain(&command.input).filter(is_file) {
             let assigned =
                 path.strip_prefix('$').and_then(|name| self.take_variable(name.trim_matches(['{', '}'])));
-            parts
-                .push(files::content(assigned.as_ref().unwrap_or(path)).map_or(Part::Unknown, Part::Secrets));
+            parts.push(
+                files::content(assigned.as_ref().unwrap_or(path)).map_or(Printed::Unknown, Printed::Secrets),
+            );
         }
         if !command.document.contains('\n') && command.document.starts_with('$') {
             parts = echo::parts(self, "echo", std::slice::from_ref(&command.document));
         }
-        parts.iter().any(|part| *part != Part::Unknown).then_some(parts)
+        parts.iter().any(|part| *part != Printed::Unknown).then_some(parts)
     }
 
-    fn search(&mut self, arguments: &[String], command: &Command) -> Option<Vec<Part>> {
+    fn search(&mut self, arguments: &[String], command: &Command) -> Option<Vec<Printed>> {
         if filters::prints_no_lines(arguments) {
             return None;
         }
         let mut parts = self.read(after_script(arguments), command).unwrap_or_default();
         // Nobody searches a file of one line, so such a name is a folder's.
-        parts.retain(|part| *part != Part::Secrets(Content::Value));
-        parts.push(Part::Listing);
+        parts.retain(|part| *part != Printed::Secrets(SecretForm::Value));
+        parts.push(Printed::Listing);
         Some(parts)
     }
 
-    fn git(&mut self, arguments: &[String], command: &Command) -> Option<Vec<Part>> {
+    fn git(&mut self, arguments: &[String], command: &Command) -> Option<Vec<Printed>> {
         let verb = arguments.iter().position(|word| has_word("show diff log grep", word))?;
         match &arguments[verb + 1..] {
             [object] if object.contains(':') => self.read(std::slice::from_ref(object), command),
-            _ => Some(vec![Part::Listing]),
+            _ => Some(vec![Printed::Listing]),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::command::Shell;
 use super::names::{is_path_of_secret, is_secret_name, names_in};
-use super::{Content, Part};
+use super::{Printed, SecretForm};
 use crate::redact::{near, run_end};
 use crate::shell::split_at_closing;
 
@@ -16,7 +16,7 @@ const ENVIRONMENT_READS: [&str; 7] = [
     "print $ENV",
 ];
 
-pub fn parts(shell: &mut Shell, program: &str, arguments: &[String]) -> Vec<Part> {
+pub fn parts(shell: &mut Shell, program: &str, arguments: &[String]) -> Vec<Printed> {
     let flags =
         arguments.iter().take_while(|word| matches!(word.as_str(), "-n" | "-e" | "-ne" | "-en")).count();
     let text = match &arguments[flags..] {
@@ -42,7 +42,7 @@ fn filled(format: &str, values: &[String]) -> String {
     text
 }
 
-fn line_parts(shell: &mut Shell, line: &str) -> Vec<Part> {
+fn line_parts(shell: &mut Shell, line: &str) -> Vec<Printed> {
     const SIGILS: [char; 2] = ['$', '%'];
     let (mut parts, mut rest) = (Vec::new(), line);
     while let Some(at) = rest.find(SIGILS) {
@@ -55,30 +55,30 @@ fn line_parts(shell: &mut Shell, line: &str) -> Vec<Part> {
         let after = rest.split(SIGILS).next().unwrap_or_default();
         parts.extend(content.map(|content| match content {
             _ if content.has_values() && !before.trim().is_empty() => {
-                Part::Framed { before: before.into(), after: after.into() }
+                Printed::Framed { before: before.into(), after: after.into() }
             }
-            content => Part::Secrets(content),
+            content => Printed::Secrets(content),
         }));
     }
     match parts.is_empty() {
-        true if rest.len() == line.len() => vec![Part::Literal(line.into())],
-        true => vec![Part::Unknown],
+        true if rest.len() == line.len() => vec![Printed::Literal(line.into())],
+        true => vec![Printed::Unknown],
         false => parts,
     }
 }
 
 /// What the variable or the substitution at the start of `text` holds, and the text after it.
-fn expansion<'a>(shell: &mut Shell, text: &'a str) -> (Option<Content>, &'a str) {
+fn expansion<'a>(shell: &mut Shell, text: &'a str) -> (Option<SecretForm>, &'a str) {
     if let Some(inner) = text.strip_prefix('(') {
         let (script, rest) = split_at_closing(inner, '(', ')');
-        return (shell.script(script).iter().find_map(Part::content), rest);
+        return (shell.script(script).iter().find_map(Printed::content), rest);
     }
     let (inner, rest) = match text.strip_prefix('{') {
         Some(inner) => split_at_closing(inner, '{', '}'),
         None => text.split_at(name_end(text)),
     };
     if inner.starts_with('!') {
-        return (Some(Content::Settings), rest);
+        return (Some(SecretForm::Settings), rest);
     }
     let (name, operation) = inner.split_at(name_end(inner));
     let name = name.rsplit(':').next().unwrap_or(name);
@@ -87,9 +87,9 @@ fn expansion<'a>(shell: &mut Shell, text: &'a str) -> (Option<Content>, &'a str)
         return (None, rest);
     }
     let assigned = shell.take_variable(name).filter(|value| value.starts_with('$'));
-    let content =
-        assigned.and_then(|value| shell.script(&format!("echo \"{value}\"")).iter().find_map(Part::content));
-    (content.or(is_secret_name(name).then_some(Content::Value)), rest)
+    let content = assigned
+        .and_then(|value| shell.script(&format!("echo \"{value}\"")).iter().find_map(Printed::content));
+    (content.or(is_secret_name(name).then_some(SecretForm::Value)), rest)
 }
 
 fn name_end(text: &str) -> usize {
@@ -98,15 +98,15 @@ fn name_end(text: &str) -> usize {
 }
 
 /// For the code that an interpreter is given, as in `node -p process.env.API_TOKEN`.
-pub fn printed_by_code(code: &str) -> Option<Vec<Part>> {
+pub fn printed_by_code(code: &str) -> Option<Vec<Printed>> {
     let printed = ["print(", "console.log(", "puts "].iter().find_map(|call| Some(code.rsplit_once(call)?.1));
     if printed.is_some_and(|path| {
         path.contains('.') && is_path_of_secret(path.trim_end_matches([')', ';', ' ', '\n']))
     }) {
-        return Some(vec![Part::Unknown, Part::Secrets(Content::Value)]);
+        return Some(vec![Printed::Unknown, Printed::Secrets(SecretForm::Value)]);
     }
     let start = ENVIRONMENT_READS.iter().find_map(|read| code.find(read));
     let start = start.or(code.starts_with("process.env").then_some(0))?;
     let is_secret = names_in(near(code, start, 80).split([')', ';', '\n']).next()?).any(is_secret_name);
-    Some(vec![Part::Secrets(if is_secret { Content::Value } else { Content::Settings })])
+    Some(vec![Printed::Secrets(if is_secret { SecretForm::Value } else { SecretForm::Settings })])
 }

@@ -1,6 +1,6 @@
 //! Finds the values in lines of an env file, of JSON, YAML or INI, or of a table.
 
-use super::Content;
+use super::SecretForm;
 use super::names::is_secret_name;
 use super::values::{self, Suspicion};
 use crate::redact::code::is_expression;
@@ -31,9 +31,9 @@ pub struct Fields {
 }
 
 impl Fields {
-    pub fn new(contents: &[Content], is_mixed: bool) -> Self {
+    pub fn new(contents: &[SecretForm], is_mixed: bool) -> Self {
         let is_record = contents.iter().any(|content| content.has_values());
-        let is_all_data = contents.contains(&Content::Entries) && !is_mixed;
+        let is_all_data = contents.contains(&SecretForm::Entries) && !is_mixed;
         Self { is_record, is_all_data, is_mixed, ..Self::default() }
     }
 

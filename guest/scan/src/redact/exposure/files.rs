@@ -1,6 +1,6 @@
 //! What a file's path says that it holds.
 
-use super::Content;
+use super::SecretForm;
 use super::names::is_secret_name;
 use crate::redact::label::has_word;
 
@@ -20,7 +20,7 @@ const SAMPLES: &str = "example examples sample template tpl tmpl dist schema def
 const TRANSLATIONS: &str = "locale locales i18n lang translations messages";
 const CODE_AND_TEXT: &str = "js mjs cjs ts tsx jsx py rb go rs php java kt cs c h md rst html lock log crt";
 
-pub fn content(path: &str) -> Option<Content> {
+pub fn content(path: &str) -> Option<SecretForm> {
     let path = path.to_ascii_lowercase().replace('\\', "/");
     let path = path.trim_end_matches(".gpg").trim_end_matches(".age");
     let (folder, name) = path.rsplit_once(['/', ':']).unwrap_or(("", path));
@@ -36,21 +36,23 @@ pub fn content(path: &str) -> Option<Content> {
     let is_named_so =
         is_secret_name(stem) || stem.split('.').any(|part| has_word("secrets credentials creds", part));
     Some(match name {
-        ".pgpass" | "pgpass" | "pgpass.conf" => Content::Colons(4),
-        ".htpasswd" | "htpasswd" => Content::Colons(1),
-        "shadow" if folder.ends_with("etc") => Content::Colons(1),
-        ".netrc" | "_netrc" | "netrc" | ".authinfo" => Content::Netrc,
+        ".pgpass" | "pgpass" | "pgpass.conf" => SecretForm::Colons(4),
+        ".htpasswd" | "htpasswd" => SecretForm::Colons(1),
+        "shadow" if folder.ends_with("etc") => SecretForm::Colons(1),
+        ".netrc" | "_netrc" | "netrc" | ".authinfo" => SecretForm::Netrc,
         // The system's own `passwd` files hold none, and a program may be named for what it does to a secret.
         _ if ["bin", "scripts", "pam.d"].iter().any(|end| folder.ends_with(end)) || path == "/etc/passwd" => {
             return None;
         }
-        _ if stem == ".env" || name.starts_with(".env.") || name.starts_with(".env-") => Content::Settings,
-        _ if has_word("env tfvars tfstate", extension) || has_word(SETTINGS_FILES, name) => Content::Settings,
-        _ if SETTINGS_PATHS.iter().any(|end| path.ends_with(end)) => Content::Settings,
-        _ if has_word(DATA_EXTENSIONS, extension) && (is_named_so || is_in_store) => Content::Settings,
-        _ if has_word("key secret token pass password cookie", extension) => Content::Value,
+        _ if stem == ".env" || name.starts_with(".env.") || name.starts_with(".env-") => SecretForm::Settings,
+        _ if has_word("env tfvars tfstate", extension) || has_word(SETTINGS_FILES, name) => {
+            SecretForm::Settings
+        }
+        _ if SETTINGS_PATHS.iter().any(|end| path.ends_with(end)) => SecretForm::Settings,
+        _ if has_word(DATA_EXTENSIONS, extension) && (is_named_so || is_in_store) => SecretForm::Settings,
+        _ if has_word("key secret token pass password cookie", extension) => SecretForm::Value,
         _ if name == "namespace" || name.starts_with("requirements") => return None,
-        _ if matches!(extension, "" | "txt") && (is_named_so || is_in_store) => Content::Value,
+        _ if matches!(extension, "" | "txt") && (is_named_so || is_in_store) => SecretForm::Value,
         _ => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 use super::names::{is_path_of_secret, is_secret_name, names_in};
 use super::programs::selects_entries;
-use super::{Content, Part};
+use super::{Printed, SecretForm};
 use crate::redact::label::has_word;
 
 pub const READERS: &str = "cat bat batcat head tail less more tac nl sort uniq strings tee tr base64 column diff \
@@ -60,25 +60,29 @@ pub fn asks_for_secret(program: &str, arguments: &[String]) -> bool {
 }
 
 /// Changes `parts` to what `program` leaves of them, if it may part values from their names.
-pub fn pick(parts: &mut Vec<Part>, program: &str, arguments: &[String], is_secret_asked_for: bool) {
+pub fn pick(parts: &mut Vec<Printed>, program: &str, arguments: &[String], is_secret_asked_for: bool) {
     let script = arguments.iter().find(|word| !word.starts_with('-'));
     if has_word("jq yq", program) && script.is_some_and(|path| is_path_of_secret(path)) {
-        *parts = vec![Part::Secrets(Content::Record)];
+        *parts = vec![Printed::Secrets(SecretForm::Record)];
         return;
     }
     let prints_matches = has_short_flag(arguments, &['o']) && has_word(SEARCHERS, program);
-    if !(prints_matches || has_word(PICKERS, program)) || parts.iter().all(|part| *part == Part::Listing) {
+    if !(prints_matches || has_word(PICKERS, program)) || parts.iter().all(|part| *part == Printed::Listing) {
         return;
     }
-    parts.retain(|part| *part != Part::Listing);
+    parts.retain(|part| *part != Printed::Listing);
     for part in parts {
         *part = match part {
-            _ if !passes_input_on(program, arguments) => Part::Unknown,
-            Part::Secrets(Content::Settings | Content::Netrc) if is_secret_asked_for => {
-                Part::Secrets(Content::Record)
+            _ if !passes_input_on(program, arguments) => Printed::Unknown,
+            Printed::Secrets(SecretForm::Settings | SecretForm::Netrc) if is_secret_asked_for => {
+                Printed::Secrets(SecretForm::Record)
             }
-            Part::Secrets(Content::Colons(_)) if program != "sed" => Part::Secrets(Content::Record),
-            Part::Secrets(Content::Record) if selects_entries(arguments) => Part::Secrets(Content::Entries),
+            Printed::Secrets(SecretForm::Colons(_)) if program != "sed" => {
+                Printed::Secrets(SecretForm::Record)
+            }
+            Printed::Secrets(SecretForm::Record) if selects_entries(arguments) => {
+                Printed::Secrets(SecretForm::Entries)
+            }
             _ => continue,
         }
     }

@@ -3,7 +3,7 @@
 use super::fields::{Fields, unquoted};
 use super::names::is_secret_name;
 use super::values::{self, Suspicion, is_message, may_be_password, may_be_phrase};
-use super::{Content, Part, logins};
+use super::{Printed, SecretForm, logins};
 use crate::redact::label::is_variable;
 use crate::redact::line::after_spaces;
 use crate::redact::look::is_wordy;
@@ -12,7 +12,7 @@ use crate::redact::{Span, run_end};
 /// These part the cells of a table.
 const BORDERS: [char; 2] = ['│', '|'];
 
-pub struct Lines<'a> {
+pub struct OutputLines<'a> {
     secrets: &'a mut Vec<Span>,
     fields: Fields,
     /// Other programs printed some of the lines.
@@ -21,16 +21,16 @@ pub struct Lines<'a> {
     is_in_armour: bool,
 }
 
-impl<'a> Lines<'a> {
-    pub fn new(secrets: &'a mut Vec<Span>, contents: &[Content], is_mixed: bool) -> Self {
+impl<'a> OutputLines<'a> {
+    pub fn new(secrets: &'a mut Vec<Span>, contents: &[SecretForm], is_mixed: bool) -> Self {
         Self { secrets, fields: Fields::new(contents, is_mixed), is_mixed, is_in_armour: false }
     }
 
     /// Returns whether an `echo` among `parts` printed the line.
-    pub fn add_framed(&mut self, text: &str, start: usize, parts: &[&Part]) -> bool {
+    pub fn add_framed(&mut self, text: &str, start: usize, parts: &[&Printed]) -> bool {
         let mut at = start;
         for part in parts {
-            let Part::Framed { before, after } = part else { continue };
+            let Printed::Framed { before, after } = part else { continue };
             let Some(found) = text[at..].find(before.as_str()) else { continue };
             // A short frame, such as `: `, is in many a line of other programs.
             if self.is_mixed && at == start && found > 0 && before.trim().len() < 4 {
@@ -47,7 +47,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The line is of one of `contents`. It `is_placed` if it stands where a lone secret would.
-    pub fn add(&mut self, text: &str, start: usize, contents: &[Content], is_placed: bool) {
+    pub fn add(&mut self, text: &str, start: usize, contents: &[SecretForm], is_placed: bool) {
         let first = after_spaces(text, start);
         let line = &text[first..];
         if contents.is_empty() || line.is_empty() || self.is_armour(line) {
@@ -58,7 +58,7 @@ impl<'a> Lines<'a> {
             return self.secrets.extend(passwords);
         }
         let has_values = contents.iter().any(|content| content.has_values());
-        if !has_values && !contents.contains(&Content::Settings) {
+        if !has_values && !contents.contains(&SecretForm::Settings) {
             return;
         }
         if line.starts_with(BORDERS) && line.ends_with(BORDERS) {
@@ -72,7 +72,7 @@ impl<'a> Lines<'a> {
         }
         let may_be_lone = first == start && (!self.is_mixed || may_be_password(line));
         if has_values && is_word && (is_placed || may_be_lone) {
-            let is_sure = is_placed && contents.contains(&Content::Value);
+            let is_sure = is_placed && contents.contains(&SecretForm::Value);
             values::add(
                 self.secrets,
                 text,

@@ -1,7 +1,7 @@
 //! What tools print before a file's lines: their numbers, and in a search or a diff the file's path.
 
 use super::values::is_message;
-use super::{Content, files};
+use super::{SecretForm, files};
 use crate::redact::{near, run_end};
 
 const MAX_PATH_BYTES: usize = 300;
@@ -22,14 +22,14 @@ pub fn number_length(line: &str) -> usize {
 pub struct Listing<'a> {
     /// The path that was judged last, since a file's lines come together.
     path: &'a str,
-    content: Option<Content>,
+    content: Option<SecretForm>,
     /// The path stood on a line of its own, above the file's lines.
     is_heading: bool,
     is_diff: bool,
 }
 
 /// Where a line's own text starts, and what its file holds if the listing names the file.
-pub type Origin = (usize, Option<Option<Content>>);
+pub type Origin = (usize, Option<Option<SecretForm>>);
 
 impl<'a> Listing<'a> {
     pub fn origin(&mut self, line: &'a str) -> Origin {

@@ -1,16 +1,16 @@
 //! Finds the passwords in `.pgpass`, `.htpasswd`, `.netrc` and the like, which have no names.
 
-use super::Content;
+use super::SecretForm;
 use super::fields::unquoted;
 use crate::redact::label::has_word;
 use crate::redact::line::after_spaces;
 use crate::redact::{Span, run_end};
 
 /// Of the line from `start` to the end of `text`.
-pub fn passwords(text: &str, start: usize, content: Content) -> Vec<Span> {
+pub fn passwords(text: &str, start: usize, content: SecretForm) -> Vec<Span> {
     match content {
-        Content::Colons(count) => after_colons(text, start, count).into_iter().collect(),
-        Content::Netrc => in_netrc(text, start),
+        SecretForm::Colons(count) => after_colons(text, start, count).into_iter().collect(),
+        SecretForm::Netrc => in_netrc(text, start),
         _ => Vec::new(),
     }
 }

@@ -25,7 +25,7 @@ const MAX_PARTS: usize = 48;
 
 /// The forms in which secrets are printed.
 #[derive(Clone, Copy, PartialEq)]
-enum Content {
+enum SecretForm {
     /// A secret on a line of its own.
     Value,
     /// What a store of secrets answers: a record, or one of its values.
@@ -40,7 +40,7 @@ enum Content {
     Netrc,
 }
 
-impl Content {
+impl SecretForm {
     /// Whether a secret may stand without a name.
     fn has_values(self) -> bool {
         matches!(self, Self::Value | Self::Record | Self::Entries)
@@ -49,8 +49,8 @@ impl Content {
 
 /// What one command of several prints.
 #[derive(Clone, PartialEq)]
-enum Part {
-    Secrets(Content),
+enum Printed {
+    Secrets(SecretForm),
     /// A secret between words that the command spells out.
     Framed {
         before: String,
@@ -63,8 +63,8 @@ enum Part {
     Unknown,
 }
 
-impl Part {
-    fn content(&self) -> Option<Content> {
+impl Printed {
+    fn content(&self) -> Option<SecretForm> {
         if let Self::Secrets(content) = self { Some(*content) } else { None }
     }
 }
@@ -72,7 +72,7 @@ impl Part {
 /// What a call says about the secrets in its result.
 #[derive(Default, Clone)]
 pub struct Exposure {
-    parts: Vec<Part>,
+    parts: Vec<Printed>,
 }
 
 impl Exposure {
@@ -81,7 +81,7 @@ impl Exposure {
     }
 
     pub fn of_file(path: &str) -> Self {
-        Self { parts: vec![files::content(path).map_or(Part::Unknown, Part::Secrets)] }
+        Self { parts: vec![files::content(path).map_or(Printed::Unknown, Printed::Secrets)] }
     }
 
     /// For a call that is at hand only as text: its tool's name, and then its arguments as JSON or as `name: value`.
@@ -104,12 +104,12 @@ impl Exposure {
         other
             .parts
             .iter()
-            .all(|part| matches!(part, Part::Unknown | Part::Literal(_)) || self.parts.contains(part))
+            .all(|part| matches!(part, Printed::Unknown | Printed::Literal(_)) || self.parts.contains(part))
     }
 
     /// `result` with a mark for each secret, if it has any. It still needs `redact`, which also finds private keys.
     pub fn withhold(&self, result: &str) -> Option<String> {
-        if self.parts.iter().all(|part| matches!(part, Part::Unknown | Part::Literal(_))) {
+        if self.parts.iter().all(|part| matches!(part, Printed::Unknown | Printed::Literal(_))) {
             return None;
         }
         let text = printable(result);
@@ -121,13 +121,13 @@ impl Exposure {
     }
 }
 
-fn unordered(parts: Vec<Part>) -> Vec<Part> {
-    let mut kinds = vec![Part::Unknown];
+fn unordered(parts: Vec<Printed>) -> Vec<Printed> {
+    let mut kinds = vec![Printed::Unknown];
     for part in parts {
-        if !matches!(part, Part::Literal(_)) && !kinds.contains(&part) && kinds.len() < MAX_PARTS {
+        if !matches!(part, Printed::Literal(_)) && !kinds.contains(&part) && kinds.len() < MAX_PARTS {
             kinds.push(part);
         }
     }
-    kinds.push(Part::Unknown);
+    kinds.push(Printed::Unknown);
     kinds
 }

@@ -1,17 +1,17 @@
 //! Matches the lines of a result with the commands that printed them.
 
-use super::lines::Lines;
+use super::lines::OutputLines;
 use super::listing::{Listing, number_length};
 use super::values::is_message;
-use super::{Content, Part};
+use super::{Printed, SecretForm};
 use crate::redact::Span;
 
 /// In order, and apart from one another.
-pub fn secrets(text: &str, parts: &[Part]) -> Vec<Span> {
+pub fn secrets(text: &str, parts: &[Printed]) -> Vec<Span> {
     let lines = filled_lines(text);
     let (mut secrets, mut rest, mut printers) = (Vec::new(), &lines[..], Vec::new());
     for part in parts {
-        let Part::Literal(literal) = part else {
+        let Printed::Literal(literal) = part else {
             printers.push(part);
             continue;
         };
@@ -37,25 +37,25 @@ fn filled_lines(text: &str) -> Vec<Span> {
 }
 
 /// For `lines` that `parts` printed in turn, with nothing to show where one's output ends.
-fn add_stretch(secrets: &mut Vec<Span>, text: &str, lines: &[Span], parts: &[&Part]) {
+fn add_stretch(secrets: &mut Vec<Span>, text: &str, lines: &[Span], parts: &[&Printed]) {
     let is_script = lines.first().is_some_and(|first| without_number(text, first).starts_with("#!/"));
-    if is_script && parts == [&Part::Secrets(Content::Value)] {
+    if is_script && parts == [&Printed::Secrets(SecretForm::Value)] {
         return;
     }
     let contents: Vec<_> = parts.iter().filter_map(|part| part.content()).collect();
     let has_values = contents.iter().any(|content| content.has_values());
-    let is_mixed = parts.iter().any(|part| matches!(part, Part::Unknown | Part::Listing));
+    let is_mixed = parts.iter().any(|part| matches!(part, Printed::Unknown | Printed::Listing));
     // A line of a password file starts with a host's name, which passes for another file's path.
     let in_other_files: Vec<_> =
-        contents.iter().copied().filter(|content| *content != Content::Settings).collect();
+        contents.iter().copied().filter(|content| *content != SecretForm::Settings).collect();
     let places = if has_values { places_of_values(text, lines, parts, is_mixed) } else { [0..0, 0..0] };
 
-    let mut listing = parts.contains(&&Part::Listing).then(Listing::default);
-    let mut reader = Lines::new(secrets, &contents, is_mixed);
+    let mut listing = parts.contains(&&Printed::Listing).then(Listing::default);
+    let mut reader = OutputLines::new(secrets, &contents, is_mixed);
     for (place, line) in lines.iter().enumerate() {
         let (text, given) = (&text[..line.end], &text[line.clone()]);
         let has_own_part =
-            lines.len() == parts.len() && parts[place].content().is_some_and(Content::has_values);
+            lines.len() == parts.len() && parts[place].content().is_some_and(SecretForm::has_values);
         let is_placed = has_own_part || places.iter().any(|places| places.contains(&place));
         let origin = listing.as_mut().map(|listing| listing.origin(given));
         let (gutter, file) = origin.unwrap_or((number_length(given), None));
@@ -72,9 +72,9 @@ fn add_stretch(secrets: &mut Vec<Span>, text: &str, lines: &[Span], parts: &[&Pa
 }
 
 /// A command that prints one value takes one line, so the first and the last such commands have known places.
-fn places_of_values(text: &str, lines: &[Span], parts: &[&Part], is_mixed: bool) -> [Span; 2] {
-    let takes_one_line = |part: &&&Part| {
-        matches!(part, Part::Framed { .. }) || part.content().is_some_and(Content::has_values)
+fn places_of_values(text: &str, lines: &[Span], parts: &[&Printed], is_mixed: bool) -> [Span; 2] {
+    let takes_one_line = |part: &&&Printed| {
+        matches!(part, Printed::Framed { .. }) || part.content().is_some_and(SecretForm::has_values)
     };
     let leading = parts.iter().take_while(takes_one_line).count();
     let trailing = if is_mixed { parts.iter().rev().take_while(takes_one_line).count() } else { 0 };

@@ -1,7 +1,7 @@
 //! The programs that print secrets, and the words that ask them to.
 
 use super::names::{is_path_of_secret, is_secret_name, names_in};
-use super::{Content, files};
+use super::{SecretForm, files};
 use crate::redact::label::has_word;
 
 // Each line has a program, and then words that must all be among its arguments. `|` parts alternatives,
@@ -112,7 +112,7 @@ pub fn is_known(program: &str) -> bool {
 }
 
 /// What `program` prints, if that holds secrets.
-pub fn content(program: &str, arguments: &[String]) -> Option<Content> {
+pub fn content(program: &str, arguments: &[String]) -> Option<SecretForm> {
     if !is_known(program) || arguments.iter().any(|word| has_word("--help help", word)) {
         return None;
     }
@@ -124,38 +124,38 @@ pub fn content(program: &str, arguments: &[String]) -> Option<Content> {
     let is_in = |table| rows(table, program).any(|mut wanted| wanted.all(is_given));
     let names_secret = || arguments.iter().any(|word| names_in(word).any(is_secret_name));
     Some(match (program, arguments) {
-        ("env" | "set" | "printenv", []) => Content::Settings,
-        ("pass" | "gopass", [entry]) if entry.contains('/') && !entry.ends_with('/') => Content::Value,
+        ("env" | "set" | "printenv", []) => SecretForm::Settings,
+        ("pass" | "gopass", [entry]) if entry.contains('/') && !entry.ends_with('/') => SecretForm::Value,
         ("kubectl" | "oc" | "k", _) if prints_kubernetes_secret(arguments) => {
             if selects_entries(arguments) {
-                Content::Entries
+                SecretForm::Entries
             } else {
-                Content::Record
+                SecretForm::Record
             }
         }
         ("gpg" | "age", [.., path]) if is_given("-d|--decrypt") => files::content(path)?,
         ("docker" | "podman", _) if arguments.iter().any(|word| word.contains(".Config.Env")) => {
-            Content::Settings
+            SecretForm::Settings
         }
-        ("curl", _) if arguments.iter().any(|word| word.contains("/v1/secret/")) => Content::Record,
-        _ if is_in(VALUES) => Content::Value,
-        _ if is_in(ENTRIES) => Content::Entries,
-        _ if is_in(RECORDS) => Content::Record,
+        ("curl", _) if arguments.iter().any(|word| word.contains("/v1/secret/")) => SecretForm::Record,
+        _ if is_in(VALUES) => SecretForm::Value,
+        _ if is_in(ENTRIES) => SecretForm::Entries,
+        _ if is_in(RECORDS) => SecretForm::Record,
         _ if is_in(GETTERS) && names_secret() => {
             if program == "aws" {
-                Content::Record
+                SecretForm::Record
             } else {
-                Content::Value
+                SecretForm::Value
             }
         }
         ("aws" | "az", _)
             if arguments.windows(2).any(|pair| pair[0] == "--query" && is_path_of_secret(&pair[1])) =>
         {
-            Content::Record
+            SecretForm::Record
         }
-        _ if is_in(SETTINGS) => Content::Settings,
+        _ if is_in(SETTINGS) => SecretForm::Settings,
         ("get-item" | "gi" | "get-childitem" | "gci", [name]) if names_secret() && name.contains("nv:") => {
-            Content::Record
+            SecretForm::Record
         }
         _ => return None,
     })

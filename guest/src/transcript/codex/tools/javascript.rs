@@ -9,13 +9,13 @@ const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Each tool with its argument, in which whatever the script computes is null.
 pub fn tool_calls(script: &str) -> Vec<(String, Value)> {
-    let (mut source, mut calls) = (Source(script), Vec::new());
+    let (mut source, mut calls) = (UnreadCode(script), Vec::new());
     while !source.0.is_empty() && calls.len() < MAX_CALLS {
         if source.take("tools.") {
             let tool = source.name();
             if source.take("(") {
                 // A copy reads the argument, which may hold further calls.
-                calls.push((tool.into(), Source(source.0).value(0)));
+                calls.push((tool.into(), UnreadCode(source.0).value(0)));
             }
         } else {
             source.skip_token();
@@ -25,9 +25,9 @@ pub fn tool_calls(script: &str) -> Vec<(String, Value)> {
 }
 
 /// What is still to be read.
-struct Source<'a>(&'a str);
+struct UnreadCode<'a>(&'a str);
 
-impl<'a> Source<'a> {
+impl<'a> UnreadCode<'a> {
     fn take(&mut self, token: &str) -> bool {
         self.0 = self.0.trim_start();
         self.0.strip_prefix(token).map(|rest| self.0 = rest).is_some()

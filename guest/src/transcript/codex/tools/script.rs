@@ -12,13 +12,13 @@ const POLL: &str = "write_stdin";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Commands {
-    list: Vec<Command>,
+    list: Vec<ScriptCommand>,
     /// The script takes the output out of its frame, so whatever looks like a frame is a command's own text.
     prints_bare_output: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Command {
+struct ScriptCommand {
     tool: String,
     /// The command's line, or the process that is polled.
     subject: String,
@@ -34,7 +34,7 @@ impl Commands {
         {
             let subject = kept(field(input, &["cmd", "command", "session_id"])?);
             let working_folder = kept(field(input, &["workdir"]).unwrap_or_default());
-            list.push(Command { tool: tool.clone(), subject, working_folder });
+            list.push(ScriptCommand { tool: tool.clone(), subject, working_folder });
         }
         let gets_objects = list.iter().any(|command| command.tool != "shell_command");
         (!list.is_empty())
@@ -96,15 +96,16 @@ impl Calls {
         let Commands { list, prints_bare_output } = commands;
         let results: Vec<String> = prints.iter().filter_map(|print| framed_result(print)).collect();
         if results.len() == list.len() && !prints_bare_output {
-            for (Command { tool, subject, working_folder }, text) in list.into_iter().zip(results) {
+            for (ScriptCommand { tool, subject, working_folder }, text) in list.into_iter().zip(results) {
                 let name = if tool == POLL { "session_id" } else { "cmd" };
                 self.open_call(&tool, &tool, json!({ name: subject, "workdir": working_folder }), events);
                 self.read_output(Return::new(&tool, text, Verdict::Succeeded), events);
             }
         } else if verdict == Verdict::Succeeded && list.iter().all(|command| command.tool != POLL) {
             // No status is known, nor which command printed what.
-            let line =
-                |each: &Command| shell::from_folder(each.subject.clone(), &each.working_folder, &self.folder);
+            let line = |each: &ScriptCommand| {
+                shell::from_folder(each.subject.clone(), &each.working_folder, &self.folder)
+            };
             let lines = list.iter().map(line).collect::<Vec<_>>().join("\n");
             let intent = match &list[..] {
                 [only] => shell::intent(&only.subject, &only.working_folder, &self.folder),
