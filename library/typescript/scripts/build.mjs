@@ -4,6 +4,7 @@
 import { execSync } from "node:child_process";
 import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { replaceEach } from "./replace.mjs";
 import { version } from "./stamp.mjs";
 
 const SOURCE = "library/typescript/src";
@@ -42,7 +43,7 @@ async function declareTypes() {
     await cp(`target/bindings/${path}`, `${PACKAGE}/types/bindings/${path}`, { recursive: true });
   }
   const component = `${PACKAGE}/types/driver/component.d.ts`;
-  await writeFile(component, (await readFile(component, "utf8")).replaceAll("../../../../target/", "../"));
+  await writeFile(component, replaceEach(await readFile(component, "utf8"), "../../../../target/", "../"));
 }
 
 /** The root's manifest, without what only a clone needs. */

@@ -1,7 +1,8 @@
 // Turns target/baton.wasm into target/bindings/: one core module, its glue and its types.
 
-// Later versions add 200 KB of async runtime, which Claude Code would scan at every start.
+// jco is pinned: later versions add 200 KB of async runtime, which Claude Code would scan at every start.
 import { transpile, writeFiles } from "@bytecodealliance/jco-transpile";
+import { replaceEach } from "./replace.mjs";
 
 const { files } = await transpile("target/baton.wasm", {
   outDir: "target/bindings",
@@ -12,11 +13,10 @@ const { files } = await transpile("target/baton.wasm", {
 });
 
 const GLUE = "target/bindings/baton.js";
-const glue = Buffer.from(files[GLUE])
-  .toString()
-  // jco's decoder would drop a U+FEFF from the start of each of the guest's strings.
-  .replace("new TextDecoder()", 'new TextDecoder("utf-8", { ignoreBOM: true })')
-  // Deno would want a permission to read this variable.
-  .replace("globalThis?.process?.env?.JCO_DEBUG", "false");
+let glue = Buffer.from(files[GLUE]).toString();
+// jco's decoder would drop a U+FEFF from the start of each of the guest's strings.
+glue = replaceEach(glue, "new TextDecoder()", 'new TextDecoder("utf-8", { ignoreBOM: true })');
+// Deno would want a permission to read this variable.
+glue = replaceEach(glue, "globalThis?.process?.env?.JCO_DEBUG", "false");
 files[GLUE] = Buffer.from(glue);
 await writeFiles(files);

@@ -1,8 +1,8 @@
 /** A small host that writes the neutral transcript, with a clock that the test turns. */
 
 import type { Message } from "../src/driver/component.ts";
+import { Guest, type Host, Session } from "../src/driver/index.ts";
 import { nodeMachine } from "../src/driver/node.ts";
-import { Guest, type Host, Session } from "../src/driver/session.ts";
 import { scratch } from "./scratch.ts";
 
 export const FULL = { counted: 195_000, window: 200_000, wall: 196_000 };

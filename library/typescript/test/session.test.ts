@@ -4,8 +4,8 @@ import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { build } from "esbuild";
 import type { Answer, Policy } from "../src/driver/component.ts";
+import { type Handlers, type Session, type Store, type Task, Unsupported } from "../src/driver/index.ts";
 import { recentSteps } from "../src/driver/recent.ts";
-import { type Handlers, type Session, type Store, type Task, Unsupported } from "../src/driver/session.ts";
 import { situation } from "../src/driver/situation.ts";
 import { Agent, FULL, gate } from "./agent.ts";
 import { storedText, until } from "./scratch.ts";
@@ -278,5 +278,5 @@ test("recent steps reach back to the agent's last message, and further while the
     const outcome = recentSteps(steps, maxBytes);
     return outcome.tag === "tail" && outcome.val.messages.map(({ text }) => text).join("");
   };
-  assert.deepEqual([0, 5, 6, 6000, 7000].map(textWithin), ["34", "34", "2é34", "2é34", "12é34"]);
+  assert.deepEqual([0, 4, 5, 6000, 7000].map(textWithin), ["34", "34", "2é34", "2é34", "12é34"]);
 });

@@ -66,10 +66,12 @@ export interface Rows {
 
 /** Reads from a transcript that is a file. Undefined if it is not there. */
 export async function readFileRows(files: Files, path: string, span: Span): Promise<Rows | undefined> {
-  if (!(await files.stat(path))) return undefined;
   // One byte more than is handed over shows whether anything follows.
   const [position, length] = [Number(span.position), Math.min(span.maxBytes, MAX_EFFECT_BYTES - 1)];
-  const read = await files.read(path, position, length + 1);
+  const read = await files.read(path, position, length + 1).catch(async (error) => {
+    if (await files.stat(path)) throw error;
+  });
+  if (!read) return undefined;
   const bytes = read.subarray(0, length);
   return { bytes, next: position + bytes.length, isLast: read.length <= length };
 }

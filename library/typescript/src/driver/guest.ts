@@ -1,5 +1,7 @@
 /** One instance of the guest, and what its sessions share. */
 
+import { attempt } from "./attempt.ts";
+import { Claims } from "./claims.ts";
 import type { Effect, Outcome } from "./component.ts";
 import { Driver } from "./driver.ts";
 import { perform } from "./effects.ts";
@@ -14,8 +16,7 @@ export type Intercept = (effect: Effect) => Promise<Outcome | undefined>;
 export class Guest {
   readonly #driver = new Driver();
   readonly #lanes = new Map<string, Lane>();
-  /** For each session whose compaction the guest has claimed, what gives the claim up. */
-  readonly #claims = new Map<string, () => unknown>();
+  readonly #claims = new Claims();
 
   /** Starts on the instance while the host is busy with its own launch. The first task reports a failure. */
   preload(machine: Machine): void {
@@ -50,12 +51,15 @@ export class Guest {
     };
     const performOne = async (effect: Effect): Promise<Outcome> => {
       hasReplied ||= effect.tag === "reply";
-      return (await intercept(effect)) ?? perform(effect, this.#notingClaims(event, current), task);
+      return (
+        (await intercept(effect)) ??
+        perform(effect, this.#claims.noting(event.val.stamp.session, current), task)
+      );
     };
     const run = async (): Promise<void> => {
       if (await this.#driver.run(event, { load: () => host.machine.load(), perform: performOne })) return;
       // A guest that has stopped will hand off none of the sessions that it claimed.
-      await Promise.all([...this.#claims.keys()].map((session) => this.dropClaim(session)));
+      await this.#claims.dropAll();
       if (event.tag === "command" && !hasReplied) await this.#replyWithFailure(current, task);
     };
     void run().then(ended.resolve).then(returned.resolve);
@@ -63,36 +67,13 @@ export class Guest {
   }
 
   /** Never rejects. */
-  async dropClaim(session: string): Promise<void> {
-    const giveUp = this.#claims.get(session);
-    this.#claims.delete(session);
-    await attempt(() => giveUp?.());
-  }
-
-  #notingClaims(event: Event, host: Host): Host {
-    const [{ session }, { claimCompaction }] = [event.val.stamp, host];
-    if (!claimCompaction) return host;
-    return {
-      ...host,
-      claimCompaction: (claim) => {
-        if (claim.isClaimed) this.#claims.set(session, () => claimCompaction({ isClaimed: false }));
-        else this.#claims.delete(session);
-        return claimCompaction(claim);
-      },
-    };
+  dropClaim(session: string): Promise<void> {
+    return this.#claims.drop(session);
   }
 
   #replyWithFailure(host: Host, task: Task): Promise<unknown> {
-    return attempt(() => host.reply?.({ text: this.#driver.lastFailure ?? "", failed: true }, task));
-  }
-}
-
-/** For a call to the host whose failure nobody could be told of. Undefined if it fails. */
-export async function attempt<T>(call: () => T): Promise<Awaited<T> | undefined> {
-  try {
-    return await call();
-  } catch {
-    return undefined;
+    const answer = { text: this.#driver.lastFailure ?? "", failed: true };
+    return attempt(host.machine, "reply", () => host.reply?.(answer, task));
   }
 }
 

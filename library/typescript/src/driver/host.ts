@@ -35,6 +35,8 @@ export interface Machine {
   /** With this and `isAlive`, Baton tells a session that still runs from one that was killed. */
   processId?(): Awaitable<number | undefined>;
   isAlive?(processId: number): Awaitable<boolean>;
+  /** Notes, for debugging, a failure that the user need not be told of. */
+  log?(text: string): void;
 }
 
 /** A host, as one session sees it. It is spread, so it must be a plain object. */

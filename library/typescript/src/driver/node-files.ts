@@ -1,18 +1,7 @@
 /** File access on Node and Bun. */
 
 import type { Stats } from "node:fs";
-import {
-  lstat,
-  mkdir,
-  open,
-  readdir,
-  realpath,
-  rename,
-  rmdir,
-  stat,
-  unlink,
-  writeFile,
-} from "node:fs/promises";
+import { lstat, mkdir, open, readdir, realpath, rename, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Files, Stat } from "./files.ts";
 
@@ -38,8 +27,19 @@ export const nodeFiles: Files = {
 
   async create(path, text) {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    const written = writeFile(path, text, { flag: "wx", mode: 0o600, flush: true });
-    return (await written.then(() => true, ignoring("EEXIST"))) ?? false;
+    const file = await open(path, "wx", 0o600).catch(ignoring("EEXIST"));
+    if (!file) return false;
+    try {
+      await file.writeFile(text);
+      await file.sync();
+    } catch (error) {
+      // Its presence would count as a claim that somebody holds.
+      await file.close();
+      await unlink(path);
+      throw error;
+    }
+    await file.close();
+    return true;
   },
 
   rename,

@@ -3,6 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { debuglog } from "node:util";
 import { instantiatePolicy, type Policy } from "./component.ts";
 import { FolderStore } from "./folder-store.ts";
 import type { Machine } from "./host.ts";
@@ -26,6 +27,7 @@ export function nodeMachine(variables: Readonly<Record<string, string | undefine
     environment: () => variables,
     processId: () => process.pid,
     isAlive,
+    log: (text) => debuglog("baton")("%s", text),
   };
 }
 

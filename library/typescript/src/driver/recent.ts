@@ -19,7 +19,7 @@ export function recentSteps(newestFirst: Iterable<Step>, maxBytes: number): Outc
   for (const { entries, images, otherBytes = 0 } of newestFirst) {
     // Encoding is slow in Claude Code, and the tail is given whatever its size.
     if (maxBytes > 0) bytes += textBytes(entries) + images * IMAGE_BYTES + otherBytes;
-    if (hasTail && bytes >= maxBytes) break;
+    if (hasTail && (maxBytes === 0 || bytes > maxBytes)) break;
     messages.unshift(...entries);
     hasTail ||= entries.some(({ role }) => role === "agent");
   }

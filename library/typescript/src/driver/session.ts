@@ -1,5 +1,6 @@
 /** A host's session, as Baton follows it. Neither this module nor any that it imports needs Node. */
 
+import { attempt } from "./attempt.ts";
 import type { Answer, Compaction, Moment, Pair, ProviderError, Reading } from "./component.ts";
 import { type Event, stamp } from "./event.ts";
 import {
@@ -12,16 +13,9 @@ import {
   recordMoment,
   refusalExtra,
 } from "./extensions.ts";
-import { attempt, type Guest } from "./guest.ts";
+import type { Guest } from "./guest.ts";
 import type { Handlers, Host } from "./host.ts";
 import type { Lane } from "./lane.ts";
-
-export type { Store } from "../store.ts";
-export type { Activity, ImageRequest, Lacks } from "./extensions.ts";
-export type { Rows } from "./files.ts";
-export { Guest } from "./guest.ts";
-export * from "./host.ts";
-export type { Step } from "./recent.ts";
 
 /** The request, or the tool, goes first. */
 const RECORD_DELAY_MS = 50;
@@ -51,7 +45,7 @@ export class Session {
   readonly #guest: Guest;
   readonly #host: Host;
   /** This object was given to the work of `inOrder`, which is at the head of the queue. */
-  #hasItsTurn = false;
+  #isAtHeadOfQueue = false;
 
   constructor(guest: Guest, id: string, host: Host) {
     this.id = id;
@@ -69,14 +63,14 @@ export class Session {
    * send its own events through the session that it is given, since any other would wait for `work` to end.
    */
   inOrder<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    if (this.#hasItsTurn) return work(this);
+    if (this.#isAtHeadOfQueue) return work(this);
     const session = new Session(this.#guest, this.id, this.#host);
-    session.#hasItsTurn = true;
+    session.#isAtHeadOfQueue = true;
     return this.#lane.enqueue(async () => {
       try {
         return await work(session);
       } finally {
-        session.#hasItsTurn = false;
+        session.#isAtHeadOfQueue = false;
       }
     });
   }
@@ -142,8 +136,8 @@ export class Session {
     const lane = this.#askToRecord(activity);
     return lane.use(async () => {
       const { isSaved = () => true, machine } = this.#host;
-      if (!(await attempt(isSaved))) return;
-      const processId = await attempt(() => machine.processId?.());
+      if (!(await attempt(machine, "wait for the transcript", isSaved))) return;
+      const processId = await attempt(machine, "learn the process id", () => machine.processId?.());
       await lane.record((latest, again) => this.#runRecording(recordMoment(latest, processId), again));
     });
   }
