@@ -101,7 +101,7 @@ declare module "claude-code" {
     turn: { abort(args: { turnId: string }): Promise<void> };
     ui: {
       invalidate(event: "ui.render"): void;
-      log(text: string): void;
+      log(text: string, options?: { to: "debug" }): void;
       status(text: string | undefined): void;
     };
     wasm: { compile(path: string): Promise<WebAssembly.Module> };

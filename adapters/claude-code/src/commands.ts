@@ -4,7 +4,9 @@ import { type Answer, RECALL_PROPERTIES, wording } from "baton-context/driver";
 import type { EngineInterface, On } from "claude-code";
 import { RECALL_TOOL, sessionIn } from "./host.ts";
 import { live } from "./live.ts";
+import { show } from "./log.ts";
 import { sessionAtRest } from "./routes.ts";
+import { forgetLimits } from "./trigger.ts";
 
 export async function registerCommands($: EngineInterface): Promise<void> {
   await $.command.register({
@@ -21,11 +23,15 @@ export async function registerCommands($: EngineInterface): Promise<void> {
       isDeferred: false,
       isReadOnly: true,
     })
-    .catch((error) => $.ui.log(String(error)));
+    .catch((error) => {
+      live.lacksRecallTool = true;
+      show($, String(error));
+    });
 }
 
 export function answerCommands(on: On): void {
   on("command.run", { command: "baton" }, async ($, e, next) => {
+    forgetLimits();
     const context: string[] = [];
     let answer: Answer | undefined;
     await sessionAtRest($, await $.session.id(), next).command(e.args, {

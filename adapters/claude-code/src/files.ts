@@ -23,9 +23,30 @@ export function modFiles($: EngineInterface): Files {
 
     rename: (from, to) => $.fs.rename(from, to),
 
-    list: async (path) => (await $.fs.list(path)).map((entry) => entry.name),
+    list: async (path) => ((await $.fs.list(path).catch(ignoreMissing)) ?? []).map((entry) => entry.name),
 
     remove: (path) => $.fs.remove(path).catch(ignoreMissing),
+  };
+}
+
+/**
+ * Looks at each folder once, for the store of one hook. The store checks every folder on the way to a key, and for
+ * each look Claude Code resolves every part of the path. Writing makes a folder anew, and one that is gone lists as empty.
+ */
+export function rememberingFolders(files: Files): Files {
+  const folders = new Set<string>();
+  return {
+    ...files,
+    async stat(path) {
+      if (folders.has(path)) return { kind: "folder", size: 0 };
+      const stat = await files.stat(path);
+      if (stat?.kind === "folder") folders.add(path);
+      return stat;
+    },
+    remove(path, kind) {
+      folders.delete(path);
+      return files.remove(path, kind);
+    },
   };
 }
 

@@ -1,15 +1,15 @@
 /** Claude Code as the session object sees it. Each hook has a `$` of its own, so each makes its own host. */
 
-import type { Question } from "baton-context/driver";
-import { type Description, Guest, type Host, Session } from "baton-context/driver";
+import { type Description, Guest, type Host, type Question, Session } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
 import { type Hook, requireTime } from "./budget.ts";
 import { showGauge } from "./display.ts";
 import { live } from "./live.ts";
+import { logForDebugging, show } from "./log.ts";
 import { modMachine } from "./machine.ts";
 import { liveSteps } from "./recent.ts";
-import { awaitRows, caughtUpTranscript, readRows, transcriptPath } from "./transcript.ts";
-import { type Limits, moveTrigger, readLimits } from "./trigger.ts";
+import { awaitRows, caughtUpTranscript, rowReader, transcriptPath } from "./transcript.ts";
+import { hasTrigger, type Limits, moveTrigger, readLimits } from "./trigger.ts";
 
 export const RECALL_TOOL = "mcp__baton__recall";
 
@@ -27,32 +27,34 @@ export function sessionIn($: EngineInterface, id: string, hook: Hook): Session {
 
 /** For a recording, which has no use for the limits, and has waited for the transcript before it starts. */
 export function recordingOf($: EngineInterface, id: string): Session {
+  const readRows = rowReader($);
   return new Session(guest, id, {
     ...hostOf($, id),
     describe: () => describe($, {}),
-    readTranscript: async (span) => readRows($, await transcriptPath($), span),
+    readTranscript: async (span) => readRows(await transcriptPath($), span),
   });
 }
 
 /** What the host can do at any moment. Without a `hook`, there is no limit on time. */
 export function hostOf($: EngineInterface, id: string, hook?: Hook): Host {
+  const readRows = rowReader($);
   return {
     machine: modMachine($, hook),
     folder: () => $.session.root(),
     describe: () => describe($, readLimits($)),
     async isSaved() {
       // Rows that are not there yet go with the next recording.
-      await awaitRows($).catch(() => undefined);
+      await awaitRows($).catch((error) => logForDebugging($, `could not wait for the transcript: ${error}`));
       // After `/clear`, the transcript is another session's.
       return id === (await $.session.id());
     },
     async readTranscript(span) {
       requireTime(hook, TRANSCRIPT_RESERVE);
-      return readRows($, await caughtUpTranscript($), span);
+      return readRows(await caughtUpTranscript($), span);
     },
     liveSteps: async (maxBytes) => liveSteps($, await $.session.messages(), maxBytes),
-    notify: ({ text }) => $.ui.log(text),
-    reply: ({ text }) => $.ui.log(text),
+    notify: ({ text }) => show($, text),
+    reply: ({ text }) => show($, text),
     showStatus: (text) => showGauge($, text),
     askModel: (question) => askModel($, question),
     moveTrigger: (tokens) => moveTrigger($, tokens),
@@ -78,8 +80,8 @@ async function describe($: EngineInterface, limits: Partial<Limits> | Promise<Li
     profile: { model, extra: [] },
     reading: { counted: usage.context.tokens, window, wall },
     injectLimit: INJECT_LIMIT,
-    recallTool: RECALL_TOOL,
-    unavailable: { moveTrigger: !live.hasTrigger },
+    recallTool: live.lacksRecallTool ? undefined : RECALL_TOOL,
+    unavailable: { moveTrigger: !hasTrigger() },
   };
 }
 

@@ -23,12 +23,12 @@ interface Live {
   mayBeRewound: boolean;
   /** The session that Baton itself is ending, to open its successor. */
   swappedSession?: string;
-  /** The host compacts by itself, as of the last reading of its limits. */
-  hasTrigger: boolean;
   /** The sessions whose next compaction Baton would answer. */
   claimed: Set<string>;
   /** Resolves once the host has registered the recall tool. */
   recallTool?: Promise<unknown>;
+  /** The host has refused to register it. */
+  lacksRecallTool: boolean;
   hasHeardARequest: boolean;
   /** False once the model has replied although the mod heard no request. */
   canAnswerSummaries: boolean;
@@ -43,8 +43,8 @@ export const live: Live = {
   mayHaveUnwrittenRows: false,
   hasFailed: false,
   mayBeRewound: false,
-  hasTrigger: false,
   claimed: new Set(),
+  lacksRecallTool: false,
   hasHeardARequest: false,
   canAnswerSummaries: true,
 };

@@ -1,7 +1,7 @@
 /** The machine as a mod has it: through the host's calls, with no `process` and no `node:` modules. */
 
-import type { Files } from "baton-context/driver";
 import {
+  type Files,
   FolderStore,
   instantiatePolicy,
   type Machine,
@@ -13,13 +13,14 @@ import {
 import type { EngineInterface } from "claude-code";
 import { audienceVariable } from "./agent-sdk.ts";
 import { type Hook, requireTime } from "./budget.ts";
-import { modFiles } from "./files.ts";
+import { modFiles, rememberingFolders } from "./files.ts";
+import { logForDebugging } from "./log.ts";
 
 /** The share of a hook's time that a read of the store must leave. */
 const STORE_RESERVE = 1 / 8;
 /** The same for a user's file, of which a brief must still be made. */
 const USER_FILE_RESERVE = 1 / 2;
-/** A file of half this size takes about a quarter of the time, so a larger one is refused without a try. */
+/** Parsing 5 MiB takes about a quarter of a hook's time, so a file over 10 MiB is refused at once. */
 const MAX_USER_FILE_BYTES = 10 << 20;
 
 let ownId: Promise<number | undefined> | undefined;
@@ -34,6 +35,7 @@ export function modMachine($: EngineInterface, hook?: Hook): Machine {
     home: () => homePath($),
     environment: () => readEnvironment($),
     processId: () => processId($),
+    log: (text) => logForDebugging($, text),
     async isAlive(id) {
       if (!(await processId($))) throw new Unsupported();
       return $.fs.exists(`/proc/${id}`);
@@ -41,7 +43,7 @@ export function modMachine($: EngineInterface, hook?: Hook): Machine {
   };
 }
 
-/** A mod may only call the host's functions, so that is the one way to learn that `$.wasm` is not there. */
+/** Compiles the guest. An old Claude Code has no `$.wasm`, which shows only as a TypeError when it is called. */
 async function compile($: EngineInterface): Promise<WebAssembly.Module> {
   try {
     return await $.wasm.compile("./baton.core.wasm");
@@ -67,7 +69,7 @@ function filesWithinTime($: EngineInterface, hook: Hook | undefined): Files {
 
 async function openStore($: EngineInterface, hook: Hook | undefined): Promise<Store> {
   const [chosen, home] = await Promise.all([$.env.get("BATON_HOME"), homePath($)]);
-  const files = modFiles($);
+  const files = rememberingFolders(modFiles($));
   const read: Files["read"] = (path, offset, length) => {
     requireTime(hook, STORE_RESERVE);
     return files.read(path, offset, length);

@@ -2,7 +2,7 @@
 
 import type { Step } from "baton-context/driver";
 import type { ApiContentBlock, EngineInterface, SessionMessage } from "claude-code";
-import { hiddenText, type Sent, sentMessages } from "./sent.ts";
+import { type ApiMessage, hiddenText, sentMessages } from "./sent.ts";
 import { tailOf, toMessage } from "./tail.ts";
 
 /** The blocks whose size is that of their row's text, and those that are never kept. */
@@ -18,7 +18,7 @@ export async function liveSteps(
   return stepsOf(await sentMessages($, conversation));
 }
 
-function* stepsOf(messages: Sent[]): Iterable<Step> {
+function* stepsOf(messages: ApiMessage[]): Iterable<Step> {
   for (const sent of messages) {
     const entries = sent.rows.map(toMessage);
     // The guest must see all that would be kept, since it may be Baton's own text or a forgotten sentence.

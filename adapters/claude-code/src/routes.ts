@@ -6,6 +6,7 @@ import type { Hook } from "./budget.ts";
 import { hasDesktopSessions } from "./desktop.ts";
 import { guest, hostOf } from "./host.ts";
 import { live } from "./live.ts";
+import { submitPrompt } from "./prompt.ts";
 import { openSession } from "./successor.ts";
 
 /** For an event that may hand off: a pause between steps, the end of a turn, or a command. */
@@ -32,8 +33,7 @@ export function sessionAtRest($: EngineInterface, id: string, hook: Hook): Sessi
     },
     async submit(text, task) {
       await leaveHook(task);
-      const { drop } = await $.prompt.submit({ text });
-      if (drop) throw new Error(drop);
+      await submitPrompt($, text);
     },
     async draft(text) {
       if ((await $.prompt.read()).text) return;

@@ -13,7 +13,7 @@ export function holdsBatonsText(text: string): boolean {
 }
 
 /** One reply of the agent's, or all that lies between two. */
-export interface Sent {
+export interface ApiMessage {
   isReply: boolean;
   rows: SessionMessage[];
   content: ApiContentBlock[];
@@ -23,13 +23,15 @@ export interface Sent {
 export async function sentMessages(
   $: EngineInterface,
   conversation: readonly SessionMessage[],
-): Promise<Sent[]> {
-  const sent: Sent[] = [];
+): Promise<ApiMessage[]> {
+  const sent: ApiMessage[] = [];
   for (const { role, content } of (await $.session.messages({ as: "api" })).toReversed()) {
     const [later, isReply] = [sent.at(-1), role === "assistant"];
     if (later?.isReply === isReply) later.content.unshift(...content);
     else sent.push({ isReply, rows: [], content: [...content] });
   }
+  // Gives each message its rows, from the end. A reply takes rows until their blocks add up to its own. Any other
+  // message takes rows back to the previous reply.
   const rows = [...entriesOf(conversation)];
   for (const message of sent) {
     let blocks = message.content.filter((block) => block.type === "tool_use" || block.text).length;
@@ -44,7 +46,7 @@ export async function sentMessages(
 }
 
 /** The text that the model gets with these rows, and that none of them shows. */
-export function hiddenText({ rows, content }: Sent): string {
+export function hiddenText({ rows, content }: ApiMessage): string {
   const texts = content.flatMap(({ text }) => (typeof text === "string" ? [text.trim()] : []));
   return texts.filter((text) => !rows.some((row) => row.text.includes(text))).join("\n");
 }

@@ -4,6 +4,7 @@ import type { On } from "claude-code";
 import { registerCommands } from "./commands.ts";
 import { guest, recordingOf, sessionIn } from "./host.ts";
 import { live } from "./live.ts";
+import { show } from "./log.ts";
 import { modMachine } from "./machine.ts";
 import { copyTodos } from "./todos.ts";
 import { restoreTrigger } from "./trigger.ts";
@@ -19,7 +20,9 @@ export function followSessions(on: On): void {
 
   on("classic.SessionStart", async ($, e, next) => {
     live.title = e.session_title;
-    if (live.swappedSession) await copyTodos($, live.swappedSession);
+    // At a launch, this comes some 30 ms before `session.start`.
+    guest.preload(modMachine($));
+    if (live.swappedSession) await copyTodos($, live.swappedSession).catch((error) => show($, String(error)));
     return next(e);
   });
 
@@ -48,7 +51,7 @@ export function followSessions(on: On): void {
     live.hasFailed = false;
     if (!live.swappedSession) {
       unseenFiles.clear();
-      await restoreTrigger($);
+      await restoreTrigger($).catch((error) => show($, String(error)));
       if (live.turnsStarted > 0 || live.mayBeRewound) await sessionIn($, e.sessionId, next).ended();
     }
     live.mayHaveUnwrittenRows = false;

@@ -4,6 +4,7 @@ import type { Opening, Successor } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
 import { hasDesktopSessions, openOnDesktop } from "./desktop.ts";
 import { live } from "./live.ts";
+import { show } from "./log.ts";
 import { appendNote } from "./note.ts";
 import { briefRow } from "./tail.ts";
 import { leaveFilesBehind } from "./unseen.ts";
@@ -70,6 +71,6 @@ async function rename($: EngineInterface, title: string): Promise<void> {
     live.title = title;
   } catch (error) {
     // The session is open all the same, and must not be reported as failed.
-    $.ui.log(String(error));
+    show($, String(error));
   }
 }

@@ -1,20 +1,23 @@
 /** The transcript file, which the host writes some 100 ms behind the conversation, or more on a slow disk. */
 
-import type { Span } from "baton-context/driver";
-import { type Rows, readFileRows } from "baton-context/driver";
+import { type Rows, readFileRows, type Span } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
 import { modFiles } from "./files.ts";
 import { live } from "./live.ts";
+import { logForDebugging } from "./log.ts";
 import { tailOf } from "./tail.ts";
 
 const PATIENCE_MS = 3000;
 /** The host names a file also for a session that it will never save. */
 const NO_FILE_PATIENCE_MS = 500;
-const POLL_MS = 25;
+const POLL_MS = 10;
 const RECENT_ROWS = 16;
-/** How much of the file's end is searched. It doubles at each poll, since one row can hold an image. */
+const USUAL_LAG_MS = 200;
+/** How much of the file's end is searched: at first, and once the usual lag has passed, since a row can hold an image. */
 const FIRST_SEARCH_BYTES = 256 << 10;
 const MAX_SEARCH_BYTES = 4 << 20;
+/** Only a task that reads the file to its end asks for this much at a time. */
+const READ_AHEAD_BYTES = 1 << 20;
 
 export async function transcriptPath($: EngineInterface): Promise<string> {
   return (await $.session.info()).transcriptPath;
@@ -38,10 +41,46 @@ export async function awaitRows($: EngineInterface): Promise<void> {
   }
 }
 
-export async function readRows($: EngineInterface, path: string, span: Span): Promise<Rows | undefined> {
-  const rows = path ? await readFileRows(modFiles($), path, span) : undefined;
-  if (!live.mayBeRewound || !rows?.isLast) return rows;
-  // The host writes nothing at a rewind, until the next prompt.
+/** Reads rows for one task. In a long reading, the host fetches each chunk while the guest works on the one before. */
+export function rowReader($: EngineInterface): (path: string, span: Span) => Promise<Rows | undefined> {
+  const files = modFiles($);
+  let ahead: { path: string; span: Span; rows: Promise<Rows | undefined> } | undefined;
+
+  const readAhead = (path: string, span: Span): void => {
+    const rows = readFileRows(files, path, span).catch((error) => {
+      logForDebugging($, `could not read ahead in the transcript: ${error}`);
+      return undefined;
+    });
+    ahead = { path, span, rows };
+  };
+
+  /** The last chunk is read again, since the file may have grown meanwhile. */
+  const takeAhead = async (path: string, span: Span): Promise<Rows | undefined> => {
+    const early = ahead;
+    ahead = undefined;
+    if (
+      early?.path !== path ||
+      early.span.position !== span.position ||
+      early.span.maxBytes !== span.maxBytes
+    ) {
+      return undefined;
+    }
+    const rows = await early.rows;
+    return rows?.isLast ? undefined : rows;
+  };
+
+  return async (path, span) => {
+    if (!path) return undefined;
+    const rows = (await takeAhead(path, span)) ?? (await readFileRows(files, path, span));
+    if (rows?.isLast) return withLiveRow($, rows);
+    if (rows && span.maxBytes >= READ_AHEAD_BYTES) readAhead(path, { ...span, position: BigInt(rows.next) });
+    return rows;
+  };
+}
+
+/** The host writes nothing at a rewind, until the next prompt. */
+async function withLiveRow($: EngineInterface, rows: Rows): Promise<Rows> {
+  if (!live.mayBeRewound) return rows;
   const last = await $.session.messages({ last: 1 });
   return "deny" in last ? rows : { ...rows, liveRow: last[0]?.uuid ?? "" };
 }
@@ -50,18 +89,18 @@ async function awaitLastReply($: EngineInterface, path: string): Promise<void> {
   const rows = await $.session.messages({ last: RECENT_ROWS });
   // Rows are written in order, so any of these vouches for all before it.
   const ids = "deny" in rows ? [] : tailOf(rows).flatMap((row) => row.uuid ?? []);
-  const deadline = performance.now() + PATIENCE_MS;
-  for (let poll = 0; ids.length > 0 && performance.now() < deadline; poll++) {
-    const end = await readEnd($, path, Math.min(FIRST_SEARCH_BYTES * 2 ** poll, MAX_SEARCH_BYTES));
-    if (ids.some((id) => end.includes(`"uuid":"${id}"`))) return;
+  const files = modFiles($);
+  const began = performance.now();
+  let searched = { size: 0, length: 0 };
+  while (ids.length > 0 && performance.now() < began + PATIENCE_MS) {
+    const size = (await files.stat(path))?.size ?? 0;
+    const isOverdue = performance.now() > began + USUAL_LAG_MS;
+    const length = Math.min(size, isOverdue ? MAX_SEARCH_BYTES : FIRST_SEARCH_BYTES);
+    if (size > 0 && (size !== searched.size || length !== searched.length)) {
+      const end = new TextDecoder().decode(await files.read(path, size - length, length));
+      if (ids.some((id) => end.includes(`"uuid":"${id}"`))) return;
+      searched = { size, length };
+    }
     await $.clock.sleep(POLL_MS);
   }
-}
-
-async function readEnd($: EngineInterface, path: string, length: number): Promise<string> {
-  const files = modFiles($);
-  const stat = await files.stat(path);
-  return stat
-    ? new TextDecoder().decode(await files.read(path, Math.max(stat.size - length, 0), length))
-    : "";
 }

@@ -1,21 +1,23 @@
 /** The main conversation's prompts, steps and turns. Subagents are left to the host. */
 
-import type { Session } from "baton-context/driver";
-import { countTokens } from "baton-context/driver";
+import { countTokens, type Session } from "baton-context/driver";
 import type { EngineInterface, ModelUsage, On } from "claude-code";
 import { recordingOf, sessionIn } from "./host.ts";
 import { live } from "./live.ts";
 import { sessionAtRest } from "./routes.ts";
-import { type Limits, readLimits } from "./trigger.ts";
+import { forgetLimits, type Limits, readLimits, readLimitsAhead } from "./trigger.ts";
 
 const FROM_THE_USER = ["composer", "bridge", "sdk"];
 
-let limits: { model: string; value: Promise<Limits> } | undefined;
+let lastModel: string | undefined;
 
 export function followTurns(on: On): void {
   on("prompt.submit", async ($, e, next) => {
     if (!FROM_THE_USER.includes(e.origin.kind)) return next(e);
     live.hasUnseenPrompt = e.turnId !== undefined;
+    forgetLimits();
+    // At a launch, the host answers this while the guest is still being compiled.
+    readLimitsAhead($);
     const injected: string[] = [];
     await sessionIn($, await $.session.id(), next).prompted({ inject: (text) => injected.push(text) });
     await live.recallTool;
@@ -38,9 +40,9 @@ export function followTurns(on: On): void {
     if (e.index > 0) await sessionAtRest($, await id, next).paused();
     live.hasUnseenPrompt = false;
     live.mayHaveUnwrittenRows = true;
-    // Slow to get, so read early in a turn, beside the request. A first reply can still lower the wall.
-    if (e.index <= 1 || limits?.model !== e.model) limits = { model: e.model, value: readLimits($) };
-    const { value } = limits;
+    if (lastModel && lastModel !== e.model) forgetLimits();
+    lastModel = e.model;
+    readLimitsAhead($);
     void id.then((session) => recordingOf($, session).recordSoon("working"));
     const result = yield* next(e);
     // A tool may run for long, and the process may be killed meanwhile.
@@ -49,7 +51,9 @@ export function followTurns(on: On): void {
     if (!result.usage) return result;
     // Under an organization's guard, only its own mods hear the host's requests.
     live.canAnswerSummaries &&= live.hasHeardARequest;
-    await measure($, result.usage, await value, sessionIn($, await id, next));
+    await measure($, result.usage, await readLimits($), sessionIn($, await id, next));
+    // A turn's first reply can still lower the wall.
+    if (e.index === 0) forgetLimits();
     return result;
   });
 
@@ -58,6 +62,7 @@ export function followTurns(on: On): void {
     const id = $.session.id();
     live.turn?.over.resolve();
     live.turn = undefined;
+    forgetLimits();
     if (e.reason === "answer") await sessionAtRest($, await id, next).finished();
     if (e.reason === "error") {
       live.hasFailed = true;

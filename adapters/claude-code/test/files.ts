@@ -11,7 +11,7 @@ export const files: EngineInterface["fs"] = {
       () => true,
       () => false,
     ),
-  list: async (path) => (await fs.readdir(path)).map((name) => ({ name })),
+  list: async (path) => (await fs.readdir(path).catch(failAsHost)).map((name) => ({ name })),
   read: async (path, { offset, length }) => ({
     base64: (await fs.readFile(path)).subarray(offset, offset + length).toString("base64"),
   }),

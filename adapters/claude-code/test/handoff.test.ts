@@ -178,3 +178,34 @@ test("usage that sums the provider's passes does not move the gauge", async () =
   await host.prompt(TASK, readsLog(1), { tokens: 94_000, passes: 2 });
   assert.match((await host.statusLine()) ?? "", /^baton: 94k/);
 });
+
+test("a turn has the host size up its context twice, also with a handoff", async () => {
+  const host = await new FakeHost().start();
+  await host.prompt(TASK, readsLog(1), readsLog(2), readsLog(3, FULL), readsLog(4));
+  assertStartsFromBrief(host);
+  assert.equal(host.breakdowns, 2);
+});
+
+test("a failed reading of the limits is made again", async () => {
+  const host = await new FakeHost().start();
+  host.refuses.add("breakdown");
+  await host.prompt(TASK, readsLog(1), { tokens: 94_000 });
+  assert.match((await host.statusLine()) ?? "", /^baton: 94k/);
+});
+
+test("a brief that counts on the host's compaction does not replace the context without it", async () => {
+  const host = await afterATurn();
+  host.refuses.add("compaction");
+  await host.compact("manual");
+  assert.equal(host.summaries, 1);
+  assert.match(host.log.join("\n"), /the compaction failed/);
+});
+
+test("a brief names no recall tool that the host has refused", async () => {
+  const host = new FakeHost();
+  host.refuses.add("tool");
+  await host.start();
+  await host.prompt(TASK, readsLog(1), readsLog(2, FULL));
+  assertStartsFromBrief(host);
+  assert.doesNotMatch(host.lastRequest, /mcp__baton__recall/);
+});

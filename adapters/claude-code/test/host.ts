@@ -43,6 +43,12 @@ export class FakeHost {
   /** The context of each request for a turn. */
   readonly requests: Row[][] = [];
   readonly log: string[] = [];
+  /** The name of each variable that the mod has read. */
+  readonly variablesRead = new Set<string>();
+  /** How many times the mod had the host size up its context. */
+  breakdowns = 0;
+  /** What the host refuses to do. */
+  readonly refuses = new Set<"breakdown" | "compaction" | "tool" | "variable">();
   /** How many summaries the model was asked for. */
   summaries = 0;
   /** How many turns have ended, also those that the mod started. */
@@ -123,6 +129,7 @@ export class FakeHost {
     messages: readonly SessionMessage[];
     instructions?: string;
   }): Promise<SessionCompactResult> {
+    if (this.refuses.delete("compaction")) throw new Error("the compaction failed");
     const request = { url: "/v1/messages", init: { body: JSON.stringify({ system: e.instructions }) } };
     const { value } = await this.mod.raise("http.fetch", request, async () => {
       this.summaries += 1;
@@ -218,8 +225,12 @@ export class FakeHost {
         run: async ({ command }) => command === "compact" && this.compact("manual"),
       },
       env: {
-        get: async (name) => this.variables[name],
+        get: async (name) => {
+          this.variablesRead.add(name);
+          return this.variables[name];
+        },
         set: async (name, value) => {
+          if (this.refuses.has("variable")) return { deny: "a rule forbids it" };
           this.variables[name] = value;
           return {};
         },
@@ -247,16 +258,23 @@ export class FakeHost {
         model: async () => "scripted",
         root: async () => this.folders.project,
         surfaces: async () => ["terminal"],
-        usage: async () => ({ context: { tokens: this.#tokens, window: WINDOW, breakdown: breakdown() } }),
+        usage: async (args) => {
+          if (args) this.breakdowns += 1;
+          if (args && this.refuses.delete("breakdown")) throw new Error("the host is busy");
+          return { context: { tokens: this.#tokens, window: WINDOW, breakdown: breakdown() } };
+        },
         version: async () => ({ version: "2.1.358" }),
       },
-      tool: { list: async () => [], register: nothing },
+      tool: {
+        list: async () => [],
+        register: () => (this.refuses.has("tool") ? Promise.reject(new Error("no tools")) : nothing()),
+      },
       turn: {
         abort: async () => {
           this.#isAborted = true;
         },
       },
-      ui: { invalidate() {}, log: (text) => this.log.push(text), status() {} },
+      ui: { invalidate() {}, log: (text, options) => options || this.log.push(text), status() {} },
       wasm: { compile: async () => core },
     };
   }

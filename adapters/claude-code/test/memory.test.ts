@@ -42,3 +42,26 @@ test("a prompt that the user rewound is in no brief", async () => {
   assert.match(host.conversation.rows[0]?.text ?? "", /Find the slow step/);
   assert.doesNotMatch(host.conversation.rows[0]?.text ?? "", /okapi/);
 });
+
+test("a session is recorded to its end though its trigger cannot be put back", async () => {
+  const host = await new FakeHost({ BATON_THRESHOLD: "80k" }).start();
+  await host.prompt(TASK, readsLog(1));
+  host.refuses.add("variable");
+  await host.quit();
+  assert.match(host.recorded, /log 1 is clean/);
+  assert.match(host.log.join("\n"), /a rule forbids it/);
+});
+
+test("a transcript of several chunks is read whole for a handoff", async () => {
+  const host = await new FakeHost().start();
+  await host.prompt(TASK);
+  const steps = Array.from({ length: 60 }, (_, number) => `end of part ${number}.`);
+  for (const ending of steps) host.conversation.addStep("cat log", `${ending}\n${"ok\n".repeat(30_000)}`, []);
+  await host.compact("manual");
+  const { recorded } = host;
+  assert.equal(host.summaries, 0);
+  assert.deepEqual(
+    steps.filter((ending) => !recorded.includes(ending)),
+    [],
+  );
+});
