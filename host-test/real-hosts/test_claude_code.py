@@ -1,5 +1,7 @@
 """What a user of headless Claude Code sees, beyond the scenarios that all hosts share."""
 
+import json
+import re
 import threading
 
 import pytest
@@ -267,3 +269,26 @@ def test_fresh_session_keeps_the_task_list_and_guards_unseen_files(claude, model
     assert len(claude.titles()) == 2
     assert task["description"] in model.turns[-1].latest
     assert notes.read_text() == write["content"]
+
+
+def test_only_a_failed_recall_is_marked_as_an_error(claude, model):
+    recalls = [Call(claude.recall_tool, {"query": "vendor"}), Call(claude.recall_tool, {})]
+    model.script(*recalls, Say(FINISHED))
+
+    claude.run(TASK)
+
+    messages = model.turns[-1].body["messages"]
+    blocks = [b for each in messages if isinstance(each["content"], list) for b in each["content"]]
+    results = [block for block in blocks if block["type"] == "tool_result"]
+    assert [result.get("is_error", False) for result in results] == [False, True]
+
+
+def test_mod_reads_the_variable_of_every_setting(claude):
+    status = claude.sandbox.run([built("release/baton"), "status", "--json"])
+    settings = json.loads(status.stdout)["settings"]
+    del settings["retain"]  # It can only be saved, and has no variable.
+
+    source = (claude.package / "hooks" / "register.js").read_text()
+
+    read = set(re.findall(r'\$\.env\.get\("(\w+)"\)', source))
+    assert {f"BATON_{name.upper()}" for name in settings} < read

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from claude_code import PAST_THE_TRIGGER, ClaudeCode
-from installs import REPOSITORY
+from installs import REPOSITORY, built
 from sandbox import wait_for
 from wire import Call, Say
 from work import FINISHED, RULE, TASK, ToolLoop
@@ -40,6 +40,28 @@ def test_status_shows_the_gauge_and_now_hands_off(claude, model):
     [brief] = model.handoffs[0].briefs
     assert brief.index("ship the parser first") < brief.index(RULE)
     assert not model.of_kind("summary")
+
+
+def test_now_without_a_goal_leaves_no_empty_notice(claude, model):
+    terminal = claude.open_terminal()
+    ask(terminal, model, TASK, Say(FINISHED, tokens=52_000))
+
+    terminal.enter("/baton now")
+    terminal.wait_for("Compacted")
+    terminal.enter("/baton status")
+
+    assert not re.search(r"baton:\s*$", terminal.wait_for("Threshold"), re.MULTILINE)
+
+
+def test_notice_of_a_new_pin_has_a_line_for_it(claude, model):
+    claude.sandbox.run([built("release/baton"), "pin", "--project", RULE])
+    terminal = claude.open_terminal()
+
+    screen = ask(terminal, model, "Hello.", Say(FINISHED))
+
+    assert "Newly pinned" in screen
+    assert re.search(rf"baton: +{RULE}", screen)
+    assert "\N{REPLACEMENT CHARACTER}" not in screen
 
 
 def test_gauge_stands_under_the_users_status_line_with_no_warning_sign(claude, model):

@@ -43,8 +43,6 @@ export class FakeHost {
   /** The context of each request for a turn. */
   readonly requests: Row[][] = [];
   readonly log: string[] = [];
-  /** The name of each variable that the mod has read. */
-  readonly variablesRead = new Set<string>();
   /** How many times the mod had the host size up its context. */
   breakdowns = 0;
   /** What the host refuses to do. */
@@ -225,10 +223,7 @@ export class FakeHost {
         run: async ({ command }) => command === "compact" && this.compact("manual"),
       },
       env: {
-        get: async (name) => {
-          this.variablesRead.add(name);
-          return this.variables[name];
-        },
+        get: async (name) => this.variables[name],
         set: async (name, value) => {
           if (this.refuses.has("variable")) return { deny: "a rule forbids it" };
           this.variables[name] = value;
