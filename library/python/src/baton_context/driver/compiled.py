@@ -37,7 +37,7 @@ def compile_component(path: Path, cache: Path | None, *, may_fork: bool = False)
     cached = cache / f"{hashlib.sha256(wasm).hexdigest()}.cwasm"
     # wasmtime refuses what another version or another processor compiled.
     with suppress(OSError, wasmtime.WasmtimeError):
-        return Compiled(engine, Component.deserialize(engine, cached.read_bytes()))
+        return Compiled(engine, _load_cached(engine, cached))
     component = Component(engine, wasm)
     with suppress(OSError):
         write_atomically(cached, bytes(component.serialize()))
@@ -45,3 +45,11 @@ def compile_component(path: Path, cache: Path | None, *, may_fork: bool = False)
         for outdated in newest_first[CACHED_VERSIONS:]:
             outdated.unlink()
     return Compiled(engine, component)
+
+
+def _load_cached(engine: wasmtime.Engine, cached: Path) -> Component:
+    """Mapping the file takes 1 ms, and copying it 20. A `noexec` disk allows only the copy."""
+    try:
+        return Component.deserialize_file(engine, str(cached))
+    except (wasmtime.WasmtimeError, UnicodeEncodeError):
+        return Component.deserialize(engine, cached.read_bytes())
