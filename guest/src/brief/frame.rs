@@ -26,11 +26,10 @@ fn header(ledger: &Ledger, request: &Request, has_instructions: bool) -> String 
         request.origin.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(24).collect();
     let id = request.handoff.map_or(String::new(), |(id, _)| format!(" id=\"{id}\""));
     let number = request.handoff.map_or(String::new(), |(_, number)| format!(" (handoff {number})"));
-    let folder = ledger
-        .work
-        .folder
-        .as_ref()
-        .map_or(String::new(), |folder| format!(" in {}", disarm(&one_line(folder, 120))));
+    let folder = request
+        .moved_folder
+        .or(ledger.work.folder.as_deref())
+        .map_or(String::new(), |folder| format!(" in {}", disarm(&one_line(&printable(folder), 120))));
     let age = match (ledger.load.last_active_ms, request.now_ms) {
         (Some(then), Some(now)) => format!(" Last active {}.", time::ago(then, now)),
         (Some(then), None) => format!(" Last active {}.", time::date(then)),

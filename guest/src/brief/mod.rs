@@ -56,6 +56,8 @@ pub struct Request<'a> {
     pub origin: &'a str,
     /// The successor's folder, if that is not the one that the work was done in.
     pub new_folder: Option<&'a str>,
+    /// Where the work's own folder is now, if it has been moved or renamed.
+    pub moved_folder: Option<&'a str>,
     /// The work was done in another checkout, perhaps on another machine.
     pub is_from_file: bool,
     /// The handoff's id and its number among the handoffs of this work.

@@ -12,6 +12,10 @@ use crate::wording::notices;
 use serde_json::json;
 
 pub async fn now(workspace: &mut Workspace, goal: &str) -> Result<Reply> {
+    // A brief gives the goal as the user's own words.
+    if !goal.trim().is_empty() && workspace.situation.is_agents_shell() {
+        return Err(Problem::new(notices::only_the_user_may("/baton now GOAL")));
+    }
     // A host that is asked to compact an empty session reports only its own error.
     let is_stored = workspace.own.last_used_day().await?.is_some()
         && (workspace.own.state().await?.last_handoff.is_some()

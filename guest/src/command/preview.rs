@@ -92,7 +92,7 @@ pub async fn review(workspace: &Workspace) -> Result<Reply> {
     let id = draft.next_id(&workspace.salt(6));
     let handoff = Handoff { skipped_lines, ..draft.handoff(&id, &Details::default()) };
     let transport = if workspace.situation.is_shell() { Transport::Parked } else { Transport::Direct };
-    let rendering = Rendering::prepare(workspace, &workspace.own, &history, transport).await?;
+    let rendering = Rendering::prepare(workspace, None, &history, transport).await?;
     let facts = HandoffFacts {
         handoff: &handoff,
         standing: Standing::Passing,

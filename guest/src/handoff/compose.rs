@@ -98,7 +98,7 @@ pub async fn write(
     history.wait_if_idle(&details);
 
     let stance = history.ledger.stance;
-    let rendering = Rendering::prepare(workspace, own, &history, transport).await?;
+    let rendering = Rendering::prepare(workspace, None, &history, transport).await?;
     let max_bytes = rendering.sizes.recent_bytes;
     // An adapter that does not know this effect keeps only what the model has not seen.
     if transport == Transport::Direct

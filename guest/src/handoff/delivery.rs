@@ -101,8 +101,7 @@ async fn prepare(
             "the log of handoff {id} is damaged: `/baton show {id}` may still give its brief"
         )));
     }
-    let rendering =
-        Rendering::prepare(workspace, &writer(workspace, handoff), history, Transport::Injected).await?;
+    let rendering = Rendering::prepare(workspace, Some(handoff), history, Transport::Injected).await?;
     let facts = HandoffFacts {
         handoff,
         standing,

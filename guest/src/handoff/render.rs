@@ -8,7 +8,8 @@ use crate::host::problem::{Problem, Result};
 use crate::memory::pins;
 use crate::session::Workspace;
 use crate::store::handoffs::Handoff;
-use crate::store::session::{Access, SessionFolder, is_from_file};
+use crate::store::pins::Pin;
+use crate::store::session::{Access, is_from_file};
 use crate::wit::Message;
 use crate::wording;
 
@@ -55,18 +56,17 @@ pub struct Rendering<'a> {
 }
 
 impl<'a> Rendering<'a> {
-    /// `writer` is the session whose work the history holds.
+    /// `delivered` is the handoff that the history comes from, unless that is only now being made.
     pub async fn prepare(
         workspace: &Workspace,
-        writer: &SessionFolder,
+        delivered: Option<&Handoff>,
         history: &'a History,
         transport: Transport,
     ) -> Result<Self> {
-        let mut pins = pins::in_force(&workspace.situation, writer).await?;
-        if writer.name != workspace.own.name && !pins.is_empty() {
-            let withdrawn = workspace.own.pins().withdrawn().await?;
-            pins.retain(|pin| !withdrawn.contains(&pin.name));
-        }
+        let pins = match delivered.filter(|handoff| handoff.own.session != workspace.own.name) {
+            Some(handoff) => pins_of_another_session(workspace, handoff).await?,
+            None => pins::in_force(&workspace.situation, &workspace.own).await?,
+        };
         let pins: Vec<String> = pins.into_iter().map(|pin| pin.text).collect();
         let gauge = &workspace.session.borrow().gauge;
         let mut sizes =
@@ -93,13 +93,16 @@ impl<'a> Rendering<'a> {
         };
         let stands = |text: &&str| !self.history.forgotten.is_quoted_in(text);
         let goal = details.goal.as_deref().filter(|goal| facts.is_new || stands(goal));
+        let is_same_checkout = workspace.repository().is_here(&handoff.folder);
+        let has_moved = is_same_checkout && workspace.repository().folder_name() != handoff.folder;
         let request = Request {
             budget: self.sizes.budget,
             limit: self.sizes.limit,
             beside: (self.transport == Transport::Direct).then_some(beside),
             recent: facts.recent,
             mode: settings.mode,
-            new_folder: (!workspace.repository().is_here(&handoff.folder)).then_some(&situation.project),
+            new_folder: (!is_same_checkout).then_some(&situation.project),
+            moved_folder: has_moved.then_some(&situation.project),
             is_from_file: is_from_file(&handoff.session),
             origin: &handoff.host,
             handoff: (facts.standing != Standing::Passing).then_some((&id, handoff.id.number())),
@@ -122,6 +125,16 @@ impl<'a> Rendering<'a> {
         let given = self.pins.iter().enumerate().filter(|(at, _)| !brief.unfitted_pins.contains(at));
         given.map(|(_, pin)| pin.clone()).collect()
     }
+}
+
+async fn pins_of_another_session(workspace: &Workspace, handoff: &Handoff) -> Result<Vec<Pin>> {
+    let writer = workspace.repository().session(&handoff.own.session);
+    let mut pins = pins::in_force(&workspace.situation, &writer).await?;
+    if !pins.is_empty() {
+        let withdrawn = workspace.own.pins().withdrawn().await?;
+        pins.retain(|pin| handoff.carries(pin) && !withdrawn.contains(&pin.name));
+    }
+    Ok(pins)
 }
 
 /// How the reader gets what the brief leaves out. A private log is open only to its own session.

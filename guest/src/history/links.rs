@@ -104,7 +104,9 @@ impl Taking<'_> {
                 earlier.touch_if_held().await?;
             }
         }
-        own.copy_pins(&own.repository.session(&handoff.own.session).pins().read().await?).await?;
+        let mut pins = own.repository.session(&handoff.own.session).pins().read().await?;
+        pins.retain(|pin| handoff.carries(pin));
+        own.copy_pins(&pins).await?;
         if own.matters_to_forks().await? {
             copies::announce_recorded_starts(own).await?;
         }

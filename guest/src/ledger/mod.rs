@@ -8,6 +8,7 @@ pub mod branches;
 mod calls;
 pub mod checks;
 pub mod cues;
+pub mod cutter;
 pub mod instructions;
 pub mod intake;
 pub mod load;

@@ -10,6 +10,10 @@ use crate::text::width;
 /// A shorter line was ended by the user, and not by an editor's margin.
 const WRAPPED_LINE_CHARS: usize = 60;
 const MAX_WRAPPED_LINES: usize = 8;
+const JOINING_WORDS: [&str; 20] = [
+    "a", "an", "and", "as", "at", "by", "for", "from", "if", "in", "into", "of", "on", "or", "than", "the",
+    "to", "unless", "with", "without",
+];
 const FENCE: &str = "```";
 /// Nobody retypes emphasis or quotes as they stood.
 const MARKUP: [char; 8] = ['`', '*', '"', '\'', '‘', '’', '“', '”'];
@@ -90,7 +94,10 @@ fn runs_on(before: &str, following: &[&str], is_code: bool) -> bool {
                 following.iter().take(MAX_WRAPPED_LINES).take_while(is_small).any(|line| ends_sentence(line))
             };
             let is_wrapped = is_small(&&after) && (width(text) >= WRAPPED_LINE_CHARS || reaches_end());
-            is_wrapped || text.ends_with([',', '，', '、'])
+            // The next line may begin with a name, and so with a capital.
+            let last_word = text.rsplit(' ').next().unwrap_or_default();
+            let is_unfinished = JOINING_WORDS.contains(&last_word) && ends_sentence(after);
+            is_wrapped || is_unfinished || text.ends_with([',', '，', '、'])
         }
         _ => false,
     }

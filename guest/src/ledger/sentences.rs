@@ -1,6 +1,7 @@
 //! Sentences, which are what `forget` drops.
 
-use crate::text::head;
+use super::withdrawn::DISTINCT_CHARS;
+use crate::text::{head, width};
 
 /// A title holds only the start of a long sentence.
 const TELLING_CHARS: usize = 40;
@@ -42,8 +43,15 @@ pub fn plain(text: &str) -> String {
     words.join(" ").to_lowercase()
 }
 
-/// Whether `text` repeats how one of the `sentences` starts.
-pub fn quotes_any<'a>(text: &str, sentences: impl IntoIterator<Item = &'a str>) -> bool {
-    let text = std::cell::LazyCell::new(|| plain(text));
-    sentences.into_iter().any(|sentence| text.contains(head(&plain(sentence), TELLING_CHARS)))
+/// Whether `text` repeats how one of the `sought` sentences starts. A short one must stand there as a sentence.
+pub fn quotes_any<'a>(text: &str, sought: impl IntoIterator<Item = &'a str>) -> bool {
+    let plain_text = std::cell::LazyCell::new(|| plain(text));
+    sought.into_iter().map(plain).filter(|sentence| !sentence.is_empty()).any(|sentence| {
+        if width(&sentence) >= DISTINCT_CHARS {
+            plain_text.contains(head(&sentence, TELLING_CHARS))
+        } else {
+            plain_text.contains(&sentence)
+                && text.lines().flat_map(sentences).any(|own| plain(own) == sentence)
+        }
+    })
 }

@@ -3,11 +3,12 @@
 //! The log keeps both, since the user may change their mind again. Whatever reads a log leaves them out.
 
 use super::branches::RewoundTurns;
+use super::cutter::SentenceCutter;
 use super::sentences::{self, sentences};
 use super::words::{Fragment, FragmentKind, Utterance};
 use super::{Ledger, Stance};
 use crate::log::{Entry, Speaker};
-use crate::text::{fingerprint, width};
+use crate::text::fingerprint;
 use crate::transcript::event::{InstructionKind, Manner};
 use std::collections::BTreeSet;
 
@@ -67,6 +68,10 @@ impl Withdrawn {
         }
         if self.sentences.is_empty() {
             return Some(entry);
+        }
+        // A host's summary retells the user's words in its own, so no sentence can be cut from it.
+        if entry.speaker == Speaker::Summary && entry.turn > 0 {
+            return None;
         }
         let Some(mut words) = Utterance::of_entry(&entry) else { return Some(entry) };
         if words.forget(&self.sentences).is_empty() {
@@ -135,22 +140,26 @@ impl Ledger {
     /// A command's body holds its arguments, and a plan or a todo may repeat the request. All three are instructions.
     fn cut_repeats(&mut self, removed: &Removed) {
         for sentence in self.no_longer_said(removed.texts()) {
-            let words = sentence.trim_matches(|c: char| !c.is_alphanumeric());
+            let mut cutter = SentenceCutter::default();
+            cutter.add(&sentence);
             let skills = self.instructions.0.iter_mut().filter(|each| each.kind == InstructionKind::Skill);
-            let texts = skills.map(|skill| &mut skill.text).chain(self.agenda.texts_mut());
             let mut was_repeated = false;
-            for text in texts.filter(|text| width(words) >= DISTINCT_CHARS && text.contains(words)) {
-                (*text, was_repeated) = (text.replace(words, "[…]"), true);
+            for text in skills.map(|skill| &mut skill.text).chain(self.agenda.texts_mut()) {
+                if let Some(rest) = cutter.cut(text) {
+                    (*text, was_repeated) = (rest, true);
+                }
             }
-            // The agent may have read the plan back from its file.
-            for result in self.story.items.iter_mut().filter(|item| item.kind.is_call()) {
-                if width(words) >= DISTINCT_CHARS && result.body.contains(words) {
-                    result.body = result.body.replace(words, "[…]");
+            // The agent may have said it back, or read the plan from its file.
+            for text in self.story.items.iter_mut().flat_map(|item| [&mut item.label, &mut item.body]) {
+                if let Some(rest) = cutter.cut(text) {
+                    *text = rest;
                 }
             }
             self.names.drop_those_in(&sentence, &self.turns.live());
             self.agenda.drop_todos(|text| was_repeated && sentences::plain(text).is_empty());
-            self.repeated_sentences.extend(was_repeated.then_some(sentence));
+            if was_repeated {
+                self.repeated_sentences.push(sentence);
+            }
         }
     }
 

@@ -7,7 +7,6 @@ mod file;
 mod format;
 mod packing;
 mod paths;
-mod repeats;
 mod selection;
 mod spelling;
 mod unpacking;

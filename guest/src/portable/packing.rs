@@ -3,13 +3,13 @@
 use super::file::{LineWriter, UserFile};
 use super::format::{Entry, Header, Line, MAX_ENTRIES, MAX_TURNS, VERSION, host_name};
 use super::paths::{OwnFolders, checkout_of};
-use super::repeats::Repeats;
 use super::selection::Selection;
 use super::spelling::Genre;
 use crate::history::record::Record;
 use crate::host::extensions::Checkout;
 use crate::host::problem::{Problem, Result};
 use crate::ledger::Ledger;
+use crate::ledger::cutter::SentenceCutter;
 use crate::ledger::sentences::sentences;
 use crate::log::Speaker;
 use crate::store::handoffs::Handoff;
@@ -29,7 +29,7 @@ pub struct Packed {
 /// What a first reading of the record finds: what is to be taken out of every text, and when the work ended.
 struct Survey {
     latest_ms: Option<u64>,
-    repeats: Repeats,
+    repeats: SentenceCutter,
     folders: OwnFolders,
 }
 
@@ -95,7 +95,7 @@ impl Survey {
         held_back: &[String],
     ) -> Result<Self> {
         let (mut selection, mut repeats, mut first_folder) =
-            (Selection::new(record), Repeats::default(), None);
+            (Selection::new(record), SentenceCutter::default(), None);
         held_back.iter().flat_map(|rule| rule.lines()).flat_map(sentences).for_each(|rule| repeats.add(rule));
         let mut latest_ms = None;
         while let Some(Entry { event, at_ms, .. }) = selection.next().await? {

@@ -1,6 +1,7 @@
 //! A handoff: how far the logs reached when it was made, and its brief.
 
 use super::is_hexadecimal;
+use super::pins::Pin;
 use super::repository::Repository;
 use super::session::{Link, NAME_DIGITS, SessionFolder, SessionName};
 use crate::host::problem::Result;
@@ -112,6 +113,11 @@ impl Handoff {
     /// Every log that it is made of, the writer's own last.
     pub fn all_links(&self) -> Vec<Link> {
         self.links.iter().chain([&self.own]).cloned().collect()
+    }
+
+    /// A pin that was made while recording was off goes only with a handoff that its own session has made.
+    pub fn carries(&self, pin: &Pin) -> bool {
+        self.details.is_some() || pin.is_recorded()
     }
 }
 

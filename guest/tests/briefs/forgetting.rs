@@ -26,6 +26,7 @@ fn forget_tells_sentences_from_abbreviations_lists_and_paths() {
         ("1. Run git add . first. 2. Push.", "git add", "1. Run git add . first."),
         ("Edit a.rs now! Say \"done.\" Then stop.", "say", "Say \"done.\""),
         ("不要部署。先运行测试。", "部署", "不要部署。"),
+        ("Never deploy on\nFriday afternoons. Thanks.", "friday", "Never deploy on Friday afternoons."),
         ("Line one\nline two\n\nline three", "TWO", "line two"),
         ("Drop it. Then tell me. Use tabs.", "it. then  tell", "Drop it. Then tell me."),
     ];
@@ -267,7 +268,7 @@ fn forget_says_that_a_pin_still_holds_the_sentence() {
 }
 
 #[test]
-fn agents_shell_withdraws_nothing() {
+fn agents_shell_withdraws_nothing_and_sets_no_goal() {
     let mut world = World::new();
     world.say("a", RULE);
     world.run("a", "pin --project Use tabs.");
@@ -275,10 +276,47 @@ fn agents_shell_withdraws_nothing() {
     world.host.situation.audience = Audience::Shell;
     world.host.situation.host.extra.push(Pair { name: "is-agents-shell".into(), value: "true".into() });
 
-    for line in ["forget Fridays", "unpin --project 1"] {
+    for line in ["forget Fridays", "unpin --project 1", "now Empty the staging bucket"] {
         has(&world.host_of("a").command(line, ReplyStyle::Text).text, &["cannot speak for the user"]);
     }
 
     world.host.situation = host;
     has(&world.hand_off("a"), &["Use tabs.", RULE]);
+}
+
+#[test]
+fn hosts_summary_does_not_bring_a_forgotten_sentence_back() {
+    let mut world = World::new();
+    world.say("a", &format!("{REGRET} {RULE}"));
+    let summary = format!("This session is being continued. The user said: \"{REGRET}\"");
+    world.session("a").user(&summary).with("isCompactSummary", json!(true));
+    world.say("a", "Go on.");
+    has(&world.run("a", "recall invoices"), &["host's summary"]);
+
+    world.run("a", "forget invoices");
+
+    only_the_rule_stands(&mut world, "a");
+}
+
+#[test]
+fn brief_cuts_a_forgotten_sentence_where_the_agent_said_it_back() {
+    let mut world = World::new();
+    world.session("a").user(&format!("{REGRET} {RULE}")).agent("I will EMPTY the `invoices` table next.");
+    world.record("a", false);
+
+    world.run("a", "forget invoices");
+
+    has(&world.hand_off("a"), &["I will […] next."]);
+}
+
+#[test]
+fn short_forgotten_sentence_takes_no_title_that_merely_has_its_letters() {
+    let mut world = World::new();
+    world.say("a", "Rename the notebook module.");
+    world.say("a", "No.");
+    world.run("a", "write");
+
+    world.run("a", "forget No.");
+
+    has(&world.run("visitor", "status"), &["Rename the notebook module."]);
 }

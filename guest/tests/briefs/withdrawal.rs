@@ -306,3 +306,18 @@ fn withdrawal_that_a_rewind_may_have_taken_is_told_again() {
         assert_eq!(world.given_with_a_prompt("a"), "");
     }
 }
+
+#[test]
+fn shell_opens_no_turn_that_was_rewound_after_the_latest_handoff() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    world.say("a", REGRET);
+    world.run("a", "write");
+    world.session("a").rewind(1);
+    world.say("a", "Add a header.");
+    world.host.situation.audience = baton_guest::wit::Audience::Shell;
+    (world.host.session, world.host.situation.transcript) = (String::new(), None);
+
+    has(&world.host.ok("recall --turn 1"), &[RULE]);
+    lacks(&world.host.command("recall --turn 2", baton_guest::wit::ReplyStyle::Text).text, &[REGRET]);
+}

@@ -188,3 +188,42 @@ fn projects_file_stops_the_import_however_it_spells_the_setting() {
 
     assert_has(&machine.fails(&["import"]), "`remember` setting is off");
 }
+
+#[test]
+fn pin_that_was_made_while_off_goes_only_with_its_sessions_own_handoff() {
+    let machine = with_two_sessions();
+    machine.ok(&["import"]);
+    machine.ok(&["remember", "off"]);
+    machine.ok(&["--session", "soup", "pin", "Zebras come last."]);
+    machine.ok(&["remember", "on"]);
+
+    assert!(!machine.ok(&["--session", "next", "take", "--from", "soup"]).contains("Zebras"));
+    assert!(!machine.ok(&["--session", "next", "pin"]).contains("Zebras"));
+
+    machine.ok(&["--session", "soup", "write"]);
+    assert_has(&machine.ok(&["--session", "heir", "take"]), "Zebras come last.");
+}
+
+#[test]
+fn folder_that_is_not_recorded_stays_so_when_its_transcript_is_named_from_outside() {
+    let machine = with_two_sessions();
+    machine.file("drinks/.baton.json", r#"{ "remember": "off" }"#);
+    let transcript = machine.home.join(".pi/agent/sessions/p/1_s.jsonl");
+
+    machine.ok(&["write", transcript.to_str().unwrap()]);
+
+    assert_eq!(machine.json(&["--session", "other", "recall", "tea"])["matches"], 0);
+}
+
+#[test]
+fn brief_names_the_folder_that_the_repository_has_moved_to() {
+    let mut machine = with_two_sessions();
+    machine.ok(&["import"]);
+    let renamed = machine.project.with_file_name("renamed");
+    fs::rename(&machine.project, &renamed).unwrap();
+    machine.project = renamed;
+
+    let brief = machine.ok(&["take", "--from", "soup", "--peek"]);
+
+    assert_has(&brief, &format!("your own work in {},", machine.project.display()));
+}

@@ -7,6 +7,7 @@ use super::Reply;
 use super::grammar::FROM;
 use super::ids::{self, Named};
 use super::line::Line;
+use crate::history::links;
 use crate::history::record::Record;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
@@ -147,7 +148,9 @@ async fn subject(workspace: &Workspace, from: Option<&str>, has_address: bool) -
 
 async fn latest(workspace: &Workspace) -> Result<Option<Named>> {
     Ok(match workspace.repository().latest_handoff().await? {
-        Some(handoff) => Some(Named::Handoff(handoff.into())),
+        Some(handoff) => {
+            Some(Named::Handoff(links::without_rewound(handoff, workspace.repository()).await?.into()))
+        }
         None => sessions::likely_last(workspace.source())
             .await?
             .into_iter()
@@ -268,7 +271,7 @@ async fn handoff_of(workspace: &Workspace, passage: &Passage) -> Result<Option<H
     let folder = workspace.repository().session(&passage.origin.name);
     match folder.handoffs().await?.into_iter().find(|handoff| handoff.at_ms >= passage.at_ms) {
         Some(handoff) => Ok(Some(handoff.id)),
-        None => Ok(crate::history::links::as_handoff(&folder, None).await?.map(|handoff| handoff.id)),
+        None => Ok(links::as_handoff(&folder, None).await?.map(|handoff| handoff.id)),
     }
 }
 

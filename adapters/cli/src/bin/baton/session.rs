@@ -47,7 +47,12 @@ pub fn situation(disk: &Disk, host: &str, audience: Audience) -> Situation {
 
 /// Answers `describe`. The repository is looked at again, since the guest may have given it an id meanwhile.
 pub fn described(situation: &Situation, disk: &Disk) -> Outcome {
-    Outcome::Described(Situation { extra: repository_pairs(disk), ..situation.clone() })
+    described_with(situation, disk, &[])
+}
+
+/// As `described`, with `more` pairs for `situation.extra`.
+pub fn described_with(situation: &Situation, disk: &Disk, more: &[Pair]) -> Outcome {
+    Outcome::Described(Situation { extra: [&repository_pairs(disk), more].concat(), ..situation.clone() })
 }
 
 /// The transcript gives the branch. It may be a past session's, which today's branch says nothing of.

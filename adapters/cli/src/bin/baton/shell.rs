@@ -6,8 +6,10 @@ use crate::launch::Launch;
 use crate::progress::ReadingBar;
 use crate::{folders, hosts, inspect, print, session, tell, transcripts, wording, write_lines};
 use anyhow::{Context, Result, ensure};
+use baton_cli::Repositories;
 use baton_cli::{Disk, Event, drive, stamp};
 use baton_guest::Policy;
+use baton_guest::extensions::Checkout;
 use baton_guest::extensions::{HostFlag, OtherEffect};
 use baton_guest::internal::{CommandEffect, CommandFlag, OpenTranscript, TranscriptChange, TranscriptList};
 use baton_guest::wit::{Audience, Bulk, CommandEvent, Content, Effect, Outcome, Pair, Plain, ReplyStyle};
@@ -28,6 +30,14 @@ pub fn reporting_errors(json: bool, result: Result<bool>) -> Result<bool> {
     result
 }
 
+/// A named transcript may come from another folder, whose `.baton.json` forbids its recording.
+fn settings_around_session(transcript: &Path) -> Vec<Pair> {
+    let Some(folder) = transcripts::real_working_folder(transcript) else { return Vec::new() };
+    // Seen from a path inside the folder, the folder's own file is among those that enclose it.
+    let around = Repositories::from_environment().describe(&folder.join(".baton.json"));
+    Checkout { enclosing_settings: around.enclosing_settings, ..Checkout::default() }.pairs()
+}
+
 fn converse(invocation: &Invocation) -> Result<bool> {
     let mut disk = session::disk(Path::new("."))?;
     let (mut guess, mut listed) = (Vec::new(), None);
@@ -46,6 +56,10 @@ fn converse(invocation: &Invocation) -> Result<bool> {
         Source::Files(files) => listed = Some(Listed::new(files, &disk.project)?),
         Source::None => {}
     }
+    let settings_where_it_ran = match (&invocation.source, &disk.transcript) {
+        (Source::File(_), Some(file)) => settings_around_session(file),
+        _ => Vec::new(),
+    };
     let mut situation = session::situation(&disk, "shell", Audience::Shell);
     situation.host.extra.extend(listed.iter().flat_map(Listed::facts));
     if invocation.verb == "doctor" {
@@ -71,7 +85,7 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     let size = disk.transcript.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
     let mut bar = ReadingBar::new(listed.as_ref().map_or(vec![size], Listed::sizes));
     drive(&mut Policy::default(), Event::Command(event), |effect| match bar.follow(effect) {
-        Effect::Describe => session::described(&situation, &disk),
+        Effect::Describe => session::described_with(&situation, &disk, &settings_where_it_ran),
         // Here a closed pipe is a failure, so that the guest gives its claim back.
         Effect::Inject(plain) => match write_lines(io::stdout(), &plain.text) {
             Ok(()) => Outcome::Done,

@@ -1,14 +1,14 @@
-//! Cuts a sentence that must not travel from whatever repeats it, in any case and with any punctuation.
+//! Cuts a withdrawn sentence from whatever repeats it, in any case and with any punctuation.
 
-use crate::ledger::withdrawn::DISTINCT_CHARS;
+use super::withdrawn::DISTINCT_CHARS;
 use crate::text::width;
 
 const GAP: &str = "[…]";
 
 #[derive(Default)]
-pub struct Repeats(Vec<String>);
+pub struct SentenceCutter(Vec<String>);
 
-impl Repeats {
+impl SentenceCutter {
     /// A short sentence may stand in other text by chance, and is passed over.
     pub fn add(&mut self, sentence: &str) {
         let is_distinct = width(sentence.trim_matches(|c: char| !c.is_alphanumeric())) >= DISTINCT_CHARS;
