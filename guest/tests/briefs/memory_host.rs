@@ -213,12 +213,16 @@ fn content(text: &str) -> Outcome {
 
 /// No input may lead the guest to a key that a driver would refuse.
 fn checked(key: &str) -> &str {
+    assert!(is_key(key), "{key:?}");
+    key
+}
+
+pub fn is_key(key: &str) -> bool {
     let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
     let is_segment = |name: &str| {
         (1..=100).contains(&name.len()) && !name.starts_with('.') && name.bytes().all(is_allowed)
     };
-    assert!(key.split('/').count() <= 8 && key.split('/').all(is_segment), "{key:?}");
-    key
+    key.split('/').count() <= 8 && key.split('/').all(is_segment)
 }
 
 fn situation() -> Situation {
