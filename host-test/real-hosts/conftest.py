@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,16 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if is_unwanted(item)])
     items[:] = [item for item in items if not is_unwanted(item)]
+
+
+@pytest.fixture(autouse=True)
+def files_only_after_a_failure(request, tmp_path):
+    """A whole run writes 9 GB. The folder itself stays, so that no later test gets its name."""
+    failures = request.session.testsfailed
+    yield
+    if request.session.testsfailed == failures:
+        for folder in tmp_path.iterdir():
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 @pytest.fixture

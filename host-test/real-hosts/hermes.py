@@ -17,7 +17,7 @@ from typing import ClassVar
 from host import Host
 from installs import REPOSITORY, built, pip_install
 from model import MODEL, WINDOW, Model
-from sandbox import Sandbox, Terminal, wait_for
+from sandbox import PASTE_WINDOW_S, Sandbox, Terminal, wait_for
 from wire import Call, Json
 
 NO_EXTRA_REQUESTS: Json = {
@@ -75,7 +75,8 @@ class Chat:
         # Hermes queues commands behind a turn, so its echo of this one shows that it is idle.
         self._sent += 1
         wait_for(lambda: self._is_typed(f"/idle-{self._sent:03}"), "Hermes to take input")
-        self.terminal.enter("")
+        time.sleep(PASTE_WINDOW_S)
+        self.terminal.press("Enter")
         screen = self.terminal.wait_for(f"⚙️  /idle-{self._sent:03}")
         return screen.rpartition(f"⚙️  /idle-{self._sent - 1:03}")[2]
 

@@ -20,6 +20,8 @@ from network import Network
 from wire import Json
 
 PATIENCE_S = 180
+PASTE_WINDOW_S = 0.5
+"""A host takes keys that follow each other sooner than this for pasted text."""
 
 Command = Sequence[str | Path]
 T = TypeVar("T")
@@ -194,10 +196,17 @@ class Terminal:
         self._sandbox.run([*self._tmux, "send-keys", key])
 
     def enter(self, text: str) -> None:
+        """An Enter that the host reads with the text, or just after it, is part of a paste."""
+        before = self.screen()
         self.type(text)
-        # An Enter that follows at once is taken as part of a paste.
-        time.sleep(0.5)
+        wait_for(lambda: self._shows_typed(text, before), f"the terminal to show {text!r}")
+        time.sleep(PASTE_WINDOW_S)
         self.press("Enter")
+
+    def _shows_typed(self, text: str, before: str) -> bool:
+        """Only the last word is looked for, since a host may wrap the line."""
+        screen = self.screen()
+        return screen != before and text.split()[-1] in screen
 
     def close(self) -> None:
         self._sandbox.run([*self._tmux, "kill-server"], check=False)

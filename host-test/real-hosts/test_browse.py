@@ -8,6 +8,7 @@ import signal
 import pytest
 
 from installs import built
+from marks import on
 from pi import Pi
 from test_continuing import put_on_path
 from wire import Say
@@ -184,7 +185,7 @@ def test_dumb_terminal_is_told_what_to_use_instead(sandbox):
 
 
 @pytest.mark.usefixtures("two_sessions")
-@pytest.mark.parametrize("bare_host", [Pi], indirect=True, ids=["pi"])
+@on(Pi)
 def test_session_is_continued_in_a_real_host(host, sandbox, model):
     put_on_path(host)
     model.script(Say("The table has its new name."))

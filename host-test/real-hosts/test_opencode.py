@@ -297,7 +297,7 @@ def test_terminal_shows_the_gauge_and_moves_to_a_new_session_inside_a_turn(host,
 def test_command_reads_the_hosts_database_and_its_export(bare_host, model, sandbox):
     model.script(bare_host.shell_call("echo probed; exit 3"), Say("The probe failed."))
     bare_host.run(RULE)
-    baton = built("debug/baton")
+    baton = built("release/baton")
 
     assert json.loads(sandbox.run([baton, "import", "--json"]).stdout) == {
         "found": 1,

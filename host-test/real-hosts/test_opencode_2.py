@@ -228,7 +228,7 @@ def test_command_reads_the_hosts_database_and_its_export(host, model, sandbox):
     )
     host.run(RULE)
     del sandbox.env["BATON_HOME"]
-    baton = built("debug/baton")
+    baton = built("release/baton")
 
     assert json.loads(sandbox.run([baton, "import", "--json"]).stdout)["imported"] == 1
     taken = sandbox.run([baton, "take", "--last"]).stdout
