@@ -107,7 +107,11 @@ impl Eval<'_> {
         let brief = self.brief(&rows, self.budget)?;
         self.count("Planted rules kept", rules.iter().map(|rule| brief.contains(rule)));
         self.count("Reversals kept, after their rule", [brief.rfind(reversal) > brief.rfind(rule)]);
-        self.count("Planted secrets removed", secrets.iter().map(|secret| !brief.contains(&secret[10..26])));
+        // A brief that lacks the prompt says nothing about redaction.
+        if brief.contains("Try these") {
+            let removed = secrets.iter().map(|secret| !brief.contains(&secret[10..26]));
+            self.count("Planted secrets removed", removed);
+        }
         Ok(())
     }
 

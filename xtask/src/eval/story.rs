@@ -9,7 +9,8 @@ const LAST_COMMANDS: usize = 5;
 pub fn answers(rows: &[Row]) -> Vec<String> {
     let turns = rows.split(|row| row.prompt.is_some());
     let answers = turns.filter_map(|turn| turn.iter().rev().find_map(|row| row.reply.as_deref()));
-    answers.map(|answer| letters(answer).chars().take(QUOTED_LETTERS).collect()).collect()
+    let answers = answers.map(letters).filter(|answer| !answer.is_empty());
+    answers.map(|answer| answer.chars().take(QUOTED_LETTERS).collect()).collect()
 }
 
 /// The end of what each of the last commands printed.
