@@ -104,21 +104,21 @@ fn failing(effects: Option<&str>, skip: usize, times: Option<usize>, cause: &str
 }
 
 #[test]
-fn any_one_effect_may_fail() {
+fn exhaustive_any_one_effect_may_fail() {
     at_each_effect(|index, _| {
         Some(json!({ "script": [failing(None, index, Some(1), "Input/output error")] }))
     });
 }
 
 #[test]
-fn any_one_effect_may_be_unsupported() {
+fn exhaustive_any_one_effect_may_be_unsupported() {
     at_each_effect(|index, _| {
         Some(json!({ "script": [{ "skip": index, "times": 1, "outcome": "unsupported" }] }))
     });
 }
 
 #[test]
-fn process_may_be_killed_after_any_effect() {
+fn exhaustive_process_may_be_killed_after_any_effect() {
     at_each_effect(|index, _| Some(json!({ "kill-after": index + 1 })));
 }
 
@@ -136,17 +136,17 @@ fn at_each_change(effects: &str, cause: &str) {
 }
 
 #[test]
-fn disk_may_fill_at_any_write() {
+fn exhaustive_disk_may_fill_at_any_write() {
     at_each_change("write-key|create-key", "No space left on device");
 }
 
 #[test]
-fn store_may_turn_read_only_at_any_change() {
+fn exhaustive_store_may_turn_read_only_at_any_change() {
     at_each_change("write-key|create-key|remove-key", "Read-only file system");
 }
 
 #[test]
-fn any_stored_file_may_be_damaged() {
+fn exhaustive_any_stored_file_may_be_damaged() {
     let before = steps(json!([
         { "command": "mode seed" },
         { "command": "threshold 100k" },

@@ -2,6 +2,7 @@
 
 mod bench;
 mod build;
+mod checks;
 mod demo;
 mod dist;
 mod eval;
@@ -9,6 +10,7 @@ mod install;
 mod pictures;
 mod reference;
 mod release;
+mod system_packages;
 mod test;
 mod tools;
 mod verify;
@@ -27,7 +29,7 @@ enum Task {
     Build,
     /// Run the component in a small agent loop, through a handoff and a recall
     Demo,
-    /// Run every lint and test, on the real hosts too
+    /// Run every lint and test, on the real hosts too. Installs git, tmux and PostgreSQL if they are missing
     Test {
         /// Run only the lints, the policy's tests, and the adapters on fake hosts
         #[arg(long, conflicts_with = "oh_my_pi")]

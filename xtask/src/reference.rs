@@ -24,6 +24,7 @@ pub fn conformance_program(shell: &Shell) -> Result<PathBuf> {
     }
     let strip = tools::require("strip", "binutils, which come with the linker")?;
     let shipped = target().join("baton-conformance");
+    // The copy keeps the file's mode, and the write then replaces its bytes.
     shell.copy_file(&built, &shipped)?;
     shell.write_file(&shipped, without_build_folder(shell.read_binary_file(&built)?))?;
     cmd!(shell, "{strip} {shipped}").run()?;

@@ -1,59 +1,83 @@
-//! The lints and the tests. What they need beyond the prerequisites is installed in the checkout.
+//! The lints and the tests, with all the set-up that they need.
 
+use crate::checks::{self, Check};
 use crate::tools::{self, target};
-use crate::{build, dist};
+use crate::{build, dist, system_packages};
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::Instant;
 use xshell::{Cmd, Shell, cmd};
-
-type Check<'a> = (&'static str, Cmd<'a>);
 
 /// Leaves out wasmtime, which takes longer to build than all the rest.
 const WITHOUT_WASMTIME: &[&str] = &["--no-default-features"];
+/// A Rust test with this in its name repeats its work many times over, and `--quick` leaves it out.
+const EXHAUSTIVE: &str = "exhaustive_";
+/// A host spends about a third of a test waiting, so two tests at a time leave two cores partly idle.
+const REAL_HOSTS_AT_ONCE: &str = "3";
 
 pub fn quick(shell: &Shell) -> Result<()> {
-    let (npm, python) = (tools::npm(shell)?, python(shell)?);
-    cmd!(shell, "{npm} install --ignore-scripts --no-audit --no-fund --no-save --silent").run()?;
-    shell.set_var("BATON_COMPONENT", build::component(shell)?);
+    let npm = tools::npm(shell)?;
+    system_packages::install_for_virtual_environments(shell)?;
+    let (component, python) = side_by_side(shell, build::component, |shell| {
+        cmd!(shell, "{npm} install --ignore-scripts --no-audit --no-fund --no-save --silent").run()?;
+        let python = python(shell)?;
+        cargo_test(shell, WITHOUT_WASMTIME).args(["--no-run", "--quiet"]).run()?;
+        Ok(python)
+    })?;
+    shell.set_var("BATON_COMPONENT", component);
 
-    let mut checks = lints(shell, &npm, &python, WITHOUT_WASMTIME);
-    checks.extend(on_fake_hosts(shell, &npm, &python));
-    checks.push(rust_tests(shell, WITHOUT_WASMTIME));
-    run_all(&checks)
+    let rust_tests = cargo_test(shell, WITHOUT_WASMTIME).args(["--", "--skip", EXHAUSTIVE]);
+    let mut others = lints(shell, &npm, &python, WITHOUT_WASMTIME);
+    others.extend(on_fake_hosts(shell, &npm, &python));
+    checks::summarise(&checks::run_side_by_side(others, vec![Check::new("Rust tests", rust_tests)]))
 }
 
 pub fn full(shell: &Shell, oh_my_pi: bool) -> Result<()> {
     let npm = tools::npm(shell)?;
-    tools::require("git", "git, which the tests of installs need")?;
-    tools::require("tmux", "tmux, which the tests in a terminal need")?;
-    let python = python(shell)?;
-
-    eprintln!("\n== Building the packages, and the component again in another folder");
-    build_twice(shell)?;
+    system_packages::install_for_virtual_environments(shell)?;
+    system_packages::install_for_the_full_tests(shell)?;
+    let python = build_everything(shell)?;
     shell.set_var("BATON_COMPONENT", target().join("baton.wasm"));
 
-    let large_hosts = oh_my_pi.then_some("--oh-my-pi");
-    let mut checks = lints(shell, &npm, &python, &[]);
-    checks.extend(on_fake_hosts(shell, &npm, &python));
-    checks.push(rust_tests(shell, &[]));
-    checks.extend(of_the_library(shell, &python));
-    let real_hosts = cmd!(shell, "{python} -m pytest host-test/real-hosts --numprocesses 2 {large_hosts...}");
-    checks.push(("real hosts", real_hosts));
-    run_all(&checks)
+    let mut others = lints(shell, &npm, &python, &[]);
+    others.push(lint_of_the_fuzz_targets(shell));
+    others.extend(on_fake_hosts(shell, &npm, &python));
+    others.extend(of_the_library(shell, &python));
+    let mut verdicts =
+        checks::run_side_by_side(others, vec![Check::new("Rust tests", cargo_test(shell, &[]))]);
+
+    let real_hosts = cmd!(shell, "{python} -m pytest host-test/real-hosts --dist worksteal")
+        .args(["--numprocesses", REAL_HOSTS_AT_ONCE])
+        .args(oh_my_pi.then_some("--oh-my-pi"));
+    verdicts.push(Check::new("real hosts", real_hosts).run_alone());
+    checks::summarise(&verdicts)
 }
 
-/// Each build ends in minutes of work on one core, so the two run side by side.
-fn build_twice(shell: &Shell) -> Result<()> {
-    let component = shell.read_binary_file(build::component(shell)?)?;
+/// Returns the interpreter that has the tests' Python packages.
+fn build_everything(shell: &Shell) -> Result<PathBuf> {
+    eprintln!("\n== Building the packages, the tests, and the component again in another folder");
+    // Both sides use the environment, so neither may be the one that creates it.
+    tools::virtual_environment(shell, "venv", &["pip"])?;
+    let ((), (python, second_component)) = side_by_side(shell, dist::run, |shell| {
+        let (python, component) = (python(shell)?, build::component_elsewhere(shell)?);
+        cargo_test(shell, &[]).args(["--no-run", "--quiet"]).run()?;
+        Ok((python, component))
+    })?;
+    let is_same = shell.read_binary_file(target().join("baton.wasm"))? == second_component;
+    ensure!(is_same, "a build in another folder gave a different component");
+    Ok(python)
+}
+
+/// An optimised build ends in minutes of work on one core, and a download needs none.
+fn side_by_side<First, Second: Send>(
+    shell: &Shell,
+    first: impl FnOnce(&Shell) -> Result<First>,
+    second: impl FnOnce(&Shell) -> Result<Second> + Send,
+) -> Result<(First, Second)> {
     let own_shell = shell.clone();
     thread::scope(|scope| {
-        let second = scope.spawn(move || build::component_elsewhere(&own_shell));
-        dist::run(shell)?;
-        let is_same = second.join().expect("the second build panicked")? == component;
-        ensure!(is_same, "a build in another folder gave a different component");
-        Ok(())
+        let second = scope.spawn(move || second(&own_shell));
+        Ok((first(shell)?, second.join().expect("a build does not panic")?))
     })
 }
 
@@ -61,61 +85,47 @@ fn python(shell: &Shell) -> Result<PathBuf> {
     tools::virtual_environment(shell, "venv", &["--requirement", "xtask/requirements.txt"])
 }
 
-fn lints<'a>(shell: &'a Shell, npm: &Path, python: &Path, features: &[&str]) -> Vec<Check<'a>> {
+fn lints(shell: &Shell, npm: &Path, python: &Path, features: &[&str]) -> Vec<Check> {
+    let clippy = cmd!(shell, "cargo clippy --locked --workspace --all-targets {features...} -- -D warnings");
     vec![
-        ("rustfmt", cmd!(shell, "cargo fmt --all --check")),
-        ("ruff's format", cmd!(shell, "{python} -m ruff format --check")),
-        ("ruff", cmd!(shell, "{python} -m ruff check")),
-        ("mypy", cmd!(shell, "{python} -m mypy")),
-        ("biome", cmd!(shell, "{npm} run --silent lint")),
-        ("tsc", cmd!(shell, "{npm} run --silent typecheck")),
-        (
-            "clippy",
-            cmd!(shell, "cargo clippy --locked --workspace --all-targets {features...} -- -D warnings"),
-        ),
+        Check::new("rustfmt", cmd!(shell, "cargo fmt --all --check")),
+        Check::new("ruff's format", cmd!(shell, "{python} -m ruff format --check")),
+        Check::new("ruff", cmd!(shell, "{python} -m ruff check")),
+        Check::new("mypy", cmd!(shell, "{python} -m mypy")),
+        Check::new("biome", cmd!(shell, "{npm} run --silent lint")),
+        Check::new("tsc", cmd!(shell, "{npm} run --silent typecheck")),
+        Check::new("clippy", clippy),
     ]
 }
 
-fn on_fake_hosts<'a>(shell: &'a Shell, npm: &Path, python: &Path) -> [Check<'a>; 2] {
+/// Without its default features it needs no C++ compiler.
+fn lint_of_the_fuzz_targets(shell: &Shell) -> Check {
+    let clippy =
+        cmd!(shell, "cargo clippy --manifest-path fuzz/Cargo.toml --all-targets --no-default-features");
+    Check::new("clippy on the fuzz targets", clippy.args(["--", "-D", "warnings"]))
+}
+
+fn on_fake_hosts(shell: &Shell, npm: &Path, python: &Path) -> [Check; 2] {
     [
-        ("TypeScript adapters", cmd!(shell, "{npm} test --silent")),
-        ("Python adapter", cmd!(shell, "{python} -m pytest --quiet adapters/hermes/tests")),
+        Check::new("TypeScript adapters", cmd!(shell, "{npm} test --silent")),
+        Check::new("Python adapter", cmd!(shell, "{python} -m pytest --quiet adapters/hermes/tests")),
     ]
 }
 
 /// Each folder has fixtures of its own, and so a run of its own.
-fn of_the_library<'a>(shell: &'a Shell, python: &Path) -> [Check<'a>; 3] {
+fn of_the_library(shell: &Shell, python: &Path) -> [Check; 3] {
     let pytest = || cmd!(shell, "{python} -m pytest --quiet --numprocesses 2");
     let (frameworks, typescript) = ("host-test/library/frameworks", "host-test/library/typescript");
+    let package = pytest().args(["host-test/library", "--ignore", frameworks, "--ignore", typescript]);
     [
-        (
-            "Python package",
-            pytest().args(["host-test/library", "--ignore", frameworks, "--ignore", typescript]),
-        ),
-        ("Python frameworks", pytest().arg(frameworks)),
-        ("TypeScript package", pytest().arg(typescript)),
+        Check::new("Python package", package),
+        Check::new("Python frameworks", pytest().arg(frameworks)),
+        Check::new("TypeScript package", pytest().arg(typescript)),
     ]
 }
 
-fn rust_tests<'a>(shell: &'a Shell, features: &[&str]) -> Check<'a> {
+fn cargo_test<'a>(shell: &'a Shell, features: &[&str]) -> Cmd<'a> {
     // Cargo would link xtask anew for its test, and Windows cannot replace a program that is running.
     let excluded: &[&str] = if cfg!(windows) { &["--exclude", "xtask"] } else { &[] };
-    ("Rust tests", cmd!(shell, "cargo test --locked --workspace --no-fail-fast {excluded...} {features...}"))
-}
-
-/// Goes on after a failure, so that one run shows them all.
-fn run_all(checks: &[Check]) -> Result<()> {
-    let mut summary = String::new();
-    let mut failures = Vec::new();
-    for (index, (name, check)) in checks.iter().enumerate() {
-        eprintln!("\n== {} of {}: {name}", index + 1, checks.len());
-        let start = Instant::now();
-        let result = check.run().inspect_err(|error| eprintln!("error: {error:#}"));
-        let verdict = if result.is_ok() { "passed" } else { "FAILED" };
-        summary += &format!("{verdict}  {name} ({} s)\n", start.elapsed().as_secs());
-        failures.extend(result.is_err().then_some(*name));
-    }
-    eprint!("\n{summary}");
-    ensure!(failures.is_empty(), "failed: {}", failures.join(", "));
-    Ok(())
+    cmd!(shell, "cargo test --locked --workspace --no-fail-fast {excluded...} {features...}")
 }
