@@ -45,7 +45,8 @@ mod command;
 mod library;
 
 pub use baton_scan::redact::{Exposure, redact};
-pub use command::grammar::{Flag, GROUPS, Group, Reads, VERBS, Verb, Words};
+pub use command::grammar::{Flag, Reads, VERBS, Verb, Words};
+pub use command::help::help_overview;
 pub use host::{extensions, wit};
 #[doc(hidden)]
 pub use setup::{KnownHost, internal, is_older, major};

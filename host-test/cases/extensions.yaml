@@ -30,8 +30,8 @@
 
 - name: status says where a threshold has no effect
   steps:
-    - { do: work, command: status, reply: { not: only at its own wall } }
-    - { set: { facts: { fixed-trigger: "true" } }, command: status, reply: only at its own wall }
+    - { do: work, command: status, reply: { not: only when the host would compact } }
+    - { set: { facts: { fixed-trigger: "true" } }, command: status, reply: only when the host would compact }
 
 - name: a skill's text is left to a host that puts it back itself
   steps:

@@ -147,7 +147,7 @@
   steps:
     - do: work
     - { repeat: 210, do: [{ prompt: "Step ${n}.", agent: Done., command: write }] }
-    - { command: log, reply: ['(\n[^\n]*park[^\n]*){150}'] }
+    - { command: log, reply: ['(\n[^\n]*saved[^\n]*){150}'] }
 
 - name: prune erases a handoff's session at once
   steps:
@@ -194,7 +194,7 @@
       script: [{ when: write-key|create-key, outcome: { failed: { text: Read-only file system } } }]
       command: doctor
       expect: [{ reply: [Read-only file system, BATON_HOME] }]
-    - { session: e, command: threshold 190k, do: [{ command: doctor, expect: [{ reply: [wall, baton threshold] }] }] }
+    - { session: e, command: threshold 190k, do: [{ command: doctor, expect: [{ reply: [limit, baton threshold] }] }] }
     - overwrite: { keys: threshold, text: "\0\0" }
       session: e
       command: doctor
@@ -229,9 +229,14 @@
     - { do: fill, expect: [replace-context], never: [{ notify: 99.0.0 }] }
     - { command: doctor, expect: [{ reply: [99.0.0, baton install pi] }] }
 
-- name: help names every verb
+- name: help lists the everyday verbs, explains one, and names every verb if asked
   steps:
-    - command: help
+    - { command: help, reply: [status, recall, take, threshold, help --all] }
+    - { command: help, reply: { not: replay } }
+    - { command: help recall, reply: [--step N, --since WHEN] }
+    - { command: now --help, reply: GOAL, never: [replace-context] }
+    - { command: help frobnicate, refusal: frobnicate }
+    - command: help --all
       reply: [status, now, '\bon\b', '\boff\b', threshold, target, mode, budget, keep, note, receipt, review, write, take,
               show, '\bpin', unpin, forget, recall, export, log, prune, doctor, sessions, remember, retain]
 

@@ -433,7 +433,7 @@ def test_command_reaches_no_model_and_a_project_pin_reaches_the_next_thread(host
     assert "$baton VERB" in conversation.send("/baton help")
     assert "Nothing is wrong" in conversation.send("/baton doctor")
     assert "180k, in a window of 200k" in conversation.send("/baton")
-    assert "only at its own wall" in conversation.send("/baton threshold 100k")
+    assert "only when the host would compact" in conversation.send("/baton threshold 100k")
     conversation.send(f"/baton pin --project {PIN}")
     assert not model.requests
 

@@ -177,5 +177,5 @@ def test_newer_oh_my_pi_gives_its_wall_a_note_and_a_handoff(set_up, model):
 
     assert NOTE in model.handoffs[0].briefs[0]
     assert not model.of_kind("summary")
-    assert "Wall         90k" in conversation.send("/baton status")
+    assert "Host's limit 90k" in conversation.send("/baton status")
     assert "Nothing is wrong" in conversation.send("/baton doctor")

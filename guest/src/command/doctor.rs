@@ -51,7 +51,7 @@ async fn other_faults(workspace: &Workspace) -> Vec<Fault> {
             (settings.value(Setting::Threshold, None), short_number(gauge.wall().unwrap_or(0)));
         add(
             format!(
-                "The threshold {value} leaves too little room below the wall of {wall}, so it is capped."
+                "The threshold {value} leaves too little room below the host's limit of {wall}, so it is capped."
             ),
             "Run `/baton threshold auto`, or give a lower one.",
         );
@@ -62,7 +62,7 @@ async fn other_faults(workspace: &Workspace) -> Vec<Fault> {
     {
         add(
             "The size of this model's context window is not known.".into(),
-            "Give a line in tokens, such as `/baton threshold 150k`.",
+            "Give a threshold in tokens, such as `/baton threshold 150k`.",
         );
     }
     let host = &workspace.situation.host;
@@ -76,7 +76,7 @@ async fn other_faults(workspace: &Workspace) -> Vec<Fault> {
         );
     }
     if let Err(problem) = workspace.store().probe(&workspace.salt(12)).await {
-        add(sentence(&problem.to_string()), "Mend the store's folder, or point BATON_HOME at another.");
+        add(sentence(&problem.to_string()), "Fix the store's folder, or point BATON_HOME at another.");
     }
 
     if settings.store_problem.is_none() {
@@ -98,7 +98,8 @@ async fn store_faults(workspace: &Workspace) -> Result<Vec<Fault>> {
             let effort = if workspace.situation.is_shell() { Effort::LARGE } else { Effort::SMALL };
             upkeep::rebuild(repository, effort, &workspace.salt(8)).await?;
             faults.push(Fault {
-                what: "This repository's index was damaged, and is being built again from the logs.".into(),
+                what: "This repository's index was damaged, and is being built again from its sessions."
+                    .into(),
                 fix: "Run `baton import` in a shell to finish that now.".into(),
             });
         }
@@ -113,7 +114,7 @@ async fn store_faults(workspace: &Workspace) -> Result<Vec<Fault>> {
             let id = one_line(&id, 120);
             faults.push(Fault {
                 what: format!("The stored files of session {id} are damaged."),
-                fix: format!("Its next turn writes its log anew, if it still has its transcript. `/baton prune {id}` erases it."),
+                fix: format!("Its next turn records it anew, if it still has its transcript. `/baton prune {id}` erases it."),
             });
         }
     }

@@ -5,7 +5,7 @@
 
 use super::Reply;
 use super::grammar::{FILE, FROM, LAST};
-use super::line::Line;
+use super::verb_line::VerbLine;
 use crate::host::problem::{Problem, Result};
 use crate::session::Workspace;
 use crate::settings::amount::refusal;
@@ -18,7 +18,7 @@ use crate::wording::portable::for_shell;
 use serde_json::Value;
 
 /// Refuses before anything is chosen or stored.
-pub async fn check(workspace: &Workspace, line: &Line<'_>, host: &str) -> Result<()> {
+pub async fn check(workspace: &Workspace, line: &VerbLine<'_>, host: &str) -> Result<()> {
     let host = known(host)?;
     let (situation, work) = (&workspace.situation, chosen_work(line));
     if !situation.is_shell() {
@@ -50,7 +50,7 @@ pub async fn check(workspace: &Workspace, line: &Line<'_>, host: &str) -> Result
 }
 
 /// The options by which the user has picked the work, as a shell reads them.
-fn chosen_work(line: &Line) -> String {
+fn chosen_work(line: &VerbLine) -> String {
     let written = [FILE, FROM, LAST].into_iter().filter_map(|flag| {
         let value = line.value(&flag)?;
         Some(match flag.value {

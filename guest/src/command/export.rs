@@ -1,7 +1,7 @@
 //! `export`: a session's record as Markdown files in the store.
 
 use super::grammar::TO;
-use super::line::Line;
+use super::verb_line::VerbLine;
 use super::{Reply, export_file};
 use crate::history::record::Record;
 use crate::history::{Purpose, Reading, pruning};
@@ -13,7 +13,7 @@ use crate::text::count;
 use crate::wording::{self, notices};
 use serde_json::json;
 
-pub async fn export(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
+pub async fn export(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     if let Some(path) = line.value(&TO) {
         return export_file::export(workspace, path).await;
     }
@@ -125,7 +125,7 @@ fn omissions(workspace: &Workspace, record: &Record, messages: &Messages) -> Vec
     }
     if messages.missing_pieces > 0 {
         omissions
-            .push(format!("{} of the record could not be found.", count(messages.missing_pieces, "piece")));
+            .push(format!("{} of the record could not be found.", count(messages.missing_pieces, "part")));
     }
     omissions
 }

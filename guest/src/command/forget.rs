@@ -2,7 +2,7 @@
 
 use super::Reply;
 use super::grammar::UNDO;
-use super::line::Line;
+use super::verb_line::VerbLine;
 use crate::history::gaps::Gaps;
 use crate::history::reader::Reader;
 use crate::history::record::Record;
@@ -24,7 +24,7 @@ use serde_json::json;
 
 const MAX_CHOICES: usize = 10;
 
-pub async fn forget(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
+pub async fn forget(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     let (source, words) = (workspace.source(), sought(&clean(line.text)));
     let is_undo = line.value(&UNDO).is_some();
     if words.is_empty() && !is_undo {

@@ -8,8 +8,8 @@ mod file_contents;
 mod forget;
 pub mod grammar;
 mod handing;
+pub mod help;
 mod ids;
-mod line;
 mod omissions;
 mod pins;
 mod preview;
@@ -23,6 +23,7 @@ mod stats;
 mod status;
 mod take;
 mod take_file;
+mod verb_line;
 
 use crate::history::forks;
 use crate::host::extensions::TOOL_ARGUMENTS;
@@ -34,9 +35,9 @@ use crate::session::{Caller, Workspace};
 use crate::settings::Fault;
 use crate::wit::{Answer, CommandEvent, Effect, NoticeKind, ReplyStyle};
 use crate::wording::notices;
-use grammar::{Action, GROUPS, VERBS, Verb};
-use line::Line;
+use grammar::Action;
 use serde_json::{Value, json};
+use verb_line::VerbLine;
 
 pub struct Reply {
     text: String,
@@ -60,10 +61,10 @@ pub async fn on_command(caller: &Caller, event: &CommandEvent) {
 }
 
 async fn answer(caller: &Caller, event: &CommandEvent) -> Result<Reply> {
-    let (line, style) = (Line::parse(&event.line)?, event.style);
+    let (line, style) = (VerbLine::parse(&event.line)?, event.style);
     let action = line.verb.action;
     if action == Action::Help {
-        return Ok(help());
+        return help::help(&line);
     }
     let workspace = &mut match action {
         Action::Brief | Action::Replay | Action::Stats => Workspace::open_without_history(caller).await?,
@@ -126,23 +127,12 @@ async fn answer(caller: &Caller, event: &CommandEvent) -> Result<Reply> {
         Action::Brief => preview::brief(workspace.source(), workspace.settings.clone(), &line).await,
         Action::Replay => replay::replay(workspace, &line, style == ReplyStyle::Colour).await,
         Action::Stats => stats::stats(workspace, style).await,
-        Action::Help => Ok(help()),
+        Action::Help => help::help(&line),
     }?;
     if is_upgrading && action == Action::Recall {
         reply.text += &format!(" {}", notices::STILL_UPGRADING);
     }
     Ok(reply)
-}
-
-fn help() -> Reply {
-    let mut text = String::from("/baton VERB");
-    for group in GROUPS {
-        text += &format!("\n\n{}", group.title());
-        text.extend(group.verbs().map(|verb| format!("\n  {:<36} {}", verb.synopsis(), verb.summary)));
-    }
-    let describe =
-        |verb: &Verb| json!({ "name": verb.name, "arguments": verb.arguments(), "summary": verb.summary });
-    Reply::new(text, json!({ "verbs": VERBS.iter().map(describe).collect::<Value>() }))
 }
 
 pub fn sentence(cause: &str) -> String {

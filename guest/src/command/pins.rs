@@ -2,7 +2,7 @@
 
 use super::Reply;
 use super::grammar::PROJECT;
-use super::line::Line;
+use super::verb_line::VerbLine;
 use crate::history::{Source, copies, keep_card};
 use crate::host::problem::{Problem, Result};
 use crate::memory::pins::{can_tell_model, give_changes};
@@ -21,7 +21,7 @@ enum Holder {
 }
 
 impl Holder {
-    fn of(source: Source, line: &Line) -> Result<Self> {
+    fn of(source: Source, line: &VerbLine) -> Result<Self> {
         match line.value(&PROJECT) {
             Some(_) if source.situation.is_owners() => Ok(Self::Project),
             Some(_) => Err(Problem::new("only the machine's owner has a project's pins")),
@@ -113,7 +113,7 @@ async fn listing(source: Source<'_>, holder: Holder, opening: &str) -> Result<Re
     Ok(Reply::new(text, fields))
 }
 
-pub async fn pin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
+pub async fn pin(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     let source = workspace.source();
     let (holder, typed) = (Holder::of(source, line)?, clean(line.text).trim().to_owned());
     let list = List::read(source, holder).await?;
@@ -154,7 +154,7 @@ pub async fn pin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
     Ok(reply)
 }
 
-pub async fn unpin(workspace: &Workspace, line: &Line<'_>) -> Result<Reply> {
+pub async fn unpin(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     let source = workspace.source();
     let holder = Holder::of(source, line)?;
     let List { pins, proposed, .. } = List::read(source, holder).await?;

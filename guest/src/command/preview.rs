@@ -2,8 +2,8 @@
 
 use super::Reply;
 use super::grammar::BUDGET;
-use super::line::Line;
 use super::omissions;
+use super::verb_line::VerbLine;
 use crate::brief::{self, Request};
 use crate::handoff::compose::Draft;
 use crate::handoff::render::{HandoffFacts, Rendering, Standing, Transport};
@@ -23,7 +23,7 @@ use crate::wit::NoticeKind;
 use crate::wording::{self, notices};
 use serde_json::{Value, json};
 
-pub async fn brief(source: Source<'_>, mut settings: Settings, line: &Line<'_>) -> Result<Reply> {
+pub async fn brief(source: Source<'_>, mut settings: Settings, line: &VerbLine<'_>) -> Result<Reply> {
     if let Some(budget) = line.value(&BUDGET) {
         settings.set(Setting::Budget, budget)?;
     }

@@ -3,8 +3,8 @@
 use super::Reply;
 use super::grammar::{ALL, REPOSITORY, STORE, YES};
 use super::ids::{self, Named};
-use super::line::Line;
 use super::sessions::{Holding, place_of};
+use super::verb_line::VerbLine;
 use crate::history::head::{Card, Head};
 use crate::host::extensions::OtherEffect;
 use crate::host::problem::{Problem, Result};
@@ -24,7 +24,7 @@ const MAX_AT_ONCE: usize = 4_000;
 /// `is_upgrading` says that part of the store is still in format 1, where nothing can be erased.
 pub async fn prune(
     workspace: &Workspace,
-    line: &Line<'_>,
+    line: &VerbLine<'_>,
     style: ReplyStyle,
     is_upgrading: bool,
 ) -> Result<Reply> {

@@ -1,7 +1,7 @@
 //! `replay`: a session's context over time, with where Baton would have acted and where the host did.
 
 use super::grammar::WINDOW;
-use super::line::Line;
+use super::verb_line::VerbLine;
 use super::{Reply, preview};
 use crate::host::problem::{Problem, Result};
 use crate::session::Workspace;
@@ -38,7 +38,7 @@ impl Mark {
     }
 }
 
-pub async fn replay(workspace: &Workspace, line: &Line<'_>, has_colour: bool) -> Result<Reply> {
+pub async fn replay(workspace: &Workspace, line: &VerbLine<'_>, has_colour: bool) -> Result<Reply> {
     let given = line.value(&WINDOW).map(|window| {
         amount(&normalise(window))
             .filter(|tokens| *tokens >= 1_000)

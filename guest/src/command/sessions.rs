@@ -2,7 +2,7 @@
 
 use super::Reply;
 use super::grammar::EVERYWHERE;
-use super::line::Line;
+use super::verb_line::VerbLine;
 use crate::history::Source;
 use crate::history::reader::Reader;
 use crate::host::problem::{Problem, Result};
@@ -24,7 +24,7 @@ const MAX_LISTED: usize = 20;
 /// Each costs a host a read.
 const MAX_LISTED_OF_EACH_IN_A_HOST: usize = 5;
 
-pub async fn sessions(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> Result<Reply> {
+pub async fn sessions(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle) -> Result<Reply> {
     let source = workspace.source();
     if line.value(&EVERYWHERE).is_some() {
         return of_every_repository(source, style).await;

@@ -1,8 +1,10 @@
 //! The verbs that show and change settings.
 
 use super::Reply;
+use crate::brief::Mode;
 use crate::handoff::idle::LEAST_TOKENS;
 use crate::host::problem::{Problem, Result};
+use crate::host::situation::value_of;
 use crate::session::{Change, Workspace};
 use crate::settings::{Fault, Pause, Setting, Settings, Source};
 use crate::text::short_number;
@@ -10,15 +12,14 @@ use crate::watch;
 use serde_json::{Value, json};
 
 pub async fn turn_on(workspace: &mut Workspace, threshold: &str) -> Result<Reply> {
-    let remark = if threshold.is_empty() {
-        String::new()
-    } else {
-        save(workspace, Setting::Threshold, threshold).await?
-    };
-    let switch_remark = save(workspace, Setting::Enabled, "on").await?;
+    let mut overrides = String::new();
+    if !threshold.is_empty() {
+        overrides += &save(workspace, Setting::Threshold, threshold).await?;
+    }
+    overrides += &save(workspace, Setting::Enabled, "on").await?;
     watch::apply_settings(workspace).await;
     let threshold = describe(workspace, Setting::Threshold);
-    Ok(reply(workspace, Setting::Enabled, &format!("{switch_remark} {threshold}{remark}")))
+    Ok(reply(workspace, Setting::Enabled, &format!(" {threshold}{}{overrides}", reach(workspace))))
 }
 
 pub async fn turn_off(workspace: &mut Workspace) -> Result<Reply> {
@@ -30,7 +31,7 @@ pub async fn turn_off(workspace: &mut Workspace) -> Result<Reply> {
 pub async fn show_or_set(workspace: &mut Workspace, setting: Setting, given: &str) -> Result<Reply> {
     let mut remark = String::new();
     if !given.is_empty() {
-        remark = save(workspace, setting, given).await?;
+        remark = reach(workspace) + &save(workspace, setting, given).await?;
         watch::apply_settings(workspace).await;
     }
     Ok(reply(workspace, setting, &remark))
@@ -45,6 +46,14 @@ fn reply(workspace: &Workspace, setting: Setting, remark: &str) -> Reply {
         text,
         json!({ setting.name(): fields(&workspace.settings, setting, workspace.wall()), "problems": problems }),
     )
+}
+
+/// A setting is saved in the store, so it holds wherever that store is used.
+fn reach(Workspace { situation, .. }: &Workspace) -> String {
+    match value_of(&situation.environment, "BATON_HOME").filter(|home| !home.is_empty()) {
+        Some(_) => format!("\nSaved for every host and repository that uses {}.", situation.host.store_path),
+        None => "\nSaved for every host and repository on this machine.".into(),
+    }
 }
 
 /// Returns a remark if something outranks what was saved.
@@ -67,7 +76,7 @@ async fn save(workspace: &mut Workspace, setting: Setting, given: &str) -> Resul
     }
     let source = workspace.settings.source(setting);
     Ok(if source > Source::Saved {
-        format!(" `{value}` is saved, but {} overrides it here.", source.place(setting))
+        format!(" But here {} overrides the saved `{value}`.", source.place(setting))
     } else {
         String::new()
     })
@@ -79,40 +88,70 @@ fn describe(workspace: &Workspace, setting: Setting) -> String {
         Setting::Enabled if settings.is_enabled => "Baton is on.".into(),
         Setting::Enabled => "Baton is off, and the host compacts in its own way.".into(),
         Setting::Threshold => format!("The threshold is {}.", threshold(workspace)),
-        Setting::Idle => {
-            format!(
-                "The setting `idle` is {}. {}",
-                with_source(settings, setting, None),
-                idle_effect(workspace)
-            )
+        _ => {
+            let value = with_source(settings, setting, workspace.wall());
+            format!("The setting `{}` is {value}. {}", setting.name(), effect(workspace, setting))
         }
-        _ => format!(
-            "The setting `{}` is {}.",
-            setting.name(),
-            with_source(settings, setting, workspace.wall())
-        ),
     }
+}
+
+/// What the setting's present value does.
+fn effect(workspace: &Workspace, setting: Setting) -> String {
+    let settings = &workspace.settings;
+    let sentence = match setting {
+        Setting::Enabled | Setting::Threshold => "",
+        Setting::Idle => return idle_effect(workspace),
+        Setting::Target if settings.wants_new_session => "A handoff moves the work to a new session.",
+        Setting::Target => "A handoff gives the same session a fresh context.",
+        Setting::Mode if settings.mode == Mode::Seed => {
+            "A brief holds your words, the open work and what was done."
+        }
+        Setting::Mode => "A brief holds only your standing words, the open work and how to search the rest.",
+        Setting::Budget => "A brief has at most that many characters.",
+        Setting::Keep => "A handoff keeps up to that many tokens of the latest steps unchanged.",
+        Setting::Note if settings.wants_note => "The model adds a note to each brief, which costs a request.",
+        Setting::Note => "The model adds no note to a brief.",
+        Setting::Receipt if settings.wants_receipt => {
+            "After a handoff, the agent must confirm that it has read the earlier messages."
+        }
+        Setting::Receipt => "After a handoff, the agent confirms nothing.",
+        Setting::Remember if settings.remembers => "Sessions are recorded as they go.",
+        Setting::Remember => {
+            "A session is stored only when it is handed off. What is on record stays, until it expires or `prune` erases it."
+        }
+        Setting::Retain if settings.retained_days.is_some() => {
+            "A session is erased that many days after its last use."
+        }
+        Setting::Retain => "A session stays until `prune` erases it.",
+    };
+    sentence.into()
 }
 
 fn idle_effect(workspace: &Workspace) -> String {
     let pause = match workspace.settings.idle {
         _ if workspace.situation.compaction().has_fixed_trigger => {
-            return "It has no effect in this host, which hands off only at its own wall.".into();
+            return "It has no effect in this host, where Baton hands off only when the host would compact."
+                .into();
         }
         None => return "A prompt after a pause goes out with the whole context.".into(),
         Some(Pause::ON) => "an hour".into(),
         Some(pause) => pause.to_string(),
     };
     format!(
-        "After a pause of {pause}, a prompt goes out with a brief if that halves a context of {} or more.",
+        "After a pause of {pause}, a prompt goes out with a brief if that halves a context of {} tokens or more.",
         short_number(LEAST_TOKENS)
     )
 }
 
-/// "seed (default)", or "40080 (default, auto)" for a size that follows the wall.
+/// "off (default)", or "40080 (default, auto)" for a size that follows the wall.
 pub fn with_source(settings: &Settings, setting: Setting, wall: Option<u32>) -> String {
-    let auto = if settings.is_auto(setting) == Some(true) { ", auto" } else { "" };
-    format!("{} ({}{auto})", settings.value(setting, wall), settings.source(setting).place(setting))
+    let remark = match setting {
+        Setting::Mode if settings.mode == Mode::Seed => ", the full brief",
+        Setting::Mode => ", a minimal brief",
+        _ if settings.is_auto(setting) == Some(true) => ", auto",
+        _ => "",
+    };
+    format!("{} ({}{remark})", settings.value(setting, wall), settings.source(setting).place(setting))
 }
 
 /// "90% (saved), capped at 152k".
@@ -124,10 +163,10 @@ pub fn threshold(workspace: &Workspace) -> String {
     );
     let effect = match workspace.session.borrow().gauge.lines(settings) {
         _ if workspace.situation.compaction().has_fixed_trigger => {
-            ", but this host hands off only at its own wall".into()
+            ", but here Baton hands off only when the host would compact".into()
         }
         Some(lines) if lines.is_capped => {
-            format!(", capped at {} to stay short of the wall", short_number(lines.handoff))
+            format!(", capped at {} to stay short of the host's limit", short_number(lines.handoff))
         }
         Some(lines) if short_number(lines.handoff) != value => {
             format!(", which is {} here", short_number(lines.handoff))

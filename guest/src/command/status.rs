@@ -8,7 +8,7 @@ use crate::session::Workspace;
 use crate::session::gauge::Level;
 use crate::settings::{Fault, Setting};
 use crate::store::handoffs::Handoff;
-use crate::store::journal::Event;
+use crate::store::journal::{Event, Kind};
 use crate::store::parking::{Parked, Selection};
 use crate::text::{short_number, time};
 use crate::wording::notices;
@@ -46,7 +46,7 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
         .map_or(String::new(), |window| format!(", in a window of {}", short_number(window)));
     rows.extend(
         (!workspace.situation.is_shell())
-            .then(|| ("Wall", wall.map_or("not known".into(), short_number) + &of_window)),
+            .then(|| ("Host's limit", wall.map_or("not known".into(), short_number) + &of_window)),
     );
     rows.push(("Threshold", setting::threshold(workspace)));
     let others = Setting::ALL[2..]
@@ -54,9 +54,12 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
         .map(|other| format!("{} {}", other.name(), setting::with_source(settings, *other, wall)));
     rows.push(("Settings", others.collect::<Vec<_>>().join(", ")));
     if !workspace.own.pruned_openings().await.unwrap_or_default().is_empty() {
-        rows.push(("Recording", "none, since this session or one that it copies was pruned".into()));
+        rows.push((
+            "Recording",
+            "none, since this session or one that it copies was pruned".into(),
+        ));
     }
-    rows.extend(load.map(|load| ("Weight", load.weight())));
+    rows.extend(load.map(|load| ("Session", load.weight())));
     let receipt =
         is_confirmed.map_or("", |is_confirmed| if is_confirmed { "; confirmed" } else { "; unconfirmed" });
     rows.extend(last.as_ref().map(|handoff| ("Last handoff", handoff_entry(handoff, now_ms) + receipt)));
@@ -102,9 +105,8 @@ pub async fn log(workspace: &Workspace) -> Result<Reply> {
 
     let entry = |event: &Event| {
         let id = event.handoff.as_ref().map_or(String::new(), |id| format!(" {id}"));
-        format!("{}  {}{id} {}", time::date(event.at_ms), event.kind.name(), event.detail)
-            .trim_end()
-            .to_owned()
+        let kind = if matches!(event.kind, Kind::Parked) { "saved" } else { event.kind.name() };
+        format!("{}  {kind}{id} {}", time::date(event.at_ms), event.detail).trim_end().to_owned()
     };
     let mut lines: Vec<String> = events.iter().map(entry).collect();
     lines.extend(events.is_empty().then(|| "Nothing has happened here yet.".into()));

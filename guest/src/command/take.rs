@@ -1,8 +1,8 @@
 //! `take`: picking work up, from a parked handoff, a recorded session or a file.
 
 use super::grammar::{FILE, FROM, IN, LAST, PEEK};
-use super::line::Line;
 use super::sessions::{fields, listing};
+use super::verb_line::VerbLine;
 use super::{Reply, elsewhere, status, take_file};
 use crate::brief::Brief;
 use crate::handoff::delivery::{self, Arrival};
@@ -29,7 +29,7 @@ enum Choice {
     None(String, Vec<Parked>, Vec<Recorded>),
 }
 
-pub async fn take(workspace: &Workspace, line: &Line<'_>, style: ReplyStyle) -> Result<Reply> {
+pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle) -> Result<Reply> {
     let (Workspace { situation, .. }, now_ms) = (workspace, workspace.stamp.now_ms);
     if let Some(host) = line.value(&IN) {
         if line.value(&PEEK).is_some() {

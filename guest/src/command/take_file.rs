@@ -3,7 +3,7 @@
 use super::export_file::check_is_owner;
 use super::file_contents::Contents;
 use super::grammar::{IN, PEEK};
-use super::line::Line;
+use super::verb_line::VerbLine;
 use super::{Reply, elsewhere};
 use crate::brief::Brief;
 use crate::handoff::delivery::{self, Arrival};
@@ -16,7 +16,7 @@ use crate::wit::NoticeKind;
 use crate::wording::{notices, portable as wording};
 use serde_json::{Value, json};
 
-pub async fn take(workspace: &Workspace, line: &Line<'_>, path: &str, arrival: Arrival) -> Result<Reply> {
+pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, path: &str, arrival: Arrival) -> Result<Reply> {
     let (source, is_peek) = (workspace.source(), line.value(&PEEK).is_some());
     check_is_owner(source.situation)?;
     // A file's pins and words would count as the user's.

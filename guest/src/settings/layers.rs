@@ -27,7 +27,7 @@ impl Settings {
         if let Err(cause) = parsed.map(|file| settings.lay_project(&file)) {
             let but = if forbids_recording { " Recording stays off here." } else { "" };
             let what = format!("This project's .baton.json is ignored: {cause}.{but}");
-            let fix = if forbids_recording { "Mend the file." } else { "Mend the file, or delete it." };
+            let fix = if forbids_recording { "Fix the file." } else { "Fix the file, or delete it." };
             settings.faults.push(Fault { what, fix: fix.into() });
         }
         // The store has one time of retention, which a single process must not shorten for all.
@@ -79,9 +79,10 @@ impl Settings {
         let Err(cause) = result else { return };
         let (name, place) = (setting.name(), source.place(setting));
         let (what, fix) = match (source, setting) {
-            (Source::Saved, Setting::Enabled) => {
-                (format!("The saved switch is damaged: {cause}."), "Run `/baton on` or `/baton off`.".into())
-            }
+            (Source::Saved, Setting::Enabled) => (
+                format!("The saved choice of on or off is damaged: {cause}."),
+                "Run `/baton on` or `/baton off`.".into(),
+            ),
             (Source::Saved, _) => (
                 format!("The saved {name} is damaged: {cause}."),
                 format!("Set it anew with `/baton {name} VALUE`."),

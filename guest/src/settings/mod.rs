@@ -205,7 +205,12 @@ impl Settings {
             Setting::Threshold => self.threshold = Some(amount::threshold(given)?),
             Setting::Idle => self.idle = amount::pause(given)?,
             Setting::Target => self.wants_new_session = either("in-place", "new-session")?,
-            Setting::Mode => self.mode = if either("seed", "pointer")? { Mode::Pointer } else { Mode::Seed },
+            Setting::Mode => {
+                let is_pointer = either("seed", "pointer").map_err(|_| {
+                    refusal(given, "is neither seed (the full brief) nor pointer (a minimal one)")
+                })?;
+                self.mode = if is_pointer { Mode::Pointer } else { Mode::Seed };
+            }
             Setting::Budget if normalise(given) == "auto" => self.budget = None,
             Setting::Budget => {
                 let budget = amount::amount(&normalise(given)).map(|budget| budget as usize);

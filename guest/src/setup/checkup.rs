@@ -99,7 +99,7 @@ fn loading_fault(facts: Facts, found: &Inspection) -> Option<Fault> {
     }
     if let Some(program) = &found.missing_program {
         return fault(
-            format!("The classic hooks in {title} run {program}, which is gone."),
+            format!("Baton's hooks in the settings of {title} run {program}, which is gone."),
             "Run `baton hook install`, or `baton hook uninstall` if you use the plugin.".into(),
         );
     }

@@ -73,7 +73,7 @@ fn consequence(feature: &str) -> &'static str {
     match feature {
         "replacement" => "the host compacts in its usual way, and Baton's brief follows its summary",
         "new-session" => "`target new-session` hands off in place",
-        "note" => "briefs go without a side request for the model's note",
+        "note" => "Baton cannot ask the model for its note in a request of its own",
         "wall" => "Baton cannot tell where the host compacts, and goes by the context window",
         _ => "a part of Baton does not work",
     }

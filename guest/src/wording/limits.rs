@@ -37,7 +37,7 @@ pub fn needs_a_shell(work: &str, command: &str) -> String {
 pub fn needs_a_shell_for_this_session(own: Option<&str>, command: &str) -> String {
     match own {
         Some(id) => needs_a_shell(&format!(" --from {id}"), command) + " to continue this session",
-        None => needs_a_shell("", command) + ", once `/baton write` has parked this session",
+        None => needs_a_shell("", command) + ", once `/baton write` has saved this session's handoff",
     }
 }
 

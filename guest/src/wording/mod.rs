@@ -1,5 +1,6 @@
 //! The headings and instructions that Baton gives a model. The labels of single lines stand with their sections, in `brief`.
 
+pub mod help;
 pub mod library;
 pub mod limits;
 pub mod notices;
@@ -63,7 +64,7 @@ pub const LOST_TRANSCRIPT: &str = "whatever a deleted or rewritten transcript he
 pub const LOST_LOG: &str = "part of the earlier work, whose files in the store are damaged";
 pub const LOST_UNRECORDED: &str = "what was said while recording was off, which may change the words shown";
 pub const LOST_ERASED: &str = "an earlier session of this work, which was erased";
-pub const LOST_STATE: &str = "the todos, plan and files from before a damaged ledger was rebuilt";
+pub const LOST_STATE: &str = "the todos, plan and files from before a damaged file of Baton's was rebuilt";
 
 pub const IN_THE_TRANSCRIPT: &str = "The transcript has all of it.";
 

@@ -10,7 +10,7 @@ const MAX_LISTED: usize = 5;
 
 pub const STATUS_FRESH: &str = "handed off";
 pub const IDLE_NEEDS_TRIGGER: &str = "`idle` has no effect while Claude Code's auto-compact is off. Turn that on in `/config`, or type `/baton now` when you come back from a pause.";
-pub const UNKNOWN_WINDOW: &str = "Baton cannot tell the size of this model's context window. Give it a line in tokens, such as `/baton threshold 150k`.";
+pub const UNKNOWN_WINDOW: &str = "Baton cannot tell the size of this model's context window. Give it a threshold in tokens, such as `/baton threshold 150k`.";
 
 pub fn status_line(level: &str, threshold: Option<u32>, is_unconfirmed: bool) -> String {
     let line =
@@ -20,15 +20,15 @@ pub fn status_line(level: &str, threshold: Option<u32>, is_unconfirmed: bool) ->
 
 pub fn near(level: &str, threshold: u32) -> String {
     format!(
-        "The context is at {level}, and Baton hands off at {}. `/baton pin TEXT` keeps a rule in every brief.",
+        "The context is at {level} tokens, and Baton hands off at {}. `/baton pin TEXT` keeps a rule in every brief.",
         short_number(threshold)
     )
 }
 
 pub fn weight(active_ms: u64, live_messages: u32, compactions: u32) -> String {
-    let messages = count(live_messages as usize, "live message");
+    let messages = count(live_messages as usize, "message");
     format!(
-        "{} active hours, {messages}, {}",
+        "{} active hours, {messages} in context, {}",
         time::hours(active_ms),
         count(compactions as usize, "earlier compaction")
     )
@@ -50,7 +50,7 @@ pub fn idle_would_pay(level: &str, successor_tokens: u32) -> String {
 
 pub fn below_floor(floor: u32) -> String {
     format!(
-        "This host cannot interrupt a turn below {}. Under that, Baton hands off between turns.",
+        "This host cannot interrupt a turn below {} tokens. Under that, Baton hands off between turns.",
         short_number(floor)
     )
 }
@@ -106,7 +106,11 @@ pub fn handed_off(before: Option<String>, brief: &str, title: Option<&str>) -> S
 }
 
 pub fn where_kept(store: &str, days: Option<u64>) -> String {
-    let parked = if days.is_some() { " A parked one stays until it is taken or pruned." } else { "" };
+    let parked = if days.is_some() {
+        " One that waits for another session stays until it is taken or erased."
+    } else {
+        ""
+    };
     format!(
         " Handoffs are kept in {store} {}, without the secrets that Baton recognises.{parked}",
         retention(days)
@@ -142,7 +146,7 @@ pub fn frees_little(tokens: u32) -> String {
 
 pub fn still_full(level: &str, threshold: u32) -> String {
     format!(
-        "the fresh context is already at {level} of {}, so handoffs would loop. Raise the threshold, or lower the budget",
+        "the fresh context is already at {level} of {}, so handoffs would loop. Raise `threshold`, or lower `budget`",
         short_number(threshold)
     )
 }
@@ -181,9 +185,9 @@ pub fn take_command(id: &str) -> String {
 
 pub fn parked(id: &str, is_private: bool) -> String {
     match is_private {
-        true => format!("Handoff {id} is parked. `/baton show` gives its brief, to paste into a new chat."),
+        true => format!("Handoff {id} is saved. `/baton show` gives its brief, to paste into a new chat."),
         false => format!(
-            "The handoff is parked. Start a new session in this folder, or type `{}` in any session of this repository.",
+            "The handoff is saved. To go on, start a new session in this folder, or type `{}` in any session of this repository.",
             take_command(id)
         ),
     }
@@ -242,7 +246,7 @@ pub fn not_delivered(cause: &Problem) -> String {
 
 pub fn recording(store: &str, days: Option<u64>) -> String {
     format!(
-        "Baton records your sessions in {store} {}, without the secrets that it recognises, so that they can be searched and continued. `/baton remember off` stops that.",
+        "Baton records your sessions in {store} {}, without the secrets that it recognises, so that they can be searched and continued. `/baton remember off` stops that, in every host and repository.",
         retention(days)
     )
 }

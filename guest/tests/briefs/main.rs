@@ -25,6 +25,7 @@ mod opencode_2;
 mod opening;
 mod pi_scripts;
 mod pins;
+mod plain_words;
 mod portable;
 mod properties;
 mod recall;

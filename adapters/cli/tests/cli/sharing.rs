@@ -44,7 +44,7 @@ fn handoffs_written_at_once_all_wait_and_are_all_logged() {
         machine.baton(&["write", session, "--session", session])
     }));
 
-    assert_eq!(machine.ok(&["log"]).matches("parked").count(), RIVALS);
+    assert_eq!(machine.ok(&["log"]).matches("saved").count(), RIVALS);
     for session in sessions {
         let brief = machine.ok(&["take", "--session", &format!("after-{session}"), "--from", &session]);
         assert_has(&brief, &format!("Price the dish of {session}."));

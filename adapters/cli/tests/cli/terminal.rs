@@ -11,11 +11,13 @@ fn closed_pipe() -> PipeWriter {
 #[test]
 fn help_explains_every_verb_and_option() {
     let machine = Machine::new();
-    let overview = machine.ok(&["--help"]);
+    let overview = machine.ok(&["help", "--all"]);
 
-    for verb in VERBS.iter().filter(|verb| verb.name != "help") {
+    for verb in VERBS {
         assert_has(&overview, verb.summary);
         let help = machine.ok(&[verb.name, "--help"]);
+        assert_has(&help, &verb.explanation());
+        assert_eq!(machine.ok(&["help", verb.name]), help);
         for option in help.lines().map(str::trim).filter(|line| line.starts_with("--")) {
             assert!(option.contains("  "), "{}: `{option}` has no explanation", verb.name);
         }
@@ -43,13 +45,21 @@ fn bad_usage_is_json_too_when_json_was_asked_for() {
 }
 
 #[test]
-fn help_opens_with_the_five_everyday_verbs() {
-    let help = Machine::new().ok(&["--help"]);
+fn help_keeps_the_rarer_verbs_for_all() {
+    let machine = Machine::new();
+    let (everyday, all) = (machine.ok(&["help"]), machine.ok(&["help", "--all"]));
 
-    let rows =
-        help.lines().skip_while(|line| !line.ends_with(':')).skip(1).take_while(|line| !line.is_empty());
-    let verbs: Vec<_> = rows.filter_map(|row| row.split_whitespace().next()).collect();
-    assert_eq!(verbs, ["status", "now", "pin", "recall", "take"]);
+    assert_eq!(everyday, machine.ok(&["--help"]));
+    for part in ["\n  status ", "\n  browse ", "\n  install ", "threshold idle", "`baton help --all`"] {
+        assert_has(&everyday, part);
+    }
+    for verb in ["replay", "stats", "idle", "import", "uninstall", "hook", "completions"] {
+        let row = format!("\n  {verb} ");
+        assert!(all.contains(&row) && !everyday.contains(&row), "{verb}");
+    }
+    assert!(all.lines().all(|line| line.len() <= 80), "{all}");
+    assert_has(&machine.ok(&["help", "hook", "install"]), "--dry-run");
+    assert_has(&machine.fails(&["help", "tkae"]), "`tkae` is not a verb");
 }
 
 #[test]
@@ -66,7 +76,7 @@ fn every_verb_answers_json_with_one_object() {
     let machine = Machine::new();
     machine.ok(&["write", SAMPLE, "--session", "writer"]);
 
-    for verb in VERBS.iter().filter(|verb| verb.name != "help") {
+    for verb in VERBS {
         let output = machine.baton(&[verb.name, "--json", "--session", "reader"]).output().unwrap();
         let answer: serde_json::Map<_, _> =
             serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}: {output:?}", verb.name));

@@ -138,8 +138,7 @@ impl Labels {
     fn caveats(&self, findings: &Findings) -> String {
         let mut text = String::new();
         if findings.missing_pieces > 0 {
-            text +=
-                &format!(" {} of the record could not be found.", count(findings.missing_pieces, "piece"));
+            text += &format!(" {} of the record could not be found.", count(findings.missing_pieces, "part"));
         }
         if findings.has_withdrawn {
             text += &format!(" {}", wording::WITHOUT_WITHDRAWN);

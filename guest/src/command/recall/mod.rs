@@ -6,8 +6,8 @@ pub mod request;
 use super::Reply;
 use super::grammar::FROM;
 use super::ids::{self, Named};
-use super::line::Line;
 use crate::history::links;
+use super::verb_line::VerbLine;
 use crate::history::record::Record;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
@@ -38,7 +38,7 @@ struct Subject {
 
 pub async fn recall(
     workspace: &Workspace,
-    line: &Line<'_>,
+    line: &VerbLine<'_>,
     tool_arguments: Option<&str>,
     style: ReplyStyle,
 ) -> Result<Reply> {

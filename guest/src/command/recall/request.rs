@@ -1,7 +1,7 @@
 //! What a line of `recall`, or a call of the agent's tool, asks for.
 
 use crate::command::grammar::{PAGE, SINCE, STEP, TURN, UNTIL};
-use crate::command::line::Line;
+use crate::command::verb_line::VerbLine;
 use crate::host::problem::{Problem, Result};
 use crate::recall::Period;
 use crate::settings::amount::refusal;
@@ -34,7 +34,7 @@ impl fmt::Display for Address {
 }
 
 impl Request {
-    pub fn of(line: &Line, now_ms: u64) -> Result<Self> {
+    pub fn of(line: &VerbLine, now_ms: u64) -> Result<Self> {
         let address = match (line.text, line.value(&STEP), line.value(&TURN)) {
             ("", Some(step), None) => Address::Step(number(step, "step")?),
             ("", None, Some(turn)) => Address::Turn(number(turn, "turn")?),
@@ -78,7 +78,7 @@ impl Request {
     fn search(query: &str, period: Period) -> Result<Self> {
         if width(query) > MAX_QUERY_CHARS {
             return Err(Problem::new(format!(
-                "a query has {MAX_QUERY_CHARS} characters at most: give its telling words"
+                "a query has {MAX_QUERY_CHARS} characters at most: give the words that matter most"
             )));
         }
         Ok(Self::Search { query: query.into(), period })

@@ -1,13 +1,18 @@
 //! The command line. The verbs and their options are the guest's; this adds what a shell needs.
 
 use crate::{codex, hosts, install};
-use baton_guest::{Flag, GROUPS, Reads, VERBS, Verb};
+use baton_guest::{Flag, Reads, VERBS, Verb, help_overview};
 use clap::builder::{NonEmptyStringValueParser, PossibleValue, PossibleValuesParser};
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use clap_complete::Shell;
 use std::path::PathBuf;
 
+/// Those of `shell_commands` that the help lists without `--all`.
+const EVERYDAY_SHELL_COMMANDS: [&str; 2] = ["browse", "install"];
+
 pub enum Request {
+    Help(String),
     Verb(Invocation),
     Browse { json: bool },
     Import { json: bool, repository: Option<String> },
@@ -51,6 +56,8 @@ pub fn parse() -> Result<Request, clap::Error> {
             Some("notes") => codex::Role::Notes,
             _ => codex::Role::Tools,
         }),
+        // A script gets the guest's own answer, as it would in a host.
+        Some(("help", options)) if !options.get_flag("json") => Request::Help(help(options)?),
         Some(("browse", options)) => Request::Browse { json: options.get_flag("json") },
         Some(("import", options)) => Request::Import {
             json: options.get_flag("json"),
@@ -86,15 +93,13 @@ fn command() -> Command {
     let own = shell_commands();
     Command::new("baton")
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Hands a long agent session to a fresh context before the host compacts it")
         // clap cannot put subcommands under headings.
-        .help_template(format!(
-            "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\nOptions:\n{{options}}",
-            grouped_commands(&own)
-        ))
+        .help_template(help_template(&own, false))
+        .disable_help_subcommand(true)
+        .subcommand_value_name("VERB")
         .arg(flag("json").global(true).help("Answer with one JSON object"))
         .arg(Arg::new("session").long("session").value_name("ID").global(true).help("Act as this session"))
-        .subcommands(VERBS.iter().filter(|verb| verb.name != "help").map(subcommand))
+        .subcommands(VERBS.iter().map(subcommand))
         .subcommands(own)
         // Only Codex's plugin runs these.
         .subcommand(
@@ -112,25 +117,23 @@ fn shell_commands() -> Vec<Command> {
     let host = Arg::new("HOST").value_parser(PossibleValuesParser::new(names));
     let in_hosts = [host.help("[default: every host on the PATH]"), dry_run.clone()];
     vec![
-        Command::new("browse").about("Search, read, continue, export and erase sessions, on one screen"),
+        Command::new("browse").about("Search, read, continue and erase sessions, on one screen"),
         Command::new("install")
             .about("Install or upgrade Baton in a host, or in all")
             .args(&in_hosts)
             .args(hosts::ALL.iter().flat_map(|host| host.install_options())),
         Command::new("uninstall")
-            .about("Take it out again, and keep the store")
+            .about("Take Baton out of a host, or of all, and keep its records")
             .args(&in_hosts)
             .args(hosts::ALL.iter().flat_map(|host| host.uninstall_options())),
-        Command::new("import")
-            .about("Record this repository's earlier sessions, from the hosts' own folders")
-            .arg(
-                Arg::new("repository")
-                    .long("repository")
-                    .value_name("ID")
-                    .help("First bring here the sessions and pins of an earlier clone"),
-            ),
+        Command::new("import").about("Record this repository's sessions from before Baton").arg(
+            Arg::new("repository")
+                .long("repository")
+                .value_name("ID")
+                .help("First bring here the sessions and pins of an earlier clone"),
+        ),
         Command::new("hook")
-            .about("Answer one of Claude Code's classic hooks, for versions without mods")
+            .about("Serve a Claude Code that is too old for the plugin")
             .subcommand(Command::new("install").about("Add the hooks to its settings").arg(&dry_run))
             .subcommand(Command::new("uninstall").about("Take them out again").arg(&dry_run)),
         Command::new("completions")
@@ -139,17 +142,28 @@ fn shell_commands() -> Vec<Command> {
     ]
 }
 
-fn grouped_commands(own: &[Command]) -> String {
-    let row = |name: &str, summary: &str| format!("  {name:<12} {summary}\n");
-    let mut text = String::new();
-    for group in GROUPS {
-        text += &format!("\n{}:\n", group.title());
-        text.extend(group.verbs().map(|verb| row(verb.name, verb.summary)));
-    }
+fn help_template(shell_commands: &[Command], lists_all: bool) -> String {
     let summary = |command: &Command| command.get_about().map(ToString::to_string).unwrap_or_default();
-    text += "\nIn the shell only:\n";
-    text.extend(own.iter().map(|command| row(command.get_name(), &summary(command))));
-    text
+    let listed: Vec<(&str, String)> = shell_commands
+        .iter()
+        .filter(|command| lists_all || EVERYDAY_SHELL_COMMANDS.contains(&command.get_name()))
+        .map(|command| (command.get_name(), summary(command)))
+        .collect();
+    format!("Usage: {}\n\nOptions:\n{{options}}", help_overview("baton", lists_all, &listed))
+}
+
+fn help(options: &ArgMatches) -> Result<String, clap::Error> {
+    let mut root = command().help_template(help_template(&shell_commands(), options.get_flag("all")));
+    // This gives each subcommand the global options.
+    root.build();
+    let mut subject = &root;
+    for name in options.get_many::<String>("words").into_iter().flatten() {
+        subject = subject.find_subcommand(name).ok_or_else(|| {
+            let cause = format!("`{name}` is not a verb: `baton help --all` lists them\n");
+            clap::Error::raw(ErrorKind::InvalidSubcommand, cause)
+        })?;
+    }
+    Ok(subject.clone().render_help().to_string())
 }
 
 fn flag(name: &'static str) -> Arg {
@@ -187,7 +201,12 @@ fn subcommand(verb: &Verb) -> Command {
         // With no id it erases something else, which a script's unset variable must not bring about.
         words = words.map(|words| words.value_parser(NonEmptyStringValueParser::new()));
     }
-    Command::new(verb.name).about(verb.summary).args(file).args(options).args(words)
+    Command::new(verb.name)
+        .about(verb.summary)
+        .after_help(verb.explanation())
+        .args(file)
+        .args(options)
+        .args(words)
 }
 
 fn invocation(name: &str, matches: &ArgMatches) -> Invocation {

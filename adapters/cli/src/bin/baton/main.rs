@@ -64,6 +64,7 @@ fn serve(request: Request) -> Result<bool> {
         Request::Uninstall(options) => {
             return shell::reporting_errors(options.json, install::uninstall(&options));
         }
+        Request::Help(text) => print(&text)?,
         Request::Codex(role) => codex::serve(role)?,
         Request::Hook => hook::serve(),
         Request::InstallHooks { dry_run } => print(&hook::settings::install(dry_run)?)?,

@@ -21,8 +21,15 @@ const LEAST_PROMPT_COLUMNS: usize = 50;
 
 /// What typing searches at once.
 pub fn searched_text(session: &Session) -> String {
-    let ending = session.ending.as_deref().unwrap_or_default();
-    [&session.short_id, &session.host, ending, branch(session), &title(session)].join("\n")
+    [&session.short_id, &session.host, ending(session), branch(session), &title(session)].join("\n")
+}
+
+/// Replies say that a handoff waits, where the released JSON says "parked".
+fn ending(session: &Session) -> &str {
+    match session.ending.as_deref() {
+        Some("parked") => "waiting",
+        other => other.unwrap_or_default(),
+    }
 }
 
 /// A host writes "HEAD" where no branch is checked out.
@@ -39,8 +46,7 @@ pub fn title(session: &Session) -> String {
 /// All but the first prompt, as a phrase.
 pub fn facts(session: &Session, now_ms: u64) -> String {
     let (age, size) = (time::ago(session.active_ms, now_ms), size(session.bytes));
-    let ending = session.ending.as_deref().unwrap_or_default();
-    let facts = [&session.host, &age, ending, &size, branch(session)];
+    let facts = [&session.host, &age, ending(session), &size, branch(session)];
     facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
@@ -118,7 +124,7 @@ impl View<'_> {
     }
 
     fn facts(&self, session: &Session, branch_columns: usize) -> Vec<Span<'static>> {
-        let (ending, dim) = (session.ending.as_deref().unwrap_or_default(), Style::new().dim());
+        let (ending, dim) = (ending(session), Style::new().dim());
         let cells = [
             (padded(&session.host, self.columns.host), Style::new().cyan()),
             (padded(&time::ago(session.active_ms, self.now_ms), AGE_COLUMNS), dim),

@@ -1,20 +1,20 @@
 //! Splits a typed line into its verb, its flags and its text.
 
-use super::grammar::{Flag, VERBS, Verb};
+use super::grammar::{Flag, Verb};
 use crate::host::problem::{Problem, Result};
 use crate::settings::amount::refusal;
 use std::borrow::Cow;
 
 const MAX_LINE_BYTES: usize = 64 << 10;
 
-pub struct Line<'a> {
+pub struct VerbLine<'a> {
     pub verb: &'static Verb,
     flags: Vec<(&'static str, Cow<'a, str>)>,
     /// All that follows the flags, as typed.
     pub text: &'a str,
 }
 
-impl<'a> Line<'a> {
+impl<'a> VerbLine<'a> {
     pub fn parse(typed: &'a str) -> Result<Self> {
         if typed.len() > MAX_LINE_BYTES {
             return Err(Problem::new("the command is longer than 64 KiB"));
@@ -25,8 +25,11 @@ impl<'a> Line<'a> {
             "--help" | "-h" | "?" => "help",
             name => name,
         };
-        let verb = VERBS.iter().find(|verb| verb.name.eq_ignore_ascii_case(name));
-        let verb = verb.ok_or_else(|| refusal(name, "is not a verb: `/baton help` lists them"))?;
+        let verb = Verb::named(name)?;
+        // Otherwise `now --help` would hand off with that for a goal.
+        if matches!(rest, "--help" | "-h") {
+            return Ok(Self { verb: Verb::named("help")?, flags: Vec::new(), text: name });
+        }
         let mut flags = Vec::new();
         while rest.starts_with("--") {
             let (word, after) = first_word(rest);
