@@ -45,7 +45,7 @@ mod command;
 mod library;
 
 pub use baton_scan::redact::{Exposure, redact};
-pub use command::grammar::{Flag, Reads, VERBS, Verb, Words};
+pub use command::grammar::{Flag, FreeText, Reads, VERBS, Verb};
 pub use command::help::help_overview;
 pub use host::{extensions, wit};
 #[doc(hidden)]

@@ -64,3 +64,9 @@
       session: b
       do: [{ do: work }, { do: fill }]
       expect: [{ notify: newer, times: 1 }]
+
+- name: status names a part of the store that it cannot read
+  steps:
+    - script: [{ when: { list-keys: { key: parked } }, outcome: { failed: { text: Permission denied } } }]
+      command: status
+      reply: Problem.*Permission denied

@@ -113,6 +113,11 @@
     - { do: hands-off-at-auto, never: [open-session|ask-model] }
     - { command: mode, reply: pointer }
 
+- name: a key that a project's file cannot set is named
+  host: { project-settings: '{"$schema": "x", "budget": 5000, "treshold": "80%", "mode": "pointer"}' }
+  steps:
+    - { command: status, reply: 'ignores `budget`, `treshold` in' }
+
 - name: a project's file cannot set a threshold under 50k
   steps:
     - { session: a, set: { project-settings: '{"threshold": "5k"}' } }

@@ -19,7 +19,12 @@ use serde_json::Value;
 
 /// Refuses before anything is chosen or stored.
 pub async fn check(workspace: &Workspace, line: &VerbLine<'_>, host: &str) -> Result<()> {
-    let host = known(host)?;
+    let Some(host) = KnownHost::called(host) else {
+        return Err(refusal(
+            host,
+            &limits::unknown_host(&KnownHost::commands(), &installed(workspace).await),
+        ));
+    };
     let (situation, work) = (&workspace.situation, chosen_work(line));
     if !situation.is_shell() {
         let own =
@@ -34,7 +39,10 @@ pub async fn check(workspace: &Workspace, line: &VerbLine<'_>, host: &str) -> Re
     }
     let found = match workspace.host.perform(LaunchEffect::Find { host: host.name }.into()).await {
         Ok(Outcome::Other(answer)) => FoundHost::read(host.name, &answer.fields),
-        Ok(Outcome::Missing) => return Err(Problem::new(limits::not_on_the_path(host.title, host.command))),
+        Ok(Outcome::Missing) => {
+            let installed = installed(workspace).await;
+            return Err(Problem::new(limits::not_on_the_path(host.title, host.command, &installed)));
+        }
         _ => return Err(Problem::new(limits::needs_a_shell(&work, host.command))),
     };
     if found.is_json_expected {
@@ -66,11 +74,18 @@ pub async fn start(workspace: &Workspace, host: &str, id: &str) -> Result<Reply>
     if !is_plain_id(id) {
         return Err(refusal(id, limits::ID_IS_NOT_PLAIN));
     }
-    let start = LaunchEffect::Start { host: known(host)?.name, id };
+    let host = KnownHost::called(host).expect("`check` has refused any other");
+    let start = LaunchEffect::Start { host: host.name, id };
     workspace.host.act(start.into()).await?;
     Ok(Reply::new("", Value::Null))
 }
 
-fn known(word: &str) -> Result<&'static KnownHost> {
-    KnownHost::called(word).ok_or_else(|| refusal(word, &limits::unknown_host(&KnownHost::commands())))
+/// The commands of the hosts that are on the PATH. Only the `baton` command can tell.
+async fn installed(workspace: &Workspace) -> Vec<&'static str> {
+    match workspace.host.perform(LaunchEffect::ListHosts.into()).await {
+        Ok(Outcome::Listed(hosts)) => {
+            hosts.names.iter().filter_map(|name| Some(KnownHost::named(name)?.command)).collect()
+        }
+        _ => Vec::new(),
+    }
 }

@@ -2,15 +2,14 @@
 
 use super::grammar::TO;
 use super::verb_line::VerbLine;
-use super::{Reply, export_file};
+use super::{Reply, export_file, left_out};
 use crate::history::record::Record;
 use crate::history::{Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::recall::export::{File, Messages};
+use crate::recall::export::{MarkdownFile, Messages};
 use crate::session::Workspace;
 use crate::store::session::SessionName;
-use crate::text::count;
-use crate::wording::{self, notices};
+use crate::wording::notices;
 use serde_json::json;
 
 pub async fn export(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
@@ -24,7 +23,7 @@ pub async fn export(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply>
     own.touch().await?;
     store.remove(&folder).await?;
 
-    let file = |name: &str, title: &str| File::new(format!("{folder}/{name}"), title);
+    let file = |name: &str, title: &str| MarkdownFile::new(format!("{folder}/{name}"), title);
     let mut transcript = file("transcript", "The whole conversation");
     let messages = Messages::read(store, &record, Some(&mut transcript)).await?;
     let Messages { user, agent, summaries, .. } = &messages;
@@ -82,7 +81,7 @@ pub async fn export(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply>
 async fn read_record(workspace: &Workspace) -> Result<Record> {
     let (source, records) = (workspace.source(), workspace.settings.records());
     if pruning::is_pruned(source).await? {
-        return Err(Problem::new(notices::PRUNED_CANNOT_PARK));
+        return Err(Problem::new(notices::PRUNED_IS_NOT_STORED));
     }
     if records {
         bring_log_up_to_date(workspace).await?;
@@ -117,15 +116,6 @@ fn omissions(workspace: &Workspace, record: &Record, messages: &Messages) -> Vec
         omissions
             .push("What was said while recording was off is left out, unless a handoff stored it.".into());
     }
-    if record.has_withdrawn() {
-        omissions.push(wording::WITHOUT_WITHDRAWN.into());
-    }
-    if record.erased_sessions > 0 {
-        omissions.push(wording::portable::without_erased(record.erased_sessions));
-    }
-    if messages.missing_pieces > 0 {
-        omissions
-            .push(format!("{} of the record could not be found.", count(messages.missing_pieces, "part")));
-    }
+    omissions.extend(left_out::of_record(record, messages.missing_pieces));
     omissions
 }

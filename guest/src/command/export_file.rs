@@ -1,22 +1,21 @@
 //! `export --to`: a session as one file, which `take --file` continues.
 
 use super::export::bring_log_up_to_date;
-use super::{Reply, ids};
+use super::{Reply, ids, left_out};
 use crate::history::head::Head;
 use crate::history::record::Record;
 use crate::history::{History, links, pruning};
 use crate::host::problem::{Problem, Result};
-use crate::index::table::{Flag, MIN_PREFIX, Row};
+use crate::index::table::MIN_PREFIX;
 use crate::memory::sessions::{self, Recorded};
 use crate::portable::{self, Packed, UserFile};
 use crate::session::Workspace;
-use crate::setup::internal::{CommandFlag, TranscriptChange};
 use crate::store::handoffs::Handoff;
 use crate::store::pins::Pin;
 use crate::store::session::{Access, SessionFolder};
 use crate::text::{printable, size};
 use crate::wit::Situation;
-use crate::wording::{WITHOUT_WITHDRAWN, notices, portable as wording};
+use crate::wording::{notices, portable as wording};
 use serde_json::json;
 
 /// On a gateway anyone could name a file of the machine's.
@@ -58,15 +57,16 @@ pub async fn export(workspace: &Workspace, path: &str) -> Result<Reply> {
         portable::pack(file, &workspace.situation, (&handoff, &record), &pins, &held_back).await?;
 
     let has_gaps = record.has_gaps || !workspace.settings.records() || !unrecorded_pins.is_empty();
-    let omissions = [
-        (record.has_withdrawn(), WITHOUT_WITHDRAWN.into()),
-        (has_gaps, wording::WITHOUT_UNRECORDED.into()),
-        (record.erased_sessions > 0, wording::without_erased(record.erased_sessions)),
-        (!project_pins.is_empty(), wording::without_project_pins(project_pins.len())),
-        (is_damaged, wording::WITHOUT_DAMAGED.into()),
-    ];
-    let left_out: Vec<String> =
-        omissions.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect();
+    let mut left_out = left_out::of_record(&record, 0);
+    if has_gaps {
+        left_out.push(wording::WITHOUT_UNRECORDED.into());
+    }
+    if !project_pins.is_empty() {
+        left_out.push(wording::without_project_pins(project_pins.len()));
+    }
+    if is_damaged {
+        left_out.push(wording::WITHOUT_DAMAGED.into());
+    }
     let mut text = wording::exported(&file.name(), &size(bytes), turns, pins.len(), &session.entry());
     text.extend(left_out.iter().map(|omission| format!("\n{omission}")));
     // A host records its session anyway.
@@ -83,15 +83,14 @@ pub async fn export(workspace: &Workspace, path: &str) -> Result<Reply> {
 /// The session that is meant, and its shared logs as they now stand.
 async fn find_session(workspace: &Workspace) -> Result<(Recorded, Handoff)> {
     let source = workspace.source();
-    let later = later_than_transcript(workspace).await?;
-    if later.is_none() && pruning::is_pruned(source).await? {
-        return Err(Problem::new(notices::PRUNED_CANNOT_PARK));
+    if pruning::is_pruned(source).await? {
+        return Err(Problem::new(notices::PRUNED_IS_NOT_STORED));
     }
-    let is_live = later.is_none() && has_own_transcript(workspace).await?;
-    let folder = match later {
-        Some(folder) => folder,
-        None if is_live || !source.situation.is_shell() => workspace.own.clone(),
-        None => named(workspace).await?,
+    let is_live = source.situation.transcript.is_some();
+    let folder = if is_live || !source.situation.is_shell() {
+        workspace.own.clone()
+    } else {
+        named(workspace).await?
     };
     if is_live && source.settings.records() {
         bring_log_up_to_date(workspace).await?;
@@ -112,35 +111,6 @@ async fn find_session(workspace: &Workspace) -> Result<(Recorded, Handoff)> {
         handoff.own.rewound.add(&History::look(source).await?.1.ledger.turns.rewound());
     }
     Ok((Recorded::new(source, folder, card, &handoff.session).await, handoff))
-}
-
-/// In a shell that names neither a session nor a transcript, the folder's latest recorded session, unless its newest
-/// transcript is that one's or is later. A shell finds no transcript of Hermes', and a host may have deleted one.
-async fn later_than_transcript(workspace: &Workspace) -> Result<Option<SessionFolder>> {
-    let (host, repository) = (&workspace.situation.host, workspace.repository());
-    if !workspace.stamp.session.is_empty() || !CommandFlag::IsNewestTranscript.holds_in(host) {
-        return Ok(None);
-    }
-    let index = sessions::index(workspace.source(), repository).await?;
-    let is_candidate = |row: &Row| row.is_listed() && row.is_here(repository) && !row.has(Flag::Gateway);
-    let latest = index.sessions().into_iter().find(is_candidate);
-    let is_later =
-        |row: &Row| TranscriptChange::read(host).is_none_or(|change| change.at_ms < row.active_ms());
-    Ok(latest
-        .filter(|row| row.name() != workspace.own.name && is_later(row))
-        .map(|row| repository.session(&row.name())))
-}
-
-/// A shell that finds no transcript of the session that it names offers the folder's newest, which may be anybody's.
-async fn has_own_transcript(workspace: &Workspace) -> Result<bool> {
-    let Some(transcript) = &workspace.situation.transcript else { return Ok(false) };
-    if workspace.stamp.session.is_empty()
-        || !CommandFlag::IsNewestTranscript.holds_in(&workspace.situation.host)
-    {
-        return Ok(true);
-    }
-    let place = Head::read(&workspace.own, Access::Shared).await?.and_then(|head| head.place());
-    Ok(place.is_some_and(|place| place.cursor.is_in(transcript)))
 }
 
 async fn named(workspace: &Workspace) -> Result<SessionFolder> {

@@ -26,7 +26,7 @@ const MAX_CHOICES: usize = 10;
 
 pub async fn forget(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     let (source, words) = (workspace.source(), sought(&clean(line.text)));
-    let is_undo = line.value(&UNDO).is_some();
+    let is_undo = line.has(&UNDO);
     if words.is_empty() && !is_undo {
         return Err(Problem::new("give some words of the sentence to forget"));
     }
@@ -78,7 +78,7 @@ async fn withdraw(workspace: &Workspace, history: &History, words: &str) -> Resu
     } else {
         workspace.journal_failure(tell_withdrawn(source, &found).await).await;
         format!(
-            "Briefs, recall and exports now leave out “{quoted}”. `/baton forget --undo` brings it back, and only `prune` erases it from the store."
+            "Briefs, recall and exports now leave out “{quoted}”\n`/baton forget --undo` brings it back, and only `prune` erases it from the store."
         )
     };
     Ok(Reply::new(reply, json!({ "forgotten": text })))

@@ -11,7 +11,7 @@ pub struct Verb {
     pub name: &'static str,
     pub summary: &'static str,
     pub flags: &'static [Flag],
-    pub words: Option<Words>,
+    pub words: Option<FreeText>,
     pub reads: Reads,
     details: &'static str,
     group: Group,
@@ -53,12 +53,12 @@ impl Flag {
 
 /// The text that may follow the flags.
 #[derive(Clone, Copy)]
-pub struct Words {
+pub struct FreeText {
     pub name: &'static str,
     pub is_optional: bool,
 }
 
-impl Words {
+impl FreeText {
     pub(super) fn form(self) -> String {
         if self.is_optional { format!("[{}]", self.name) } else { self.name.into() }
     }
@@ -114,8 +114,9 @@ impl Action {
 }
 
 pub(super) const EVERY_VERB: Flag = Flag { name: "all", value: None, help: "List every verb" };
-pub(super) const ALL: Flag = Flag { name: "all", value: None, help: "Erase every session of this folder" };
-pub(super) const EVERYWHERE: Flag =
+pub(super) const PRUNE_ALL: Flag =
+    Flag { name: "all", value: None, help: "Erase every session of this folder" };
+pub(super) const LIST_ALL: Flag =
     Flag { name: "all", value: None, help: "List all that Baton holds, of every repository" };
 pub(super) const REPOSITORY: Flag =
     Flag { name: "repository", value: None, help: "Erase this repository's sessions and pins, or ID's" };
@@ -154,16 +155,16 @@ pub const VERBS: &[Verb] = &[
     ThisSession.verb("now", Action::Now, "Hand off now, towards a goal if you give one", help::NOW).may_take("GOAL").reading(Reads::Newest),
     ThisSession.verb("pin", Action::Pin, "Keep a rule in every brief, or list the pinned rules", help::PIN).with(&[PROJECT]).may_take("TEXT"),
     ThisSession.verb("unpin", Action::Unpin, "Drop a pinned rule", help::UNPIN).with(&[PROJECT]).takes("NUMBER|TEXT"),
-    ThisSession.verb("forget", Action::Forget, "Take back a sentence of yours", help::FORGET).with(&[UNDO]).takes("TEXT"),
-    OtherSessions.verb("recall", Action::Recall, "Search what was said and done in this repository", help::RECALL).with(&[STEP, TURN, PAGE, SINCE, UNTIL, FROM]).takes("QUERY"),
-    OtherSessions.verb("sessions", Action::Sessions, "List this repository's recorded sessions", help::SESSIONS).with(&[EVERYWHERE]),
+    ThisSession.verb("forget", Action::Forget, "Take back a sentence of yours", help::FORGET).with(&[UNDO]).may_take("TEXT"),
+    OtherSessions.verb("recall", Action::Recall, "Search what was said and done in this repository", help::RECALL).with(&[STEP, TURN, PAGE, SINCE, UNTIL, FROM]).may_take("QUERY"),
+    OtherSessions.verb("sessions", Action::Sessions, "List this repository's recorded sessions", help::SESSIONS).with(&[LIST_ALL]),
     OtherSessions.verb("show", Action::Show, "Print a recorded session, or a handoff's brief", help::SHOW).may_take("ID"),
     OtherSessions.verb("take", Action::Take, "Continue another session, a saved handoff or a file", help::TAKE).with(&[FROM, PEEK, LAST, FILE, IN]),
     OtherSessions.verb("write", Action::Write, "Save a handoff for another session to take", help::WRITE).reading(Reads::File),
     OtherSessions.verb("export", Action::Export, "Write a session as Markdown, or as a file to send", help::EXPORT).with(&[TO]).reading(Reads::File),
     Upkeep.verb("on", Action::On, "Turn Baton on, in every host and repository", help::ON).may_take("THRESHOLD"),
     Upkeep.verb("off", Action::Off, "Turn Baton off, in every host and repository", help::OFF),
-    Upkeep.verb("prune", Action::Prune, "Erase recorded sessions", help::PRUNE).with(&[ALL, REPOSITORY, STORE, YES]).may_take("ID"),
+    Upkeep.verb("prune", Action::Prune, "Erase recorded sessions", help::PRUNE).with(&[PRUNE_ALL, REPOSITORY, STORE, YES]).may_take("ID"),
     Upkeep.verb("doctor", Action::Doctor, "Check the set-up", help::DOCTOR),
     Settings.verb("threshold", Action::Set(Setting::Threshold), "When to hand off", help::THRESHOLD).may_take("VALUE"),
     Settings.verb("idle", Action::Set(Setting::Idle), "Whether to hand off after a pause", help::IDLE).may_take("TIME"),
@@ -236,11 +237,11 @@ impl Verb {
     }
 
     const fn takes(self, name: &'static str) -> Self {
-        Self { words: Some(Words { name, is_optional: false }), ..self }
+        Self { words: Some(FreeText { name, is_optional: false }), ..self }
     }
 
     const fn may_take(self, name: &'static str) -> Self {
-        Self { words: Some(Words { name, is_optional: true }), ..self }
+        Self { words: Some(FreeText { name, is_optional: true }), ..self }
     }
 
     const fn reading(self, reads: Reads) -> Self {
@@ -255,7 +256,7 @@ impl Verb {
     /// What may follow the verb, as in `[--from ID] [--peek]`.
     pub fn arguments(&self) -> String {
         let flags = self.flags.iter().map(|flag| format!("[{}]", flag.form()));
-        flags.chain(self.words.map(Words::form)).collect::<Vec<_>>().join(" ")
+        flags.chain(self.words.map(FreeText::form)).collect::<Vec<_>>().join(" ")
     }
 
     pub fn synopsis(&self) -> String {

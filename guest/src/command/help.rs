@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 pub fn help(line: &VerbLine) -> Result<Reply> {
     if line.text.is_empty() {
-        let overview = help_overview("/baton", line.value(&EVERY_VERB).is_some(), &[]);
+        let overview = help_overview("/baton", line.has(&EVERY_VERB), &[]);
         return Ok(Reply::new(overview, fields(VERBS)));
     }
     let verb = Verb::named(line.text)?;

@@ -1,13 +1,11 @@
 //! What an id that the user typed stands for. What a session may not see is refused as what does not exist.
 
-use super::sessions::listing;
+use super::sessions::choices;
 use crate::history::{Source, links};
 use crate::host::problem::{Problem, Result};
 use crate::memory::sessions::{self, Recorded};
 use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::repository::Repository;
-
-const MAX_CHOICES_LISTED: usize = 5;
 
 pub enum Named {
     Handoff(Box<Handoff>),
@@ -48,7 +46,7 @@ pub async fn find_anywhere(source: Source<'_>, name: &str) -> Result<Option<Name
 
 pub fn only_one(mut sessions: Vec<Recorded>) -> Result<Option<Recorded>> {
     if sessions.len() > 1 {
-        let choices = listing(&sessions[..sessions.len().min(MAX_CHOICES_LISTED)], sessions.len());
+        let choices = choices(&sessions);
         return Err(Problem::new(format!("several sessions' ids start so. Give more of one:{choices}")));
     }
     Ok(sessions.pop())

@@ -17,13 +17,13 @@ use serde_json::{Value, json};
 #[derive(Clone, Copy, PartialEq)]
 enum Holder {
     Session,
-    Project,
+    Repository,
 }
 
 impl Holder {
     fn of(source: Source, line: &VerbLine) -> Result<Self> {
         match line.value(&PROJECT) {
-            Some(_) if source.situation.is_owners() => Ok(Self::Project),
+            Some(_) if source.situation.is_owners() => Ok(Self::Repository),
             Some(_) => Err(Problem::new("only the machine's owner has a project's pins")),
             None if source.session.is_empty() => {
                 Err(Problem::new("this belongs to one session: name it with --session ID, or use --project"))
@@ -46,13 +46,13 @@ impl Holder {
 }
 
 /// A holder's pins, as they are numbered: those in force, and then those that an agent's shell has proposed.
-struct List {
+struct PinList {
     holder: Holder,
     pins: Vec<Pin>,
     proposed: Vec<Pin>,
 }
 
-impl List {
+impl PinList {
     async fn read(source: Source<'_>, holder: Holder) -> Result<Self> {
         Ok(Self {
             holder,
@@ -74,9 +74,9 @@ impl List {
         };
         let opening = match self.holder {
             Holder::Session if self.pins.is_empty() => "Nothing is pinned for this session.",
-            Holder::Project if self.pins.is_empty() => "Nothing is pinned for this project.",
+            Holder::Repository if self.pins.is_empty() => "Nothing is pinned for this project.",
             Holder::Session => "Every brief of this session will open with:",
-            Holder::Project => "Every session of this repository gets:",
+            Holder::Repository => "Every session of this repository gets:",
         };
         let (mut text, flag) = (opening.to_owned() + &lines(&self.pins, 1), self.holder.flag());
         if !self.proposed.is_empty() {
@@ -96,13 +96,13 @@ impl List {
 /// A session's list also gives the project's pins, which hold there too.
 async fn listing(source: Source<'_>, holder: Holder, opening: &str) -> Result<Reply> {
     let texts = |pins: &[Pin]| pins.iter().map(|pin| pin.text.clone()).collect::<Value>();
-    let list = List::read(source, holder).await?;
+    let list = PinList::read(source, holder).await?;
     let (mut text, mut fields) = (
         opening.to_owned() + &list.text(),
         json!({ "pins": texts(&list.pins), "proposed": texts(&list.proposed) }),
     );
     if holder == Holder::Session && source.situation.is_owners() {
-        let project = List::read(source, Holder::Project).await?;
+        let project = PinList::read(source, Holder::Repository).await?;
         fields["project_pins"] = texts(&project.pins);
         if !(project.pins.is_empty() && project.proposed.is_empty()) {
             text =
@@ -116,7 +116,7 @@ async fn listing(source: Source<'_>, holder: Holder, opening: &str) -> Result<Re
 pub async fn pin(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     let source = workspace.source();
     let (holder, typed) = (Holder::of(source, line)?, clean(line.text).trim().to_owned());
-    let list = List::read(source, holder).await?;
+    let list = PinList::read(source, holder).await?;
     let (proposal, is_agents) = (list.proposal(&typed), source.situation.is_agents_shell());
     let text = proposal.map_or(typed, |pin| pin.text.clone());
     if text.is_empty() || list.pins.iter().any(|pin| pin.text == text) || (is_agents && proposal.is_some()) {
@@ -131,7 +131,7 @@ pub async fn pin(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     }
     match holder {
         Holder::Session => keep_card(source, |_| {}).await?,
-        Holder::Project => workspace.repository().register().await?,
+        Holder::Repository => workspace.repository().register().await?,
     }
     let (salt, is_recorded) = (workspace.salt(6), workspace.settings.records());
     if is_agents {
@@ -157,33 +157,28 @@ pub async fn pin(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
 pub async fn unpin(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     let source = workspace.source();
     let holder = Holder::of(source, line)?;
-    let List { pins, proposed, .. } = List::read(source, holder).await?;
+    let PinList { pins, proposed, .. } = PinList::read(source, holder).await?;
     let all: Vec<&Pin> = pins.iter().chain(&proposed).collect();
-    let found = match line.text.parse::<usize>() {
-        Ok(number) => (1..=all.len()).contains(&number).then(|| number - 1).into_iter().collect(),
-        Err(_) => matching(&all, line.text),
-    };
-    let [index] = found[..] else {
+    let Some(index) = find_pin(&all, line.text) else {
         let opening = match holder {
             Holder::Session => {
                 "Name one pin, by its number or its words. A project's pin needs `--project`.\n"
             }
-            Holder::Project => "Name one pin, by its number or its words. ",
+            Holder::Repository => "Name one pin, by its number or its words. ",
         };
         return Err(Problem::new(listing(source, holder, opening).await?.text));
     };
     let pin = all[index];
-    match holder {
-        _ if index >= pins.len() => holder.proposed_pins(source).remove(pin).await?,
-        _ if source.situation.is_agents_shell() => {
-            let line = format!("/baton unpin{} {}", holder.flag(), index + 1);
-            return Err(Problem::new(notices::only_the_user_may(&line)));
-        }
-        Holder::Session => source.own.pins().withdraw(pin).await?,
-        Holder::Project => {
-            source.own.repository.pins().remove(pin).await?;
-            source.own.repository.set_shown(pin, false).await?
-        }
+    if index >= pins.len() {
+        holder.proposed_pins(source).remove(pin).await?;
+    } else if source.situation.is_agents_shell() {
+        let line = format!("/baton unpin{} {}", holder.flag(), index + 1);
+        return Err(Problem::new(notices::only_the_user_may(&line)));
+    } else if holder == Holder::Session {
+        source.own.pins().withdraw(pin).await?;
+    } else {
+        source.own.repository.pins().remove(pin).await?;
+        source.own.repository.set_shown(pin, false).await?;
     }
     // A fork's context may hold a pin that was given to its original.
     tell_model(workspace, pins.get(index).filter(|_| holder == Holder::Session)).await;
@@ -203,15 +198,18 @@ async fn tell_model(workspace: &Workspace, dropped: Option<&Pin>) {
     workspace.journal_failure(told.await).await;
 }
 
-/// The places of the pins that equal `words` or, if none does, that hold them.
-fn matching(pins: &[&Pin], words: &str) -> Vec<usize> {
-    let words = words.to_lowercase();
+/// The place of the one pin that has this number, or equals these words, or else holds them.
+fn find_pin(pins: &[&Pin], typed: &str) -> Option<usize> {
+    if let Ok(number) = typed.parse::<usize>() {
+        return number.checked_sub(1).filter(|index| *index < pins.len());
+    }
+    let words = typed.to_lowercase();
     let texts: Vec<String> = pins.iter().map(|pin| pin.text.to_lowercase()).collect();
     let is_whole = texts.contains(&words);
-    (0..texts.len())
-        .filter(|index| {
-            !words.is_empty()
-                && if is_whole { texts[*index] == words } else { texts[*index].contains(&words) }
-        })
-        .collect()
+    let is_meant = |text: &String| if is_whole { *text == words } else { text.contains(&words) };
+    let places: Vec<usize> = (0..texts.len()).filter(|index| is_meant(&texts[*index])).collect();
+    match places[..] {
+        [index] if !words.is_empty() => Some(index),
+        _ => None,
+    }
 }

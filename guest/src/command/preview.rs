@@ -13,7 +13,7 @@ use crate::host::problem::{Problem, Result};
 use crate::ledger::Ledger;
 use crate::session::Workspace;
 use crate::settings::CHARS_PER_TOKEN;
-use crate::settings::{Setting, Settings};
+use crate::settings::Setting;
 use crate::store::handoffs::{Details, Handoff};
 use crate::store::marks::Rewind;
 use crate::text::{count, estimate_tokens, short_number, width};
@@ -23,14 +23,16 @@ use crate::wit::NoticeKind;
 use crate::wording::{self, notices};
 use serde_json::{Value, json};
 
-pub async fn brief(source: Source<'_>, mut settings: Settings, line: &VerbLine<'_>) -> Result<Reply> {
+pub async fn brief(workspace: &mut Workspace, line: &VerbLine<'_>) -> Result<Reply> {
+    let identified = workspace.identify_transcript().await;
+    let (source, mut settings) = (workspace.source(), workspace.settings.clone());
     if let Some(budget) = line.value(&BUDGET) {
         settings.set(Setting::Budget, budget)?;
     }
     let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
     let skipped_lines = report_skipped(source.host, &ledger, &cursor).await?;
     // This verb also serves where the store cannot be used.
-    if let Err(problem) = apply_stored_state(source, &mut ledger, &cursor).await {
+    if let Err(problem) = identified.and(apply_stored_state(source, &mut ledger, &cursor).await) {
         source.host.notify(NoticeKind::Warning, notices::withdrawals_unknown(&problem)).await;
     }
     ledger.settle();

@@ -1,11 +1,11 @@
 //! `prune`: erases what has expired, one session, a folder's, a repository's or all.
 
 use super::Reply;
-use super::grammar::{ALL, REPOSITORY, STORE, YES};
+use super::grammar::{PRUNE_ALL, REPOSITORY, STORE, YES};
+use super::holding::{Holding, place_of};
 use super::ids::{self, Named};
-use super::sessions::{Holding, place_of};
 use super::verb_line::VerbLine;
-use crate::history::head::{Card, Head};
+use crate::history::head::{Card, Found, Head};
 use crate::host::extensions::OtherEffect;
 use crate::host::problem::{Problem, Result};
 use crate::index::upkeep::{Effort, catch_up};
@@ -21,6 +21,35 @@ const MAX_NAMED: usize = 10;
 /// A driver ends a task at 100,000 effects.
 const MAX_AT_ONCE: usize = 4_000;
 
+enum Target<'a> {
+    Expired,
+    Session(&'a str),
+    /// The sessions of the working folder.
+    Folder,
+    /// This one, if the id is empty.
+    Repository(&'a str),
+    Store,
+}
+
+impl<'a> Target<'a> {
+    fn of(line: &VerbLine<'a>) -> Result<Self> {
+        let id = line.text;
+        let flags: Vec<&str> = [PRUNE_ALL, REPOSITORY, STORE]
+            .iter()
+            .filter(|flag| line.has(flag))
+            .map(|flag| flag.name)
+            .collect();
+        match flags[..] {
+            [] if id.is_empty() => Ok(Self::Expired),
+            [] => Ok(Self::Session(id)),
+            ["all"] if id.is_empty() => Ok(Self::Folder),
+            ["repository"] => Ok(Self::Repository(id)),
+            ["store"] if id.is_empty() => Ok(Self::Store),
+            _ => Err(Problem::new("give one of an id, `--all`, `--repository` and `--store`")),
+        }
+    }
+}
+
 /// `is_upgrading` says that part of the store is still in format 1, where nothing can be erased.
 pub async fn prune(
     workspace: &Workspace,
@@ -28,8 +57,8 @@ pub async fn prune(
     style: ReplyStyle,
     is_upgrading: bool,
 ) -> Result<Reply> {
-    let (id, flags) = (line.text, [&ALL, &REPOSITORY, &STORE].map(|flag| line.value(flag).is_some()));
-    if (id.is_empty() || flags != [false; 3]) && !workspace.situation.sees_project() {
+    let target = Target::of(line)?;
+    if !matches!(target, Target::Session(_)) && !workspace.situation.sees_project() {
         return Err(Problem::new(
             "this session can erase only itself: give its id, or that of one of its handoffs",
         ));
@@ -37,14 +66,13 @@ pub async fn prune(
     if is_upgrading {
         return Err(Problem::new("nothing was erased, since the store is being upgraded"));
     }
-    let consent = Consent { is_given: line.value(&YES).is_some(), may_ask: style != ReplyStyle::Json };
-    match (flags, id) {
-        ([false, false, false], "") => expired(workspace).await,
-        ([false, false, false], id) => session(workspace, id, consent).await,
-        ([true, false, false], "") => sessions(workspace, of_this_folder(workspace).await?).await,
-        ([false, true, false], id) => repository(workspace, id, consent).await,
-        ([false, false, true], "") => store(workspace, consent).await,
-        _ => Err(Problem::new("give one of an id, `--all`, `--repository` and `--store`")),
+    let consent = Consent { is_given: line.has(&YES), may_ask: style != ReplyStyle::Json };
+    match target {
+        Target::Expired => erase_expired(workspace).await,
+        Target::Session(id) => erase_session(workspace, id, consent).await,
+        Target::Folder => erase_folder(workspace).await,
+        Target::Repository(id) => erase_repository(workspace, id, consent).await,
+        Target::Store => erase_store(workspace, consent).await,
     }
 }
 
@@ -53,7 +81,7 @@ fn erased_count(sessions: usize) -> Value {
     json!({ "erased_chains": sessions })
 }
 
-async fn expired(workspace: &Workspace) -> Result<Reply> {
+async fn erase_expired(workspace: &Workspace) -> Result<Reply> {
     let (repository, today) = (workspace.repository(), workspace.store().today());
     let swept = expiry::sweep(repository, today, MAX_AT_ONCE, Effort::LARGE, &workspace.salt(8)).await?;
     let text = match repository.retained_days {
@@ -69,17 +97,17 @@ async fn expired(workspace: &Workspace) -> Result<Reply> {
     }
 }
 
-async fn session(workspace: &Workspace, id: &str, consent: Consent) -> Result<Reply> {
-    let folder = named(workspace, id).await?;
+async fn erase_session(workspace: &Workspace, id: &str, consent: Consent) -> Result<Reply> {
+    let folder = find_erasable(workspace, id).await?;
     if folder.repository.name != workspace.repository().name {
         let place = place_of(folder.repository.path().await?.as_deref());
         consent.obtain(workspace, &format!("That session is another repository's: {place}")).await?;
     }
-    sessions(workspace, vec![folder]).await
+    erase_sessions(workspace, vec![folder]).await
 }
 
 /// A session is found by its folder too, so that one which has expired or is damaged can be erased.
-async fn named(workspace: &Workspace, id: &str) -> Result<SessionFolder> {
+async fn find_erasable(workspace: &Workspace, id: &str) -> Result<SessionFolder> {
     let (source, repository) = (workspace.source(), workspace.repository());
     let folder = match ids::find_anywhere(source, id).await? {
         Some(Named::Handoff(handoff)) => repository.session(&handoff.own.session),
@@ -104,29 +132,34 @@ async fn named(workspace: &Workspace, id: &str) -> Result<SessionFolder> {
     }
 }
 
-async fn of_this_folder(workspace: &Workspace) -> Result<Vec<SessionFolder>> {
-    let (repository, mut folders) = (workspace.repository(), Vec::new());
+async fn erase_folder(workspace: &Workspace) -> Result<Reply> {
+    let (repository, mut folders, mut damaged) = (workspace.repository(), Vec::new(), 0);
     for name in repository.session_names().await? {
         let folder = repository.session(&name);
-        if Head::read(&folder, Access::Shared)
-            .await?
-            .is_some_and(|head| repository.is_here(&head.card.folder_name))
-        {
-            folders.push(folder);
+        match Head::find(&folder, Access::Shared).await? {
+            Found::Sound(head) if repository.is_here(&head.card.folder_name) => folders.push(folder),
+            Found::Damaged => damaged += 1,
+            Found::Sound(_) | Found::Nothing => {}
         }
     }
-    Ok(folders)
+    let mut reply = erase_sessions(workspace, folders).await?;
+    if damaged > 0 {
+        reply.text += &format!(
+            "\nNot erased: {}, whose folder Baton cannot tell. `baton prune ID` erases one, and `baton prune --repository` all of this repository's sessions.",
+            count(damaged, "damaged session")
+        );
+    }
+    reply.fields["damaged_sessions_left"] = damaged.into();
+    Ok(reply)
 }
 
 /// One failure does not stop the rest.
-async fn sessions(workspace: &Workspace, folders: Vec<SessionFolder>) -> Result<Reply> {
+async fn erase_sessions(workspace: &Workspace, folders: Vec<SessionFolder>) -> Result<Reply> {
     let (mut cards, mut problem, mut copied_pins) = (Vec::new(), None, false);
     for folder in folders.iter().take(MAX_AT_ONCE) {
         copied_pins |= folders.len() == 1 && has_passed_pins_on(folder).await?;
         match pruning::prune_session(folder).await {
-            Ok(card) => {
-                cards.push(card.unwrap_or(Card { session: folder.name.to_string(), ..Card::default() }))
-            }
+            Ok(card) => cards.push((folder, card)),
             Err(failure) => problem = Some(failure),
         }
     }
@@ -139,7 +172,8 @@ async fn sessions(workspace: &Workspace, folders: Vec<SessionFolder>) -> Result<
         return Err(Problem::new(format!("{text}, but not all: {problem}")));
     }
     // A reply may go into a transcript, so it names a session without its words.
-    let entry = |card: &Card| {
+    let entry = |(_, card): &(_, Option<Card>)| {
+        let Some(card) = card else { return "\n  a session whose files were damaged".into() };
         let age = crate::text::time::ago(card.active_ms, workspace.stamp.now_ms);
         format!("\n  {} session {}, {age}", one_line(&card.host, 40), one_line(&card.session, 120))
     };
@@ -155,7 +189,10 @@ async fn sessions(workspace: &Workspace, folders: Vec<SessionFolder>) -> Result<
         text += "\nA session that took its work keeps its own copy of the pins, until `unpin` there.";
     }
     let mut fields = erased_count(cards.len());
-    fields["erased_sessions"] = cards.iter().map(|card| card.session.clone()).collect();
+    let id = |(folder, card): (&SessionFolder, Option<Card>)| {
+        card.map_or(folder.name.to_string(), |card| card.session)
+    };
+    fields["erased_sessions"] = cards.into_iter().map(id).collect();
     Ok(Reply::new(text, fields))
 }
 
@@ -183,11 +220,13 @@ impl Consent {
             return Ok(());
         }
         let confirm = OtherEffect::Confirm { question: format!("{question}\nErase?") };
-        match if self.may_ask { workspace.host.perform(confirm.into()).await.ok() } else { None } {
-            Some(Outcome::Done) => Ok(()),
-            Some(Outcome::Missing) => {
+        let answer = if self.may_ask { Some(workspace.host.perform(confirm.into()).await) } else { None };
+        match answer {
+            Some(Ok(Outcome::Done)) => Ok(()),
+            Some(Ok(Outcome::Missing)) => {
                 Err(Problem::new("nothing was erased. With `--yes`, Baton does not ask"))
             }
+            // A host that cannot ask gets the question as the reply.
             _ => Err(Problem::new(format!("{question}\nNothing was erased. To go ahead, add `--yes`."))),
         }
     }
@@ -210,7 +249,7 @@ fn erased_whole(holdings: &[Holding]) -> Reply {
     Reply::new(text, fields)
 }
 
-async fn repository(workspace: &Workspace, id: &str, consent: Consent) -> Result<Reply> {
+async fn erase_repository(workspace: &Workspace, id: &str, consent: Consent) -> Result<Reply> {
     // Flags stand before a verb's words, and a user may well put this one last.
     let (id, consent) = match id.strip_suffix("--yes") {
         Some(id) => (id.trim_end(), Consent { is_given: true, ..consent }),
@@ -225,7 +264,7 @@ async fn repository(workspace: &Workspace, id: &str, consent: Consent) -> Result
     Ok(erased_whole(&holdings))
 }
 
-async fn store(workspace: &Workspace, consent: Consent) -> Result<Reply> {
+async fn erase_store(workspace: &Workspace, consent: Consent) -> Result<Reply> {
     let holdings = Holding::of_all(workspace.source()).await?;
     consent.obtain_for(workspace, &holdings).await?;
     pruning::prune_store(workspace.repository()).await?;

@@ -1,5 +1,6 @@
 //! `replay`: a session's context over time, with where Baton would have acted and where the host did.
 
+use super::colour::{Colour, painted};
 use super::grammar::WINDOW;
 use super::verb_line::VerbLine;
 use super::{Reply, preview};
@@ -17,7 +18,7 @@ const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '
 const MAX_MARKS_LISTED: usize = 30;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mark {
+enum ChartMark {
     Warning,
     Handoff,
     IdleHandoff,
@@ -25,15 +26,31 @@ enum Mark {
     Compaction,
 }
 
-impl Mark {
-    /// Its name, its sign, its ANSI colour, and what it means.
-    fn looks(self) -> (&'static str, char, u8, &'static str) {
+impl ChartMark {
+    fn name(self) -> &'static str {
         match self {
-            Self::Warning => ("warning", '!', 33, "Baton would have warned"),
-            Self::Handoff => ("handoff", '▲', 32, "Baton would have handed off"),
-            Self::IdleHandoff => ("handoff", '▲', 32, "Baton would have handed off first, after a pause"),
-            Self::RealHandoff => ("handoff", '▲', 32, "Baton handed off"),
-            Self::Compaction => ("compaction", '×', 31, "the host compacted"),
+            Self::Warning => "warning",
+            Self::Handoff | Self::IdleHandoff | Self::RealHandoff => "handoff",
+            Self::Compaction => "compaction",
+        }
+    }
+
+    fn sign(self, has_colour: bool) -> String {
+        let (sign, colour) = match self {
+            Self::Warning => ('!', Colour::Yellow),
+            Self::Handoff | Self::IdleHandoff | Self::RealHandoff => ('▲', Colour::Green),
+            Self::Compaction => ('×', Colour::Red),
+        };
+        painted(sign.into(), colour, has_colour)
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::Warning => "Baton would have warned",
+            Self::Handoff => "Baton would have handed off",
+            Self::IdleHandoff => "Baton would have handed off first, after a pause",
+            Self::RealHandoff => "Baton handed off",
+            Self::Compaction => "the host compacted",
         }
     }
 }
@@ -67,8 +84,6 @@ pub async fn replay(workspace: &Workspace, line: &VerbLine<'_>, has_colour: bool
     let steps = simulate(&timeline, requests, &gauge, &workspace.settings);
     let marks = marks(requests, &steps);
 
-    let paint =
-        |text: String, colour: u8| if has_colour { format!("\x1b[{colour}m{text}\x1b[0m") } else { text };
     let mut text = format!(
         "{}{} over {}, in {} window of {}\n{}",
         if is_estimate { "Estimated context" } else { "Context" },
@@ -76,17 +91,17 @@ pub async fn replay(workspace: &Workspace, line: &VerbLine<'_>, has_colour: bool
         count(requests.len(), "request"),
         if is_assumed { "an assumed" } else { "a" },
         short_number(window),
-        chart(&sizes, &marks, window.max(peak), handoff_line, &paint),
+        chart(&sizes, &marks, window.max(peak), handoff_line, has_colour),
     );
     for (at, mark) in marks.iter().take(MAX_MARKS_LISTED) {
-        let (_, sign, colour, meaning) = mark.looks();
+        let meaning = mark.meaning();
         text += &format!(
             "\n{} turn {}, at {}: {meaning}",
-            paint(sign.into(), colour),
+            mark.sign(has_colour),
             requests[*at].turn,
             short_number(sizes[*at])
         );
-        if matches!(mark, Mark::Warning | Mark::Handoff) && steps[*at].dropped_tokens > 0 {
+        if matches!(mark, ChartMark::Warning | ChartMark::Handoff) && steps[*at].dropped_tokens > 0 {
             text +=
                 &format!(", with {} in its context", short_number(sizes[*at] - steps[*at].dropped_tokens));
         }
@@ -102,9 +117,9 @@ pub async fn replay(workspace: &Workspace, line: &VerbLine<'_>, has_colour: bool
         number if number > MAX_MARKS_LISTED => text += &format!("\n… and {} more", number - MAX_MARKS_LISTED),
         _ => {}
     }
-    let mark_fields = |(at, mark): &(usize, Mark)| {
+    let mark_fields = |(at, mark): &(usize, ChartMark)| {
         json!({
-            "kind": mark.looks().0,
+            "kind": mark.name(),
             "request": (at + 1),
             "turn": requests[*at].turn,
             "tokens": sizes[*at],
@@ -120,15 +135,15 @@ pub async fn replay(workspace: &Workspace, line: &VerbLine<'_>, has_colour: bool
     Ok(Reply::new(text, fields))
 }
 
-fn marks(requests: &[Request], steps: &[Step]) -> Vec<(usize, Mark)> {
+fn marks(requests: &[Request], steps: &[Step]) -> Vec<(usize, ChartMark)> {
     let mut marks = Vec::new();
     for (at, (request, step)) in requests.iter().zip(steps).enumerate() {
         let candidates = [
-            (step.follows_idle_handoff, Mark::IdleHandoff),
-            (step.warns, Mark::Warning),
-            (step.reaches_threshold || step.answers_compaction, Mark::Handoff),
-            (request.replaced_by == Some(Replacer::Baton), Mark::RealHandoff),
-            (request.replaced_by == Some(Replacer::Host), Mark::Compaction),
+            (step.follows_idle_handoff, ChartMark::IdleHandoff),
+            (step.warns, ChartMark::Warning),
+            (step.reaches_threshold || step.answers_compaction, ChartMark::Handoff),
+            (request.replaced_by == Some(Replacer::Baton), ChartMark::RealHandoff),
+            (request.replaced_by == Some(Replacer::Host), ChartMark::Compaction),
         ];
         marks.extend(candidates.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| (at, mark)));
     }
@@ -137,10 +152,10 @@ fn marks(requests: &[Request], steps: &[Step]) -> Vec<(usize, Mark)> {
 
 fn chart(
     sizes: &[u32],
-    marks: &[(usize, Mark)],
+    marks: &[(usize, ChartMark)],
     top: u32,
     handoff_line: u32,
-    paint: &dyn Fn(String, u8) -> String,
+    has_colour: bool,
 ) -> String {
     let first_of = |column: usize| column * sizes.len() / COLUMNS;
     let covered = |column: usize| first_of(column)..first_of(column + 1).max(first_of(column) + 1);
@@ -162,7 +177,7 @@ fn chart(
         } else {
             String::new()
         };
-        text += &format!("{label:>5} │{}{note}\n", paint(bars, 36));
+        text += &format!("{label:>5} │{}{note}\n", painted(bars, Colour::Cyan, has_colour));
     }
     text += &format!("    0 └{}", "─".repeat(COLUMNS));
     for shows_compactions in [false, true] {
@@ -170,10 +185,10 @@ fn chart(
             let is_last_column = |at: usize| {
                 covered(column).contains(&at) && (column + 1 == COLUMNS || !covered(column + 1).contains(&at))
             };
-            let mark = marks
-                .iter()
-                .rfind(|(at, mark)| is_last_column(*at) && (*mark == Mark::Compaction) == shows_compactions);
-            mark.map_or(" ".into(), |(_, mark)| paint(mark.looks().1.into(), mark.looks().2))
+            let mark = marks.iter().rfind(|(at, mark)| {
+                is_last_column(*at) && (*mark == ChartMark::Compaction) == shows_compactions
+            });
+            mark.map_or(" ".into(), |(_, mark)| mark.sign(has_colour))
         };
         text += format!("\n       {}", (0..COLUMNS).map(sign).collect::<String>()).trim_end();
     }

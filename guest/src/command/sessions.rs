@@ -1,9 +1,11 @@
 //! `sessions`: what is on record, in this repository or in all.
 
 use super::Reply;
-use super::grammar::EVERYWHERE;
+use super::grammar::LIST_ALL;
+use super::holding::Holding;
 use super::verb_line::VerbLine;
 use crate::history::Source;
+use crate::history::head::Head;
 use crate::history::reader::Reader;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
@@ -14,19 +16,19 @@ use crate::memory::sessions::{self, Recorded};
 use crate::session::Workspace;
 use crate::setup::internal::Portion;
 use crate::store::parking::Selection;
-use crate::store::repository::Repository;
 use crate::store::session::{Access, is_from_file};
-use crate::text::{count, one_line, printable, size};
+use crate::text::count;
 use crate::wit::ReplyStyle;
 use serde_json::{Value, json};
 
 const MAX_LISTED: usize = 20;
+const MAX_CHOICES_LISTED: usize = 5;
 /// Each costs a host a read.
 const MAX_LISTED_OF_EACH_IN_A_HOST: usize = 5;
 
 pub async fn sessions(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle) -> Result<Reply> {
     let source = workspace.source();
-    if line.value(&EVERYWHERE).is_some() {
+    if line.has(&LIST_ALL) {
         return of_every_repository(source, style).await;
     }
     if !source.situation.is_owners() {
@@ -38,7 +40,8 @@ pub async fn sessions(workspace: &Workspace, line: &VerbLine<'_>, style: ReplySt
     }
     // One more shows whether there are others. To count them would double the wait in Claude Code.
     let rows = index.latest(MAX_LISTED + 1, |row| row.is_listed());
-    let sessions = sessions::read(source, &index, &rows[..rows.len().min(MAX_LISTED)], &[&index]).await?;
+    let mut sessions = sessions::read(source, &index, &rows[..rows.len().min(MAX_LISTED)], &[&index]).await?;
+    inherit_titles(&mut sessions).await?;
     let mut text = match sessions.is_empty() {
         true => "No session of this repository is on record. `baton import` records earlier ones.".into(),
         false => {
@@ -68,14 +71,42 @@ async fn with_endings(source: Source<'_>, index: &Index) -> Result<Value> {
                 Recorded::new(source, reader.folder.clone(), reader.head.card.clone(), short_id).await;
             let mut fields = fields_of_one(&session);
             fields["ending"] = Ending::of(&session, &reader, &waiting).await?.map(Ending::name).into();
+            fields["inherited_title"] = inherited_title(&session).await?.into();
             sessions.push(fields);
         }
     }
-    let mut fields = json!({ "sessions": sessions });
+    let mut fields = json!({ "sessions": sessions, "unread_sessions": index.unread_sessions });
     if portion.length.is_some() {
         fields["total"] = all.len().into();
     }
     Ok(fields)
+}
+
+/// A session that took work may have no prompt of its own. It is listed under that of the session in which the work
+/// began, which is looked up each time, so that it goes when that session is erased.
+async fn inherited_title(Recorded { folder, card, .. }: &Recorded) -> Result<Option<String>> {
+    // What the taker has forgotten may be that very prompt.
+    let Some(first) = card.chain.as_ref().filter(|_| card.first_prompt.is_none() && !card.has_forgotten)
+    else {
+        return Ok(None);
+    };
+    let first = folder.repository.session(first);
+    Ok(match Head::read(&first, Access::Shared).await? {
+        Some(Head { card, .. }) if !card.is_gateway && first.is_retained().await? => {
+            let mark = if is_from_file(&card.session) { "continued from a file" } else { "continued" };
+            card.first_prompt.map(|prompt| format!("({mark}) {prompt}"))
+        }
+        _ => None,
+    })
+}
+
+async fn inherit_titles(sessions: &mut [Recorded]) -> Result<()> {
+    for session in sessions {
+        if let Some(title) = inherited_title(session).await? {
+            session.card.first_prompt = Some(title);
+        }
+    }
+    Ok(())
 }
 
 fn unread_note(index: &Index) -> String {
@@ -86,72 +117,6 @@ fn unread_note(index: &Index) -> String {
             count(number, "more session")
         ),
     }
-}
-
-/// All that the store holds of one repository.
-pub struct Holding {
-    pub repository: Repository,
-    path: Option<String>,
-    index: Index,
-    pins: usize,
-    /// Those that are on the disk and not shown, since they have expired or hold only notes of Baton's.
-    unlisted: usize,
-}
-
-impl Holding {
-    /// None if it holds nothing.
-    pub async fn of(source: Source<'_>, repository: Repository) -> Result<Option<Self>> {
-        let (folders, pins) =
-            (repository.session_names().await?.len(), repository.pins().read().await?.len());
-        if folders + pins == 0 {
-            return Ok(None);
-        }
-        let index = sessions::index(source, &repository).await?;
-        let unlisted = folders.saturating_sub(index.sessions().len());
-        Ok(Some(Self { path: repository.path().await?, repository, index, pins, unlisted }))
-    }
-
-    pub async fn of_all(source: Source<'_>) -> Result<Vec<Self>> {
-        let mut holdings = Vec::new();
-        for repository in source.own.repository.all().await? {
-            holdings.extend(Self::of(source, repository).await?);
-        }
-        Ok(holdings)
-    }
-
-    /// How many sessions have a folder.
-    pub fn sessions(&self) -> usize {
-        self.index.sessions().len() + self.unlisted
-    }
-
-    fn bytes(&self) -> u64 {
-        self.index.sessions().iter().map(Row::bytes).sum()
-    }
-
-    pub fn heading(&self) -> String {
-        let path = place_of(self.path.as_deref());
-        let pins =
-            if self.pins > 0 { format!(", {}", count(self.pins, "project pin")) } else { String::new() };
-        let sessions = count(self.index.sessions().len(), "session");
-        let expired = match self.index.expired_sessions() {
-            0 => String::new(),
-            number => format!("; also {}, which `baton prune` erases", count(number, "expired session")),
-        };
-        format!(
-            "{path} (repository {}): {sessions}{pins}, {}{expired}",
-            self.repository.name,
-            size(self.bytes())
-        )
-    }
-
-    pub fn fields(&self) -> Value {
-        json!({ "repository": self.repository.name, "path": self.path, "bytes": self.bytes(), "project_pins": self.pins })
-    }
-}
-
-/// How a reply gives a repository's path.
-pub fn place_of(path: Option<&str>) -> String {
-    path.map_or("A folder that is not known".into(), |path| one_line(&printable(path), 200))
 }
 
 async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Reply> {
@@ -170,8 +135,11 @@ async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Re
     let (mut parts, mut repositories, mut own) = (Vec::new(), Vec::new(), json!([]));
     for holding in &holdings {
         let rows = holding.index.sessions();
-        let sessions =
+        let mut sessions =
             sessions::read(source, &holding.index, &rows[..rows.len().min(limit)], &indexes).await?;
+        if style != ReplyStyle::Json {
+            inherit_titles(&mut sessions).await?;
+        }
         parts.push(holding.heading() + &listing(&sessions, rows.len()) + &unread_note(&holding.index));
         let mut repository = holding.fields();
         repository["sessions"] = fields(&sessions);
@@ -193,8 +161,13 @@ async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Re
     ))
 }
 
+/// The first few of the sessions that the user could have meant.
+pub fn choices(sessions: &[Recorded]) -> String {
+    listing(&sessions[..sessions.len().min(MAX_CHOICES_LISTED)], sessions.len())
+}
+
 /// `sessions` are the first of `total`.
-pub fn listing(sessions: &[Recorded], total: usize) -> String {
+fn listing(sessions: &[Recorded], total: usize) -> String {
     let more = total.saturating_sub(sessions.len());
     let more = (more > 0).then(|| format!("{more} more, which `baton sessions --all` lists"));
     sessions.iter().map(Recorded::entry).chain(more).map(|entry| format!("\n  {entry}")).collect()

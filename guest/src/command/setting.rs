@@ -6,7 +6,7 @@ use crate::handoff::idle::LEAST_TOKENS;
 use crate::host::problem::{Problem, Result};
 use crate::host::situation::value_of;
 use crate::session::{Change, Workspace};
-use crate::settings::{Fault, Pause, Setting, Settings, Source};
+use crate::settings::{Layer, Pause, Setting, Settings, SetupFault};
 use crate::text::short_number;
 use crate::watch;
 use serde_json::{Value, json};
@@ -39,7 +39,7 @@ pub async fn show_or_set(workspace: &mut Workspace, setting: Setting, given: &st
 
 /// It names what is wrong with the set-up, since a value may be the default only because of that.
 fn reply(workspace: &Workspace, setting: Setting, remark: &str) -> Reply {
-    let problems: Vec<String> = workspace.settings.faults.iter().map(Fault::line).collect();
+    let problems: Vec<String> = workspace.settings.faults.iter().map(SetupFault::line).collect();
     let text =
         problems.iter().fold(describe(workspace, setting) + remark, |text, problem| text + "\n" + problem);
     Reply::new(
@@ -75,7 +75,7 @@ async fn save(workspace: &mut Workspace, setting: Setting, given: &str) -> Resul
         workspace.settings.note_switch(&store, store.now_ms).await?;
     }
     let source = workspace.settings.source(setting);
-    Ok(if source > Source::Saved {
+    Ok(if source > Layer::Saved {
         format!(" But here {} overrides the saved `{value}`.", source.place(setting))
     } else {
         String::new()

@@ -3,7 +3,7 @@
 use super::file_contents::Contents;
 use super::ids::{self, Named};
 use super::sessions;
-use super::{Reply, status};
+use super::{Reply, left_out, status};
 use crate::brief::{disarm, quote};
 use crate::handoff::delivery;
 use crate::history::links;
@@ -16,7 +16,6 @@ use crate::setup::internal::Portion;
 use crate::store::handoffs::Handoff;
 use crate::store::session::is_from_file;
 use crate::text::{count, one_line};
-use crate::wording;
 use serde_json::json;
 
 /// The most bytes of a session that are printed, in a host and in a shell.
@@ -64,7 +63,7 @@ async fn brief(workspace: &Workspace, handoff: &Handoff) -> Result<Reply> {
     Ok(Reply::new(text, fields))
 }
 
-struct Message {
+struct ShownMessage {
     turn: u32,
     at_ms: Option<u64>,
     speaker: Speaker,
@@ -74,11 +73,12 @@ struct Message {
 /// What is shown of a session.
 #[derive(Default)]
 struct Conversation {
-    messages: Vec<Message>,
+    messages: Vec<ShownMessage>,
     /// Those up to the last message, each with the number of messages before it.
     handoffs: Vec<(Handoff, usize)>,
     /// The messages reach the session's end.
     is_whole: bool,
+    missing_pieces: usize,
 }
 
 /// What the user and the agent said, and each call in a line.
@@ -86,9 +86,10 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     let record = Record::of_session(&session.folder, &workspace.own).await?;
     let limit = if workspace.situation.is_shell() { MAX_SHOWN_BYTES.1 } else { MAX_SHOWN_BYTES.0 };
     let start = Portion::of(&workspace.situation.host).start;
-    let Conversation { messages, handoffs, is_whole } = read(&record, session, start, limit).await?;
+    let Conversation { messages, handoffs, is_whole, missing_pieces } =
+        read(&record, session, start, limit).await?;
 
-    let entry = |Message { turn, speaker, text, .. }: &Message| match speaker {
+    let entry = |ShownMessage { turn, speaker, text, .. }: &ShownMessage| match speaker {
         Speaker::Call => format!("\n[turn {turn}, {}] {}", speaker.name(), disarm(text)),
         _ => format!("\n[turn {turn}, {}]\n{}", speaker.name(), disarm(&quote("> ", text.trim()))),
     };
@@ -105,7 +106,7 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     if let Some(last) = messages.last().filter(|_| !is_whole) {
         text += &format!("\nIt goes on from turn {}.", last.turn);
     }
-    let omissions = omissions(&record, session);
+    let omissions = omissions(&record, session, missing_pieces);
     text.extend(omissions.iter().map(|omission| format!("\n{omission}")));
     let place = if session.folder.repository.name == workspace.repository().name {
         ""
@@ -115,7 +116,7 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     text += &format!(
         "\n{place}`baton recall --from {id} --turn N` gives a turn with what its calls returned, and `--step N` one step whole."
     );
-    let message_fields = |Message { turn, at_ms, speaker, text }: &Message| json!({ "turn": turn, "at_ms": at_ms, "speaker": speaker.name(), "text": text });
+    let message_fields = |ShownMessage { turn, at_ms, speaker, text }: &ShownMessage| json!({ "turn": turn, "at_ms": at_ms, "speaker": speaker.name(), "text": text });
     let handoff_fields = |(handoff, messages_before): &(Handoff, usize)| {
         let mut fields = status::handoff_fields(handoff);
         fields["messages_before"] = (*messages_before).into();
@@ -128,15 +129,17 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     Ok(Reply::new(text, fields))
 }
 
-fn omissions(record: &Record, Recorded { folder, card, .. }: &Recorded) -> Vec<String> {
+fn omissions(
+    record: &Record,
+    Recorded { folder, card, .. }: &Recorded,
+    missing_pieces: usize,
+) -> Vec<String> {
     let mut omissions = Vec::new();
     let earlier = record.stretches.iter().filter(|stretch| stretch.link.session != folder.name).count();
     if earlier > 0 {
         omissions.push(format!("It continues {}, which this leaves out.", count(earlier, "other session")));
     }
-    if record.has_withdrawn() {
-        omissions.push(wording::WITHOUT_WITHDRAWN.into());
-    }
+    omissions.extend(left_out::of_record(record, missing_pieces));
     if card.is_gateway {
         omissions.push("A gateway's chat is shown only to that chat.".into());
     } else if card.has_gaps || card.private_bytes > 0 {
@@ -151,9 +154,13 @@ async fn read(record: &Record, session: &Recorded, start: usize, mut limit: usiz
     let mut handoffs = session.folder.handoffs().await?;
     handoffs.retain(|handoff| handoff.details.is_some());
     let mut handoffs = handoffs.into_iter().peekable();
+    let mut last_speaker = None;
     for stretch in record.stretches.iter().filter(|stretch| stretch.link.session == *name) {
         for number in 0..=stretch.link.end.piece {
-            let piece = stretch.reader.piece(number).await?.unwrap_or_default();
+            let Some(piece) = stretch.reader.piece(number).await? else {
+                shown.missing_pieces += 1;
+                continue;
+            };
             for entry in stretch.entries(&piece, number, (Offset::default(), stretch.link.end)) {
                 let byte = piece.element_offset(&entry.line[0]).unwrap_or(0);
                 let offset = Offset { piece: number, byte: byte as u32 };
@@ -167,7 +174,9 @@ async fn read(record: &Record, session: &Recorded, start: usize, mut limit: usiz
                     Speaker::Call if !entry.continued => one_line(&entry.text, CALL_CHARS),
                     _ => continue,
                 };
-                let is_new = !entry.continued || seen == 0;
+                // The start of a continued entry may have been in a piece that is missing.
+                let is_new = !entry.continued || last_speaker != Some(entry.speaker);
+                last_speaker = Some(entry.speaker);
                 seen += usize::from(is_new);
                 if seen <= start {
                     continue;
@@ -175,7 +184,7 @@ async fn read(record: &Record, session: &Recorded, start: usize, mut limit: usiz
                 let fitting = &text[..text.floor_char_boundary(limit)];
                 match shown.messages.last_mut().filter(|_| !is_new) {
                     Some(last) => last.text += fitting,
-                    None => shown.messages.push(Message {
+                    None => shown.messages.push(ShownMessage {
                         turn: record.number(name, entry.turn),
                         at_ms: entry.at,
                         speaker: entry.speaker,

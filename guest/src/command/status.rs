@@ -1,4 +1,4 @@
-//! `status` and `log`: how things stand, and how they came to.
+//! `status`: how full the context is, the settings, and what waits or is wrong.
 
 use super::{Reply, setting};
 use crate::handoff::receipt;
@@ -6,26 +6,27 @@ use crate::history;
 use crate::host::problem::Result;
 use crate::session::Workspace;
 use crate::session::gauge::Level;
-use crate::settings::{Fault, Setting};
+use crate::settings::{Setting, Settings, SetupFault};
 use crate::store::handoffs::Handoff;
-use crate::store::journal::{Event, Kind};
 use crate::store::parking::{Parked, Selection};
 use crate::text::{short_number, time};
 use crate::wording::notices;
 use serde_json::{Value, json};
 
-const MAX_HANDOFFS_LISTED: usize = 1_000;
-
 pub async fn status(workspace: &Workspace) -> Result<Reply> {
     let (settings, now_ms) = (&workspace.settings, workspace.stamp.now_ms);
+    let mut problems: Vec<String> =
+        settings.faults.iter().chain(&workspace.facts().shortcomings()).map(SetupFault::line).collect();
+    problems.extend(settings.store_problem.iter().map(ToString::to_string));
+    // A new session and a shell have no transcript to read, which is no problem.
     let ledger = history::glance(workspace.source()).await.ok().flatten();
     let load = ledger.as_ref().map(|ledger| &ledger.load).filter(|load| load.live_messages > 0);
-    let waiting = if workspace.situation.sees_project() {
-        workspace.repository().waiting(Selection::InThisFolder).await.unwrap_or_default()
-    } else {
-        Vec::new()
+    let waiting = match workspace.situation.sees_project() {
+        true => or_noted(workspace.repository().waiting(Selection::InThisFolder).await, &mut problems),
+        false => Vec::new(),
     };
-    let last = workspace.last_handoff().await.unwrap_or_default();
+    let last = or_noted(workspace.last_handoff().await, &mut problems);
+    let is_pruned = !or_noted(workspace.own.pruned_openings().await, &mut problems).is_empty();
     let is_confirmed =
         last.as_ref().zip(ledger.as_ref()).and_then(|(last, ledger)| receipt::is_confirmed(last, ledger));
 
@@ -35,40 +36,34 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
     let (wall, window) = (session.gauge.wall(), session.gauge.window);
 
     let mut rows = vec![("Baton", setting::with_source(settings, Setting::Enabled, wall))];
-    rows.extend(level.map(|level| {
-        (
-            "Context",
-            format!("{}{}", short_number(level.tokens), if level.is_estimate { ", an estimate" } else { "" }),
-        )
-    }));
-    let of_window = window
-        .filter(|window| Some(*window) != wall)
-        .map_or(String::new(), |window| format!(", in a window of {}", short_number(window)));
-    rows.extend(
-        (!workspace.situation.is_shell())
-            .then(|| ("Host's limit", wall.map_or("not known".into(), short_number) + &of_window)),
-    );
-    rows.push(("Threshold", setting::threshold(workspace)));
-    let others = Setting::ALL[2..]
-        .iter()
-        .map(|other| format!("{} {}", other.name(), setting::with_source(settings, *other, wall)));
-    rows.push(("Settings", others.collect::<Vec<_>>().join(", ")));
-    if !workspace.own.pruned_openings().await.unwrap_or_default().is_empty() {
-        rows.push((
-            "Recording",
-            "none, since this session or one that it copies was pruned".into(),
-        ));
+    if let Some(level) = level {
+        let remark = if level.is_estimate { ", an estimate" } else { "" };
+        rows.push(("Context", format!("{} tokens{remark}", short_number(level.tokens))));
     }
-    rows.extend(load.map(|load| ("Session", load.weight())));
-    let receipt =
-        is_confirmed.map_or("", |is_confirmed| if is_confirmed { "; confirmed" } else { "; unconfirmed" });
-    rows.extend(last.as_ref().map(|handoff| ("Last handoff", handoff_entry(handoff, now_ms) + receipt)));
-    rows.extend(session.held_back.clone().map(|reason| ("Held back", reason)));
+    if !workspace.situation.is_shell() {
+        rows.push(("Host's limit", describe_limit(wall, window)));
+    }
+    rows.push(("Threshold", setting::threshold(workspace)));
+    rows.push(("Settings", other_settings(settings, wall)));
+    if is_pruned {
+        rows.push(("Recording", "none, since this session or one that it copies was pruned".into()));
+    }
+    if let Some(load) = load {
+        rows.push(("Session", load.weight()));
+    }
+    if let Some(handoff) = &last {
+        let receipt = match is_confirmed {
+            Some(true) => "; confirmed",
+            Some(false) => "; unconfirmed",
+            None => "",
+        };
+        rows.push(("Last handoff", handoff_entry(handoff, now_ms) + receipt));
+    }
+    if let Some(reason) = &session.held_back {
+        rows.push(("Held back", reason.clone()));
+    }
     let entries: Vec<String> = waiting.iter().map(|parked| parked.entry(now_ms)).collect();
     rows.extend(notices::last_few(&entries).into_iter().map(|entry| ("Waiting", entry)));
-    let mut problems: Vec<String> =
-        settings.faults.iter().chain(&workspace.facts().shortcomings()).map(Fault::line).collect();
-    problems.extend(settings.store_problem.iter().map(ToString::to_string));
     rows.extend(problems.iter().map(|problem| ("Problem", problem.clone())));
 
     let fields = json!({
@@ -91,41 +86,31 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
     ))
 }
 
-pub async fn log(workspace: &Workspace) -> Result<Reply> {
-    let (repository, now_ms) = (workspace.repository(), workspace.stamp.now_ms);
-    let mut chain =
-        repository.handoffs_up_to(workspace.own.state().await?.last_handoff, MAX_HANDOFFS_LISTED).await?;
-    chain.reverse();
-    let mut events = repository.events().await?;
-    let is_own = |event: &Event| {
-        event.session == workspace.session_id
-            || chain.iter().any(|handoff| Some(&handoff.id) == event.handoff.as_ref())
-    };
-    events.retain(|event| workspace.situation.sees_project() || is_own(event));
+/// `status` shows what it can, and names each part that it could not read.
+fn or_noted<T: Default>(result: Result<T>, problems: &mut Vec<String>) -> T {
+    result.unwrap_or_else(|problem| {
+        let cause = problem.to_string();
+        if !problems.contains(&cause) {
+            problems.push(cause);
+        }
+        T::default()
+    })
+}
 
-    let entry = |event: &Event| {
-        let id = event.handoff.as_ref().map_or(String::new(), |id| format!(" {id}"));
-        let kind = if matches!(event.kind, Kind::Parked) { "saved" } else { event.kind.name() };
-        format!("{}  {kind}{id} {}", time::date(event.at_ms), event.detail).trim_end().to_owned()
-    };
-    let mut lines: Vec<String> = events.iter().map(entry).collect();
-    lines.extend(events.is_empty().then(|| "Nothing has happened here yet.".into()));
-    lines.extend((!chain.is_empty()).then(|| "\nThis session's handoffs:".into()));
-    lines.extend(chain.iter().map(|handoff| format!("  {}", handoff_entry(handoff, now_ms))));
-    let event_fields = |event: &Event| {
-        json!({
-            "at_ms": event.at_ms,
-            "kind": event.kind.name(),
-            "session": event.session,
-            "handoff": event.handoff.as_ref().map(ToString::to_string),
-            "detail": event.detail,
-        })
-    };
-    let fields = json!({
-        "events": events.iter().map(event_fields).collect::<Value>(),
-        "chain": chain.iter().map(handoff_fields).collect::<Value>(),
-    });
-    Ok(Reply::new(lines.join("\n"), fields))
+fn describe_limit(wall: Option<u32>, window: Option<u32>) -> String {
+    let limit = wall.map_or("not known".into(), short_number);
+    match window {
+        Some(window) if Some(window) != wall => format!("{limit}, in a window of {}", short_number(window)),
+        _ => limit,
+    }
+}
+
+/// Those that have no row of their own.
+fn other_settings(settings: &Settings, wall: Option<u32>) -> String {
+    let others =
+        Setting::ALL.into_iter().filter(|each| !matches!(each, Setting::Enabled | Setting::Threshold));
+    let entry = |other: Setting| format!("{} {}", other.name(), setting::with_source(settings, other, wall));
+    others.map(entry).collect::<Vec<_>>().join(", ")
 }
 
 pub fn handoff_entry(handoff: &Handoff, now_ms: u64) -> String {

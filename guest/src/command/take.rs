@@ -1,7 +1,7 @@
 //! `take`: picking work up, from a parked handoff, a recorded session or a file.
 
 use super::grammar::{FILE, FROM, IN, LAST, PEEK};
-use super::sessions::{fields, listing};
+use super::sessions::{choices, fields};
 use super::verb_line::VerbLine;
 use super::{Reply, elsewhere, status, take_file};
 use crate::brief::Brief;
@@ -18,11 +18,10 @@ use crate::wit::{Ability, NoticeKind, ReplyStyle};
 use crate::wording::notices;
 use serde_json::{Value, json};
 
-const MAX_CHOICES_LISTED: usize = 5;
 const HOST_IS_BUSY: &str = "the host cannot take a brief now: try again when the agent is idle";
 
 /// What a `take` comes to, before anything is delivered.
-enum Choice {
+enum WorkToTake {
     Parked(Parked),
     Session(Box<Recorded>),
     /// Nothing is taken, for the cause given. It has what the user could choose from.
@@ -32,7 +31,7 @@ enum Choice {
 pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle) -> Result<Reply> {
     let (Workspace { situation, .. }, now_ms) = (workspace, workspace.stamp.now_ms);
     if let Some(host) = line.value(&IN) {
-        if line.value(&PEEK).is_some() {
+        if line.has(&PEEK) {
             return Err(Problem::new("give either `--peek` or `--in`"));
         }
         elsewhere::check(workspace, line, host).await?;
@@ -40,7 +39,7 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle)
     // A script that wants one JSON object gets the brief inside it.
     let arrival =
         if situation.is_shell() && style == ReplyStyle::Json { Arrival::InReply } else { Arrival::Injected };
-    let is_peek = line.value(&PEEK).is_some();
+    let is_peek = line.has(&PEEK);
     let can_arrive = arrival == Arrival::InReply || is_peek || situation.can(Ability::Inject);
     if let Some(path) = line.value(&FILE) {
         return match line.value(&FROM).or(line.value(&LAST)) {
@@ -51,42 +50,46 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle)
     }
     let choice = match (line.value(&FROM), line.value(&LAST)) {
         (Some(_), Some(_)) => return Err(Problem::new("give either `--from` or `--last`")),
-        _ if !situation.is_owners() => Choice::None(notices::NOTHING_WAITS.into(), Vec::new(), Vec::new()),
+        _ if !situation.is_owners() => {
+            WorkToTake::None(notices::NOTHING_WAITS.into(), Vec::new(), Vec::new())
+        }
         (Some(name), None) => choose_named(workspace.source(), name).await?,
         (None, Some(_)) => choose_last(workspace.source()).await?,
         (None, None) => choose_parked(workspace.source()).await?,
     };
     if let Some(host) = line.value(&IN) {
         match &choice {
-            Choice::Parked(parked) => return elsewhere::start(workspace, host, &parked.id.to_string()).await,
-            Choice::Session(session) => {
+            WorkToTake::Parked(parked) => {
+                return elsewhere::start(workspace, host, &parked.id.to_string()).await;
+            }
+            WorkToTake::Session(session) => {
                 return elsewhere::start(workspace, host, &address_of(session).await?).await;
             }
-            Choice::None(..) => {}
+            WorkToTake::None(..) => {}
         }
     }
     let was_taken = match &choice {
-        Choice::Session(session) => is_handed_on(session, Some(session.card.active_ms)).await?,
+        WorkToTake::Session(session) => is_handed_on(session, Some(session.card.active_ms)).await?,
         _ => false,
     };
     let (handoff, parked, arrived) = match choice {
-        Choice::None(cause, waiting, sessions) => {
+        WorkToTake::None(cause, waiting, sessions) => {
             return Ok(nothing_taken(workspace.source(), cause, &waiting, &sessions).await);
         }
         _ if !can_arrive => return Err(Problem::new(HOST_IS_BUSY)),
-        Choice::Parked(parked) => {
+        WorkToTake::Parked(parked) => {
             let arrived = format!("handoff {}", parked.entry(now_ms));
             (delivery::parked_handoff(workspace, &parked).await?, Some(parked), arrived)
         }
-        Choice::Session(session) if is_from_file(&session.card.session) && !is_peek => {
+        WorkToTake::Session(session) if is_from_file(&session.card.session) && !is_peek => {
             return take_file::take_stored(workspace, &as_it_stands(&session).await?, None, arrival).await;
         }
-        Choice::Session(session) => (as_it_stands(&session).await?, None, session.entry()),
+        WorkToTake::Session(session) => (as_it_stands(&session).await?, None, session.entry()),
     };
     let id = handoff.id.clone();
     if is_peek {
         let brief = delivery::peek(workspace, &handoff).await?;
-        return Ok(Reply::new(brief.text.clone(), taken_fields(&id, &brief)));
+        return Ok(Reply::new(brief.text.clone(), taken_fields(Some(&id), &brief)));
     }
     let Some(brief) = delivery::take(workspace, &handoff, parked.as_ref(), arrival).await? else {
         return Ok(nothing_taken(
@@ -101,7 +104,7 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle)
         workspace.host.notify(NoticeKind::Warning, notices::TAKEN_BEFORE.into()).await;
     }
     let text = if situation.is_shell() { String::new() } else { notices::arrived(&arrived) };
-    Ok(Reply::new(text + &delivery::carry_on(workspace, &brief).await, taken_fields(&id, &brief)))
+    Ok(Reply::new(text + &delivery::carry_on(workspace, &brief).await, taken_fields(Some(&id), &brief)))
 }
 
 async fn as_it_stands(session: &Recorded) -> Result<Handoff> {
@@ -117,11 +120,11 @@ async fn address_of(session: &Recorded) -> Result<String> {
     Ok(if has_parked { handoff.id.to_string() } else { handoff.session })
 }
 
-fn taken_fields(id: &HandoffId, brief: &Brief) -> Value {
+pub fn taken_fields(id: Option<&HandoffId>, brief: &Brief) -> Value {
     json!({ "id": id, "brief": brief.text, "waiting": [], "sessions": [] })
 }
 
-async fn choose_parked(source: Source<'_>) -> Result<Choice> {
+async fn choose_parked(source: Source<'_>) -> Result<WorkToTake> {
     let (mut waiting, now_ms) =
         (source.own.repository.waiting(Selection::InThisFolder).await?, source.now_ms());
     waiting.retain(|parked| parked.writer != source.own.name);
@@ -131,19 +134,19 @@ async fn choose_parked(source: Source<'_>) -> Result<Choice> {
     if waiting.is_empty() {
         let last = sessions::likely_last(source).await?.into_iter().next();
         let last = last.map(|last| last.entry());
-        return Ok(Choice::None(notices::nothing_waits(last.as_deref()), waiting, Vec::new()));
+        return Ok(WorkToTake::None(notices::nothing_waits(last.as_deref()), waiting, Vec::new()));
     }
     Ok(one_parked(waiting, now_ms))
 }
 
-fn one_parked(waiting: Vec<Parked>, now_ms: u64) -> Choice {
+fn one_parked(waiting: Vec<Parked>, now_ms: u64) -> WorkToTake {
     match <[Parked; 1]>::try_from(waiting) {
-        Ok([parked]) => Choice::Parked(parked),
-        Err(waiting) => Choice::None(delivery::listing(&waiting, now_ms), waiting, Vec::new()),
+        Ok([parked]) => WorkToTake::Parked(parked),
+        Err(waiting) => WorkToTake::None(delivery::listing(&waiting, now_ms), waiting, Vec::new()),
     }
 }
 
-async fn choose_named(source: Source<'_>, name: &str) -> Result<Choice> {
+async fn choose_named(source: Source<'_>, name: &str) -> Result<WorkToTake> {
     let repository = &source.own.repository;
     if let Some(id) = HandoffId::parse(name).filter(|id| id.offset().is_some())
         && let Some(handoff) = links::find(repository, &id).await?
@@ -161,11 +164,11 @@ async fn choose_named(source: Source<'_>, name: &str) -> Result<Choice> {
     if let [parked] = &waiting[..]
         && is_named_by(&parked.session, name, is_whole)
         && repository.session(&parked.writer).state().await?.cut_off_ms > Some(parked.at_ms)
-        && let Choice::Session(session) = choose_recorded(source, &parked.session).await?
+        && let WorkToTake::Session(session) = choose_recorded(source, &parked.session).await?
         && session.card.has_text
         && !session.card.has_gaps
     {
-        return Ok(Choice::Session(session));
+        return Ok(WorkToTake::Session(session));
     }
     match waiting.is_empty() {
         true => choose_recorded(source, name).await,
@@ -173,50 +176,56 @@ async fn choose_named(source: Source<'_>, name: &str) -> Result<Choice> {
     }
 }
 
-async fn choose_recorded(source: Source<'_>, name: &str) -> Result<Choice> {
+async fn choose_recorded(source: Source<'_>, name: &str) -> Result<WorkToTake> {
     let mut sessions = sessions::named(source, &source.own.repository, name).await?;
     sessions.retain(|session| session.folder.name != source.own.name && !session.card.is_gateway);
     Ok(one_session(sessions, "No handoff or recorded session with that id is waiting for this session."))
 }
 
-async fn choose_last(source: Source<'_>) -> Result<Choice> {
+async fn choose_last(source: Source<'_>) -> Result<WorkToTake> {
     let choice = one_session(
         sessions::likely_last(source).await?,
         "No other session of this repository is on record.",
     );
     Ok(match choice {
-        Choice::Session(session) if session.is_running => {
+        WorkToTake::Session(session) if session.is_running => {
             let cause = notices::still_running(&session.entry(), &session.short_id);
-            Choice::None(cause, Vec::new(), vec![*session])
+            WorkToTake::None(cause, Vec::new(), vec![*session])
         }
         choice => choice,
     })
 }
 
-fn one_session(sessions: Vec<Recorded>, if_none: &str) -> Choice {
+fn one_session(sessions: Vec<Recorded>, if_none: &str) -> WorkToTake {
     match <[Recorded; 1]>::try_from(sessions) {
-        Ok([session]) => Choice::Session(Box::new(session)),
-        Err(sessions) if sessions.is_empty() => Choice::None(if_none.into(), Vec::new(), sessions),
+        Ok([session]) => WorkToTake::Session(Box::new(session)),
+        Err(sessions) if sessions.is_empty() => WorkToTake::None(if_none.into(), Vec::new(), sessions),
         Err(sessions) => {
             let cause = format!(
                 "Several sessions could be meant. Pick one with `/baton take --from ID`:{}",
-                listing(&sessions[..sessions.len().min(MAX_CHOICES_LISTED)], sessions.len())
+                choices(&sessions)
             );
-            Choice::None(cause, Vec::new(), sessions)
+            WorkToTake::None(cause, Vec::new(), sessions)
         }
     }
 }
 
-/// A shell's stdout holds a brief or nothing.
+/// Returns what is left for the reply to say. A shell's stdout holds a brief or nothing, so there the text is a notice.
+pub async fn beside_the_brief(source: Source<'_>, text: String) -> String {
+    if !source.situation.is_shell() {
+        return text;
+    }
+    source.host.notify(NoticeKind::Info, text).await;
+    String::new()
+}
+
 async fn nothing_taken(
     source: Source<'_>,
-    mut cause: String,
+    cause: String,
     waiting: &[Parked],
     sessions: &[Recorded],
 ) -> Reply {
-    if source.situation.is_shell() {
-        source.host.notify(NoticeKind::Info, std::mem::take(&mut cause)).await;
-    }
+    let cause = beside_the_brief(source, cause).await;
     let waiting: Value = waiting.iter().map(status::parked_fields).collect();
     Reply::new(cause, json!({ "id": null, "brief": null, "waiting": waiting, "sessions": fields(sessions) }))
 }

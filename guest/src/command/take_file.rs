@@ -3,6 +3,7 @@
 use super::export_file::check_is_owner;
 use super::file_contents::Contents;
 use super::grammar::{IN, PEEK};
+use super::take::{beside_the_brief, taken_fields};
 use super::verb_line::VerbLine;
 use super::{Reply, elsewhere};
 use crate::brief::Brief;
@@ -17,7 +18,7 @@ use crate::wording::{notices, portable as wording};
 use serde_json::{Value, json};
 
 pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, path: &str, arrival: Arrival) -> Result<Reply> {
-    let (source, is_peek) = (workspace.source(), line.value(&PEEK).is_some());
+    let (source, is_peek) = (workspace.source(), line.has(&PEEK));
     check_is_owner(source.situation)?;
     // A file's pins and words would count as the user's.
     if source.situation.is_agents_shell() && !is_peek {
@@ -33,7 +34,7 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, path: &str, arriva
         let (ledger, brief) = checked.preview(source).await?;
         let contents = Contents::new(checked.host, checked.active_ms, &ledger, checked.pins);
         let text = format!("{}\n{}", contents.text(workspace, Some(&file.name())), wording::NOTHING_STORED);
-        let shown = show(workspace, text).await;
+        let shown = beside_the_brief(workspace.source(), text).await;
         let text = if shown.is_empty() { brief.text.clone() } else { format!("{shown}\n\n{}", brief.text) };
         return Ok(Reply::new(text, fields(None, &brief, &contents)));
     }
@@ -44,7 +45,7 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, path: &str, arriva
     }
     folder.touch().await?;
     let handoff = links::as_handoff(&folder, None).await?;
-    let handoff = handoff.ok_or_else(|| Problem::new(notices::PRUNED_CANNOT_PARK))?;
+    let handoff = handoff.ok_or_else(|| Problem::new(notices::PRUNED_IS_NOT_STORED))?;
     let Some(host) = line.value(&IN) else {
         return take_stored(workspace, &handoff, Some(&file.name()), arrival).await;
     };
@@ -71,17 +72,14 @@ pub async fn take_stored(
     let next =
         if workspace.session_id.is_empty() { wording::how_to_go_on(id) } else { wording::TAKEN.into() };
     let text = format!("{}\n{stored}\n{next}", contents.text(workspace, name));
-    Ok(Reply::new(show(workspace, text).await, fields(Some(&handoff.id), &brief, &contents)))
+    Ok(Reply::new(
+        beside_the_brief(workspace.source(), text).await,
+        fields(Some(&handoff.id), &brief, &contents),
+    ))
 }
 
 fn fields(id: Option<&HandoffId>, brief: &Brief, contents: &Contents) -> Value {
-    json!({ "id": id, "brief": brief.text, "waiting": [], "sessions": [], "file": contents })
-}
-
-/// Returns what is left for the reply to say. A shell's stdout holds only the brief.
-async fn show(workspace: &Workspace, mut text: String) -> String {
-    if workspace.situation.is_shell() {
-        workspace.host.notify(NoticeKind::Info, std::mem::take(&mut text)).await;
-    }
-    text
+    let mut fields = taken_fields(id, brief);
+    fields["file"] = json!(contents);
+    fields
 }

@@ -72,6 +72,10 @@ impl<'a> VerbLine<'a> {
         }
     }
 
+    pub fn has(&self, flag: &Flag) -> bool {
+        self.value(flag).is_some()
+    }
+
     pub fn value(&self, flag: &Flag) -> Option<&str> {
         self.flags.iter().rfind(|(name, _)| *name == flag.name).map(|(_, value)| value.as_ref())
     }

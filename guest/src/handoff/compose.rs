@@ -88,7 +88,7 @@ pub async fn write(
     let Workspace { settings, own, .. } = workspace;
     let pruned = own.pruned_openings().await?;
     if transport == Transport::Parked && draft.log.access.is_none() {
-        return Err(Problem::new(notices::PRUNED_CANNOT_PARK));
+        return Err(Problem::new(notices::PRUNED_IS_NOT_STORED));
     }
     let first_piece = draft.log.card.end.piece;
     catch_up(&mut draft.log, order.cause, tail);

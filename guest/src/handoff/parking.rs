@@ -15,7 +15,7 @@ pub async fn park(workspace: &Workspace, written: &Written, excuse: Option<Strin
     let (handoff, is_private) = (&written.handoff, !workspace.situation.is_owners());
     let id = handoff.id.to_string();
     if !written.is_stored {
-        return Err(Problem::new(notices::PRUNED_CANNOT_PARK));
+        return Err(Problem::new(notices::PRUNED_IS_NOT_STORED));
     }
     if !is_private {
         let parked = Parked {

@@ -12,6 +12,15 @@ impl Problem {
     pub fn new(cause: impl Into<String>) -> Self {
         Self(cause.into())
     }
+
+    /// For where no colon stands before it.
+    pub fn as_sentence(&self) -> String {
+        let mut text = self.0.clone();
+        if let Some(first) = text.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        if text.contains('\n') || text.ends_with('.') { text } else { text + "." }
+    }
 }
 
 impl fmt::Display for Problem {

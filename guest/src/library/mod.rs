@@ -38,7 +38,7 @@ pub async fn serve(
     let answer = async { answer(&Call::new(&host, stamp, memory, fields)?, moment).await };
     let answer = match answer.await {
         Ok(text) => Answer { text, failed: false },
-        Err(problem) => Answer { text: crate::command::sentence(&problem.to_string()), failed: true },
+        Err(problem) => Answer { text: problem.as_sentence(), failed: true },
     };
     // A host that takes no reply cannot be told so either.
     _ = host.act(Effect::Reply(answer)).await;

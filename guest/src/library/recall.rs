@@ -5,7 +5,7 @@ use super::history::History;
 use super::memory::Key;
 use super::{logs, retention};
 use crate::command::recall::answer::{Labels, MAX_ANSWER_CHARS};
-use crate::command::recall::request::Request;
+use crate::command::recall::request::RecallRequest;
 use crate::command::recall::{miss, open_page};
 use crate::history::record::Record;
 use crate::host::problem::Result;
@@ -24,13 +24,13 @@ const PAGE_STEP_CHARS: usize = 1_000;
 
 pub async fn recall(call: &Call) -> Result<String> {
     let arguments = call.field("arguments").unwrap_or_default();
-    let request = Request::of_tool(arguments, call.stamp.now_ms)?;
+    let request = RecallRequest::of_tool(arguments, call.stamp.now_ms)?;
     let history = History::read(call).await?;
     let (folder, chars) = (logs::in_memory(call, &history).await?, answer_chars(call, &history));
     let record = Record::of_session(&folder, &folder).await?;
     match request {
         // A history has no times, so no search is limited to a period.
-        Request::Search { query, .. } => {
+        RecallRequest::Search { query, .. } => {
             let in_scope = match call.has_scope() {
                 true => call.try_store(async |own| search_scope(call, own, &record, &query).await).await,
                 false => None,
@@ -46,7 +46,7 @@ pub async fn recall(call: &Call) -> Result<String> {
             let answer = labels.search_answer(&findings, &miss(&findings, "this work", Period::ALWAYS));
             Ok(if lacks_scope { format!("{answer} {}", wording::SCOPE_NOT_READ) } else { answer })
         }
-        Request::Open { address, page } => {
+        RecallRequest::Open { address, page } => {
             let mut page = open_page(&record, address, page, chars).await?;
             Ok(Labels::in_application(&folder.name, &page.findings.passages, chars)
                 .page_answer(&mut page, address))

@@ -4,7 +4,7 @@ use crate::history::head::Head;
 use crate::history::{Fault, Log, Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
 use crate::session::Workspace;
-use crate::settings::{Setting, Source};
+use crate::settings::{Layer, Setting};
 use crate::setup::internal::{CommandEffect, PastSession};
 use crate::store::marks::Mark;
 use crate::store::repository::Repository;
@@ -39,7 +39,7 @@ pub async fn on_import(workspace: &Workspace, changed_ms: u64, past: PastSession
     let refusal = match &settings.store_problem {
         Some(problem) => Some(notices::not_recorded(problem)),
         // The file of one subfolder or worktree keeps only that one's sessions out.
-        None if settings.source(Setting::Remember) == Source::Project => None,
+        None if settings.source(Setting::Remember) == Layer::Project => None,
         None if !settings.records() => Some(notices::IMPORT_WHILE_OFF.into()),
         None => match import(workspace, changed_ms, past).await {
             Ok(true) => host.act(CommandEffect::Imported.into()).await.ok().and(None),

@@ -30,7 +30,11 @@ pub struct Messages {
 
 impl Messages {
     /// Every entry also goes to `transcript`.
-    pub async fn read(store: &Store, record: &Record, mut transcript: Option<&mut File>) -> Result<Self> {
+    pub async fn read(
+        store: &Store,
+        record: &Record,
+        mut transcript: Option<&mut MarkdownFile>,
+    ) -> Result<Self> {
         let mut messages = Self::default();
         // Most runs lie in the piece that the one before them ended in.
         let mut held: Option<(&Stretch, u32, Vec<u8>)> = None;
@@ -96,13 +100,13 @@ fn section(entry: &Entry, turn: u32) -> String {
 }
 
 /// A file of an export, while it is being written.
-pub struct File {
+pub struct MarkdownFile {
     stem: String,
     text: String,
     keys: Vec<String>,
 }
 
-impl File {
+impl MarkdownFile {
     pub fn new(stem: String, title: &str) -> Self {
         Self { stem, text: format!("# {title}"), keys: Vec::new() }
     }

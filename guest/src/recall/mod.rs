@@ -4,15 +4,15 @@ mod context;
 pub mod export;
 mod pages;
 mod period;
+mod piece_times;
 mod plan;
 mod query;
 mod ranking;
 mod search;
 mod step;
-mod timeline;
 mod turn;
 
-pub use pages::{Form, Page, quote_exactly};
+pub use pages::{Page, PageForm, quote_exactly};
 pub use period::Period;
 pub use search::{IN_A_HOST, IN_A_SHELL, IN_AN_APPLICATION, Scope, search};
 pub use step::open_step;

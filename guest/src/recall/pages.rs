@@ -17,11 +17,11 @@ pub struct Page {
     /// From 1, as it was asked for. It may be past the end.
     pub number: u32,
     pub count: u32,
-    pub form: Form,
+    pub form: PageForm,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum PageForm {
     WholeLines,
     /// Its last line is longer than a page, and goes on in the next.
     EndsInMidLine,
@@ -41,7 +41,7 @@ pub struct Pager {
 
 impl Pager {
     pub fn new(number: u32, room: usize) -> Self {
-        let page = Page { findings: Findings::default(), number, count: 1, form: Form::WholeLines };
+        let page = Page { findings: Findings::default(), number, count: 1, form: PageForm::WholeLines };
         Self { room, left: room, open: None, page }
     }
 
@@ -90,7 +90,7 @@ impl Pager {
             };
             self.place(passage, part);
             if self.page.count == self.page.number && !part.is_empty() && !part.ends_with('\n') {
-                self.page.form = Form::EndsInMidLine;
+                self.page.form = PageForm::EndsInMidLine;
             }
             rest = &rest[part.len()..];
             (self.page.count, self.left) = (self.page.count + 1, self.room);

@@ -1,6 +1,6 @@
 //! Asks the index which pieces are worth reading for a query, and which could hold it word for word.
 
-use super::query::{Kind, Query};
+use super::query::{Query, TermKind};
 use super::ranking::rarity;
 use crate::host::problem::Result;
 use crate::index::postings::Lookup;
@@ -22,7 +22,7 @@ pub enum Fit {
 }
 
 /// Every entry of every segment has a place in these, the oldest segment's first.
-pub struct Plan<'a> {
+pub struct SearchPlan<'a> {
     index: &'a Index,
     shards: Shards,
     /// The place of each segment's first entry.
@@ -34,7 +34,7 @@ pub struct Plan<'a> {
     pub damaged_segments: Vec<String>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> SearchPlan<'a> {
     pub async fn new(index: &'a Index, query: &Query) -> Result<Self> {
         let (mut starts, mut count) = (Vec::new(), 0);
         for segment in &index.segments {
@@ -65,16 +65,16 @@ impl<'a> Plan<'a> {
     }
 
     async fn score(&mut self, query: &Query) -> Result<()> {
-        let mut words: Vec<_> = query.terms.iter().filter(|term| term.kind == Kind::Word).collect();
+        let mut words: Vec<_> = query.terms.iter().filter(|term| term.kind == TermKind::Word).collect();
         words.sort_by_key(|term| std::cmp::Reverse(term.text.len()));
         words.truncate(MAX_LOOKED_UP_TERMS);
-        let pairs = query.terms.iter().filter(|term| term.kind == Kind::Pair);
+        let pairs = query.terms.iter().filter(|term| term.kind == TermKind::Pair);
         let pairs = pairs.filter(|pair| {
             query.words.len() <= 4 || words.iter().any(|word| pair.text.starts_with(&word.text))
         });
         for term in words.iter().copied().chain(pairs) {
             let mut holders = self.holders(&[Lookup::word(&term.text)]).await?;
-            if term.kind == Kind::Word && inner_words(query).contains(&term.text) {
+            if term.kind == TermKind::Word && inner_words(query).contains(&term.text) {
                 self.require(&holders);
             }
             if holders.is_empty() && term.may_be_misspelt() {

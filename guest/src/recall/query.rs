@@ -16,7 +16,7 @@ const MIN_MISSPELT_BYTES: usize = 4;
 const LONG_WORD_BYTES: usize = 9;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum TermKind {
     /// The whole query, letter for letter.
     Verbatim,
     Word,
@@ -25,13 +25,23 @@ pub enum Kind {
 }
 
 pub struct Term {
-    pub kind: Kind,
+    pub kind: TermKind,
     /// As typed, in lower case.
     pub text: String,
     pub stem: String,
     /// No text holds it, so words that are spelt almost like it count.
     pub is_misspelt: bool,
     initials: u16,
+}
+
+/// The index of the verbatim term.
+pub const WHOLE_QUERY: usize = 0;
+
+/// A term, by its index, at a byte of a text.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Hit {
+    pub at: usize,
+    pub term: usize,
 }
 
 /// A bit for each term.
@@ -77,19 +87,19 @@ impl Query {
             text,
             is_misspelt: false,
         };
-        let mut terms = vec![term(Kind::Verbatim, phrase.to_ascii_lowercase())];
-        let singles = singles.iter().map(|word| term(Kind::Word, (*word).clone()));
-        for new in singles.chain(pairs.take(MAX_WORDS).map(|pair| term(Kind::Pair, pair.concat()))) {
+        let mut terms = vec![term(TermKind::Verbatim, phrase.to_ascii_lowercase())];
+        let singles = singles.iter().map(|word| term(TermKind::Word, (*word).clone()));
+        for new in singles.chain(pairs.take(MAX_WORDS).map(|pair| term(TermKind::Pair, pair.concat()))) {
             if terms[1..].iter().all(|known| known.stem != new.stem) {
                 terms.push(new);
             }
         }
         let openings: Vec<Opening> = terms[1..].iter().filter_map(Term::opening).collect();
-        let escaped = crate::host::json::write(&terms[0].text);
+        let escaped = crate::host::json::write(&terms[WHOLE_QUERY].text);
         Self {
             escaped: Finder::new(&escaped[1..escaped.len() - 1]).into_owned(),
             words,
-            verbatim: Finder::new(&terms[0].text).into_owned(),
+            verbatim: Finder::new(&terms[WHOLE_QUERY].text).into_owned(),
             sieve: Sieve::new(&openings),
             needs_every_word: openings.len() < terms.len() - 1,
             terms,
@@ -108,16 +118,17 @@ impl Query {
             term.is_misspelt = term.may_be_misspelt() && is_absent(index);
         }
         self.forms.clear();
-        let words = self.terms.iter().filter(|term| term.kind == Kind::Word).count();
+        let words = self.terms.iter().filter(|term| term.kind == TermKind::Word).count();
         let misspelt = self.terms.iter().filter(|term| term.is_misspelt).count();
         self.needs_every_word |= misspelt > 0;
         misspelt > 0 && misspelt * 4 >= words
     }
 
     /// Each term that `text` holds, with its place, in order.
-    pub fn find(&mut self, text: &str) -> Vec<(usize, usize)> {
+    pub fn find(&mut self, text: &str) -> Vec<Hit> {
         let (starts, lowered) = self.sieve.scan(text);
-        let mut found: Vec<(usize, usize)> = self.verbatim.find_iter(lowered).map(|at| (at, 0)).collect();
+        let mut found: Vec<Hit> =
+            self.verbatim.find_iter(lowered).map(|at| Hit { at, term: WHOLE_QUERY }).collect();
         let mut opener = None;
         if self.needs_every_word {
             each_word(text, &mut |at, word| self.note_word(at, word, &mut opener, &mut found));
@@ -161,13 +172,15 @@ impl Query {
         at: usize,
         word: &'a str,
         opener: &mut Option<(usize, &'a str)>,
-        found: &mut Vec<(usize, usize)>,
+        found: &mut Vec<Hit>,
     ) {
         if let Some((start, first)) = opener.take().filter(|(start, first)| at <= start + first.len() + 1) {
             let is_begun = |term: &Term| term.goes_on_from(first, word);
             if self.terms[1..].iter().any(is_begun) {
-                found
-                    .extend(indexes(self.terms_of(&[first, word].concat(), false)).map(|term| (start, term)));
+                found.extend(
+                    indexes(self.terms_of(&[first, word].concat(), false))
+                        .map(|term| Hit { at: start, term }),
+                );
             }
         }
         let (initials, mut may_be_form) = (initials(word), false);
@@ -179,7 +192,7 @@ impl Query {
             }
         }
         if may_be_form {
-            found.extend(indexes(self.terms_of(word, true)).map(|term| (at, term)));
+            found.extend(indexes(self.terms_of(word, true)).map(|term| Hit { at, term }));
         }
     }
 
@@ -194,7 +207,7 @@ impl Query {
                 strsim::osa_distance(&term.text, &lower) <= slips
                     || (stem.len() > MIN_MISSPELT_BYTES && strsim::osa_distance(&term.stem, &stem) <= 1)
             };
-            term.kind != Kind::Verbatim
+            term.kind != TermKind::Verbatim
                 && (term.stem == stem || (allows_slips && term.may_be_spelt_as(word) && is_near()))
         };
         let terms = self
@@ -234,7 +247,7 @@ impl Term {
     }
 
     pub fn may_be_misspelt(&self) -> bool {
-        self.kind == Kind::Word
+        self.kind == TermKind::Word
             && self.text.len() >= MIN_MISSPELT_BYTES
             && self.text.bytes().all(|byte| byte.is_ascii_alphabetic())
     }

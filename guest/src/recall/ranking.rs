@@ -1,7 +1,7 @@
 //! Splits entries into short passages, and keeps those that answer a query best, by BM25.
 
 use super::context::{is_speech, terms_around};
-use super::query::{Kind, Query, Terms};
+use super::query::{Hit, Query, TermKind, Terms, WHOLE_QUERY};
 use super::{Origin, Passage};
 use crate::ledger::cues::Wording;
 use crate::ledger::novelty::{Chosen, WordPairs};
@@ -34,7 +34,7 @@ const OWN_WEIGHT: f32 = 1.5;
 const RECENCY_LEAN: f32 = 0.25;
 const RECENT_PASSAGES: f32 = 1_000.0;
 
-struct Candidate {
+struct RankedPassage {
     passage: Passage,
     /// How often it holds each term.
     counts: Vec<u8>,
@@ -44,15 +44,15 @@ struct Candidate {
     age: u32,
 }
 
-impl Candidate {
+impl RankedPassage {
     fn is_exact(&self) -> bool {
-        self.counts[0] > 0
+        self.counts[WHOLE_QUERY] > 0
     }
 }
 
 pub struct Ranking {
     pub query: Query,
-    candidates: Vec<Candidate>,
+    candidates: Vec<RankedPassage>,
     /// How many passages held each term, and how many were read.
     pub frequencies: Vec<u32>,
     passages: u32,
@@ -80,7 +80,7 @@ impl Ranking {
 
     /// How many passages have held the whole query.
     pub fn exact_passages(&self) -> u32 {
-        self.frequencies[0]
+        self.frequencies[WHOLE_QUERY]
     }
 
     /// Takes the entries of one piece. Pieces should come the latest first.
@@ -89,8 +89,7 @@ impl Ranking {
             return;
         }
         let found: Vec<_> = entries.iter().map(|entry| self.query.find(&entry.text)).collect();
-        let terms_in =
-            |found: &Vec<(usize, usize)>| found.iter().fold(0, |terms: Terms, (_, term)| terms | 1 << term);
+        let terms_in = |found: &Vec<Hit>| found.iter().fold(0, |terms: Terms, hit| terms | 1 << hit.term);
         let around = terms_around(entries, &found.iter().map(terms_in).collect::<Vec<_>>());
         for ((entry, found), around) in entries.iter().zip(&found).zip(around).rev() {
             self.matches += usize::from(!found.is_empty());
@@ -100,40 +99,43 @@ impl Ranking {
                 && found.is_empty()
                 && (around >> 1).count_ones() >= LEAST_TERMS_AROUND
                 && !Wording::of(&entry.text).is_acknowledgement();
-            let (mut found, mut end) = (found.as_slice(), 0);
-            let mut next = found.first().map(|(at, _)| *at).or(is_reply.then_some(0));
-            while let Some(at) = next {
-                let start;
-                (start, end) = passage_around(&entry.text, at, end);
-                if let Some((exact, _)) =
-                    found.iter().take_while(|(at, _)| *at < end).find(|(_, term)| *term == 0)
-                {
-                    end = end.max(entry.text.ceil_char_boundary(exact + self.query.terms[0].text.len()));
-                }
-                let inside;
-                (inside, found) =
-                    found.split_at(found.partition_point(|(place, _)| *place < end.max(at + 1)));
-                next = found.first().map(|(at, _)| *at);
-                let counts = self.count(inside);
-                for (frequency, count) in self.frequencies.iter_mut().zip(&counts) {
-                    *frequency += u32::from(*count > 0);
-                }
-                let passage = excerpt(entry, origin, start..end);
-                self.candidates.push(Candidate {
-                    passage,
-                    counts,
-                    around,
-                    is_speech: is_speech(entry),
-                    age: self.passages,
-                });
+            if is_reply || !found.is_empty() {
+                self.add_passages(entry, origin, found, around);
             }
         }
         self.keep_best();
     }
 
-    fn count(&self, found: &[(usize, usize)]) -> Vec<u8> {
+    /// Adds a passage around each cluster of hits or, if there is no hit, the entry's start.
+    fn add_passages(&mut self, entry: &Entry, origin: &Rc<Origin>, mut hits: &[Hit], around: Terms) {
+        let (mut next, mut end) = (Some(hits.first().map_or(0, |hit| hit.at)), 0);
+        while let Some(at) = next {
+            let start;
+            (start, end) = passage_around(&entry.text, at, end);
+            if let Some(exact) =
+                hits.iter().take_while(|hit| hit.at < end).find(|hit| hit.term == WHOLE_QUERY)
+            {
+                let length = self.query.terms[WHOLE_QUERY].text.len();
+                end = end.max(entry.text.ceil_char_boundary(exact.at + length));
+            }
+            let inside;
+            (inside, hits) = hits.split_at(hits.partition_point(|hit| hit.at < end.max(at + 1)));
+            next = hits.first().map(|hit| hit.at);
+            let counts = self.count(inside);
+            for (frequency, count) in self.frequencies.iter_mut().zip(&counts) {
+                *frequency += u32::from(*count > 0);
+            }
+            let passage = excerpt(entry, origin, start..end);
+            let is_speech = is_speech(entry);
+            self.candidates.push(RankedPassage { passage, counts, around, is_speech, age: self.passages });
+        }
+    }
+
+    fn count(&self, found: &[Hit]) -> Vec<u8> {
         let mut counts = vec![0_u8; self.query.terms.len()];
-        found.iter().for_each(|(_, term)| counts[*term] = counts[*term].saturating_add(1));
+        for hit in found {
+            counts[hit.term] = counts[hit.term].saturating_add(1);
+        }
         counts
     }
 
@@ -144,7 +146,7 @@ impl Ranking {
         scored.sort_by_key(|(score, _)| std::cmp::Reverse(score.to_bits()));
         let mut exact = 0;
         for (_, candidate) in scored {
-            let is_repeat = |kept: &Candidate| {
+            let is_repeat = |kept: &RankedPassage| {
                 (kept.passage.speaker, &kept.passage.text)
                     == (candidate.passage.speaker, &candidate.passage.text)
             };
@@ -163,10 +165,10 @@ impl Ranking {
         let has_several = self.query.terms.len() > 2;
         let weights = self.query.terms.iter().zip(&self.frequencies).map(|(term, frequency)| {
             let share = match term.kind {
-                Kind::Verbatim if has_several => 2.0,
-                Kind::Verbatim | Kind::Pair => 0.4,
-                Kind::Word if term.is_misspelt => 0.6,
-                Kind::Word => 1.0,
+                TermKind::Verbatim if has_several => 2.0,
+                TermKind::Verbatim | TermKind::Pair => 0.4,
+                TermKind::Word if term.is_misspelt => 0.6,
+                TermKind::Word => 1.0,
             };
             share * rarity(*frequency, self.passages)
         });
@@ -188,7 +190,10 @@ impl Ranking {
         let mut scored = Vec::new();
         for pin in pins {
             let found = self.query.find(pin);
-            scored.extend(Some((held(&self.count(&found)), pin)).filter(|(score, _)| *score > least));
+            let score = held(&self.count(&found));
+            if score > least {
+                scored.push((score, pin));
+            }
         }
         scored.sort_by_key(|(score, _)| std::cmp::Reverse(score.to_bits()));
         scored.into_iter().map(|(_, pin)| pin).collect()
@@ -232,8 +237,8 @@ fn excerpt(entry: &Entry, origin: &Rc<Origin>, range: Range<usize>) -> Passage {
     }
 }
 
-fn score(candidate: &Candidate, weights: &[f32]) -> f32 {
-    let Candidate { passage, counts, around, is_speech, age } = candidate;
+fn score(candidate: &RankedPassage, weights: &[f32]) -> f32 {
+    let RankedPassage { passage, counts, around, is_speech, age } = candidate;
     let length = 1.0 - LENGTH_EFFECT + LENGTH_EFFECT * passage.text.len() as f32 / PASSAGE_BYTES as f32;
     let (own_weight, around_weight) =
         if *is_speech { (1.0, NEARBY_WEIGHT) } else { (TOOL_WEIGHT, CALL_WEIGHT) };

@@ -1,9 +1,9 @@
 //! Reads the pieces that may answer a query: those not indexed yet, the most promising, and all that could hold it exactly.
 
-use super::plan::{Fit, Plan};
-use super::query::Query;
+use super::piece_times::PieceTimes;
+use super::plan::{Fit, SearchPlan};
+use super::query::{Query, WHOLE_QUERY};
 use super::ranking::Ranking;
-use super::timeline::Timeline;
 use super::{Findings, Origin, Period};
 use crate::history::head::{Card, Head};
 use crate::history::reader::{Reader, part_of, read_closed_piece};
@@ -80,7 +80,7 @@ enum Visit {
 }
 
 /// A piece that has been read.
-struct Piece {
+struct HeldPiece {
     origin: Origin,
     access: Access,
     number: u32,
@@ -98,8 +98,8 @@ struct Search<'a> {
     /// For each session that has been read.
     withdrawn: FxHashMap<SessionName, Rc<Withdrawn>>,
     /// For each session whose head has been read for a period's sake. One that is gone has none.
-    timelines: FxHashMap<SessionName, Option<Timeline>>,
-    held: Vec<Piece>,
+    timelines: FxHashMap<SessionName, Option<PieceTimes>>,
+    held: Vec<HeldPiece>,
     ranked_bytes: usize,
     findings: Findings,
 }
@@ -109,7 +109,7 @@ pub async fn search(scope: &Scope<'_>, pins: &[String], text: &str) -> Result<Fi
     let mut search = Search::new(scope, text);
     search.read_unindexed(limits.unindexed).await?;
     if let Some(index) = scope.index {
-        let mut plan = Plan::new(index, &search.ranking.query).await?;
+        let mut plan = SearchPlan::new(index, &search.ranking.query).await?;
         search.read_promising(index, &plan, limits).await?;
         search.read_exact(index, &mut plan, limits).await?;
         search.findings.damaged_segments = plan.damaged_segments;
@@ -172,7 +172,7 @@ impl<'a> Search<'a> {
             }
             let is_indexed = reader.access == Access::Shared && self.sessions.contains_key(name.as_str());
             let covered = index.filter(|_| is_indexed).map_or(0, |index| index.covered_pieces(name, card));
-            let timeline = (*period != Period::ALWAYS).then(|| Timeline::of(reader));
+            let timeline = (*period != Period::ALWAYS).then(|| PieceTimes::of(reader));
             let may_be_in_period = |number: &u32| {
                 timeline.as_ref().is_none_or(|timeline| timeline.period_of(*number).overlaps(*period))
             };
@@ -190,7 +190,12 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    async fn read_promising(&mut self, index: &'a Index, plan: &Plan<'_>, limits: &Limits) -> Result<()> {
+    async fn read_promising(
+        &mut self,
+        index: &'a Index,
+        plan: &SearchPlan<'_>,
+        limits: &Limits,
+    ) -> Result<()> {
         let mut scored: Vec<(f32, usize)> =
             plan.scores.iter().copied().zip(0..).filter(|(score, _)| *score > 0.0).collect();
         let own = self.own_entries(index, plan);
@@ -221,7 +226,7 @@ impl<'a> Search<'a> {
     }
 
     /// The places of the entries whose sessions are in the asker's record.
-    fn own_entries(&self, index: &Index, plan: &Plan) -> FxHashSet<usize> {
+    fn own_entries(&self, index: &Index, plan: &SearchPlan) -> FxHashSet<usize> {
         let mut own = FxHashSet::default();
         for (at, segment) in index.segments.iter().enumerate() {
             for row in
@@ -234,7 +239,12 @@ impl<'a> Search<'a> {
         own
     }
 
-    async fn read_exact(&mut self, index: &'a Index, plan: &mut Plan<'_>, limits: &Limits) -> Result<()> {
+    async fn read_exact(
+        &mut self,
+        index: &'a Index,
+        plan: &mut SearchPlan<'_>,
+        limits: &Limits,
+    ) -> Result<()> {
         let last_word = self.ranking.query.words.last().map_or("", String::as_str);
         let may_be_hash = last_word.bytes().any(|byte| byte.is_ascii_digit())
             || (last_word.len() >= 4 && last_word.bytes().all(|byte| byte.is_ascii_hexdigit()));
@@ -269,7 +279,7 @@ impl<'a> Search<'a> {
     async fn has_more_in_period(
         &mut self,
         index: &'a Index,
-        plan: &Plan<'_>,
+        plan: &SearchPlan<'_>,
         places: &[usize],
         limit: usize,
     ) -> Result<bool> {
@@ -286,7 +296,7 @@ impl<'a> Search<'a> {
     }
 
     /// The latest row of an entry's session, the number of its piece, and whether that was the open one.
-    fn piece_at(&self, index: &'a Index, plan: &Plan, place: usize) -> Option<(Row<'a>, u32, bool)> {
+    fn piece_at(&self, index: &'a Index, plan: &SearchPlan, place: usize) -> Option<(Row<'a>, u32, bool)> {
         let (segment, entry) = plan.entry(place);
         let (row, number, was_open) = index.segments[segment].entry(entry)?;
         let latest = self.sessions.get(row.name_digits()).filter(|latest| latest.born() == row.born())?;
@@ -310,7 +320,7 @@ impl<'a> Search<'a> {
                 return Ok(has_ended_inside);
             }
             let reader = Reader::open(&index.repository.session(&name), Access::Shared).await?;
-            self.timelines.insert(name.clone(), reader.as_ref().map(Timeline::of));
+            self.timelines.insert(name.clone(), reader.as_ref().map(PieceTimes::of));
         }
         Ok(self.timelines[&name].as_ref().is_none_or(|timeline| timeline.period_of(piece).overlaps(period)))
     }
@@ -318,7 +328,7 @@ impl<'a> Search<'a> {
     async fn read_entry(
         &mut self,
         index: &'a Index,
-        plan: &Plan<'_>,
+        plan: &SearchPlan<'_>,
         place: usize,
         must_be_exact: bool,
     ) -> Result<Visit> {
@@ -380,7 +390,7 @@ impl<'a> Search<'a> {
             || Withdrawn { sentences: self.scope.record.forgotten.clone(), ..Withdrawn::default() }.into();
         let withdrawn = self.withdrawn.get(&origin.name).cloned().unwrap_or_else(by_asker);
         self.findings.has_withdrawn |= !withdrawn.is_empty();
-        let piece = Piece { origin, access, number, bytes, withdrawn };
+        let piece = HeldPiece { origin, access, number, bytes, withdrawn };
         rank(self.scope, &piece, &mut self.ranking);
         self.ranked_bytes += piece.bytes.len();
         if self.ranked_bytes <= HELD_BYTES {
@@ -390,7 +400,7 @@ impl<'a> Search<'a> {
 
     fn allow_slips(&mut self) {
         let frequencies = self.ranking.frequencies.clone();
-        let is_absent = |term: usize| frequencies[term] == 0 && frequencies[0] == 0;
+        let is_absent = |term: usize| frequencies[term] == 0 && frequencies[WHOLE_QUERY] == 0;
         if self.ranked_bytes <= HELD_BYTES && self.ranking.query.allow_slips(is_absent) {
             self.ranking.restart();
             self.held.iter().for_each(|piece| rank(self.scope, piece, &mut self.ranking));
@@ -399,7 +409,11 @@ impl<'a> Search<'a> {
 }
 
 /// A log may go on past the asker's link to it, and that part is another session's.
-fn rank(scope: &Scope, Piece { origin, access, number, bytes, withdrawn }: &Piece, ranking: &mut Ranking) {
+fn rank(
+    scope: &Scope,
+    HeldPiece { origin, access, number, bytes, withdrawn }: &HeldPiece,
+    ranking: &mut Ranking,
+) {
     let is_its = |stretch: &&Stretch| (&stretch.link.session, stretch.link.access) == (&origin.name, *access);
     let stretch = scope.record.stretches.iter().find(is_its);
     let own_end = stretch.map_or(Offset::default(), |stretch| stretch.link.end);

@@ -1,6 +1,6 @@
 //! Opens one turn of a record.
 
-use super::pages::{Form, Page, Pager, label_width};
+use super::pages::{Page, PageForm, Pager, label_width};
 use super::{Origin, Passage};
 use crate::brief::quote;
 use crate::history::record::Record;
@@ -41,7 +41,7 @@ pub async fn open_turn(record: &Record, turn: u32, page: u32, room: usize) -> Re
         count += 1;
         if page == 1 {
             share_room(&mut outline, room);
-            (findings.passages, form) = (outline, Form::Outline);
+            (findings.passages, form) = (outline, PageForm::Outline);
         }
     }
     Ok(Page { findings, number: page, count, form })

@@ -1,6 +1,6 @@
 //! How full a context is, and the lines at which Baton acts.
 
-use crate::settings::{Setting, Settings, Source, Threshold};
+use crate::settings::{Layer, Setting, Settings, Threshold};
 use crate::text::{percent_of, short_number};
 use crate::wit::Reading;
 
@@ -61,7 +61,7 @@ impl Gauge {
     pub fn lines(&self, settings: &Settings) -> Option<Lines> {
         let auto = self.wall().map(|wall| percent_of(wall, AUTO_PERCENT));
         let floor =
-            if settings.source(Setting::Threshold) == Source::Project { MIN_PROJECT_THRESHOLD } else { 0 };
+            if settings.source(Setting::Threshold) == Layer::Project { MIN_PROJECT_THRESHOLD } else { 0 };
         let wanted = match settings.threshold? {
             Threshold::Auto => auto?,
             Threshold::Percent(percent) => {

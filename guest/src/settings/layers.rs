@@ -1,15 +1,17 @@
 //! Lays the saved settings, the project's file and the environment over the defaults.
 
-use super::off::Period;
-use super::{Fault, Setting, Settings, Source};
+use super::off::OffPeriod;
+use super::{Layer, Setting, Settings, SetupFault};
 use crate::host::Host;
 use crate::host::extensions::Checkout;
 use crate::host::problem::{Problem, Result};
 use crate::store::Store;
+use crate::text::{clean, one_line};
 use crate::wit::{Effect, Outcome, Situation};
 use serde_json::Value;
 
 const MAX_PROJECT_FILE_BYTES: usize = 64 << 10;
+const MAX_KEYS_NAMED: usize = 5;
 /// A cloned project is not trusted with the others.
 const PROJECT_SETTINGS: [Setting; 2] = [Setting::Threshold, Setting::Mode];
 
@@ -28,7 +30,7 @@ impl Settings {
             let but = if forbids_recording { " Recording stays off here." } else { "" };
             let what = format!("This project's .baton.json is ignored: {cause}.{but}");
             let fix = if forbids_recording { "Fix the file." } else { "Fix the file, or delete it." };
-            settings.faults.push(Fault { what, fix: fix.into() });
+            settings.faults.push(SetupFault { what, fix: fix.into() });
         }
         // The store has one time of retention, which a single process must not shorten for all.
         for setting in Setting::ALL.into_iter().filter(|setting| *setting != Setting::Retain) {
@@ -38,11 +40,11 @@ impl Settings {
                 .iter()
                 .find(|pair| pair.name == variable && !pair.value.trim().is_empty())
             {
-                settings.lay(setting, &pair.value, Source::Environment);
+                settings.lay(setting, &pair.value, Layer::Environment);
             }
         }
         if forbids_recording {
-            settings.lay(Setting::Remember, "off", Source::Project);
+            settings.lay(Setting::Remember, "off", Layer::Project);
         }
         settings
     }
@@ -53,59 +55,85 @@ impl Settings {
             Setting::ALL.into_iter().filter(|setting| names.iter().any(|name| name == setting.name()))
         {
             if let Some(text) = store.read_text(&setting.key()).await? {
-                self.lay(setting, &text, Source::Saved);
+                self.lay(setting, &text, Layer::Saved);
             }
         }
-        self.off_periods = names.iter().filter_map(|name| Period::parse(name)).collect();
+        self.off_periods = names.iter().filter_map(|name| OffPeriod::parse(name)).collect();
         self.is_saved_on = self.records();
         Ok(())
     }
 
     fn lay_project(&mut self, file: &Value) {
+        let ignored = ignored_keys(file);
+        if !ignored.is_empty() {
+            self.faults.push(SetupFault {
+                what: format!("Baton ignores {} in this project's .baton.json.", ignored.join(", ")),
+                fix: "That file can set only `threshold`, `mode` and `remember`.".into(),
+            });
+        }
         for setting in PROJECT_SETTINGS {
             match &file[setting.name()] {
                 Value::Null => {}
-                Value::String(text) => self.lay(setting, text, Source::Project),
-                other => self.lay(setting, &crate::host::json::write_sorted(other.clone()), Source::Project),
+                Value::String(text) => self.lay(setting, text, Layer::Project),
+                other => self.lay(setting, &crate::host::json::write_sorted(other.clone()), Layer::Project),
             }
         }
     }
 
-    fn lay(&mut self, setting: Setting, given: &str, source: Source) {
-        let result = self.set(setting, given);
-        if result.is_ok() || setting == Setting::Threshold {
+    fn lay(&mut self, setting: Setting, given: &str, source: Layer) {
+        let Err(cause) = self.set(setting, given) else {
+            self.sources[setting as usize] = source;
+            return;
+        };
+        if self.fall_back_to_safety(setting) {
             self.sources[setting as usize] = source;
         }
-        let Err(cause) = result else { return };
         let (name, place) = (setting.name(), source.place(setting));
         let (what, fix) = match (source, setting) {
-            (Source::Saved, Setting::Enabled) => (
+            (Layer::Saved, Setting::Enabled) => (
                 format!("The saved choice of on or off is damaged: {cause}."),
                 "Run `/baton on` or `/baton off`.".into(),
             ),
-            (Source::Saved, _) => (
+            (Layer::Saved, _) => (
                 format!("The saved {name} is damaged: {cause}."),
                 format!("Set it anew with `/baton {name} VALUE`."),
             ),
             _ => (format!("The {name} in {place} is not valid: {cause}."), format!("Correct {place}.")),
         };
-        if setting == Setting::Threshold {
-            self.threshold = None;
-        }
-        // Whoever wrote a value that cannot be read may have meant to stop the recording.
-        self.remembers &= setting != Setting::Remember;
-        if setting == Setting::Retain {
-            self.retained_days = None;
-        }
-        self.faults.push(Fault { what, fix });
+        self.faults.push(SetupFault { what, fix });
     }
+
+    /// For a value that cannot be read. Returns false if the earlier value is safe, and stays.
+    fn fall_back_to_safety(&mut self, setting: Setting) -> bool {
+        match setting {
+            Setting::Threshold => self.threshold = None,
+            // Whoever wrote it may have meant to stop the recording.
+            Setting::Remember => self.remembers = false,
+            Setting::Retain => self.retained_days = None,
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// The keys that look like settings and that a project's file cannot set. One such as `$schema` is no setting.
+fn ignored_keys(file: &Value) -> Vec<String> {
+    let counts = |key: &str| {
+        PROJECT_SETTINGS.iter().any(|setting| setting.name() == key)
+            || key.eq_ignore_ascii_case(Setting::Remember.name())
+    };
+    let keys = file.as_object().into_iter().flat_map(|object| object.keys());
+    keys.filter(|key| key.trim_start().starts_with(char::is_alphabetic) && *key != "comment" && !counts(key))
+        .take(MAX_KEYS_NAMED)
+        .map(|key| format!("`{}`", one_line(&clean(key), 40)))
+        .collect()
 }
 
 /// None where there is no file, or the host has no such thing as a project.
 fn project_file(outcome: Outcome) -> Result<Option<Vec<u8>>> {
     match outcome {
         Outcome::Content(content) => crate::host::bytes(content.data).map(Some),
-        Outcome::Failed(cause) => Err(Problem::new(crate::text::one_line(&cause.text, 200))),
+        Outcome::Failed(cause) => Err(Problem::new(one_line(&cause.text, 200))),
         _ => Ok(None),
     }
 }

@@ -51,19 +51,19 @@ impl Setting {
     ];
 
     pub fn name(self) -> &'static str {
-        [
-            "enabled",
-            "threshold",
-            "target",
-            "mode",
-            "budget",
-            "keep",
-            "note",
-            "receipt",
-            "remember",
-            "retain",
-            "idle",
-        ][self as usize]
+        match self {
+            Self::Enabled => "enabled",
+            Self::Threshold => "threshold",
+            Self::Target => "target",
+            Self::Mode => "mode",
+            Self::Budget => "budget",
+            Self::Keep => "keep",
+            Self::Note => "note",
+            Self::Receipt => "receipt",
+            Self::Remember => "remember",
+            Self::Retain => "retain",
+            Self::Idle => "idle",
+        }
     }
 
     pub fn variable(self) -> String {
@@ -77,7 +77,7 @@ impl Setting {
 
 /// Each outranks those before it, except that a project that turns `remember` off outranks all.
 #[derive(Debug, Default, Clone, Copy, PartialEq, PartialOrd)]
-pub enum Source {
+pub enum Layer {
     #[default]
     Default,
     Saved,
@@ -85,9 +85,14 @@ pub enum Source {
     Environment,
 }
 
-impl Source {
+impl Layer {
     pub fn name(self) -> &'static str {
-        ["default", "saved", "project", "environment"][self as usize]
+        match self {
+            Self::Default => "default",
+            Self::Saved => "saved",
+            Self::Project => "project",
+            Self::Environment => "environment",
+        }
     }
 
     /// Where a user finds the value.
@@ -102,12 +107,12 @@ impl Source {
 
 /// Something wrong with the set-up.
 #[derive(Clone)]
-pub struct Fault {
+pub struct SetupFault {
     pub what: String,
     pub fix: String,
 }
 
-impl Fault {
+impl SetupFault {
     pub fn line(&self) -> String {
         format!("{} {}", self.what, self.fix)
     }
@@ -133,13 +138,13 @@ pub struct Settings {
     /// For how many days after its last use a session is kept. None stands for ever.
     pub retained_days: Option<u64>,
     /// The times during which the saved settings have had recording off.
-    pub off_periods: Vec<off::Period>,
+    pub off_periods: Vec<off::OffPeriod>,
     /// Whether they have it on now, whatever outranks them here.
     is_saved_on: bool,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<SetupFault>,
     /// Why the saved settings could not be read.
     pub store_problem: Option<Problem>,
-    sources: [Source; Setting::ALL.len()],
+    sources: [Layer; Setting::ALL.len()],
 }
 
 impl Default for Settings {
@@ -166,7 +171,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub fn source(&self, setting: Setting) -> Source {
+    pub fn source(&self, setting: Setting) -> Layer {
         self.sources[setting as usize]
     }
 
@@ -196,29 +201,27 @@ impl Settings {
     }
 
     pub fn set(&mut self, setting: Setting, given: &str) -> Result<()> {
-        let either = |first: &str, second: &str| match normalise(given).replace([' ', '_'], "-") {
-            choice if choice == first || choice == second => Ok(choice == second),
-            _ => Err(refusal(given, &format!("is neither {first} nor {second}"))),
-        };
+        let choice = normalise(given).replace([' ', '_'], "-");
         match setting {
             Setting::Enabled => self.is_enabled = amount::switch(given)?,
             Setting::Threshold => self.threshold = Some(amount::threshold(given)?),
             Setting::Idle => self.idle = amount::pause(given)?,
-            Setting::Target => self.wants_new_session = either("in-place", "new-session")?,
+            Setting::Target if choice == "in-place" => self.wants_new_session = false,
+            Setting::Target if choice == "new-session" => self.wants_new_session = true,
+            Setting::Target => return Err(refusal(given, "is neither in-place nor new-session")),
+            Setting::Mode if choice == "seed" => self.mode = Mode::Seed,
+            Setting::Mode if choice == "pointer" => self.mode = Mode::Pointer,
             Setting::Mode => {
-                let is_pointer = either("seed", "pointer").map_err(|_| {
-                    refusal(given, "is neither seed (the full brief) nor pointer (a minimal one)")
-                })?;
-                self.mode = if is_pointer { Mode::Pointer } else { Mode::Seed };
+                return Err(refusal(given, "is neither seed (the full brief) nor pointer (a minimal one)"));
             }
-            Setting::Budget if normalise(given) == "auto" => self.budget = None,
+            Setting::Budget if choice == "auto" => self.budget = None,
             Setting::Budget => {
                 let budget = amount::amount(&normalise(given)).map(|budget| budget as usize);
                 let budget = budget.filter(|budget| (MIN_BUDGET..=MAX_BUDGET).contains(budget));
                 let reason = format!("is no budget: give {MIN_BUDGET} to {MAX_BUDGET} characters, or auto");
                 self.budget = Some(budget.ok_or_else(|| refusal(given, &reason))?);
             }
-            Setting::Keep if normalise(given) == "auto" => self.keep = None,
+            Setting::Keep if choice == "auto" => self.keep = None,
             Setting::Keep if amount::switch(given) == Ok(false) => self.keep = Some(0),
             Setting::Keep => {
                 let keep = amount::tokens(given).filter(|keep| *keep <= MAX_KEEP);

@@ -4,7 +4,7 @@ use super::hosts::{HOSTS, KnownHost, is_older};
 use super::internal::{Inspection, Listing};
 use super::sign::Sign;
 use super::{Facts, VERSION};
-use crate::settings::Fault;
+use crate::settings::SetupFault;
 use crate::store::Store;
 use crate::text::time::{self, DAY_MS, MINUTE_MS};
 use crate::wit::Host;
@@ -14,7 +14,7 @@ const SIGN_SLACK_MS: u64 = MINUTE_MS;
 /// After this, the Baton that left a sign may well be gone.
 const SIGN_LIFE_MS: u64 = 7 * DAY_MS;
 
-pub async fn check_hosts(store: &Store, here: &Host) -> Vec<Fault> {
+pub async fn check_hosts(store: &Store, here: &Host) -> Vec<SetupFault> {
     let facts_of = |name| Facts { name, pairs: &here.extra };
     let mut newest = VERSION.to_owned();
     let mut hosts = Vec::new();
@@ -47,12 +47,21 @@ pub async fn check_hosts(store: &Store, here: &Host) -> Vec<Fault> {
             Some(host) => format!("Run `baton install {}` with the newer one.", host.name),
             None => "Get the newest `baton` command.".into(),
         };
-        faults.push(Fault { what: format!("This is Baton {VERSION}, but a host has Baton {newest}."), fix });
+        faults.push(SetupFault {
+            what: format!("This is Baton {VERSION}, but a host has Baton {newest}."),
+            fix,
+        });
     }
     faults
 }
 
-fn check(facts: Facts, found: &Inspection, sign: Option<&Sign>, newest: &str, store: &Store) -> Vec<Fault> {
+fn check(
+    facts: Facts,
+    found: &Inspection,
+    sign: Option<&Sign>,
+    newest: &str,
+    store: &Store,
+) -> Vec<SetupFault> {
     if facts.is_unfit() {
         return facts.shortcomings();
     }
@@ -69,15 +78,15 @@ fn check(facts: Facts, found: &Inspection, sign: Option<&Sign>, newest: &str, st
 }
 
 /// Why this host would not run a command of Baton's, if it were started now.
-pub fn obstacle(host: &KnownHost, found: Inspection) -> Option<Fault> {
+pub fn obstacle(host: &KnownHost, found: Inspection) -> Option<SetupFault> {
     let facts = Facts { name: host.name, pairs: &found.clone().pairs(host.name) };
     if facts.is_unfit() { facts.shortcomings().into_iter().next() } else { loading_fault(facts, &found) }
 }
 
-fn loading_fault(facts: Facts, found: &Inspection) -> Option<Fault> {
+fn loading_fault(facts: Facts, found: &Inspection) -> Option<SetupFault> {
     let (name, title) = (facts.name, facts.title());
     let install = format!("Run `baton install {name}`");
-    let fault = |what, fix| Some(Fault { what, fix });
+    let fault = |what, fix| Some(SetupFault { what, fix });
     match found.listing {
         Some(Listing::Missing) => {
             return fault(format!("{title} is on the PATH, but has no Baton."), install + ".");
@@ -126,12 +135,12 @@ fn set_up_fault(
     sign: Option<&Sign>,
     newest: &str,
     store: &Store,
-) -> Option<Fault> {
+) -> Option<SetupFault> {
     if let Some(fault) = loading_fault(facts, found) {
         return Some(fault);
     }
     let (install, title) = (format!("Run `baton install {}`", facts.name), facts.title());
-    let fault = |what, fix| Some(Fault { what, fix });
+    let fault = |what, fix| Some(SetupFault { what, fix });
     if let Some(version) = found.baton_version.as_ref().filter(|version| is_older(version, newest)) {
         return fault(
             format!("{title} has Baton {version}, though {newest} is on this machine too."),
@@ -155,7 +164,7 @@ fn unheard_session(found: &Inspection, sign: Option<&Sign>) -> Option<u64> {
 }
 
 /// Only a running adapter sees what its host lacks. That holds for as long as neither has been upgraded.
-fn shortcomings_at_last_run(facts: Facts, found: &Inspection, sign: &Sign) -> Vec<Fault> {
+fn shortcomings_at_last_run(facts: Facts, found: &Inspection, sign: &Sign) -> Vec<SetupFault> {
     let then = Facts { name: facts.name, pairs: &sign.pairs(facts.name) };
     let is_same = found.baton_version.as_ref() == Some(&sign.baton)
         && facts.version().is_some_and(|version| then.version() == Some(version));

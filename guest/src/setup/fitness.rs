@@ -3,7 +3,7 @@
 use super::Facts;
 use super::hosts::{KnownHost, LEFT_TO_HOST};
 use crate::host::extensions::fitness::{COMPACTION_OFF, LACKS};
-use crate::settings::Fault;
+use crate::settings::SetupFault;
 
 impl Facts<'_> {
     /// Baton must leave the host's sessions alone.
@@ -12,7 +12,7 @@ impl Facts<'_> {
     }
 
     /// The gravest comes first, and stands alone if it stops everything.
-    pub fn shortcomings(self) -> Vec<Fault> {
+    pub fn shortcomings(self) -> Vec<SetupFault> {
         if let Some(fault) = self.too_old() {
             return vec![fault];
         }
@@ -33,8 +33,8 @@ impl Facts<'_> {
         self.get(&format!("{LACKS}handoff"))
     }
 
-    fn compaction_off(self) -> Option<Fault> {
-        self.get(COMPACTION_OFF).map(|command| Fault {
+    fn compaction_off(self) -> Option<SetupFault> {
+        self.get(COMPACTION_OFF).map(|command| SetupFault {
             what: format!(
                 "Compaction is switched off in {}, so Baton cannot hand off by itself.",
                 self.title()
@@ -43,15 +43,15 @@ impl Facts<'_> {
         })
     }
 
-    pub fn too_old(self) -> Option<Fault> {
+    pub fn too_old(self) -> Option<SetupFault> {
         self.known()?.too_old(&self.version()?)
     }
 
-    pub(super) fn too_new(self) -> Option<Fault> {
+    pub(super) fn too_new(self) -> Option<SetupFault> {
         self.known()?.too_new(&self.version()?)
     }
 
-    fn lacking(self, missing: &str, consequence: &str) -> Fault {
+    fn lacking(self, missing: &str, consequence: &str) -> SetupFault {
         let (name, title) = (self.name, self.title());
         let upgrading = format!("get the newest Baton, and run `baton install {name}`");
         let (host, fix) = match self.version() {
@@ -61,7 +61,7 @@ impl Facts<'_> {
                 format!("{} If that does not help, {upgrading}.", self.upgrading_host()),
             ),
         };
-        Fault { what: format!("{host} lacks what Baton needs ({missing}), so {consequence}."), fix }
+        SetupFault { what: format!("{host} lacks what Baton needs ({missing}), so {consequence}."), fix }
     }
 
     fn upgrading_host(self) -> String {

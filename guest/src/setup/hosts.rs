@@ -1,6 +1,6 @@
 //! The versions of each host that Baton's adapter is known to work on. A running adapter needs these without the command.
 
-use crate::settings::Fault;
+use crate::settings::SetupFault;
 
 pub(super) const LEFT_TO_HOST: &str = "Baton does nothing there, and the host compacts in its usual way";
 
@@ -107,16 +107,16 @@ impl KnownHost {
         self.too_old(version).or_else(|| self.too_new(version)).map(|fault| fault.line())
     }
 
-    pub(super) fn too_old(&self, version: &str) -> Option<Fault> {
-        self.is_too_old(version).then(|| Fault {
+    pub(super) fn too_old(&self, version: &str) -> Option<SetupFault> {
+        self.is_too_old(version).then(|| SetupFault {
             what: format!("{} {version} is too old, so {LEFT_TO_HOST}.", self.title),
             fix: self.upgrading(),
         })
     }
 
-    pub(super) fn too_new(&self, version: &str) -> Option<Fault> {
+    pub(super) fn too_new(&self, version: &str) -> Option<SetupFault> {
         let Self { name, title, newest_major, .. } = self;
-        (major(version)? > *newest_major).then(|| Fault {
+        (major(version)? > *newest_major).then(|| SetupFault {
             what: format!(
                 "{title} {version} is a major version that Baton does not know, so Baton may not work there. \
                  The newest that it knows is {newest_major}.x."

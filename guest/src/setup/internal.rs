@@ -89,6 +89,7 @@ impl From<CommandEffect> for Effect {
 }
 
 const FIND_HOST: &str = "find-host";
+const LIST_HOSTS: &str = "list-hosts";
 const START_HOST: &str = "start-host";
 const HOST: &str = "host";
 const ID: &str = "id";
@@ -100,6 +101,8 @@ const IS_JSON_EXPECTED: &str = "is-json-expected";
 pub enum LaunchEffect<'a> {
     /// Answered with a [`FoundHost`], or with `missing` if it is not on the PATH.
     Find { host: &'a str },
+    /// Answered with `listed`: the hosts that are on the PATH.
+    ListHosts,
     /// Once the task is over, the host is to start and run `take --from` with this id.
     Start { host: &'a str, id: &'a str },
 }
@@ -108,6 +111,7 @@ impl<'a> LaunchEffect<'a> {
     pub fn read(Extension { name, fields }: &'a Extension) -> Option<Self> {
         match name.as_str() {
             FIND_HOST => Some(Self::Find { host: value_of(fields, HOST)? }),
+            LIST_HOSTS => Some(Self::ListHosts),
             START_HOST => Some(Self::Start { host: value_of(fields, HOST)?, id: value_of(fields, ID)? }),
             _ => None,
         }
@@ -118,6 +122,7 @@ impl From<LaunchEffect<'_>> for Effect {
     fn from(effect: LaunchEffect) -> Self {
         let (name, fields) = match effect {
             LaunchEffect::Find { host } => (FIND_HOST, vec![pair(HOST, host)]),
+            LaunchEffect::ListHosts => (LIST_HOSTS, Vec::new()),
             LaunchEffect::Start { host, id } => (START_HOST, vec![pair(HOST, host), pair(ID, id)]),
         };
         Self::Other(Extension { name: name.into(), fields })

@@ -4,13 +4,14 @@ use super::hosts::{HOSTS, KnownHost};
 use super::sign::Sign;
 use crate::store::Store;
 
-/// Of the hosts beside this one, that in which Baton ran last. Where it has run in none, the first that it knows.
-pub async fn other_host(store: &Store, here: &str) -> &'static KnownHost {
-    let mut best = (None, &HOSTS[usize::from(HOSTS[0].name == here)]);
+/// Of the hosts beside this one, that in which Baton ran last. None if it has run in none, since inside a host
+/// Baton cannot see which others are installed.
+pub async fn other_host(store: &Store, here: &str) -> Option<&'static KnownHost> {
+    let mut best = (None, None);
     for host in HOSTS.iter().filter(|host| host.name != here) {
         let ran_ms = Sign::read(store, host.name).await.map(|sign| sign.at_ms);
         if ran_ms > best.0 {
-            best = (ran_ms, host);
+            best = (ran_ms, Some(host));
         }
     }
     best.1

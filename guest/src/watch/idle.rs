@@ -8,7 +8,7 @@ use crate::history::{self, History};
 use crate::host::problem::Result;
 use crate::session::gauge::Level;
 use crate::session::{Caller, Cause, Change, Order, Phase, Session, Topic, Workspace};
-use crate::settings::{Pause, Setting, Source};
+use crate::settings::{Layer, Pause, Setting};
 use crate::wit::NoticeKind;
 use crate::wording::notices;
 
@@ -71,7 +71,7 @@ pub async fn act_if_cold(workspace: &mut Workspace, prompt: Prompt) {
 fn watched_pause(session: &Session, now_ms: u64) -> Option<Pause> {
     let settings = session.active_settings()?;
     // Whoever has turned it off knows of it.
-    let pause = settings.idle.or((settings.source(Setting::Idle) == Source::Default).then_some(Pause::ON))?;
+    let pause = settings.idle.or((settings.source(Setting::Idle) == Layer::Default).then_some(Pause::ON))?;
     let is_warm = session.last_request_ms.is_some_and(|at_ms| !pause.has_passed(at_ms, now_ms));
     let is_fresh = matches!(session.phase(), Phase::Fresh { .. });
     (!is_warm && !is_fresh).then_some(pause)

@@ -14,7 +14,7 @@ pub use moments::on_turn;
 pub use readings::on_usage;
 
 use crate::session::{Caller, Phase, Topic, Workspace};
-use crate::settings::{Setting, Source};
+use crate::settings::{Layer, Setting};
 use crate::setup;
 use crate::setup::internal::{CommandEffect, CommandFlag};
 use crate::wit::{Audience, Effect, NoticeKind, Plain};
@@ -39,7 +39,7 @@ async fn leave_sign(workspace: &Workspace) {
 async fn restore_summaries(workspace: &Workspace) {
     let Workspace { settings, situation, .. } = workspace;
     if settings.is_enabled
-        || settings.source(Setting::Enabled) != Source::Saved
+        || settings.source(Setting::Enabled) != Layer::Saved
         || !CommandFlag::SummariesOff.holds_in(&situation.host)
     {
         return;

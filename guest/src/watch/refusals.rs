@@ -42,7 +42,8 @@ async fn offer_another_host(workspace: &Workspace) -> Result<()> {
     if pruning::is_pruned(source).await? {
         return Ok(());
     }
-    let command = setup::other_host(workspace.store(), &workspace.situation.host.name).await.command;
+    let command =
+        setup::other_host(workspace.store(), &workspace.situation.host.name).await.map(|host| host.command);
     let mut text = if !workspace.settings.records() {
         limits::offer_without_recording(command)
     } else if is_the_last(workspace).await? {

@@ -2,18 +2,25 @@
 
 const OFFER: &str = "This is a usage limit. To go on in another agent,";
 
-/// `work` is the option of `take` that picks the session.
-pub fn offer(work: &str, command: &str) -> String {
-    format!("{OFFER} run `baton take {work} --in {command}` in this folder.")
+/// `work` is the option of `take` that picks the session. `command` is None where no other host is known to have Baton.
+pub fn offer(work: &str, command: Option<&str>) -> String {
+    format!("{OFFER} {}", run_take(&format!(" {work}"), command))
 }
 
 /// A session that stays open may go on by itself once the limit resets, beside the one that has taken its work.
 pub const THEN_CLOSE: &str = " Then close this session.";
 
-pub fn offer_without_recording(command: &str) -> String {
-    format!(
-        "{OFFER} type `/baton write`, since recording is off, and then run `baton take --in {command}` in this folder."
-    )
+pub fn offer_without_recording(command: Option<&str>) -> String {
+    format!("{OFFER} type `/baton write`, since recording is off, and then {}", run_take("", command))
+}
+
+fn run_take(work: &str, command: Option<&str>) -> String {
+    match command {
+        Some(command) => format!("run `baton take{work} --in {command}` in this folder."),
+        None => {
+            format!("run `baton take{work} --in HOST` in this folder, with that agent's command for HOST.")
+        }
+    }
 }
 
 pub const NOT_FOR_AN_AGENT: &str = "`--in` starts another agent, and this is an agent's shell: run the same command in a terminal of your own";
@@ -22,8 +29,15 @@ pub const NOT_WITH_JSON: &str =
 pub const ID_IS_NOT_PLAIN: &str =
     "has characters that a host could misread: start the host yourself, and type `/baton take --last` there";
 
-pub fn unknown_host(commands: &[&str]) -> String {
-    format!("is not a host that Baton knows. Give one of {}", commands.join(", "))
+pub fn unknown_host(commands: &[&str], installed: &[&str]) -> String {
+    format!("is not a host that Baton knows. Give one of {}.{}", commands.join(", "), on_the_path(installed))
+}
+
+fn on_the_path(installed: &[&str]) -> String {
+    match installed {
+        [] => String::new(),
+        _ => format!(" Installed here: {}.", installed.join(", ")),
+    }
 }
 
 /// `work` has the options of `take` that pick the work, each after a space.
@@ -41,8 +55,11 @@ pub fn needs_a_shell_for_this_session(own: Option<&str>, command: &str) -> Strin
     }
 }
 
-pub fn not_on_the_path(title: &str, command: &str) -> String {
-    format!("there is no `{command}` on the PATH: install {title}, or name another host")
+pub fn not_on_the_path(title: &str, command: &str, installed: &[&str]) -> String {
+    format!(
+        "there is no `{command}` on the PATH: install {title}, or name another host.{}",
+        on_the_path(installed)
+    )
 }
 
 pub fn needs_a_terminal(title: &str) -> String {

@@ -174,6 +174,10 @@ pub fn next_page(page: u32, has_shell: bool) -> String {
 
 pub const WITHOUT_WITHDRAWN: &str = "What the user rewound, or had Baton forget, is left out.";
 
+pub fn missing_parts(pieces: usize) -> String {
+    format!("{} of the record could not be found.", crate::text::count(pieces, "part"))
+}
+
 pub fn not_all_read(has_shell: bool) -> String {
     let or_shell = if has_shell { ", or run `baton recall` in a shell, which reads it all" } else { "" };
     format!("This search could not read everything that may hold these words. Add a rarer word{or_shell}.")

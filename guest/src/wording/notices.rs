@@ -71,7 +71,7 @@ pub fn skipped(lines: usize) -> String {
 pub const NOTHING_YET: &str = "there is nothing to hand off: the conversation is empty";
 pub const NO_PROGRESS: &str = "the context is full again with no reply since the last handoff";
 pub const NO_REQUEST: &str = "the transcript no longer holds your request, so a brief could not carry it";
-pub const PRUNED_CANNOT_PARK: &str = "this session was pruned, so nothing of it is stored again";
+pub const PRUNED_IS_NOT_STORED: &str = "this session was pruned, so nothing of it is stored again";
 pub const PROPOSED: &str = "The host has proposed a fresh session. ";
 pub const FOLLOWED_COMPACTION: &str = "Baton's brief, with your own words, now follows the host's summary.";
 pub const BRIEFED_AGAIN: &str =

@@ -81,7 +81,7 @@ pub fn assumptions(figures: &Assumptions) -> String {
 
 /// How many sessions lack something that an estimate needs.
 #[derive(Default)]
-pub struct Gaps {
+pub struct Shortfalls {
     pub of_subagents: usize,
     pub without_counts: usize,
     pub with_totals_only: usize,
@@ -90,7 +90,7 @@ pub struct Gaps {
     pub without_times: usize,
 }
 
-impl Gaps {
+impl Shortfalls {
     pub fn sentences(&self) -> Vec<String> {
         let gaps = [
             (self.of_subagents, "Left out as a subagent's"),

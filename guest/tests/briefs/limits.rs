@@ -3,7 +3,7 @@
 use crate::world::World;
 use baton_guest::wit::{Audience, Effect, Moment, Pair, ProviderError, ReplyStyle};
 
-const LAST_IN_CODEX: &str = "`baton take --last --in codex`";
+const LAST: &str = "`baton take --last --in HOST`";
 
 /// The session `a` of Claude Code's is in the middle of a turn.
 fn at_work() -> World {
@@ -52,7 +52,7 @@ fn each_providers_usage_limit_brings_an_offer_of_one_line() {
         (Some(402), "billing"),
     ] {
         let offer = offer_after(&mut at_work(), status, message).unwrap_or_default();
-        assert!(offer.contains(LAST_IN_CODEX) && !offer.contains('\n'), "{message}: {offer}");
+        assert!(offer.contains(LAST) && !offer.contains('\n'), "{message}: {offer}");
     }
 }
 
@@ -103,7 +103,7 @@ fn offer_comes_once_for_a_limit_also_after_a_restart_and_again_for_the_next() {
 fn offer_names_the_session_where_another_ran_beside_it() {
     let mut world = at_work();
     world.say("b", "Mow the lawn.");
-    assert!(offer(&mut world).unwrap().contains("`baton take --from a --in codex`"));
+    assert!(offer(&mut world).unwrap().contains("`baton take --from a --in HOST`"));
 }
 
 #[test]
@@ -111,7 +111,9 @@ fn offer_names_the_other_host_in_which_baton_ran_last() {
     let mut world = World::new();
     world.host.situation.host.name = "codex".into();
     world.tell("a", "Paint the fence.");
-    assert!(offer(&mut world).unwrap().contains("--in claude`"));
+    assert!(
+        offer(&mut world).unwrap().contains("--in HOST` in this folder, with that agent's command for HOST.")
+    );
     for host in ["hermes", "oh-my-pi", "codex"] {
         world.host.situation.host.name = host.into();
         world.given_with_a_prompt(host);
@@ -125,7 +127,7 @@ fn with_recording_off_the_offer_parks_the_work_first() {
     let mut world = at_work();
     world.run("a", "remember off");
     let offer = offer(&mut world).unwrap();
-    assert!(offer.contains("`/baton write`") && offer.contains("`baton take --in codex`"), "{offer}");
+    assert!(offer.contains("`/baton write`") && offer.contains("`baton take --in HOST`"), "{offer}");
     world.run("a", "write");
     world.run("b", "take");
     assert!(

@@ -38,6 +38,7 @@ mod shell;
 mod stats;
 mod story;
 mod upkeep;
+mod verbs;
 mod withdrawal;
 mod words;
 mod work;

@@ -78,7 +78,9 @@ fn host_that_could_not_take_the_work_is_refused_with_the_fix() {
     let before = machine.stored();
     for (host, cause) in [
         ("emacs", "`emacs` is not a host that Baton knows. Give one of claude, codex,"),
+        ("HOST", "Installed here: claude, hermes, pi, omp."),
         ("codex", "There is no `codex` on the PATH: install Codex"),
+        ("codex", "Installed here: claude, hermes, pi, omp."),
         ("pi", "has no Baton. Run `baton install pi`."),
         ("claude", "has no Baton. Run `baton install claude-code`."),
         ("claude-code", "has no Baton. Run `baton install claude-code`."),

@@ -4,10 +4,10 @@ use super::request::Address;
 use crate::brief::{disarm, quote};
 use crate::index::Index;
 use crate::memory::sessions;
-use crate::recall::{Findings, Form, MAX_NAME_CHARS, Page, Passage, quote_exactly};
+use crate::recall::{Findings, MAX_NAME_CHARS, Page, PageForm, Passage, quote_exactly};
 use crate::session::Workspace;
 use crate::store::session::{SessionName, is_from_file};
-use crate::text::{count, one_line, time, width};
+use crate::text::{one_line, time, width};
 use crate::wording;
 use std::collections::BTreeMap;
 
@@ -108,7 +108,7 @@ impl Labels {
 
     /// An outline loses the passages that do not fit.
     pub fn page_answer(&self, page: &mut Page, address: Address) -> String {
-        if page.form == Form::Outline {
+        if page.form == PageForm::Outline {
             self.keep_what_fits(&mut page.findings);
         }
         let Page { findings, number, count, form } = &*page;
@@ -116,15 +116,15 @@ impl Labels {
             return format!("This session's record has no {address}.") + &self.caveats(findings);
         }
         let entry = |passage: &Passage| match form {
-            Form::Outline => self.entry(passage),
+            PageForm::Outline => self.entry(passage),
             _ => format!("{}\n{}\n\n", self.label(passage), quote_exactly(&passage.text)),
         };
         let mut text: String = findings.passages.iter().map(entry).collect();
         text += &format!("Page {number} of {count}{}", closing(findings));
         match form {
-            Form::WholeLines => {}
-            Form::EndsInMidLine => text += &format!(" {}", wording::LINE_GOES_ON),
-            Form::Outline => text += &format!(" {}", wording::outline_of_turn(*count)),
+            PageForm::WholeLines => {}
+            PageForm::EndsInMidLine => text += &format!(" {}", wording::LINE_GOES_ON),
+            PageForm::Outline => text += &format!(" {}", wording::outline_of_turn(*count)),
         }
         if findings.sessions > 1 {
             text += &format!(" {}", wording::step_of_several(findings.sessions));
@@ -138,7 +138,7 @@ impl Labels {
     fn caveats(&self, findings: &Findings) -> String {
         let mut text = String::new();
         if findings.missing_pieces > 0 {
-            text += &format!(" {} of the record could not be found.", count(findings.missing_pieces, "part"));
+            text += &format!(" {}", wording::missing_parts(findings.missing_pieces));
         }
         if findings.has_withdrawn {
             text += &format!(" {}", wording::WITHOUT_WITHDRAWN);

@@ -6,8 +6,8 @@ pub mod request;
 use super::Reply;
 use super::grammar::FROM;
 use super::ids::{self, Named};
-use crate::history::links;
 use super::verb_line::VerbLine;
+use crate::history::links;
 use crate::history::record::Record;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
@@ -16,13 +16,13 @@ use crate::memory::{pins, sessions};
 use crate::recall::{self, Findings, Page, Passage, Period, Scope};
 use crate::session::Workspace;
 use crate::setup::internal::Portion;
-use crate::store::handoffs::HandoffId;
+use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::pins::Pin;
 use crate::store::session::{SessionFolder, SessionName};
 use crate::text::count;
 use crate::wit::ReplyStyle;
 use answer::{Labels, MAX_ANSWER_CHARS, page_room};
-use request::{Address, Request};
+use request::{Address, RecallRequest};
 use serde_json::{Value, json};
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::rc::Rc;
@@ -43,13 +43,13 @@ pub async fn recall(
     style: ReplyStyle,
 ) -> Result<Reply> {
     let request = match tool_arguments {
-        Some(arguments) => Request::of_tool(arguments, workspace.stamp.now_ms)?,
-        None => Request::of(line, workspace.stamp.now_ms)?,
+        Some(arguments) => RecallRequest::of_tool(arguments, workspace.stamp.now_ms)?,
+        None => RecallRequest::of(line, workspace.stamp.now_ms)?,
     };
     let from = line.value(&FROM);
-    let subject = subject(workspace, from, matches!(request, Request::Open { .. })).await?;
+    let subject = subject(workspace, from, matches!(request, RecallRequest::Open { .. })).await?;
     match request {
-        Request::Search { query, period } => {
+        RecallRequest::Search { query, period } => {
             let (mut findings, miss, index) =
                 search(workspace, &subject, from.is_none(), &query, period).await?;
             mark_other_work(workspace, &subject, &mut findings).await?;
@@ -64,7 +64,7 @@ pub async fn recall(
             let fields = fields(workspace, &findings, (1, 1), style).await?;
             Ok(Reply::new(labels.search_answer(&findings, &miss), fields))
         }
-        Request::Open { address, page } => open(workspace, &subject, address, page, style).await,
+        RecallRequest::Open { address, page } => open(workspace, &subject, address, page, style).await,
     }
 }
 
@@ -109,9 +109,18 @@ async fn fields(
     (page, pages): (u32, u32),
     style: ReplyStyle,
 ) -> Result<Value> {
-    let mut passages = Vec::new();
-    for passage in findings.passages.iter().filter(|_| style == ReplyStyle::Json) {
-        passages.push(passage_fields(passage, &handoff_of(workspace, passage).await?));
+    // Only a script reads these, and each session's handoffs cost reads.
+    if style != ReplyStyle::Json {
+        return Ok(Value::Null);
+    }
+    let (mut passages, mut handoffs) = (Vec::new(), BTreeMap::new());
+    for passage in &findings.passages {
+        let folder = workspace.repository().session(&passage.origin.name);
+        let of_session = match handoffs.entry(folder.name.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(folder.handoffs().await?),
+        };
+        passages.push(passage_fields(passage, &handoff_of(&folder, of_session, passage).await?));
     }
     Ok(json!({
         "passages": passages,
@@ -185,9 +194,10 @@ async fn search(
     let (source, repository) = (workspace.source(), workspace.repository());
     let (is_shell, is_owners) = (source.situation.is_shell(), source.situation.is_owners());
     let effort = if is_shell { Effort::LARGE } else { Effort::SMALL };
-    // A store that cannot be written to is still searched, so neither step's failure counts here.
+    // A store that cannot be written to is still searched, so a failure to update the index is only noted.
     if is_shell && upkeep::is_due(repository).await? {
-        _ = upkeep::catch_up(repository, effort, &[], &workspace.salt(8)).await;
+        let updated = upkeep::catch_up(repository, effort, &[], &workspace.salt(8)).await;
+        workspace.journal_failure(updated.map(drop)).await;
     }
     let index = if is_owners { Some(sessions::index(source, repository).await?) } else { None };
     // A pin is a standing rule, and belongs to no period.
@@ -205,13 +215,9 @@ async fn search(
     };
     let findings = recall::search(&scope, &pins, query).await?;
     if !findings.damaged_segments.is_empty() {
-        _ = upkeep::catch_up(
-            repository,
-            effort,
-            &findings.damaged_segments,
-            &workspace.salt_for("repair", 8),
-        )
-        .await;
+        let salt = workspace.salt_for("repair", 8);
+        let repaired = upkeep::catch_up(repository, effort, &findings.damaged_segments, &salt).await;
+        workspace.journal_failure(repaired.map(drop)).await;
     }
     let miss = miss(&findings, if scope.has_others { "this repository" } else { "this work" }, period);
     Ok((findings, miss, index))
@@ -267,11 +273,14 @@ async fn renumber(workspace: &Workspace, passages: impl Iterator<Item = &mut Pas
 }
 
 /// The first handoff of a passage's session that holds it or, if none does yet, an id for the session as it stands.
-async fn handoff_of(workspace: &Workspace, passage: &Passage) -> Result<Option<HandoffId>> {
-    let folder = workspace.repository().session(&passage.origin.name);
-    match folder.handoffs().await?.into_iter().find(|handoff| handoff.at_ms >= passage.at_ms) {
-        Some(handoff) => Ok(Some(handoff.id)),
-        None => Ok(links::as_handoff(&folder, None).await?.map(|handoff| handoff.id)),
+async fn handoff_of(
+    folder: &SessionFolder,
+    handoffs: &[Handoff],
+    passage: &Passage,
+) -> Result<Option<HandoffId>> {
+    match handoffs.iter().find(|handoff| handoff.at_ms >= passage.at_ms) {
+        Some(handoff) => Ok(Some(handoff.id.clone())),
+        None => Ok(links::as_handoff(folder, None).await?.map(|handoff| handoff.id)),
     }
 }
 

@@ -12,7 +12,7 @@ use std::fmt;
 
 const MAX_QUERY_CHARS: usize = 400;
 
-pub enum Request {
+pub enum RecallRequest {
     Search { query: String, period: Period },
     Open { address: Address, page: u32 },
 }
@@ -33,13 +33,13 @@ impl fmt::Display for Address {
     }
 }
 
-impl Request {
+impl RecallRequest {
     pub fn of(line: &VerbLine, now_ms: u64) -> Result<Self> {
         let address = match (line.text, line.value(&STEP), line.value(&TURN)) {
             ("", Some(step), None) => Address::Step(number(step, "step")?),
             ("", None, Some(turn)) => Address::Turn(number(turn, "turn")?),
             (query, None, None) if !query.is_empty() => {
-                if line.value(&PAGE).is_some() {
+                if line.has(&PAGE) {
                     return Err(Problem::new("`--page` goes with `--step` or `--turn`, not with a search"));
                 }
                 return Self::search(query, Period::between(line.value(&SINCE), line.value(&UNTIL), now_ms)?);
@@ -62,6 +62,7 @@ impl Request {
     /// `arguments` is JSON, as the model wrote it. A model may fill what it does not need with a 0 or with nothing, so
     /// a query comes first, and a step or a page of 0 counts as none.
     pub fn of_tool(arguments: &str, now_ms: u64) -> Result<Self> {
+        // Arguments that cannot be read are refused below, as if they were empty.
         let arguments: Value = parse_json(arguments.as_bytes()).unwrap_or_default();
         let [query, step, turn, page, since, until] =
             ["query", "step", "turn", "page", "since", "until"].map(|name| text_of(&arguments[name]));

@@ -6,12 +6,12 @@ use crate::settings::{Pause, Setting, Settings, Threshold};
 const THRESHOLDS: [u32; 4] = [100_000, 150_000, 200_000, 400_000];
 
 #[derive(Clone, Copy)]
-pub struct Policy {
+pub struct Scenario {
     idle: Option<Pause>,
     pub threshold: Option<Threshold>,
 }
 
-impl Policy {
+impl Scenario {
     /// `idle on`, each threshold, and then each threshold with `idle on`.
     pub fn all() -> impl Iterator<Item = Self> {
         let with_thresholds =

@@ -2,6 +2,7 @@
 
 use super::LeftOut;
 use super::totals::{Totals, Trial};
+use crate::command::colour::{Colour, painted};
 use crate::text::short_number;
 use crate::transcript::tally::Tokens;
 use crate::watch::simulation::prices::{self, cost};
@@ -12,9 +13,6 @@ const COLUMNS: usize = 79;
 /// A small saving must not fill the line because it is the largest.
 const LEAST_FULL_BAR_PERCENT: f64 = 25.0;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-const RED: u8 = 31;
-const GREEN: u8 = 32;
-const CYAN: u8 = 36;
 
 pub struct Report<'a> {
     pub totals: &'a Totals,
@@ -105,8 +103,8 @@ impl Report<'_> {
             let share = cost(tokens) as f64 / cost(all).max(1) as f64;
             let percent = (share * 100.0).round() as u32;
             let start = format!("\n{name:<11}  {:>7}  {percent:>3}% ", short(tokens.sent() + tokens.output));
-            table +=
-                (start.clone() + &painted(bar(share, COLUMNS - start.len()), CYAN, has_colour)).trim_end();
+            table += (start.clone() + &painted(bar(share, COLUMNS - start.len()), Colour::Cyan, has_colour))
+                .trim_end();
         }
         table
     }
@@ -125,8 +123,8 @@ impl Report<'_> {
             let start = format!("\n{command:<width$}  {handoffs:>8}  {:>7} ", with_tenths(percent));
             let (share, room) = (percent.abs() / full_percent, COLUMNS.saturating_sub(start.len()));
             let drawn = match percent < 0.0 {
-                true => painted("░".repeat((share * room as f64).ceil() as usize), RED, has_colour),
-                false => painted(bar(share, room), GREEN, has_colour),
+                true => painted("░".repeat((share * room as f64).ceil() as usize), Colour::Red, has_colour),
+                false => painted(bar(share, room), Colour::Green, has_colour),
             };
             table += (start + &drawn).trim_end();
         }
@@ -163,10 +161,6 @@ fn short(tokens: u64) -> String {
 fn bar(share: f64, room: usize) -> String {
     let eighths = (share.min(1.0) * (room * 8) as f64).round() as usize;
     "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
-}
-
-fn painted(bar: String, colour: u8, has_colour: bool) -> String {
-    if has_colour && !bar.is_empty() { format!("\x1b[{colour}m{bar}\x1b[0m") } else { bar }
 }
 
 /// Breaks a paragraph of Baton's own words into lines.

@@ -1,13 +1,13 @@
 //! What several transcripts add up to, as they were and under each policy.
 
-use super::policies::Policy;
+use super::policies::Scenario;
 use crate::session::gauge::Gauge;
 use crate::settings::Settings;
 use crate::transcript::tally::Tokens;
 use crate::watch::simulation::prices::{self, FreshPrice};
 use crate::watch::simulation::simulate;
 use crate::watch::simulation::timeline::{Request, Timeline};
-use crate::wording::stats::Gaps;
+use crate::wording::stats::Shortfalls;
 use std::collections::BTreeMap;
 
 pub struct Totals {
@@ -15,7 +15,7 @@ pub struct Totals {
     pub requests: usize,
     pub tokens: Tokens,
     pub trials: Vec<Trial>,
-    pub gaps: Gaps,
+    pub gaps: Shortfalls,
     /// Whether each handoff that was really made avoided a summary, by its identity.
     handoffs: BTreeMap<u64, bool>,
     /// The output that has been counted for each request, by its identity. Resumes and forks copy requests.
@@ -24,7 +24,7 @@ pub struct Totals {
 
 /// A policy, and what it would have changed.
 pub struct Trial {
-    pub policy: Policy,
+    pub policy: Scenario,
     pub handoffs: usize,
     /// In the unit of `prices`.
     saved: f64,
@@ -34,7 +34,7 @@ pub struct Trial {
 
 impl Totals {
     pub fn new() -> Self {
-        let trial = |policy: Policy| Trial {
+        let trial = |policy: Scenario| Trial {
             policy,
             handoffs: 0,
             saved: 0.0,
@@ -44,8 +44,8 @@ impl Totals {
             sessions: 0,
             requests: 0,
             tokens: Tokens::default(),
-            trials: Policy::all().map(trial).collect(),
-            gaps: Gaps::default(),
+            trials: Scenario::all().map(trial).collect(),
+            gaps: Shortfalls::default(),
             handoffs: BTreeMap::new(),
             counted: BTreeMap::new(),
         }

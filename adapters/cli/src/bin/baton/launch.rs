@@ -4,7 +4,7 @@ use crate::shell::has_terminal;
 use crate::{arguments, hosts};
 use anyhow::{Context, Result};
 use baton_guest::internal::{FoundHost, LaunchEffect, Listing};
-use baton_guest::wit::{Extension, Outcome};
+use baton_guest::wit::{self, Extension, Outcome};
 use std::io;
 use std::process::Command;
 
@@ -18,6 +18,12 @@ impl Launch {
     pub fn perform(&mut self, extension: &Extension) -> Option<Outcome> {
         let outcome = match LaunchEffect::read(extension)? {
             LaunchEffect::Find { host } => find(host).map(|found| found.outcome(host)),
+            LaunchEffect::ListHosts => {
+                let installed = hosts::ALL.iter().filter(|host| host.program().is_some());
+                Some(Outcome::Listed(wit::Listing {
+                    names: installed.map(|host| host.name().into()).collect(),
+                }))
+            }
             LaunchEffect::Start { host, id } => {
                 self.command = command(host, id);
                 self.command.as_ref().map(|_| Outcome::Done)

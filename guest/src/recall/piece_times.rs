@@ -7,12 +7,12 @@ use crate::store::session::TurnStart;
 /// A turn's time is the end of its second if the transcript gives only seconds.
 const ROUNDING_MS: u64 = 1_000;
 
-pub struct Timeline {
+pub struct PieceTimes {
     turns: Vec<TurnStart>,
     active_ms: u64,
 }
 
-impl Timeline {
+impl PieceTimes {
     pub fn of(reader: &Reader) -> Self {
         let turns = reader.head.link(&reader.folder.name, reader.access).turns;
         Self { turns, active_ms: reader.head.card.active_ms }
