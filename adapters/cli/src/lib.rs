@@ -18,6 +18,7 @@
 
 mod driver;
 
+pub use driver::atomic::write_atomically;
 pub use driver::disk::Disk;
 pub use driver::repository::Repositories;
 pub use driver::rollout::Rollout;

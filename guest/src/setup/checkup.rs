@@ -87,6 +87,13 @@ fn loading_fault(facts: Facts, found: &Inspection) -> Option<SetupFault> {
     let (name, title) = (facts.name, facts.title());
     let install = format!("Run `baton install {name}`");
     let fault = |what, fix| Some(SetupFault { what, fix });
+    if let Some(cause) = &found.settings_error {
+        let cause = cause.trim_end().trim_end_matches('.');
+        return fault(
+            format!("Baton cannot read the settings of {title}: {cause}."),
+            "Correct that file.".into(),
+        );
+    }
     match found.listing {
         Some(Listing::Missing) => {
             return fault(format!("{title} is on the PATH, but has no Baton."), install + ".");

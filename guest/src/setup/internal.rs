@@ -237,6 +237,7 @@ const LISTING: &str = "adapter";
 const ENABLE_COMMAND: &str = "enable-with";
 const BATON_VERSION: &str = "baton";
 const LOAD_ERROR: &str = "error";
+const SETTINGS_ERROR: &str = "settings-error";
 const BLOCKING_SETTING: &str = "blocked-by";
 const MISSING_PROGRAM: &str = "missing-program";
 const UNTRUSTED_HOOKS: &str = "untrusted-hooks";
@@ -255,6 +256,8 @@ pub struct Inspection {
     pub baton_version: Option<String>,
     /// Why Baton fails to load.
     pub load_error: Option<String>,
+    /// Why the host's settings, which would list Baton, cannot be read. It names the file.
+    pub settings_error: Option<String>,
     /// A setting of the host's that stops all hooks, and its file.
     pub blocking_setting: Option<String>,
     /// The program that the classic hooks name, if it is gone.
@@ -279,6 +282,7 @@ impl Inspection {
             (fitness::VERSION, self.host_version),
             (BATON_VERSION, self.baton_version),
             (LOAD_ERROR, self.load_error),
+            (SETTINGS_ERROR, self.settings_error),
             (BLOCKING_SETTING, self.blocking_setting),
             (MISSING_PROGRAM, self.missing_program),
             (UNTRUSTED_HOOKS, self.untrusted_hooks),
@@ -302,6 +306,7 @@ impl Inspection {
             host_version: facts.get(fitness::VERSION),
             baton_version: facts.get(BATON_VERSION),
             load_error: facts.get(LOAD_ERROR),
+            settings_error: facts.get(SETTINGS_ERROR),
             blocking_setting: facts.get(BLOCKING_SETTING),
             missing_program: facts.get(MISSING_PROGRAM),
             untrusted_hooks: facts.get(UNTRUSTED_HOOKS),

@@ -1,5 +1,6 @@
 //! The effect loop, with the limits that `wit/baton.wit` sets for a driver.
 
+pub mod atomic;
 pub mod disk;
 pub mod repository;
 pub mod rollout;

@@ -1,11 +1,11 @@
 //! What a folder's git repository is, found without running git. `host-test/cases/rules.yaml` states the rule.
 
+use super::atomic::write_atomically;
 use super::disk::{PROJECT_SETTINGS_BYTES, content, read_head};
 use baton_guest::extensions::{Checkout, OtherEffect};
 use baton_guest::wit::{Outcome, Plain};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 const ID_FILE: &str = "baton-id";
 const MAX_ID_CHARS: usize = 64;
@@ -93,11 +93,7 @@ impl Repositories {
         }
         let git_folder = self.find(project).and_then(|repository| repository.git_folder);
         let git_folder = git_folder.ok_or_else(|| io::Error::other("this session has no git folder"))?;
-        let mut draft = NamedTempFile::with_prefix_in(".", &git_folder)?;
-        writeln!(draft, "{id}")?;
-        draft.as_file().sync_data()?;
-        draft.persist(git_folder.join(ID_FILE))?;
-        Ok(())
+        write_atomically(&git_folder.join(ID_FILE), format!("{id}\n").as_bytes(), None)
     }
 
     fn find(&self, folder: &Path) -> Option<Repository> {

@@ -31,7 +31,11 @@ impl Rollout {
         let path = path.into();
         let name = path.file_name()?.to_str().filter(|name| name.starts_with("rollout-"))?;
         let thread = baton_guest::session_in_name(name)?.to_owned();
-        let id = name.split(['_', '.']).nth(1).filter(|_| name.contains('_')).unwrap_or(&thread).into();
+        // A revert's file has an id of its own after the thread's. Any other goes by the thread's.
+        let id = match name.split_once('_') {
+            Some((_, id_and_extension)) => id_and_extension.split(['_', '.']).next()?.to_owned(),
+            None => thread.clone(),
+        };
         Some(Self { path, thread, id })
     }
 

@@ -4,11 +4,24 @@
 pub struct Queries {
     /// The id, folder, latest change and beginning of each session that has a message. It ends in a condition.
     pub sessions: &'static str,
-    /// The rest take a session's id. This one also takes whether it is Kilo's, and gives its first row as JSON.
-    pub header: &'static str,
-    /// A row for each message. The data is joined as text, so that a damaged one costs a line and not the session.
+    table_of_sessions: &'static str,
+    /// Takes a session's id, as `size` does, and gives a row for each message.
+    /// The data is joined as text, so that a damaged one costs a line and not the session.
     pub messages: &'static str,
     pub size: &'static str,
+}
+
+impl Queries {
+    /// Takes a session's id and whether it is Kilo's, and gives its first row as JSON.
+    pub fn header(&self) -> String {
+        format!(
+            "SELECT json_object(
+                'info', json_object('id', id, 'directory', directory, 'title', title, 'parentID', parent_id, 'revert', json(revert)),
+                'messages', json_array(), 'previous', NULL, 'isKilos', json(?2))
+            FROM {} WHERE id = ?1",
+            self.table_of_sessions
+        )
+    }
 }
 
 /// The newest first.
@@ -20,11 +33,7 @@ const VERSION_1: Queries = Queries {
             max(time_updated, (SELECT max(time_updated) FROM message WHERE session_id = session.id)),
             (SELECT min(time_created) FROM message WHERE session_id = session.id)
         FROM session WHERE EXISTS (SELECT 1 FROM message WHERE session_id = session.id)",
-    header: "
-        SELECT json_object(
-            'info', json_object('id', id, 'directory', directory, 'title', title, 'parentID', parent_id, 'revert', json(revert)),
-            'messages', json_array(), 'previous', NULL, 'isKilos', json(?2))
-        FROM session WHERE id = ?1",
+    table_of_sessions: "session",
     messages: r#"
         SELECT '{"info":{"id":' || json_quote(id) || ',' || substr(data, 2) || ',"parts":[' || ifnull((
             SELECT group_concat('{"id":' || json_quote(part.id) || ',' || substr(part.data, 2), ',' ORDER BY part.id)
@@ -40,11 +49,7 @@ const VERSION_2: Queries = Queries {
             max(time_updated, (SELECT max(time_updated) FROM session_message WHERE session_id = session_v2.id)),
             (SELECT min(time_created) FROM session_message WHERE session_id = session_v2.id)
         FROM session_v2 WHERE EXISTS (SELECT 1 FROM session_message WHERE session_id = session_v2.id)",
-    header: "
-        SELECT json_object(
-            'info', json_object('id', id, 'directory', directory, 'title', title, 'parentID', parent_id, 'revert', json(revert)),
-            'messages', json_array(), 'previous', NULL, 'isKilos', json(?2))
-        FROM session_v2 WHERE id = ?1",
+    table_of_sessions: "session_v2",
     // While a reply is being written, its content lies in `session_part`.
     messages: r#"
         SELECT '{"id":' || json_quote(id) || ',"type":' || json_quote(type)

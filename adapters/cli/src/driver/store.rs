@@ -1,6 +1,7 @@
 //! The store: a private folder that no key can leave.
 
 use super::MAX_EFFECT_BYTES;
+use super::atomic::write_atomically;
 use super::disk::open_regular;
 use super::rules::store_folder;
 use anyhow::Context;
@@ -9,7 +10,6 @@ use std::io::{self, ErrorKind, Read, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 const MAX_SEGMENTS: usize = 8;
 const MAX_SEGMENT_BYTES: usize = 100;
@@ -53,11 +53,8 @@ impl Store {
 
     pub(super) fn write(&self, key: &str, text: &str) -> io::Result<()> {
         let path = self.locate(key)?;
-        let mut draft = NamedTempFile::with_prefix_in(".", create_folder_of(&path)?)?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_data()?;
-        draft.persist(path)?;
-        Ok(())
+        create_folder_of(&path)?;
+        write_atomically(&path, text.as_bytes(), None)
     }
 
     /// Returns false if the file was there already.
@@ -116,11 +113,10 @@ fn is_segment(name: &str) -> bool {
         && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-'))
 }
 
-fn create_folder_of(path: &Path) -> io::Result<&Path> {
+fn create_folder_of(path: &Path) -> io::Result<()> {
     let folder = path.parent().expect("a key has at least one segment");
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     builder.mode(0o700);
-    builder.recursive(true).create(folder)?;
-    Ok(folder)
+    builder.recursive(true).create(folder)
 }

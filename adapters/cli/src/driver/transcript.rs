@@ -31,7 +31,7 @@ pub struct TranscriptFile {
 
 impl TranscriptFile {
     pub fn open(path: &Path) -> io::Result<Rc<Self>> {
-        if let Some(session) = StoredSession::at(path) {
+        if let Some(session) = StoredSession::at(path)? {
             return Self::once((path.into(), 0, Some(session.changed)), || {
                 let rows = tempfile::tempfile()?;
                 session.write_rows(BufWriter::new(&rows))?;

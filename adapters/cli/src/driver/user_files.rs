@@ -1,12 +1,12 @@
 //! The files that the user names, which lie outside the store.
 
+use super::atomic::write_atomically;
 use super::disk::{CHUNK_BYTES, chunk, open_regular, or_missing};
 use anyhow::{Result, ensure};
 use baton_guest::extensions::OtherEffect;
 use baton_guest::wit::{Effect, Outcome, Plain};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 /// Twice the largest file that Baton's policy writes.
 const MAX_FILE_BYTES: usize = 512 << 20;
@@ -70,14 +70,10 @@ impl UserFiles {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             _ => {}
         }
-        let parent = path.parent().filter(|parent| parent.is_dir());
-        let parent = parent.ok_or_else(|| io::Error::other("its folder does not exist"))?;
-        // The error would name the draft, of which the user knows nothing.
-        let mut draft = NamedTempFile::with_prefix_in(".", parent).map_err(|error| error.kind())?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_data()?;
-        draft.persist(path)?;
-        Ok(())
+        if !path.parent().is_some_and(Path::is_dir) {
+            return Err(io::Error::other("its folder does not exist"));
+        }
+        write_atomically(&path, text.as_bytes(), None)
     }
 
     /// In a host, no shell has expanded `~`.

@@ -3,7 +3,12 @@
 use crate::machine::{Machine, assert_has, input, lines, parse, succeeded};
 use serde_json::{Value, json};
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 const OWN: &str = "# Mine.\nmodel   = 'large'\n\n[features]\napps = false # for now\n";
 const FEATURE: &str = "\n[features.token_budget]\nenabled = true\n";
@@ -104,4 +109,32 @@ fn server_outlasts_what_it_cannot_answer_and_gives_the_model_no_error_for_a_brie
 
     assert_eq!((&unknown["id"], &unknown["error"]["code"]), (&json!(1), &json!(-32601)));
     assert_eq!(hint["result"], json!({ "content": [{ "type": "text", "text": "" }], "isError": false }));
+}
+
+#[test]
+fn server_logs_why_it_has_no_brief() {
+    let call = json!({ "name": "thread_hint", "_meta": { "threadId": "unknown" } });
+    let request = lines(&[json!({ "id": 1, "method": "tools/call", "params": call })]);
+
+    let output = Machine::new().baton(&["codex", "notes"]).stdin(input(&request)).output().unwrap();
+
+    assert_has(str::from_utf8(&output.stderr).unwrap(), "Codex does not save this thread");
+}
+
+#[test]
+fn each_revert_is_tried_and_each_failure_is_logged() {
+    let machine = Machine::new();
+    for thread in ["a", "b"] {
+        machine.file(format!("../.codex/sessions/rollout-2026-03-09T10-00-00-{thread}_z.jsonl"), "{}\n");
+    }
+
+    let mut server = machine.baton(&["codex", "notes"]).stdin(Stdio::piped()).spawn().unwrap();
+    let (log, (sender, logged)) = (BufReader::new(server.stderr.take().unwrap()), mpsc::channel());
+    thread::spawn(move || log.lines().try_for_each(|line| sender.send(line.unwrap())));
+
+    for thread in ["b", "a"] {
+        let line = logged.recv_timeout(Duration::from_secs(120)).unwrap();
+        assert_has(&line, &format!("cannot record the revert of {thread}"));
+    }
+    assert!(server.wait().unwrap().success());
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 impl Machine {
-    fn program(&self, name: &str, script: &str) {
+    pub fn program(&self, name: &str, script: &str) {
         let file = self.file(format!("../bin/{name}"), &format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -280,4 +280,35 @@ fn setting_that_stops_all_of_claude_codes_hooks_is_named() {
     machine.file(".claude/settings.local.json", r#"{"disableAllHooks": false}"#);
 
     machine.assert_healthy();
+}
+
+#[test]
+fn settings_that_cannot_be_parsed_are_named_in_every_host() {
+    for (program, script, file) in [
+        ("claude", "echo '[]'", ".claude/settings.json"),
+        ("claude", "", ".claude/settings.json"),
+        ("codex", "", ".codex/config.toml"),
+        ("hermes", "", ".hermes/config.yaml"),
+        ("opencode", "", ".config/opencode/opencode.json"),
+        ("kilo", "", ".config/kilo/kilo.json"),
+        ("pi", "", ".pi/agent/settings.json"),
+        ("omp", "", ".omp/plugins/omp-plugins.lock.json"),
+        ("arcane", "", ".arcane/agent/config.yml"),
+    ] {
+        let machine = Machine::new();
+        machine.program(program, script);
+        machine.file("../.config/opencode/opencode.jsonc", "{}");
+        machine.file(machine.home.join(file), "{ [");
+
+        machine.assert_names(&["cannot read the settings", file]);
+    }
+}
+
+#[test]
+fn strangers_plugin_named_baton_in_oh_my_pi_is_not_taken_for_this_one() {
+    let machine = Machine::new();
+    machine.oh_my_pi("baton", "3.0.0");
+    fs::remove_file(machine.home.join(".omp/plugins/node_modules/baton/baton.core.wasm")).unwrap();
+
+    machine.assert_names(&["has no Baton"]);
 }

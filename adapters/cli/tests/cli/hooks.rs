@@ -56,6 +56,20 @@ fn application_on_the_agent_sdk_gets_none_of_the_projects_pins() {
 }
 
 #[test]
+fn application_that_inherits_an_editors_entry_point_gets_none_of_the_projects_pins() {
+    let machine = Machine::new();
+    machine.ok(&["pin", "--project", "Water the fern."]);
+    let prompt = |session: &str, descends_from_shell: &str| {
+        let mut hook = machine.hook("UserPromptSubmit", session, "new");
+        hook.env("CLAUDE_CODE_ENTRYPOINT", "claude-vscode").env("CLAUDE_CODE_SDK_READS_SESSION_STATE", "1");
+        succeeded(hook.env("CLAUDE_CODE_CHILD_SESSION", descends_from_shell).output().unwrap())
+    };
+
+    assert!(!prompt("stranger", "1").contains("fern"));
+    assert_has(&prompt("editor", ""), "Water the fern.");
+}
+
+#[test]
 fn install_twice_adds_each_hook_once_and_uninstall_restores_the_text() {
     let layouts =
         [OWN_SETTINGS, "{\r\n\t\"model\": \"opus\"\r\n}\r\n", "\u{feff}{\n  \"model\": \"é\"\n}", "{}\n"];

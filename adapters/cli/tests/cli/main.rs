@@ -11,6 +11,8 @@ mod fixed;
 mod hooks;
 mod hostile;
 mod import;
+#[cfg(unix)]
+mod install;
 mod machine;
 mod newest;
 mod opencode;

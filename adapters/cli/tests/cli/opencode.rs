@@ -1,6 +1,6 @@
 //! OpenCode's sessions, read from its database.
 
-use crate::machine::{Machine, assert_has};
+use crate::machine::{Machine, assert_has, parse, succeeded};
 use crate::saved::{claude_code, save};
 use rusqlite::{Connection, params};
 use serde_json::{Value, json};
@@ -160,4 +160,67 @@ fn sessions_of_version_2_are_imported_beside_those_of_version_1_and_one_that_bot
     let brief = machine.ok(&["brief", "ses_tea"]);
     assert_has(&brief, "Add the thé vert.");
     assert_has(&brief, "weigh leaves");
+}
+
+#[test]
+fn damaged_database_is_named_and_the_other_sessions_are_still_read() {
+    let machine = Machine::new();
+    save(&machine, ".claude/projects/p/a.jsonl", &claude_code(&machine.project, "Price the soup."), 5);
+    machine.file("../.local/share/opencode/opencode.db", &"Not a database. ".repeat(100));
+
+    for (arguments, succeeds) in
+        [(&["import"][..], false), (&["stats"], true), (&["brief", "ses_tea"], false)]
+    {
+        let output = machine.baton(arguments).output().unwrap();
+
+        assert_has(str::from_utf8(&output.stderr).unwrap(), "opencode.db: file is not a database");
+        assert_eq!(output.status.success(), succeeds, "{output:?}");
+    }
+    assert!(machine.has_stored("Price the soup."));
+}
+
+#[test]
+fn sessions_in_the_database_of_another_channel_are_imported_and_an_older_copy_is_not() {
+    let machine = Machine::new();
+    let channel = Database::at(&machine, ".local/share/opencode/opencode-local.db");
+    channel.session("ses_soup", None, &machine.project, "Price the soup.");
+    channel.session("ses_tea", None, &machine.project, "Price the tea.");
+    channel.0.execute("UPDATE message SET time_updated = 1 WHERE session_id = 'ses_tea'", []).unwrap();
+    let database = Database::new(&machine);
+    database.session("ses_tea", None, &machine.project, "Price the tea.");
+    database.say("ses_tea", "user", "Add the milk.");
+
+    assert_eq!(machine.json(&["import"]), json!({ "found": 2, "imported": 2 }));
+
+    assert_has(&machine.ok(&["brief", "ses_soup"]), "Price the soup.");
+    assert_has(&machine.ok(&["brief", "ses_tea"]), "Add the milk.");
+}
+
+#[test]
+fn kilos_database_is_known_under_the_name_that_the_user_gave_it() {
+    let machine = Machine::new();
+    let database = Database::at(&machine, ".local/share/kilo/work.db");
+    database.session("ses_tea", None, &machine.project, "Price the tea.");
+
+    let report = succeeded(machine.baton(&["import", "--json"]).env("KILO_DB", "work.db").output().unwrap());
+
+    assert_eq!(parse(&report)["imported"], 1);
+    assert_has(&machine.ok(&["recall", "tea"]), "kilo session ses_tea,");
+}
+
+#[test]
+fn session_that_cannot_be_imported_is_named_and_the_later_ones_still_are() {
+    let machine = Machine::new();
+    let database = Database::new(&machine);
+    database.session("ses_soup", None, &machine.project, "Price the soup.");
+    database.session("ses_tea", None, &machine.project, "Price the tea.");
+    database.0.execute("UPDATE session SET revert = '{\"cut' WHERE id = 'ses_soup'", []).unwrap();
+
+    let output = machine.baton(&["import", "--json"]).output().unwrap();
+
+    let report = parse(str::from_utf8(&output.stdout).unwrap());
+    assert_eq!((&report["found"], &report["imported"]), (&json!(2), &json!(1)), "{output:?}");
+    assert_has(report["error"].as_str().unwrap(), "ses_soup");
+    assert_eq!(output.status.code(), Some(1));
+    assert_has(&machine.ok(&["recall", "tea"]), "Price the tea.");
 }

@@ -1,12 +1,12 @@
 //! Reads and replaces the hosts' files.
 
 use anyhow::{Context, Result};
+use baton_cli::write_atomically;
 use serde_json::Value;
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
 const MAX_LINKS: usize = 40;
@@ -62,15 +62,9 @@ pub fn target(file: &Path) -> PathBuf {
 pub fn replace(file: &Path, text: &str) -> Result<()> {
     let file = target(file);
     let write = || -> Result<()> {
-        let folder = file.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
-        let mut draft = NamedTempFile::new_in(folder)?;
-        draft.write_all(text.as_bytes())?;
-        if let Ok(earlier) = file.metadata() {
-            draft.as_file().set_permissions(earlier.permissions())?;
-        }
-        draft.persist(&file)?;
-        Ok(())
+        fs::create_dir_all(file.parent().context("it has no folder")?)?;
+        let permissions = file.metadata().ok().map(|earlier| earlier.permissions());
+        Ok(write_atomically(&file, text.as_bytes(), permissions)?)
     };
     write().with_context(|| format!("cannot write {}", file.display()))
 }

@@ -1,7 +1,7 @@
 //! Starts a host for `take --in`.
 
 use crate::shell::has_terminal;
-use crate::{arguments, hosts};
+use crate::{arguments, hosts, inspect};
 use anyhow::{Context, Result};
 use baton_guest::internal::{FoundHost, LaunchEffect, Listing};
 use baton_guest::wit::{self, Extension, Outcome};
@@ -43,7 +43,7 @@ impl Launch {
 fn find(name: &str) -> Option<FoundHost> {
     let host = hosts::named(name)?;
     let program = host.program()?;
-    let mut inspection = host.inspect_for_start(&program);
+    let mut inspection = inspect::or_settings_error(host.inspect_for_start(&program));
     inspection.listing.get_or_insert(Listing::Missing);
     inspection.enable_command = host.enable_command().map(Into::into);
     inspection.host_version = inspection.host_version.or_else(|| host.version(&program));

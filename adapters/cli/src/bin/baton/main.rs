@@ -12,6 +12,7 @@ mod inspect;
 mod install;
 mod jsonc;
 mod launch;
+mod moment;
 mod program;
 mod progress;
 mod session;
@@ -84,6 +85,11 @@ fn print(text: &str) -> io::Result<()> {
 
 fn tell(text: &str) {
     let _ = write_lines(io::stderr(), text);
+}
+
+/// For a failure that the work goes on after. A hook's or a server's stderr goes to its host's log.
+fn or_tell<T>(result: Result<T, impl Into<anyhow::Error>>) -> Option<T> {
+    result.map_err(|error| tell(&format!("baton: {:#}", error.into()))).ok()
 }
 
 fn write_lines(mut output: impl Write, text: &str) -> io::Result<()> {

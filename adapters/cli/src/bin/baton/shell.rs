@@ -4,7 +4,7 @@ use crate::arguments::{Invocation, Source};
 use crate::codex::config::{self, Config};
 use crate::launch::Launch;
 use crate::progress::ReadingBar;
-use crate::{folders, hosts, inspect, print, session, tell, transcripts, wording, write_lines};
+use crate::{folders, inspect, print, session, tell, transcripts, wording, write_lines};
 use anyhow::{Context, Result, ensure};
 use baton_cli::Repositories;
 use baton_cli::{Disk, Event, drive, stamp};
@@ -175,7 +175,7 @@ impl Listed {
 
 /// Where a session has no file, its id stands for one.
 fn locate(file: &Path) -> Result<PathBuf> {
-    if let Some(transcript) = hosts::ALL.iter().find_map(|host| host.transcript_with_id(file)) {
+    if let Some(transcript) = transcripts::with_id(file) {
         return Ok(transcript);
     }
     let cannot_read = || format!("cannot read {}", file.display());

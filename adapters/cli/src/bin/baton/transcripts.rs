@@ -1,10 +1,11 @@
 //! Finds the transcripts that hosts keep.
 
 use crate::files::entries;
-use crate::hosts;
+use crate::hosts::{self, Host};
+use crate::{or_tell, tell};
 use baton_cli::{Repositories, Rollout, StoredSession};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -26,7 +27,7 @@ impl Transcript {
         Some(Self { changed: file.modified().ok()?, path, began: None })
     }
 
-    pub fn in_database(session: &StoredSession) -> Self {
+    fn in_database(session: &StoredSession) -> Self {
         Self { changed: session.changed, path: session.path(), began: Some(session.began) }
     }
 
@@ -82,23 +83,60 @@ fn ran_in(transcript: &Path, project: &Path) -> bool {
     working_folder(transcript).and_then(|folder| dunce::canonicalize(folder).ok()).as_deref() == Some(project)
 }
 
-/// The oldest first.
+/// The oldest first. The user is told of each database that cannot be read.
 pub fn all() -> Vec<Transcript> {
-    let mut all: Vec<_> = hosts::ALL.iter().flat_map(|host| host.transcripts()).collect();
-    all.sort_unstable();
-    all.dedup();
-    all
+    let Search { found, failures } = Search::in_hosts(hosts::ALL);
+    for failure in failures {
+        tell(&format!("baton: {failure}. Its sessions are left out."));
+    }
+    found
+}
+
+pub struct Search {
+    /// The oldest first.
+    pub found: Vec<Transcript>,
+    /// One for each database that cannot be read.
+    pub failures: Vec<io::Error>,
+}
+
+impl Search {
+    pub fn in_hosts(hosts: &[&dyn Host]) -> Self {
+        let (mut sessions, mut failures) = (Vec::new(), Vec::new());
+        for database in hosts.iter().flat_map(|host| host.databases()) {
+            match StoredSession::all_in(&database) {
+                Ok(stored) => sessions.extend(stored),
+                Err(error) => failures.push(error),
+            }
+        }
+        StoredSession::remove_older_copies(&mut sessions);
+        let in_files = hosts.iter().flat_map(|host| host.transcripts());
+        let mut found: Vec<_> = in_files.chain(sessions.iter().map(Transcript::in_database)).collect();
+        found.sort_unstable();
+        found.dedup();
+        Self { found, failures }
+    }
+}
+
+/// The user names a session that has no file by its id.
+pub fn with_id(id: &Path) -> Option<PathBuf> {
+    let databases = hosts::ALL.iter().flat_map(|host| host.databases());
+    let copies = databases.filter_map(|database| stored_session(&database.join(id)));
+    Some(copies.max_by_key(|session| session.changed)?.path())
+}
+
+fn stored_session(path: &Path) -> Option<StoredSession> {
+    or_tell(StoredSession::at(path))?
 }
 
 pub fn size(transcript: &Path) -> Option<u64> {
-    StoredSession::at(transcript)
+    stored_session(transcript)
         .map(|session| session.size())
         .or(transcript.metadata().ok().map(|file| file.len()))
 }
 
 /// Returns None for a subagent of Codex's, whose file lies among those of the user's own sessions.
 pub fn working_folder(transcript: &Path) -> Option<PathBuf> {
-    if let Some(session) = StoredSession::at(transcript) {
+    if let Some(session) = stored_session(transcript) {
         return Some(session.folder);
     }
     let Some(rollout) = Rollout::at(transcript) else {
@@ -110,7 +148,7 @@ pub fn working_folder(transcript: &Path) -> Option<PathBuf> {
 
 /// A forked session's rows may keep its parent's id. Claude Code and Codex name each file for its own, and pi adds a time.
 pub fn session_id(transcript: &Path) -> Option<String> {
-    if let Some(session) = StoredSession::at(transcript) {
+    if let Some(session) = stored_session(transcript) {
         return Some(session.id);
     }
     let named = baton_guest::session_in_name(transcript.file_name()?.to_str()?)?;

@@ -36,12 +36,12 @@ pub struct Client {
     pub variables: Variables,
     /// None if its thread may be in any folder.
     folder: Option<PathBuf>,
-    role: Role,
+    kind: ProcessKind,
 }
 
 /// What its arguments show a process of Codex's to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Role {
+enum ProcessKind {
     Terminal,
     Standalone,
     Unclear,
@@ -76,11 +76,11 @@ impl Daemon {
             clients.retain(|client| client.folder.as_ref().is_none_or(|own| files::is_same(own, folder)));
         }
         // If none of them is a terminal after all, the daemon's own variables hold.
-        if !clients.is_empty() && clients.iter().all(|client| client.role == Role::Unclear) {
+        if !clients.is_empty() && clients.iter().all(|client| client.kind == ProcessKind::Unclear) {
             clients.push(Client {
                 variables: variables::of_this_process(),
                 folder: None,
-                role: Role::Unclear,
+                kind: ProcessKind::Unclear,
             });
         }
         clients
@@ -122,19 +122,19 @@ fn arguments(process: &Process) -> impl Iterator<Item = &str> {
 }
 
 /// A subcommand's name may also be an option's value, a session's name or a prompt.
-fn role(arguments: &[&str]) -> Role {
+fn kind_of(arguments: &[&str]) -> ProcessKind {
     let before_prompt = arguments.split(|word| *word == "--").next().unwrap_or_default();
     match before_prompt {
-        words if words.contains(&"--no-daemon") => Role::Standalone,
-        [word, ..] if WITHOUT_DAEMON.contains(word) => Role::Standalone,
-        [option, _, rest @ ..] if WITH_VALUE.contains(option) => role(rest),
+        words if words.contains(&"--no-daemon") => ProcessKind::Standalone,
+        [word, ..] if WITHOUT_DAEMON.contains(word) => ProcessKind::Standalone,
+        [option, _, rest @ ..] if WITH_VALUE.contains(option) => kind_of(rest),
         // It is not known how many values this option takes.
         [option, rest @ ..]
             if option.starts_with('-') && rest.iter().any(|word| WITHOUT_DAEMON.contains(word)) =>
         {
-            Role::Unclear
+            ProcessKind::Unclear
         }
-        _ => Role::Terminal,
+        _ => ProcessKind::Terminal,
     }
 }
 
@@ -154,8 +154,8 @@ fn client(process: &Process) -> Option<Client> {
     let own_home = folder_in(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
     let home = folder_in("CODEX_HOME").map(PathBuf::from).or(own_home.map(|home| home.join(".codex")))?;
     let home = process.cwd().unwrap_or(Path::new("")).join(home);
-    let role = role(&arguments(process).collect::<Vec<_>>());
-    if !files::is_same(&home, &Codex.home()?) || role == Role::Standalone {
+    let kind = kind_of(&arguments(process).collect::<Vec<_>>());
+    if !files::is_same(&home, &Codex.home()?) || kind == ProcessKind::Standalone {
         return None;
     }
     let may_leave = arguments(process).any(|word| LEAVING_FOLDER.iter().any(|start| word.starts_with(start)));
@@ -163,26 +163,26 @@ fn client(process: &Process) -> Option<Client> {
     Some(Client {
         variables: variables.map(|(name, value)| (name.into(), value.into())).collect(),
         // Only a sure terminal in a thread's folder may rule out those in other folders.
-        folder: process.cwd().filter(|_| role == Role::Terminal && !may_leave).map(Into::into),
-        role,
+        folder: process.cwd().filter(|_| kind == ProcessKind::Terminal && !may_leave).map(Into::into),
+        kind,
     })
 }
 
 #[test]
 fn only_a_word_in_a_subcommands_place_rules_out_a_terminal() {
     for (line, expected) in [
-        ("exec hello", Role::Standalone),
-        ("-c a=b -C review review", Role::Standalone),
-        ("--search --no-daemon", Role::Standalone),
-        ("--search hello", Role::Terminal),
-        ("-C review", Role::Terminal),
-        ("-p e -m exec", Role::Terminal),
-        ("resume review", Role::Terminal),
-        ("-- review", Role::Terminal),
-        ("-- --no-daemon", Role::Terminal),
-        ("--add-dir review", Role::Unclear),
-        ("--search resume review", Role::Unclear),
+        ("exec hello", ProcessKind::Standalone),
+        ("-c a=b -C review review", ProcessKind::Standalone),
+        ("--search --no-daemon", ProcessKind::Standalone),
+        ("--search hello", ProcessKind::Terminal),
+        ("-C review", ProcessKind::Terminal),
+        ("-p e -m exec", ProcessKind::Terminal),
+        ("resume review", ProcessKind::Terminal),
+        ("-- review", ProcessKind::Terminal),
+        ("-- --no-daemon", ProcessKind::Terminal),
+        ("--add-dir review", ProcessKind::Unclear),
+        ("--search resume review", ProcessKind::Unclear),
     ] {
-        assert_eq!(role(&line.split(' ').collect::<Vec<_>>()), expected, "{line}");
+        assert_eq!(kind_of(&line.split(' ').collect::<Vec<_>>()), expected, "{line}");
     }
 }

@@ -84,7 +84,10 @@ impl Config {
 
     /// Fails if the fresh window would overwrite an entry of the user's own.
     pub fn check_room(&self) -> Result<()> {
-        for entry in [FEATURE, SERVER].iter().filter(|_| !self.has_fresh_window()) {
+        if self.has_fresh_window() {
+            return Ok(());
+        }
+        for entry in &[FEATURE, SERVER] {
             let (name, file) = (entry.join("."), self.file.display());
             ensure!(
                 self.get(entry).is_none(),

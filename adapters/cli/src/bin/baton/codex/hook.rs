@@ -2,12 +2,11 @@
 
 use super::config::Config;
 use super::opening;
-use super::rows::Window;
+use super::rows::WindowState;
 use super::task::Output;
 use super::thread::Thread;
 use super::variables;
-use crate::print;
-use crate::wording;
+use crate::{or_tell, print, wording};
 use anyhow::{Context, Result, ensure};
 use baton_guest::Policy;
 use baton_guest::wit::{Ability, Moment};
@@ -87,7 +86,11 @@ impl Input {
 }
 
 fn prompted(input: &Input) -> Result<Output> {
-    input.prompted_thread()?.task().able_to(&[Ability::Inject]).mark(&mut Policy::default(), Moment::Prompted)
+    input
+        .prompted_thread()?
+        .task()
+        .able_to(&[Ability::Inject])
+        .send_moment(&mut Policy::default(), Moment::Prompted)
 }
 
 /// Codex neither sends nor saves a prompt that a hook blocks, but it keeps the context that comes with it.
@@ -111,10 +114,12 @@ fn add_missing_brief(input: &Input) -> Result<Output> {
     if input.transcript_path.is_none() {
         return Ok(Output::default());
     }
-    match thread.rows()?.window() {
-        Window::Emptied => thread.task().refill(policy),
-        Window::JustSummarised => thread.task().able_to(&[Ability::Inject]).mark(policy, Moment::Compacted),
-        Window::Informed => Ok(Output::default()),
+    match thread.rows()?.window_state()? {
+        WindowState::Emptied => thread.task().refill(policy),
+        WindowState::JustSummarised => {
+            thread.task().able_to(&[Ability::Inject]).send_moment(policy, Moment::Compacted)
+        }
+        WindowState::Informed => Ok(Output::default()),
     }
 }
 
@@ -122,8 +127,9 @@ fn add_missing_brief(input: &Input) -> Result<Output> {
 /// turned the feature on, the turn would go on without Baton, and so it must with it.
 fn guard(input: &Input) -> Value {
     // A loaded thread keeps the feature when the setting goes.
-    let empties = Config::read().is_ok_and(|config| config.has_fresh_window())
-        || input.thread().and_then(|thread| thread.rows()).is_ok_and(|rows| rows.has_fresh_window());
+    let has_feature = || input.thread()?.rows()?.has_fresh_window();
+    let empties = or_tell(Config::read()).is_some_and(|config| config.has_fresh_window())
+        || (input.transcript_path.is_some() && or_tell(has_feature()) == Some(true));
     match if empties { try_brief(input) } else { Ok(()) } {
         Ok(()) => json!({}),
         Err(error) => {

@@ -31,7 +31,7 @@ pub fn serve(role: Role) -> Result<()> {
     match role {
         Role::Hook => hook::serve(),
         Role::Notes => {
-            // Codex waits for this server, and has no use for what a failure here would say.
+            // Codex waits for this server to answer.
             std::thread::spawn(reverts::record_latest);
             mcp::serve(&mut notes::Notes)
         }

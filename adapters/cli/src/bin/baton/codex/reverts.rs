@@ -6,6 +6,7 @@
 use super::thread::Thread;
 use crate::hosts::Host;
 use crate::hosts::codex::Codex;
+use crate::{or_tell, tell};
 use anyhow::{Context, Result};
 use baton_cli::Rollout;
 use baton_guest::Policy;
@@ -15,11 +16,18 @@ use std::time::Duration;
 
 const RECENT: Duration = Duration::from_secs(30);
 
-pub fn record_latest() -> Result<()> {
-    let home = Codex.home().context("no home folder is known")?;
-    for rollout in Rollout::latest_in(&home).into_iter().filter(is_just_reverted) {
-        Thread::at(rollout.path)?.task().mark(&mut Policy::default(), Recording::default().into())?;
+/// A failure in one thread does not stop the others.
+pub fn record_latest() {
+    let rollouts = Codex.home().into_iter().flat_map(|home| Rollout::latest_in(&home));
+    for rollout in rollouts.filter(is_just_reverted) {
+        or_tell(record(&rollout).with_context(|| format!("cannot record the revert of {}", rollout.thread)));
     }
+}
+
+fn record(rollout: &Rollout) -> Result<()> {
+    let task = Thread::at(rollout.path.clone())?.task();
+    let output = task.send_moment(&mut Policy::default(), Recording::default().into())?;
+    output.for_user.iter().for_each(|notice| tell(notice));
     Ok(())
 }
 

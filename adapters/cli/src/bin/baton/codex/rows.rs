@@ -1,6 +1,7 @@
 //! Reads a thread's rows from the end, for what no hook says: how full the context is, and what it holds.
 
 use crate::wording;
+use anyhow::{Context, Result};
 use baton_cli::{TranscriptFile, Usage};
 use baton_guest::wit::{Message, Role};
 use serde_json::Value;
@@ -12,7 +13,7 @@ const BLOCK_BYTES: u64 = 64 << 10;
 const BRIEF_OPEN: &str = "<baton-brief";
 
 /// What the present window has of the work before it.
-pub enum Window {
+pub enum WindowState {
     /// It is the first, or has a brief, or the agent has gone on from Codex's summary.
     Informed,
     JustSummarised,
@@ -36,14 +37,22 @@ impl Rows {
     }
 
     /// False while Codex builds the first window.
-    pub fn has_begun(mut self) -> bool {
-        self.any(|row| row["type"] == "response_item")
+    pub fn has_begun(mut self) -> Result<bool> {
+        while let Some(row) = self.previous_row()? {
+            if row["type"] == "response_item" {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The latest count of the context, and the window as Codex reports it.
-    pub fn usage(self) -> (Option<u32>, Option<u64>) {
+    pub fn usage(mut self) -> Result<(Option<u32>, Option<u64>)> {
         let mut window = None;
-        for row in self.filter(|row| row["type"] == "event_msg") {
+        while let Some(row) = self.previous_row()? {
+            if row["type"] != "event_msg" {
+                continue;
+            }
             let (event, info) = (&row["payload"], &row["payload"]["info"]);
             window =
                 window.or(event["model_context_window"].as_u64()).or(info["model_context_window"].as_u64());
@@ -51,38 +60,38 @@ impl Rows {
                 // Codex's count of the input includes what was cached.
                 let count = |name| usage[name].as_u64().and_then(|count| count.try_into().ok()).unwrap_or(0);
                 let (input, output) = (count("input_tokens"), count("output_tokens"));
-                return (Usage { input, output, ..Usage::default() }.counted(), window);
+                return Ok((Usage { input, output, ..Usage::default() }.counted(), window));
             }
         }
-        (None, window)
+        Ok((None, window))
     }
 
     /// Whether Codex built the present window with `token_budget` on, and with the guidance that `baton install` gives it.
-    pub fn has_fresh_window(self) -> bool {
+    pub fn has_fresh_window(mut self) -> Result<bool> {
         let guidance = wording("window_guidance");
         let is_marked = |message: &Value| {
             let kinds = &message["internal_chat_message_metadata_passthrough"]["content_item_kinds"];
             list(kinds).iter().filter_map(Value::as_str).any(|kind| kind.starts_with("token_budget."))
                 && text_of(&message["content"]).contains(&guidance)
         };
-        for row in self {
+        while let Some(row) = self.previous_row()? {
             if row["type"] == "compacted" {
-                return list(&row["payload"]["replacement_history"]).iter().any(is_marked);
+                return Ok(list(&row["payload"]["replacement_history"]).iter().any(is_marked));
             }
             if is_marked(&row["payload"]) {
-                return true;
+                return Ok(true);
             }
         }
-        false
+        Ok(false)
     }
 
-    pub fn window(self) -> Window {
+    pub fn window_state(mut self) -> Result<WindowState> {
         let holds_brief = |message: &Value| {
             let mut parts = list(&message["content"]).iter().filter_map(|part| part["text"].as_str());
             message["role"] == "developer" && parts.any(|text| text.trim_start().starts_with(BRIEF_OPEN))
         };
         let mut has_gone_on = false;
-        for row in self {
+        while let Some(row) = self.previous_row()? {
             let (payload, kept) = (&row["payload"], list(&row["payload"]["replacement_history"]));
             if holds_brief(payload) || kept.iter().any(holds_brief) {
                 break;
@@ -91,21 +100,22 @@ impl Rows {
                 // A provider's own summary is an opaque item.
                 let has_summary =
                     payload["message"] != "" || kept.iter().any(|item| item["type"] == "compaction");
-                return match has_summary {
-                    true if has_gone_on => Window::Informed,
-                    true => Window::JustSummarised,
-                    false => Window::Emptied,
-                };
+                return Ok(match has_summary {
+                    true if has_gone_on => WindowState::Informed,
+                    true => WindowState::JustSummarised,
+                    false => WindowState::Emptied,
+                });
             }
             has_gone_on |= message(&row).is_some_and(|message| message.role == Role::Agent);
         }
-        Window::Informed
+        Ok(WindowState::Informed)
     }
 
     /// From the agent's last reply on, and further back as far as `max_bytes` reaches. The oldest stands first.
-    pub fn latest_steps(self, max_bytes: usize) -> Vec<Message> {
+    pub fn latest_steps(mut self, max_bytes: usize) -> Result<Vec<Message>> {
         let (mut steps, mut bytes) = (Vec::<Message>::new(), 0);
-        for step in self.filter_map(|row| message(&row)) {
+        while let Some(row) = self.previous_row()? {
+            let Some(step) = message(&row) else { continue };
             let starts_with_reply = steps.last().is_some_and(|later| later.role == Role::Agent);
             if starts_with_reply && step.role != Role::Agent && bytes >= max_bytes {
                 break;
@@ -114,38 +124,36 @@ impl Rows {
             steps.push(step);
         }
         steps.reverse();
-        steps
+        Ok(steps)
     }
 
-    fn previous_line(&mut self) -> Option<Vec<u8>> {
+    /// Passes over a line that is no JSON, as the last is while Codex writes it.
+    fn previous_row(&mut self) -> Result<Option<Value>> {
+        while self.kept_rows > 0 {
+            let Some(line) = self.previous_line().context("cannot read the thread's file")? else { break };
+            let Ok(row) = serde_json::from_slice::<Value>(&line) else { continue };
+            let ordinal = row["ordinal"].as_u64();
+            if ordinal.is_none_or(|ordinal| ordinal < self.kept_rows) {
+                self.kept_rows = ordinal.filter(|_| row["type"] == "session_meta").unwrap_or(self.kept_rows);
+                return Ok(Some(row));
+            }
+        }
+        Ok(None)
+    }
+
+    fn previous_line(&mut self) -> io::Result<Option<Vec<u8>>> {
         loop {
             if let Some(end) = self.held.iter().rposition(|byte| *byte == b'\n') {
-                return Some(self.held.split_off(end));
+                return Ok(Some(self.held.split_off(end)));
             }
             if self.position == 0 {
-                return Some(std::mem::take(&mut self.held)).filter(|line| !line.is_empty());
+                return Ok(Some(std::mem::take(&mut self.held)).filter(|line| !line.is_empty()));
             }
             // Each block is as long as all that is held, so a huge line is not copied again and again.
             let length = self.position.min(BLOCK_BYTES.max(self.held.len() as u64));
             self.position -= length;
-            self.held.splice(..0, self.file.read(self.position, length).ok()?);
+            self.held.splice(..0, self.file.read(self.position, length)?);
         }
-    }
-}
-
-impl Iterator for Rows {
-    type Item = Value;
-
-    fn next(&mut self) -> Option<Value> {
-        while self.kept_rows > 0 {
-            let Ok(row) = serde_json::from_slice::<Value>(&self.previous_line()?) else { continue };
-            let ordinal = row["ordinal"].as_u64();
-            if ordinal.is_none_or(|ordinal| ordinal < self.kept_rows) {
-                self.kept_rows = ordinal.filter(|_| row["type"] == "session_meta").unwrap_or(self.kept_rows);
-                return Some(row);
-            }
-        }
-        None
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::config;
 use super::thread::Thread;
+use crate::moment::send_until_done;
 use crate::session;
 use anyhow::Result;
 use baton_cli::{Event, drive, stamp};
@@ -10,14 +11,13 @@ use baton_guest::extensions::{HostFlag, OtherEffect, TOOL_ARGUMENTS, pair};
 use baton_guest::internal::CommandEffect;
 use baton_guest::wit::{
     Ability, Answer, CommandEvent, Compaction, CompactionCause, Effect, Extension, Moment, Outcome, Pair,
-    Plain, ReplyStyle, Situation, Tail, TurnEvent,
+    Plain, ReplyStyle, Situation, Tail,
 };
 
 pub struct Task {
     thread: Thread,
     situation: Situation,
     output: Output,
-    has_more_to_record: bool,
 }
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl Output {
 
 impl Task {
     pub fn new(thread: Thread, situation: Situation) -> Self {
-        Self { thread, situation, output: Output::default(), has_more_to_record: false }
+        Self { thread, situation, output: Output::default() }
     }
 
     pub fn able_to(mut self, abilities: &[Ability]) -> Self {
@@ -49,22 +49,17 @@ impl Task {
         self
     }
 
-    pub fn mark(mut self, policy: &mut Policy, moment: Moment) -> Result<Output> {
-        loop {
-            let event =
-                TurnEvent { stamp: stamp(&self.thread.id)?, moment: moment.clone(), extra: Vec::new() };
-            drive(policy, Event::Turn(event), |effect| self.perform(effect))?;
-            if !std::mem::take(&mut self.has_more_to_record) {
-                return Ok(self.output);
-            }
-        }
+    pub fn send_moment(mut self, policy: &mut Policy, moment: Moment) -> Result<Output> {
+        let thread = self.thread.id.clone();
+        send_until_done(policy, &thread, &moment, |effect| self.perform(effect))?;
+        Ok(self.output)
     }
 
     /// Gives all that an emptied window is to open with.
     pub fn refill(mut self, policy: &mut Policy) -> Result<Output> {
         self.situation.host.extra.push(HostFlag::EmptiesContext.pair());
         let compaction = Compaction { cause: CompactionCause::Other, goal: None };
-        self.able_to(&[Ability::ReplaceContext]).mark(policy, Moment::Compacting(compaction))
+        self.able_to(&[Ability::ReplaceContext]).send_moment(policy, Moment::Compacting(compaction))
     }
 
     pub fn command(self, policy: &mut Policy, line: &str) -> Result<Output> {
@@ -105,10 +100,6 @@ impl Task {
     fn perform_extension(&mut self, extension: Extension) -> Outcome {
         match OtherEffect::read(&extension) {
             Some(OtherEffect::ReadRecent { max_bytes }) => self.latest_steps(max_bytes as usize),
-            Some(OtherEffect::RecordAgain) => {
-                self.has_more_to_record = true;
-                Outcome::Done
-            }
             Some(OtherEffect::FindProcess { id }) => session::find_process(&id),
             _ if CommandEffect::RestoreSummaries.is(&extension) => config::restore_summaries(),
             _ => self.thread.disk.perform(&Effect::Other(extension)).unwrap_or(Outcome::Unsupported),
@@ -116,8 +107,8 @@ impl Task {
     }
 
     fn latest_steps(&self, max_bytes: usize) -> Outcome {
-        match self.thread.rows() {
-            Ok(rows) => Outcome::Tail(Tail { messages: rows.latest_steps(max_bytes) }),
+        match self.thread.rows().and_then(|rows| rows.latest_steps(max_bytes)) {
+            Ok(messages) => Outcome::Tail(Tail { messages }),
             Err(error) => Outcome::Failed(Plain { text: format!("{error:#}") }),
         }
     }

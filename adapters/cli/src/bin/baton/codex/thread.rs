@@ -7,7 +7,7 @@ use super::tools::RECALL;
 use super::variables::{self, Variables};
 use crate::hosts::Host;
 use crate::hosts::codex::Codex;
-use crate::session;
+use crate::{or_tell, session};
 use anyhow::{Context, Result};
 use baton_cli::{Disk, Rollout, Store};
 use baton_guest::KnownHost;
@@ -80,7 +80,7 @@ impl Thread {
     }
 
     fn situation(&self) -> Situation {
-        let config = Config::read().ok();
+        let config = or_tell(Config::read());
         let mut situation = session::situation(&self.disk, "codex", self.audience);
         situation.environment = self.variables.iter().map(|(name, value)| pair(name, value)).collect();
         situation.host.abilities.clear();
@@ -94,7 +94,10 @@ impl Thread {
         situation.host.extra.push(CommandFlag::LeavesOverflowToUser.pair());
         situation.host.extra.extend(config.as_ref().and_then(Config::summaries_fact));
 
-        let (counted, reported) = self.rows().map(|rows| rows.usage()).unwrap_or_default();
+        let (counted, reported) = match self.disk.transcript {
+            Some(_) => or_tell(self.rows().and_then(Rows::usage)).unwrap_or_default(),
+            None => (None, None),
+        };
         let window = reported.map(|tokens| tokens.saturating_mul(100) / REPORTED_PERCENT);
         let trigger = window.map(|tokens| tokens.saturating_mul(TRIGGER_PERCENT) / 100);
         let wall = trigger.into_iter().chain(config.and_then(|config| config.token_limit())).min();

@@ -69,14 +69,14 @@ impl Tools {
         // No hook follows a request that has failed for good, as at a usage limit.
         let is_working = hook["event"] == "PreModelRequest" || hook["status"] == "completed";
         let about_refusal = match hook["status"] == "failed" {
-            true => self.mark(path.clone(), Moment::Refused(refusal(hook)))?,
+            true => self.send_moment(path.clone(), Moment::Refused(refusal(hook)))?,
             false => Vec::new(),
         };
         // Codex writes that a turn was stopped only after this hook.
         let is_stopped = hook["event"] == "Interrupt";
         let process = std::process::id().to_string();
         let notices =
-            self.mark(path, Recording { is_working, is_stopped, process: Some(&process) }.into())?;
+            self.send_moment(path, Recording { is_working, is_stopped, process: Some(&process) }.into())?;
         self.notices.extend(notices);
         // Of a hook around a request, Codex shows only why it failed.
         ensure!(about_refusal.is_empty(), about_refusal.join("\n"));
@@ -87,10 +87,10 @@ impl Tools {
     }
 
     /// Returns the notices.
-    fn mark(&mut self, rollout: PathBuf, moment: Moment) -> Result<Vec<String>> {
+    fn send_moment(&mut self, rollout: PathBuf, moment: Moment) -> Result<Vec<String>> {
         let thread = Thread::at(rollout)?;
         let policy = self.policy_of(&thread);
-        Ok(thread.task().mark(policy, moment)?.for_user)
+        Ok(thread.task().send_moment(policy, moment)?.for_user)
     }
 
     fn policy_of(&mut self, thread: &Thread) -> &mut Policy {

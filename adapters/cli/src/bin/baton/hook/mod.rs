@@ -2,15 +2,14 @@
 
 pub mod settings;
 
-use crate::{folders, print, session, wording};
+use crate::moment::send_until_done;
+use crate::{folders, or_tell, print, session, wording};
 use anyhow::{Context, Result};
-use baton_cli::{Event, drive, stamp};
-use baton_guest::extensions::{OtherEffect, Recording, pair};
-use baton_guest::wit::{Audience, Compaction, CompactionCause, Effect, Moment, Outcome, TurnEvent};
+use baton_guest::extensions::{Recording, pair};
+use baton_guest::wit::{Audience, Compaction, CompactionCause, Effect, Moment, Outcome};
 use baton_guest::{AGENT_SDK_ENTRYPOINTS, Policy};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::cell::Cell;
 use std::io;
 use std::path::PathBuf;
 
@@ -33,11 +32,11 @@ struct Input {
 pub fn serve() {
     // A release build aborts on a panic, so there would be nothing to catch.
     std::panic::set_hook(Box::new(|panic| {
-        let _ = print(&stopped(panic.payload_as_str().unwrap_or("panic")).to_string());
+        or_tell(print(&stopped(panic.payload_as_str().unwrap_or("panic")).to_string()));
         std::process::exit(0);
     }));
     let output = answer().unwrap_or_else(|error| stopped(&format!("{error:#}")));
-    let _ = print(&output.to_string());
+    or_tell(print(&output.to_string()));
 }
 
 fn answer() -> Result<Value> {
@@ -59,8 +58,7 @@ fn answer() -> Result<Value> {
     }
 
     let (mut for_model, mut for_user) = (Vec::new(), Vec::new());
-    let is_asked_again = Cell::new(false);
-    let mut perform = |effect| match effect {
+    send_until_done(&mut Policy::default(), &input.session_id, &moment, |effect| match effect {
         Effect::Describe => session::described(&situation, &disk),
         Effect::Inject(plain) if can_inject => {
             for_model.push(plain.text);
@@ -70,20 +68,8 @@ fn answer() -> Result<Value> {
             for_user.push(notice.text);
             Outcome::Done
         }
-        effect if effect == OtherEffect::RecordAgain.into() => {
-            is_asked_again.set(true);
-            Outcome::Done
-        }
         other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
-    };
-    let mut policy = Policy::default();
-    loop {
-        let event = TurnEvent { stamp: stamp(&input.session_id)?, moment: moment.clone(), extra: Vec::new() };
-        drive(&mut policy, Event::Turn(event), &mut perform)?;
-        if !is_asked_again.take() {
-            break;
-        }
-    }
+    })?;
 
     if !for_model.is_empty() {
         // A separator could take the whole past the limit that the guest kept to.
@@ -125,9 +111,12 @@ impl Input {
 /// As the mod's `agent-sdk.ts` tells one. The TypeScript SDK keeps an entry point that it inherits from a shell.
 fn is_sdk_application() -> bool {
     let variable = |name: &str| std::env::var(name).unwrap_or_default();
+    let is_set = |name: &str| !variable(name).is_empty();
     let is_application = match variable("CLAUDE_CODE_ENTRYPOINT").as_str() {
-        "cli" | "sdk-cli" => !variable("CLAUDE_AGENT_SDK_VERSION").is_empty(),
-        entrypoint => AGENT_SDK_ENTRYPOINTS.contains(&entrypoint),
+        entrypoint if AGENT_SDK_ENTRYPOINTS.contains(&entrypoint) => true,
+        "cli" | "sdk-cli" => is_set("CLAUDE_AGENT_SDK_VERSION"),
+        // The desktop app and the IDE extensions use the SDK themselves, but do not descend from an agent's shell.
+        _ => is_set("CLAUDE_CODE_CHILD_SESSION") && is_set("CLAUDE_CODE_SDK_READS_SESSION_STATE"),
     };
     is_application && variable("BATON_AUDIENCE") != "owner"
 }

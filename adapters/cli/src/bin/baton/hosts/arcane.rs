@@ -51,12 +51,12 @@ impl Host for Arcane {
         Ok(if strings(&settings["extensions"]).any(is_ours) { Listing::Enabled } else { Listing::Missing })
     }
 
-    fn inspect(&self, _program: Option<&Program>) -> Inspection {
-        let Some(home) = self.home() else { return Inspection::default() };
+    fn inspect(&self, _program: Option<&Program>) -> Result<Inspection> {
+        let Some(home) = self.home() else { return Ok(Inspection::default()) };
         let file = home.join(SETTINGS);
-        let settings = files::yaml(&file).unwrap_or_default();
+        let settings = files::yaml(&file)?;
         let source = strings(&settings["extensions"]).find(|source| seems_to_be_baton(&home, source));
-        source.map(|source| inspect_source(Listing::Enabled, &file, &home, source)).unwrap_or_default()
+        Ok(source.map(|source| inspect_source(Listing::Enabled, &file, &home, source)).unwrap_or_default())
     }
 
     fn transcripts(&self) -> Vec<Transcript> {

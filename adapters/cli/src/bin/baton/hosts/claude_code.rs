@@ -6,7 +6,7 @@ use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Package};
 use crate::program::Program;
 use crate::transcripts::{self, Transcript};
-use crate::{hook, inspect};
+use crate::{hook, inspect, or_tell};
 use anyhow::Result;
 use baton_guest::KnownHost;
 use baton_guest::internal::{Inspection, Listing};
@@ -47,7 +47,7 @@ impl Host for ClaudeCode {
     }
 
     fn prepare(&self, job: &Job) -> Result<()> {
-        let Some(folder) = marketplace(job)["installLocation"].as_str().map(PathBuf::from) else {
+        let Some(folder) = marketplace(job)?["installLocation"].as_str().map(PathBuf::from) else {
             return Ok(());
         };
         // On the branch `release`, the package lies in a folder of the marketplace.
@@ -56,17 +56,17 @@ impl Host for ClaudeCode {
 
     /// The host keeps its cached copy of a plugin, and allows one marketplace of a name.
     fn remove_earlier(&self, job: &Job) -> Result<()> {
-        if marketplace(job).is_null() { Ok(()) } else { self.uninstall(job) }
+        if marketplace(job)?.is_null() { Ok(()) } else { self.uninstall(job) }
     }
 
     fn install(&self, job: &mut Job, _package: &Package) -> Result<Next> {
-        job.steps.run(job.host(&["plugin", "install", "baton", "--marketplace"]).arg(&job.folder))?;
+        job.steps.run(job.host_command(&["plugin", "install", "baton", "--marketplace"]).arg(&job.folder))?;
         Ok(Next::Restart)
     }
 
     fn uninstall(&self, job: &Job) -> Result<()> {
-        job.steps.run_remover(&mut job.host(&["plugin", "uninstall", PLUGIN]))?;
-        job.steps.run_remover(&mut job.host(&["plugin", "marketplace", "remove", "baton"]))?;
+        job.steps.run_remover(&mut job.host_command(&["plugin", "uninstall", PLUGIN]))?;
+        job.steps.run_remover(&mut job.host_command(&["plugin", "marketplace", "remove", "baton"]))?;
         job.steps.remove(&plugins_folder(job).join("cache/baton"))
     }
 
@@ -74,20 +74,20 @@ impl Host for ClaudeCode {
         Ok(listing(files::json(&job.receipt.settings)?["enabledPlugins"][PLUGIN].as_bool()))
     }
 
-    fn inspect(&self, program: Option<&Program>) -> Inspection {
-        let Some(settings) = self.settings_file() else { return Inspection::default() };
-        let plugin = plugin(program, &settings);
+    fn inspect(&self, program: Option<&Program>) -> Result<Inspection> {
+        let Some(settings) = self.settings_file() else { return Ok(Inspection::default()) };
+        let plugin = plugin(program, &settings)?;
         let found = if plugin.listing == Some(Listing::Enabled) || !hook::settings::are_installed() {
             plugin
         } else {
             let set_up_ms = inspect::changed_ms(&settings);
             Inspection { listing: Some(Listing::Enabled), set_up_ms, ..Inspection::default() }
         };
-        Inspection {
+        Ok(Inspection {
             blocking_setting: blocking_setting(&settings),
             missing_program: hook::settings::missing_program(),
             ..found
-        }
+        })
     }
 
     fn enable_command(&self) -> Option<&'static str> {
@@ -95,9 +95,9 @@ impl Host for ClaudeCode {
     }
 
     /// The classic hooks have no command, so only the plugin counts.
-    fn inspect_for_start(&self, program: &Program) -> Inspection {
-        let Some(settings) = self.settings_file() else { return Inspection::default() };
-        Inspection { blocking_setting: blocking_setting(&settings), ..plugin(Some(program), &settings) }
+    fn inspect_for_start(&self, program: &Program) -> Result<Inspection> {
+        let Some(settings) = self.settings_file() else { return Ok(Inspection::default()) };
+        Ok(Inspection { blocking_setting: blocking_setting(&settings), ..plugin(Some(program), &settings)? })
     }
 
     /// A wrapper's last option may be one that takes any number of values.
@@ -115,20 +115,25 @@ fn plugins_folder(job: &Job) -> PathBuf {
 }
 
 /// The one named `baton`, or null.
-fn marketplace(job: &Job) -> Value {
-    files::json(&plugins_folder(job).join("known_marketplaces.json")).unwrap_or_default()["baton"].clone()
+fn marketplace(job: &Job) -> Result<Value> {
+    Ok(files::json(&plugins_folder(job).join("known_marketplaces.json"))?["baton"].clone())
 }
 
-fn plugin(program: Option<&Program>, settings: &Path) -> Inspection {
-    match program.and_then(listed_plugins) {
-        Some(plugins) => as_listed(&plugins, settings).unwrap_or_default(),
-        None => Inspection { listing: as_set(settings), ..Inspection::default() },
+fn plugin(program: Option<&Program>, settings: &Path) -> Result<Inspection> {
+    let Some(plugins) = program.and_then(listed_plugins) else {
+        return Ok(Inspection { listing: as_set(&files::json(settings)?), ..Inspection::default() });
+    };
+    let found = as_listed(&plugins, settings).unwrap_or_default();
+    if found.listing != Some(Listing::Enabled) {
+        // The host lists its plugins without the settings that it cannot read.
+        files::json(settings)?;
     }
+    Ok(found)
 }
 
-/// The host's own list covers every scope and marketplace, and names what it could not load.
+/// The host's own list covers every scope and marketplace, and names what it could not load. An old host has none.
 fn listed_plugins(program: &Program) -> Option<Vec<Value>> {
-    serde_json::from_slice(&program.run(&["plugin", "list", "--json"])?.stdout).ok()
+    serde_json::from_slice(&or_tell(program.run(&["plugin", "list", "--json"]))?.stdout).ok()
 }
 
 fn as_listed(plugins: &[Value], settings: &Path) -> Option<Inspection> {
@@ -142,9 +147,8 @@ fn as_listed(plugins: &[Value], settings: &Path) -> Option<Inspection> {
 }
 
 /// The desktop app puts no program on the PATH.
-fn as_set(settings: &Path) -> Option<Listing> {
-    let saved = files::json(settings).ok()?;
-    let ours = saved["enabledPlugins"].as_object()?.iter().filter(|(id, _)| is_baton(id));
+fn as_set(settings: &Value) -> Option<Listing> {
+    let ours = settings["enabledPlugins"].as_object()?.iter().filter(|(id, _)| is_baton(id));
     Some(listing(ours.map(|(_, is_enabled)| is_enabled == true).max()))
 }
 

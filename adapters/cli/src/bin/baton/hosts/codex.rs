@@ -9,7 +9,7 @@ use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Options, Package};
 use crate::program::Program;
 use crate::transcripts::Transcript;
-use crate::{files, inspect, tell};
+use crate::{files, inspect, or_tell, tell};
 use anyhow::{Result, ensure};
 use baton_cli::Rollout;
 use baton_guest::internal::{Inspection, Listing};
@@ -90,8 +90,8 @@ impl Host for Codex {
                 Ok(fs::write(job.folder.join(HOOKS), format!("{hooks:#}\n"))?)
             })?;
         }
-        job.steps.run(job.host(&["plugin", "marketplace", "add"]).arg(&job.folder))?;
-        job.steps.run(&mut job.host(&["plugin", "add", PLUGIN]))?;
+        job.steps.run(job.host_command(&["plugin", "marketplace", "add"]).arg(&job.folder))?;
+        job.steps.run(&mut job.host_command(&["plugin", "add", PLUGIN]))?;
         if is_fresh {
             let servers: Value = serde_json::from_str(package.text("plugin/.mcp.json")?)?;
             let variables = servers["mcpServers"]["notes"]["env_vars"].as_array().into_iter().flatten();
@@ -119,24 +119,35 @@ impl Host for Codex {
         Ok(listing(Config::read()?.is_plugin_enabled()))
     }
 
-    fn inspect(&self, program: Option<&Program>) -> Inspection {
-        let Ok(config) = Config::read() else { return Inspection::default() };
+    fn inspect(&self, _program: Option<&Program>) -> Result<Inspection> {
+        if self.home().is_none() {
+            return Ok(Inspection::default());
+        }
+        let config = Config::read()?;
         let listing = listing(config.is_plugin_enabled());
         if listing == Listing::Missing {
-            return Inspection::default();
+            return Ok(Inspection::default());
         }
         let files = [".codex-plugin/plugin.json", "hooks/hooks.json", ".mcp.json", &program_in_plugin()];
-        let untrusted_hooks = program.filter(|_| listing == Listing::Enabled).and_then(untrusted_hooks);
-        Inspection {
-            untrusted_hooks,
-            ..inspect::package(listing, &config.file, &cached_plugin(&config), &files)
-        }
+        Ok(inspect::package(listing, &config.file, &cached_plugin(&config), &files))
     }
 
     /// Codex starts the plugin's program only once there is a thread.
-    fn try_loading(&self, _program: &Program) -> Option<String> {
-        let file = cached_plugin(&Config::read().ok()?).join(program_in_plugin());
-        Program::at(file.clone()).version().is_none().then(|| format!("{} does not run", file.display()))
+    fn try_loading(&self, _program: &Program) -> Result<()> {
+        let file = cached_plugin(&Config::read()?).join(program_in_plugin());
+        ensure!(Program::at(file.clone()).version().is_some(), "{} does not run", file.display());
+        Ok(())
+    }
+
+    /// Codex wants them trusted after each upgrade, and only it knows how it hashes them.
+    fn untrusted_hooks(&self, program: &Program) -> Option<String> {
+        let listed = or_tell(listed_hooks(program))?;
+        let is_held_back = |hook: &&Value| {
+            let is_trusted = hook["trustStatus"] == "trusted" || hook["trustStatus"] == "managed";
+            hook["pluginId"] == PLUGIN && !(is_trusted && hook["enabled"] == true)
+        };
+        let hooks = listed["data"][0]["hooks"].as_array()?.iter().filter(is_held_back);
+        Some(hooks.filter_map(|hook| hook["eventName"].as_str()).collect::<Vec<_>>().join(", "))
     }
 
     fn enable_command(&self) -> Option<&'static str> {
@@ -144,12 +155,15 @@ impl Host for Codex {
     }
 
     /// An older plugin would pass the first prompt on to the model, without a brief.
-    fn inspect_for_start(&self, program: &Program) -> Inspection {
-        let found = self.inspect(Some(program));
+    fn inspect_for_start(&self, program: &Program) -> Result<Inspection> {
+        let mut found = self.inspect(Some(program))?;
+        if found.listing == Some(Listing::Enabled) {
+            found.untrusted_hooks = self.untrusted_hooks(program);
+        }
         let older =
             found.baton_version.as_ref().filter(|version| is_older(version, env!("CARGO_PKG_VERSION")));
         let cause = older.map(|version| format!("its plugin, {version}, is older than this command"));
-        Inspection { load_error: found.load_error.or(cause), ..found }
+        Ok(Inspection { load_error: found.load_error.or(cause), ..found })
     }
 
     fn arguments_to_take(&self, id: &str, has_terminal: bool) -> Vec<String> {
@@ -181,23 +195,15 @@ fn cached_plugin(config: &Config) -> PathBuf {
     files::entries(cache.clone()).max().unwrap_or(cache)
 }
 
-/// The events of the hooks that Codex will not run. It wants them trusted after each upgrade, and only it knows how it
-/// hashes them.
-fn untrusted_hooks(program: &Program) -> Option<String> {
+fn listed_hooks(program: &Program) -> Result<Value> {
     let client = json!({ "clientInfo": { "name": "baton", "version": env!("CARGO_PKG_VERSION") } });
-    let calls = [("initialize", client), ("hooks/list", json!({ "cwds": [std::env::current_dir().ok()?] }))];
-    let listed = program.call(&["app-server"], &calls)?;
-    let is_held_back = |hook: &&Value| {
-        let is_trusted = hook["trustStatus"] == "trusted" || hook["trustStatus"] == "managed";
-        hook["pluginId"] == PLUGIN && !(is_trusted && hook["enabled"] == true)
-    };
-    let hooks = listed["data"][0]["hooks"].as_array()?.iter().filter(is_held_back);
-    Some(hooks.filter_map(|hook| hook["eventName"].as_str()).collect::<Vec<_>>().join(", "))
+    let calls = [("initialize", client), ("hooks/list", json!({ "cwds": [std::env::current_dir()?] }))];
+    program.call(&["app-server"], &calls)
 }
 
 fn remove_plugin(job: &Job) -> Result<()> {
-    job.steps.run_remover(&mut job.host(&["plugin", "remove", PLUGIN]))?;
-    job.steps.run_remover(&mut job.host(&["plugin", "marketplace", "remove", "baton"]))?;
+    job.steps.run_remover(&mut job.host_command(&["plugin", "remove", PLUGIN]))?;
+    job.steps.run_remover(&mut job.host_command(&["plugin", "marketplace", "remove", "baton"]))?;
     let plugins = job.receipt.settings.with_file_name("plugins");
     job.steps.remove(&plugins.join("cache/baton"))?;
     job.steps.remove(&plugins.join("data/baton-baton"))

@@ -1,12 +1,14 @@
 //! Hermes takes a folder plugin, two settings, and wasmtime in its own environment.
+//!
+//! Its sessions are not listed here, since `hermes baton` reads them. Plugins may print as they load, so the answer of
+//! any of its commands may stand among other lines.
 
 use super::{Host, listing};
 use crate::files::{self, strings};
 use crate::folders::{in_home, variable};
-use crate::install::{Job, Next, Package, Receipt, output_of};
-use crate::program::Program;
-use crate::transcripts::Transcript;
-use crate::wording;
+use crate::install::{Job, Next, Package, Receipt};
+use crate::program::{self, Program, printed_by};
+use crate::{or_tell, wording};
 use anyhow::{Context, Result};
 use baton_guest::extensions::pair;
 use baton_guest::internal::{Inspection, Listing};
@@ -42,8 +44,13 @@ impl Host for Hermes {
 
     /// Only Hermes knows which profile is active.
     fn settings(&self, program: &Program) -> Option<PathBuf> {
-        let named = output_of(&mut program.command(&["config", "path"]));
-        named.map(PathBuf::from).ok().or_else(|| Some(self.home()?.join("config.yaml")))
+        let printed = or_tell(program.run(&["config", "path"]).and_then(|output| printed_by(&output)));
+        let named = printed
+            .iter()
+            .flat_map(|text| text.lines())
+            .map(PathBuf::from)
+            .rfind(|line| line.ends_with("config.yaml"));
+        named.or_else(|| Some(self.home()?.join("config.yaml")))
     }
 
     fn folder(&self, receipt: &Receipt) -> PathBuf {
@@ -74,7 +81,7 @@ impl Host for Hermes {
     }
 
     fn install(&self, job: &mut Job, package: &Package) -> Result<Next> {
-        if !installs_dependencies_itself(job) {
+        if !installs_dependencies_itself(job)? {
             let python =
                 Python::of_hermes(job).context("Hermes' interpreter was not found: name it with --python")?;
             if !python.has("wasmtime") {
@@ -84,10 +91,10 @@ impl Host for Hermes {
             let manifest: Manifest = serde_saphyr::from_str(package.text("plugin.yaml")?)?;
             job.steps.run(python.pip("install")?.args(manifest.python_dependencies))?;
         }
-        job.steps.run(&mut job.host(&["plugins", "enable", "baton", "--no-allow-tool-override"]))?;
-        match setting::<String>(job, "context.engine").as_deref() {
+        job.steps.run(&mut job.host_command(&["plugins", "enable", "baton", "--no-allow-tool-override"]))?;
+        match setting::<String>(job, "context.engine")?.as_deref() {
             None | Some("compressor") => {
-                job.steps.run(&mut job.host(&["config", "set", "context.engine", "baton"]))?
+                job.steps.run(&mut job.host_command(&["config", "set", "context.engine", "baton"]))?
             }
             Some("baton") => {}
             Some(engine) => {
@@ -100,13 +107,13 @@ impl Host for Hermes {
     }
 
     fn uninstall(&self, job: &Job) -> Result<()> {
-        let unset = |key: &str| job.steps.run_remover(&mut job.host(&["config", "unset", key]));
-        if setting::<String>(job, "context.engine").as_deref() == Some("baton") {
+        let unset = |key: &str| job.steps.run_remover(&mut job.host_command(&["config", "unset", key]));
+        if setting::<String>(job, "context.engine")?.as_deref() == Some("baton") {
             unset("context.engine")?;
         }
-        job.steps.run_remover(&mut job.host(&["plugins", "disable", "baton"]))?;
+        job.steps.run_remover(&mut job.host_command(&["plugins", "disable", "baton"]))?;
         // That only moves the name to another list.
-        let names: Vec<String> = setting(job, "plugins.disabled").unwrap_or_default();
+        let names: Vec<String> = setting(job, "plugins.disabled")?.unwrap_or_default();
         if let Some(index) = names.iter().position(|name| name == "baton") {
             unset(&format!("plugins.disabled.{index}"))?;
         }
@@ -126,22 +133,27 @@ impl Host for Hermes {
 
     fn listing(&self, job: &Job) -> Result<Listing> {
         // Hermes is slow to ask, but its parser takes more than ours, such as a key that is given twice.
-        let ask = |error| {
-            setting::<Value>(job, "plugins").map(|plugins| json!({ "plugins": plugins })).ok_or(error)
+        let settings = match files::yaml(&job.receipt.settings) {
+            Ok(settings) => settings,
+            Err(error) => {
+                json!({ "plugins": or_tell(setting::<Value>(job, "plugins")).flatten().ok_or(error)? })
+            }
         };
-        Ok(listing_in(&files::yaml(&job.receipt.settings).or_else(ask)?))
+        Ok(listing_in(&settings))
     }
 
     /// Only the plugin itself can show that it loads, and read the host's database.
-    fn inspect(&self, program: Option<&Program>) -> Inspection {
-        let output = program.and_then(|program| program.run(&["baton", "doctor", "--json"]));
-        let printed =
-            output.as_ref().map(|output| String::from_utf8_lossy(&output.stdout)).unwrap_or_default();
-        // Other plugins may print as they load.
+    fn inspect(&self, program: Option<&Program>) -> Result<Inspection> {
+        let output = match program.map(|program| program.run(&["baton", "doctor", "--json"])) {
+            Some(Ok(output)) => output,
+            Some(Err(error)) => return as_set(Some(format!("{error:#}"))),
+            None => return as_set(None),
+        };
+        let printed = String::from_utf8_lossy(&output.stdout);
         let mut objects = printed.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         match objects.find(|object| object["problems"].is_array()) {
-            Some(report) => as_reported(&report),
-            None => as_set(output.as_ref().map(complaint)).unwrap_or_default(),
+            Some(report) => Ok(as_reported(&report)),
+            None => as_set(Some(complaint(&output))),
         }
     }
 
@@ -152,11 +164,6 @@ impl Host for Hermes {
     /// Hermes' own terminal takes no first input, so the plugin opens it.
     fn arguments_to_take(&self, id: &str, _has_terminal: bool) -> Vec<String> {
         ["baton", "--in-terminal", "take", "--from", id].map(Into::into).into()
-    }
-
-    /// `hermes baton` reads them.
-    fn transcripts(&self) -> Vec<Transcript> {
-        Vec::new()
     }
 }
 
@@ -175,16 +182,24 @@ fn as_reported(report: &Value) -> Inspection {
     }
 }
 
-fn as_set(load_error: Option<String>) -> Option<Inspection> {
-    let settings = files::yaml(&Hermes.home()?.join("config.yaml")).ok()?;
-    let listing = Some(listing_in(&settings)).filter(|listing| *listing != Listing::Missing)?;
+fn as_set(load_error: Option<String>) -> Result<Inspection> {
+    let Some(home) = Hermes.home() else { return Ok(Inspection::default()) };
+    let settings = files::yaml(&home.join("config.yaml"))?;
+    let listing = listing_in(&settings);
+    if listing == Listing::Missing {
+        return Ok(Inspection::default());
+    }
     let engine = settings["context"]["engine"].as_str().unwrap_or("compressor");
     let context_engine = (engine != "baton").then(|| engine.into());
-    Some(Inspection { listing: Some(listing), load_error, context_engine, ..Inspection::default() })
+    Ok(Inspection { listing: Some(listing), load_error, context_engine, ..Inspection::default() })
+}
+
+fn all_written(output: &Output) -> String {
+    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
 }
 
 fn complaint(output: &Output) -> String {
-    let printed = String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned();
+    let printed = all_written(output);
     match cause_of_stop(&printed) {
         Some(cause) => cause,
         // Hermes only logs why a plugin failed, and then refuses its command.
@@ -202,12 +217,21 @@ fn cause_of_stop(printed: &str) -> Option<&str> {
 }
 
 /// Newer versions build their environment from what the enabled plugins declare, and pip must stay out of it.
-fn installs_dependencies_itself(job: &Job) -> bool {
-    output_of(&mut job.host(&["plugins", "install", "--help"])).is_ok_and(|help| help.contains("--yes-deps"))
+fn installs_dependencies_itself(job: &Job) -> Result<bool> {
+    let help = job.program.run(&["plugins", "install", "--help"])?;
+    Ok(String::from_utf8_lossy(&help.stdout).contains("--yes-deps"))
 }
 
-fn setting<T: DeserializeOwned>(job: &Job, key: &str) -> Option<T> {
-    serde_json::from_str(&output_of(&mut job.host(&["config", "get", key, "--json"])).ok()?).ok()
+/// Returns None only if Hermes says that it is not set, since Baton would then overwrite it.
+fn setting<T: DeserializeOwned>(job: &Job, key: &str) -> Result<Option<T>> {
+    let output = job.program.run(&["config", "get", key, "--json"])?;
+    if all_written(&output).contains("Config key not set") {
+        return Ok(None);
+    }
+    let cannot_read = || format!("cannot read Hermes' setting `{key}`");
+    let printed = printed_by(&output).with_context(cannot_read)?;
+    let value = printed.lines().rev().find_map(|line| serde_json::from_str::<Option<T>>(line).ok());
+    value.with_context(|| format!("{}: Hermes answers {printed:?}", cannot_read()))
 }
 
 struct Python(PathBuf);
@@ -230,7 +254,8 @@ impl Python {
     /// `-P` keeps the working folder's files from passing for modules.
     fn has(&self, module: &str) -> bool {
         let check = "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))";
-        output_of(Command::new(&self.0).args(["-P", "-c", check, module])).is_ok()
+        program::run(Command::new(&self.0).args(["-P", "-c", check, module]))
+            .is_ok_and(|output| output.status.success())
     }
 
     /// An environment that uv made has no pip.

@@ -18,7 +18,7 @@ use anyhow::Result;
 use baton_guest::KnownHost;
 use baton_guest::internal::{Inspection, Listing};
 use clap::Arg;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub const ALL: &[&dyn Host] = &[
     &claude_code::ClaudeCode,
@@ -114,10 +114,16 @@ pub trait Host: Sync {
     // For `doctor`
 
     /// Looks for a Baton, however it was installed. The host's version and its latest session may be left out.
-    fn inspect(&self, program: Option<&Program>) -> Inspection;
+    /// Fails if settings that might list it cannot be read.
+    fn inspect(&self, program: Option<&Program>) -> Result<Inspection>;
 
-    /// Has the host load a Baton whose files look whole, where `inspect` has not. Returns why that fails.
-    fn try_loading(&self, _program: &Program) -> Option<String> {
+    /// Has the host load a Baton whose files look whole, where `inspect` has not.
+    fn try_loading(&self, _program: &Program) -> Result<()> {
+        Ok(())
+    }
+
+    /// The events of Baton's hooks that it will not run until the user trusts them.
+    fn untrusted_hooks(&self, _program: &Program) -> Option<String> {
         None
     }
 
@@ -129,7 +135,7 @@ pub trait Host: Sync {
     // For `take --in`
 
     /// As `inspect`, but for a Baton that would run a command if this program were started in the working folder.
-    fn inspect_for_start(&self, program: &Program) -> Inspection {
+    fn inspect_for_start(&self, program: &Program) -> Result<Inspection> {
         self.inspect(Some(program))
     }
 
@@ -145,12 +151,14 @@ pub trait Host: Sync {
 
     // For `import`, and the verbs that read a transcript
 
-    /// The sessions that it keeps, in any order.
-    fn transcripts(&self) -> Vec<Transcript>;
+    /// The sessions that it keeps in files, in any order.
+    fn transcripts(&self) -> Vec<Transcript> {
+        Vec::new()
+    }
 
-    /// For a host whose sessions have no files, so that the user names one by its id.
-    fn transcript_with_id(&self, _id: &Path) -> Option<PathBuf> {
-        None
+    /// The databases in which it keeps sessions, with OpenCode's tables. They need not exist.
+    fn databases(&self) -> Vec<PathBuf> {
+        Vec::new()
     }
 }
 

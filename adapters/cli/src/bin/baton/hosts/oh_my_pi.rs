@@ -45,7 +45,7 @@ impl Host for OhMyPi {
     }
 
     fn install(&self, job: &mut Job, _package: &Package) -> Result<Next> {
-        job.steps.run(job.host(&["plugin", "install"]).arg(&job.folder))?;
+        job.steps.run(job.host_command(&["plugin", "install"]).arg(&job.folder))?;
         Ok(Next::Restart)
     }
 
@@ -55,7 +55,7 @@ impl Host for OhMyPi {
             if module.join(COMPONENT).exists()
                 || fs::read_link(module).is_ok_and(|target| target == job.folder)
             {
-                job.steps.run_remover(&mut job.host(&["plugin", "uninstall", name]))?;
+                job.steps.run_remover(&mut job.host_command(&["plugin", "uninstall", name]))?;
             }
         }
         Ok(())
@@ -65,16 +65,17 @@ impl Host for OhMyPi {
         Ok(listing(files::json(&job.receipt.settings)?["plugins"][NAME]["enabled"].as_bool()))
     }
 
-    fn inspect(&self, _program: Option<&Program>) -> Inspection {
+    fn inspect(&self, _program: Option<&Program>) -> Result<Inspection> {
         let Some(lock_file) = self.home().map(|home| home.join(LOCK_FILE)) else {
-            return Inspection::default();
+            return Ok(Inspection::default());
         };
-        let plugins = &files::json(&lock_file).unwrap_or_default()["plugins"];
-        let found = NAMES.into_iter().find_map(|name| {
+        let plugins = &files::json(&lock_file)?["plugins"];
+        let is_ours = |name: &&str| *name == NAME || module(&lock_file, name).join(COMPONENT).exists();
+        let found = NAMES.into_iter().filter(is_ours).find_map(|name| {
             let listing = listing(Some(plugins[name]["enabled"].as_bool()?));
             Some(inspect::package(listing, &lock_file, &module(&lock_file, name), &FILES))
         });
-        found.unwrap_or_default()
+        Ok(found.unwrap_or_default())
     }
 
     fn enable_command(&self) -> Option<&'static str> {

@@ -7,10 +7,8 @@ use super::{Host, loaded_unlisted, take_command};
 use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Package};
 use crate::program::Program;
-use crate::transcripts::Transcript;
-use crate::{files, inspect};
-use anyhow::{Context, Result};
-use baton_cli::StoredSession;
+use crate::{files, inspect, or_tell};
+use anyhow::{Context, Result, bail, ensure};
 use baton_guest::internal::{Inspection, Listing};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -94,48 +92,66 @@ impl Host for OpenCode {
         Ok(if batons.is_empty() { Listing::Missing } else { Listing::Enabled })
     }
 
-    fn inspect(&self, program: Option<&Program>) -> Inspection {
-        let found = self.server_list(program).and_then(|list| {
-            Some(inspect::package(Listing::Enabled, &list.file, list.batons().ok()?.first()?, &FILES))
-        });
-        found.unwrap_or_default()
+    fn inspect(&self, program: Option<&Program>) -> Result<Inspection> {
+        let Some(list) = self.server_list(program) else { return Ok(Inspection::default()) };
+        if let Some(folder) = list.batons()?.first() {
+            return Ok(inspect::package(Listing::Enabled, &list.file, folder, &FILES));
+        }
+        // The file that lists Baton may have been passed over because it is damaged.
+        for name in self.server_files {
+            PluginList { file: list.file.with_file_name(name) }.batons()?;
+        }
+        Ok(Inspection::default())
     }
 
     /// Both versions go on without a plugin that fails, and say nothing of it on the screen.
-    fn try_loading(&self, program: &Program) -> Option<String> {
+    fn try_loading(&self, program: &Program) -> Result<()> {
         let run = |arguments: &[&str]| {
             let moved = [self.database_variable, "XDG_DATA_HOME", "XDG_STATE_HOME"];
             Program::run_apart(&mut program.command(arguments), &moved)
         };
         if !self.is_version_2(Some(program)) {
-            return missing_command(&run(&["debug", "config"])?, self.name);
+            return check_command(&run(&["debug", "config"])?, self.name);
         }
         // Version 2's `plugin list` answers before its plugins have loaded, and `debug agents` waits for them.
         let output = run(&["debug", "agents", "--standalone", "--print-logs"])?;
-        logged_failure(&output, self.server_list(Some(program))?.batons().ok()?.first()?)
+        let batons = self.server_list(Some(program)).context("no home folder is known")?.batons()?;
+        match batons.first().and_then(|folder| logged_failure(&output, folder)) {
+            Some(cause) => bail!(cause),
+            None => Ok(()),
+        }
     }
 
     /// A project's settings, or a variable, may list the plugin too. The host prints them all.
-    fn inspect_for_start(&self, program: &Program) -> Inspection {
+    fn inspect_for_start(&self, program: &Program) -> Result<Inspection> {
         let found = self.inspect(Some(program));
         let is_listed_elsewhere = || {
-            let printed = program.run(&["debug", "config"]).map(|output| output.stdout).unwrap_or_default();
+            let printed =
+                or_tell(program.run(&["debug", "config"])).map(|output| output.stdout).unwrap_or_default();
             names_baton(&serde_json::from_slice(&printed).unwrap_or_default())
         };
-        if found.listing.is_none() && is_listed_elsewhere() { loaded_unlisted() } else { found }
+        let is_listed = found.as_ref().is_ok_and(|found| found.listing.is_some());
+        if !is_listed && is_listed_elsewhere() { Ok(loaded_unlisted()) } else { found }
     }
 
     fn arguments_to_take(&self, id: &str, _has_terminal: bool) -> Vec<String> {
         vec!["--prompt".into(), take_command(id)]
     }
 
-    fn transcripts(&self) -> Vec<Transcript> {
-        let sessions = self.database().map(|database| StoredSession::all_in(&database)).unwrap_or_default();
-        sessions.iter().map(Transcript::in_database).collect()
-    }
-
-    fn transcript_with_id(&self, id: &Path) -> Option<PathBuf> {
-        Some(StoredSession::at(&self.database()?.join(id))?.path())
+    /// A build that is no release has a database of its own, `opencode-CHANNEL.db`.
+    fn databases(&self) -> Vec<PathBuf> {
+        let Some(data) = variable("XDG_DATA_HOME").or_else(|| in_home(".local/share")) else {
+            return Vec::new();
+        };
+        let folder = data.join(self.name);
+        if let Some(chosen) = variable(self.database_variable) {
+            return vec![folder.join(chosen)];
+        }
+        let is_database = |file: &PathBuf| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            name.strip_suffix(".db").is_some_and(|stem| stem.split('-').next() == Some(self.name))
+        };
+        files::entries(folder).filter(is_database).collect()
     }
 }
 
@@ -143,12 +159,6 @@ impl OpenCode {
     fn is_version_2(&self, program: Option<&Program>) -> bool {
         let major = || baton_guest::major(&program?.version()?);
         self.has_version_2 && major().is_some_and(|major| major >= 2)
-    }
-
-    fn database(&self) -> Option<PathBuf> {
-        let data = variable("XDG_DATA_HOME").or_else(|| in_home(".local/share"))?;
-        let file = variable(self.database_variable).unwrap_or(format!("{}.db", self.name).into());
-        Some(data.join(self.name).join(file))
     }
 
     fn server_list(&self, program: Option<&Program>) -> Option<PluginList> {
@@ -177,12 +187,12 @@ fn names_baton(settings: &Value) -> bool {
 }
 
 /// Version 1 does not even log the failure. But it prints its settings as the plugins have changed them.
-fn missing_command(output: &Output, name: &str) -> Option<String> {
-    if !output.status.success() {
-        return Some(format!("`{name} debug config` fails, so the host may not start at all"));
-    }
-    let settings: Value = serde_json::from_slice(&output.stdout).ok()?;
-    settings["command"]["baton"].is_null().then(|| "it is listed, but the host has no command `baton`".into())
+fn check_command(output: &Output, name: &str) -> Result<()> {
+    ensure!(output.status.success(), "`{name} debug config` fails, so the host may not start at all");
+    // Another plugin may print there too, and nothing can then be told.
+    let Ok(settings) = serde_json::from_slice::<Value>(&output.stdout) else { return Ok(()) };
+    ensure!(!settings["command"]["baton"].is_null(), "it is listed, but the host has no command `baton`");
+    Ok(())
 }
 
 fn logged_failure(output: &Output, folder: &Path) -> Option<String> {

@@ -5,9 +5,10 @@ use super::{Host, listing, loaded_unlisted};
 use crate::files::{self, strings};
 use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Package};
+use crate::or_tell;
 use crate::program::Program;
 use crate::transcripts::{self, Transcript};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use baton_guest::internal::{Inspection, Listing};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -37,7 +38,7 @@ impl Host for Pi {
     fn remove_earlier(&self, job: &Job) -> Result<()> {
         for entry in other_batons(job)? {
             let source = dunce::canonicalize(entry.home.join(&entry.source)).unwrap_or(entry.source.into());
-            job.steps.run_remover(job.host(&["remove"]).arg(source))?;
+            job.steps.run_remover(job.host_command(&["remove"]).arg(source))?;
         }
         let has_room = job.options.dry_run || other_batons(job)?.is_empty();
         ensure!(has_room, "`pi` has left an earlier Baton in {}", job.receipt.settings.display());
@@ -45,12 +46,12 @@ impl Host for Pi {
     }
 
     fn install(&self, job: &mut Job, _package: &Package) -> Result<Next> {
-        job.steps.run(job.host(&["install"]).arg(&job.folder))?;
+        job.steps.run(job.host_command(&["install"]).arg(&job.folder))?;
         Ok(Next::Restart)
     }
 
     fn uninstall(&self, job: &Job) -> Result<()> {
-        job.steps.run_remover(job.host(&["remove"]).arg(&job.folder))
+        job.steps.run_remover(job.host_command(&["remove"]).arg(&job.folder))
     }
 
     fn listing(&self, job: &Job) -> Result<Listing> {
@@ -58,25 +59,37 @@ impl Host for Pi {
         Ok(ours.map_or(Listing::Missing, |entry| entry.listing))
     }
 
-    fn inspect(&self, _program: Option<&Program>) -> Inspection {
-        // A project's own settings outrank the user's.
-        let entry = baton_in(Path::new(".pi")).or_else(|| baton_in(&self.home()?));
-        let Some(Entry { home, source, listing }) = entry else { return Inspection::default() };
-        inspect_source(listing, &home.join(SETTINGS), &home, &source)
+    fn inspect(&self, _program: Option<&Program>) -> Result<Inspection> {
+        let of_user = self.home().map_or(Ok(None), |home| baton_in(&home));
+        // A project's own settings outrank the user's. pi goes on with the one file if it cannot read the other.
+        match (baton_in(Path::new(".pi")), of_user) {
+            (Ok(Some(Entry { home, source, listing })), _)
+            | (_, Ok(Some(Entry { home, source, listing }))) => {
+                Ok(inspect_source(listing, &home.join(SETTINGS), &home, &source))
+            }
+            (_, Err(error)) | (Err(error), _) => Err(error),
+            (Ok(None), Ok(None)) => Ok(Inspection::default()),
+        }
     }
 
     /// With no input, this mode ends as soon as pi has started.
-    fn try_loading(&self, program: &Program) -> Option<String> {
+    fn try_loading(&self, program: &Program) -> Result<()> {
         // A package that only the project lists may be a stranger's code, which the user has not trusted.
-        let folder = dunce::canonicalize(baton_in(&self.home()?)?.folder()).ok()?;
+        let of_user = self.home().and_then(|home| or_tell(baton_in(&home))?);
+        // pi fetches a remote package that is missing.
+        let Some(Ok(folder)) = of_user.map(|entry| dunce::canonicalize(entry.folder())) else {
+            return Ok(());
+        };
         let mut command =
             program.command(&["--mode", "rpc", "--no-session", "--no-extensions", "--extension"]);
         // Baton has nothing to record of this run.
         command.arg(folder).env("PI_OFFLINE", "1").env("BATON_ENABLED", "off");
         let output = Program::run_apart(&mut command, &["PI_CODING_AGENT_DIR"])?;
         let complaint = String::from_utf8_lossy(&output.stderr);
-        let failure = complaint.lines().find_map(|line| line.split_once("Failed to load extension \""))?.1;
-        Some(failure.split_once("\": ").map_or(failure, |(_, cause)| cause).into())
+        match complaint.lines().find_map(|line| line.split_once("Failed to load extension \"")) {
+            Some((_, failure)) => bail!("{}", failure.split_once("\": ").map_or(failure, |(_, cause)| cause)),
+            None => Ok(()),
+        }
     }
 
     fn enable_command(&self) -> Option<&'static str> {
@@ -84,13 +97,10 @@ impl Host for Pi {
     }
 
     /// pi also loads what lies in a folder `extensions`, and what a wrapper names.
-    fn inspect_for_start(&self, program: &Program) -> Inspection {
+    fn inspect_for_start(&self, program: &Program) -> Result<Inspection> {
         let found = self.inspect(Some(program));
-        if found.listing != Some(Listing::Enabled) && has_command(program) {
-            loaded_unlisted()
-        } else {
-            found
-        }
+        let is_enabled = found.as_ref().is_ok_and(|found| found.listing == Some(Listing::Enabled));
+        if !is_enabled && has_command(program) { Ok(loaded_unlisted()) } else { found }
     }
 
     fn needs_terminal(&self) -> bool {
@@ -108,7 +118,7 @@ fn has_command(program: &Program) -> bool {
     let mut command = program.command(&["--mode", "rpc", "--no-session"]);
     command.env("PI_OFFLINE", "1").env("BATON_ENABLED", "off");
     let answer = Program::exchange(&mut command, &[json!({ "type": "get_commands", "id": "commands" })]);
-    let answer = answer.unwrap_or_default();
+    let answer = or_tell(answer).unwrap_or_default();
     answer["data"]["commands"].as_array().into_iter().flatten().any(|command| command["name"] == "baton")
 }
 
@@ -148,10 +158,10 @@ fn other_batons(job: &Job) -> Result<Vec<Entry>> {
     Ok(packages(job)?.into_iter().filter(is_other).collect())
 }
 
-fn baton_in(home: &Path) -> Option<Entry> {
-    let lists = ["packages", "extensions"].map(|list| Entry::all_in(home, list).unwrap_or_default());
+fn baton_in(home: &Path) -> Result<Option<Entry>> {
+    let lists = [Entry::all_in(home, "packages")?, Entry::all_in(home, "extensions")?];
     let candidates = lists.into_iter().flatten().filter(|entry| seems_to_be_baton(home, &entry.source));
-    candidates.min_by_key(|entry| !is_baton(home, &entry.source))
+    Ok(candidates.min_by_key(|entry| !is_baton(home, &entry.source)))
 }
 
 /// pi puts every project's sessions directly into a folder that the user chose, and expands a leading `~` itself.

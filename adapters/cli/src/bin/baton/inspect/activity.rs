@@ -2,6 +2,8 @@
 
 use super::epoch_ms;
 use crate::hosts::Host;
+use crate::tell;
+use crate::transcripts::Search;
 use serde_json::Value;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -13,9 +15,11 @@ const NEWEST_FILES: usize = 8;
 const HEAD_BYTES: u64 = 4 << 20;
 
 pub fn latest_session_ms(host: &dyn Host) -> Option<u64> {
-    let mut transcripts = host.transcripts();
-    transcripts.sort_unstable();
-    let newest = transcripts.iter().rev().take(NEWEST_FILES);
+    let Search { found, failures } = Search::in_hosts(&[host]);
+    for failure in failures {
+        tell(&format!("baton: {failure}"));
+    }
+    let newest = found.iter().rev().take(NEWEST_FILES);
     epoch_ms(newest.filter_map(|transcript| transcript.began.or_else(|| beginning(&transcript.path))).max()?)
 }
 

@@ -4,7 +4,8 @@ mod activity;
 
 use crate::hosts::{self, Host};
 use crate::install::Package;
-use crate::{files, folders};
+use crate::{files, folders, or_tell};
+use anyhow::Result;
 use baton_guest::internal::{Inspection, Listing};
 use baton_guest::is_older;
 use baton_guest::wit::Pair;
@@ -13,31 +14,48 @@ use std::path::Path;
 use std::thread;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-/// For `host.extra`. Hosts are slow to start, so all are asked at once.
+/// For `host.extra`.
 pub fn facts() -> Vec<Pair> {
+    ask_each(hosts::ALL, |host| in_full(host).pairs(host.name())).concat()
+}
+
+/// Those that are on the `PATH`, and run an older Baton.
+pub fn outdated_among(hosts: &[&'static dyn Host]) -> Vec<&'static dyn Host> {
+    ask_each(hosts, |host| is_outdated(host).then_some(host)).into_iter().flatten().collect()
+}
+
+/// Settings that cannot be read are a finding like any other.
+pub fn or_settings_error(found: Result<Inspection>) -> Inspection {
+    found.unwrap_or_else(|error| Inspection {
+        settings_error: Some(format!("{error:#}")),
+        ..Inspection::default()
+    })
+}
+
+/// Hosts are slow to start, so all are asked at once.
+fn ask_each<T: Send>(hosts: &[&'static dyn Host], ask: fn(&'static dyn Host) -> T) -> Vec<T> {
     thread::scope(|scope| {
-        let ask = |host: &'static &dyn Host| scope.spawn(|| in_full(*host).pairs(host.name()));
-        let inquiries: Vec<_> = hosts::ALL.iter().map(ask).collect();
+        let inquiries: Vec<_> = hosts.iter().map(|&host| scope.spawn(move || ask(host))).collect();
         inquiries
             .into_iter()
-            .flat_map(|inquiry| inquiry.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            .map(|inquiry| inquiry.join().unwrap_or_else(|panic| resume_unwind(panic)))
             .collect()
     })
 }
 
-/// Whether the host is on the `PATH`, and runs an older Baton.
-pub fn is_outdated(host: &dyn Host) -> bool {
-    let Some(program) = host.program() else { return false };
-    let found = host.inspect(Some(&program));
+fn is_outdated(host: &dyn Host) -> bool {
+    let Some(found) = host.program().and_then(|program| or_tell(host.inspect(Some(&program)))) else {
+        return false;
+    };
     found.listing == Some(Listing::Enabled)
         && found.baton_version.is_some_and(|version| is_older(&version, env!("CARGO_PKG_VERSION")))
 }
 
 fn in_full(host: &dyn Host) -> Inspection {
     let program = host.program();
-    let mut found = host.inspect(program.as_ref());
+    let mut found = or_settings_error(host.inspect(program.as_ref()));
     let listing = found.listing.unwrap_or(Listing::Missing);
-    if listing == Listing::Missing && program.is_none() {
+    if listing == Listing::Missing && program.is_none() && found.settings_error.is_none() {
         return Inspection::default();
     }
     found.listing = Some(listing);
@@ -48,7 +66,9 @@ fn in_full(host: &dyn Host) -> Inspection {
     if let Some(program) = &program {
         found.host_version = found.host_version.or_else(|| host.version(program));
         if listing == Listing::Enabled {
-            found.load_error = found.load_error.or_else(|| host.try_loading(program));
+            let try_loading = || host.try_loading(program).err().map(|error| format!("{error:#}"));
+            found.load_error = found.load_error.or_else(try_loading);
+            found.untrusted_hooks = host.untrusted_hooks(program);
         }
     }
     found

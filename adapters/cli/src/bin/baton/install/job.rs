@@ -6,7 +6,7 @@ use super::steps::Steps;
 use crate::hosts::Host;
 use crate::program::Program;
 use crate::{files, folders};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -15,38 +15,23 @@ pub struct Job<'a> {
     /// The package's.
     pub folder: PathBuf,
     pub receipt: Receipt,
-    pub steps: &'a Steps,
+    pub steps: &'a Steps<'a>,
     pub options: &'a Options,
 }
 
 impl<'a> Job<'a> {
-    pub(super) fn new(host: &dyn Host, steps: &'a Steps, options: &'a Options) -> Result<Self> {
-        let program = host.program().with_context(|| format!("`{}` is not on the PATH", host.command()))?;
-        Self::with_program(host, program, steps, options)
-    }
-
-    pub(super) fn to_uninstall(host: &dyn Host, steps: &'a Steps, options: &'a Options) -> Result<Self> {
-        if host.uninstalls_by_program() {
-            return Self::new(host, steps, options);
-        }
-        // A program that is gone has no version, and nothing else is asked of it.
-        let program = host.program().unwrap_or_else(|| Program::at(host.command().into()));
-        Self::with_program(host, program, steps, options)
-    }
-
-    fn with_program(
+    pub(super) fn new(
         host: &dyn Host,
         program: Program,
-        steps: &'a Steps,
+        steps: &'a Steps<'a>,
         options: &'a Options,
     ) -> Result<Self> {
-        let settings = host.settings(&program).context("no home folder is known")?;
-        let receipt = Receipt::of(host.name(), std::path::absolute(settings)?)?;
+        let receipt = Receipt::of(host, &program)?;
         Ok(Self { program, folder: host.folder(&receipt), receipt, steps, options })
     }
 
     /// A call of the host's program.
-    pub fn host(&self, arguments: &[&str]) -> Command {
+    pub fn host_command(&self, arguments: &[&str]) -> Command {
         self.program.command(arguments)
     }
 

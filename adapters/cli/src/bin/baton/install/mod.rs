@@ -3,21 +3,23 @@
 mod job;
 mod packages;
 mod receipt;
+mod report;
 mod steps;
 
 pub use job::Job;
 pub use packages::Package;
 pub use receipt::Receipt;
-pub use steps::output_of;
 
 use crate::hosts::{self, Host};
-use crate::{inspect, print, session, tell, upkeep};
-use anyhow::{Result, bail, ensure};
+use crate::program::Program;
+use crate::{inspect, print, session, upkeep};
+use anyhow::{Context, Result, bail, ensure};
 use baton_cli::Store;
 use baton_guest::KnownHost;
 use baton_guest::internal::{Listing, UpkeepPurpose};
 use clap::ArgMatches;
-use serde_json::{Value, json};
+use report::{Ending, HostReport};
+use serde_json::json;
 use std::path::Path;
 use steps::Steps;
 
@@ -43,13 +45,11 @@ pub fn install(options: &Options) -> Result<bool> {
     hosts::ALL.iter().try_for_each(|host| host.check_options(options))?;
     let mut hosts = chosen_hosts(options, |host| host.program().is_some())?;
     // An older Baton cannot read the store once a newer one has used it.
-    for &other in hosts::ALL {
-        if hosts.iter().all(|host| host.name() != other.name()) && inspect::is_outdated(other) {
-            hosts.push(other);
-        }
-    }
+    let is_chosen = |other: &dyn Host| hosts.iter().any(|host| host.name() == other.name());
+    let others: Vec<_> = hosts::ALL.iter().copied().filter(|other| !is_chosen(*other)).collect();
+    hosts.extend(inspect::outdated_among(&others));
     let reports = in_each_host(&hosts, options, install_in)?;
-    let remarks = match options.dry_run || reports.iter().all(has_failed) {
+    let remarks = match options.dry_run || reports.iter().all(HostReport::has_failed) {
         true => Ok(Vec::new()),
         false => session::disk(Path::new("."))
             .and_then(|disk| upkeep::run(&disk, &UpkeepPurpose::Install.fields())),
@@ -59,7 +59,7 @@ pub fn install(options: &Options) -> Result<bool> {
 
 fn install_in(host: &dyn Host, steps: &Steps, options: &Options) -> Result<String> {
     let package = Package::named(host.package())?;
-    let mut job = Job::new(host, steps, options)?;
+    let mut job = Job::new(host, program_on_path(host)?, steps, options)?;
     let is_first = !job.receipt.is_saved();
     let mut can_restore = job.receipt.settings_are_untouched()?;
     host.prepare(&job)?;
@@ -114,7 +114,7 @@ fn confirm_enabled(host: &dyn Host, job: &Job, next: Next) -> Result<String> {
 }
 
 fn uninstall_from(host: &dyn Host, steps: &Steps, options: &Options) -> Result<String> {
-    let job = Job::to_uninstall(host, steps, options)?;
+    let job = Job::new(host, program_to_uninstall(host)?, steps, options)?;
     let Job { receipt, folder, .. } = &job;
     if !receipt.is_saved() {
         return Ok(format!("`baton install` has added nothing to {}.", host.name()));
@@ -136,19 +136,27 @@ fn uninstall_from(host: &dyn Host, steps: &Steps, options: &Options) -> Result<S
     Ok(format!("Baton {} uninstalled from {}.{next}", verb(options), host.name()))
 }
 
+fn program_on_path(host: &dyn Host) -> Result<Program> {
+    host.program().with_context(|| format!("`{}` is not on the PATH", host.command()))
+}
+
+fn program_to_uninstall(host: &dyn Host) -> Result<Program> {
+    if host.uninstalls_by_program() {
+        return program_on_path(host);
+    }
+    // A program that is gone has no version, and nothing else is asked of it.
+    Ok(host.program().unwrap_or_else(|| Program::at(host.command().into())))
+}
+
 fn verb(options: &Options) -> &'static str {
     if options.dry_run { "would be" } else { "is" }
 }
 
 /// Returns whether it succeeded in every host.
 pub fn uninstall(options: &Options) -> Result<bool> {
-    let steps = Steps::new(options.dry_run, options.json);
-    let hosts = chosen_hosts(options, |host| {
-        host.program().is_some()
-            || Job::to_uninstall(host, &steps, options).is_ok_and(|job| job.receipt.is_saved())
-    })?;
+    let hosts = chosen_hosts(options, |host| host.program().is_some() || may_be_left_in(host))?;
     let reports = in_each_host(&hosts, options, uninstall_from)?;
-    let remark = match reports.iter().all(has_failed) {
+    let remark = match reports.iter().all(HostReport::has_failed) {
         true => Ok(String::new()),
         false => Store::from_environment().map(|store| {
             let root = store.root().display();
@@ -156,6 +164,12 @@ pub fn uninstall(options: &Options) -> Result<bool> {
         }),
     };
     conclude(options, reports, remark)
+}
+
+/// For a host that is gone. A receipt that cannot be read counts, so that the uninstall names it.
+fn may_be_left_in(host: &dyn Host) -> bool {
+    let Ok(program) = program_to_uninstall(host) else { return false };
+    Receipt::of(host, &program).map_or(true, |receipt| receipt.is_saved())
 }
 
 fn chosen_hosts(options: &Options, is_default: impl Fn(&dyn Host) -> bool) -> Result<Vec<&'static dyn Host>> {
@@ -173,42 +187,27 @@ fn in_each_host(
     hosts: &[&dyn Host],
     options: &Options,
     work: fn(&dyn Host, &Steps, &Options) -> Result<String>,
-) -> Result<Vec<Value>> {
+) -> Result<Vec<HostReport>> {
     let mut reports = Vec::new();
     for &host in hosts {
-        let steps = Steps::new(options.dry_run, options.json);
-        let result = work(host, &steps, options).map_err(|error| format!("{error:#}"));
-        match &result {
-            _ if options.json => {}
-            Ok(message) => print(message)?,
-            Err(cause) => tell(&format!("baton: {}: {cause}", host.name())),
+        let steps = Steps::new(options);
+        let ending = Ending::of(work(host, &steps, options));
+        if !options.json {
+            ending.show(host.name())?;
         }
-        let mut report = json!({ "name": host.name(), "steps": steps.into_descriptions() });
-        match result {
-            Ok(message) => report["message"] = message.into(),
-            Err(cause) => report["error"] = cause.into(),
-        }
-        reports.push(report);
+        reports.push(HostReport { name: host.name(), steps: steps.into_descriptions(), ending });
     }
     Ok(reports)
 }
 
-fn has_failed(report: &Value) -> bool {
-    report.get("error").is_some()
-}
-
 /// Ends with what is to say of the store. Returns whether all succeeded.
-fn conclude(options: &Options, hosts: Vec<Value>, of_store: Result<String>) -> Result<bool> {
-    let succeeded = of_store.is_ok() && !hosts.iter().any(has_failed);
-    let of_store = of_store.map_err(|error| format!("{error:#}"));
-    match (of_store, options.json) {
-        (Ok(message), false) => print(&message)?,
-        (Err(cause), false) => tell(&format!("baton: the store: {cause}")),
-        (of_store, true) => {
-            let store =
-                of_store.map_or_else(|cause| json!({ "error": cause }), |text| json!({ "message": text }));
-            print(&json!({ "hosts": hosts, "dry_run": options.dry_run, "store": store }).to_string())?
-        }
+fn conclude(options: &Options, hosts: Vec<HostReport>, of_store: Result<String>) -> Result<bool> {
+    let succeeded = of_store.is_ok() && !hosts.iter().any(HostReport::has_failed);
+    let store = Ending::of(of_store);
+    if options.json {
+        print(&json!({ "hosts": hosts, "dry_run": options.dry_run, "store": store }).to_string())?;
+    } else {
+        store.show("the store")?;
     }
     Ok(succeeded)
 }

@@ -5,7 +5,10 @@
 
 use crate::files::{read, target};
 use crate::folders;
+use crate::hosts::Host;
+use crate::program::Program;
 use anyhow::{Context, Result};
+use baton_cli::write_atomically;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs;
@@ -38,13 +41,14 @@ pub struct Edit {
 }
 
 impl Receipt {
-    /// The receipt of the install into `settings`, or else a blank one that is not saved yet.
-    pub fn of(host: &str, settings: PathBuf) -> Result<Self> {
+    /// The receipt of the install into the settings that the host now uses, or else a blank one that is not saved yet.
+    pub fn of(host: &dyn Host, program: &Program) -> Result<Self> {
+        let settings = std::path::absolute(host.settings(program).context("no home folder is known")?)?;
         let folder = folders::packages().context("no home folder is known")?;
         let mut free = None;
         for number in 1..=MAX_INSTALLS {
             let suffix = if number == 1 { String::new() } else { format!("-{number}") };
-            let file = folder.join(format!("{host}{suffix}.json"));
+            let file = folder.join(format!("{}{suffix}.json", host.name()));
             let Some(text) = read(&file)? else {
                 free.get_or_insert(file);
                 continue;
@@ -100,9 +104,7 @@ impl Receipt {
     pub fn save(&self) -> Result<()> {
         let folder = self.file.parent().context("no folder for the receipt")?;
         fs::create_dir_all(folder)?;
-        let draft = tempfile::NamedTempFile::new_in(folder)?;
-        serde_json::to_writer(&draft, self)?;
-        draft.persist(&self.file)?;
-        Ok(())
+        write_atomically(&self.file, &serde_json::to_vec(self)?, None)
+            .with_context(|| format!("cannot write {}", self.file.display()))
     }
 }

@@ -1,22 +1,26 @@
 //! The changes that an install makes. Each is shown first, and a dry run stops there.
 
+use super::Options;
+use crate::program::{printed_by, quoted, run_within};
 use crate::{files, print};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use std::cell::RefCell;
-use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
-pub struct Steps {
-    dry_run: bool,
-    is_quiet: bool,
+/// A step may download packages over a slow line.
+const PATIENCE: Duration = Duration::from_secs(15 * 60);
+
+pub struct Steps<'a> {
+    options: &'a Options,
     taken: RefCell<Vec<String>>,
 }
 
-impl Steps {
-    pub fn new(dry_run: bool, is_quiet: bool) -> Self {
-        Self { dry_run, is_quiet, taken: RefCell::default() }
+impl<'a> Steps<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, taken: RefCell::default() }
     }
 
     pub fn into_descriptions(self) -> Vec<String> {
@@ -24,20 +28,22 @@ impl Steps {
     }
 
     pub fn take(&self, description: String, change: impl FnOnce() -> Result<()>) -> Result<()> {
-        if !self.is_quiet {
-            print(&format!("{} {description}", if self.dry_run { "Would" } else { "-" }))?;
+        if !self.options.json {
+            print(&format!("{} {description}", if self.options.dry_run { "Would" } else { "-" }))?;
         }
         self.taken.borrow_mut().push(description.clone());
-        if self.dry_run { Ok(()) } else { change().with_context(|| format!("cannot {description}")) }
+        if self.options.dry_run { Ok(()) } else { change().with_context(|| format!("cannot {description}")) }
     }
 
     pub fn run(&self, command: &mut Command) -> Result<()> {
-        self.take(describe(command), || output_of(command).map(drop))
+        self.take(format!("run {}", quoted(command)), || {
+            printed_by(&run_within(command, PATIENCE)?).map(drop)
+        })
     }
 
     /// Goes on after a refusal, since hosts refuse to remove what the user has removed already.
     pub fn run_remover(&self, command: &mut Command) -> Result<()> {
-        self.take(describe(command), || Ok(command.output().map(drop)?))
+        self.take(format!("run {}", quoted(command)), || run_within(command, PATIENCE).map(drop))
     }
 
     pub fn remove(&self, path: &Path) -> Result<()> {
@@ -55,18 +61,4 @@ impl Steps {
         let Some(text) = text else { return self.remove(&files::target(file)) };
         self.take(format!("restore {}", file.display()), || files::replace(file, text))
     }
-}
-
-/// Its input is closed, so that no host waits for an answer.
-pub fn output_of(command: &mut Command) -> Result<String> {
-    let output = command.output()?;
-    let [printed, complaint] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    ensure!(output.status.success(), "{}\n{}", output.status, format!("{printed}{complaint}").trim());
-    Ok(printed.trim().into())
-}
-
-fn describe(command: &Command) -> String {
-    let program = Path::new(command.get_program());
-    let words = program.file_stem().into_iter().chain(command.get_args()).map(OsStr::to_string_lossy);
-    format!("run `{}`", words.collect::<Vec<_>>().join(" "))
 }
