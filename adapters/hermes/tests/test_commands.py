@@ -1,5 +1,6 @@
 """The verbs, in the terminal, on a gateway and in the shell."""
 
+import importlib
 import json
 
 from frontends import Gateway, Terminal, shell
@@ -90,3 +91,20 @@ def test_person_on_a_gateway_reaches_only_their_own_session(hermes, model):
     assert "zebra" not in model.brief
     assert "heron" in gateway.baton("first", "recall pond")
     assert "heron" not in gateway.baton("second", "recall pond")
+
+
+def test_user_is_told_what_to_type_if_the_terminal_does_not_take_the_first_command(
+    hermes, model, monkeypatch, capsys
+):
+    hermes.start()
+    opening = importlib.import_module("baton_hermes.opening")
+    monkeypatch.setattr(opening, "_PATIENCE_S", 0)
+    opening._type_when_open(hermes.plugins, "take --from soup")
+    Terminal(model)
+    monkeypatch.setattr(hermes.plugins, "inject_message", lambda _: False)
+    opening._type_when_open(hermes.plugins, "take --from soup")
+
+    late, refused = capsys.readouterr().err.splitlines()
+    assert "did not open" in late
+    assert "refused" in refused
+    assert "`/baton take --from soup`" in refused

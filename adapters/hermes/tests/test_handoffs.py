@@ -1,6 +1,7 @@
 """When and how the context is handed over."""
 
 import shutil
+from unittest.mock import Mock
 
 import pytest
 from agent.context_compressor import SUMMARY
@@ -91,6 +92,40 @@ def test_image_of_the_open_request_follows_the_brief(open_terminal, model):
     brief, carried = model.first_briefed[0]["content"]
     assert RULE in brief["text"]
     assert carried == image
+
+
+def test_images_of_a_handoff_that_failed_follow_no_later_brief(open_terminal, model, monkeypatch):
+    terminal = open_terminal()
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+    model.script = read_logs(3)
+    terminal.send(TASK)
+    model.script = [*read_logs(2), Refusal(429, "rate_limit")]
+    terminal.send([{"type": "text", "text": "Look at this."}, image])
+    with monkeypatch.context() as locked:
+        locked.setattr(terminal.agent, "_compress_context", lambda messages, _: (messages, None))
+        terminal.baton("now")
+    terminal.undo()
+
+    terminal.compress()
+    terminal.send("Go on.")
+
+    assert RULE in text_of(model.requests[-1])
+    assert "AAAA" not in str(model.requests[-1])
+
+
+def test_new_context_that_cannot_be_built_leaves_hermes_as_it_was(
+    open_terminal, model, monkeypatch, caplog
+):
+    terminal = open_terminal(threshold="40k", target="new-session")
+    monkeypatch.setattr("baton_hermes.engine.fresh_context", Mock(side_effect=KeyError("role")))
+    model.script = read_logs(7)
+
+    terminal.send(TASK)
+
+    assert terminal.agent.compression_in_place
+    assert terminal.conversation_history[-1]["content"] == "Done."
+    assert "KeyError" in caplog.text
+    caplog.clear()
 
 
 def test_history_follows_a_session_whose_id_changes(open_terminal, model):

@@ -26,6 +26,18 @@ def test_turn_is_on_record_when_it_ends(open_terminal, hermes, model):
     assert all(text in hermes.recorded() for text in (RULE, "end of log 1", "Done."))
 
 
+def test_row_with_damaged_json_costs_no_more_than_itself(open_terminal, hermes):
+    terminal = open_terminal()
+    database = terminal.agent._session_db
+    damaged = {"content": '\0json:[{"text": "heron', "tool_calls": "[{", "timestamp": time.time()}
+    database.insert("messages", session_id=terminal.session_id, role="assistant", **damaged)
+
+    terminal.send(TASK)
+
+    assert RULE in hermes.recorded()
+    assert "heron" in hermes.recorded()
+
+
 def test_steps_are_recorded_while_the_model_works(open_terminal, hermes, model):
     terminal, answer = open_terminal(), model.answer
     model.script = read_logs(2)

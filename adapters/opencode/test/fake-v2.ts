@@ -15,6 +15,7 @@ import type {
   ShellLaunch,
   Tool,
 } from "../src/v2/api.ts";
+import type { Showing } from "../src/v2/channel.ts";
 import { textMessage } from "../src/v2/context.ts";
 import type { History, Range, Row, StoredMessage } from "../src/v2/database.ts";
 import { attach } from "../src/v2/server.ts";
@@ -39,11 +40,13 @@ export class FakeV2 extends Fake {
   /** The calls that the plugin makes fail while this is set. */
   isBroken = false;
   hasShellTool = true;
+  canReachTerminals = true;
   /** Runs while a request is out. */
   duringRequest?: () => Promise<unknown>;
   readonly #sessions = new Map<string, Stored>();
   #hooks: { [Name in keyof SessionHooks]?: (input: SessionHooks[Name]) => Promise<void> } = {};
   #beforeShell?: (launch: ShellLaunch) => void;
+  #showing?: (input: Showing) => Promise<unknown>;
   #tool?: Tool;
   #command?: Command;
   #events = new EventEmitter();
@@ -77,6 +80,10 @@ export class FakeV2 extends Fake {
   /** As each `opencode` command does when it opens a session. */
   sendEnvironment(environment: ShellLaunch["env"]): void {
     this.#stored().environment = { BATON_HOME: this.store, ...environment };
+  }
+
+  async showInATerminal(): Promise<void> {
+    await this.#showing?.({ processId: process.pid, session: this.session });
   }
 
   async send(text: string): Promise<void> {
@@ -297,12 +304,14 @@ export class FakeV2 extends Fake {
       },
       model: { list: async () => ({ data: [{ ...this.model, limit: LIMIT }] }) },
       rpc: {
-        register: async () => ({
-          events: {
-            emit: async (name, data) =>
-              void (name === "notice" && this.notices.push((data as { text: string }).text)),
-          },
-        }),
+        register: async (_, { showing }) => {
+          this.#showing = showing;
+          const emit = async (name: string, data: unknown) => {
+            if (!this.canReachTerminals) throw new Error("the channel is closed");
+            if (name === "notice") this.notices.push((data as { text: string }).text);
+          };
+          return { events: { emit } };
+        },
       },
       session: {
         hook: async (name, hook) => Object.assign(this.#hooks, { [name]: hook }),

@@ -80,6 +80,8 @@ test("recording stays off when the service restarts and forgets the caller", asy
 
 test("a session whose caller is unknown is not recorded, and the user is told once", async (t) => {
   const host = await started(t, new FakeV2());
+  t.mock.method(console, "error", () => {});
+  await host.showInATerminal();
   host.hasShellTool = false;
 
   await host.send(RULE);
@@ -88,6 +90,34 @@ test("a session whose caller is unknown is not recorded, and the user is told on
   await host.close();
   lacks(host.recorded, REGRET);
   assert.equal(host.notices.filter((notice) => notice.includes("--standalone")).length, 1);
+});
+
+test("a notice that no terminal shows is logged, and a terminal that opens later still gets the warning", async (t) => {
+  const host = await started(t, new FakeV2());
+  const log = t.mock.method(console, "error", () => {});
+  host.hasShellTool = false;
+  await host.send(RULE);
+
+  const logged = log.mock.calls.map((call) => call.arguments.join()).join();
+  has(logged, "--standalone");
+  has(logged, "the shell tool did not give");
+  host.notices.length = 0;
+  await host.showInATerminal();
+  await host.send("Go on.");
+  has(host.notices.join(), "--standalone");
+});
+
+test("a session that once failed to open works at its next prompt", async (t) => {
+  const host = await started(t, new FakeV2());
+  t.mock.method(console, "error", () => {});
+  Object.assign(host, { hasShellTool: false, canReachTerminals: false });
+  await host.send("Add a header.");
+
+  Object.assign(host, { hasShellTool: true, canReachTerminals: true });
+  await host.send(RULE);
+
+  await host.close();
+  has(host.recorded, RULE);
 });
 
 test("a turn that ends while its compaction waits is not started again", async (t) => {

@@ -1,4 +1,4 @@
-/** The part of the extension API that pi, oh-my-pi and Arcane share. Each fork adds its own. */
+/** The part of the extension API that pi, oh-my-pi and Arcane share. Each variant adds its own. */
 
 export type Block =
   | { type: "text"; text: string }

@@ -2,11 +2,11 @@
 
 import type { Lacks, Session } from "baton-context/driver";
 import type { Api, Context, Message } from "./api.ts";
-import type { Fork } from "./fork.ts";
 import { missing, whenFit } from "./needs.ts";
 import { activeOverlay } from "./overlay.ts";
 import { handOffBetweenRequests } from "./requests.ts";
 import { reading } from "./situation.ts";
+import type { Variant } from "./variant.ts";
 
 export interface ArcaneApi extends Api {
   pi: {
@@ -23,7 +23,7 @@ type ArcaneContext = Context & { getContextUsage(): { tokens: number } | undefin
 
 const OWN_HANDOFF = "autoHandoff.enabled";
 
-export class Arcane implements Fork {
+export class Arcane implements Variant {
   readonly name = "arcane";
   readonly lastContextEvent = "context";
   readonly version: string | undefined;
@@ -67,8 +67,8 @@ export class Arcane implements Fork {
 }
 
 /** Nothing in Arcane guards a request, so tool results that no provider has counted yet must count. */
-async function measureWithResults(session: Session, fork: Fork, ctx: Context): Promise<void> {
-  const { counted, ...limits } = reading(fork, ctx);
+async function measureWithResults(session: Session, variant: Variant, ctx: Context): Promise<void> {
+  const { counted, ...limits } = reading(variant, ctx);
   if (!counted) return;
   await session.usage({ counted, ...limits });
   const estimated = (ctx as ArcaneContext).getContextUsage()?.tokens ?? 0;

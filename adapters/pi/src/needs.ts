@@ -2,7 +2,7 @@
 
 import type { Lacks } from "baton-context/driver";
 import type { Context } from "./api.ts";
-import type { Fork } from "./fork.ts";
+import type { Variant } from "./variant.ts";
 
 const API_CALLS = ["appendEntry", "sendMessage", "getThinkingLevel"];
 const CONTEXT_CALLS = ["isIdle", "hasPendingMessages"];
@@ -12,10 +12,10 @@ export function missing(owner: object | undefined, calls: string[]): string[] {
   return calls.filter((call) => typeof (owner as Record<string, unknown> | undefined)?.[call] !== "function");
 }
 
-export function lacks(fork: Fork, ctx: Context): Lacks & Record<"handoff" | "note", string[]> {
-  const { handoff = [], note = [], wall } = fork.lacks(ctx);
+export function lacks(variant: Variant, ctx: Context): Lacks & Record<"handoff" | "note", string[]> {
+  const { handoff = [], note = [], wall } = variant.lacks(ctx);
   const shared = [
-    ...missing(fork.api, API_CALLS),
+    ...missing(variant.api, API_CALLS),
     ...missing(ctx, CONTEXT_CALLS),
     ...missing(ctx.sessionManager, SESSION_CALLS),
   ];
@@ -23,15 +23,15 @@ export function lacks(fork: Fork, ctx: Context): Lacks & Record<"handoff" | "not
 }
 
 /** If not, nothing but `describe` may touch the host. */
-export function isFit(fork: Fork, ctx: Context): boolean {
-  return lacks(fork, ctx).handoff.length === 0;
+export function isFit(variant: Variant, ctx: Context): boolean {
+  return lacks(variant, ctx).handoff.length === 0;
 }
 
 /** As `api.on`, for a handler that reads the session. The host would show its error at every request. */
 export function whenFit<Event>(
-  fork: Fork,
+  variant: Variant,
   name: string,
   handler: (event: Event, ctx: Context) => unknown,
 ): void {
-  fork.api.on(name, (event: Event, ctx) => (isFit(fork, ctx) ? handler(event, ctx) : undefined));
+  variant.api.on(name, (event: Event, ctx) => (isFit(variant, ctx) ? handler(event, ctx) : undefined));
 }

@@ -3,12 +3,12 @@
 import type { Lacks, Question } from "baton-context/driver";
 import type { Api, Context, Message } from "./api.ts";
 import { answerCompactions } from "./compaction.ts";
-import type { Fork, Interrupt } from "./fork.ts";
 import { textOf } from "./live.ts";
 import { missing } from "./needs.ts";
 import { handOffBetweenRequests } from "./requests.ts";
 import { pause } from "./side-request.ts";
 import { measure } from "./situation.ts";
+import type { Interrupt, Variant } from "./variant.ts";
 
 interface CompactionSettings {
   enabled: boolean;
@@ -48,7 +48,7 @@ const LEAST_RESERVE_SHARE = 0.15;
 /** The host gives up on a handler after 30 s, and the handoff must fit in that too. */
 const LONGEST_NOTE_MS = 25_000;
 
-export class OhMyPi implements Fork {
+export class OhMyPi implements Variant {
   readonly name = "oh-my-pi";
   readonly lastContextEvent = "context";
   readonly version: string | undefined;
@@ -63,6 +63,7 @@ export class OhMyPi implements Fork {
 
   async prepare(): Promise<void> {
     if (this.api.pi.settings?.getGroup) return;
+    // If it fails, `lacks` names the settings that are missing.
     // @ts-expect-error The host serves its own modules to an extension, and Baton does not depend on its package.
     this.#handles = await import("@oh-my-pi/pi-coding-agent/session/context-settings").catch(() => ({}));
   }

@@ -3,7 +3,6 @@
 import type { Handlers, Lacks, Question } from "baton-context/driver";
 import { type Api, type Context, customMessage, type Message, WAKE_UP } from "./api.ts";
 import { answerCompactions } from "./compaction.ts";
-import type { Fork, Interrupt } from "./fork.ts";
 import { lastMessages } from "./live.ts";
 import { missing } from "./needs.ts";
 import { piVersion } from "./pi-version.ts";
@@ -11,6 +10,7 @@ import { sessionOf } from "./session.ts";
 import { askModel, type Conversion, type RequestContext } from "./side-request.ts";
 import { measure } from "./situation.ts";
 import { leavingRun } from "./successor.ts";
+import type { Interrupt, Variant } from "./variant.ts";
 
 interface Reserve {
   reserveTokens?: number;
@@ -37,7 +37,7 @@ interface TurnEnd extends Boundary {
 
 const DEFAULT_RESERVE_TOKENS = 16_384;
 
-export class Pi implements Fork {
+export class Pi implements Variant {
   readonly name = "pi";
   /** A change in `context` would fold pi's system messages into one, and so spoil the prompt cache. */
   readonly lastContextEvent = "context_with_system";
@@ -97,7 +97,7 @@ export class Pi implements Fork {
     return enabled ? window - (reserve ?? DEFAULT_RESERVE_TOKENS) : undefined;
   }
 
-  /** pi tells an extension no version. `getSettings` is the latest of all that Baton uses, events included. */
+  /** pi's version may be unknown, so this asks for `getSettings`: the newest of the calls and events that Baton uses. */
   lacks({ modelRegistry, sessionManager }: Context): Lacks {
     return {
       handoff: missing(this.api, ["getSettings"]),

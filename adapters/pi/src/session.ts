@@ -5,11 +5,11 @@ import { Guest, type Handlers, type Host, Session } from "baton-context/driver";
 import { nodeMachine } from "baton-context/driver/node";
 import { type Context, customMessage, NAME, type SessionManager, WAKE_UP } from "./api.ts";
 import { readRows } from "./entries.ts";
-import type { Fork } from "./fork.ts";
 import { carryImages } from "./images.ts";
 import { liveSteps } from "./live.ts";
 import { addOverlay } from "./overlay.ts";
 import { describe } from "./situation.ts";
+import type { Variant } from "./variant.ts";
 
 const LEVELS: Partial<Record<NoticeKind, "warning" | "error">> = { warning: "warning", failed: "error" };
 
@@ -18,12 +18,12 @@ const machine = nodeMachine();
 
 export const preload = (): void => guest.preload(machine);
 
-export function sessionOf(fork: Fork, ctx: Context): Session {
-  return new Session(guest, ctx.sessionManager.getSessionId(), hostOf(fork, ctx));
+export function sessionOf(variant: Variant, ctx: Context): Session {
+  return new Session(guest, ctx.sessionManager.getSessionId(), hostOf(variant, ctx));
 }
 
 /** What works in every event. */
-export function hostOf(fork: Fork, ctx: Context): Host {
+export function hostOf(variant: Variant, ctx: Context): Host {
   const id = ctx.sessionManager.getSessionId();
   // A recording may start after its session was left. pi's context then throws, but a fork's shows the next session.
   const manager = (): SessionManager => {
@@ -33,13 +33,13 @@ export function hostOf(fork: Fork, ctx: Context): Host {
   return {
     machine,
     folder: () => ctx.cwd,
-    describe: () => describe(fork, ctx),
+    describe: () => describe(variant, ctx),
     isSaved: () => Boolean(manager().getSessionFile()),
     readTranscript: (span) => readRows(manager(), span),
     liveSteps: () => liveSteps(manager()),
-    carryImages: (request) => carryImages(fork.api, manager(), request).length > 0,
-    askModel: fork.askModel?.bind(fork, ctx),
-    submit: (prompt) => fork.api.sendMessage(customMessage(prompt), { triggerTurn: true }),
+    carryImages: (request) => carryImages(variant.api, manager(), request).length > 0,
+    askModel: variant.askModel?.bind(variant, ctx),
+    submit: (prompt) => variant.api.sendMessage(customMessage(prompt), { triggerTurn: true }),
     ...(ctx.hasUI ? onScreen(ctx) : IN_PRINT_MODE),
   };
 }
@@ -59,7 +59,7 @@ const IN_PRINT_MODE: Handlers = {
 };
 
 /** What works while no run is under way. */
-export function whileIdle({ api }: Fork, ctx: Context): Handlers {
+export function whileIdle({ api }: Variant, ctx: Context): Handlers {
   return {
     inject: (text) => api.sendMessage(customMessage(text)),
     replaceContext(replacement) {

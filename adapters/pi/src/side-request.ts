@@ -1,6 +1,6 @@
 /** `ask-model` on pi. The request repeats the conversation's own, so that the prompt cache serves it. */
 
-import type { Question } from "baton-context/driver";
+import { type Question, wording } from "baton-context/driver";
 import { type Api, type Context, type Message, type Model, userMessage } from "./api.ts";
 import { blocksOf, isConversation, textOf } from "./live.ts";
 import { outgoing, withoutBoundThinking } from "./outgoing.ts";
@@ -71,5 +71,12 @@ function isSent({ excludeFromContext }: Message): boolean {
 /** Mistral wants the agent to speak between a tool result and the user. */
 export function pause({ provider, id }: Model): Message {
   const usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  return { ...userMessage("…"), role: "assistant", provider, model: id, stopReason: "stop", usage };
+  return {
+    ...userMessage(wording.reply_before_side_request),
+    role: "assistant",
+    provider,
+    model: id,
+    stopReason: "stop",
+    usage,
+  };
 }

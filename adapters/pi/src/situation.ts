@@ -3,28 +3,28 @@
 import type { Description, Profile, Reading, Session } from "baton-context/driver";
 import { type Api, type Context, RECALL_TOOL } from "./api.ts";
 import { countedTokens } from "./entries.ts";
-import type { Fork } from "./fork.ts";
 import { isFit, lacks } from "./needs.ts";
+import type { Variant } from "./variant.ts";
 
-export function describe(fork: Fork, ctx: Context): Description {
+export function describe(variant: Variant, ctx: Context): Description {
   // RPC mode claims a UI too, whether a person or a script is behind it.
   const isInTerminal = ctx.hasUI && process.stdin.isTTY === true;
-  const lacking = lacks(fork, ctx);
+  const lacking = lacks(variant, ctx);
   const basics: Description = {
-    name: fork.name,
-    version: fork.version,
+    name: variant.name,
+    version: variant.version,
     lacks: lacking,
     recallTool: RECALL_TOOL,
     audience: isInTerminal ? "interactive" : "script",
-    title: fork.api.getSessionName?.(),
-    transcript: { name: `${fork.name}:${ctx.sessionManager.getSessionId()}`, byRow: true },
+    title: variant.api.getSessionName?.(),
+    transcript: { name: `${variant.name}:${ctx.sessionManager.getSessionId()}`, byRow: true },
   };
-  if (!isFit(fork, ctx)) return basics;
+  if (!isFit(variant, ctx)) return basics;
   return {
     ...basics,
-    audience: fork.isSubagent(ctx) ? "subagent" : basics.audience,
-    profile: profile(fork.api, ctx),
-    reading: reading(fork, ctx),
+    audience: variant.isSubagent(ctx) ? "subagent" : basics.audience,
+    profile: profile(variant.api, ctx),
+    reading: reading(variant, ctx),
     // A switch drops queued prompts, and an extension cannot read them to carry them over.
     unavailable: {
       openSession: ctx.hasPendingMessages(),
@@ -34,15 +34,15 @@ export function describe(fork: Fork, ctx: Context): Description {
   };
 }
 
-export function reading(fork: Fork, ctx: Context): Reading {
-  if (!isFit(fork, ctx)) return {};
+export function reading(variant: Variant, ctx: Context): Reading {
+  if (!isFit(variant, ctx)) return {};
   const window = ctx.model?.contextWindow || undefined;
-  return { counted: countedTokens(ctx.sessionManager), window, wall: window && fork.wall(ctx, window) };
+  return { counted: countedTokens(ctx.sessionManager), window, wall: window && variant.wall(ctx, window) };
 }
 
 /** Sends the provider's latest count, if the present context has one. */
-export async function measure(session: Session, fork: Fork, ctx: Context): Promise<void> {
-  const figures = reading(fork, ctx);
+export async function measure(session: Session, variant: Variant, ctx: Context): Promise<void> {
+  const figures = reading(variant, ctx);
   if (figures.counted) await session.usage(figures);
 }
 

@@ -3,43 +3,43 @@
 import type { Opening, Successor } from "baton-context/driver";
 import { type Handlers, type Task, Unsupported } from "baton-context/driver";
 import { type Block, type CommandContext, type Context, customMessage, NAME } from "./api.ts";
-import type { Fork, Interrupt } from "./fork.ts";
 import { carryImages } from "./images.ts";
 import { hostOf, whileIdle } from "./session.ts";
 import { profile } from "./situation.ts";
+import type { Interrupt, Variant } from "./variant.ts";
 
 /** A running `/baton`. Its handles are replaced when it switches sessions, since pi's old ones then throw. */
 export interface Command {
-  fork: Fork;
+  variant: Variant;
   ctx: CommandContext;
 }
 
 /** Tasks that wait to go on inside a command, by the one-time argument of that command. */
 export const awaitingCommand = new Map<string, (command: Command) => Promise<void>>();
 
-let newestFork: Fork;
+let newestVariant: Variant;
 
 /** pi loads its extensions anew for each session. */
-export function noteLoaded(fork: Fork): void {
-  newestFork = fork;
+export function noteLoaded(variant: Variant): void {
+  newestVariant = variant;
 }
 
 /** The handlers by which an event between two requests can leave its session. */
-export function leavingRun(fork: Fork, ctx: Context): Handlers {
-  const interrupt = fork.interrupter?.(ctx);
-  return interrupt ? leaving(fork, ctx, (task) => becomeCommand(interrupt, task)) : {};
+export function leavingRun(variant: Variant, ctx: Context): Handlers {
+  const interrupt = variant.interrupter?.(ctx);
+  return interrupt ? leaving(variant, ctx, (task) => becomeCommand(interrupt, task)) : {};
 }
 
 /** The same for a command, while no run is under way. */
 export function leavingBy(command: Command): Handlers {
-  return leaving(command.fork, command.ctx, async () => command);
+  return leaving(command.variant, command.ctx, async () => command);
 }
 
-function leaving(fork: Fork, ctx: Context, commandFor: (task: Task) => Promise<Command>): Handlers {
+function leaving(variant: Variant, ctx: Context, commandFor: (task: Task) => Promise<Command>): Handlers {
   let images: Block[] = [];
   return {
     carryImages(request) {
-      images = carryImages(fork.api, ctx.sessionManager, request);
+      images = carryImages(variant.api, ctx.sessionManager, request);
       return images.length > 0;
     },
     async openSession(successor, task) {
@@ -48,7 +48,7 @@ function leaving(fork: Fork, ctx: Context, commandFor: (task: Task) => Promise<C
       const command = await commandFor(task);
       const { cancelled } = await command.ctx.newSession({
         parentSession: command.ctx.sessionManager.getSessionFile(),
-        withSession: async (fresh) => void Object.assign(command, { fork: newestFork, ctx: fresh }),
+        withSession: async (fresh) => void Object.assign(command, { variant: newestVariant, ctx: fresh }),
       });
       continueIn(command, task);
       if (cancelled) throw new Unsupported();
@@ -75,12 +75,12 @@ function becomeCommand(interrupt: Interrupt, task: Task): Promise<Command> {
   });
 }
 
-function continueIn({ fork, ctx }: Command, task: Task): void {
-  task.continueOn({ ...hostOf(fork, ctx), ...whileIdle(fork, ctx) });
+function continueIn({ variant, ctx }: Command, task: Task): void {
+  task.continueOn({ ...hostOf(variant, ctx), ...whileIdle(variant, ctx) });
 }
 
 async function seed(
-  { fork: { api }, ctx }: Command,
+  { variant: { api }, ctx }: Command,
   successor: Successor,
   images: Block[],
 ): Promise<Opening> {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { FakeHost, FORKS, FULL, NOTE, readsLog, textOf } from "./host.ts";
+import { FakeHost, FULL, NOTE, readsLog, textOf, VARIANTS } from "./host.ts";
 
 const TASK = "Find the slow step. Never push to main.";
 const BRIEF = /<baton-brief .*Never push to main/;
@@ -16,10 +16,10 @@ function assertStartsFromBrief(host: FakeHost): void {
   assert.doesNotMatch(host.lastRequest, /log 1 line 200/);
 }
 
-for (const fork of FORKS) {
-  describe(fork, () => {
+for (const variant of VARIANTS) {
+  describe(variant, () => {
     test("a tool loop is handed off, and goes on with the result that the model has not seen", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt(TASK, ...fillingUp());
       assert.equal(host.requests.length, 8);
       assertStartsFromBrief(host);
@@ -28,7 +28,7 @@ for (const fork of FORKS) {
     });
 
     test("a handoff after a final answer waits for the user, and holds in a new process", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt(TASK, ...someWork(), { tokens: FULL });
       assert.equal(host.requests.length, 7);
       await host.quit();
@@ -37,7 +37,7 @@ for (const fork of FORKS) {
     });
 
     test("a session with room is left alone, and shows its gauge", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt(TASK, ...someWork());
       assert.doesNotMatch(host.lastRequest, /<baton-brief/);
       assert.match(host.lastRequest, /Signed thought/);
@@ -45,7 +45,7 @@ for (const fork of FORKS) {
     });
 
     test("`now` with a goal hands off and starts on it", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt(TASK, ...someWork());
       await host.command("now tidy the changelog");
       assert.equal(host.requests.length, 8);
@@ -54,7 +54,7 @@ for (const fork of FORKS) {
     });
 
     test("a prompt that is refused as too long is sent again behind a brief", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt(TASK, ...someWork());
       await host.prompt("Which step was slowest?", { error: TOO_LONG });
       assert.equal(host.requests.length, 9);
@@ -63,7 +63,7 @@ for (const fork of FORKS) {
     });
 
     test("the images of the open request follow the brief", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       const image = { type: "image" as const, data: "iVBORw0KGgo" };
       await host.prompt([{ type: "text", text: TASK }, image], ...fillingUp());
       assertStartsFromBrief(host);
@@ -71,7 +71,7 @@ for (const fork of FORKS) {
     });
 
     test("`now` opens a new session, which is linked to the old one", async () => {
-      const host = await new FakeHost(fork).start(NEW_SESSION);
+      const host = await new FakeHost(variant).start(NEW_SESSION);
       await host.prompt(TASK, ...someWork());
       const parent = host.session;
       await host.command("now tidy the changelog");
@@ -81,7 +81,7 @@ for (const fork of FORKS) {
     });
 
     test("a new session that another extension cancels gives a handoff in place", async () => {
-      const host = await new FakeHost(fork).start(NEW_SESSION);
+      const host = await new FakeHost(variant).start(NEW_SESSION);
       host.refusesNewSession = true;
       await host.prompt(TASK, ...fillingUp());
       assert.equal(host.session.parentSession, undefined);
@@ -89,7 +89,7 @@ for (const fork of FORKS) {
     });
 
     test("a queued prompt keeps the handoff in place", async () => {
-      const host = await new FakeHost(fork).start(NEW_SESSION);
+      const host = await new FakeHost(variant).start(NEW_SESSION);
       host.hasQueuedPrompt = true;
       await host.prompt(TASK, ...fillingUp());
       assert.equal(host.session.parentSession, undefined);
@@ -97,7 +97,7 @@ for (const fork of FORKS) {
     });
 
     test("a host that lacks a call is left alone, and the user is told which", async () => {
-      const host = new FakeHost(fork);
+      const host = new FakeHost(variant);
       host.lacking = ["appendEntry"];
       await (await host.start()).prompt(TASK, ...fillingUp());
       assert.doesNotMatch(host.lastRequest, /<baton-brief/);
@@ -106,10 +106,10 @@ for (const fork of FORKS) {
   });
 }
 
-for (const fork of ["pi", "oh-my-pi"] as const) {
-  describe(`${fork}, unlike Arcane`, () => {
+for (const variant of ["pi", "oh-my-pi"] as const) {
+  describe(`${variant}, unlike Arcane`, () => {
     test("a tool loop moves to a new session, and goes on there", async () => {
-      const host = await new FakeHost(fork).start(NEW_SESSION);
+      const host = await new FakeHost(variant).start(NEW_SESSION);
       const parent = host.session;
       parent.name = "Build logs";
       await host.prompt(TASK, ...fillingUp());
@@ -122,7 +122,7 @@ for (const fork of ["pi", "oh-my-pi"] as const) {
 
     for (const reason of ["manual", "threshold", "overflow"]) {
       test(`a compaction (${reason}) is answered with a brief`, async () => {
-        const host = await new FakeHost(fork).start();
+        const host = await new FakeHost(variant).start();
         await host.prompt(TASK, ...someWork());
         assert.equal(await host.compact(reason), "baton");
         await host.prompt("Go on.");
@@ -131,13 +131,13 @@ for (const fork of ["pi", "oh-my-pi"] as const) {
     }
 
     test("the host compacts by itself while Baton is off", async () => {
-      const host = await new FakeHost(fork).start({ BATON_ENABLED: "off" });
+      const host = await new FakeHost(variant).start({ BATON_ENABLED: "off" });
       await host.prompt(TASK, ...fillingUp());
       assert.equal(await host.compact("threshold"), "host");
     });
 
     test("a pin follows the host's own summary", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt(TASK, ...someWork());
       await host.command("pin Deploy only on Tuesdays.");
       await host.prompt("Go on.");
@@ -148,7 +148,7 @@ for (const fork of ["pi", "oh-my-pi"] as const) {
     });
 
     test("the model's note is asked for after a pause, and is in the brief", async () => {
-      const host = await new FakeHost(fork).start({ BATON_NOTE: "on" });
+      const host = await new FakeHost(variant).start({ BATON_NOTE: "on" });
       await host.prompt(TASK, ...fillingUp());
       const [roles, ...others] = host.sideRequests.map((request) => request.map(({ role }) => role).join());
       assert.match(roles ?? "", /toolResult,assistant(,user)+$/);

@@ -9,10 +9,10 @@ export const { store } = scratch();
 process.env.BATON_HOME = store;
 const { default: baton } = await import("../src/index.ts");
 
-export type ForkName = "pi" | "oh-my-pi" | "arcane";
-export const FORKS: ForkName[] = ["pi", "oh-my-pi", "arcane"];
+export type VariantName = "pi" | "oh-my-pi" | "arcane";
+export const VARIANTS: VariantName[] = ["pi", "oh-my-pi", "arcane"];
 
-/** Past Baton's threshold on each fork, and below each fork's own. */
+/** Past Baton's threshold on each variant, and below each variant's own. */
 export const FULL = 182_000;
 export const NOTE = "The linker is the next suspect.";
 const MODEL = { id: "claude-test", provider: "fake", baseUrl: "", contextWindow: 200_000 };
@@ -42,7 +42,7 @@ export function textOf(messages: Message[] | undefined): string {
 }
 
 export class FakeHost {
-  readonly fork: ForkName;
+  readonly variant: VariantName;
   session = new FakeSession(scratch().project);
   /** What the model was sent, in turns and in side requests. */
   readonly requests: Message[][] = [];
@@ -65,8 +65,8 @@ export class FakeHost {
   #isAborted = false;
   readonly #background: Promise<unknown>[] = [];
 
-  constructor(fork: ForkName) {
-    this.fork = fork;
+  constructor(variant: VariantName) {
+    this.variant = variant;
   }
 
   /** Loads the extension, with these settings and no others. */
@@ -109,7 +109,7 @@ export class FakeHost {
 
   /** Says who wrote the summary. */
   async compact(reason: string, customInstructions?: string): Promise<"baton" | "host"> {
-    const isPi = this.fork === "pi";
+    const isPi = this.variant === "pi";
     if (!isPi && reason !== "manual") await this.emit("auto_compaction_start", { reason, action: "handoff" });
     const event = { preparation: { tokensBefore: 1 }, customInstructions, reason: isPi ? reason : undefined };
     const { compaction } = await this.emit("session_before_compact", event);
@@ -162,10 +162,10 @@ export class FakeHost {
     const messages: Message[] = [];
     while (!this.#isAborted && (await this.#turn(messages))) {}
     const aborted = this.#isAborted;
-    if (this.fork === "pi") await this.emit("agent_end", { messages });
+    if (this.variant === "pi") await this.emit("agent_end", { messages });
     this.#run = undefined;
     // The forks do not wait for the end of a run.
-    if (this.fork === "pi") await this.emit("agent_settled", { aborted });
+    if (this.variant === "pi") await this.emit("agent_settled", { aborted });
     else this.#background.push(this.emit("agent_end", { messages }));
   }
 
@@ -211,7 +211,7 @@ export class FakeHost {
       );
     }
     this.#isAborted ||= isStopped === true;
-    if (this.fork !== "pi") return call !== undefined;
+    if (this.variant !== "pi") return call !== undefined;
     const outcome = error ? "error" : isStopped ? "aborted" : "completed";
     const goesOn = await this.#boundary("turn_end", { outcome, message, toolResults });
     return error ? this.#boundary("agent_before_settle", { outcome }) : goesOn || call !== undefined;
@@ -225,7 +225,7 @@ export class FakeHost {
 
   async #throughExtensions(context: Message[]): Promise<Message[]> {
     let messages = context;
-    for (const name of this.fork === "pi" ? ["context", "context_with_system"] : ["context"]) {
+    for (const name of this.variant === "pi" ? ["context", "context_with_system"] : ["context"]) {
       messages = ((await this.emit(name, { messages })).messages as Message[]) ?? messages;
     }
     return messages.filter(({ stopReason }) => stopReason !== "error");
@@ -243,9 +243,9 @@ export class FakeHost {
 
   /** pi loads its extensions anew. */
   async #switchTo(session: FakeSession): Promise<void> {
-    if (this.fork === "pi") await this.quit();
+    if (this.variant === "pi") await this.quit();
     this.session = session;
-    if (this.fork === "pi") await this.#load();
+    if (this.variant === "pi") await this.#load();
   }
 
   async #load(): Promise<void> {
@@ -273,11 +273,11 @@ export class FakeHost {
       getSessionName: () => this.session.name,
       setSessionName: (name: string) => (this.session.name = name),
     };
-    if (this.fork === "pi") {
+    if (this.variant === "pi") {
       const sendUserMessage = (text: string) => this.#background.push(this.#dispatch(text));
       return { ...names, getSettings: () => ({}), sendUserMessage };
     }
-    if (this.fork === "oh-my-pi") {
+    if (this.variant === "oh-my-pi") {
       const registry = { list: () => [{ kind: this.agentKind, session: this.#liveSession() }] };
       const settings = { getGroup: () => ({ enabled: true, thresholdTokens: 190_000 }) };
       return { ...names, pi: { VERSION: "18.2.3", AgentRegistry: { global: () => registry }, settings } };
@@ -343,7 +343,7 @@ export class FakeHost {
     const newSession: CommandContext["newSession"] = async ({ parentSession, withSession }) => {
       if (this.refusesNewSession) return { cancelled: true };
       await this.#switchTo(new FakeSession(this.session.cwd, parentSession));
-      if (this.fork === "pi") await withSession(this.#commandContext());
+      if (this.variant === "pi") await withSession(this.#commandContext());
       return { cancelled: false };
     };
     return this.#context({ newSession, waitForIdle: async () => this.#run });
@@ -354,7 +354,7 @@ export class FakeHost {
     const { session } = this;
     return new Proxy(handle, {
       get: (target, name) => {
-        if (this.fork === "pi" && this.session !== session && name !== "then")
+        if (this.variant === "pi" && this.session !== session && name !== "then")
           throw new Error("a stale handle");
         return Reflect.get(target, name);
       },

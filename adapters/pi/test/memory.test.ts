@@ -2,29 +2,29 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { storedText, until } from "../../../library/typescript/test/scratch.ts";
-import { FakeHost, FORKS, readsLog, store } from "./host.ts";
+import { FakeHost, readsLog, store, VARIANTS } from "./host.ts";
 
 /** All tests share a store, so each says a word of its own. */
 const newWord = () => `w${crypto.randomUUID().slice(0, 8)}`;
 const isStored = (word: string) => storedText(store).includes(word);
 
-for (const fork of FORKS) {
-  describe(fork, () => {
+for (const variant of VARIANTS) {
+  describe(variant, () => {
     test("a command is answered with no request", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt("Fix the importer.");
       assert.match(await host.command("status"), /10k/);
       assert.equal(host.requests.length, 1);
     });
 
     test("a turn is recorded in the background", async () => {
-      const [host, word] = [await new FakeHost(fork).start(), newWord()];
+      const [host, word] = [await new FakeHost(variant).start(), newWord()];
       await host.prompt("Name the branch.", { text: `It is ${word}.` });
       await until(() => isStored(word));
     });
 
     test("a message is recorded though no run ends", async () => {
-      const [host, word] = [await new FakeHost(fork).start(), newWord()];
+      const [host, word] = [await new FakeHost(variant).start(), newWord()];
       const message = { role: "user", content: `Call it ${word}.`, timestamp: 1 };
       await host.emit("message_end", { message });
       host.session.append({ type: "message", message });
@@ -32,21 +32,21 @@ for (const fork of FORKS) {
     });
 
     test("print mode has recorded its run before it exits", async () => {
-      const [host, word] = [await new FakeHost(fork).start(), newWord()];
+      const [host, word] = [await new FakeHost(variant).start(), newWord()];
       host.hasUI = false;
       await host.prompt("Name the branch.", { text: `It is ${word}.` });
       assert.ok(isStored(word));
     });
 
     test("a session that is quit at once is on record", async () => {
-      const [host, word] = [await new FakeHost(fork).start(), newWord()];
+      const [host, word] = [await new FakeHost(variant).start(), newWord()];
       await host.prompt("Name the branch.", { text: `It is ${word}.` });
       await host.quit();
       assert.ok(isStored(word));
     });
 
     test("a session that the host does not save is not recorded", async () => {
-      const [host, word] = [await new FakeHost(fork).start(), newWord()];
+      const [host, word] = [await new FakeHost(variant).start(), newWord()];
       host.session.isSaved = false;
       await host.prompt(`Call it ${word}.`);
       await host.quit();
@@ -54,7 +54,7 @@ for (const fork of FORKS) {
     });
 
     test("the agent recalls by words and by turn, and is told of a bad call", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt("The port is 8417.");
       assert.match(await host.recall({ query: "port" }), /8417/);
       assert.match(await host.recall({ turn: 1 }), /8417/);
@@ -62,7 +62,7 @@ for (const fork of FORKS) {
     });
 
     test("what the user rewinds is gone from recall", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt("The port is 8417.");
       const { leaf } = host.session;
       await host.prompt("No, the port is 9528.");
@@ -74,7 +74,7 @@ for (const fork of FORKS) {
     });
 
     test("a fork hands off with what came before it, and its parent lacks what came after", async () => {
-      const host = await new FakeHost(fork).start({ BATON_KEEP: "off" });
+      const host = await new FakeHost(variant).start({ BATON_KEEP: "off" });
       await host.prompt("The port is 8417.");
       const parent = host.session;
       await host.forkSession();
@@ -88,7 +88,7 @@ for (const fork of FORKS) {
     });
 
     test("a parked handoff is taken by another session", async () => {
-      const host = await new FakeHost(fork).start();
+      const host = await new FakeHost(variant).start();
       await host.prompt("The port is 8417.");
       await host.command("write");
       await host.rewindTo(null);

@@ -40,8 +40,6 @@ class Conversation:
     """A prompt of Baton's own that waits in the terminal's queue."""
     archived_rows: int | None = None
     """As last counted, to notice when another engine has compacted."""
-    carried_images: tuple[str, list[Fields]] | None = None
-    """What is to go beside the next brief: a label, and the images."""
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def reading(self) -> Reading:

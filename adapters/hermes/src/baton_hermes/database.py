@@ -217,6 +217,14 @@ class Database:
 def _line(row: sqlite3.Row, previous: str | None) -> str:
     fields = {**row, "previous": previous}
     if (row["content"] or "").startswith(_STRUCTURED_CONTENT):
-        fields["content"] = json.loads(row["content"].removeprefix(_STRUCTURED_CONTENT))
-    fields["tool_calls"] = json.loads(row["tool_calls"] or "null")
+        fields["content"] = _parsed(row["content"].removeprefix(_STRUCTURED_CONTENT))
+    fields["tool_calls"] = _parsed(row["tool_calls"] or "null")
     return json.dumps(fields, ensure_ascii=False) + "\n"
+
+
+def _parsed(text: str) -> Any:
+    """Damaged JSON stays text, so that it costs one field and not the session."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text

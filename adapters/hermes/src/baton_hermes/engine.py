@@ -22,10 +22,11 @@ from .conversations import CONVERSATIONS, Conversation
 from .database import Database
 from .guest import NAME, RECALL_SCHEMA
 from .handlers import session_of
+from .images import CarriedImages
 from .messages import PERSISTED, Message, count_prompts
 from .needs import LACKS
+from .new_context import add_after_summary, check_size, fresh_context
 from .outgoing import as_sent
-from .successor import add_after_summary, add_images, check_size, fresh_context
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ class Handoff:
 
     brief: str
     keep_last: int
+    images: CarriedImages
     title: str | None = None
     """There if the brief opens a child session."""
     saved: Future[Opening] = field(default_factory=Future)
@@ -91,7 +93,8 @@ class Engine(ContextCompressor):
                 self._offer_compaction(conversation, messages, current_tokens, focus_topic, force)
             if self._handoff:
                 return self._replace(messages, self._handoff)
-        self._handoff = None
+        with contained():
+            self.withdraw("Baton could not build the new context. Hermes' log has the cause")
         with contained():
             # Hermes offers every option to a method with `**`, but its own only those it names.
             known = inspect.signature(super().compress).parameters
@@ -128,10 +131,10 @@ class Engine(ContextCompressor):
             handoff.was_in_place, agent.compression_in_place = agent.compression_in_place, False
         self._handoff = handoff
 
-    def withdraw(self) -> None:
-        """Give up a handoff that Hermes never came for, as when another process held its lock."""
+    def withdraw(self, cause: str = "Hermes did not start the compaction") -> None:
+        """Give up the handoff that waits, as when another process held Hermes' lock."""
         if handoff := self._take_handoff():
-            handoff.saved.set_exception(Failed("Hermes did not start the compaction"))
+            handoff.saved.set_exception(Failed(cause))
 
     def _automatic_compression_blocked(self, **options: Any) -> bool:
         """Hermes pauses after its summaries fail, but a brief needs no summary."""
@@ -189,15 +192,17 @@ class Engine(ContextCompressor):
         if not messages or not conversation.is_on_record(messages):
             return
 
+        images = CarriedImages(messages)
+
         def open_session(successor: Successor) -> Future[Opening]:
             # The brief quotes any unseen results, and a waiting prompt stays as it was sent.
-            handoff = Handoff(successor.brief, count_prompts(messages), successor.title)
+            handoff = Handoff(successor.brief, count_prompts(messages), images, successor.title)
             self.stage(handoff)
             return handoff.saved
 
         handlers: Handlers = {"request_compaction": conversation.request_compaction}
         if "new-session" not in LACKS:
-            handlers["open_session"] = open_session
+            handlers |= {"open_session": open_session, "carry_images": images.choose}
         session_of(conversation, messages).paused(**handlers)
 
     def _offer_compaction(
@@ -217,14 +222,20 @@ class Engine(ContextCompressor):
         if not conversation.is_on_record(messages):
             return
 
+        images = CarriedImages(messages)
+
         def replace_context(replacement: Replacement) -> None:
             check_size(messages, replacement.brief, replacement.keep_last, self.model)
             # Hermes goes on by itself if it was working, so `carry_on` is not needed.
-            self.stage(Handoff(replacement.brief, replacement.keep_last))
+            self.stage(Handoff(replacement.brief, replacement.keep_last, images))
 
-        session_of(conversation, messages).compacting(cause, goal, replace_context=replace_context)
+        session_of(conversation, messages).compacting(
+            cause, goal, replace_context=replace_context, carry_images=images.choose
+        )
 
     def _replace(self, messages: list[Message], handoff: Handoff) -> list[Message]:
+        context = fresh_context(messages, handoff.brief, handoff.keep_last, self.model)
+        handoff.images.add_to(context)
         # Hermes reads the last summary's errors after any `compress`, and this clears them.
         self.on_session_end(self._session_id, messages)
         # Else newer versions count a handoff among the three compactions that a turn may have.
@@ -235,10 +246,6 @@ class Engine(ContextCompressor):
         # Else, as it changes the id, Hermes appends a resumed history to the old session again.
         for message in messages:
             message[PERSISTED] = True
-        context = fresh_context(messages, handoff.brief, handoff.keep_last, self.model)
-        if (conversation := self._conversation()) and conversation.carried_images:
-            add_images(context, *conversation.carried_images)
-            conversation.carried_images = None
         return context
 
     def _follow_summary(self, summarised: list[Message]) -> None:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from agent.runtime_cwd import resolve_agent_cwd
 
-from ._driver import CarryImages, Description, Handlers, Session, Transcript
+from ._driver import Description, Handlers, Session, Transcript
 from .conversations import Conversation, configured_engine
 from .guest import GUEST, NAME, RECALL_TOOL
-from .messages import Message, attached_images, live_steps
+from .messages import Message, live_steps
 from .needs import LACKS, hermes_version
 from .side_request import ask_model
 
@@ -27,19 +27,11 @@ def handlers_of(conversation: Conversation, messages: list[Message] | None = Non
             return list(database.host.get_messages_as_conversation(conversation.id))
         return messages or []
 
-    def carry_images(request: CarryImages) -> bool:
-        images = attached_images(context())[-request.number :]
-        if len(images) < request.number:
-            return False
-        conversation.carried_images = (request.label, images)
-        return True
-
     handlers: Handlers = {
         "describe": partial(describe, conversation),
         "folder": lambda: Path(resolve_agent_cwd()),
         "read_transcript": partial(database.read, conversation.id) if database else lambda *_: None,
         "live_steps": lambda: live_steps(context()),
-        "carry_images": carry_images,
         "notify": partial(_notify, conversation),
     }
     if agent and messages and "note" not in LACKS:

@@ -7,10 +7,12 @@ import time
 from hermes_cli.plugins import PluginContext
 
 from .caller import terminal
-from .guest import NAME
+from .guest import NAME, WORDING
 
 OPTION = "--in-terminal"
 _POLL_S = 0.05
+# Hermes may first ask the user to set it up.
+_PATIENCE_S = 600.0
 
 
 def open_terminal(context: PluginContext, line: str) -> None:
@@ -25,6 +27,13 @@ def open_terminal(context: PluginContext, line: str) -> None:
 
 def _type_when_open(context: PluginContext, line: str) -> None:
     """No hook tells that the terminal is up, and `--query` would give the command to the model."""
-    while not terminal():
+    command, deadline = f"/{NAME} {line}", time.monotonic() + _PATIENCE_S
+    while not terminal() and time.monotonic() < deadline:
         time.sleep(_POLL_S)
-    context.inject_message(f"/{NAME} {line}")
+    if not terminal():
+        cause = "Hermes' terminal did not open in time"
+    elif not context.inject_message(command):
+        cause = "Hermes refused the command"
+    else:
+        return
+    print(WORDING["command_not_typed"].format(cause=cause, command=command), file=sys.stderr)

@@ -6,11 +6,12 @@ from concurrent.futures import Future
 from typing import Any
 
 from ._driver import Failed, Fields, Question
+from .guest import WORDING
 from .messages import Message
 from .outgoing import as_sent
 
 # Mistral wants the agent to speak between a tool result and the user.
-_PAUSE = {"role": "assistant", "content": "…"}
+_PAUSE = {"role": "assistant", "content": WORDING["reply_before_side_request"]}
 
 
 def ask_model(agent: Any, messages: list[Message], question: Question) -> str:

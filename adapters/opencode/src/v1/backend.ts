@@ -26,7 +26,10 @@ export class Backend {
   version(): Promise<string | undefined> {
     const ask = async () =>
       (await this.#client._client?.get({ url: "/global/health", ...STRICT }))?.data.version;
-    this.#version ??= ask().catch(() => undefined);
+    this.#version ??= ask().catch(async (error) => {
+      await this.log(error);
+      return undefined;
+    });
     return this.#version;
   }
 
@@ -98,6 +101,7 @@ export class Backend {
     const message = `${NAME}: ${error instanceof Error ? error.stack : JSON.stringify(error)}`;
     await this.#client.app
       .log({ body: { service: NAME, level: "error", message }, ...STRICT })
+      // Anything printed would land in the middle of a terminal's screen.
       .catch(() => {});
   }
 }

@@ -14,7 +14,11 @@ import { isHeadless } from "./screen.ts";
 /** Gives the context, in order of time. */
 type Context = () => Awaitable<Message[]>;
 
-export function reading({ backend, sideRequests }: Instance, session: string, context: Context): Handlers {
+export function contextHandlers(
+  { backend, sideRequests }: Instance,
+  session: string,
+  context: Context,
+): Handlers {
   return {
     liveSteps: async () => steps(liveMessages(await context())),
     askModel: async (question) =>
@@ -31,7 +35,7 @@ export function replacing(
 ): Handlers {
   let images: CarriedImages | undefined;
   return {
-    ...reading(instance, session, context),
+    ...contextHandlers(instance, session, context),
     async carryImages({ count, label, opensSession }) {
       // In a new session, an image could be stored only as a prompt of the user's.
       if (opensSession) throw new Unsupported();

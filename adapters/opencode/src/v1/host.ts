@@ -5,21 +5,21 @@ import { gaugeText, noticeToast } from "../display.ts";
 import { RECALL_TOOL } from "../names.ts";
 import { profileOf } from "../profile.ts";
 import { realTitle } from "../title.ts";
-import { reading } from "./handlers.ts";
+import { contextHandlers } from "./handlers.ts";
 import type { Instance } from "./instance.ts";
 import { storedContext } from "./overlay.ts";
-import { Rows } from "./rows.ts";
 import { type Gauge, isHeadless, isInTerminal } from "./screen.ts";
+import { TranscriptReader } from "./transcript.ts";
 
 export function hostOf(instance: Instance, session: string): Host {
   const { backend, claimed, gauges, machine } = instance;
-  const rows = new Rows(backend, session);
+  const transcript = new TranscriptReader(backend, session);
   return {
-    ...reading(instance, session, () => storedContext(backend, session)),
+    ...contextHandlers(instance, session, () => storedContext(backend, session)),
     machine,
     folder: async () => (await backend.session(session)).directory,
     describe: () => describe(instance, session),
-    readTranscript: (span) => rows.read(span),
+    readTranscript: (span) => transcript.read(span),
     notify: (notice) => (isHeadless ? console.error(notice.text) : backend.toast(noticeToast(notice))),
     showStatus: gauges && ((text) => gauges.postMessage({ session, text: gaugeText(text) } satisfies Gauge)),
     claimCompaction: ({ isClaimed }) => (isClaimed ? claimed.add(session) : claimed.delete(session)),

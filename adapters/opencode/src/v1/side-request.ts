@@ -3,7 +3,7 @@
  * and its one request is given the conversation. Tools and system prompt are the same, so the prompt cache serves.
  */
 
-import type { Question } from "baton-context/driver";
+import { type Question, wording } from "baton-context/driver";
 import { NAME } from "../names.ts";
 import type { Message, SessionInfo } from "./api.ts";
 import { addedText, type Backend, partOf, promptIn } from "./backend.ts";
@@ -57,5 +57,5 @@ export class SideRequests {
 /** Mistral wants the agent to speak between a tool result and the user. */
 function pauseAfter(last: Message | undefined): Message[] {
   if (!last || toolParts(last).length === 0) return [];
-  return [{ info: last.info, parts: [partOf(last.info, addedText("…"))] }];
+  return [{ info: last.info, parts: [partOf(last.info, addedText(wording.reply_before_side_request))] }];
 }

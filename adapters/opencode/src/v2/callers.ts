@@ -34,11 +34,12 @@ export class Callers {
     const command = `# baton ${crypto.randomUUID()}`;
     this.#calls.set(command, undefined);
     process.env[MARK] = "1";
-    await shell?.execute({ command }, { sessionID }).catch(() => undefined);
+    // The call fails also when all goes well, since `beforeShell` ends it.
+    const cause = await shell?.execute({ command }, { sessionID }).catch((error: unknown) => error);
     const env = this.#calls.get(command);
     this.#calls.delete(command);
     if (this.#calls.size === 0) delete process.env[MARK];
-    if (!env) throw new Error("the shell tool did not give a session's environment");
+    if (!env) throw new Error("the shell tool did not give a session's environment", { cause });
     return env[MARK] ? undefined : batonVariables(env);
   }
 }

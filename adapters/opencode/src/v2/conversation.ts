@@ -1,7 +1,13 @@
 /** Turns what happens in one session into the guest's events. */
 
-import type { Answer, CompactionCause } from "baton-context/driver";
-import { type Activity, type Handlers, Session } from "baton-context/driver";
+import {
+  type Activity,
+  type Answer,
+  type CompactionCause,
+  type Handlers,
+  Session,
+  wording,
+} from "baton-context/driver";
 import { counted } from "../usage.ts";
 import type { CompactionRequest, Handoff, HostError, PromptRequest, Request } from "./api.ts";
 import type { Variables } from "./callers.ts";
@@ -78,7 +84,8 @@ export class Conversation {
   beforeSideRequest({ messages }: Request): void {
     const [before, last] = messages.slice(-2);
     if (before?.role !== "tool" || last?.content[0]?.text !== this.#host.question) return;
-    messages.splice(-1, 0, this.#instance.revive(textMessage("assistant", "…"), before));
+    const reply = textMessage("assistant", wording.reply_before_side_request);
+    messages.splice(-1, 0, this.#instance.revive(reply, before));
   }
 
   /** Returns false for a summary that the host prepares in the background, and that a handoff will make needless. */
@@ -159,15 +166,23 @@ export class Conversation {
 
   /** For an act of the user's, who may have come back with other variables. */
   async #reopen(): Promise<Session> {
-    const earlier = this.#opened;
+    // Whoever began the earlier opening hears of its failure.
+    const earlier = this.#opened?.catch(() => undefined);
     const open = async () => {
       const [before, variables] = [await earlier, await this.#host.callersVariables()];
       // What the guest holds of the session belongs to one store.
       if (before && before.variables.BATON_HOME !== variables.BATON_HOME) await before.session.ended();
       return { session: new Session(this.#instance.guest, this.#id, this.#host.with(variables)), variables };
     };
-    this.#opened = open();
-    return (await this.#opened).session;
+    const opening = open();
+    this.#opened = opening;
+    try {
+      return (await opening).session;
+    } catch (error) {
+      // The next event tries again.
+      if (this.#opened === opening) this.#opened = undefined;
+      throw error;
+    }
   }
 
   /** Returns the handoff that the request now holds, if there is an overlay. */

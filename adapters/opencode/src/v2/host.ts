@@ -1,11 +1,10 @@
 /** One session of OpenCode 2, as the driver sees it: its facts, and the effects that work at any moment. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Description, Host } from "baton-context/driver";
-import { type Question, wording } from "baton-context/driver";
+import { type Description, type Host, type Notice, type Question, wording } from "baton-context/driver";
 import { nodeMachine } from "baton-context/driver/node";
 import { gaugeText } from "../display.ts";
-import { RECALL_TOOL } from "../names.ts";
+import { NAME, RECALL_TOOL } from "../names.ts";
 import { type ModelRef, profileOf } from "../profile.ts";
 import { realTitle } from "../title.ts";
 import type { SessionInfo, SessionMarks } from "./api.ts";
@@ -38,7 +37,7 @@ export class SessionHost {
       readTranscript: async (span) => (await this.transcript())?.read(span),
       // Only a hook is given the context. Elsewhere Baton can only ask for a compaction, and reads it then.
       liveSteps: () => [],
-      notify: (notice) => terminals.send("notice", { session, ...notice }),
+      notify: (notice) => this.#notify(notice),
       showStatus: (text) => terminals.send("gauge", { session, text: gaugeText(text) }),
       askModel: (question) => this.#ask(question),
       claimCompaction: ({ isClaimed }) => {
@@ -78,19 +77,26 @@ export class SessionHost {
       const [sent, { variables: noted }] = await Promise.all([callers.variablesOf(this.#id), this.marks()]);
       if (sent && JSON.stringify(sent) !== JSON.stringify(noted)) await this.setMarks({ variables: sent });
       return sent ?? noted ?? own;
-    } catch {
-      const notice = { session: this.#id, kind: "warning", text: wording.unknown_caller } as const;
-      if (!this.#hasWarned) await terminals.send("notice", notice);
-      this.#hasWarned = true;
+    } catch (error) {
+      console.error(`${NAME}:`, error);
+      if (!this.#hasWarned) await this.#notify({ kind: "warning", text: wording.unknown_caller });
+      this.#hasWarned ||= terminals.isShowing(this.#id);
       return { ...own, BATON_REMEMBER: "off" };
     }
+  }
+
+  /** It is sent in any case, since a terminal that has just opened the session may not have said so yet. */
+  async #notify(notice: Notice): Promise<void> {
+    const { terminals } = this.#instance;
+    if (!terminals.isShowing(this.#id)) console.error(notice.text);
+    await terminals.send("notice", { session: this.#id, ...notice });
   }
 
   async #describe(): Promise<Description> {
     const { context, history, limits, terminals } = this.#instance;
     const info = await this.info();
     const model = info.model ?? this.model ?? (await this.transcript())?.latest("assistant")?.message.model;
-    const audience = terminals.show(info.id) ? "interactive" : "script";
+    const audience = terminals.isShowing(info.id) ? "interactive" : "script";
     return {
       name: "opencode",
       version: context.app.version,

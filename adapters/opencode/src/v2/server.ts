@@ -39,7 +39,7 @@ export async function attach(context: Context, runtime: Runtime): Promise<Cleanu
   }
 
   /** For a command or a call, which a subagent gets an answer to as well. */
-  async function any(sessionID: string): Promise<Conversation> {
+  async function conversationFor(sessionID: string): Promise<Conversation> {
     return (await follow(sessionID)) ?? new Conversation(instance, sessionID);
   }
 
@@ -106,7 +106,7 @@ export async function attach(context: Context, runtime: Runtime): Promise<Cleanu
       input: { type: "object", properties: RECALL_PROPERTIES },
       options: { codemode: false },
       execute: async (input, { sessionID }) => ({
-        content: (await (await any(sessionID)).recall(input)).text,
+        content: (await (await conversationFor(sessionID)).recall(input)).text,
       }),
     }),
   );
@@ -115,10 +115,10 @@ export async function attach(context: Context, runtime: Runtime): Promise<Cleanu
       name: NAME,
       description: wording.command_description,
       async execute({ sessionID, prompt }) {
-        const answer = await (await any(sessionID)).command(prompt.text);
+        const answer = await (await conversationFor(sessionID)).command(prompt.text);
         if (!answer?.text) return;
         // Other clients show a command's text only as its failure. The host's own `/goal` answers that way too.
-        if (!terminals.show(sessionID)) throw new Error(answer.text);
+        if (!terminals.isShowing(sessionID)) throw new Error(answer.text);
         await terminals.send("answer", { session: sessionID, ...answer });
       },
     }),

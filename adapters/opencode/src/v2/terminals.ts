@@ -6,7 +6,7 @@ import { CHANNEL, type Events, type Showing } from "./channel.ts";
 
 export interface Terminals {
   /** Whether somebody has this session on their screen. */
-  show(session: string): boolean;
+  isShowing(session: string): boolean;
   send<Name extends keyof Events>(name: Name, data: Events[Name]): Promise<void>;
 }
 
@@ -23,7 +23,7 @@ export async function connectTerminals(context: Context): Promise<Terminals> {
   await events.emit("started", {});
   return {
     // A terminal that was killed could not say that it has left.
-    show: (session) => [...shown].some(([processId, id]) => id === session && isAlive?.(processId)),
+    isShowing: (session) => [...shown].some(([processId, id]) => id === session && isAlive?.(processId)),
     send: (name, data) => events.emit(name, data),
   };
 }

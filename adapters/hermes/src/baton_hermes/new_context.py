@@ -5,8 +5,8 @@ from typing import SupportsIndex
 from agent.context_compressor import COMPRESSED_SUMMARY_METADATA_KEY
 from agent.model_metadata import estimate_messages_tokens_rough
 
-from ._driver import Failed, Fields
-from .messages import PERSISTED, Message, attached_images, refuses_growth
+from ._driver import Failed
+from .messages import PERSISTED, Message, refuses_growth
 from .thinking import drop_signed_thinking
 
 _TODO_LIST = "_todo_snapshot_synthetic"
@@ -40,14 +40,6 @@ def fresh_context(messages: list[Message], brief: str, keep_last: int, model: st
     context = FreshContext([_opening(brief), *(_carried(message, model) for message in kept)])
     context.model = model
     return context
-
-
-def add_images(context: list[Message], label: str, images: list[Fields]) -> None:
-    """Put the `images` that no kept message holds beside the brief."""
-    kept = attached_images(context)
-    if missing := [image for image in images if image not in kept]:
-        text = f"{context[0]['content']}\n\n{label}"
-        context[0] = {"role": "user", "content": [{"type": "text", "text": text}, *missing]}
 
 
 def check_size(messages: list[Message], brief: str, keep_last: int, model: str) -> None:

@@ -3,7 +3,7 @@
  * a row's position comes from its creation time, and each row names the one before it.
  */
 
-import type { Rows as Chunk, Span } from "baton-context/driver";
+import type { Rows, Span } from "baton-context/driver";
 import type { Message } from "./api.ts";
 import type { Backend } from "./backend.ts";
 import { createdAt, isUsers } from "./messages.ts";
@@ -18,7 +18,7 @@ interface Row {
   isOpen: boolean;
 }
 
-export class Rows {
+export class TranscriptReader {
   readonly #backend: Backend;
   readonly #session: string;
   /** What the last chunk had no room for, so that a long session is fetched once. */
@@ -30,7 +30,7 @@ export class Rows {
   }
 
   /** Performs `read-transcript`. */
-  async read(span: Span): Promise<Chunk> {
+  async read(span: Span): Promise<Rows> {
     let next = Number(span.position);
     const saved = this.#backlog?.position === next ? this.#backlog.rows : undefined;
     const { rows, lastId } = saved ? { rows: saved } : await this.#fetch(next);
