@@ -138,13 +138,6 @@ def scratch_repository() -> Iterator[tuple[Sandbox, Model]]:
         yield sandbox, model
 
 
-def submit(terminal: Terminal, prompt: str) -> None:
-    """An Enter that the host reads together with the text is taken as part of a paste."""
-    terminal.type(prompt)
-    terminal.wait_for(prompt)
-    terminal.press("Enter")
-
-
 def work_through_a_handoff(claude: ClaudeCode, terminal: Terminal) -> None:
     """The model reports the context's size, so a few steps can stand for a long session."""
     step = claude.shell_call(LONG_STEP)
@@ -156,9 +149,9 @@ def work_through_a_handoff(claude: ClaudeCode, terminal: Terminal) -> None:
         Say(finished, 38_000),
     )
     terminal.wait_for("accept edits on")
-    submit(terminal, "Never edit an old migration. What happens to a delivery that keeps failing?")
+    terminal.enter("Never edit an old migration. What happens to a delivery that keeps failing?")
     terminal.wait_for("96k")
-    submit(terminal, "Add a redrive command for those.")
+    terminal.enter("Add a redrive command for those.")
     terminal.wait_for(finished)
     terminal.wait_for("38k")
     wait_for(lambda: "esc to interrupt" not in terminal.screen(), "the end of the turn")
