@@ -203,6 +203,21 @@ def test_recall_tool_takes_a_period_and_opens_a_step_in_pages(host, model):
     assert "Page 2 of" in page
 
 
+def test_failed_recall_tells_the_model_why_and_the_turn_goes_on(host, model):
+    recalls = [Call(host.recall_tool, {"query": "heron"}), Call(host.recall_tool, {})]
+    model.script(*recalls, Say(FINISHED))
+
+    assert FINISHED in host.run(TASK)
+
+    last = model.turns[-1]
+    assert "Give a query" in last.latest
+    # Only Anthropic's protocol has these blocks, and a mark for an error.
+    contents = (message.get("content") for message in last.messages)
+    blocks = [block for content in contents if isinstance(content, list) for block in content]
+    marks = [bool(block.get("is_error")) for block in blocks if block["type"] == "tool_result"]
+    assert marks in ([], [False, True])
+
+
 @pytest.mark.needs("note")
 def test_models_note_arrives_in_the_brief(host, model):
     host.sandbox.env["BATON_NOTE"] = "on"

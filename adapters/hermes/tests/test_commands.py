@@ -44,6 +44,17 @@ def test_agents_shell_can_only_propose_a_pin(hermes, monkeypatch, capsys):
     assert "not in force" in capsys.readouterr().out
 
 
+def test_failed_recall_is_an_error_and_one_that_finds_nothing_is_not(open_terminal, model):
+    terminal = open_terminal()
+    model.script = [call("baton_recall", {}), call("baton_recall", {"query": "heron mirror"})]
+
+    terminal.send("Which port is it?")
+
+    failed, missed = (request[-1]["content"] for request in model.requests[-2:])
+    assert "Give a query" in json.loads(failed)["error"]
+    assert missed.startswith("Nothing")
+
+
 def test_agent_recalls_what_an_earlier_session_said(open_terminal, model):
     earlier = open_terminal()
     earlier.send("The heron mirror listens on port 48213.")

@@ -24,6 +24,12 @@ export function answerToast({ text, failed }: Answer): Toast {
   return noticeToast({ kind: failed ? "failed" : "info", text });
 }
 
+/** The text of a tool's result. Both versions mark a call as failed only if the tool throws. */
+export function toolResult({ text, failed }: Answer): string {
+  if (failed) throw new Error(text);
+  return text;
+}
+
 /** Empty if the status is. */
 export function gaugeText(status: string): string {
   return status && wording.gauge.replace("{text}", () => status);

@@ -168,6 +168,13 @@ export function testScenarios(make: () => Fake & { isBroken: boolean }): void {
     has(await host.recall("heron mirror"), "48213");
   });
 
+  scenario("a failed recall is an error, and one that finds nothing is not", async (host) => {
+    await host.send(RULE);
+
+    await assert.rejects(host.recall(""), /Give a query/);
+    has(await host.recall("heron mirror"), "Nothing");
+  });
+
   scenario("each turn is on record once", async (host) => {
     host.script({ result: "BUILT" }, { say: "It builds." });
     await host.send(RULE);

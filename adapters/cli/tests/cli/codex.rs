@@ -66,6 +66,25 @@ fn off_keeps_the_comments_above_what_it_takes_out() {
 }
 
 #[test]
+fn failed_recall_is_an_error_and_one_that_finds_nothing_is_not() {
+    const THREAD: &str = "019a7c3e-1111-7000-8000-000000000001";
+    let machine = Machine::new();
+    let header = json!({ "type": "session_meta", "payload": { "id": THREAD, "cwd": machine.project, "source": "cli" } });
+    let rollout = format!(".codex/sessions/2026/03/09/rollout-2026-03-09T10-00-00-{THREAD}.jsonl");
+    machine.file(machine.home.join(rollout), &lines(&[header]));
+    let call = |arguments: Value| {
+        let params = json!({ "name": "recall", "arguments": arguments, "_meta": { "threadId": THREAD } });
+        json!({ "id": 1, "method": "tools/call", "params": params })
+    };
+    let requests = lines(&[call(json!({})), call(json!({ "query": "heron" }))]);
+
+    let [failed, missed] = answers(&machine, "tools", &requests).try_into().unwrap();
+
+    assert_has(failed["result"]["content"][0]["text"].as_str().unwrap(), "Give a query");
+    assert_eq!((&failed["result"]["isError"], &missed["result"]["isError"]), (&json!(true), &json!(false)));
+}
+
+#[test]
 fn off_leaves_a_feature_that_the_user_turned_on() {
     let machine = Machine::new();
     let file = settings(&machine, &[OWN, FEATURE].concat());

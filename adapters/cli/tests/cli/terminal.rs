@@ -149,3 +149,22 @@ fn brief_that_could_not_be_printed_keeps_waiting() {
     assert_has(&crate::machine::failed(into_full_disk), "No space left");
     assert_has(&machine.ok(&["take", "--session", "reader"]), crate::machine::RULE);
 }
+
+#[test]
+fn hook_install_and_uninstall_answer_json_too() {
+    let machine = Machine::new();
+
+    for (verb, done) in [("install", "Added"), ("uninstall", "Removed")] {
+        assert_has(machine.json(&["hook", verb])["message"].as_str().unwrap(), done);
+    }
+}
+
+#[test]
+fn json_in_the_middle_of_a_rule_is_one_of_its_words() {
+    let machine = Machine::new();
+    let run = |line: &str| machine.ok(&line.split(' ').collect::<Vec<_>>());
+
+    assert_has(&run("pin --project Always pass --json to gh"), "1. Always pass --json to gh");
+    assert_has(&run("pin --project Use tabs --json"), r#""Use tabs"]"#);
+    assert_has(&run("--session a --json pin Never use red paint here"), r#"["Never use red paint here"]"#);
+}

@@ -1,6 +1,7 @@
 /** Baton as a plugin of the server of OpenCode 1 or Kilo. */
 
 import { RECALL_PROPERTIES, wording } from "baton-context/driver";
+import { toolResult } from "../display.ts";
 import { NAME, RECALL_TOOL } from "../names.ts";
 import type { Client, Hooks, HostEvent } from "./api.ts";
 import { Conversation } from "./conversation.ts";
@@ -82,7 +83,7 @@ export async function server({ client }: { client: Client }): Promise<Hooks> {
         args: RECALL_PROPERTIES,
         async execute(input, { sessionID }) {
           const session = conversations.get(sessionID) ?? new Conversation(instance, sessionID);
-          return (await session.recall(input)).text;
+          return toolResult(await session.recall(input));
         },
       },
     },

@@ -2,6 +2,7 @@
 
 import { Guest, RECALL_PROPERTIES, wording } from "baton-context/driver";
 import { nodeMachine } from "baton-context/driver/node";
+import { toolResult } from "../display.ts";
 import { NAME, RECALL_TOOL } from "../names.ts";
 import { type Context, EVENTS, type HostEvent, type Request } from "./api.ts";
 import { Callers } from "./callers.ts";
@@ -106,7 +107,7 @@ export async function attach(context: Context, runtime: Runtime): Promise<Cleanu
       input: { type: "object", properties: RECALL_PROPERTIES },
       options: { codemode: false },
       execute: async (input, { sessionID }) => ({
-        content: (await (await conversationFor(sessionID)).recall(input)).text,
+        content: toolResult(await (await conversationFor(sessionID)).recall(input)),
       }),
     }),
   );

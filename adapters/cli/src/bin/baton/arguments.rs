@@ -11,7 +11,7 @@ use std::path::PathBuf;
 /// Those of `shell_commands` that the help lists without `--all`.
 const EVERYDAY_SHELL_COMMANDS: [&str; 2] = ["browse", "install"];
 
-pub enum Request {
+pub enum CommandLine {
     Help(String),
     Verb(Invocation),
     Browse { json: bool },
@@ -20,8 +20,8 @@ pub enum Request {
     Uninstall(install::Options),
     Hook,
     Codex(codex::Role),
-    InstallHooks { dry_run: bool },
-    UninstallHooks { dry_run: bool },
+    InstallHooks { dry_run: bool, json: bool },
+    UninstallHooks { dry_run: bool, json: bool },
     Completions(Shell),
 }
 
@@ -29,13 +29,13 @@ pub struct Invocation {
     pub verb: &'static str,
     /// As it would follow `/baton`.
     pub line: String,
-    pub source: Source,
+    pub transcript: TranscriptChoice,
     pub session: String,
     pub json: bool,
 }
 
 /// Which transcript a verb reads.
-pub enum Source {
+pub enum TranscriptChoice {
     File(PathBuf),
     /// With none, all of the repository's.
     Files(Vec<PathBuf>),
@@ -43,31 +43,39 @@ pub enum Source {
     None,
 }
 
-pub fn parse() -> Result<Request, clap::Error> {
+pub fn parse() -> Result<CommandLine, clap::Error> {
     let matches = command().try_get_matches()?;
     Ok(match matches.subcommand() {
         Some(("hook", hook)) => match hook.subcommand() {
-            Some(("install", options)) => Request::InstallHooks { dry_run: options.get_flag("dry-run") },
-            Some((_, options)) => Request::UninstallHooks { dry_run: options.get_flag("dry-run") },
-            None => Request::Hook,
+            Some(("install", options)) => CommandLine::InstallHooks {
+                dry_run: options.get_flag("dry-run"),
+                json: options.get_flag("json"),
+            },
+            Some((_, options)) => CommandLine::UninstallHooks {
+                dry_run: options.get_flag("dry-run"),
+                json: options.get_flag("json"),
+            },
+            None => CommandLine::Hook,
         },
-        Some(("codex", role)) => Request::Codex(match role.subcommand_name() {
+        Some(("codex", role)) => CommandLine::Codex(match role.subcommand_name() {
             Some("hook") => codex::Role::Hook,
             Some("notes") => codex::Role::Notes,
             _ => codex::Role::Tools,
         }),
         // A script gets the guest's own answer, as it would in a host.
-        Some(("help", options)) if !options.get_flag("json") => Request::Help(help(options)?),
-        Some(("browse", options)) => Request::Browse { json: options.get_flag("json") },
-        Some(("import", options)) => Request::Import {
+        Some(("help", options)) if !options.get_flag("json") => CommandLine::Help(help(options)?),
+        Some(("browse", options)) => CommandLine::Browse { json: options.get_flag("json") },
+        Some(("import", options)) => CommandLine::Import {
             json: options.get_flag("json"),
             repository: options.get_one("repository").cloned(),
         },
-        Some(("install", options)) => Request::Install(install_options(options)),
-        Some(("uninstall", options)) => Request::Uninstall(install_options(options)),
-        Some(("completions", options)) => Request::Completions(*options.get_one("SHELL").expect("required")),
-        Some((name, options)) => Request::Verb(invocation(name, options)),
-        None => Request::Verb(invocation("status", &matches)),
+        Some(("install", options)) => CommandLine::Install(install_options(options)),
+        Some(("uninstall", options)) => CommandLine::Uninstall(install_options(options)),
+        Some(("completions", options)) => {
+            CommandLine::Completions(*options.get_one("SHELL").expect("required"))
+        }
+        Some((name, options)) => CommandLine::Verb(invocation(name, options)),
+        None => CommandLine::Verb(invocation("status", &matches)),
     })
 }
 
@@ -211,46 +219,67 @@ fn subcommand(verb: &Verb) -> Command {
 
 fn invocation(name: &str, matches: &ArgMatches) -> Invocation {
     let verb = VERBS.iter().find(|verb| verb.name == name).expect("clap knows no other verb");
-    let mut line = vec![name.to_owned()];
-    let places = matches
-        .try_get_many::<String>("words")
-        .ok()
-        .flatten()
-        .map(|words| (matches.indices_of("words"), words));
-    let mut words: Vec<(usize, String)> =
-        places.into_iter().flat_map(|(at, words)| at.into_iter().flatten().zip(words.cloned())).collect();
-    for &Flag { name: option, value, .. } in verb.flags {
-        let at = matches.index_of(option).unwrap_or(0);
-        match value {
-            Some(_) => {
-                line.extend(matches.get_one::<String>(option).map(|value| format!("--{option} {value}")))
-            }
-            None if !matches.get_flag(option) => {}
-            // Inside a rule, it is one of its words.
-            None if verb.takes_any_text() && words.first().is_some_and(|(first, _)| *first < at) => {
-                words.push((at, format!("--{option}")))
-            }
-            None => line.push(format!("--{option}")),
-        }
-    }
-    words.sort();
-    line.extend((!words.is_empty()).then(|| "--".into()));
-    line.extend(words.into_iter().map(|(_, word)| word));
-    let source = match matches.try_get_one::<PathBuf>("FILE") {
+    let transcript = match matches.try_get_one::<PathBuf>("FILE") {
         _ if verb.reads == Reads::Files => {
-            Source::Files(matches.get_many("FILE").into_iter().flatten().cloned().collect())
+            TranscriptChoice::Files(matches.get_many("FILE").into_iter().flatten().cloned().collect())
         }
-        Ok(Some(file)) => Source::File(file.clone()),
-        _ if verb.reads != Reads::Nothing => Source::Newest,
-        _ => Source::None,
+        Ok(Some(file)) => TranscriptChoice::File(file.clone()),
+        _ if verb.reads != Reads::Nothing => TranscriptChoice::Newest,
+        _ => TranscriptChoice::None,
     };
     Invocation {
         verb: verb.name,
-        line: line.join(" "),
-        source,
+        line: line_of(verb, matches),
+        transcript,
         session: matches.get_one("session").cloned().unwrap_or_default(),
-        json: matches.get_flag("json"),
+        json: matches.get_flag("json") && position_of_json_in_text(verb, matches).is_none(),
     }
+}
+
+/// In `pin Always pass --json to gh`, it is one of the rule's words. At either end of the text it is Baton's flag.
+fn position_of_json_in_text(verb: &Verb, matches: &ArgMatches) -> Option<usize> {
+    let position = matches.index_of("json").filter(|_| verb.takes_any_text() && matches.get_flag("json"))?;
+    let words = words_with_positions(verb, matches);
+    words.windows(2).any(|pair| pair[0].0 < position && position < pair[1].0).then_some(position)
+}
+
+/// The verb with its flags and its words, as they would follow `/baton`.
+fn line_of(verb: &Verb, matches: &ArgMatches) -> String {
+    let (mut line, mut words) = (vec![verb.name.to_owned()], words_with_positions(verb, matches));
+    for &Flag { name, value, .. } in verb.flags {
+        if value.is_some() {
+            if let Some(value) = matches.get_one::<String>(name) {
+                line.push(format!("--{name} {value}"));
+            }
+        } else if matches.get_flag(name) {
+            let position = matches.index_of(name).unwrap_or(0);
+            // Inside a rule, it is one of its words.
+            if verb.takes_any_text() && words.first().is_some_and(|(first, _)| *first < position) {
+                words.push((position, format!("--{name}")));
+            } else {
+                line.push(format!("--{name}"));
+            }
+        }
+    }
+    if let Some(position) = position_of_json_in_text(verb, matches) {
+        words.push((position, "--json".into()));
+    }
+    if !words.is_empty() {
+        words.sort();
+        line.push("--".into());
+        line.extend(words.into_iter().map(|(_, word)| word));
+    }
+    line.join(" ")
+}
+
+fn words_with_positions(verb: &Verb, matches: &ArgMatches) -> Vec<(usize, String)> {
+    if verb.words.is_some()
+        && let Some(positions) = matches.indices_of("words")
+        && let Some(words) = matches.get_many::<String>("words")
+    {
+        return positions.zip(words.cloned()).collect();
+    }
+    Vec::new()
 }
 
 /// The guest would take a second word for another argument.

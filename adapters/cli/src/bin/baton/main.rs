@@ -21,7 +21,7 @@ mod transcripts;
 mod upkeep;
 
 use anyhow::{Result, anyhow};
-use arguments::Request;
+use arguments::CommandLine;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
@@ -31,13 +31,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let result = match arguments::parse() {
-        Ok(request) => serve(request),
+        Ok(command_line) => serve(command_line),
         // clap's own status for bad usage is 2, with which a hook would block the user's prompt.
         Err(usage) if usage.use_stderr() && arguments::asks_for_json() => {
             shell::reporting_errors(true, Err(anyhow!(arguments::cause(&usage))))
         }
         Err(usage) => {
-            let _ = usage.print();
+            // Only a reader that has left makes this fail, and the status still tells.
+            _ = usage.print();
             Ok(!usage.use_stderr())
         }
     };
@@ -51,28 +52,38 @@ fn main() -> ExitCode {
     }
 }
 
-/// Returns whether the request succeeded.
-fn serve(request: Request) -> Result<bool> {
-    match request {
-        Request::Verb(invocation) => return shell::run(&invocation),
-        Request::Browse { json } => return shell::reporting_errors(json, browse::run(json)),
-        Request::Import { json, repository } => {
+/// Returns whether the command succeeded.
+fn serve(command_line: CommandLine) -> Result<bool> {
+    match command_line {
+        CommandLine::Verb(invocation) => return shell::run(&invocation),
+        CommandLine::Browse { json } => return shell::reporting_errors(json, browse::run(json)),
+        CommandLine::Import { json, repository } => {
             return shell::reporting_errors(json, import::run(json, repository.as_deref()));
         }
-        Request::Install(options) => {
+        CommandLine::Install(options) => {
             return shell::reporting_errors(options.json, install::install(&options));
         }
-        Request::Uninstall(options) => {
+        CommandLine::Uninstall(options) => {
             return shell::reporting_errors(options.json, install::uninstall(&options));
         }
-        Request::Help(text) => print(&text)?,
-        Request::Codex(role) => codex::serve(role)?,
-        Request::Hook => hook::serve(),
-        Request::InstallHooks { dry_run } => print(&hook::settings::install(dry_run)?)?,
-        Request::UninstallHooks { dry_run } => print(&hook::settings::uninstall(dry_run)?)?,
-        Request::Completions(shell) => print(&arguments::completions(shell))?,
+        CommandLine::Help(text) => print(&text)?,
+        CommandLine::Codex(role) => codex::serve(role)?,
+        CommandLine::Hook => hook::serve(),
+        CommandLine::InstallHooks { dry_run, json } => return report(json, hook::settings::install(dry_run)),
+        CommandLine::UninstallHooks { dry_run, json } => {
+            return report(json, hook::settings::uninstall(dry_run));
+        }
+        CommandLine::Completions(shell) => print(&arguments::completions(shell))?,
     }
     Ok(true)
+}
+
+fn report(json: bool, message: Result<String>) -> Result<bool> {
+    let printed = message.and_then(|message| {
+        print(&if json { serde_json::json!({ "message": message }).to_string() } else { message })?;
+        Ok(true)
+    });
+    shell::reporting_errors(json, printed)
 }
 
 /// Prints whole lines. A reader that has left, as `head` does, is no error.
@@ -83,8 +94,9 @@ fn print(text: &str) -> io::Result<()> {
     }
 }
 
+/// A failure to write to stderr has nowhere to go.
 fn tell(text: &str) {
-    let _ = write_lines(io::stderr(), text);
+    _ = write_lines(io::stderr(), text);
 }
 
 /// For a failure that the work goes on after. A hook's or a server's stderr goes to its host's log.

@@ -2,8 +2,10 @@
 
 use anyhow::{Context, Result};
 use baton_cli::{Disk, Repositories, Rollout, Store, environment};
-use baton_guest::extensions::Checkout;
-use baton_guest::wit::{Ability, Audience, Host, Outcome, Pair, Profile, Reading, Situation, Transcript};
+use baton_guest::extensions::{Checkout, OtherEffect};
+use baton_guest::wit::{
+    Ability, Audience, Effect, Host, Outcome, Pair, Profile, Reading, Situation, Transcript,
+};
 use std::path::Path;
 
 /// Has no transcript yet.
@@ -42,6 +44,19 @@ pub fn situation(disk: &Disk, host: &str, audience: Audience) -> Situation {
         reading: Reading { counted: None, estimated: None, window: None, wall: None },
         environment: environment(),
         extra: repository_pairs(disk),
+    }
+}
+
+/// Performs an effect that needs only the machine, and neither the user nor a host.
+pub fn perform(situation: &Situation, disk: &Disk, effect: &Effect) -> Outcome {
+    match effect {
+        Effect::Describe => described(situation, disk),
+        Effect::Other(extension)
+            if let Some(OtherEffect::FindProcess { id }) = OtherEffect::read(extension) =>
+        {
+            find_process(&id)
+        }
+        other => disk.perform(other).unwrap_or(Outcome::Unsupported),
     }
 }
 

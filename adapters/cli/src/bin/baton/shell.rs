@@ -1,6 +1,6 @@
 //! Runs one of the guest's verbs in a shell.
 
-use crate::arguments::{Invocation, Source};
+use crate::arguments::{Invocation, TranscriptChoice};
 use crate::codex::config::{self, Config};
 use crate::launch::Launch;
 use crate::progress::ReadingBar;
@@ -41,9 +41,9 @@ fn settings_around_session(transcript: &Path) -> Vec<Pair> {
 fn converse(invocation: &Invocation) -> Result<bool> {
     let mut disk = session::disk(Path::new("."))?;
     let (mut guess, mut listed) = (Vec::new(), None);
-    match &invocation.source {
-        Source::File(file) => disk.transcript = Some(locate(file)?),
-        Source::Newest => {
+    match &invocation.transcript {
+        TranscriptChoice::File(file) => disk.transcript = Some(locate(file)?),
+        TranscriptChoice::Newest => {
             disk.transcript = transcripts::of_session(&disk.project, &invocation.session);
             if disk.transcript.is_none() {
                 guess.push(CommandFlag::IsNewestTranscript.pair());
@@ -53,11 +53,11 @@ fn converse(invocation: &Invocation) -> Result<bool> {
                 }
             }
         }
-        Source::Files(files) => listed = Some(Listed::new(files, &disk.project)?),
-        Source::None => {}
+        TranscriptChoice::Files(files) => listed = Some(Listed::new(files, &disk.project)?),
+        TranscriptChoice::None => {}
     }
-    let settings_where_it_ran = match (&invocation.source, &disk.transcript) {
-        (Source::File(_), Some(file)) => settings_around_session(file),
+    let settings_where_it_ran = match (&invocation.transcript, &disk.transcript) {
+        (TranscriptChoice::File(_), Some(file)) => settings_around_session(file),
         _ => Vec::new(),
     };
     let mut situation = session::situation(&disk, "shell", Audience::Shell);
@@ -70,7 +70,10 @@ fn converse(invocation: &Invocation) -> Result<bool> {
         situation.host.extra.push(HostFlag::IsAgentsShell.pair());
     }
     if invocation.verb == "off" {
-        situation.host.extra.extend(Config::read().ok().and_then(|config| config.summaries_fact()));
+        match Config::read() {
+            Ok(config) => situation.host.extra.extend(config.summaries_fact()),
+            Err(error) => tell(&format!("baton: Codex's settings are left as they are: {error:#}")),
+        }
     }
     let event = CommandEvent {
         stamp: stamp(&invocation.session)?,
@@ -108,15 +111,13 @@ fn converse(invocation: &Invocation) -> Result<bool> {
             config::restore_summaries()
         }
         Effect::Other(extension) => match OtherEffect::read(&extension) {
-            Some(OtherEffect::FindProcess { id }) => session::find_process(&id),
             Some(OtherEffect::Confirm { question }) => confirm(&question),
             _ => launch
                 .perform(&extension)
                 .or_else(|| Some(listed.as_ref()?.open(OpenTranscript::read(&extension)?, &mut disk)))
-                .or_else(|| disk.perform(&Effect::Other(extension)))
-                .unwrap_or(Outcome::Unsupported),
+                .unwrap_or_else(|| session::perform(&situation, &disk, &Effect::Other(extension))),
         },
-        other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
+        other => session::perform(&situation, &disk, &other),
     })?;
     output_error.map_or(Ok(()), Err).context("cannot write the output")?;
     Ok(succeeded && launch.run()?)
@@ -128,7 +129,10 @@ fn confirm(question: &str) -> Outcome {
         return Outcome::Missing;
     }
     let mut answer = String::new();
-    _ = io::stdin().read_line(&mut answer);
+    if let Err(error) = io::stdin().read_line(&mut answer) {
+        tell(&format!("\nbaton: cannot read the answer: {error}"));
+        return Outcome::Missing;
+    }
     // Only a terminal's echo of Enter ends the question's line.
     if !(io::stdin().is_terminal() && answer.ends_with('\n')) {
         tell("\n");

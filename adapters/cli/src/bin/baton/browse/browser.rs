@@ -6,7 +6,7 @@ use super::list::List;
 use super::question::{Decision, Question};
 use super::reader::Reader;
 use super::text::Words;
-use super::verbs::{Answer, Request, Sessions};
+use super::verbs::{Answer, Query, Sessions};
 use anyhow::Result;
 use ratatui::Frame;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -26,7 +26,7 @@ pub struct Browser {
     reader: Option<Reader>,
     question: Option<Question>,
     remark: Option<Remark>,
-    requests: Vec<Request>,
+    requests: Vec<Query>,
     /// One search runs at a time, so those of a word that is still being typed are never made.
     is_searching: bool,
     /// How many exports and erasures are under way.
@@ -41,10 +41,10 @@ impl Browser {
         browser
     }
 
-    pub fn take_requests(&mut self) -> Vec<Request> {
+    pub fn take_requests(&mut self) -> Vec<Query> {
         if self.list.awaits_search() && !self.is_searching {
             self.is_searching = true;
-            self.requests.push(Request::Search { query: self.list.query().into() });
+            self.requests.push(Query::Search { query: self.list.query().into() });
         }
         std::mem::take(&mut self.requests)
     }
@@ -55,7 +55,7 @@ impl Browser {
     }
 
     pub fn refresh(&mut self) {
-        self.requests.push(Request::Latest);
+        self.requests.push(Query::Latest);
     }
 
     pub fn on_event(&mut self, event: Event) {
@@ -91,7 +91,7 @@ impl Browser {
             (KeyCode::Esc, _) if self.list.query().is_empty() => self.exit = Some(Exit::Quit),
             (KeyCode::Esc, _) => self.list.edit_search(|search| *search = Field::default()),
             (KeyCode::Enter, Some((session, passage))) => {
-                self.requests.push(Request::Conversation { session: session.id.clone() });
+                self.requests.push(Query::Conversation { session: session.id.clone() });
                 let turn = passage.map(|passage| passage.turn);
                 self.reader = Some(Reader::new(session.clone(), Words::of(self.list.query()), turn));
             }
@@ -107,7 +107,7 @@ impl Browser {
             KeyCode::Esc | KeyCode::Char('q') => self.reader = None,
             KeyCode::Tab | KeyCode::BackTab => {
                 if reader.switch_tab() {
-                    self.requests.push(Request::Brief { session: reader.session.id.clone() });
+                    self.requests.push(Query::Brief { session: reader.session.id.clone() });
                 }
             }
             KeyCode::Char('c') if self.hosts.is_empty() => {
@@ -124,13 +124,13 @@ impl Browser {
         let Some(session) = self.reader.as_ref().map(|reader| reader.session.id.clone()) else { return };
         match decision {
             Decision::Continue { host } => self.exit = Some(Exit::Continue { session, host }),
-            Decision::Export { file } => self.change(Request::Export { session, file }, "Exporting…"),
-            Decision::Erase => self.change(Request::Erase { session }, "Erasing…"),
+            Decision::Export { file } => self.change(Query::Export { session, file }, "Exporting…"),
+            Decision::Erase => self.change(Query::Erase { session }, "Erasing…"),
             Decision::Cancel => {}
         }
     }
 
-    fn change(&mut self, request: Request, remark: &str) {
+    fn change(&mut self, request: Query, remark: &str) {
         self.requests.push(request);
         self.changes += 1;
         self.remark = Some(Remark::Plain(remark.into()));
@@ -140,7 +140,7 @@ impl Browser {
         match answer {
             Answer::Latest(latest) => {
                 if self.shown_if_failed(latest).is_some_and(|latest| self.list.set_latest(latest)) {
-                    self.requests.push(Request::All);
+                    self.requests.push(Query::All);
                 }
             }
             Answer::All(all) => {

@@ -7,21 +7,21 @@ use baton_scan::text::time::date;
 use ratatui::style::{Style, Stylize};
 
 /// A conversation's blocks, with those that a key jumps to.
-pub struct Pages {
+pub struct ConversationView {
     pub pager: Pager,
     /// The first block of each of the user's messages and of each handoff, in order.
     pub stops: Vec<usize>,
     pub handoffs: usize,
 }
 
-impl Pages {
+impl ConversationView {
     pub fn of(pager: Pager) -> Self {
         Self { pager, stops: Vec::new(), handoffs: 0 }
     }
 }
 
 /// With `found`, it opens at the message of that turn which holds most of the words.
-pub fn pages(conversation: Conversation, folder: &str, found: Option<(u32, &Words)>) -> Pages {
+pub fn pages(conversation: Conversation, folder: &str, found: Option<(u32, &Words)>) -> ConversationView {
     let Conversation { messages, handoffs, left_out, .. } = conversation;
     let opening = found.and_then(|(turn, words)| {
         let of_turn = messages.iter().enumerate().rev().filter(|(_, message)| message.turn == turn);
@@ -49,7 +49,7 @@ pub fn pages(conversation: Conversation, folder: &str, found: Option<(u32, &Word
     }
     let mut pager = Pager::new(blocks);
     pager.go_to_block(first_block);
-    Pages { pager, stops, handoffs: handoffs.len() }
+    ConversationView { pager, stops, handoffs: handoffs.len() }
 }
 
 /// Returns the place of the first of `more`.

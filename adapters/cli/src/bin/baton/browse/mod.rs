@@ -18,7 +18,7 @@ mod tests;
 mod text;
 mod verbs;
 
-use crate::arguments::{Invocation, Source};
+use crate::arguments::{Invocation, TranscriptChoice};
 use crate::{hosts, shell};
 use anyhow::{Result, ensure};
 use baton_cli::stamp;
@@ -48,7 +48,7 @@ pub fn run(json: bool) -> Result<bool> {
         Exit::Continue { session, host } => shell::run(&Invocation {
             verb: "take",
             line: verbs::take_line(&session, &format!("--in {host}"))?,
-            source: Source::None,
+            transcript: TranscriptChoice::None,
             session: String::new(),
             json: false,
         }),
@@ -73,6 +73,7 @@ fn browse(mut browser: Browser) -> Result<Exit> {
         for request in browser.take_requests() {
             let sender = sender.clone();
             // Nobody is left to tell if the screen has closed meanwhile.
+            // The send fails only once the user has quit.
             thread::spawn(move || _ = sender.send(request.answer()));
             awaited += 1;
         }

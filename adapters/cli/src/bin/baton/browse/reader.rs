@@ -1,6 +1,6 @@
 //! The second screen: one session's conversation, and the brief that it would give.
 
-use super::conversation::{self, Pages};
+use super::conversation::{self, ConversationView};
 use super::footer::{self, Key};
 use super::pager::{Block, Pager};
 use super::row;
@@ -19,7 +19,7 @@ pub struct Reader {
     /// What was searched for, and the turn in which `recall` found it.
     words: Words,
     found_turn: Option<u32>,
-    conversation: Pages,
+    conversation: ConversationView,
     /// None until it is first wanted.
     brief: Option<Pager>,
     shows_brief: bool,
@@ -27,7 +27,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(session: Session, words: Words, found_turn: Option<u32>) -> Self {
-        let conversation = Pages::of(saying("Reading…", Style::new().dim()));
+        let conversation = ConversationView::of(saying("Reading…", Style::new().dim()));
         Self { session, words, found_turn, conversation, brief: None, shows_brief: false }
     }
 
@@ -38,7 +38,7 @@ impl Reader {
                 &self.session.folder,
                 self.found_turn.map(|turn| (turn, &self.words)),
             ),
-            Err(error) => Pages::of(failure(&error)),
+            Err(error) => ConversationView::of(failure(&error)),
         };
     }
 

@@ -40,7 +40,8 @@ fn branch(session: &Session) -> &str {
 /// The first prompt, with a mark if that may be a stranger's.
 pub fn title(session: &Session) -> String {
     let mark = if session.is_from_file { "(from a file) " } else { "" };
-    mark.to_owned() + session.first_prompt.as_deref().unwrap_or("(no prompt is on record)")
+    let title = session.first_prompt.as_deref().or(session.inherited_title.as_deref());
+    mark.to_owned() + title.unwrap_or("(no prompt is on record)")
 }
 
 /// All but the first prompt, as a phrase.

@@ -1,7 +1,7 @@
 //! The screens, with the test in the place of the verbs. `test_browse.py` has them in a real terminal.
 
 use super::browser::{Browser, Exit};
-use super::verbs::{Answer, Conversation, Findings, Handoff, Message, Passage, Request, Session, Sessions};
+use super::verbs::{Answer, Conversation, Findings, Handoff, Message, Passage, Query, Session, Sessions};
 use anyhow::anyhow;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
@@ -33,7 +33,7 @@ impl User {
     fn reading(messages: Vec<Message>, handoffs: Vec<Handoff>) -> Self {
         let mut user = Self::new();
         user.press(&[Enter]);
-        assert_eq!(user.requests(), [Request::Conversation { session: "s1".into() }]);
+        assert_eq!(user.requests(), [Query::Conversation { session: "s1".into() }]);
         let conversation = Ok(Conversation { messages, handoffs, left_out: Vec::new(), is_whole: true });
         user.browser.on_answer(Answer::Conversation { session: "s1".into(), conversation });
         user
@@ -54,7 +54,7 @@ impl User {
         self.press(&text.chars().map(Char).collect::<Vec<_>>());
     }
 
-    fn requests(&mut self) -> Vec<Request> {
+    fn requests(&mut self) -> Vec<Query> {
         self.browser.take_requests()
     }
 
@@ -94,6 +94,7 @@ fn session(number: u64, prompt: &str) -> Session {
         host: "pi".into(),
         branch: Some("main".into()),
         first_prompt: Some(prompt.into()),
+        inherited_title: None,
         folder: "/projects/app".into(),
         is_from_file: false,
         active_ms: NOW_MS - number * HOUR_MS,
@@ -167,13 +168,13 @@ fn typing_filters_at_once_and_backspace_takes_a_whole_character() {
 fn search_of_what_was_said_never_queues_up_and_a_stale_answer_is_not_shown() {
     let mut user = User::new();
     user.types("oka");
-    assert_eq!(user.requests(), [Request::Search { query: "oka".into() }]);
+    assert_eq!(user.requests(), [Query::Search { query: "oka".into() }]);
     user.types("pi");
     assert_eq!(user.requests(), []);
 
     user.browser.on_answer(found("oka", "s1", 1, "That is okay."));
     user.does_not_see("okay");
-    assert_eq!(user.requests(), [Request::Search { query: "okapi".into() }]);
+    assert_eq!(user.requests(), [Query::Search { query: "okapi".into() }]);
     user.browser.on_answer(found("okapi", "s2", 7, &format!("{} Feed the okapi.", "Words. ".repeat(40))));
     user.sees("> Drop the retry queue.");
     user.sees("Feed the okapi.");
@@ -220,7 +221,7 @@ fn earlier_sessions_follow_the_first_screen_and_survive_a_refresh() {
     let latest = || Sessions { sessions: sessions(80), total: 3_000 };
     let mut user = User { browser: Browser::new(Vec::new(), latest()), size: (80, 24) };
     user.sees("3000 sessions");
-    assert_eq!(user.requests(), [Request::All]);
+    assert_eq!(user.requests(), [Query::All]);
 
     user.browser.on_answer(Answer::All(Ok(all_of(sessions(3_000)))));
     user.press(&[End]);
@@ -307,7 +308,7 @@ fn every_screen_fits_any_terminal_and_a_narrow_one_still_shows_every_key() {
 fn brief_is_asked_for_once_and_its_failure_is_shown() {
     let mut user = User::reading(turns(1), Vec::new());
     user.press(&[Tab, Tab, Tab]);
-    assert_eq!(user.requests(), [Request::Brief { session: "s1".into() }]);
+    assert_eq!(user.requests(), [Query::Brief { session: "s1".into() }]);
 
     user.browser.on_answer(Answer::Brief { session: "s1".into(), brief: Err(anyhow!("it was erased")) });
     user.sees("Failed: it was erased");
@@ -325,7 +326,7 @@ fn only_yes_erases_and_no_word_that_is_typed_as_though_to_search() {
     user.types("dyes");
     user.sees("Type yes to erase it: yes");
     user.press(&[Enter]);
-    assert_eq!(user.requests(), [Request::Erase { session: "s1".into() }]);
+    assert_eq!(user.requests(), [Query::Erase { session: "s1".into() }]);
     user.browser.on_answer(Answer::Erased { session: "s1".into(), report: Ok("Erased 1 session.".into()) });
     user.sees("Erased 1 session.");
     user.sees("> Drop the retry queue.");
@@ -335,7 +336,7 @@ fn only_yes_erases_and_no_word_that_is_typed_as_though_to_search() {
 fn quitting_waits_for_an_export_and_not_after_its_failure() {
     let mut user = User::reading(turns(1), Vec::new());
     user.press(&[Char('e'), Enter]);
-    assert_eq!(user.requests(), [Request::Export { session: "s1".into(), file: "session-s1.baton".into() }]);
+    assert_eq!(user.requests(), [Query::Export { session: "s1".into(), file: "session-s1.baton".into() }]);
     user.press_with_control('c');
     assert_eq!(user.browser.exit(), None);
 

@@ -5,7 +5,6 @@ use crate::session;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
-use baton_guest::extensions::OtherEffect;
 use baton_guest::internal::Portion;
 use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Plain, ReplyStyle};
 use serde::Deserialize;
@@ -27,6 +26,8 @@ pub struct Session {
     pub host: String,
     pub branch: Option<String>,
     pub first_prompt: Option<String>,
+    /// For a session that took work and has no prompt of its own.
+    pub inherited_title: Option<String>,
     pub folder: String,
     pub is_from_file: bool,
     pub active_ms: u64,
@@ -82,7 +83,7 @@ pub struct Conversation {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Request {
+pub enum Query {
     Latest,
     All,
     Search { query: String },
@@ -115,7 +116,7 @@ pub enum Answer {
     },
 }
 
-impl Request {
+impl Query {
     pub fn answer(self) -> Answer {
         match self {
             Self::Latest => Answer::Latest(latest_sessions()),
@@ -241,7 +242,6 @@ impl Call {
         let event = CommandEvent { stamp: stamp(&self.session)?, line: self.line, style, extra: Vec::new() };
         let (mut answer, mut notices) = (None, Vec::new());
         drive(&mut Policy::default(), Event::Command(event), |effect| match effect {
-            Effect::Describe => session::described(&situation, &disk),
             Effect::Reply(given) => {
                 answer = Some(given);
                 Outcome::Done
@@ -253,11 +253,7 @@ impl Call {
             Effect::WriteKey(_) | Effect::CreateKey(_) | Effect::RemoveKey(_) if self.is_read_only => {
                 Outcome::Failed(Plain { text: "a search in `browse` only reads".into() })
             }
-            Effect::Other(extension) => match OtherEffect::read(&extension) {
-                Some(OtherEffect::FindProcess { id }) => session::find_process(&id),
-                _ => disk.perform(&Effect::Other(extension)).unwrap_or(Outcome::Unsupported),
-            },
-            other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
+            other => session::perform(&situation, &disk, &other),
         })?;
         match answer.context("the verb gave no reply")? {
             answer if answer.failed => Err(anyhow!(cause(answer.text))),
