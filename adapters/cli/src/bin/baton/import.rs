@@ -1,7 +1,7 @@
 //! `import`: has the guest record each earlier session of this repository.
 
 use crate::transcripts::{Search, Transcript, repository_of};
-use crate::{hosts, print, progress, session, tell, transcripts, upkeep};
+use crate::{hosts, print, progress, situation, tell, transcripts, upkeep};
 use anyhow::{Result, bail};
 use baton_cli::{Disk, Event, drive, stamp};
 use baton_guest::Policy;
@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 /// `earlier_clone` is the id of a repository whose memory is brought here first. Returns whether nothing failed.
 pub fn run(json: bool, earlier_clone: Option<&str>) -> Result<bool> {
-    let here = session::disk(Path::new("."))?;
+    let here = situation::disk(Path::new("."))?;
     let fields = UpkeepPurpose::Import { earlier_clone }.fields();
     upkeep::run(&here, &fields)?.iter().for_each(|notice| tell(notice));
 
@@ -97,7 +97,7 @@ impl Past {
         drive(&mut Policy::default(), Event::Turn(event), |effect| {
             match &effect {
                 Effect::Describe => {
-                    return Outcome::Described(session::situation(&self.disk, "shell", Audience::Shell));
+                    return Outcome::Described(situation::of(&self.disk, "shell", Audience::Shell));
                 }
                 Effect::ReadTranscript(span) => on_read(span.position),
                 Effect::Other(extension) => is_imported |= CommandEffect::Imported.is(extension),

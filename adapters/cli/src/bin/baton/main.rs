@@ -15,10 +15,11 @@ mod launch;
 mod moment;
 mod program;
 mod progress;
-mod session;
 mod shell;
+mod situation;
 mod transcripts;
 mod upkeep;
+mod wording;
 
 use anyhow::{Result, anyhow};
 use arguments::CommandLine;
@@ -110,10 +111,4 @@ fn write_lines(mut output: impl Write, text: &str) -> io::Result<()> {
         output.write_all(b"\n")?;
     }
     output.flush()
-}
-
-/// One of the texts in `adapters.json`.
-fn wording(name: &str) -> String {
-    let all: serde_json::Value = serde_json::from_str(baton_guest::ADAPTER_WORDING).unwrap_or_default();
-    all[name].as_str().unwrap_or_default().into()
 }

@@ -4,7 +4,8 @@ use crate::arguments::{Invocation, TranscriptChoice};
 use crate::codex::config::{self, Config};
 use crate::launch::Launch;
 use crate::progress::ReadingBar;
-use crate::{folders, inspect, print, session, tell, transcripts, wording, write_lines};
+use crate::wording::WORDING;
+use crate::{folders, inspect, print, situation, tell, transcripts, write_lines};
 use anyhow::{Context, Result, ensure};
 use baton_cli::Repositories;
 use baton_cli::{Disk, Event, drive, stamp};
@@ -39,7 +40,7 @@ fn settings_around_session(transcript: &Path) -> Vec<Pair> {
 }
 
 fn converse(invocation: &Invocation) -> Result<bool> {
-    let mut disk = session::disk(Path::new("."))?;
+    let mut disk = situation::disk(Path::new("."))?;
     let (mut guess, mut listed) = (Vec::new(), None);
     match &invocation.transcript {
         TranscriptChoice::File(file) => disk.transcript = Some(locate(file)?),
@@ -60,13 +61,13 @@ fn converse(invocation: &Invocation) -> Result<bool> {
         (TranscriptChoice::File(_), Some(file)) => settings_around_session(file),
         _ => Vec::new(),
     };
-    let mut situation = session::situation(&disk, "shell", Audience::Shell);
+    let mut situation = situation::of(&disk, "shell", Audience::Shell);
     situation.host.extra.extend(listed.iter().flat_map(Listed::facts));
     if invocation.verb == "doctor" {
         situation.host.extra = inspect::facts();
     }
     situation.host.extra.extend(guess);
-    if wording("agents_shell_variables").split(' ').any(|name| folders::variable(name).is_some()) {
+    if WORDING.agents_shell_variables.split(' ').any(|name| folders::variable(name).is_some()) {
         situation.host.extra.push(HostFlag::IsAgentsShell.pair());
     }
     if invocation.verb == "off" {
@@ -88,7 +89,7 @@ fn converse(invocation: &Invocation) -> Result<bool> {
     let size = disk.transcript.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
     let mut bar = ReadingBar::new(listed.as_ref().map_or(vec![size], Listed::sizes));
     drive(&mut Policy::default(), Event::Command(event), |effect| match bar.follow(effect) {
-        Effect::Describe => session::described_with(&situation, &disk, &settings_where_it_ran),
+        Effect::Describe => situation::described(&situation, &disk, &settings_where_it_ran),
         // Here a closed pipe is a failure, so that the guest gives its claim back.
         Effect::Inject(plain) => match write_lines(io::stdout(), &plain.text) {
             Ok(()) => Outcome::Done,
@@ -115,9 +116,9 @@ fn converse(invocation: &Invocation) -> Result<bool> {
             _ => launch
                 .perform(&extension)
                 .or_else(|| Some(listed.as_ref()?.open(OpenTranscript::read(&extension)?, &mut disk)))
-                .unwrap_or_else(|| session::perform(&situation, &disk, &Effect::Other(extension))),
+                .unwrap_or_else(|| situation::perform(&situation, &disk, &Effect::Other(extension))),
         },
-        other => session::perform(&situation, &disk, &other),
+        other => situation::perform(&situation, &disk, &other),
     })?;
     output_error.map_or(Ok(()), Err).context("cannot write the output")?;
     Ok(succeeded && launch.run()?)

@@ -1,6 +1,6 @@
 //! Has the guest bring the whole store up to date, which no hook has the time for.
 
-use crate::{moment, session};
+use crate::{moment, situation};
 use anyhow::{Result, bail};
 use baton_cli::Disk;
 use baton_guest::Policy;
@@ -9,15 +9,14 @@ use baton_guest::wit::{Audience, Effect, NoticeKind, Outcome, Pair};
 
 /// Returns what the guest has to tell the user.
 pub fn run(disk: &Disk, fields: &[Pair]) -> Result<Vec<String>> {
-    let situation = session::situation(disk, "shell", Audience::Shell);
+    let situation = situation::of(disk, "shell", Audience::Shell);
     let upkeep = OtherMoment::Upkeep.with_fields(fields.into());
     let (mut notices, mut failure) = (Vec::new(), None);
     moment::send_until_done(&mut Policy::default(), "", &upkeep, |effect| {
         match effect {
-            Effect::Describe => return session::described(&situation, disk),
             Effect::Notify(notice) if notice.kind == NoticeKind::Failed => failure = Some(notice.text),
             Effect::Notify(notice) => notices.push(notice.text),
-            other => return disk.perform(&other).unwrap_or(Outcome::Unsupported),
+            other => return situation::perform(&situation, disk, &other),
         }
         Outcome::Done
     })?;

@@ -1,7 +1,7 @@
 //! Runs the guest's verbs in this process, and reads their JSON.
 
 use crate::arguments::quoted_path;
-use crate::session;
+use crate::situation;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
@@ -236,8 +236,8 @@ impl Call {
     }
 
     fn run(self, style: ReplyStyle) -> Result<Reply> {
-        let disk = session::disk(Path::new("."))?;
-        let mut situation = session::situation(&disk, "shell", Audience::Shell);
+        let disk = situation::disk(Path::new("."))?;
+        let mut situation = situation::of(&disk, "shell", Audience::Shell);
         situation.host.extra = self.portion.pairs();
         let event = CommandEvent { stamp: stamp(&self.session)?, line: self.line, style, extra: Vec::new() };
         let (mut answer, mut notices) = (None, Vec::new());
@@ -253,7 +253,7 @@ impl Call {
             Effect::WriteKey(_) | Effect::CreateKey(_) | Effect::RemoveKey(_) if self.is_read_only => {
                 Outcome::Failed(Plain { text: "a search in `browse` only reads".into() })
             }
-            other => session::perform(&situation, &disk, &other),
+            other => situation::perform(&situation, &disk, &other),
         })?;
         match answer.context("the verb gave no reply")? {
             answer if answer.failed => Err(anyhow!(cause(answer.text))),

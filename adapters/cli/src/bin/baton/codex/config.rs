@@ -3,9 +3,10 @@
 //! The feature comes with a server `notes` that Codex requires. So Codex does not start if that server cannot, and the
 //! server stays if the plugin is removed by hand, which leaves the feature on.
 
+use crate::files;
 use crate::hosts::Host;
 use crate::hosts::codex::Codex;
-use crate::{files, wording};
+use crate::wording::WORDING;
 use anyhow::{Context, Result, ensure};
 use baton_guest::internal::CommandFlag;
 use baton_guest::wit::{Outcome, Pair, Plain};
@@ -101,7 +102,7 @@ impl Config {
     pub fn set_fresh_window(&mut self, program: &Path, variables: &[&str]) -> Result<()> {
         let program = program.to_str().context("the program's path is not Unicode")?;
         // Without a guidance of ours, Codex tells the model to use tools that it lacks.
-        let feature = [("enabled", value(true)), ("guidance_message", value(wording("window_guidance")))];
+        let feature = [("enabled", value(true)), ("guidance_message", value(&WORDING.window_guidance))];
         let server = [
             ("command", value(program)),
             ("args", value(Array::from_iter(SERVER_ARGUMENTS))),

@@ -6,7 +6,8 @@ use super::rows::WindowState;
 use super::task::Output;
 use super::thread::Thread;
 use super::variables;
-use crate::{or_tell, print, wording};
+use crate::wording::WORDING;
+use crate::{or_tell, print};
 use anyhow::{Context, Result, ensure};
 use baton_guest::Policy;
 use baton_guest::wit::{Ability, Moment};
@@ -70,7 +71,7 @@ impl Input {
     }
 
     fn present(&self, result: Result<Output>) -> Value {
-        let stopped = |error| wording("stopped").replace("{cause}", &format!("{error:#}"));
+        let stopped = |error| WORDING.stopped.replace("{cause}", &format!("{error:#}"));
         let Output { for_model, for_user, .. } =
             result.unwrap_or_else(|error| Output { for_user: vec![stopped(error)], ..Output::default() });
         let mut output = json!({});
@@ -133,8 +134,7 @@ fn guard(input: &Input) -> Value {
     match if empties { try_brief(input) } else { Ok(()) } {
         Ok(()) => json!({}),
         Err(error) => {
-            let reason =
-                wording("history_kept").replace("{cause}", format!("{error:#}").trim_end_matches('.'));
+            let reason = WORDING.history_kept.replace("{cause}", format!("{error:#}").trim_end_matches('.'));
             json!({ "continue": false, "stopReason": reason })
         }
     }

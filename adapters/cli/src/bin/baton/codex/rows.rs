@@ -1,6 +1,6 @@
 //! Reads a thread's rows from the end, for what no hook says: how full the context is, and what it holds.
 
-use crate::wording;
+use crate::wording::WORDING;
 use anyhow::{Context, Result};
 use baton_cli::{TranscriptFile, Usage};
 use baton_guest::wit::{Message, Role};
@@ -68,11 +68,11 @@ impl Rows {
 
     /// Whether Codex built the present window with `token_budget` on, and with the guidance that `baton install` gives it.
     pub fn has_fresh_window(mut self) -> Result<bool> {
-        let guidance = wording("window_guidance");
+        let guidance = &WORDING.window_guidance;
         let is_marked = |message: &Value| {
             let kinds = &message["internal_chat_message_metadata_passthrough"]["content_item_kinds"];
             list(kinds).iter().filter_map(Value::as_str).any(|kind| kind.starts_with("token_budget."))
-                && text_of(&message["content"]).contains(&guidance)
+                && text_of(&message["content"]).contains(guidance)
         };
         while let Some(row) = self.previous_row()? {
             if row["type"] == "compacted" {

@@ -3,7 +3,7 @@
 use super::config;
 use super::thread::Thread;
 use crate::moment::send_until_done;
-use crate::session;
+use crate::situation;
 use anyhow::Result;
 use baton_cli::{Event, drive, stamp};
 use baton_guest::Policy;
@@ -81,7 +81,6 @@ impl Task {
     fn perform(&mut self, effect: Effect) -> Outcome {
         let can = |ability| self.situation.host.abilities.contains(&ability);
         match effect {
-            Effect::Describe => return session::described(&self.situation, &self.thread.disk),
             Effect::ReadTail => return self.latest_steps(0),
             Effect::Other(extension) => return self.perform_extension(extension),
             Effect::Inject(plain) if can(Ability::Inject) => self.output.for_model.push(plain.text),
@@ -92,7 +91,7 @@ impl Task {
             }
             Effect::Notify(notice) => self.output.for_user.push(as_typed_in_codex(&notice.text)),
             Effect::Reply(answer) => self.output.reply = Some(answer),
-            other => return self.thread.disk.perform(&other).unwrap_or(Outcome::Unsupported),
+            other => return situation::perform(&self.situation, &self.thread.disk, &other),
         }
         Outcome::Done
     }
@@ -100,9 +99,8 @@ impl Task {
     fn perform_extension(&mut self, extension: Extension) -> Outcome {
         match OtherEffect::read(&extension) {
             Some(OtherEffect::ReadRecent { max_bytes }) => self.latest_steps(max_bytes as usize),
-            Some(OtherEffect::FindProcess { id }) => session::find_process(&id),
             _ if CommandEffect::RestoreSummaries.is(&extension) => config::restore_summaries(),
-            _ => self.thread.disk.perform(&Effect::Other(extension)).unwrap_or(Outcome::Unsupported),
+            _ => situation::perform(&self.situation, &self.thread.disk, &Effect::Other(extension)),
         }
     }
 

@@ -7,7 +7,7 @@ use super::tools::RECALL;
 use super::variables::{self, Variables};
 use crate::hosts::Host;
 use crate::hosts::codex::Codex;
-use crate::{or_tell, session};
+use crate::{or_tell, situation};
 use anyhow::{Context, Result};
 use baton_cli::{Disk, Rollout, Store};
 use baton_guest::KnownHost;
@@ -81,7 +81,7 @@ impl Thread {
 
     fn situation(&self) -> Situation {
         let config = or_tell(Config::read());
-        let mut situation = session::situation(&self.disk, "codex", self.audience);
+        let mut situation = situation::of(&self.disk, "codex", self.audience);
         situation.environment = self.variables.iter().map(|(name, value)| pair(name, value)).collect();
         situation.host.abilities.clear();
         // A thread that an old Codex began may have been resumed in a newer one.

@@ -4,7 +4,7 @@
 
 use super::mcp::Server;
 use super::thread::Thread;
-use crate::wording;
+use crate::wording::WORDING;
 use anyhow::{Result, bail, ensure};
 use baton_guest::Policy;
 use baton_guest::extensions::Recording;
@@ -30,16 +30,16 @@ pub struct Tools {
 impl Server for Tools {
     fn listed(&self) -> Vec<Value> {
         let properties = json!({
-            "query": { "type": "string", "description": wording("recall_query") },
-            "step": { "type": "integer", "description": wording("recall_step") },
-            "turn": { "type": "integer", "description": wording("recall_turn") },
-            "page": { "type": "integer", "description": wording("recall_page") },
-            "since": { "type": "string", "description": wording("recall_since") },
-            "until": { "type": "string", "description": wording("recall_until") },
+            "query": { "type": "string", "description": WORDING.recall_query },
+            "step": { "type": "integer", "description": WORDING.recall_step },
+            "turn": { "type": "integer", "description": WORDING.recall_turn },
+            "page": { "type": "integer", "description": WORDING.recall_page },
+            "since": { "type": "string", "description": WORDING.recall_since },
+            "until": { "type": "string", "description": WORDING.recall_until },
         });
         vec![json!({
             "name": "recall",
-            "description": wording("recall_description"),
+            "description": WORDING.recall_description,
             "inputSchema": { "type": "object", "properties": properties },
             // Without these, Codex asks the user before each call.
             "annotations": { "readOnlyHint": true, "openWorldHint": false },

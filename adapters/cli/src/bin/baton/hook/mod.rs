@@ -3,7 +3,8 @@
 pub mod settings;
 
 use crate::moment::send_until_done;
-use crate::{folders, or_tell, print, session, wording};
+use crate::wording::WORDING;
+use crate::{folders, or_tell, print, situation};
 use anyhow::{Context, Result};
 use baton_guest::extensions::{Recording, pair};
 use baton_guest::wit::{Audience, Compaction, CompactionCause, Effect, Moment, Outcome};
@@ -45,9 +46,9 @@ fn answer() -> Result<Value> {
     let Some(moment) = input.moment() else { return Ok(output) };
 
     // `cwd` follows the agent's `cd`.
-    let mut disk = session::disk(&folders::variable("CLAUDE_PROJECT_DIR").unwrap_or(input.cwd.clone()))?;
+    let mut disk = situation::disk(&folders::variable("CLAUDE_PROJECT_DIR").unwrap_or(input.cwd.clone()))?;
     disk.transcript = input.transcript_path.clone();
-    let mut situation = session::situation(&disk, "claude-code", input.audience());
+    let mut situation = situation::of(&disk, "claude-code", input.audience());
     situation.host.inject_limit = Some(INJECT_LIMIT);
     if is_sdk_application() {
         situation.environment.insert(0, pair("BATON_AUDIENCE", "application"));
@@ -59,7 +60,6 @@ fn answer() -> Result<Value> {
 
     let (mut for_model, mut for_user) = (Vec::new(), Vec::new());
     send_until_done(&mut Policy::default(), &input.session_id, &moment, |effect| match effect {
-        Effect::Describe => session::described(&situation, &disk),
         Effect::Inject(plain) if can_inject => {
             for_model.push(plain.text);
             Outcome::Done
@@ -68,7 +68,7 @@ fn answer() -> Result<Value> {
             for_user.push(notice.text);
             Outcome::Done
         }
-        other => disk.perform(&other).unwrap_or(Outcome::Unsupported),
+        other => situation::perform(&situation, &disk, &other),
     })?;
 
     if !for_model.is_empty() {
@@ -122,5 +122,5 @@ fn is_sdk_application() -> bool {
 }
 
 fn stopped(cause: &str) -> Value {
-    json!({ "systemMessage": wording("stopped").replace("{cause}", cause) })
+    json!({ "systemMessage": WORDING.stopped.replace("{cause}", cause) })
 }

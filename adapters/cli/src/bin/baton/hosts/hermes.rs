@@ -7,8 +7,9 @@ use super::{Host, listing};
 use crate::files::{self, strings};
 use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Package, Receipt};
+use crate::or_tell;
 use crate::program::{self, Program, printed_by};
-use crate::{or_tell, wording};
+use crate::wording::WORDING;
 use anyhow::{Context, Result};
 use baton_guest::extensions::pair;
 use baton_guest::internal::{Inspection, Listing};
@@ -211,7 +212,7 @@ fn complaint(output: &Output) -> String {
 
 /// From the notice with which the plugin answers when it cannot run the component.
 fn cause_of_stop(printed: &str) -> Option<&str> {
-    let notice = wording("stopped");
+    let notice = &WORDING.stopped;
     let (before, after) = notice.split_once("{cause}")?;
     Some(printed.split_once(before)?.1.split_once(after)?.0)
 }

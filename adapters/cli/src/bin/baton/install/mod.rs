@@ -12,7 +12,7 @@ pub use receipt::Receipt;
 
 use crate::hosts::{self, Host};
 use crate::program::Program;
-use crate::{inspect, print, session, upkeep};
+use crate::{inspect, print, situation, upkeep};
 use anyhow::{Context, Result, bail, ensure};
 use baton_cli::Store;
 use baton_guest::KnownHost;
@@ -51,7 +51,7 @@ pub fn install(options: &Options) -> Result<bool> {
     let reports = in_each_host(&hosts, options, install_in)?;
     let remarks = match options.dry_run || reports.iter().all(HostReport::has_failed) {
         true => Ok(Vec::new()),
-        false => session::disk(Path::new("."))
+        false => situation::disk(Path::new("."))
             .and_then(|disk| upkeep::run(&disk, &UpkeepPurpose::Install.fields())),
     };
     conclude(options, reports, remarks.map(|remarks| remarks.join("\n")))

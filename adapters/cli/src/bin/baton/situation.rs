@@ -15,7 +15,7 @@ pub fn disk(folder: &Path) -> Result<Disk> {
 }
 
 /// Of a host that can only inject.
-pub fn situation(disk: &Disk, host: &str, audience: Audience) -> Situation {
+pub fn of(disk: &Disk, host: &str, audience: Audience) -> Situation {
     let name = |path: &Path| path.to_string_lossy().into_owned();
     Situation {
         host: Host {
@@ -50,7 +50,7 @@ pub fn situation(disk: &Disk, host: &str, audience: Audience) -> Situation {
 /// Performs an effect that needs only the machine, and neither the user nor a host.
 pub fn perform(situation: &Situation, disk: &Disk, effect: &Effect) -> Outcome {
     match effect {
-        Effect::Describe => described(situation, disk),
+        Effect::Describe => described(situation, disk, &[]),
         Effect::Other(extension)
             if let Some(OtherEffect::FindProcess { id }) = OtherEffect::read(extension) =>
         {
@@ -60,13 +60,9 @@ pub fn perform(situation: &Situation, disk: &Disk, effect: &Effect) -> Outcome {
     }
 }
 
-/// Answers `describe`. The repository is looked at again, since the guest may have given it an id meanwhile.
-pub fn described(situation: &Situation, disk: &Disk) -> Outcome {
-    described_with(situation, disk, &[])
-}
-
-/// As `described`, with `more` pairs for `situation.extra`.
-pub fn described_with(situation: &Situation, disk: &Disk, more: &[Pair]) -> Outcome {
+/// Answers `describe`, with `more` pairs for `situation.extra`. The repository is looked at again, since the guest may
+/// have given it an id meanwhile.
+pub fn described(situation: &Situation, disk: &Disk, more: &[Pair]) -> Outcome {
     Outcome::Described(Situation { extra: [&repository_pairs(disk), more].concat(), ..situation.clone() })
 }
 
@@ -76,7 +72,7 @@ fn repository_pairs(disk: &Disk) -> Vec<Pair> {
 }
 
 #[cfg(unix)]
-pub fn find_process(id: &str) -> Outcome {
+fn find_process(id: &str) -> Outcome {
     use rustix::process::{Pid, test_kill_process};
     match id.parse::<u32>().ok().and_then(|id| Pid::from_raw(id.try_into().ok()?)).map(test_kill_process) {
         Some(Ok(())) => Outcome::Done,
@@ -86,6 +82,6 @@ pub fn find_process(id: &str) -> Outcome {
 }
 
 #[cfg(not(unix))]
-pub fn find_process(_id: &str) -> Outcome {
+fn find_process(_id: &str) -> Outcome {
     Outcome::Unsupported
 }
