@@ -5,39 +5,17 @@ use baton_scan::fields;
 use baton_scan::fill::{Slot, Token, fill};
 use serde_json::Value;
 
-/// Reads JSON, with U+FFFD for broken UTF-8 and for half of a surrogate pair. Also tells whether
-/// every field had the expected type.
+/// Reads JSON, and also tells whether every field had the expected type.
 pub fn parse_checked<T: Slot + Default>(json: &[u8]) -> Option<(T, bool)> {
     let mut value = T::default();
-    let fits = fill(&mut value, json).or_else(|_| {
-        value = T::default();
-        fill(&mut value, &without_lone_surrogates(String::from_utf8_lossy(json).as_bytes()))
-    });
-    Some((value, fits.ok()?))
+    let fits = fill(&mut value, json)?;
+    Some((value, fits))
 }
 
 pub fn parse<T: Slot + Default>(json: &[u8]) -> Option<T> {
-    parse_checked(json).map(|(value, _)| value)
-}
-
-/// JavaScript hosts write such an escape when they cut a string inside a character.
-fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
-    let unit = |at: usize| {
-        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut mended = json.to_vec();
-    let mut at = 0;
-    while let Some(found) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
-        at += found;
-        match (unit(at), unit(at + 6)) {
-            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 6,
-            (Some(0xD800..0xE000), _) => mended[at + 2..at + 6].copy_from_slice(b"fffd"),
-            _ => {}
-        }
-        at += 2;
-    }
-    mended
+    let mut value = T::default();
+    fill(&mut value, json)?;
+    Some(value)
 }
 
 /// One part of a message, with the fields that any host gives it.
