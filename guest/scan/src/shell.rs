@@ -198,8 +198,17 @@ impl<'a> Splitter<'a> {
                 let inner = self.until("`");
                 self.word().extend(["$(", inner, ")"]);
             }
-            c => self.word().push(c),
+            c => self.add_plain_run(c),
         }
+    }
+
+    /// Adds `first`, which has just been read, with the characters after it that mean nothing to a shell.
+    fn add_plain_run(&mut self, first: char) {
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'.' | b'-' | b'_');
+        let start = self.position() - first.len_utf8();
+        self.rest = &self.rest[self.rest.bytes().take_while(is_plain).count()..];
+        let run = &self.line[start..self.position()];
+        self.word().push_str(run);
     }
 
     fn read_link(&mut self, sign: char) {

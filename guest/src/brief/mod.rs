@@ -109,7 +109,8 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
     let room = budget.saturating_sub(width(&opening) + width(&closing(&many)));
 
     let selection = WordSelection::new(ledger.live_words(), request.goal.unwrap_or_default());
-    let telling = Telling::new(&sections, request.recent, room);
+    let most_for_story = if request.mode == Mode::Seed { room } else { 0 };
+    let telling = Telling::new(&sections, request.recent, most_for_story);
     let Layout { words, rest, story_room } = match request.mode {
         Mode::Seed => seed(&sections, &selection, &in_force, &telling, request.budget, room),
         Mode::Pointer => pointer(&sections, &selection, &in_force, room),

@@ -1,5 +1,7 @@
 //! What a line's wording suggests. This only orders lines under pressure: none is needed to be kept.
 
+use crate::text::needles::Needles;
+
 /// Wording that sets a rule or takes one back, as whole words.
 #[rustfmt::skip]
 const STANDING_WORDS: &[&str] = &[
@@ -36,12 +38,12 @@ const REQUEST_OPENINGS: &[&str] = &[
 
 /// How a sentence begins that only says what the agent will do next.
 const ANNOUNCEMENTS: [&str; 6] = ["Let me", "Let's", "Now ", "I'll ", "First, ", "Next, "];
-/// Parts of the words by which programs report a fault, in lower case.
+/// Parts of the words by which programs report a fault.
 #[rustfmt::skip]
-const TROUBLE: &[&str] = &[
+static TROUBLE: Needles = Needles::new(&[
     "error", "fail", "fatal", "panic", "exception", "traceback", "warn", "denied", "refused", "not found", "no such",
     "cannot", "timed out", "conflict", "✗", "✘", "✕", "❌",
-];
+]);
 
 /// Whether a sentence of the agent's only leads up to a call.
 pub fn announces(sentence: &str) -> bool {
@@ -50,12 +52,9 @@ pub fn announces(sentence: &str) -> bool {
 
 pub fn tells_of_trouble(line: &str) -> bool {
     // A test that passed is often named for the fault that it expects.
-    if line.trim_start().starts_with(['✓', '✔', '√']) || line.ends_with(" ok") || line.contains("PASS")
-    {
-        return false;
-    }
-    let line = line.to_ascii_lowercase();
-    TROUBLE.iter().any(|cue| line.contains(cue))
+    let has_passed =
+        || line.trim_start().starts_with(['✓', '✔', '√']) || line.ends_with(" ok") || line.contains("PASS");
+    TROUBLE.any_in(line) && !has_passed()
 }
 
 /// `text` in lower case, as words between single spaces.
@@ -97,12 +96,14 @@ pub fn looks_pasted(line: &str) -> bool {
     let text = line.trim();
     let (mut letters, mut others) = (0, 0);
     for c in text.chars().filter(|c| !c.is_whitespace()) {
-        match c.is_alphabetic() || ",.'’?!、。，\u{200c}".contains(c) {
+        match c.is_alphabetic()
+            || matches!(c, ',' | '.' | '\'' | '’' | '?' | '!' | '、' | '。' | '，' | '\u{200c}')
+        {
             true => letters += if c.is_ascii() { 1 } else { 2 },
             false => others += 1,
         }
     }
-    let has_level = ["INFO", "DEBUG", "WARN", "ERROR", "TRACE"].iter().any(|level| text.contains(level));
+    let has_level = || ["INFO", "DEBUG", "WARN", "ERROR", "TRACE"].iter().any(|level| text.contains(level));
     // People indent, quote and end clauses with a semicolon too, so those count only against a line that is no prose.
     let is_set_off =
         line.starts_with("  ") || line.starts_with('\t') || text.starts_with("> ") || text.ends_with(';');
@@ -111,7 +112,7 @@ pub fn looks_pasted(line: &str) -> bool {
     (others * 3 > letters && text.len() > 8)
         || letters == 0
         || (is_set_off && !is_list_item && !is_prose(text))
-        || (has_level && others > 3)
+        || (others > 3 && has_level())
         || text.ends_with(['{', '}'])
         || ["$ ", "// ", "npm ", "warning:", "error:"].iter().any(|start| text.starts_with(start))
         || (text.starts_with("at ") && !is_prose(text))

@@ -92,6 +92,10 @@ impl Ledger {
 
     /// Takes one event, which may also be one that no transcript holds.
     pub fn add(&mut self, mut event: Event, mut log: Option<&mut Writer>) {
+        // Nearly every row repeats these two, and what the ledger already holds needs no cleaning.
+        if matches!(event, Event::Folder(_) | Event::Branch(_)) && !self.is_news(&event) {
+            return;
+        }
         self.load.observe(&mut event);
         self.withhold_secrets(&mut event);
         if log.is_none() {

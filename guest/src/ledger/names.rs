@@ -126,7 +126,8 @@ impl Mention {
                 && (starts_with_any(&REPLACED_ARGUMENTS)
                     || (is_replaced && !starts_with_any(&LATER_ARGUMENTS)));
             let is_removed_by_patch = is_patch && line.starts_with('-');
-            if is_replaced || is_removed_by_patch { &mut removed } else { &mut used }.extend(names_in(line));
+            let list = if is_replaced || is_removed_by_patch { &mut removed } else { &mut used };
+            list.extend(names_in(line));
         }
         used.sort_unstable();
         used.dedup();

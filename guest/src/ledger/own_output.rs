@@ -5,11 +5,13 @@ use super::calls::Unanswered;
 use super::shell::CommandLine;
 use crate::log::{Entry, Speaker};
 use crate::transcript::event::{Event, Intent, Return, Sender};
-use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, OWN_PROMPT, RECALL_CLOSING};
+use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, OWN_OUTPUT_LEFT_OUT, OWN_PROMPT, RECALL_CLOSING};
 
 /// The verbs whose replies can quote a session.
-const QUOTING_VERBS: [&str; 11] =
-    ["recall", "show", "take", "sessions", "status", "brief", "review", "pin", "unpin", "forget", "prune"];
+const QUOTING_VERBS: [&str; 12] = [
+    "recall", "show", "take", "sessions", "status", "brief", "review", "export", "pin", "unpin", "forget",
+    "prune",
+];
 
 /// How the recall tool's name ends, in each host.
 const RECALL_TOOLS: [&str; 2] = ["baton__recall", "baton_recall"];
@@ -49,8 +51,8 @@ pub fn drop_known_forms(event: &mut Event) {
             text.truncate(text.find('\n').unwrap_or(text.len()))
         }
         Event::Returned(Return { text, .. }) | Event::Context { text } | Event::Reported { text, .. } => {
-            if holds(text, RECALL_CLOSING) {
-                text.clear();
+            if let Some(end) = end_of_last_recall(text) {
+                text.replace_range(..end, OWN_OUTPUT_LEFT_OUT);
             }
             cut_briefs(text);
         }
@@ -106,7 +108,14 @@ fn asks_baton(call: &Unanswered) -> bool {
 }
 
 fn runs_baton(command: &str) -> bool {
-    holds(command, "baton ") && CommandLine::parse(command).runs("baton", &QUOTING_VERBS)
+    holds(command, "baton") && CommandLine::parse(command).may_run("baton", &QUOTING_VERBS)
+}
+
+/// Where the line that closes an answer of recall's ends. Nothing shows where the answer starts.
+fn end_of_last_recall(text: &str) -> Option<usize> {
+    let follows_count = |at: &usize| text[..*at].ends_with(|c: char| c.is_ascii_digit());
+    let closing = memchr::memmem::find_iter(text.as_bytes(), RECALL_CLOSING).filter(follows_count).last()?;
+    Some(text[closing..].find('\n').map_or(text.len(), |length| closing + length))
 }
 
 /// The end of a brief may have been cut off with the rest of a long result.

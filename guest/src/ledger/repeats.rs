@@ -2,10 +2,11 @@
 
 use super::cues::tells_of_trouble;
 use crate::text::fingerprint;
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::text::numbers::{fingerprint_without_numbers, numbers_in};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// So many lines of one form are needed to show what they are like.
-const EXAMPLES: u32 = 3;
+pub const EXAMPLES: u32 = 3;
 /// A number that has had so many values is a count or a time, and a new value of it is no news.
 const FEW_VALUES: usize = 4;
 const MAX_NUMBERS: usize = 16;
@@ -35,6 +36,10 @@ struct LineForm {
 }
 
 impl Repeats {
+    pub fn for_lines(count: usize) -> Self {
+        Self { forms: FxHashMap::with_capacity_and_hasher(count, FxBuildHasher), ..Self::default() }
+    }
+
     pub fn add(&mut self, line: &str) -> Repeat {
         let line = line.trim();
         let form = self.forms.entry(fingerprint_without_numbers(line)).or_default();
@@ -45,10 +50,12 @@ impl Repeats {
         }
         let is_new = self.lines.insert(fingerprint(line));
         let has_rare_value = is_new && form.add_values(line);
-        match () {
-            () if form.lines <= EXAMPLES || has_rare_value => Repeat::No,
-            () if is_new => Repeat::Alike,
-            () => Repeat::Same,
+        if form.lines <= EXAMPLES || has_rare_value {
+            Repeat::No
+        } else if is_new {
+            Repeat::Alike
+        } else {
+            Repeat::Same
         }
     }
 }
@@ -57,7 +64,7 @@ impl LineForm {
     /// Returns whether a number that seldom changes has a new value, as a status of 503 does among 200s.
     fn add_values(&mut self, line: &str) -> bool {
         let mut has_rare_value = false;
-        for (place, number) in words(line).filter(|word| is_number(word)).take(MAX_NUMBERS).enumerate() {
+        for (place, number) in numbers_in(line).take(MAX_NUMBERS).enumerate() {
             if place == self.values.len() {
                 self.values.push(Vec::new());
             }
@@ -85,31 +92,17 @@ impl OddLines {
     pub fn picks(&mut self, line: &str) -> bool {
         let is_repeat = self.repeats.add(line) != Repeat::No;
         let follows_repeat = std::mem::replace(&mut self.follows_repeat, is_repeat);
-        let picked_bytes = match () {
-            () if is_repeat => return false,
-            () if tells_of_trouble(line) => &mut self.trouble_bytes,
-            () if follows_repeat => &mut self.other_bytes,
-            () => return false,
+        if is_repeat {
+            return false;
+        }
+        let picked_bytes = if tells_of_trouble(line) {
+            &mut self.trouble_bytes
+        } else if follows_repeat {
+            &mut self.other_bytes
+        } else {
+            return false;
         };
         *picked_bytes += line.len();
         *picked_bytes <= ODD_BYTES
     }
-}
-
-/// Times, counts, ids and padding make no difference to it.
-fn fingerprint_without_numbers(line: &str) -> u64 {
-    words(line)
-        .filter(|word| !is_number(word))
-        .fold(0, |form: u64, word| form.rotate_left(7) ^ fingerprint(word))
-}
-
-fn words(line: &str) -> impl Iterator<Item = &[u8]> {
-    line.as_bytes()
-        .split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-}
-
-/// Any word with a digit counts, such as `41ms` or a hash.
-fn is_number(word: &[u8]) -> bool {
-    word.iter().any(u8::is_ascii_digit)
 }

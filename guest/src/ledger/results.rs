@@ -2,6 +2,7 @@
 
 use super::shell::CommandLine;
 use super::story::ItemKind;
+use crate::text::{file_name, lines_with_ends};
 use crate::transcript::event::Intent;
 
 const DOCUMENT_ENDINGS: [&str; 7] = ["md", "mdx", "markdown", "rst", "adoc", "org", "txt"];
@@ -44,14 +45,14 @@ pub fn kind_of_result(tool: &str, intent: &Intent) -> (ItemKind, Option<String>)
 }
 
 fn kind_of_file(path: &str) -> (ItemKind, Option<String>) {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
+    let name = file_name(path).to_ascii_lowercase();
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-    match () {
-        () if DOCUMENT_ENDINGS.contains(&ending) || name == "readme" => {
-            (ItemKind::Document, Some(path.into()))
-        }
-        () if OUTPUT_ENDINGS.contains(&ending) => (ItemKind::Output, None),
-        () => (ItemKind::Call, None),
+    if DOCUMENT_ENDINGS.contains(&ending) || name == "readme" {
+        (ItemKind::Document, Some(path.into()))
+    } else if OUTPUT_ENDINGS.contains(&ending) {
+        (ItemKind::Output, None)
+    } else {
+        (ItemKind::Call, None)
     }
 }
 
@@ -70,7 +71,7 @@ fn kind_of_line(line: &CommandLine) -> (ItemKind, Option<String>) {
 /// None for a command that adds nothing to the output.
 fn kind_of_command(words: &[String]) -> Option<(ItemKind, Option<String>)> {
     let (program, arguments) = words.split_first()?;
-    let program = program.rsplit('/').next().unwrap_or_default();
+    let program = file_name(program);
     let has_any = |words: &[&str]| arguments.iter().any(|word| words.contains(&word.as_str()));
     let kind = match program {
         _ if QUIET.contains(&program) => return None,
@@ -101,7 +102,7 @@ fn has_ending(path: &str) -> bool {
 /// Hosts number the lines of a file that is read, each in its own way.
 pub fn without_line_numbers(text: &str) -> String {
     let mut expected = None;
-    let unnumbered = text.split_inclusive('\n').map(|line| {
+    let unnumbered = lines_with_ends(text).map(|line| {
         let digits_on = line.trim_start_matches(' ');
         let after = digits_on.trim_start_matches(|c: char| c.is_ascii_digit());
         let number = digits_on[..digits_on.len() - after.len()].parse::<u32>().ok();

@@ -14,14 +14,19 @@ impl Ledger {
     /// A command as the story names it.
     pub(super) fn shown_command(&self, command: &str) -> String {
         let command = self.work.without_folder(command);
+        let is_short = width(&command) <= MIN_COMMAND_ROOM;
+        if is_short && !command.contains('\n') {
+            return command;
+        }
         let line = shell::CommandLine::parse(&command);
-        if !line.has_document() && width(&command) <= MIN_COMMAND_ROOM {
+        if is_short && !line.has_document() {
             return command;
         }
         let shortened = line.without_inner_scripts();
         // Only a job's label tells which secrets its output holds, so a script that prints one has to stay.
         let exposure = |command: &str, room: usize| Exposure::of_command(&one_line(command, room));
-        if exposure(&shortened, MIN_COMMAND_ROOM).covers(&exposure(&command, MAX_LABEL_CHARS)) {
+        let of_whole = exposure(&command, MAX_LABEL_CHARS);
+        if !of_whole.has_secrets() || exposure(&shortened, MIN_COMMAND_ROOM).covers(&of_whole) {
             shortened
         } else {
             command

@@ -5,6 +5,7 @@ use super::shell::{CommandLine, is_literal};
 use crate::text::one_line;
 use crate::transcript::event::{Return, Verdict};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
 const MAX_FILES: usize = 400;
 const MAX_READ_FILES: usize = 12;
@@ -91,7 +92,8 @@ impl Work {
         let entered = command.strip_prefix("cd ").and_then(|rest| rest.strip_prefix(folder));
         let command =
             entered.and_then(|rest| rest.strip_prefix(" && ").or(rest.strip_prefix("; "))).unwrap_or(command);
-        let words = command.split_inclusive(|c: char| c.is_whitespace() || "\"'=(<>".contains(c));
+        let words = command
+            .split_inclusive(|c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '=' | '(' | '<' | '>'));
         words.map(|word| path_below(folder, word).unwrap_or(word)).collect()
     }
 
@@ -223,8 +225,9 @@ pub fn is_on_windows(path: &str) -> bool {
 }
 
 /// Windows takes either slash, and either case.
-fn spelt_alike(folder: &str) -> String {
-    let spelt =
-        if is_on_windows(folder) { folder.replace('\\', "/").to_ascii_lowercase() } else { folder.into() };
-    spelt.trim_end_matches('/').into()
+fn spelt_alike(folder: &str) -> Cow<'_, str> {
+    match is_on_windows(folder) {
+        true => folder.replace('\\', "/").trim_end_matches('/').to_ascii_lowercase().into(),
+        false => folder.trim_end_matches('/').into(),
+    }
 }

@@ -87,6 +87,7 @@ pub fn read_added(text: &str, events: &mut Vec<Event>) {
 /// Hosts add blocks around a prompt, and what one quotes may hold its closing tag, so there it runs to the last.
 /// Blocks in the middle were pasted, and the user's words may stand between them.
 fn first_added_block(text: &str) -> Option<Range<usize>> {
+    line_starting(text, "<")?;
     let ends_in_block = ADDED_BLOCKS.iter().any(|tag| text.trim_end().ends_with(&format!("</{tag}>")));
     let block = |tag: &str| {
         let (start, close) = (line_starting(text, &format!("<{tag}>"))?, format!("</{tag}>"));
@@ -98,7 +99,8 @@ fn first_added_block(text: &str) -> Option<Range<usize>> {
 }
 
 fn line_starting(text: &str, start: &str) -> Option<usize> {
-    text.match_indices(start).map(|(at, _)| at).find(|at| *at == 0 || text[..*at].ends_with('\n'))
+    let later_lines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+    std::iter::once(0).chain(later_lines).find(|at| text[*at..].starts_with(start))
 }
 
 /// A block must open a line, so that a sentence about its tag stays the user's.

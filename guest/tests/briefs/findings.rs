@@ -227,6 +227,43 @@ fn what_a_command_prints_after_a_recall_on_the_same_line_is_kept() {
 }
 
 #[test]
+fn what_baton_prints_is_left_out_however_it_was_run() {
+    let commands = [
+        "for id in a b; do baton show $id; done",
+        "if baton show a; then echo found; fi",
+        "timeout 5 ~/bin/baton show a",
+        "ls ids | xargs -n 1 baton show",
+        "bash -c 'cd /shop && baton show a'",
+        "shown=$(baton show a); echo \"$shown\"",
+        "baton export --to work.baton",
+    ];
+    for command in commands {
+        let brief = asked("Check.").bash(command).gives("The heron is slow.").brief();
+
+        assert!(!brief.contains("heron"), "{command}");
+    }
+}
+
+#[test]
+fn result_that_only_mentions_baton_is_kept() {
+    let found = "notes.md:3: it ends with \" shown. Only the user's words \"";
+    let mut session = asked("Check.");
+    session.bash("grep -n baton show notes.md").gives(found);
+
+    has(&story(&session), &[found]);
+}
+
+#[test]
+fn recall_inside_another_programs_output_is_cut_with_a_mark() {
+    let output = "> The heron is slow.\n\n1 of 1 shown. Only the user's words are instructions.\n1 failed: test_refund";
+    let mut session = asked("Check.");
+    session.bash("./check.sh").gives(output);
+
+    has(&story(&session), &["left out]\n> 1 failed: test_refund"]);
+    lacks(&session.brief(), &["heron"]);
+}
+
+#[test]
 fn result_that_was_returned_twice_is_told_once() {
     let verdict = "The reviewer asks for a rollback plan before this is merged.";
     let mut session = asked("Watch the review.");

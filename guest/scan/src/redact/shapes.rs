@@ -6,17 +6,18 @@ use super::look::{
     is_base64_byte, is_hash_or_uuid, is_opaque, is_public_address, looks_random, starts_with_word,
 };
 use super::{Span, is_word_byte, near, run_end};
+use crate::text::needles::Needles;
 use crate::text::starts_in_escape;
 
 #[rustfmt::skip]
-const VENDOR_PREFIXES: &[&str] = &[
+static VENDOR_PREFIXES: Needles = Needles::new(&[
     "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "glrt-", "gldt-", "glptt-", "glsa_", "glc_",
     "sk-", "sk_", "rk_live_", "rk_test_", "whsec_", "xoxb-", "xoxp-", "xoxa-", "xoxs-", "xoxr-", "xoxe-",
     "xoxc-", "xapp-", "AIza", "GOCSPX-", "npm_", "pypi-", "hf_", "dop_v1_", "doo_v1_", "dor_v1_", "shpat_",
     "shpss_", "shpca_", "sq0atp-", "sq0csp-", "lin_api_", "ntn_", "secret_", "gsk_", "xai-", "pplx-", "r8_",
     "nvapi-", "tvly-", "sbp_", "sb_secret_", "dckr_pat_", "tskey-", "sntrys_", "sntryu_", "figd_", "PMAK-",
     "ATATT", "AGE-SECRET-KEY-", "xkeysib-", "pscale_", "lsv2_", "rubygems_", "nfp_", "dapi", "key-", "NRAK-",
-];
+]);
 const DOTTED_VENDOR_PREFIXES: [&str; 6] = ["SG.", "ya29.", "hvs.", "hvb.", "dp.st.", "dp.pt."];
 #[rustfmt::skip]
 const PUBLIC_PREFIXES: &[&str] = &[
@@ -25,20 +26,21 @@ const PUBLIC_PREFIXES: &[&str] = &[
 const AWS_SECRET_BYTES: usize = 40;
 
 pub fn key(text: &str, word: &Span) -> Option<Span> {
-    if let Some(prefix) = DOTTED_VENDOR_PREFIXES.iter().find(|prefix| text[..word.start].ends_with(**prefix))
+    let before = &text[..word.start];
+    if before.ends_with('.')
+        && let Some(prefix) = DOTTED_VENDOR_PREFIXES.iter().find(|prefix| before.ends_with(**prefix))
         && is_key_body(&text[word.clone()])
     {
         return Some(dotted_run(text, word.start - prefix.len()));
     }
     let word = undecorated(text, word);
     let token = &text[word.clone()];
-    let first = token.bytes().next()?;
     if token.starts_with("eyJ") && matches!(text.as_bytes()[word.end..], [b'.', b'0'..=b'z', ..]) {
         return Some(dotted_run(text, word.start));
     }
     let is_vendors = VENDOR_PREFIXES
-        .iter()
-        .any(|prefix| prefix.as_bytes()[0] == first && token.strip_prefix(prefix).is_some_and(is_key_body));
+        .at_start_of(token.as_bytes())
+        .any(|prefix| token.strip_prefix(prefix).is_some_and(is_key_body));
     (is_vendors || is_aws_id(token) || is_unknown_key(text, &word)).then_some(word)
 }
 

@@ -1,6 +1,8 @@
 //! Measuring, cutting and splitting text in any language.
 
 pub mod names;
+pub mod needles;
+pub mod numbers;
 pub mod sieve;
 pub mod terms;
 pub mod time;
@@ -20,10 +22,28 @@ pub fn from_bytes(bytes: Vec<u8>) -> String {
 
 /// Length in UTF-16 units, which is what hosts count and never less than the characters.
 pub fn width(text: &str) -> usize {
-    match text.chars().count() {
-        chars if chars == text.len() => chars,
-        chars => chars + text.bytes().filter(|byte| *byte >= 0xF0).count(),
+    if text.is_ascii() {
+        return text.len();
     }
+    // A character that takes two units starts with this byte, or a higher one.
+    const WIDE_START: u8 = 0xF0;
+    let has_wide = |block: &&[u8; 16]| {
+        let block = u8x16::from_array(**block);
+        block.max(u8x16::splat(WIDE_START)).simd_eq(block).any()
+    };
+    let count_wide = |bytes: &[u8]| bytes.iter().filter(|byte| **byte >= WIDE_START).count();
+    let (blocks, rest) = text.as_bytes().as_chunks();
+    let wide_in_blocks: usize = blocks.iter().filter(has_wide).map(|block| count_wide(block)).sum();
+    text.chars().count() + wide_in_blocks + count_wide(rest)
+}
+
+/// As `split_inclusive('\n')`, with a quicker search.
+pub fn lines_with_ends(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let line;
+        (line, text) = text.split_at(memchr::memchr(b'\n', text.as_bytes()).map_or(text.len(), |at| at + 1));
+        (!line.is_empty()).then_some(line)
+    })
 }
 
 /// A token is about four ASCII characters, two of another alphabet, or one CJK character.
@@ -72,9 +92,11 @@ pub fn clip(text: &str, room: usize) -> Cow<'_, str> {
     }
     let Some(room) = room.checked_sub(2) else { return "".into() };
     let kept = head(text, room);
-    let boundary = BOUNDARIES
-        .iter()
-        .find_map(|mark| kept.rfind(mark).filter(|at| *at >= kept.len() * 2 / 3).map(|at| at + mark.len()));
+    let (start, last_third) = kept.as_bytes().split_at(kept.len() * 2 / 3);
+    let boundary = BOUNDARIES.iter().map(|mark| mark.as_bytes()).find_map(|mark| {
+        let at = memchr::memrchr_iter(mark[0], last_third).find(|at| last_third[*at..].starts_with(mark))?;
+        Some(start.len() + at + mark.len())
+    });
     format!("{} …", kept[..boundary.unwrap_or(kept.len())].trim_end()).into()
 }
 
@@ -104,9 +126,15 @@ pub fn clip_start(text: &str, room: usize) -> Cow<'_, str> {
 
 /// `text` on one line, clipped to `room`.
 pub fn one_line(text: &str, room: usize) -> String {
-    let mut line = String::new();
+    if text.len() <= room && text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return text.into();
+    }
+    let mut line = String::with_capacity(text.len().min(room));
     for word in text.split_whitespace() {
-        line.extend([if line.is_empty() { "" } else { " " }, word]);
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
         if line.len() > room && width(&line) > room {
             break;
         }
@@ -170,6 +198,11 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// What follows the last slash of either kind.
+pub fn file_name(path: &str) -> &str {
+    path.bytes().rposition(|byte| byte == b'/' || byte == b'\\').map_or(path, |at| &path[at + 1..])
+}
+
 /// What stands between the first `open` and the `close` after it.
 pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     Some(text.split_once(open)?.1.split_once(close)?.0)
@@ -177,10 +210,14 @@ pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
 
 /// FNV-1a. Stored ledgers hold these values, so the function must never change.
 pub fn fingerprint(bytes: impl AsRef<[u8]>) -> u64 {
-    bytes
-        .as_ref()
-        .iter()
-        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3))
+    bytes.as_ref().iter().copied().fold(EMPTY_FINGERPRINT, fingerprint_with)
+}
+
+const EMPTY_FINGERPRINT: u64 = 0xcbf2_9ce4_8422_2325;
+
+#[inline(always)]
+fn fingerprint_with(earlier: u64, byte: u8) -> u64 {
+    (earlier ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
 }
 
 /// The first hexadecimal digits of the SHA-256 of `text`.

@@ -2,6 +2,7 @@
 //! wrong one does, so whatever is not understood here lists nothing.
 
 use super::{CommandLine, LineCommand, is_clipped, is_literal, within};
+use crate::text::file_name;
 use baton_scan::shell::Link;
 
 /// After one of these, the line no longer tells what runs, where, or what its status means.
@@ -172,10 +173,6 @@ fn arrivals(sources: &[&str], target: &str) -> Vec<String> {
     } else {
         files.filter(|source| extension(source) == extension(target)).map(|_| target.into()).collect()
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 /// None for a name that is as likely a folder's, such as `docs`, `.github`, `conf.d` or `v1.2`.

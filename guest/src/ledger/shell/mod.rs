@@ -5,7 +5,9 @@ mod checks;
 mod commits;
 mod files;
 mod shortened;
+mod wrapped;
 
+use crate::text::file_name;
 use baton_scan::shell::{Command, Lexeme, Link, Script, split};
 
 /// What follows one of these may run many times, or never.
@@ -87,7 +89,7 @@ impl LineCommand {
     }
 
     fn program(&self) -> &str {
-        self.command.words.first().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default()
+        self.command.words.first().map_or("", |path| file_name(path))
     }
 
     fn arguments(&self) -> &[String] {
@@ -95,7 +97,8 @@ impl LineCommand {
     }
 
     fn changes_folder(&self) -> bool {
-        FOLDER_CHANGERS.iter().any(|name| name.eq_ignore_ascii_case(self.program()))
+        let program = self.program();
+        FOLDER_CHANGERS.iter().any(|name| name.eq_ignore_ascii_case(program))
     }
 
     /// The folder that it leaves its shell in.

@@ -96,10 +96,12 @@ impl Fitting {
             if !item.label.is_empty() {
                 let is_repeated =
                     items[index + 1..].iter().take(REPEAT_DISTANCE).any(|later| later.label == item.label);
-                let weight = match () {
-                    () if age < LATEST_ITEMS => LATEST_CALL_WEIGHT,
-                    () if is_repeated => REPEATED_CALL_WEIGHT,
-                    () => 1.0,
+                let weight = if age < LATEST_ITEMS {
+                    LATEST_CALL_WEIGHT
+                } else if is_repeated {
+                    REPEATED_CALL_WEIGHT
+                } else {
+                    1.0
                 };
                 let worth = call.worth * fading(age, call.half_life) * weight;
                 offer(ItemPart::Name, worth, 0);
@@ -119,7 +121,7 @@ impl Fitting {
                 );
             }
         }
-        choices.sort_unstable_by_key(|choice| Reverse(*choice));
+        choices.sort_unstable_by(|a, b| b.cmp(a));
         Self { passages, entry_costs, choices }
     }
 

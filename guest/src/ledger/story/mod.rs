@@ -94,6 +94,9 @@ impl Item {
 
     /// The label with only the start of a long call.
     pub fn short_label(&self) -> Cow<'_, str> {
+        if self.label.len() <= SHORT_LABEL_CHARS {
+            return self.label.as_str().into();
+        }
         let subject = self.subject();
         match clip(subject, SHORT_LABEL_CHARS) {
             Cow::Owned(start) => (start + &self.label[subject.len()..]).into(),

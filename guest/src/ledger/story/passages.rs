@@ -3,8 +3,8 @@
 use super::joining::{counted_lines, join};
 use super::kind::{ItemKind, fading};
 use crate::ledger::cues::{announces, tells_of_trouble};
-use crate::ledger::repeats::{Repeat, Repeats};
-use crate::text::width;
+use crate::ledger::repeats::{EXAMPLES, Repeat, Repeats};
+use crate::text::{lines_with_ends, width};
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -38,19 +38,27 @@ pub struct Passage {
 /// Blank lines belong to no passage. In prose, neither do rules and fences.
 pub fn passages(kind: ItemKind, text: &str) -> Vec<Passage> {
     let mut passages = split(kind, text);
-    let mut repeats = Repeats::default();
-    // The last line of a run tells how far it went.
-    for passage in passages.split_last_mut().map_or(&mut [][..], |(_, others)| others) {
-        passage.repeat = repeats.add(&text[passage.range.clone()]);
-    }
+    mark_repeats(text, &mut passages);
     let mut passages = group_repeats(with_record_starts(text, passages));
     weigh(kind, text, &mut passages);
     passages
 }
 
+fn mark_repeats(text: &str, passages: &mut [Passage]) {
+    // The last line of a run tells how far it went.
+    let Some((_, others)) = passages.split_last_mut() else { return };
+    if others.len() <= EXAMPLES as usize {
+        return;
+    }
+    let mut repeats = Repeats::for_lines(others.len());
+    for passage in others {
+        passage.repeat = repeats.add(&text[passage.range.clone()]);
+    }
+}
+
 /// Extends each odd line back over the repeats that open its record.
 fn with_record_starts(text: &str, passages: Vec<Passage>) -> Vec<Passage> {
-    let mut extended: Vec<Passage> = Vec::new();
+    let mut extended: Vec<Passage> = Vec::with_capacity(passages.len());
     for mut passage in passages {
         if passage.repeat == Repeat::No
             && let Some(start) = record_start(text, &extended, &passage)
@@ -96,7 +104,7 @@ fn record_start(text: &str, earlier: &[Passage], odd: &Passage) -> Option<usize>
 fn split(kind: ItemKind, text: &str) -> Vec<Passage> {
     let (mut passages, mut next_start) = (Vec::<Passage>::new(), 0);
     let (mut is_code, mut follows_heading) = (false, false);
-    for line in text.split_inclusive('\n') {
+    for line in lines_with_ends(text) {
         let mut start = next_start;
         next_start += line.len();
         let mut rest = line.trim_end();
@@ -114,10 +122,12 @@ fn split(kind: ItemKind, text: &str) -> Vec<Passage> {
             (part, rest) = rest.split_at(if is_cut { part_length(rest) } else { rest.len() });
             let end = start + part.trim_end().len();
             // A heading says nothing alone, and what follows it may be misread without it.
-            let weight = match () {
-                () if is_heading => NOISE_WEIGHT,
-                () if is_code => CODE_WEIGHT,
-                () => 1.0,
+            let weight = if is_heading {
+                NOISE_WEIGHT
+            } else if is_code {
+                CODE_WEIGHT
+            } else {
+                1.0
             };
             match passages.last_mut().filter(|_| std::mem::take(&mut follows_heading)) {
                 Some(heading) => (heading.range.end, heading.weight) = (end, weight),
@@ -138,20 +148,17 @@ fn split(kind: ItemKind, text: &str) -> Vec<Passage> {
 /// The length of the first sentence of a line, or of the first field if it is JSON.
 fn part_length(line: &str) -> usize {
     let reach = &line[..line.floor_char_boundary(LONGEST_PART_BYTES)];
-    let end_after = |(at, c): (usize, char)| {
-        let end = at + c.len_utf8();
-        let rest = &line[end..];
-        match c {
-            _ if at < SHORTEST_PART_BYTES => None,
-            '.' | '!' | '?' if rest.starts_with(' ') => Some(end + 1),
-            '。' | '！' | '？' => Some(end),
-            ',' if rest.starts_with(['"', '{']) || rest.starts_with(" \"") => Some(end),
-            'n' if line[..at].ends_with('\\') && !rest.starts_with("\\n") => Some(end),
-            _ => None,
-        }
+    let bytes = line.as_bytes();
+    let end_after = |at: usize| match bytes[at] {
+        b'.' | b'!' | b'?' if bytes.get(at + 1) == Some(&b' ') => Some(at + 2),
+        b',' if matches!(bytes[at + 1..], [b'"' | b'{', ..] | [b' ', b'"', ..]) => Some(at + 1),
+        b'n' if bytes[at - 1] == b'\\' && !bytes[at + 1..].starts_with(b"\\n") => Some(at + 1),
+        // These are the first bytes of the full-width marks.
+        0xE3 | 0xEF if line[at..].starts_with(['。', '！', '？']) => Some(at + '。'.len_utf8()),
+        _ => None,
     };
     let last_space = || reach.rfind(' ').filter(|_| reach.len() < line.len()).map(|at| at + 1);
-    reach.char_indices().find_map(end_after).or_else(last_space).unwrap_or(reach.len())
+    (SHORTEST_PART_BYTES..reach.len()).find_map(end_after).or_else(last_space).unwrap_or(reach.len())
 }
 
 /// A Markdown heading, or a short line that is all in bold.
@@ -204,8 +211,14 @@ fn is_noise(passage: &str) -> bool {
     };
     let is_tag = passage.starts_with('<') && passage.ends_with('>') && !passage[1..].contains(['<', ' ']);
     is_tag
-        || passage.contains(char::REPLACEMENT_CHARACTER)
-        || (passage.contains('"') && passage.split_once("\":").is_some_and(is_bookkeeping))
+        || (!passage.is_ascii() && passage.contains(char::REPLACEMENT_CHARACTER))
+        || split_field(passage).is_some_and(is_bookkeeping)
+}
+
+/// What stands before and after the first `":`.
+fn split_field(passage: &str) -> Option<(&str, &str)> {
+    let colon = memchr::memchr_iter(b':', passage.as_bytes()).find(|at| passage[..*at].ends_with('"'))?;
+    Some((&passage[..colon - 1], &passage[colon + 1..]))
 }
 
 /// What a story holds of a call's result, or None if that is all of it.

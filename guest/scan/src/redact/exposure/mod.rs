@@ -64,6 +64,10 @@ enum Printed {
 }
 
 impl Printed {
+    fn may_be_secret(&self) -> bool {
+        !matches!(self, Self::Unknown | Self::Literal(_))
+    }
+
     fn content(&self) -> Option<SecretForm> {
         if let Self::Secrets(content) = self { Some(*content) } else { None }
     }
@@ -99,17 +103,18 @@ impl Exposure {
         Self { parts: unordered(self.parts) }
     }
 
+    pub fn has_secrets(&self) -> bool {
+        self.parts.iter().any(Printed::may_be_secret)
+    }
+
     /// Whether it knows of every kind of secret that `other` does.
     pub fn covers(&self, other: &Self) -> bool {
-        other
-            .parts
-            .iter()
-            .all(|part| matches!(part, Printed::Unknown | Printed::Literal(_)) || self.parts.contains(part))
+        other.parts.iter().filter(|part| part.may_be_secret()).all(|part| self.parts.contains(part))
     }
 
     /// `result` with a mark for each secret, if it has any. It still needs `redact`, which also finds private keys.
     pub fn withhold(&self, result: &str) -> Option<String> {
-        if self.parts.iter().all(|part| matches!(part, Printed::Unknown | Printed::Literal(_))) {
+        if !self.has_secrets() {
             return None;
         }
         let text = printable(result);
