@@ -19,6 +19,9 @@ const SCRAP_WIDTH: usize = 20;
 /// In each message, so many pasted lines that tell of trouble rank as what it is about.
 const TROUBLE_LINES: usize = 3;
 
+/// Up to this width, lines that differ only in their numbers are a list of ids or amounts, and not a log.
+const MAX_LIST_WIDTH: usize = 1_500;
+
 /// Ranks, in points. Length costs a point for each 12 characters.
 const LAST_PROMPT: i32 = 300;
 const PASTED_TROUBLE: i32 = 45;
@@ -237,23 +240,58 @@ struct Position {
 /// The rank of each piece. Depth does not count repeated lines, so one that differs from them is near an edge.
 fn ranks(utterance: &Utterance, place: &Position) -> Vec<i32> {
     let mut repeats = Repeats::default();
-    let width_unless_repeated = |Fragment(kind, text): &Fragment| {
-        (*kind != FragmentKind::Pasted || repeats.add(text) == Repeat::No).then(|| width(text))
+    let mut measure = |Fragment(kind, text): &Fragment| Measured {
+        width: width(text),
+        repeat: if *kind == FragmentKind::Pasted { repeats.add(text) } else { Repeat::No },
+        list_width: None,
     };
-    let widths: Vec<Option<usize>> = utterance.pieces.iter().map(width_unless_repeated).collect();
-    let (mut before, mut after, mut troubles) = (0, widths.iter().flatten().sum::<usize>(), 0);
-    let rank_of = |(Fragment(kind, text), width): (&Fragment, Option<usize>)| {
-        let Some(width) = width else { return REPEATED };
-        after -= width;
-        let mut rank = rank(utterance, place, *kind, before, before.min(after));
-        before += width;
-        if *kind == FragmentKind::Pasted && troubles < TROUBLE_LINES && tells_of_trouble(text) {
-            troubles += 1;
-            rank = rank.max(0) + PASTED_TROUBLE;
+    let mut measured: Vec<Measured> = utterance.pieces.iter().map(&mut measure).collect();
+    mark_lists(&utterance.pieces, &mut measured);
+
+    let unrepeated = measured.iter().filter(|each| each.repeat == Repeat::No);
+    let (mut before, mut after) = (0, unrepeated.map(|each| each.width).sum::<usize>());
+    let (mut ranks, mut troubles, mut list_rank) = (Vec::new(), 0, None);
+    for (Fragment(kind, text), Measured { width, repeat, list_width }) in
+        utterance.pieces.iter().zip(measured)
+    {
+        // A list ranks as one statement of its whole length, so that its lines stay or go together.
+        list_rank = list_width.map(|list_width| {
+            let as_statement =
+                || rank(utterance, place, FragmentKind::Statement, before, 0) - list_width as i32 / 12;
+            list_rank.unwrap_or_else(as_statement)
+        });
+        let mut own_rank = REPEATED;
+        if repeat == Repeat::No {
+            after -= width;
+            own_rank = rank(utterance, place, *kind, before, before.min(after));
+            before += width;
+            if *kind == FragmentKind::Pasted && troubles < TROUBLE_LINES && tells_of_trouble(text) {
+                troubles += 1;
+                own_rank = own_rank.max(0) + PASTED_TROUBLE;
+            }
+            own_rank -= width as i32 / 12;
         }
-        rank - width as i32 / 12
-    };
-    utterance.pieces.iter().zip(widths).map(rank_of).collect()
+        ranks.push(own_rank.max(list_rank.unwrap_or(i32::MIN)));
+    }
+    ranks
+}
+
+struct Measured {
+    width: usize,
+    repeat: Repeat,
+    /// The width of the whole list, if the fragment is a line of one.
+    list_width: Option<usize>,
+}
+
+fn mark_lists(fragments: &[Fragment], mut measured: &mut [Measured]) {
+    for run in fragments.chunk_by(|a, b| a.0 == b.0) {
+        let lines;
+        (lines, measured) = measured.split_at_mut(run.len());
+        let width = lines.iter().map(|line| line.width).sum();
+        if width <= MAX_LIST_WIDTH && lines.iter().any(|line| line.repeat == Repeat::Alike) {
+            lines.iter_mut().for_each(|line| line.list_width = Some(width));
+        }
+    }
 }
 
 /// `before` is the width of the message before the piece, and `from_edge` that to its nearer end.
@@ -279,13 +317,13 @@ fn rank(utterance: &Utterance, place: &Position, kind: FragmentKind, before: usi
         _ => 8 + (from_edge / 20).min(34) as i32,
     };
     let is_typed = !matches!(kind, FragmentKind::Pasted | FragmentKind::Acknowledgement);
-    let setting = match () {
-        () if is_current && is_typed => 70,
-        () if is_current => 30,
-        () if place.index == 0 && is_typed && before < 600 => 35,
-        () if place.index + 3 >= place.last_prompt && is_typed => 22,
-        () if utterance.manner != Manner::Prompt && is_typed => 8,
-        () => 0,
+    let setting = match is_typed {
+        true if is_current => 70,
+        false if is_current => 30,
+        true if place.index == 0 && before < 600 => 35,
+        true if place.index + 3 >= place.last_prompt => 22,
+        true if utterance.manner != Manner::Prompt => 8,
+        _ => 0,
     };
     // Old rules bind as new ones do, so age counts only against the rest.
     let recency = if kind == FragmentKind::Standing { 4 } else { 8 * place.index / place.count };

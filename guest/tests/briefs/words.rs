@@ -57,6 +57,25 @@ fn rules_without_a_keyword_or_in_other_languages_are_kept_under_pressure() {
 }
 
 #[test]
+fn typed_list_of_ids_or_amounts_arrives_whole_in_a_full_brief() {
+    let ids = (0..10).map(|n| format!("ORD-{}", 48_213 + 37 * n));
+    let amounts = (0..10).map(|n| format!("{}.50 EUR", 120 + 15 * (n % 8)));
+    for list in [ids.collect::<Vec<_>>(), amounts.collect()] {
+        let mut session = Session::default();
+        for n in 0..12 {
+            let frames = ('a'..='z').map(|name| format!("    at {name}{name}{name}.run({name}.js:{n}:1);\n"));
+            session.user(&format!("Look at trace {n}:\n{}", frames.collect::<String>()));
+            session.agent(&format!("Trace {n} shows nothing. ").repeat(40));
+        }
+        session.user(&format!("Refund these:\n{}", list.join("\n")));
+
+        let quoted = format!("Refund these:\n> {}\n", list.join("\n> "));
+        has(&brief(session.text(), 6_000), &[&quoted]);
+        has(&brief(session.agent("Done.").chores(2).text(), 6_000), &[&quoted]);
+    }
+}
+
+#[test]
 fn rules_around_a_long_pasted_log_stay_and_the_cut_is_marked() {
     let log: String = (0..800)
         .map(|n| format!("2026-03-07T10:00:{:02}Z INFO worker[{n}] job={n} took=12ms status=ok\n", n % 60))
