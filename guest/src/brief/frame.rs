@@ -62,8 +62,9 @@ fn header(ledger: &Ledger, request: &Request, has_instructions: bool) -> String 
         () => wording::AUTHORITY,
     };
     format!(
-        "{}{id} from=\"{origin}\">\nYou are continuing your own work{folder}, in a fresh context{number}.{age}{moved}\n{stance}{mode}\n{authority}\n",
+        "{}{id} from=\"{origin}\">\nYou are continuing your own work{folder}, in a fresh context{number}.{age}{moved}{}\n{stance}{mode}\n{authority}\n",
         wording::BRIEF_OPEN,
+        disarm(request.sequel),
     )
 }
 
@@ -78,8 +79,9 @@ pub fn closing(sections: &Sections, request: &Request, words: &Words, unfitted_p
         (words.shortened > 0).then(|| format!("parts of {}, marked […]", count(words.shortened, "message"))),
     );
     let images: usize = sections.ledger.live_words().iter().map(|words| words.images()).sum();
+    let mut losses = sections.losses(request.skipped_lines);
     if images > request.carried_images {
-        parts.push(format!("{} that the user attached", count(images - request.carried_images, "image")));
+        losses.push(format!("{} that the user attached", count(images - request.carried_images, "image")));
     }
     parts.extend((dropped > 0).then(|| format!("{dropped} of the user's messages")));
     let may_be_reversed = words.has_later_gaps || sections.ledger.shed_words > 0;
@@ -89,7 +91,7 @@ pub fn closing(sections: &Sections, request: &Request, words: &Words, unfitted_p
         if items.is_empty() { String::new() } else { format!(" {opening} {}.", items.join("; ")) }
     };
     let withdrawn = sentence(wording::TAKEN_BACK, sections.withdrawn());
-    let losses = sentence(wording::LOST, sections.losses(request.skipped_lines));
+    let losses = sentence(wording::LOST, losses);
     format!(
         "\n{}\n{}.{warning} {retrieval}{withdrawn}{losses}\n{}\n",
         wording::LEFT_OUT,

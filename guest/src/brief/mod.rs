@@ -18,6 +18,7 @@ use story::Telling;
 pub use instructions::{Beside, instructions_width};
 pub use page::{carried, disarm, quote};
 pub use story::Omission;
+pub use words::has_other_pins;
 
 pub const MIN_BUDGET: usize = 2_000;
 pub const MAX_BUDGET: usize = 1_000_000;
@@ -58,6 +59,8 @@ pub struct Request<'a> {
     pub new_folder: Option<&'a str>,
     /// Where the work's own folder is now, if it has been moved or renamed.
     pub moved_folder: Option<&'a str>,
+    /// A sentence on what the session has said since this handoff, or empty.
+    pub sequel: &'a str,
     /// The work was done in another checkout, perhaps on another machine.
     pub is_from_file: bool,
     /// The handoff's id and its number among the handoffs of this work.

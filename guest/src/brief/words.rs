@@ -1,6 +1,6 @@
 //! The sections that hold the user's words.
 
-use super::page::{Page, quote, quote_within};
+use super::page::{Page, disarm, quote, quote_within};
 use crate::ledger::selection::WordSelection;
 use crate::ledger::words::{FragmentKind, RequestState, Utterance};
 use crate::text::{one_line, width};
@@ -52,6 +52,14 @@ pub fn pins(pins: &[String], room: usize) -> (String, Vec<usize>) {
         }
     }
     (page.finish(), unfitted)
+}
+
+/// Whether a written brief gives a pin that is not among these.
+pub fn has_other_pins(brief: &str, pins: &[String]) -> bool {
+    let quoted: Vec<String> = pins.iter().map(|pin| disarm(&quote("- ", pin))).collect();
+    let section = brief.lines().skip_while(|line| *line != wording::PINS).skip(1);
+    let mut lines = section.take_while(|line| !line.is_empty());
+    lines.any(|line| !quoted.iter().flat_map(|pin| pin.lines()).any(|pinned| pinned == line))
 }
 
 pub fn words(selection: &WordSelection, room: usize, least_rank: i32) -> Words {

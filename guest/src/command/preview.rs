@@ -63,9 +63,9 @@ async fn apply_stored_state(source: Source<'_>, ledger: &mut Ledger, cursor: &Cu
         ledger.add(Event::Moved, None);
     }
     ledger.forget(&source.own.forgotten().await?);
-    // The record of a session that took other work counts on from that work's steps, and the transcript does not.
+    // The transcript has the work that was taken only as a brief, with all that has been withdrawn from it since.
     if !source.own.state().await?.links.is_empty() {
-        ledger.story.items.iter_mut().for_each(|item| item.step = None);
+        *ledger = History::look(source).await?.0.ledger;
     }
     Ok(())
 }
@@ -102,6 +102,7 @@ pub async fn review(workspace: &Workspace) -> Result<Reply> {
         prompt_follows: false,
         recent: &[],
         carried_images: 0,
+        later_prompts: 0,
     };
     let brief = rendering.write(workspace, &facts);
     let steps = match rendering.sizes.recent_bytes / CHARS_PER_TOKEN as u32 {

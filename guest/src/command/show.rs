@@ -4,12 +4,13 @@ use super::file_contents::Contents;
 use super::ids::{self, Named};
 use super::sessions;
 use super::{Reply, left_out, status};
-use crate::brief::{disarm, quote};
+use crate::brief::{disarm, has_other_pins, quote};
 use crate::handoff::delivery;
 use crate::history::links;
 use crate::history::record::{Record, Stretch};
 use crate::host::problem::{Problem, Result};
 use crate::log::{Entry, Offset, Speaker};
+use crate::memory::pins;
 use crate::memory::sessions::{Recorded, named};
 use crate::session::Workspace;
 use crate::setup::internal::Portion;
@@ -43,8 +44,11 @@ pub async fn show(workspace: &Workspace, id: &str) -> Result<Reply> {
 }
 
 async fn brief(workspace: &Workspace, handoff: &Handoff) -> Result<Reply> {
-    let key = workspace.repository().session(&handoff.own.session).quoted_key(&handoff.id, "brief.md");
-    let (brief, remark) = match workspace.store().read_text(&key).await? {
+    let writer = workspace.repository().session(&handoff.own.session);
+    let stored = workspace.store().read_text(&writer.quoted_key(&handoff.id, "brief.md")).await?;
+    let pins = pins::in_force(&workspace.situation, &writer).await?;
+    let pins: Vec<String> = pins.into_iter().map(|pin| pin.text).collect();
+    let (brief, remark) = match stored.filter(|brief| !has_other_pins(brief, &pins)) {
         Some(brief) => (brief, ""),
         None => (
             delivery::peek(

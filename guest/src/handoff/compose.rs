@@ -123,6 +123,7 @@ pub async fn write(
         prompt_follows: transport == Transport::Direct && awaits_reply(tail, &draft.log.ledger, order.cause),
         recent: &tail.kept,
         carried_images,
+        later_prompts: 0,
     };
     let brief = rendering.write(workspace, &facts);
 

@@ -4,6 +4,7 @@ use super::compose::Draft;
 use super::render::{HandoffFacts, Rendering, Standing, Transport};
 use super::{prompting, receipt};
 use crate::brief::Brief;
+use crate::history::head::Head;
 use crate::history::links::{self, Taking};
 use crate::history::opening::Opening;
 use crate::history::{self, History, Purpose, Reading, pruning};
@@ -13,7 +14,7 @@ use crate::session::{Topic, Workspace};
 use crate::store::handoffs::{Details, Handoff, HandoffId};
 use crate::store::journal::Kind;
 use crate::store::parking::{Parked, Selection};
-use crate::store::session::{Due, SessionFolder};
+use crate::store::session::{Access, Due, SessionFolder};
 use crate::text::width;
 use crate::transcript::event::Resumption;
 use crate::wit::{Ability, Audience, NoticeKind};
@@ -109,10 +110,23 @@ async fn prepare(
         prompt_follows: arrival == Arrival::Unasked,
         recent: &[],
         carried_images: 0,
+        later_prompts: later_prompts(workspace, handoff).await?,
     };
     let brief = rendering.write(workspace, &facts);
     let given_pins = rendering.given_pins(&brief);
     Ok(Delivery { given_pins, brief, resumption: history.resumption() })
+}
+
+/// How many prompts another session has had since it wrote this handoff.
+async fn later_prompts(workspace: &Workspace, handoff: &Handoff) -> Result<usize> {
+    let own = &handoff.own;
+    if handoff.details.is_none() || own.session == workspace.own.name || own.access == Access::Private {
+        return Ok(0);
+    }
+    let Some(head) = Head::read(&writer(workspace, handoff), Access::Shared).await? else { return Ok(0) };
+    let now = head.link(&own.session, Access::Shared);
+    let later = now.turns.iter().filter(|start| start.has_prompt && start.turn > own.last_turn());
+    Ok(later.filter(|start| !now.rewound.contains(start.turn)).count())
 }
 
 fn writer(workspace: &Workspace, handoff: &Handoff) -> SessionFolder {

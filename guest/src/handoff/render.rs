@@ -45,6 +45,8 @@ pub struct HandoffFacts<'a> {
     pub recent: &'a [Message],
     /// How many of the images that the user attached go along.
     pub carried_images: usize,
+    /// How many prompts its session has had since.
+    pub later_prompts: usize,
 }
 
 /// A history that is ready to be told, with its session's pins and the sizes that fit this host.
@@ -103,6 +105,7 @@ impl<'a> Rendering<'a> {
             mode: settings.mode,
             new_folder: (!is_same_checkout).then_some(&situation.project),
             moved_folder: has_moved.then_some(&situation.project),
+            sequel: &wording::went_on(facts.later_prompts, &handoff.session),
             is_from_file: is_from_file(&handoff.session),
             origin: &handoff.host,
             handoff: (facts.standing != Standing::Passing).then_some((&id, handoff.id.number())),

@@ -69,9 +69,14 @@ impl Withdrawn {
         if self.sentences.is_empty() {
             return Some(entry);
         }
-        // A host's summary retells the user's words in its own, so no sentence can be cut from it.
-        if entry.speaker == Speaker::Summary && entry.turn > 0 {
-            return None;
+        if entry.speaker == Speaker::Summary {
+            // A host's model retells the user's words in its own, so no sentence can be cut from its summary.
+            if entry.turn > 0 {
+                return None;
+            }
+            let mut text = entry.text.to_string();
+            forget_in_brief(&mut text, &self.sentences);
+            return Some(Entry { text: text.into(), ..entry });
         }
         let Some(mut words) = Utterance::of_entry(&entry) else { return Some(entry) };
         if words.forget(&self.sentences).is_empty() {
@@ -118,6 +123,25 @@ impl Utterance {
     }
 }
 
+/// Takes the `forgotten` sentences out of an earlier brief, which quotes them after a turn's label. Returns those.
+fn forget_in_brief(brief: &mut String, forgotten: &[Forgotten]) -> Vec<(Forgotten, String)> {
+    let (mut kept, mut removed) = (String::new(), Vec::new());
+    for line in brief.split_inclusive('\n') {
+        let after_label = line.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+        let words = after_label.map_or(line, |(_, words)| words).trim_end();
+        let mut utterance = Utterance::whole(0, None, words);
+        let sentences = utterance.forget(forgotten);
+        if sentences.is_empty() {
+            kept += line;
+        } else {
+            kept += &line.replacen(words, utterance.text().trim_end(), 1);
+            removed.extend(sentences);
+        }
+    }
+    *brief = kept;
+    removed
+}
+
 impl Ledger {
     /// Takes the `forgotten` sentences out of the user's words.
     pub fn forget(&mut self, forgotten: &[Forgotten]) -> Removed {
@@ -127,6 +151,11 @@ impl Ledger {
             let sentences = utterance.forget(forgotten);
             has_touched_request |= !sentences.is_empty() && utterance.turn == open_request;
             removed.0.extend(sentences);
+        }
+        if let Some(brief) = &mut self.inherited
+            && !forgotten.is_empty()
+        {
+            removed.0.extend(forget_in_brief(brief, forgotten));
         }
         let mut request = self.words.iter().filter(|words| words.turn == open_request);
         if has_touched_request && request.all(Utterance::is_gone) {

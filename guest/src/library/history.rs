@@ -174,6 +174,12 @@ async fn read_lines(host: &Host, mut range: Range<usize>, each: EachLine<'_>) ->
         if is_last {
             break;
         }
+        if line_start == 0 {
+            return Err(Problem::new(format!(
+                "the driver gave no whole line for item {} of the history",
+                range.start
+            )));
+        }
     }
     Ok(())
 }

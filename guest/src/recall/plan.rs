@@ -11,6 +11,7 @@ const MAX_LOOKED_UP_TERMS: usize = 16;
 /// While more entries than this could hold the phrase, a further word of it is worth looking up.
 const FEW_ENTRIES: usize = 6;
 const MAX_FURTHER_WORDS: usize = 8;
+const MIN_HALF_BYTES: usize = 2;
 const SPEECH_WEIGHT: f32 = 1.5;
 
 /// How far the query's first and last word may be parts of longer ones.
@@ -81,6 +82,7 @@ impl<'a> SearchPlan<'a> {
                 let lookups: Vec<Lookup> =
                     respellings(&term.text).iter().map(|word| Lookup::word(word)).collect();
                 holders = self.holders(&lookups).await?;
+                holders.extend(self.holders_of_halves(&term.text).await?);
             }
             let weight = rarity(holders.len() as u32, self.scores.len() as u32);
             for (place, is_in_speech) in holders {
@@ -117,6 +119,21 @@ impl<'a> SearchPlan<'a> {
             places.retain(|place| holders.binary_search_by_key(place, |(holder, _)| *holder).is_ok());
         }
         Ok(places)
+    }
+
+    /// The entries that may have this ASCII word as two, as `roll back` for `rollback`.
+    async fn holders_of_halves(&mut self, word: &str) -> Result<Vec<(usize, bool)>> {
+        let mut holders = Vec::new();
+        for at in MIN_HALF_BYTES..=word.len() - MIN_HALF_BYTES {
+            let (first, second) = word.split_at(at);
+            let of_first = self.holders(&[Lookup::word(first)]).await?;
+            if !of_first.is_empty() {
+                let of_second = self.holders(&[Lookup::word(second)]).await?;
+                let has_first = |place: &usize| of_first.binary_search_by_key(place, |(own, _)| *own).is_ok();
+                holders.extend(of_second.into_iter().filter(|(place, _)| has_first(place)));
+            }
+        }
+        Ok(holders)
     }
 
     fn require(&mut self, holders: &[(usize, bool)]) {

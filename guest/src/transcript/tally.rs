@@ -5,7 +5,7 @@ pub enum Tally {
     Bill(Bill),
     /// The provider wrote a summary that only it can read.
     SealedSummary,
-    /// A brief that is stored with an earlier message. It stands for the context in the requests after `after_ms`.
+    /// A brief that the host knows nothing of. It stands for the context in the requests after `after_ms`.
     Overlay {
         brief: String,
         after_ms: u64,

@@ -7,8 +7,12 @@ use crate::session::{Caller, Session};
 /// Tells the host of each change.
 pub async fn update(caller: &Caller) {
     let is_claimed = would_hand_off(&caller.session.borrow(), caller.stamp.now_ms);
-    if std::mem::replace(&mut caller.session.borrow_mut().has_claimed_compaction, is_claimed) != is_claimed {
-        _ = caller.host.perform(OtherEffect::ClaimCompaction { is_claimed }.into()).await;
+    let was_claimed = std::mem::replace(&mut caller.session.borrow_mut().has_claimed_compaction, is_claimed);
+    if was_claimed != is_claimed
+        && caller.host.perform(OtherEffect::ClaimCompaction { is_claimed }.into()).await.is_err()
+    {
+        // The next reading tries again.
+        caller.session.borrow_mut().has_claimed_compaction = was_claimed;
     }
 }
 

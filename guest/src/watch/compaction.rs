@@ -76,13 +76,16 @@ pub async fn compacted(workspace: &mut Workspace, extra: TurnExtra) {
     workspace.session.borrow_mut().start_afresh(carried_tokens);
 }
 
+/// The brief that was saved when the host announced this compaction.
+async fn announced_brief(workspace: &Workspace) -> Result<Option<Due>> {
+    Ok(workspace.own.state().await?.due.filter(|due| !due.is_compacted))
+}
+
 async fn follow_with_brief(workspace: &mut Workspace, cause: Cause) -> Result<()> {
-    let announced =
-        async |workspace: &Workspace| workspace.own.state().await.ok()?.due.filter(|due| !due.is_compacted);
-    let mut due = announced(workspace).await;
+    let mut due = announced_brief(workspace).await?;
     if due.is_none() {
         handoff::attempt(workspace, Order::because(cause), Occasion::Compacted).await;
-        due = announced(workspace).await;
+        due = announced_brief(workspace).await?;
     }
     let Some(due) = due.map(|due| Due { is_compacted: true, ..due }) else {
         return pins::note_context_replaced(&workspace.own, &[]).await;

@@ -90,5 +90,8 @@ pub async fn show_status(caller: &Caller) {
         session.status_line.clone_from(&text);
         text
     };
-    _ = caller.host.act(Effect::ShowStatus(Plain { text })).await;
+    if caller.host.act(Effect::ShowStatus(Plain { text })).await.is_err() {
+        // The next reading tries again.
+        caller.session.borrow_mut().status_line.clear();
+    }
 }

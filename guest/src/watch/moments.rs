@@ -83,8 +83,8 @@ async fn prompted(workspace: &mut Workspace, extra: TurnExtra) {
     if !workspace.is_active() || workspace.settings.store_problem.is_some() {
         return;
     }
-    let is_being_recorded = workspace.session.borrow().recorder.borrow().log.is_some();
-    if !is_being_recorded {
+    let has_log_in_memory = workspace.session.borrow().recorder.borrow().log.is_some();
+    if !has_log_in_memory {
         workspace.journal_failure(forks::adopt_if_new(workspace.source()).await).await;
     }
     idle::act_if_cold(workspace, idle::Prompt::Submitted).await;
@@ -104,7 +104,7 @@ async fn prompted(workspace: &mut Workspace, extra: TurnExtra) {
         let requests: Vec<String> =
             [receipt::reminder(workspace).await, note].into_iter().flatten().collect();
         if !requests.is_empty() {
-            _ = workspace.host.inject(requests.join("\n")).await;
+            workspace.journal_failure(workspace.host.inject(requests.join("\n")).await).await;
         }
     }
 }

@@ -3,6 +3,7 @@
 use crate::host::Host;
 use crate::host::problem::Result;
 use crate::session::{Caller, MovedTrigger, Phase, Session, Topic, Workspace};
+use crate::settings::Threshold;
 use crate::text::percent_of;
 use crate::wit::{Effect, NoticeKind, Outcome, Trigger};
 use crate::wording::notices;
@@ -76,37 +77,44 @@ fn wanted(session: &Session) -> Option<u32> {
     session.gauge.wall().is_none_or(|wall| tokens < wall).then_some(tokens)
 }
 
+/// Puts the host's trigger where the settings and the session's phase want it.
 pub async fn adjust(workspace: &Workspace) {
-    let moved = workspace.session.borrow().moved_trigger;
-    let reading = &workspace.situation.reading;
-    let is_in_place =
-        moved.is_some_and(|moved| Some(moved.actual) == reading.wall && moved.window == reading.window);
-    let is_for_cold_cache = workspace.session.borrow().awaits_cold_compaction();
-    let is_explicit = workspace.is_active()
-        && workspace
-            .settings
-            .threshold
-            .is_some_and(|threshold| threshold != crate::settings::Threshold::Auto);
-    if (is_in_place && moved.map(|moved| moved.wanted) == wanted(&workspace.session.borrow()))
-        || (moved.is_none()
-            && !((is_explicit || is_for_cold_cache) && workspace.situation.compaction().can_move_trigger))
+    if needs_moving(workspace)
+        && let Err(problem) = move_anew(workspace).await
     {
-        return;
+        workspace
+            .tell_once(Topic::Text("trigger"), NoticeKind::Warning, &notices::trigger_not_moved(&problem))
+            .await;
     }
+}
+
+fn needs_moving(workspace: &Workspace) -> bool {
+    let (session, reading) = (workspace.session.borrow(), &workspace.situation.reading);
+    let Some(moved) = session.moved_trigger else {
+        let has_threshold = workspace.is_active()
+            && workspace.settings.threshold.is_some_and(|threshold| threshold != Threshold::Auto);
+        let can_move = workspace.situation.compaction().can_move_trigger;
+        return can_move && (has_threshold || session.awaits_cold_compaction());
+    };
+    let is_where_baton_put_it = Some(moved.actual) == reading.wall && moved.window == reading.window;
+    !is_where_baton_put_it || Some(moved.wanted) != wanted(&session)
+}
+
+async fn move_anew(workspace: &Workspace) -> Result<()> {
+    let is_for_cold_cache = workspace.session.borrow().awaits_cold_compaction();
     // The host reports a moved trigger as its wall, also one that an earlier instance moved.
-    if move_to(&workspace.host, None).await.is_err() {
-        return;
-    }
+    move_to(&workspace.host, None).await?;
     workspace.session.borrow_mut().moved_trigger = None;
-    let Ok(situation) = workspace.host.describe().await else { return };
+    let situation = workspace.host.describe().await?;
     workspace.session.borrow_mut().take_limits(&situation.reading);
-    let Some(wanted) = wanted(&workspace.session.borrow()) else { return };
-    let Ok(Some(actual)) = move_to(&workspace.host, Some(wanted)).await else { return };
+    let Some(wanted) = wanted(&workspace.session.borrow()) else { return Ok(()) };
+    let Some(actual) = move_to(&workspace.host, Some(wanted)).await? else { return Ok(()) };
     workspace.session.borrow_mut().moved_trigger =
         Some(MovedTrigger { wanted, actual, window: situation.reading.window, is_for_cold_cache });
     if actual > wanted && !is_for_cold_cache {
         workspace.tell_once(Topic::Text("floor"), NoticeKind::Info, &notices::below_floor(actual)).await;
     }
+    Ok(())
 }
 
 async fn move_to(host: &Host, tokens: Option<u32>) -> Result<Option<u32>> {

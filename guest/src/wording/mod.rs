@@ -201,6 +201,18 @@ pub fn describes_rewind(item: &str) -> bool {
     item.starts_with(REWOUND_IN_BRIEF) || item == EARLIER_PINS
 }
 
+/// For a handoff whose `session` has had more `prompts`. Empty if it has had none.
+pub fn went_on(prompts: usize, session: &str) -> String {
+    if prompts == 0 {
+        return String::new();
+    }
+    let session = portable::for_shell(&crate::text::printable(session));
+    format!(
+        " That session went on after this handoff, with {} that may change the words below: read `baton show {session}` before you act on them.",
+        crate::text::count(prompts, "more prompt")
+    )
+}
+
 pub fn other_folder(folder: &str) -> String {
     format!("This session runs in another folder, {folder}, which may lack the changes and the branch below.")
 }

@@ -155,6 +155,12 @@ pub fn held_back(reason: &str) -> String {
     format!("Baton is not handing off: {reason}.")
 }
 
+pub fn trigger_not_moved(cause: &Problem) -> String {
+    format!(
+        "Baton could not change when the host compacts: {cause}. In the middle of a turn, the host's own limit applies."
+    )
+}
+
 pub fn failed(cause: &Problem) -> String {
     format!(
         "Baton cannot hand off: {cause}. The host will compact in its usual way; `/baton doctor` has more."

@@ -320,3 +320,24 @@ fn short_forgotten_sentence_takes_no_title_that_merely_has_its_letters() {
 
     has(&world.run("visitor", "status"), &["Rename the notebook module."]);
 }
+
+#[test]
+fn sentence_of_taken_work_stays_forgotten_in_the_brief_that_brought_it() {
+    let mut world = World::new();
+    world.say("a", &format!("{REGRET} {RULE}"));
+    world.pass("a", "b");
+    world.say("b", "Go on.");
+    world.run("b", "forget invoices");
+
+    let with_the_store = world.run("b", "brief");
+    world.host.now_ms += 40 * 86_400_000;
+    world.run("visitor", "prune");
+    world.host.restart();
+    world.tell("b", "Back again.");
+    let after_expiry = world.hand_off("b");
+
+    for brief in [with_the_store, after_expiry] {
+        has(&brief, &[RULE]);
+        lacks(&brief, &[REGRET]);
+    }
+}

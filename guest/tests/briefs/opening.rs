@@ -211,10 +211,12 @@ fn taker_that_had_steps_of_its_own_is_told_of_a_shared_number() {
 }
 
 #[test]
-fn brief_of_a_takers_transcript_alone_gives_no_number_that_would_open_another_step() {
+fn brief_of_a_takers_transcript_numbers_its_steps_as_recall_does() {
     let mut world = exported(&rows(900));
     world.run("b", "take --from a");
     world.session("b").user("Once more.").bash("./export --new").gives(&rows(900)).agent("Seen.");
 
-    has(&world.run("b", "brief"), &["- Bash ./export --new"]);
+    has(&world.run("b", "brief"), &["#2 Bash ./export --new"]);
+    world.record("b", false);
+    has(&world.run("b", "recall --step 2"), &["./export --new"]);
 }

@@ -459,3 +459,22 @@ fn gateways_chat_sees_only_itself() {
     lacks(&text, &["shell"]);
     assert!(!host.effects.iter().any(|effect| matches!(effect, Effect::Other(_))));
 }
+
+#[test]
+fn pi_counts_a_handoff_that_needed_no_compaction() {
+    let reply = |id: &str, time: &str| {
+        let usage = json!({ "input": 1, "output": 10, "cacheRead": 300, "cacheWrite": 20 });
+        let message =
+            json!({ "role": "assistant", "content": "Done.", "stopReason": "stop", "usage": usage });
+        json!({ "type": "message", "id": id, "timestamp": time, "message": message })
+    };
+    let rows = [
+        json!({ "type": "session", "version": 3, "id": "s", "cwd": "/shop" }),
+        json!({ "type": "message", "id": "u", "message": { "role": "user", "content": "Price the soup." } }),
+        reply("a", "2026-01-01T10:00:00Z"),
+        json!({ "type": "custom", "customType": "baton", "timestamp": "2026-01-01T10:01:00Z", "data": { "brief": BRIEF } }),
+        reply("b", "2026-01-01T10:02:00Z"),
+    ];
+
+    assert_eq!(stats(lines(&rows))["summaries_avoided"], 1);
+}

@@ -321,3 +321,33 @@ fn shell_opens_no_turn_that_was_rewound_after_the_latest_handoff() {
     has(&world.host.ok("recall --turn 1"), &[RULE]);
     lacks(&world.host.command("recall --turn 2", baton_guest::wit::ReplyStyle::Text).text, &[REGRET]);
 }
+
+#[test]
+fn written_handoff_says_that_its_session_went_on() {
+    let mut world = World::new();
+    world.say("a", REGRET);
+    world.run("a", "write");
+    lacks(&world.run("b", "take --peek"), &["went on"]);
+
+    world.say("a", "No, keep the invoices.");
+
+    let brief = world.run("b", "take --peek");
+    has(&brief, &["That session went on after this handoff, with 1 more prompt"]);
+    let command = brief.split("read `baton ").nth(1).unwrap().split('`').next().unwrap();
+    has(&world.run("b", command), &["No, keep the invoices."]);
+}
+
+#[test]
+fn show_gives_no_pin_that_has_been_dropped() {
+    let mut world = World::new();
+    world.say("a", RULE);
+    world.run("a", "pin --project Use tabs.");
+    world.run("a", "pin Quote\n\nevery field.");
+    lacks(&world.hand_off("a"), &["would give now"]);
+
+    world.run("a", "unpin --project 1");
+
+    let shown = world.run("a", "show");
+    has(&shown, &["every field."]);
+    lacks(&shown, &["Use tabs."]);
+}

@@ -227,3 +227,26 @@ fn brief_names_the_folder_that_the_repository_has_moved_to() {
 
     assert_has(&brief, &format!("your own work in {},", machine.project.display()));
 }
+
+#[test]
+fn compound_is_found_in_an_earlier_session_that_wrote_it_apart() {
+    let machine = with_two_sessions();
+    let prompts = [
+        ("rollback", "Roll back the release."),
+        ("timeout", "Set the time-out."),
+        ("login", "Log in first."),
+    ];
+    for (word, prompt) in prompts {
+        save(
+            &machine,
+            &format!(".claude/projects/p/{word}.jsonl"),
+            &claude_code(&machine.project, prompt),
+            60,
+        );
+    }
+    machine.ok(&["import"]);
+
+    for (word, prompt) in prompts {
+        assert_has(&machine.ok(&["recall", word]), prompt);
+    }
+}

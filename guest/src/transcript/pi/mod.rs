@@ -6,7 +6,7 @@ pub use rows::Row;
 
 use super::event::{Call, Event, Instruction, Intent, Manner, Parent, Return, Verdict};
 use super::json::{self, field, items};
-use super::tally::Bill;
+use super::tally::{Bill, Tally};
 use super::user_role::{read_added, read_with_attachments};
 use crate::text::{between, fingerprint, time};
 use rows::{Details, Message};
@@ -47,6 +47,13 @@ impl Row {
             }
             "compaction" => {
                 events.extend([Event::Compacted, Event::Summary { text: self.summary.unwrap_or_default() }])
+            }
+            "custom" if self.custom_type.as_deref() == Some("baton") => {
+                if let Some(brief) = self.data.brief
+                    && let Some(after_ms) = self.timestamp.as_deref().and_then(time::parse)
+                {
+                    events.push(Event::Tallied(Tally::Overlay { brief, after_ms }));
+                }
             }
             "branch_summary" => events.extend(self.summary.map(Event::context)),
             "custom_message" => {

@@ -19,6 +19,7 @@ pub struct Row {
     pub content: Content,
     pub attribution: Option<String>,
     pub details: Details,
+    pub data: Overlay,
     pub message: Message,
     /// Of the request for a summary.
     pub usage: Option<Usage>,
@@ -37,9 +38,18 @@ fields!(Row {
     b"content" => content,
     b"attribution" => attribution,
     b"details" => details,
+    b"data" => data,
     b"message" => message,
     b"usage" => usage,
 });
+
+/// What Baton's adapter stores when it replaces the context without a compaction.
+#[derive(Default)]
+pub struct Overlay {
+    pub brief: Option<String>,
+}
+
+fields!(Overlay { b"brief" => brief });
 
 #[derive(Default)]
 pub struct Message {
