@@ -9,7 +9,7 @@ use crate::session::Workspace;
 use crate::settings::amount::{amount, normalise, refusal};
 use crate::text::{count, short_number};
 use crate::watch::simulation::timeline::{Replacer, Request, Timeline, assumed_window, peak_tokens};
-use crate::watch::simulation::{Step, simulate};
+use crate::watch::simulation::{SimulatedRequest, simulate};
 use serde_json::{Value, json};
 
 const COLUMNS: usize = 64;
@@ -135,7 +135,7 @@ pub async fn replay(workspace: &Workspace, line: &VerbLine<'_>, has_colour: bool
     Ok(Reply::new(text, fields))
 }
 
-fn marks(requests: &[Request], steps: &[Step]) -> Vec<(usize, ChartMark)> {
+fn marks(requests: &[Request], steps: &[SimulatedRequest]) -> Vec<(usize, ChartMark)> {
     let mut marks = Vec::new();
     for (at, (request, step)) in requests.iter().zip(steps).enumerate() {
         let candidates = [

@@ -1,7 +1,7 @@
 //! What one call of the library works with.
 
 use super::idle::Idle;
-use super::memory::{Key, Memory};
+use super::memory::{Key, Memory, Remembered};
 use super::retention;
 use crate::host::Host;
 use crate::host::problem::Result;
@@ -15,10 +15,10 @@ use crate::wit::{NoticeKind, Pair, Stamp};
 use crate::wording::notices;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::rc::Rc;
 
-pub struct Call {
+pub struct LibraryCall {
     pub host: Host,
     pub stamp: Stamp,
     pub memory: Rc<RefCell<Memory>>,
@@ -30,7 +30,7 @@ pub struct Call {
     has_store_failed: Cell<bool>,
 }
 
-impl Call {
+impl LibraryCall {
     pub fn new(host: &Host, stamp: Stamp, memory: Rc<RefCell<Memory>>, fields: Vec<Pair>) -> Result<Self> {
         let retain = value_of(&fields, "retain").map(amount::days).transpose()?;
         let idle = Idle::read(value_of(&fields, "idle"))?;
@@ -56,6 +56,11 @@ impl Call {
             text.parse().map_err(|_| refusal(text, &format!("is no value for `{name}`: give a whole number")))
         };
         self.field(name).map(parse).transpose()
+    }
+
+    /// What this instance knows of a conversation.
+    pub fn remembered(&self, key: &Key) -> RefMut<'_, Remembered> {
+        RefMut::map(self.memory.borrow_mut(), |memory| memory.session(key))
     }
 
     pub fn has_scope(&self) -> bool {
@@ -92,8 +97,11 @@ impl Call {
 
     /// As `try_store`, for `work` that changes nothing. It spares an ordinary request the reading of the store's format.
     pub async fn try_look<T>(&self, work: impl AsyncFnOnce(&SessionFolder) -> Result<T>) -> Option<T> {
-        let own = self.folder_in(&Store::unchecked(&self.host, self.stamp.now_ms));
-        self.log_failure(work(&own.filter(|_| !self.has_store_failed.get())?).await).await
+        if self.has_store_failed.get() {
+            return None;
+        }
+        let own = self.folder_in(&Store::unchecked(&self.host, self.stamp.now_ms))?;
+        self.log_failure(work(&own).await).await
     }
 
     pub async fn try_read<T: DeserializeOwned>(&self, file: &str) -> Option<T> {

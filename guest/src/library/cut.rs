@@ -1,6 +1,6 @@
 //! A handoff in an application: the brief that stands in for the start of a history, until the next one.
 
-use super::history::History;
+use super::history::ChatHistory;
 use serde::{Deserialize, Serialize};
 
 /// Its positions count from the start of the conversation, so it outlasts a change of the system prompt.
@@ -29,7 +29,7 @@ pub enum Sequel {
 }
 
 impl Sequel {
-    pub fn at(history: &History, index: usize) -> Self {
+    pub fn at(history: &ChatHistory, index: usize) -> Self {
         match index == history.end() {
             true => Self::Nothing,
             false if history.has_prompt_from(index) => Self::Prompt,
@@ -39,12 +39,12 @@ impl Sequel {
 }
 
 impl Cut {
-    pub fn keep_from(&self, history: &History) -> usize {
+    pub fn keep_from(&self, history: &ChatHistory) -> usize {
         history.start.saturating_add(self.replaced)
     }
 
     /// Whether the brief is still true of this history. What follows the brief may have been edited.
-    pub fn fits(&self, history: &History) -> bool {
+    pub fn fits(&self, history: &ChatHistory) -> bool {
         let keep_from = self.keep_from(history);
         history.digest(keep_from) == Some(self.digest)
             && self.staying.iter().all(|position| *position < self.replaced)
@@ -56,12 +56,12 @@ impl Cut {
     }
 
     /// The indexes of the messages that go before the brief.
-    pub fn lead(&self, history: &History) -> Vec<usize> {
+    pub fn lead(&self, history: &ChatHistory) -> Vec<usize> {
         (0..history.start).chain(self.staying.iter().map(|position| history.start + position)).collect()
     }
 
     /// The indexes of all the messages that go out beside the brief.
-    pub fn kept(&self, history: &History) -> Vec<usize> {
+    pub fn kept(&self, history: &ChatHistory) -> Vec<usize> {
         self.lead(history).into_iter().chain(self.keep_from(history)..history.end()).collect()
     }
 }

@@ -1,9 +1,9 @@
 //! Makes a new cut, from the history alone.
 
 use super::cut::{Cut, Sequel};
-use super::history::{History, Outline, read_messages};
-use super::steps::Steps;
-use super::tail::{Room, Tail};
+use super::history::{ChatHistory, Outline, read_messages};
+use super::steps::QuotedSteps;
+use super::tail::{CutPoint, Room};
 use crate::brief::{self, MIN_BUDGET, Mode, Request};
 use crate::host::Host;
 use crate::host::problem::Result;
@@ -28,16 +28,16 @@ const LONG_PROMPT_TOKENS: u32 = 200;
 const LEAST_BRIEF_TOKENS: u32 = (MIN_BUDGET / CHARS_PER_TOKEN) as u32;
 
 /// Where a history will be cut.
-pub struct Plan {
-    pub tail: Tail,
+pub struct CutPlan {
+    pub tail: CutPoint,
     /// The estimated tokens that a request has for all but its instructions.
     free: u32,
     was_refused: bool,
 }
 
-impl Plan {
+impl CutPlan {
     /// A request that was refused keeps no message that the model has seen, since an image in it may be the cause.
-    pub fn new(history: &History, free: u32, was_refused: bool) -> Self {
+    pub fn new(history: &ChatHistory, free: u32, was_refused: bool) -> Self {
         let least_brief = percent_of(free, LEAST_BRIEF_PERCENT).max(LEAST_BRIEF_TOKENS);
         let room = Room {
             recent: if was_refused { 0 } else { Settings::default().keep(Some(free)) },
@@ -45,11 +45,17 @@ impl Plan {
             prompts: free.saturating_sub(least_brief),
             counts_new_images: was_refused,
         };
-        Self { tail: Tail::choose(history, &room), free, was_refused }
+        Self { tail: CutPoint::choose(history, &room), free, was_refused }
     }
 
-    pub async fn carry_out(&self, host: &Host, history: &History, number: u32, window: u32) -> Result<Cut> {
-        let Self { tail: Tail { keep_from, .. }, free, .. } = *self;
+    pub async fn carry_out(
+        &self,
+        host: &Host,
+        history: &ChatHistory,
+        number: u32,
+        window: u32,
+    ) -> Result<Cut> {
+        let Self { tail: CutPoint { keep_from, .. }, free, .. } = *self;
         let (ledger, steps) = self.read_replaced(host, history).await?;
         let kept_tokens = history.tokens(keep_from..history.end());
         let mut left = percent_of(free, REQUEST_PERCENT).saturating_sub(kept_tokens);
@@ -93,16 +99,16 @@ impl Plan {
 
     /// An application often gives its agent the whole task in one prompt, with lists and files that a brief would
     /// shorten or lack. So that message stays while the agent works on it, if it fits.
-    fn long_open_request(&self, history: &History, room: u32) -> Option<usize> {
+    fn long_open_request(&self, history: &ChatHistory, room: u32) -> Option<usize> {
         let latest = history.messages.iter().rposition(Outline::is_prompt)?;
         let is_worth_room = (LONG_PROMPT_TOKENS..=room).contains(&history.messages[latest].tokens);
         (latest < self.tail.keep_from && is_worth_room && !self.was_refused).then_some(latest)
     }
 
     /// The ledger of the messages that the brief replaces, and those of them that go along as text.
-    async fn read_replaced(&self, host: &Host, history: &History) -> Result<(Ledger, Steps)> {
-        let Tail { quote_from, keep_from } = self.tail;
-        let (mut ledger, mut steps, mut events) = (Ledger::default(), Steps::default(), Vec::new());
+    async fn read_replaced(&self, host: &Host, history: &ChatHistory) -> Result<(Ledger, QuotedSteps)> {
+        let CutPoint { quote_from, keep_from } = self.tail;
+        let (mut ledger, mut steps, mut events) = (Ledger::default(), QuotedSteps::default(), Vec::new());
         ledger.turns.start_transcript();
         read_messages(host, history.start..keep_from, |index, message| {
             if index >= quote_from {
@@ -123,7 +129,7 @@ impl Plan {
 }
 
 /// Of the system messages that the conversation has before `end`, the latest that fit, and how many do not.
-fn system_messages(history: &History, end: usize, mut room: u32) -> (Vec<usize>, usize) {
+fn system_messages(history: &ChatHistory, end: usize, mut room: u32) -> (Vec<usize>, usize) {
     let (mut kept, mut dropped) = (Vec::<usize>::new(), 0);
     for index in (history.start..end).rev() {
         let message = &history.messages[index];

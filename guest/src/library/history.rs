@@ -1,6 +1,6 @@
 //! The outline of an application's history: who wrote each message, its size, and what tells an edit.
 
-use super::call::Call;
+use super::call::LibraryCall;
 use crate::host::Host;
 use crate::host::problem::{Problem, Result};
 use crate::text::estimate_tokens;
@@ -64,15 +64,15 @@ impl Outline {
     }
 }
 
-pub struct History {
+pub struct ChatHistory {
     pub messages: Vec<Outline>,
     /// Where the conversation begins. The system messages before that may change with every request.
     pub start: usize,
 }
 
-impl History {
+impl ChatHistory {
     /// Only the messages that this instance has not met before are parsed.
-    pub async fn read(call: &Call) -> Result<Self> {
+    pub async fn read(call: &LibraryCall) -> Result<Self> {
         let mut messages = Vec::new();
         read_lines(&call.host, 0..usize::MAX, &mut |index, line| {
             let outline = || Ok(Outline::of(&parse(index, line)?));

@@ -1,7 +1,7 @@
 //! Tells a prompt that follows a pause. A history has no times, so Baton notes when a session made its last request.
 
-use super::call::Call;
-use super::history::History;
+use super::call::LibraryCall;
+use super::history::ChatHistory;
 use super::memory::Key;
 use crate::host::problem::Result;
 use crate::settings::amount::{self, Pause};
@@ -40,7 +40,7 @@ impl Idle {
 
 /// It holds no digest of the whole history, since an application may mask older messages as it goes.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Request {
+struct LastRequest {
     /// When it was sent or, once that is known, answered.
     at_ms: u64,
     /// How many replies its history had, and the digest of the latest prompt.
@@ -48,8 +48,8 @@ struct Request {
     prompt: Option<u64>,
 }
 
-impl Request {
-    fn now(call: &Call, history: &History) -> Self {
+impl LastRequest {
+    fn now(call: &LibraryCall, history: &ChatHistory) -> Self {
         let prompt = history.messages.iter().rfind(|message| message.is_prompt());
         Self { at_ms: call.stamp.now_ms, replies: history.replies(), prompt: prompt.map(|it| it.digest) }
     }
@@ -66,7 +66,7 @@ impl Request {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Stored {
-    request: Request,
+    request: LastRequest,
     /// Up to this time, any process may make further requests without a word to the store.
     until_ms: u64,
 }
@@ -74,23 +74,23 @@ struct Stored {
 /// What a process knows of a session's requests.
 #[derive(Default)]
 pub struct Activity {
-    last: Option<Request>,
+    last: Option<LastRequest>,
     stored_until_ms: Option<u64>,
     is_cleared_from_store: bool,
 }
 
 /// Whether this is the first request of a new prompt, and the session is known to have made none for a pause.
-pub async fn follows_pause(call: &Call, key: &Key, history: &History) -> bool {
+pub async fn follows_pause(call: &LibraryCall, key: &Key, history: &ChatHistory) -> bool {
     let Some(pause) = call.idle.pause() else { return false };
     let is_long_ago = |at_ms: u64| pause.has_passed(at_ms, call.stamp.now_ms);
-    let own = call.memory.borrow_mut().session(key).activity.last;
+    let own = call.remembered(key).activity.last;
     if !history.ends_in_prompt() || own.is_some_and(|own| !is_long_ago(own.at_ms)) {
         return false;
     }
     let stored = call.try_read::<Stored>(FILE).await;
     let known = own.into_iter().chain(stored.map(|stored| stored.request));
     let Some(latest) = known.max_by_key(|request| request.at_ms) else { return false };
-    let present = Request::now(call, history);
+    let present = LastRequest::now(call, history);
     if present.repeats(latest) {
         return false;
     }
@@ -102,20 +102,20 @@ pub async fn follows_pause(call: &Call, key: &Key, history: &History) -> bool {
 }
 
 /// Only a session that `is_large` reaches the store.
-pub async fn note_request(call: &Call, key: &Key, history: &History, is_large: bool) {
-    note(call, key, Request::now(call, history), is_large).await;
+pub async fn note_request(call: &LibraryCall, key: &Key, history: &ChatHistory, is_large: bool) {
+    note(call, key, LastRequest::now(call, history), is_large).await;
 }
 
 /// The time that a model takes to reply is no pause.
-pub async fn note_answer(call: &Call, key: &Key, is_large: bool) {
-    let last = call.memory.borrow_mut().session(key).activity.last;
+pub async fn note_answer(call: &LibraryCall, key: &Key, is_large: bool) {
+    let last = call.remembered(key).activity.last;
     if let Some(request) = last {
-        note(call, key, Request { at_ms: call.stamp.now_ms, ..request }, is_large).await;
+        note(call, key, LastRequest { at_ms: call.stamp.now_ms, ..request }, is_large).await;
     }
 }
 
-async fn note(call: &Call, key: &Key, request: Request, is_large: bool) {
-    call.memory.borrow_mut().session(key).activity.last = Some(request);
+async fn note(call: &LibraryCall, key: &Key, request: LastRequest, is_large: bool) {
+    call.remembered(key).activity.last = Some(request);
     match call.idle.pause() {
         _ if !is_large => {}
         Some(pause) => store(call, key, request, request.at_ms + pause.ms / WRITES_PER_PAUSE).await,
@@ -123,10 +123,10 @@ async fn note(call: &Call, key: &Key, request: Request, is_large: bool) {
     }
 }
 
-async fn store(call: &Call, key: &Key, request: Request, until_ms: u64) {
+async fn store(call: &LibraryCall, key: &Key, request: LastRequest, until_ms: u64) {
     // A time beyond ours was stored for a longer pause, or by a wrong clock.
     let covers_request = |stored_ms: &u64| (request.at_ms..=until_ms).contains(stored_ms);
-    let remembered = call.memory.borrow_mut().session(key).activity.stored_until_ms;
+    let remembered = call.remembered(key).activity.stored_until_ms;
     let known = match remembered {
         Some(stored_ms) => Some(stored_ms),
         None => call.try_read::<Stored>(FILE).await.map(|stored| stored.until_ms),
@@ -135,26 +135,26 @@ async fn store(call: &Call, key: &Key, request: Request, until_ms: u64) {
         Some(stored_ms) => Some(stored_ms),
         None => call.save(key, FILE, &Stored { request, until_ms }).await.then_some(until_ms),
     };
-    call.memory.borrow_mut().session(key).activity.stored_until_ms = stored_until_ms;
+    call.remembered(key).activity.stored_until_ms = stored_until_ms;
 }
 
 /// While `idle` is off a stored time grows old, and would pass for a pause once it is on again.
-async fn clear_from_store(call: &Call, key: &Key) {
-    let activity = std::mem::take(&mut call.memory.borrow_mut().session(key).activity);
+async fn clear_from_store(call: &LibraryCall, key: &Key) {
+    let activity = std::mem::take(&mut call.remembered(key).activity);
     if !activity.is_cleared_from_store && call.try_read::<Stored>(FILE).await.is_some() {
         call.try_store(async |own| own.store().remove(&own.key(FILE)).await).await;
     }
-    call.memory.borrow_mut().session(key).activity =
+    call.remembered(key).activity =
         Activity { last: activity.last, stored_until_ms: None, is_cleared_from_store: true };
 }
 
 /// Whether the log has been told what `idle` would save: by any process on this store or, without one, by this process.
-pub async fn is_offered(call: &Call) -> bool {
+pub async fn is_offered(call: &LibraryCall) -> bool {
     let stored = call.try_look(async |own| own.store().read(OFFERED_KEY).await).await;
     stored.map_or_else(|| call.memory.borrow().has_offered_idle, |mark| mark.is_some())
 }
 
-pub async fn offer(call: &Call, tokens: u32, successor_tokens: u32) {
+pub async fn offer(call: &LibraryCall, tokens: u32, successor_tokens: u32) {
     let had_offered = std::mem::replace(&mut call.memory.borrow_mut().has_offered_idle, true);
     let is_first = call.try_store(async |own| own.store().create(OFFERED_KEY, String::new()).await).await;
     if is_first.unwrap_or(!had_offered) {

@@ -1,7 +1,7 @@
 //! A history as a log: in the store for the other sessions of its scope, or in memory for one recall.
 
-use super::call::Call;
-use super::history::History;
+use super::call::LibraryCall;
+use super::history::ChatHistory;
 use super::retention;
 use crate::history::head::remove_logs;
 use crate::history::reader::Reader;
@@ -17,7 +17,7 @@ use crate::transcript::cursor::Cursor;
 use crate::wit::{Audience, Host, Profile, Situation, Transcript};
 use crate::{wit, wording};
 
-pub async fn share(call: &Call, own: &SessionFolder, history: &History) -> Result<()> {
+pub async fn share(call: &LibraryCall, own: &SessionFolder, history: &ChatHistory) -> Result<()> {
     let mut stored = Reader::open(own, Access::Shared).await?;
     let logged = stored.as_ref().and_then(|reader| Some(reader.head.place()?.cursor.position() as usize));
     let digest = stored.as_ref().and_then(|reader| reader.head.card.history_digest);
@@ -42,7 +42,7 @@ pub async fn share(call: &Call, own: &SessionFolder, history: &History) -> Resul
 }
 
 /// A folder that lasts as long as this call, with the log of the history in it.
-pub async fn in_memory(call: &Call, history: &History) -> Result<SessionFolder> {
+pub async fn in_memory(call: &LibraryCall, history: &ChatHistory) -> Result<SessionFolder> {
     let store = Store::in_memory(&call.host, call.stamp.now_ms);
     // No session in a real store has the empty id.
     let folder =
@@ -52,7 +52,12 @@ pub async fn in_memory(call: &Call, history: &History) -> Result<SessionFolder> 
 }
 
 /// Goes on with the `stored` log, or begins one.
-async fn write(call: &Call, own: &SessionFolder, history: &History, stored: Option<Reader>) -> Result<Log> {
+async fn write(
+    call: &LibraryCall,
+    own: &SessionFolder,
+    history: &ChatHistory,
+    stored: Option<Reader>,
+) -> Result<Log> {
     let (situation, settings) = (situation(), Settings::default());
     let source = Source {
         host: &call.host,

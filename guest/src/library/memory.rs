@@ -1,9 +1,9 @@
 //! What an instance remembers between an application's calls. It serves where the store has nothing, or fails.
 
-use super::call::Call;
+use super::call::LibraryCall;
 use super::count::Count;
 use super::cut::Cut;
-use super::history::{History, Outline};
+use super::history::{ChatHistory, Outline};
 use super::idle::Activity;
 use crate::history::Log;
 use crate::history::head::Card;
@@ -31,7 +31,7 @@ pub struct Key {
 }
 
 impl Key {
-    pub fn of(call: &Call, history: &History) -> Self {
+    pub fn of(call: &LibraryCall, history: &ChatHistory) -> Self {
         let opening = history.digest(history.end().min(history.start + OPENING_MESSAGES));
         Self { session: call.names(), opening: opening.unwrap_or_default() }
     }
@@ -101,7 +101,7 @@ impl Memory {
         self.logs.truncate(MAX_LOGS);
     }
 
-    pub(super) fn forget(&mut self, name: &SessionName) {
+    pub(super) fn drop_session(&mut self, name: &SessionName) {
         self.logs.retain(|log| SessionName::of(&log.card.session) != *name);
         self.sessions.retain(|(key, _)| key.session.as_ref().is_none_or(|(_, known)| known != name));
     }

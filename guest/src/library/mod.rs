@@ -4,6 +4,7 @@
 //! The store holds each session's cut, so that every process sends the same request, the logs that a scope shares, and
 //! the time of a large session's last request.
 
+mod answered;
 mod call;
 mod count;
 mod cut;
@@ -24,7 +25,7 @@ use crate::host::extensions::LibraryMoment;
 use crate::host::problem::Result;
 use crate::host::{Host, json};
 use crate::wit::{Answer, Effect, Pair, Stamp};
-use call::Call;
+use call::LibraryCall;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -35,7 +36,7 @@ pub async fn serve(
     moment: LibraryMoment,
     fields: Vec<Pair>,
 ) {
-    let answer = async { answer(&Call::new(&host, stamp, memory, fields)?, moment).await };
+    let answer = async { answer(&LibraryCall::new(&host, stamp, memory, fields)?, moment).await };
     let answer = match answer.await {
         Ok(text) => Answer { text, failed: false },
         Err(problem) => Answer { text: problem.as_sentence(), failed: true },
@@ -44,11 +45,11 @@ pub async fn serve(
     _ = host.act(Effect::Reply(answer)).await;
 }
 
-async fn answer(call: &Call, moment: LibraryMoment) -> Result<String> {
+async fn answer(call: &LibraryCall, moment: LibraryMoment) -> Result<String> {
     let fields = match moment {
         LibraryMoment::Recall => return Box::pin(recall::recall(call)).await,
         LibraryMoment::Prepare => Box::pin(prepare::prepare(call)).await?,
-        LibraryMoment::Answered => Box::pin(prepare::answered(call)).await?,
+        LibraryMoment::Answered => Box::pin(answered::answered(call)).await?,
         LibraryMoment::Erase => Box::pin(retention::erase(call)).await?,
         LibraryMoment::Expire => Box::pin(retention::expire(call)).await?,
     };

@@ -1,10 +1,11 @@
 //! Before a request: what to send. After it: what the provider counted.
 
-use super::call::Call;
+use super::answered::{COUNT_FILE, Ticket};
+use super::call::LibraryCall;
 use super::count::Count;
 use super::cut::Cut;
-use super::handoff::Plan;
-use super::history::History;
+use super::handoff::CutPlan;
+use super::history::ChatHistory;
 use super::idle::{self, Idle};
 use super::memory::Key;
 use super::{logs, retention};
@@ -23,23 +24,19 @@ const HANDOFF_PERCENT: u32 = 80;
 const USEFUL_PERCENT: u32 = 90;
 /// No text is denser than this against its estimate. A higher count comes from what no handoff can remove.
 const MAX_TOKENS_PER_ESTIMATED: u32 = 4;
-/// A count is noted if it is off by more than this share of the window, and stored if it passes the second.
-const DRIFT_PERCENT: u32 = 2;
-const WORTH_STORING_PERCENT: u32 = 25;
 
 const CUT_FILE: &str = "cut.json";
-const COUNT_FILE: &str = "count.json";
 
 /// What is known of a request's size.
-struct Gauge {
+struct RequestMeter {
     window: u32,
     /// The estimate of what a request holds beside its messages.
     instructions: u32,
     count: Option<Count>,
 }
 
-impl Gauge {
-    fn estimate(&self, history: &History, cut: Option<&Cut>) -> u32 {
+impl RequestMeter {
+    fn estimate(&self, history: &ChatHistory, cut: Option<&Cut>) -> u32 {
         let brief = cut.map_or(0, |cut| estimate_tokens(&cut.brief));
         self.instructions.saturating_add(brief).saturating_add(history.tokens(sent(history, cut)))
     }
@@ -50,7 +47,7 @@ impl Gauge {
     }
 
     /// The estimate of what no handoff removes: the instructions, and the system messages that the history opens with.
-    fn fixed(&self, history: &History) -> u32 {
+    fn fixed(&self, history: &ChatHistory) -> u32 {
         self.instructions.saturating_add(history.tokens(0..history.start))
     }
 
@@ -59,7 +56,7 @@ impl Gauge {
     }
 
     /// The estimated tokens that the conversation may take, where the present request comes to `estimate`.
-    fn free(&self, history: &History, estimate: u32, was_refused: bool) -> u32 {
+    fn free(&self, history: &ChatHistory, estimate: u32, was_refused: bool) -> u32 {
         let level = self.level(estimate).clamp(estimate, estimate.saturating_mul(MAX_TOKENS_PER_ESTIMATED));
         let window = (u64::from(self.window) * u64::from(estimate) / u64::from(level.max(1))) as u32;
         let fixed = self.fixed(history);
@@ -72,15 +69,15 @@ impl Gauge {
 }
 
 /// The indexes of the messages that go out.
-fn sent(history: &History, cut: Option<&Cut>) -> Vec<usize> {
+fn sent(history: &ChatHistory, cut: Option<&Cut>) -> Vec<usize> {
     cut.map_or_else(|| (0..history.end()).collect(), |cut| cut.kept(history))
 }
 
-pub async fn prepare(call: &Call) -> Result<Value> {
+pub async fn prepare(call: &LibraryCall) -> Result<Value> {
     let window = call.number("window")?.filter(|window| *window >= MIN_WINDOW);
     let window = window
         .ok_or_else(|| Problem::new(format!("give the model's window: at least {MIN_WINDOW} tokens")))?;
-    let history = History::read(call).await?;
+    let history = ChatHistory::read(call).await?;
     let key = Key::of(call, &history);
     let last = history.messages.iter().rfind(|message| message.author != Author::System);
     if call.has_scope() || last.is_some_and(|last| last.is_prompt()) {
@@ -88,15 +85,15 @@ pub async fn prepare(call: &Call) -> Result<Value> {
     }
     let mut cut = standing_cut(call, &key, &history).await;
     let instructions = estimate_tokens(call.field("instructions").unwrap_or_default());
-    let gauge = Gauge { window, instructions, count: last_count(call, &key).await };
+    let meter = RequestMeter { window, instructions, count: last_count(call, &key).await };
     // A larger window may hold all of the history again.
-    cut.take_if(|cut| cut.window < window && !gauge.is_full(gauge.estimate(&history, None)));
+    cut.take_if(|cut| cut.window < window && !meter.is_full(meter.estimate(&history, None)));
 
     let new_cut = match refusal(call) {
         Some(error) if !call.flag("is-overflow") && !is_overflow(&error) => None,
-        Some(_) => hand_off_if_due(call, &history, cut.as_ref(), &gauge, true).await?,
-        None => match hand_off_if_due(call, &history, cut.as_ref(), &gauge, false).await? {
-            None => hand_off_after_pause(call, &key, &history, cut.as_ref(), &gauge).await?,
+        Some(_) => hand_off_if_due(call, &history, cut.as_ref(), &meter, true).await?,
+        None => match hand_off_if_due(call, &history, cut.as_ref(), &meter, false).await? {
+            None => hand_off_after_pause(call, &key, &history, cut.as_ref(), &meter).await?,
             made => made,
         },
     };
@@ -107,95 +104,65 @@ pub async fn prepare(call: &Call) -> Result<Value> {
         cut = Some(new_cut);
     }
     // By the whole history, so that the stored time stays true while a brief keeps the requests small.
-    let is_large = gauge.level(gauge.estimate(&history, None)).min(window) >= LEAST_TOKENS;
+    let is_large = meter.level(meter.estimate(&history, None)).min(window) >= LEAST_TOKENS;
     idle::note_request(call, &key, &history, is_large).await;
     if call.has_scope() {
         call.try_store(async |own| logs::share(call, own, &history).await).await;
         retention::note_use(call, &key).await;
     }
-    call.memory.borrow_mut().session(&key).free_tokens = Some(window.saturating_sub(gauge.fixed(&history)));
+    call.remembered(&key).free_tokens = Some(window.saturating_sub(meter.fixed(&history)));
 
-    let estimate = gauge.estimate(&history, cut.as_ref());
+    let estimate = meter.estimate(&history, cut.as_ref());
     let of_text = estimate.saturating_sub(history.attachment_tokens(sent(&history, cut.as_ref())));
     Ok(json!({
         "lead": cut.as_ref().map(|cut| cut.lead(&history)).unwrap_or_default(),
         "keep_from": cut.as_ref().map_or(0, |cut| cut.keep_from(&history)),
         "brief": cut.map(|cut| cut.brief),
-        "tokens": gauge.level(estimate),
+        "tokens": meter.level(estimate),
         "handed_off": handed_off,
-        "ticket": format!("{} {window} {estimate} {of_text}", key.opening),
+        "ticket": Ticket { opening: key.opening, window, estimate, of_text }.to_string(),
     }))
 }
 
-/// It stores no reply, which the application may yet redact or reject. Only its history says what was said.
-pub async fn answered(call: &Call) -> Result<Value> {
-    let (opening, [window, estimate, of_text]) = call
-        .field("ticket")
-        .and_then(read_ticket)
-        .ok_or_else(|| Problem::new("give the ticket of the request"))?;
-    let key = Key { session: call.names(), opening };
-    let counted = call.number("tokens")?;
-    idle::note_answer(call, &key, counted.unwrap_or(estimate) >= LEAST_TOKENS).await;
-    if let Some(counted) = counted
-        && let Some(count) = Count::new(counted, estimate, of_text)
-    {
-        let expected =
-            call.memory.borrow_mut().session(&key).count.map_or(estimate, |last| last.apply(estimate));
-        if expected.abs_diff(counted) > percent_of(window, DRIFT_PERCENT) {
-            call.memory.borrow_mut().session(&key).count = Some(count);
-            if counted > percent_of(window, WORTH_STORING_PERCENT) {
-                call.save(&key, COUNT_FILE, &count).await;
-            }
-        }
-    }
-    Ok(json!({}))
-}
-
-fn read_ticket(ticket: &str) -> Option<(u64, [u32; 3])> {
-    let (opening, sizes) = ticket.split_once(' ')?;
-    let sizes: Vec<u32> = sizes.split(' ').map_while(|size| size.parse().ok()).collect();
-    Some((opening.parse().ok()?, sizes.try_into().ok()?))
-}
-
 /// The error with which the provider answered this request, if this is the call that follows one.
-fn refusal(call: &Call) -> Option<ProviderError> {
+fn refusal(call: &LibraryCall) -> Option<ProviderError> {
     let status = call.field("status").and_then(|status| status.parse().ok());
     let message = call.field("refusal").unwrap_or_default().into();
     (call.has_field("refusal") || call.flag("is-overflow")).then_some(ProviderError { status, message })
 }
 
 async fn hand_off_if_due(
-    call: &Call,
-    history: &History,
+    call: &LibraryCall,
+    history: &ChatHistory,
     standing: Option<&Cut>,
-    gauge: &Gauge,
+    meter: &RequestMeter,
     was_refused: bool,
 ) -> Result<Option<Cut>> {
-    let estimate = gauge.estimate(history, standing);
-    let level = gauge.level(estimate);
-    if !was_refused && !gauge.is_full(estimate) {
+    let estimate = meter.estimate(history, standing);
+    let level = meter.level(estimate);
+    if !was_refused && !meter.is_full(estimate) {
         return Ok(None);
     }
-    let plan = Plan::new(history, gauge.free(history, estimate, was_refused), was_refused);
-    let would_fit = !was_refused && level <= gauge.window;
+    let plan = CutPlan::new(history, meter.free(history, estimate, was_refused), was_refused);
+    let would_fit = !was_refused && level <= meter.window;
     if plan.tail.keep_from == history.start || (would_fit && plan.tail.drops_new_prompt(history)) {
         return Ok(None);
     }
-    let cut = plan.carry_out(&call.host, history, next_number(standing), gauge.window).await?;
+    let cut = plan.carry_out(&call.host, history, next_number(standing), meter.window).await?;
     let limit = if would_fit { percent_of(estimate, USEFUL_PERCENT) } else { estimate };
-    Ok((gauge.estimate(history, Some(&cut)) < limit).then_some(cut))
+    Ok((meter.estimate(history, Some(&cut)) < limit).then_some(cut))
 }
 
 /// Where the option `idle` is left out, this only tells the log what the handoff would have saved.
 async fn hand_off_after_pause(
-    call: &Call,
+    call: &LibraryCall,
     key: &Key,
-    history: &History,
+    history: &ChatHistory,
     standing: Option<&Cut>,
-    gauge: &Gauge,
+    meter: &RequestMeter,
 ) -> Result<Option<Cut>> {
-    let estimate = gauge.estimate(history, standing);
-    let level = gauge.level(estimate);
+    let estimate = meter.estimate(history, standing);
+    let level = meter.level(estimate);
     if level < LEAST_TOKENS || !idle::follows_pause(call, key, history).await {
         return Ok(None);
     }
@@ -203,12 +170,12 @@ async fn hand_off_after_pause(
         return Ok(None);
     }
     // The successor gets its shares of what would still pay, and not of a window that may be far larger.
-    let plan = Plan::new(history, (estimate / 2).saturating_sub(gauge.fixed(history)), false);
+    let plan = CutPlan::new(history, (estimate / 2).saturating_sub(meter.fixed(history)), false);
     if plan.tail.drops_new_prompt(history) {
         return Ok(None);
     }
-    let cut = plan.carry_out(&call.host, history, next_number(standing), gauge.window).await?;
-    let successor_tokens = gauge.level(gauge.estimate(history, Some(&cut)));
+    let cut = plan.carry_out(&call.host, history, next_number(standing), meter.window).await?;
+    let successor_tokens = meter.level(meter.estimate(history, Some(&cut)));
     if !pays(level, successor_tokens) {
         return Ok(None);
     }
@@ -224,7 +191,7 @@ fn next_number(standing: Option<&Cut>) -> u32 {
 }
 
 /// The latest cut that is true of the history. A stored one that is not may quote what was edited away, and is removed.
-async fn standing_cut(call: &Call, key: &Key, history: &History) -> Option<Cut> {
+async fn standing_cut(call: &LibraryCall, key: &Key, history: &ChatHistory) -> Option<Cut> {
     let stored = match call.try_read::<Cut>(CUT_FILE).await {
         Some(cut) if cut.fits(history) => {
             retention::note_use(call, key).await;
@@ -244,8 +211,8 @@ async fn standing_cut(call: &Call, key: &Key, history: &History) -> Option<Cut> 
     cut
 }
 
-async fn last_count(call: &Call, key: &Key) -> Option<Count> {
-    let has_read = std::mem::replace(&mut call.memory.borrow_mut().session(key).has_read_count, true);
+async fn last_count(call: &LibraryCall, key: &Key) -> Option<Count> {
+    let has_read = std::mem::replace(&mut call.remembered(key).has_read_count, true);
     let stored = if has_read { None } else { call.try_read(COUNT_FILE).await };
     let mut memory = call.memory.borrow_mut();
     let count = &mut memory.session(key).count;

@@ -1,7 +1,7 @@
 //! The agent's tool: a search of the history and of the scope's other sessions, or a page of one step or turn.
 
-use super::call::Call;
-use super::history::History;
+use super::call::LibraryCall;
+use super::history::ChatHistory;
 use super::memory::Key;
 use super::{logs, retention};
 use crate::command::recall::answer::{Labels, MAX_ANSWER_CHARS};
@@ -22,10 +22,10 @@ const LEAST_PAGE_CHARS: usize = 1_200;
 const LEAST_SEARCH_CHARS: usize = 2_500;
 const PAGE_STEP_CHARS: usize = 1_000;
 
-pub async fn recall(call: &Call) -> Result<String> {
+pub async fn recall(call: &LibraryCall) -> Result<String> {
     let arguments = call.field("arguments").unwrap_or_default();
     let request = RecallRequest::of_tool(arguments, call.stamp.now_ms)?;
-    let history = History::read(call).await?;
+    let history = ChatHistory::read(call).await?;
     let (folder, chars) = (logs::in_memory(call, &history).await?, answer_chars(call, &history));
     let record = Record::of_session(&folder, &folder).await?;
     match request {
@@ -55,8 +55,8 @@ pub async fn recall(call: &Call) -> Result<String> {
 }
 
 /// An answer that the next request had to shorten would hide the same part each time. In some scripts a character is a token.
-fn answer_chars(call: &Call, history: &History) -> usize {
-    let free_tokens = call.memory.borrow_mut().session(&Key::of(call, history)).free_tokens;
+fn answer_chars(call: &LibraryCall, history: &ChatHistory) -> usize {
+    let free_tokens = call.remembered(&Key::of(call, history)).free_tokens;
     let chars = free_tokens.map_or(MAX_ANSWER_CHARS, |tokens| tokens as usize / 2);
     // A system prompt that changes a little must not move the pages.
     (chars / PAGE_STEP_CHARS * PAGE_STEP_CHARS).clamp(LEAST_PAGE_CHARS, MAX_ANSWER_CHARS)
@@ -68,7 +68,12 @@ fn scope(record: &Record) -> Scope<'_> {
 }
 
 /// The session's own log in the store may be behind its history, and is left out.
-async fn search_scope(call: &Call, own: &SessionFolder, record: &Record, query: &str) -> Result<Findings> {
+async fn search_scope(
+    call: &LibraryCall,
+    own: &SessionFolder,
+    record: &Record,
+    query: &str,
+) -> Result<Findings> {
     let repository = retention::with_retention(call, &own.repository).await?;
     let index = Index::read(&repository, MAX_UNINDEXED).await?;
     let scope = Scope { index: Some(&index), has_others: true, left_out: Some(&own.name), ..scope(record) };

@@ -1,6 +1,6 @@
 //! How an application's sessions leave the store: by age, or when it erases one.
 
-use super::call::Call;
+use super::call::LibraryCall;
 use super::memory::Key;
 use crate::host::problem::Result;
 use crate::index::{self, upkeep::Effort};
@@ -21,7 +21,7 @@ const EXPIRED_ON_DEMAND: usize = 500;
 /// The repository, with the store's time of retention.
 ///
 /// That time is saved, so that a process which names none does not shorten it for all the others.
-pub async fn with_retention(call: &Call, repository: &Repository) -> Result<Repository> {
+pub async fn with_retention(call: &LibraryCall, repository: &Repository) -> Result<Repository> {
     let (store, mut settings) = (&repository.store, Settings::default());
     let saved = store.read_text(&Setting::Retain.key()).await?;
     // Whoever saved a time that cannot be read may have meant a long one.
@@ -36,16 +36,16 @@ pub async fn with_retention(call: &Call, repository: &Repository) -> Result<Repo
 }
 
 /// Once a day, notes that the session is in use and has a few expired ones erased. So more leave the store than come.
-pub async fn note_use(call: &Call, key: &Key) {
+pub async fn note_use(call: &LibraryCall, key: &Key) {
     let today = Some(call.stamp.now_ms / DAY_MS);
-    let is_noted = call.memory.borrow_mut().session(key).used_day == today;
+    let is_noted = call.remembered(key).used_day == today;
     if !is_noted && call.try_store(async |own| own.touch().await).await.is_some() {
-        call.memory.borrow_mut().session(key).used_day = today;
+        call.remembered(key).used_day = today;
         call.try_store(async |own| expire_a_few(call, own).await).await;
     }
 }
 
-async fn expire_a_few(call: &Call, own: &SessionFolder) -> Result<()> {
+async fn expire_a_few(call: &LibraryCall, own: &SessionFolder) -> Result<()> {
     let (any, salt) = (with_retention(call, &own.repository).await?, call.salt("expiry"));
     let Some(day) = expiry::confirmed_day(&any).await? else { return Ok(()) };
     let Some(lease) = Lease::take(&any.store, "store", &salt).await? else { return Ok(()) };
@@ -53,7 +53,7 @@ async fn expire_a_few(call: &Call, own: &SessionFolder) -> Result<()> {
     lease.release(&any.store).await.and(swept)?.problem.map_or(Ok(()), Err)
 }
 
-pub async fn expire(call: &Call) -> Result<Value> {
+pub async fn expire(call: &LibraryCall) -> Result<Value> {
     let store = Store::open(&call.host, call.stamp.now_ms).await;
     let any =
         with_retention(call, &Repository::named(&store, RepositoryName::of_private_sessions(), None)).await?;
@@ -63,9 +63,9 @@ pub async fn expire(call: &Call) -> Result<Value> {
 }
 
 /// It leaves no mark: if the application goes on with the session, its history is the record again.
-pub async fn erase(call: &Call) -> Result<Value> {
+pub async fn erase(call: &LibraryCall) -> Result<Value> {
     let Some(own) = call.own_folder().await else { return Ok(json!({})) };
-    call.memory.borrow_mut().forget(&own.name);
+    call.memory.borrow_mut().drop_session(&own.name);
     erase_elsewhere(call, own).await?;
     erase_folder(call, own).await?;
     if own.marks_now().await?.is_empty() {
@@ -75,7 +75,7 @@ pub async fn erase(call: &Call) -> Result<Value> {
 }
 
 /// A session is in one scope, the last that it named. An earlier one must not go on recalling it.
-pub async fn leave_other_scopes(call: &Call) {
+pub async fn leave_other_scopes(call: &LibraryCall) {
     if call.try_look(other_holders).await.is_some_and(|others| !others.is_empty()) {
         call.try_store(async |own| erase_elsewhere(call, own).await).await;
     }
@@ -86,7 +86,7 @@ async fn other_holders(own: &SessionFolder) -> Result<Vec<RepositoryName>> {
     Ok(holders.filter(|name| *name != own.repository.name).collect())
 }
 
-async fn erase_elsewhere(call: &Call, own: &SessionFolder) -> Result<()> {
+async fn erase_elsewhere(call: &LibraryCall, own: &SessionFolder) -> Result<()> {
     for name in other_holders(own).await? {
         erase_folder(call, &own.repository.other(&name).session(&own.name)).await?;
     }
@@ -94,7 +94,7 @@ async fn erase_elsewhere(call: &Call, own: &SessionFolder) -> Result<()> {
 }
 
 /// The note of its use goes last, so that erasing can be repeated, and expiry finds what a killed process leaves.
-async fn erase_folder(call: &Call, folder: &SessionFolder) -> Result<()> {
+async fn erase_folder(call: &LibraryCall, folder: &SessionFolder) -> Result<()> {
     folder.store().remove(&folder.root()).await?;
     let Some(day) = folder.last_used_day().await? else { return Ok(()) };
     if folder.repository.has_index() {

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 const LABEL_TOKENS: u32 = 20;
 
 #[derive(Default)]
-pub struct Steps {
+pub struct QuotedSteps {
     /// Each result is a message of its own.
     messages: Vec<Message>,
     /// For each message that is a result, the number and the tool of its call.
@@ -21,7 +21,7 @@ pub struct Steps {
     calls: BTreeMap<String, (u32, String)>,
 }
 
-impl Steps {
+impl QuotedSteps {
     /// `last_step` is the number of the last call before this message. A prompt is left to the user's words.
     pub fn add(&mut self, message: &ChatMessage, last_step: u32) {
         for (call, number) in message.calls.iter().zip(last_step + 1..) {

@@ -1,6 +1,6 @@
 //! Chooses where a history is cut: which of its latest messages follow the brief, unchanged or as text.
 
-use super::history::History;
+use super::history::ChatHistory;
 use crate::transcript::messages::Author;
 
 /// What the messages after the brief may take, in estimated tokens.
@@ -15,14 +15,14 @@ pub struct Room {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Tail {
+pub struct CutPoint {
     /// The steps from here to `keep_from` cannot go along as messages, and so go as text.
     pub quote_from: usize,
     pub keep_from: usize,
 }
 
-impl Tail {
-    pub fn choose(history: &History, room: &Room) -> Self {
+impl CutPoint {
+    pub fn choose(history: &ChatHistory, room: &Room) -> Self {
         let (boundaries, end) = (history.boundaries(), history.end());
         let unseen_from = unseen_from(history, &boundaries);
         let is_prompts =
@@ -54,14 +54,14 @@ impl Tail {
     }
 
     /// Whether a prompt that the model has not seen would reach it only through the brief.
-    pub fn drops_new_prompt(&self, history: &History) -> bool {
+    pub fn drops_new_prompt(&self, history: &ChatHistory) -> bool {
         let last = history.messages.iter().rposition(|message| message.author != Author::System);
         last.is_some_and(|last| last < self.keep_from && history.messages[last].is_prompt())
     }
 }
 
 /// Where that begins which the model must get: its last reply if results wait, and otherwise what follows that reply.
-fn unseen_from(history: &History, boundaries: &[usize]) -> usize {
+fn unseen_from(history: &ChatHistory, boundaries: &[usize]) -> usize {
     let Some(last_reply) = history.messages.iter().rposition(|message| message.author == Author::Agent)
     else {
         return history.start;

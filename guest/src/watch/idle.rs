@@ -16,7 +16,7 @@ const INTRODUCTION: &str = "introduced-idle";
 
 /// Where the prompt is.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Prompt {
+pub enum PromptPlace {
     /// The user has just submitted it.
     Submitted,
     /// A request is about to be sent, and the context shows whether it holds a new one.
@@ -36,12 +36,12 @@ pub async fn before_request(caller: &Caller) -> Result<()> {
         watched_pause(&session, caller.stamp.now_ms).is_some() && may_be_large(&session, session.gauge.level)
     };
     if is_worth_a_look {
-        act_if_cold(&mut Workspace::open(caller).await?, Prompt::InContext).await;
+        act_if_cold(&mut Workspace::open(caller).await?, PromptPlace::InContext).await;
     }
     Ok(())
 }
 
-pub async fn act_if_cold(workspace: &mut Workspace, prompt: Prompt) {
+pub async fn act_if_cold(workspace: &mut Workspace, prompt: PromptPlace) {
     let host = workspace.situation.compaction();
     let can_hand_off = host.can_replace_context || host.can_request_compaction;
     if host.has_fixed_trigger || !(can_hand_off || host.can_move_trigger) {
@@ -85,7 +85,7 @@ fn may_be_large(session: &Session, level: Option<Level>) -> bool {
     }
 }
 
-async fn find_cold_context(workspace: &Workspace, prompt: Prompt) -> Result<Option<ColdContext>> {
+async fn find_cold_context(workspace: &Workspace, prompt: PromptPlace) -> Result<Option<ColdContext>> {
     let (settings, now_ms) = (&workspace.settings, workspace.stamp.now_ms);
     let (pause, level) = {
         let mut session = workspace.session.borrow_mut();
@@ -101,7 +101,7 @@ async fn find_cold_context(workspace: &Workspace, prompt: Prompt) -> Result<Opti
         return Ok(None);
     }
     let tail = Tail::new(workspace.host.tail().await?);
-    if prompt == Prompt::InContext && tail.prompt.is_none() {
+    if prompt == PromptPlace::InContext && tail.prompt.is_none() {
         return Ok(None);
     }
     let ledger = match settings.idle {

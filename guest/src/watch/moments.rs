@@ -87,7 +87,7 @@ async fn prompted(workspace: &mut Workspace, extra: TurnExtra) {
     if !has_log_in_memory {
         workspace.journal_failure(forks::adopt_if_new(workspace.source()).await).await;
     }
-    idle::act_if_cold(workspace, idle::Prompt::Submitted).await;
+    idle::act_if_cold(workspace, idle::PromptPlace::Submitted).await;
     workspace.journal_failure(pins::show_new(workspace).await).await;
     workspace.journal_failure(name_predecessor(workspace).await).await;
     match deliver(workspace, extra).await {

@@ -10,6 +10,9 @@ use crate::text::percent_of;
 use crate::wit::{NoticeKind, Reading};
 use crate::wording::notices;
 
+/// The first reading after a handoff may still be of the old context, if it is this close to that one's size.
+const OLD_LEAST_PERCENT: u32 = 90;
+const OLD_MOST_PERCENT: u32 = 115;
 /// Dense output takes more tokens than Baton's estimate of it.
 const CARRIED_ESTIMATE_PERCENT: u32 = 150;
 
@@ -33,23 +36,23 @@ pub async fn on_usage(caller: &Caller, reading: Reading) -> Result<()> {
         }
         None => return Ok(()),
     };
-    let verdict = judge(&mut caller.session.borrow_mut(), level);
+    let judgement = judge(&mut caller.session.borrow_mut(), level);
     if reading.counted.is_some() {
         trigger::count_request(caller).await?;
     }
     show_status(caller).await;
-    match verdict {
-        Verdict::Quiet => {}
-        Verdict::Near(text) => caller.tell_once(Topic::Warning, NoticeKind::Warning, &text).await,
-        Verdict::Blind => {
+    match judgement {
+        Judgement::Quiet => {}
+        Judgement::Near(text) => caller.tell_once(Topic::Warning, NoticeKind::Warning, &text).await,
+        Judgement::Blind => {
             caller.tell_once(Topic::Text("window"), NoticeKind::Warning, notices::UNKNOWN_WINDOW).await
         }
-        Verdict::Stop(reason) => handoff::hold_back(&Workspace::open(caller).await?, &reason).await,
+        Judgement::Stop(reason) => handoff::hold_back(&Workspace::open(caller).await?, &reason).await,
     }
     Ok(())
 }
 
-pub(super) enum Verdict {
+pub(super) enum Judgement {
     Quiet,
     Near(String),
     /// There is no line to measure against.
@@ -57,37 +60,38 @@ pub(super) enum Verdict {
     Stop(String),
 }
 
-pub(super) fn judge(session: &mut Session, level: Level) -> Verdict {
+pub(super) fn judge(session: &mut Session, level: Level) -> Judgement {
     let (tokens, lines) = (level.tokens, session.lines());
-    let mut verdict = None;
+    let mut judgement = None;
     if let Phase::Fresh { tokens_before, carried_tokens, saw_old_reading } = *session.phase() {
         let is_high = lines.is_some_and(|lines| tokens >= lines.warning);
-        let looks_old =
-            is_high && (percent_of(tokens_before, 90)..=percent_of(tokens_before, 115)).contains(&tokens);
+        let as_before =
+            percent_of(tokens_before, OLD_LEAST_PERCENT)..=percent_of(tokens_before, OLD_MOST_PERCENT);
+        let looks_old = is_high && as_before.contains(&tokens);
         if looks_old && !saw_old_reading {
             session.change(Change::OldReading);
-            return Verdict::Quiet;
+            return Judgement::Quiet;
         }
         // Results that were carried over go with the next handoff, so they do not show that one is useless.
         let lasting = tokens.saturating_sub(percent_of(carried_tokens, CARRIED_ESTIMATE_PERCENT));
         let too_full = lines.filter(|lines| lasting >= percent_of(lines.handoff, TOO_FULL_PERCENT));
         session.change(if too_full.is_some() { Change::FoundFull { tokens } } else { Change::FoundRoom });
-        verdict = too_full.map(|lines| Verdict::Stop(notices::still_full(&level.short(), lines.handoff)));
+        judgement = too_full.map(|lines| Judgement::Stop(notices::still_full(&level.short(), lines.handoff)));
     }
     session.gauge.level = Some(level);
     let Some(lines) = lines else {
         let has_threshold = session.active_settings().is_some_and(|settings| settings.threshold.is_some());
-        return if has_threshold { Verdict::Blind } else { Verdict::Quiet };
+        return if has_threshold { Judgement::Blind } else { Judgement::Quiet };
     };
     if tokens < lines.warning {
         session.forget(&Topic::Warning);
         session.held_back = None;
         session.change(Change::FellBelowWarning);
     }
-    verdict.unwrap_or(match session.phase() {
+    judgement.unwrap_or(match session.phase() {
         Phase::Watching if tokens >= lines.warning => {
-            Verdict::Near(notices::near(&level.short(), lines.handoff))
+            Judgement::Near(notices::near(&level.short(), lines.handoff))
         }
-        _ => Verdict::Quiet,
+        _ => Judgement::Quiet,
     })
 }

@@ -7,7 +7,7 @@ pub mod prices;
 pub mod timeline;
 
 use super::compaction::answers_trigger;
-use super::readings::{Verdict, judge};
+use super::readings::{Judgement, judge};
 use crate::handoff::idle;
 use crate::host::compaction::CompactionProfile;
 use crate::session::gauge::{Gauge, Level};
@@ -18,7 +18,7 @@ use timeline::{Replacer, Request, Timeline};
 
 /// What the policy would have made of one request.
 #[derive(Default, Clone, Copy)]
-pub struct Step {
+pub struct SimulatedRequest {
     /// How much smaller its context would have been.
     pub dropped_tokens: u32,
     /// It would have been the first in a context that did not really exist.
@@ -33,7 +33,12 @@ pub struct Step {
 }
 
 /// Gives a step for each of `requests`, which are those of `timeline` that sent its conversation.
-pub fn simulate(timeline: &Timeline, requests: &[Request], gauge: &Gauge, settings: &Settings) -> Vec<Step> {
+pub fn simulate(
+    timeline: &Timeline,
+    requests: &[Request],
+    gauge: &Gauge,
+    settings: &Settings,
+) -> Vec<SimulatedRequest> {
     let has_fixed_trigger = timeline.has_fixed_trigger();
     let mut session = Session::default();
     session.gauge = gauge.clone();
@@ -72,8 +77,8 @@ struct Simulation {
 }
 
 impl Simulation {
-    fn step(&mut self, request: &Request) -> Step {
-        let mut step = Step::default();
+    fn step(&mut self, request: &Request) -> SimulatedRequest {
+        let mut step = SimulatedRequest::default();
         if self.would_hand_off_at_prompt(request) {
             step.follows_idle_handoff = true;
             self.hand_off();
@@ -86,8 +91,8 @@ impl Simulation {
 
         let reply_tokens = request.bill.tokens.output.try_into().unwrap_or(u32::MAX);
         let tokens = (real_tokens - self.dropped_tokens).saturating_add(reply_tokens);
-        let verdict = judge(&mut self.session, Level { tokens, is_estimate: false });
-        step.warns = matches!(verdict, Verdict::Near(_)) && self.session.is_news(&Topic::Warning);
+        let judgement = judge(&mut self.session, Level { tokens, is_estimate: false });
+        step.warns = matches!(judgement, Judgement::Near(_)) && self.session.is_news(&Topic::Warning);
 
         let is_due = self.can_start_handoff && self.session.is_due(request.at_ms.unwrap_or(0));
         match request.replaced_by {

@@ -1,6 +1,6 @@
 //! What requests cost, in hundredths of the price of an input token.
 
-use super::Step;
+use super::SimulatedRequest;
 use super::timeline::Request;
 use crate::transcript::tally::Tokens;
 
@@ -41,7 +41,11 @@ impl FreshPrice {
 }
 
 /// What the request would have cost. It meets the cache as the real one did, unless it opens a context.
-pub fn simulated_cost(request: &Request, step: &Step, FreshPrice(fresh_price): FreshPrice) -> u64 {
+pub fn simulated_cost(
+    request: &Request,
+    step: &SimulatedRequest,
+    FreshPrice(fresh_price): FreshPrice,
+) -> u64 {
     let mut tokens = request.bill.tokens;
     // A handoff drops the oldest part of a context, which is the likeliest to be cached.
     let mut left_to_drop = u64::from(step.dropped_tokens);

@@ -20,7 +20,7 @@ pub struct Timeline {
     pub requests: Vec<Request>,
     /// One for each reply, with the size that Baton estimates.
     pub estimates: Vec<Request>,
-    pub handoffs: Vec<Handoff>,
+    pub handoffs: Vec<PastHandoff>,
     /// As it stands at the end.
     pub ledger: Ledger,
     pub cursor: Cursor,
@@ -44,7 +44,7 @@ pub enum Replacer {
 }
 
 /// One that was really made.
-pub struct Handoff {
+pub struct PastHandoff {
     /// Equal for every copy of its brief.
     pub identity: u64,
     /// The brief replaced this session's context, and no model wrote a summary for that.
@@ -128,7 +128,7 @@ pub fn peak_tokens(requests: &[Request]) -> u32 {
 struct Builder {
     requests: Vec<Request>,
     estimates: Vec<Request>,
-    handoffs: Vec<Handoff>,
+    handoffs: Vec<PastHandoff>,
     /// The place in `requests` of each bill that has an id, by that and the size of its context.
     places: BTreeMap<(u64, u32), usize>,
     replied_ms: Option<u64>,
@@ -180,7 +180,8 @@ impl Builder {
                 }
                 Event::Tallied(Tally::SealedSummary) => self.summarised(),
                 Event::Tallied(Tally::Overlay { brief, after_ms }) => {
-                    self.handoffs.push(Handoff { identity: identity(brief, now_ms), avoided_summary: true });
+                    self.handoffs
+                        .push(PastHandoff { identity: identity(brief, now_ms), avoided_summary: true });
                     self.overlays_ms.push(*after_ms);
                 }
                 _ => {}
@@ -242,7 +243,7 @@ impl Builder {
         if avoided_summary {
             self.mark_replaced(Replacer::Baton);
         }
-        self.handoffs.push(Handoff { identity: identity(brief, now_ms), avoided_summary });
+        self.handoffs.push(PastHandoff { identity: identity(brief, now_ms), avoided_summary });
     }
 
     fn mark_replaced(&mut self, replacer: Replacer) {
