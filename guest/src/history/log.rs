@@ -226,9 +226,12 @@ impl Log {
         let (offset, count) = (self.writer.end(), self.ledger.turns.count);
         let is_withheld =
             self.access == Some(Access::Shared) && reading.gaps.hide(position, at_ms, reading.changed_ms);
-        match is_withheld {
-            true => self.ledger.withhold_row(events, &mut self.writer),
-            false => self.ledger.add_row(events, self.access.map(|_| &mut self.writer)),
+        if is_withheld {
+            self.ledger.withhold_row(events, &mut self.writer);
+        } else if self.access.is_some() {
+            self.ledger.add_row(events, Some(&mut self.writer));
+        } else {
+            self.ledger.add_row_as_if_logged(events);
         }
         self.note_turn(offset, latest_ms.unwrap_or(reading.changed_ms), self.ledger.turns.count > count);
         if is_withheld { Fate::Withheld } else { Fate::Kept }

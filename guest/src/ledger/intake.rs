@@ -61,6 +61,15 @@ impl Ledger {
         self.turns.leave_row();
     }
 
+    /// As `add_row` with no log. As with one, a brief in the row is not kept: its sources say what of it still stands.
+    pub fn add_row_as_if_logged(&mut self, events: &mut Vec<Event>) {
+        let has_inherited = self.inherited.is_some();
+        self.add_row(events, None);
+        if !has_inherited {
+            self.inherited.take_if(|text| is_own_brief(text));
+        }
+    }
+
     /// Takes a row whose text may not be kept. Its turn and its steps still count, so that they have one number in every log.
     pub fn withhold_row(&mut self, events: &mut Vec<Event>, log: &mut Writer) {
         let is_old = time_of(events).is_some_and(|at_ms| Some(at_ms) <= self.intake.latest_ms);

@@ -216,7 +216,11 @@ fn brief_of_a_takers_transcript_numbers_its_steps_as_recall_does() {
     world.run("b", "take --from a");
     world.session("b").user("Once more.").bash("./export --new").gives(&rows(900)).agent("Seen.");
 
-    has(&world.run("b", "brief"), &["#2 Bash ./export --new"]);
+    for verb in ["brief", "review"] {
+        let brief = world.run("b", verb);
+        has(&brief, &["#4 Bash ./export --new"]);
+        lacks(&brief, &["Summary of what came before"]);
+    }
     world.record("b", false);
-    has(&world.run("b", "recall --step 2"), &["./export --new"]);
+    has(&world.run("b", "recall --step 4"), &["./export --new"]);
 }
