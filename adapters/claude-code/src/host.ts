@@ -2,7 +2,7 @@
 
 import { type Description, Guest, type Host, type Question, Session } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
-import { type Hook, requireTime } from "./budget.ts";
+import type { Hook } from "./budget.ts";
 import { showGauge } from "./display.ts";
 import { live } from "./live.ts";
 import { logForDebugging, show } from "./log.ts";
@@ -15,8 +15,6 @@ export const RECALL_TOOL = "mcp__baton__recall";
 
 /** Longer context reaches the model as a preview and a path. */
 const INJECT_LIMIT = 100_000;
-/** The share of a hook's time that a read of the transcript must leave. The store is still read after it. */
-const TRANSCRIPT_RESERVE = 1 / 4;
 
 export const guest = new Guest();
 
@@ -37,7 +35,7 @@ export function recordingOf($: EngineInterface, id: string): Session {
 
 /** What the host can do at any moment. Without a `hook`, there is no limit on time. */
 export function hostOf($: EngineInterface, id: string, hook?: Hook): Host {
-  const readRows = rowReader($);
+  const readRows = rowReader($, hook);
   return {
     machine: modMachine($, hook),
     folder: () => $.session.root(),
@@ -48,10 +46,7 @@ export function hostOf($: EngineInterface, id: string, hook?: Hook): Host {
       // After `/clear`, the transcript is another session's.
       return id === (await $.session.id());
     },
-    async readTranscript(span) {
-      requireTime(hook, TRANSCRIPT_RESERVE);
-      return readRows(await caughtUpTranscript($), span);
-    },
+    readTranscript: async (span) => readRows(await caughtUpTranscript($), span),
     liveSteps: async (maxBytes) => liveSteps($, await $.session.messages(), maxBytes),
     notify: ({ text }) => show($, text),
     reply: ({ text }) => show($, text),

@@ -2,6 +2,7 @@
 
 import { type Rows, readFileRows, type Span } from "baton-context/driver";
 import type { EngineInterface } from "claude-code";
+import { type Hook, requireTime, requireTimeSince } from "./budget.ts";
 import { modFiles } from "./files.ts";
 import { live } from "./live.ts";
 import { logForDebugging } from "./log.ts";
@@ -18,6 +19,8 @@ const FIRST_SEARCH_BYTES = 256 << 10;
 const MAX_SEARCH_BYTES = 4 << 20;
 /** Only a task that reads the file to its end asks for this much at a time. */
 const READ_AHEAD_BYTES = 1 << 20;
+/** The share of a hook's time that a read of the transcript must leave. The store is still read after it. */
+const TRANSCRIPT_RESERVE = 1 / 4;
 
 export async function transcriptPath($: EngineInterface): Promise<string> {
   return (await $.session.info()).transcriptPath;
@@ -42,11 +45,16 @@ export async function awaitRows($: EngineInterface): Promise<void> {
 }
 
 /** Reads rows for one task. In a long reading, the host fetches each chunk while the guest works on the one before. */
-export function rowReader($: EngineInterface): (path: string, span: Span) => Promise<Rows | undefined> {
+export function rowReader(
+  $: EngineInterface,
+  hook?: Hook,
+): (path: string, span: Span) => Promise<Rows | undefined> {
   const files = modFiles($);
+  let readingAheadSince: number | undefined;
   let ahead: { path: string; span: Span; rows: Promise<Rows | undefined> } | undefined;
 
   const readAhead = (path: string, span: Span): void => {
+    readingAheadSince ??= performance.now();
     const rows = readFileRows(files, path, span).catch((error) => {
       logForDebugging($, `could not read ahead in the transcript: ${error}`);
       return undefined;
@@ -58,6 +66,8 @@ export function rowReader($: EngineInterface): (path: string, span: Span) => Pro
   const takeAhead = async (path: string, span: Span): Promise<Rows | undefined> => {
     const early = ahead;
     ahead = undefined;
+    if (early && readingAheadSince !== undefined)
+      requireTimeSince(readingAheadSince, hook, TRANSCRIPT_RESERVE);
     if (
       early?.path !== path ||
       early.span.position !== span.position ||
@@ -70,6 +80,7 @@ export function rowReader($: EngineInterface): (path: string, span: Span) => Pro
   };
 
   return async (path, span) => {
+    requireTime(hook, TRANSCRIPT_RESERVE);
     if (!path) return undefined;
     const rows = (await takeAhead(path, span)) ?? (await readFileRows(files, path, span));
     if (rows?.isLast) return withLiveRow($, rows);

@@ -209,3 +209,12 @@ test("a brief names no recall tool that the host has refused", async () => {
   assertStartsFromBrief(host);
   assert.doesNotMatch(host.lastRequest, /mcp__baton__recall/);
 });
+
+test("a long reading ends at the hook's limit, though the hook's clock stands still", async () => {
+  const host = await afterATurn();
+  for (let step = 0; step < 60; step++) host.conversation.addStep("cat log", "ok\n".repeat(30_000), []);
+  Object.assign(host.mod.budget, { ms: 0, remainingMs: 0 });
+  await host.compact("manual");
+  assert.equal(host.summaries, 1);
+  assert.match(host.log.join("\n"), /time limit/);
+});
