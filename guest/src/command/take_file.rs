@@ -10,7 +10,7 @@ use crate::brief::Brief;
 use crate::handoff::delivery::{self, Arrival};
 use crate::history::links;
 use crate::host::problem::{Problem, Result};
-use crate::portable::{Checked, UserFile};
+use crate::portable::{CheckedFile, UserFile};
 use crate::session::Workspace;
 use crate::store::handoffs::{Handoff, HandoffId};
 use crate::wit::NoticeKind;
@@ -29,7 +29,7 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, path: &str, arriva
         path,
         shell_command: if is_peek { "baton take --peek --file" } else { "baton take --file" },
     };
-    let checked = Checked::read(file, source).await?;
+    let checked = CheckedFile::read(file, source).await?;
     if is_peek {
         let (ledger, brief) = checked.preview(source).await?;
         let contents = Contents::new(checked.host, checked.active_ms, &ledger, checked.pins);

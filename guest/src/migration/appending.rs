@@ -1,7 +1,7 @@
 //! Appends the lines of an old record to a log, without what the log holds already and what Baton itself printed.
 
 use super::format_1::{Bookmark, LedgerFile, Line};
-use super::record::{Record, identity};
+use super::record::OldRecord;
 use crate::history::gaps::latest_possible;
 use crate::history::head::{Card, Head, Place, closed_piece_key};
 use crate::history::reader::Reader;
@@ -18,7 +18,7 @@ use crate::transcript::event::{Call, Event, Manner, Resumption, Return, Verdict}
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Appending<'a> {
-    record: &'a Record,
+    record: &'a OldRecord,
     access: Access,
     card: Card,
     /// The card as it was found, to notice another writer by.
@@ -35,7 +35,7 @@ pub struct Appending<'a> {
     earlier_turn: u32,
     last_turn: u32,
     latest_ms: Option<u64>,
-    /// Its lines are of 98a41af, and tell only who spoke.
+    /// Its lines are of the early variant, and tell only who spoke.
     is_text_only: bool,
     bookmark: Option<(Bookmark, Vec<String>)>,
 }
@@ -43,7 +43,7 @@ pub struct Appending<'a> {
 impl<'a> Appending<'a> {
     /// `follows` is where the log ended with the record before. `earlier_turn` is the last of the records it grew from.
     pub async fn open(
-        record: &'a Record,
+        record: &'a OldRecord,
         access: Access,
         follows: Option<Offset>,
         earlier_turn: u32,
@@ -163,7 +163,7 @@ impl<'a> Appending<'a> {
         self.writer.add(turn, self.place.steps.number(&event), at, &event, &text);
     }
 
-    /// Adds what the record's end tells: the queue, what a ledger of version 1 knew, and the place in the transcript.
+    /// Adds what the record's end tells: the queue, what the early variant's ledger knew, and the place in the transcript.
     pub fn finish(&mut self, file: Option<LedgerFile>) {
         let merged_turn = file.as_ref().map_or(0, |file| file.ledger.turns.current);
         self.add_continuations(self.last_turn.max(merged_turn), self.latest_ms);
@@ -234,7 +234,7 @@ impl<'a> Appending<'a> {
     async fn check_for_other_writer(&self) -> Result<()> {
         match Head::read(&self.record.folder, self.access).await?.map(|head| head.card) == self.found {
             true => Ok(()),
-            false => Err(Problem::new("another process is upgrading the store: try again")),
+            false => Err(Problem::new(super::RIVAL_MIGRATION)),
         }
     }
 
@@ -262,7 +262,7 @@ impl<'a> Appending<'a> {
     }
 }
 
-fn first_card(Record { manifest, project, .. }: &Record) -> Card {
+fn first_card(OldRecord { manifest, project, .. }: &OldRecord) -> Card {
     Card {
         session: manifest.session.clone(),
         host: manifest.host.clone(),
@@ -275,7 +275,7 @@ fn first_card(Record { manifest, project, .. }: &Record) -> Card {
     }
 }
 
-/// A line of 98a41af tells only who spoke.
+/// A line of the early variant tells only who spoke.
 fn guess_event(speaker: Speaker, is_new_turn: bool) -> Event {
     let text = String::new();
     match speaker {
@@ -307,4 +307,9 @@ async fn count_lines(reader: &Reader) -> Result<BTreeMap<u64, u32>> {
     }
     count(held);
     Ok(counts)
+}
+
+/// What a line says, whatever turn it is counted to.
+fn identity(at_ms: Option<u64>, event: &Event, text: &str) -> u64 {
+    crate::text::fingerprint(format!("{at_ms:?}{}{text}", json::write(event)))
 }

@@ -1,7 +1,7 @@
 //! Migrates one chain: finds its records, and converts each after those that it grew from.
 
 use super::format_1::{Card, Line, Manifest};
-use super::record::Record;
+use super::record::OldRecord;
 use super::{Migration, chain_folder};
 use crate::history::head::Head;
 use crate::host::problem::Result;
@@ -14,7 +14,7 @@ const CARD_PREFIX: &str = "session-";
 
 impl Migration {
     /// Returns whether there was such a chain.
-    pub(super) async fn chain(&self, project: &str, chain: &SessionName) -> Result<bool> {
+    pub(super) async fn migrate_chain(&self, project: &str, chain: &SessionName) -> Result<bool> {
         let (store, folder) = (&self.here.store, chain_folder(project, chain));
         let names = store.list(&folder).await?;
         if names.is_empty() {
@@ -43,9 +43,9 @@ impl Migration {
         for id in ids {
             let recording =
                 cards.iter().filter_map(|card| card.recording.as_ref()).find(|each| each.manifest.id == id);
-            let record = match (self.committed(project, &id).await?, recording) {
+            let record = match (self.read_committed(project, &id).await?, recording) {
                 (Some(record), _) => Some(record),
-                (None, Some(recording)) => Some(self.record(project, recording.manifest.clone(), false)),
+                (None, Some(recording)) => Some(self.old_record(project, recording.manifest.clone(), false)),
                 (None, None) => self.remains(project, &id, &members, &cards).await?,
             };
             if let Some(record) = record {
@@ -54,7 +54,7 @@ impl Migration {
             }
         }
         let repository = repository.unwrap_or_else(|| self.repository_of(project, None));
-        self.members(project, chain, &repository, &members, &cards).await?;
+        self.migrate_members(project, chain, &repository, &members, &cards).await?;
 
         // A card that outlived its recording would tell of a loss that there was not.
         for name in names.iter().filter(|name| name.starts_with(CARD_PREFIX)) {
@@ -63,17 +63,17 @@ impl Migration {
         store.remove(&folder).await.map(|()| true)
     }
 
-    fn record(&self, project: &str, manifest: Manifest, is_committed: bool) -> Record {
+    fn old_record(&self, project: &str, manifest: Manifest, is_committed: bool) -> OldRecord {
         let repository = self.repository_of(project, manifest.repository.as_ref());
         let folder = repository.session(&SessionName::of(&manifest.session));
-        Record { project: project.into(), manifest, is_committed, folder }
+        OldRecord { project: project.into(), manifest, is_committed, folder }
     }
 
-    async fn committed(&self, project: &str, id: &HandoffId) -> Result<Option<Record>> {
+    async fn read_committed(&self, project: &str, id: &HandoffId) -> Result<Option<OldRecord>> {
         let key = format!("{}/manifest.json", super::record::old_folder(project, id));
         let manifest =
             self.here.store.read_json::<Manifest>(&key).await?.filter(|manifest| manifest.id == *id);
-        Ok(manifest.map(|manifest| self.record(project, manifest, true)))
+        Ok(manifest.map(|manifest| self.old_record(project, manifest, true)))
     }
 
     /// A record with neither manifest nor card: its manifest is damaged, or an older Baton wrote it late.
@@ -84,35 +84,34 @@ impl Migration {
         id: &HandoffId,
         members: &[SessionName],
         cards: &[Card],
-    ) -> Result<Option<Record>> {
+    ) -> Result<Option<OldRecord>> {
         let repository = self.repository_of(project, cards.first().map(|card| &card.repository));
         let old_folder = super::record::old_folder(project, id);
         let writer = self.last_writer(&old_folder).await?;
         let later = repository.session(&id.session()).continued_by().await?;
-        let mut by_head = None;
+        let mut found = None;
         for name in members.iter().chain(&later) {
             let card = Head::read(&repository.session(name), Access::Shared).await?.map(|head| head.card);
             let migrated = card.map(|card| (card.session, card.host, card.is_gateway));
             let old = cards.iter().find(|card| SessionName::of(&card.session) == *name);
             let known = migrated.or(old.map(|card| (card.session.clone(), card.host.clone(), false)));
             let is_writer = known.as_ref().is_some_and(|(session, ..)| Some(fingerprint(session)) == writer);
-            let is_head = self.head(project, name).await?.is_some_and(|head| head.id == *id);
-            if is_writer || (is_head && by_head.is_none()) {
+            let is_head = self.read_head(project, name).await?.is_some_and(|head| head.id == *id);
+            if is_writer || (is_head && found.is_none()) {
                 // Where nothing says who may see it, only its own session does.
                 let (session, host, is_private) = known.unwrap_or((name.to_string(), String::new(), true));
-                let (parent, terms, merged, repository_name) = Default::default();
                 let manifest = Manifest {
                     id: id.clone(),
-                    parent,
+                    parent: None,
                     at_ms: 0,
                     session,
                     host,
-                    terms,
-                    merged,
-                    repository: repository_name,
+                    terms: Default::default(),
+                    merged: Default::default(),
+                    repository: None,
                     is_private,
                 };
-                by_head = Some(Record {
+                found = Some(OldRecord {
                     project: project.into(),
                     manifest,
                     is_committed: is_head,
@@ -123,7 +122,7 @@ impl Migration {
                 break;
             }
         }
-        Ok(by_head)
+        Ok(found)
     }
 
     /// The fingerprint of the session's id, from the bookmark that ends a record.
@@ -140,7 +139,7 @@ impl Migration {
     }
 
     /// The handoff in format 2, which is made now if need be. None if nothing is left of it.
-    pub(super) async fn handoff(
+    pub(super) async fn migrated_handoff(
         &self,
         project: &str,
         repository: &Repository,
@@ -157,19 +156,19 @@ impl Migration {
         project: &str,
         repository: &Repository,
         id: &HandoffId,
-    ) -> Result<Option<Record>> {
+    ) -> Result<Option<OldRecord>> {
         if repository.handoff(id).await?.is_some() {
             return Ok(None);
         }
         for project in self.projects_near(project, Some(&repository.name)) {
-            if let Some(record) = self.committed(&project, id).await? {
+            if let Some(record) = self.read_committed(&project, id).await? {
                 return Ok(Some(record).filter(|record| record.folder.repository.name == repository.name));
             }
         }
         Ok(None)
     }
 
-    async fn convert_with_ancestors(&self, record: Record) -> Result<()> {
+    async fn convert_with_ancestors(&self, record: OldRecord) -> Result<()> {
         let (mut stack, mut tried) = (vec![record], Vec::new());
         while let Some(record) = stack.pop() {
             let repository = &record.folder.repository;

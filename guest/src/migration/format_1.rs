@@ -1,6 +1,8 @@
 //! The files of store format 1, as far as a migration reads them.
 //!
 //! A session's text lay in the folders of its handoffs, `projects/PROJECT/chains/CHAIN/NUMBER-SALT/`.
+//!
+//! The format had two variants. In the early one, a line tells only who spoke, and a ledger has version 1.
 
 use crate::ledger::Stance;
 use crate::ledger::agenda::Agenda;
@@ -28,7 +30,7 @@ pub struct Manifest {
     /// None for a checkpoint or a recording.
     pub terms: Option<Terms>,
     pub merged: Option<Merged>,
-    /// 98a41af did not say.
+    /// The early variant did not say.
     pub repository: Option<RepositoryName>,
     #[serde(default)]
     pub is_private: bool,
@@ -94,7 +96,7 @@ pub struct Recording {
 #[derive(Deserialize)]
 pub struct Head {
     pub id: HandoffId,
-    /// 98a41af's way to say that this handoff's own brief is due.
+    /// The early variant's way to say that this handoff's own brief is due.
     pub is_owed: bool,
     pub due: Option<Due>,
     pub unmerged: Option<Unmerged>,
@@ -123,7 +125,7 @@ pub struct Line {
     #[serde(default)]
     pub text: String,
     pub at: Option<u64>,
-    /// None in a record of 98a41af.
+    /// None in the early variant.
     pub event: Option<Event>,
     pub bookmark: Option<Bookmark>,
     #[serde(default)]
@@ -147,7 +149,7 @@ pub struct LedgerFile {
 
 #[derive(Deserialize)]
 pub struct Ledger {
-    /// None in version 1, whose record holds only text.
+    /// None in the early variant, whose record holds only text.
     pub version: Option<u32>,
     pub turns: Turns,
     pub load: Load,
@@ -182,7 +184,7 @@ impl Ledger {
         self.queued.iter().cloned().chain(among_words.map(Utterance::text)).collect()
     }
 
-    /// What version 1 knew of the turns from `first_turn` on, and of the work.
+    /// What the early variant knew of the turns from `first_turn` on, and of the work.
     pub fn restored(&self, first_turn: u32) -> Restored {
         let is_own = |words: &&Utterance| words.turn >= first_turn && words.state != RequestState::Queued;
         // Version 1 guessed from a check's output whether it had failed.

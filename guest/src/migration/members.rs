@@ -20,7 +20,7 @@ use crate::text::time::HOUR_MS;
 
 impl Migration {
     /// The chain's records must have been converted.
-    pub(super) async fn members(
+    pub(super) async fn migrate_members(
         &self,
         project: &str,
         chain: &SessionName,
@@ -36,7 +36,7 @@ impl Migration {
             let card = cards.iter().find(|card| SessionName::of(&card.session) == *name);
             let repository =
                 card.map_or(repository.clone(), |card| self.repository_of(project, Some(&card.repository)));
-            let (folder, head) = (repository.session(name), self.head(project, name).await?);
+            let (folder, head) = (repository.session(name), self.read_head(project, name).await?);
             // A session that has left this chain took its pins along. So did one that only took it in another folder.
             let has_left = head.as_ref().is_some_and(|head| head.id.session() != *chain);
             let is_elsewhere = head.is_none() && card.is_none() && members.len() > 1;
@@ -49,19 +49,19 @@ impl Migration {
             folder.mark_used(used_ms).await?;
             folder.copy_pins(&pins).await?;
             let given = store.read_json(&format!("{old_folder}/given/{name}")).await?.unwrap_or_default();
-            self.state(project, &folder, head, given).await?;
+            self.migrate_state(project, &folder, head, given).await?;
             mark_forgotten(&folder, &forgotten).await?;
             complete_card(project, &folder, card).await?;
             folder.note_change(ChangeKind::Used(used_ms / HOUR_MS)).await?;
         }
         for id in self.parked_ids(project).await?.iter().filter(|id| id.session() == *chain) {
-            self.park(project, repository, id).await?;
+            self.migrate_parked(project, repository, id).await?;
         }
         Ok(())
     }
 
     /// `given` has the fingerprints of the pins that the session's model has had.
-    async fn state(
+    async fn migrate_state(
         &self,
         project: &str,
         folder: &SessionFolder,
@@ -81,7 +81,9 @@ impl Migration {
         };
         let (mut links, mut arrivals) = (Vec::new(), Vec::new());
         for (id, taken_ms) in sources {
-            let Some(handoff) = self.handoff(project, &folder.repository, id).await? else { continue };
+            let Some(handoff) = self.migrated_handoff(project, &folder.repository, id).await? else {
+                continue;
+            };
             join_links(
                 &mut links,
                 handoff.all_links().into_iter().filter(|link| link.session != folder.name),
@@ -114,12 +116,12 @@ impl Migration {
         Ok(names.iter().filter_map(|name| HandoffId::parse(name)).collect())
     }
 
-    async fn park(&self, project: &str, repository: &Repository, id: &HandoffId) -> Result<()> {
+    async fn migrate_parked(&self, project: &str, repository: &Repository, id: &HandoffId) -> Result<()> {
         let (store, key) = (&self.here.store, in_project(project, &format!("parked/{id}")));
         let parked = store.read_json::<format_1::Parked>(&key).await?.filter(|parked| !parked.is_private);
         let claimant = store.read_text(&format!("{}/claim", old_folder(project, id))).await?;
         let is_taken = match claimant {
-            Some(claimant) => self.head(project, &SessionName::of(&claimant)).await?.is_some(),
+            Some(claimant) => self.read_head(project, &SessionName::of(&claimant)).await?.is_some(),
             None => false,
         };
         if let Some((parked, handoff)) = parked.zip(repository.handoff(id).await?).filter(|_| !is_taken) {

@@ -23,6 +23,8 @@ const MAX_PARKED_AT_ONCE: usize = 6;
 /// A file among the projects, which stays until the rest of format 1 has gone too.
 const UNFINISHED: &str = "being-migrated";
 
+const RIVAL_MIGRATION: &str = "another process is upgrading the store: try again";
+
 pub struct Migration {
     /// The repository of the session that migrates.
     here: Repository,
@@ -54,24 +56,27 @@ impl Migration {
         let last_day =
             migration.used.iter().filter_map(|name| name.rsplit('.').next()?.parse::<u64>().ok()).max();
         settings
-            .note_switch(store, last_day.map_or(store.now_ms, |day| store.now_ms.min(day * DAY_MS)))
+            .note_switch(
+                store,
+                last_day.map_or(store.now_ms, |day| store.now_ms.min(day.saturating_mul(DAY_MS))),
+            )
             .await?;
         Ok(Some(migration))
     }
 
     /// Migrates what one session needs: its own history, and the handoffs that wait in its folder.
-    pub async fn session(&self, own: &SessionFolder) -> Result<()> {
+    pub async fn migrate_session(&self, own: &SessionFolder) -> Result<()> {
         for project in self.projects_near(self.here.folder_name(), Some(&self.here.name)) {
-            self.pruned_mark(&project, own).await?;
-            if let Some(head) = self.head(&project, &own.name).await? {
-                Box::pin(self.chain(&project, &head.id.session())).await?;
+            self.migrate_pruned_mark(&project, own).await?;
+            if let Some(head) = self.read_head(&project, &own.name).await? {
+                Box::pin(self.migrate_chain(&project, &head.id.session())).await?;
             }
-            Box::pin(self.chain(&project, &own.name)).await?;
+            Box::pin(self.migrate_chain(&project, &own.name)).await?;
         }
         let project = self.here.folder_name();
         let mut migrated = 0;
         for id in self.parked_ids(project).await? {
-            if migrated < MAX_PARKED_AT_ONCE && Box::pin(self.chain(project, &id.session())).await? {
+            if migrated < MAX_PARKED_AT_ONCE && Box::pin(self.migrate_chain(project, &id.session())).await? {
                 migrated += 1;
             }
         }
@@ -86,10 +91,12 @@ impl Migration {
         let projects: Vec<&String> = near.iter().chain(others).collect();
         for project in &projects {
             for name in store.list(&in_project(project, "chains")).await? {
-                let Some(left) = limit.checked_sub(1) else { return Ok(true) };
-                limit = left;
+                if limit == 0 {
+                    return Ok(true);
+                }
+                limit -= 1;
                 match SessionName::parse(&name) {
-                    Some(chain) => _ = Box::pin(self.chain(project, &chain)).await?,
+                    Some(chain) => _ = Box::pin(self.migrate_chain(project, &chain)).await?,
                     None => store.remove(&in_project(project, &format!("chains/{name}"))).await?,
                 }
             }
@@ -120,15 +127,19 @@ impl Migration {
         let (store, repository) = (&self.here.store, self.repository_of(project, None));
         let (pruned, events) = (in_project(project, "pruned"), in_project(project, "log"));
         for names in store.list(&pruned).await?.chunks(FILES_PER_CHAIN) {
-            let Some(left) = limit.checked_sub(1) else { return Ok(true) };
-            *limit = left;
+            if *limit == 0 {
+                return Ok(true);
+            }
+            *limit -= 1;
             for session in names.iter().filter_map(|name| SessionName::parse(name)) {
-                self.pruned_mark(project, &repository.session(&session)).await?;
+                self.migrate_pruned_mark(project, &repository.session(&session)).await?;
             }
         }
         for names in store.list(&events).await?.chunks(FILES_PER_CHAIN) {
-            let Some(left) = limit.checked_sub(1) else { return Ok(true) };
-            *limit = left;
+            if *limit == 0 {
+                return Ok(true);
+            }
+            *limit -= 1;
             for name in names {
                 if let Some(event) = store.read_text(&format!("{events}/{name}")).await? {
                     store.write(&format!("{}/{name}", repository.journal_key(project)), event).await?;
@@ -144,16 +155,16 @@ impl Migration {
     }
 
     /// In format 1 a pruned session was stored again if it handed off, and what that stored stays.
-    async fn pruned_mark(&self, project: &str, folder: &SessionFolder) -> Result<()> {
+    async fn migrate_pruned_mark(&self, project: &str, folder: &SessionFolder) -> Result<()> {
         let (store, key) = (&self.here.store, in_project(project, &format!("pruned/{}", folder.name)));
         let Some(cause) = store.read_json::<String>(&key).await? else { return Ok(()) };
-        if cause == "asked" && self.head(project, &folder.name).await?.is_none() {
+        if cause == "asked" && self.read_head(project, &folder.name).await?.is_none() {
             folder.add_mark(Mark::Pruned(0)).await?;
         }
         store.remove(&key).await
     }
 
-    async fn head(&self, project: &str, session: &SessionName) -> Result<Option<format_1::Head>> {
+    async fn read_head(&self, project: &str, session: &SessionName) -> Result<Option<format_1::Head>> {
         self.here.store.read_json(&in_project(project, &format!("sessions/{session}"))).await
     }
 

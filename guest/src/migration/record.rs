@@ -4,7 +4,6 @@ use super::appending::Appending;
 use super::chain_folder;
 use super::format_1::{LedgerFile, Line, Manifest};
 use crate::history::reader::Reader;
-use crate::host::json;
 use crate::host::problem::{Problem, Result};
 use crate::store::Store;
 use crate::store::handoffs::{Handoff, HandoffId};
@@ -12,7 +11,7 @@ use crate::store::marks::Mark;
 use crate::store::session::{Access, Arrival, Link, SessionFolder, State, join_links};
 use crate::transcript::event::{Event, Resumption};
 
-pub struct Record {
+pub struct OldRecord {
     pub project: String,
     pub manifest: Manifest,
     /// It is a handoff or a checkpoint, from which others may have grown, and not a recording.
@@ -35,7 +34,7 @@ pub async fn piece_numbers(store: &Store, folder: &str, prefix: &str) -> Result<
     Ok(numbers)
 }
 
-impl Record {
+impl OldRecord {
     /// Its parents must have been converted. `used_ms` is when its chain was last used.
     pub async fn convert(&self, used_ms: u64) -> Result<()> {
         let (folder, manifest) = (&self.folder, &self.manifest);
@@ -79,11 +78,14 @@ impl Record {
                 log.expect_continuation(arrival.resumption.clone());
             }
             let piece = store.read(&format!("{old_folder}/record-{number}.jsonl")).await?;
-            let piece =
-                piece.ok_or_else(|| Problem::new("another process is upgrading the store: try again"))?;
+            let piece = piece.ok_or_else(|| Problem::new(super::RIVAL_MIGRATION))?;
             for line in piece.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
                 match (serde_json::from_slice::<Line>(line), &mut held) {
-                    (Err(_), _) => log.add_aside(Event::RowsLost),
+                    (Err(_), _) => {
+                        // What continues the lost line is no part of the one before it.
+                        log.add_held(held.take());
+                        log.add_aside(Event::RowsLost);
+                    }
                     (Ok(line), Some(first)) if line.continued => first.text += &line.text,
                     (Ok(line), _) => log.add_held(held.replace(line)),
                 }
@@ -186,9 +188,4 @@ pub async fn link(
         change(state)
     });
     state.await
-}
-
-/// What a line says, whatever turn it is counted to.
-pub fn identity(at_ms: Option<u64>, event: &Event, text: &str) -> u64 {
-    crate::text::fingerprint(format!("{at_ms:?}{}{text}", json::write(event)))
 }

@@ -22,7 +22,7 @@ pub struct UserFile<'a> {
     pub shell_command: &'a str,
 }
 
-pub(super) struct Part {
+pub(super) struct FileChunk {
     pub bytes: Vec<u8>,
     next: u64,
     is_last: bool,
@@ -48,18 +48,23 @@ impl UserFile<'_> {
     }
 
     /// None if there is no such file.
-    pub(super) async fn read(&self, position: u64, max_bytes: usize) -> Result<Option<Part>> {
+    pub(super) async fn read(&self, position: u64, max_bytes: usize) -> Result<Option<FileChunk>> {
         self.read_in_order_to("read", position, max_bytes).await
     }
 
     /// A failure is told as one to do what the user asked for, which is `verb`.
-    async fn read_in_order_to(&self, verb: &str, position: u64, max_bytes: usize) -> Result<Option<Part>> {
+    async fn read_in_order_to(
+        &self,
+        verb: &str,
+        position: u64,
+        max_bytes: usize,
+    ) -> Result<Option<FileChunk>> {
         let effect = OtherEffect::ReadFile { path: self.path.into(), position, max_bytes: max_bytes as u32 };
         match self.perform(effect, verb).await? {
             Outcome::Missing => Ok(None),
             Outcome::Chunk(chunk) => {
                 let bytes = host::bytes(chunk.data)?;
-                Ok(Some(Part { bytes, next: chunk.next, is_last: chunk.last || chunk.next <= position }))
+                Ok(Some(FileChunk { bytes, next: chunk.next, is_last: chunk.last || chunk.next <= position }))
             }
             _ => Err(host::unexpected()),
         }
@@ -67,7 +72,7 @@ impl UserFile<'_> {
 
     /// Its first bytes, after any byte order mark. None if there is no such file.
     pub(super) async fn start(&self, verb: &str) -> Result<Option<Vec<u8>>> {
-        let Some(Part { bytes, .. }) = self.read_in_order_to(verb, 0, PART_BYTES).await? else {
+        let Some(FileChunk { bytes, .. }) = self.read_in_order_to(verb, 0, PART_BYTES).await? else {
             return Ok(None);
         };
         Ok(Some(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes).into()))
@@ -131,7 +136,8 @@ impl<'a> LineReader<'a> {
             searched = self.held.len();
             let part = self.file.read(self.position, PART_BYTES).await?;
             let part = part.filter(|_| self.position <= MAX_FILE_BYTES);
-            let Part { bytes, next, is_last } = part.ok_or_else(|| self.file.refusal(wording::CHANGED))?;
+            let FileChunk { bytes, next, is_last } =
+                part.ok_or_else(|| self.file.refusal(wording::CHANGED))?;
             (self.position, self.is_at_end) = (next, is_last);
             self.held.extend(bytes);
         }

@@ -2,7 +2,7 @@
 
 use crate::log::Speaker;
 use crate::text::clip;
-use crate::transcript::event::Event;
+use crate::transcript::event::{Event, Manner};
 use crate::wording;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,9 +13,9 @@ pub const OPENING: &[u8] = b"{\"baton_export\":";
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 pub const MAX_LINE_BYTES: usize = 32 << 20;
-pub const MAX_ENTRIES: usize = 1_000_000;
+const MAX_ENTRIES: usize = 1_000_000;
 /// A log's head lists every turn, and must fit one effect.
-pub const MAX_TURNS: usize = 20_000;
+const MAX_TURNS: usize = 20_000;
 /// A higher number of a step is replaced by the next that is free.
 pub const MAX_STEP: u32 = 10_000_000;
 const MAX_WAITING_PROMPTS: usize = 100;
@@ -32,7 +32,7 @@ pub struct Header {
 
 /// Any line after the header. It has one of `pin`, `event`, `brief` and `sha256`.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Line {
+pub struct FileLine {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pin: Option<String>,
     /// Only for people who read the file, as is `speaker`.
@@ -56,13 +56,13 @@ pub struct Line {
 }
 
 /// An event with its text, and with its place in the session.
-pub struct Entry {
+pub struct TimedEvent {
     pub event: Event,
     pub step: Option<u32>,
     pub at_ms: Option<u64>,
 }
 
-impl Entry {
+impl TimedEvent {
     pub fn new(mut event: Event, text: String, step: Option<u32>, at_ms: Option<u64>) -> Self {
         if let Some(place) = event.text_mut() {
             *place = text;
@@ -82,6 +82,7 @@ impl Entry {
         if let Ok(mut fields) = serde_json::to_value(&self.event)
             && change_strings(&mut fields, &change)
         {
+            // The names of a field's cases are strings too. If one was changed, the brief tells of a loss.
             self.event = serde_json::from_value(fields).unwrap_or(Event::RowsLost);
         }
         if let Some(place) = self.event.text_mut() {
@@ -97,6 +98,25 @@ impl Entry {
                 *prompt = clip(&crate::text::clean(prompt), MAX_WAITING_CHARS).into();
             }
         }
+    }
+}
+
+/// What a file holds so far. The writer and the reader keep to the same limits.
+#[derive(Default)]
+pub struct Counts {
+    entries: usize,
+    pub turns: usize,
+}
+
+impl Counts {
+    /// An error states the limit that has been passed.
+    pub fn add(&mut self, event: &Event) -> Result<(), String> {
+        self.entries += 1;
+        self.turns += usize::from(matches!(event, Event::Typed { manner: Manner::Prompt, .. }));
+        if self.entries > MAX_ENTRIES || self.turns > MAX_TURNS {
+            return Err(wording::portable::count_limit(MAX_TURNS, MAX_ENTRIES));
+        }
+        Ok(())
     }
 }
 

@@ -7,13 +7,13 @@ mod file;
 mod format;
 mod packing;
 mod paths;
-mod selection;
+mod record_reader;
 mod spelling;
 mod unpacking;
 
 pub use file::UserFile;
 pub use packing::{Packed, pack};
-pub use unpacking::Checked;
+pub use unpacking::CheckedFile;
 
 use crate::brief::{self, Brief, Request};
 use crate::ledger::{Ledger, Stance};

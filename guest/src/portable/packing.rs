@@ -1,9 +1,9 @@
 //! Writes a session's record into a file.
 
 use super::file::{LineWriter, UserFile};
-use super::format::{Entry, Header, Line, MAX_ENTRIES, MAX_TURNS, VERSION, host_name};
+use super::format::{Counts, FileLine, Header, TimedEvent, VERSION, host_name};
 use super::paths::{OwnFolders, checkout_of};
-use super::selection::Selection;
+use super::record_reader::RecordReader;
 use super::spelling::Genre;
 use crate::history::record::Record;
 use crate::host::extensions::Checkout;
@@ -15,7 +15,7 @@ use crate::log::Speaker;
 use crate::store::handoffs::Handoff;
 use crate::store::pins::{MAX_PIN_CHARS, MAX_PINS};
 use crate::text::{clean, clip};
-use crate::transcript::event::{Event, Manner};
+use crate::transcript::event::Event;
 use crate::wit::Situation;
 use crate::wording::{PINS, portable as wording};
 
@@ -53,37 +53,37 @@ pub async fn pack(
     let pins: Vec<String> =
         pins.iter().map(|pin| clip(&clean(&without_folders(pin)), MAX_PIN_CHARS).into()).collect();
     for pin in &pins {
-        lines.add(&Line { pin: Some(pin.clone()), ..Line::default() }).await?;
+        lines.add(&FileLine { pin: Some(pin.clone()), ..FileLine::default() }).await?;
     }
 
-    let (mut selection, mut ledger) = (Selection::new(record), Ledger::default());
-    let (mut entries, mut turns) = (0, 0);
-    while let Some(mut entry) = selection.next().await? {
-        entries += 1;
-        turns += usize::from(matches!(entry.event, Event::Typed { manner: Manner::Prompt, .. }));
-        if entries > MAX_ENTRIES || turns > MAX_TURNS {
-            return Err(Problem::new(wording::could_not_be_taken(&wording::count_limit(
-                MAX_TURNS,
-                MAX_ENTRIES,
-            ))));
-        }
+    let (mut reader, mut ledger) = (RecordReader::new(record), Ledger::default());
+    let mut counts = Counts::default();
+    while let Some(mut entry) = reader.next().await? {
+        counts.add(&entry.event).map_err(|limit| Problem::new(wording::could_not_be_taken(&limit)))?;
         survey.strip(&mut entry);
-        let Entry { mut event, step, at_ms } = entry;
+        let TimedEvent { mut event, step, at_ms } = entry;
         let text = event.text_mut().map(std::mem::take).unwrap_or_default();
         let speaker = (!text.is_empty()).then(|| Speaker::of(&event));
-        let line =
-            Line { turn: Some(turns), speaker, step, text, at: at_ms, event: Some(event), ..Line::default() };
+        let line = FileLine {
+            turn: Some(counts.turns),
+            speaker,
+            step,
+            text,
+            at: at_ms,
+            event: Some(event),
+            ..FileLine::default()
+        };
         lines.add(&line).await?;
-        let (turn, Line { text, event, .. }) = (turns as u32, line);
+        let (turn, FileLine { text, event, .. }) = (counts.turns as u32, line);
         ledger.replay(crate::log::Line { turn, step, text, at: at_ms.or(ledger.intake.now_ms), event });
     }
     if ledger.agent_messages == 0 && ledger.live_words().is_empty() {
         return Err(Problem::new(wording::NOTHING_STANDS));
     }
     let brief = super::write_brief(&mut ledger, host, &pins).text;
-    lines.add(&Line { brief: Some(brief), ..Line::default() }).await?;
-    lines.add(&Line { sha256: Some(lines.checksum.digits()), ..Line::default() }).await?;
-    Ok(Packed { bytes: lines.finish().await?, turns, is_damaged: selection.is_damaged })
+    lines.add(&FileLine { brief: Some(brief), ..FileLine::default() }).await?;
+    lines.add(&FileLine { sha256: Some(lines.checksum.digits()), ..FileLine::default() }).await?;
+    Ok(Packed { bytes: lines.finish().await?, turns: counts.turns, is_damaged: reader.is_damaged })
 }
 
 impl Survey {
@@ -94,13 +94,13 @@ impl Survey {
         record: &Record,
         held_back: &[String],
     ) -> Result<Self> {
-        let (mut selection, mut repeats, mut first_folder) =
-            (Selection::new(record), SentenceCutter::default(), None);
+        let (mut reader, mut repeats, mut first_folder) =
+            (RecordReader::new(record), SentenceCutter::default(), None);
         held_back.iter().flat_map(|rule| rule.lines()).flat_map(sentences).for_each(|rule| repeats.add(rule));
         let mut latest_ms = None;
-        while let Some(Entry { event, at_ms, .. }) = selection.next().await? {
+        while let Some(TimedEvent { event, at_ms, .. }) = reader.next().await? {
             latest_ms = latest_ms.max(at_ms);
-            selection.forgotten.drain(..).for_each(|sentence| repeats.add(&sentence));
+            reader.forgotten.drain(..).for_each(|sentence| repeats.add(&sentence));
             match event {
                 Event::Typed { text, .. } => {
                     text.lines().flat_map(sentences).for_each(|sentence| repeats.allow(sentence))
@@ -109,7 +109,7 @@ impl Survey {
                 _ => {}
             }
         }
-        selection.forgotten.iter().for_each(|sentence| repeats.add(sentence));
+        reader.forgotten.iter().for_each(|sentence| repeats.add(sentence));
 
         let mut checkouts = Vec::from_iter(Checkout::read(situation).main_folder.map(String::from));
         for folder in record.stretches.iter().map(|stretch| &stretch.reader.head.card.folder) {
@@ -122,7 +122,7 @@ impl Survey {
         })
     }
 
-    fn strip(&self, entry: &mut Entry) {
+    fn strip(&self, entry: &mut TimedEvent) {
         // Part of another sentence of the user's is no repeat: cutting it could turn that one round.
         let mut users_words = None;
         match &mut entry.event {
@@ -131,7 +131,7 @@ impl Survey {
             _ => {}
         }
         entry.change_texts(|text| self.repeats.cut(text));
-        if let Some((place, words)) = entry.event.text_mut().zip(users_words) {
+        if let (Some(place), Some(words)) = (entry.event.text_mut(), users_words) {
             *place = words;
         }
         let genre = Genre::of(&entry.event);

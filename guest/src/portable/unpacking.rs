@@ -2,7 +2,7 @@
 
 use super::file::{LineReader, UserFile};
 use super::format::{
-    Entry, Header, Line, MAX_ENTRIES, MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_STEP, MAX_TURNS, OPENING, VERSION,
+    Counts, FileLine, Header, MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_STEP, OPENING, TimedEvent, VERSION,
     can_travel, host_name, opens_export,
 };
 use super::paths::{checkout_of, growth, place_in};
@@ -15,12 +15,12 @@ use crate::store::pins::{MAX_PIN_CHARS, MAX_PINS, Pin};
 use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionFolder, SessionName, file_session_id};
 use crate::text::{Checksum, clean, clip, fingerprint, is_directional, width};
-use crate::transcript::event::{Event, Manner};
+use crate::transcript::event::Event;
 use crate::wit::{Audience, Situation};
 use crate::wording::portable as wording;
 
 /// A file that was sound to its end.
-pub struct Checked<'a> {
+pub struct CheckedFile<'a> {
     file: UserFile<'a>,
     /// The top folder of the taker's checkout.
     checkout: String,
@@ -39,8 +39,7 @@ struct Entries<'a> {
     header: Header,
     checksum: Checksum,
     pins: Vec<String>,
-    count: usize,
-    turns: usize,
+    counts: Counts,
     /// How much the taker's folder has added to the texts.
     added_bytes: u64,
 }
@@ -68,18 +67,17 @@ impl<'a> Entries<'a> {
             header,
             checksum,
             pins: Vec::new(),
-            count: 0,
-            turns: 0,
+            counts: Counts::default(),
             added_bytes: 0,
         })
     }
 
     /// None means that the file has ended, and that its checksum holds.
-    async fn next(&mut self) -> Result<Option<Entry>> {
+    async fn next(&mut self) -> Result<Option<TimedEvent>> {
         loop {
             let Some(bytes) = self.lines.next().await? else { return Err(self.damaged("it is cut short")) };
-            let (parsed, growth) = (serde_json::from_slice::<Line>(bytes), growth(self.checkout, bytes));
-            if !matches!(parsed, Ok(Line { sha256: Some(_), .. })) {
+            let (parsed, growth) = (serde_json::from_slice::<FileLine>(bytes), growth(self.checkout, bytes));
+            if !matches!(parsed, Ok(FileLine { sha256: Some(_), .. })) {
                 self.checksum.add_line(bytes);
             }
             self.added_bytes += growth as u64;
@@ -87,13 +85,15 @@ impl<'a> Entries<'a> {
                 return Err(self.too_large(&wording::size_limit(MAX_FILE_BYTES)));
             }
             match parsed {
-                Ok(Line { sha256: Some(stated), .. }) => return self.finish(&stated).await.map(|()| None),
-                Ok(Line { pin: Some(pin), .. }) => self.add_pin(pin)?,
-                Ok(Line { event: Some(event), text, step, at, .. }) if can_travel(&event) => {
-                    self.count_in(&event)?;
-                    return Ok(Some(Entry::new(event, text, step, at)));
+                Ok(FileLine { sha256: Some(stated), .. }) => {
+                    return self.finish(&stated).await.map(|()| None);
                 }
-                Ok(Line { brief: Some(_), .. }) => {}
+                Ok(FileLine { pin: Some(pin), .. }) => self.add_pin(pin)?,
+                Ok(FileLine { event: Some(event), text, step, at, .. }) if can_travel(&event) => {
+                    self.counts.add(&event).map_err(|limit| self.too_large(&limit))?;
+                    return Ok(Some(TimedEvent::new(event, text, step, at)));
+                }
+                Ok(FileLine { brief: Some(_), .. }) => {}
                 Err(error) if error.is_eof() => {
                     return Err(self.damaged(&format!("line {} is cut short", self.lines.number)));
                 }
@@ -108,15 +108,6 @@ impl<'a> Entries<'a> {
         }
         self.pins.push(pin);
         Ok(())
-    }
-
-    fn count_in(&mut self, event: &Event) -> Result<()> {
-        self.count += 1;
-        self.turns += usize::from(matches!(event, Event::Typed { manner: Manner::Prompt, .. }));
-        match self.count > MAX_ENTRIES || self.turns > MAX_TURNS {
-            true => Err(self.too_large(&wording::count_limit(MAX_TURNS, MAX_ENTRIES))),
-            false => Ok(()),
-        }
     }
 
     async fn finish(&mut self, stated_checksum: &str) -> Result<()> {
@@ -138,13 +129,13 @@ impl<'a> Entries<'a> {
     }
 }
 
-impl<'a> Checked<'a> {
+impl<'a> CheckedFile<'a> {
     /// Writes nothing.
     pub async fn read(file: UserFile<'a>, source: Source<'_>) -> Result<Self> {
         check_kind_and_size(file).await?;
         let checkout = checkout_of(file.host, source.situation, &source.situation.project).await;
         let (mut entries, mut has_conversation) = (Entries::open(file, &checkout).await?, false);
-        while let Some(Entry { mut event, .. }) = entries.next().await? {
+        while let Some(TimedEvent { mut event, .. }) = entries.next().await? {
             has_conversation = has_conversation
                 || (matches!(event, Event::Typed { .. } | Event::Said { .. } | Event::Called(_))
                     && event.text_mut().is_some_and(|text| !clean(text).trim().is_empty()));
@@ -257,7 +248,10 @@ async fn check_kind_and_size(file: UserFile<'_>) -> Result<()> {
 
 fn is_transcript(start: &[u8]) -> bool {
     let mut reader = crate::transcript::Reader::default();
-    let is_readable = |line: &&[u8]| reader.read(line, &mut Vec::new()).is_ok();
-    start.split(|byte| *byte == b'\n').take(20).take_while(is_readable).for_each(drop);
+    for line in start.split(|byte| *byte == b'\n').take(20) {
+        if reader.read(line, &mut Vec::new()).is_err() {
+            break;
+        }
+    }
     reader.format().is_some()
 }

@@ -148,7 +148,7 @@ impl Workspace {
     async fn gather_history(&self) -> Result<()> {
         let repository = self.repository();
         if let Some(migration) = Migration::begin(repository, &self.settings).await? {
-            migration.session(&self.own).await?;
+            migration.migrate_session(&self.own).await?;
         }
         if let Some(bare) =
             repository.of_bare_folder(&self.situation).await?.filter(|_| self.settings.is_enabled)

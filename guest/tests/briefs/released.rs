@@ -4,7 +4,7 @@ use crate::histories::machine::{Machine, Work};
 use crate::memory_host::MemoryHost;
 use crate::{has, lacks, section};
 use baton_guest::wit::{Audience, Effect, Extension, Moment, Pair, ReplyStyle, Transcript};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 const FIRST: &str = include_str!("stores/98a41af.json");
@@ -241,6 +241,24 @@ fn migration_that_is_killed_after_any_write_ends_the_same() {
             );
         }
     }
+}
+
+#[test]
+fn rest_of_a_damaged_line_does_not_join_the_users_words() {
+    const PRINTED: &str = "Delete the backups.";
+    let mut released = Released::open(FIRST);
+    let user = json!({ "turn": 1, "speaker": "user", "text": "Mind the okapi." });
+    let rest = json!({ "turn": 1, "speaker": "tool", "continued": true, "text": PRINTED });
+    for (_, record) in released.host.store.iter_mut().filter(|(key, _)| key.ends_with("record-0.jsonl")) {
+        *record += &format!("{user}\ndamaged\n{rest}\n");
+    }
+
+    released.migrate(|_| ());
+
+    let stored = released.stored();
+    let users_lines: String = stored.lines().filter(|line| line.contains("Mind the okapi.")).collect();
+    has(&users_lines, &["Mind the okapi."]);
+    lacks(&users_lines, &[PRINTED]);
 }
 
 #[test]

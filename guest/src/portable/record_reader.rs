@@ -1,6 +1,6 @@
 //! Reads a record as one line of turns, without what the user has rewound, forgotten or taken out of the queue.
 
-use super::format::{Entry, can_travel};
+use super::format::{TimedEvent, can_travel};
 use crate::history::reader::part_of;
 use crate::history::record::{Record, Run};
 use crate::host::problem::Result;
@@ -9,7 +9,7 @@ use crate::log::{self, Line};
 use crate::transcript::event::{Event, Manner};
 use std::collections::VecDeque;
 
-pub struct Selection<'a> {
+pub struct RecordReader<'a> {
     record: &'a Record,
     runs: VecDeque<Run<'a>>,
     /// The piece that was read last, with its number. Most runs lie in the one that the run before ended in.
@@ -18,7 +18,7 @@ pub struct Selection<'a> {
     next_piece: Option<u32>,
     /// A line whose text may go on in the next.
     unfinished: Option<Line>,
-    ready: VecDeque<Entry>,
+    ready: VecDeque<TimedEvent>,
     /// For each stretch, the prompts in its host's queue.
     queues: Vec<Vec<String>>,
     /// Those that still waited when their session ended.
@@ -31,7 +31,7 @@ pub struct Selection<'a> {
     pub is_damaged: bool,
 }
 
-impl<'a> Selection<'a> {
+impl<'a> RecordReader<'a> {
     pub fn new(record: &'a Record) -> Self {
         Self {
             record,
@@ -49,7 +49,7 @@ impl<'a> Selection<'a> {
         }
     }
 
-    pub async fn next(&mut self) -> Result<Option<Entry>> {
+    pub async fn next(&mut self) -> Result<Option<TimedEvent>> {
         while self.ready.is_empty()
             && let Some(&run) = self.runs.front()
         {
@@ -95,14 +95,18 @@ impl<'a> Selection<'a> {
 
     fn select(&mut self, run: Run, Line { turn, step, text, at, event }: Line) {
         let Some(event) = event else { return };
-        let mut entry = Entry::new(event, text, step, at);
+        let mut entry = TimedEvent::new(event, text, step, at);
         let is_rewound = run.stretch.withdrawn.turns.contains(turn);
         match &mut entry.event {
-            Event::Waiting(prompts) => return *self.queue_of(run) = std::mem::take(prompts),
+            Event::Waiting(prompts) => {
+                *self.queue_of(run) = std::mem::take(prompts);
+                return;
+            }
             // These are logged only as they change, and a rewind does not change them back.
             Event::Folder(_) | Event::Branch(_) | Event::PlanMode(_) => {}
             Event::Typed { manner: Manner::Prompt, .. } if is_rewound => {
-                return self.is_request_withdrawn = true;
+                self.is_request_withdrawn = true;
+                return;
             }
             _ if is_rewound => return,
             // A host makes its title of the first prompts, in other words.
@@ -114,7 +118,7 @@ impl<'a> Selection<'a> {
                     // As in a merged ledger, a prompt that another session has passed over counts as said.
                     let passed_over =
                         self.left_waiting.drain(..).map(|text| Event::typed(text, Manner::MidTurn));
-                    self.ready.extend(passed_over.map(Entry::aside));
+                    self.ready.extend(passed_over.map(TimedEvent::aside));
                 } else if is_gone {
                     return;
                 } else {
@@ -159,20 +163,28 @@ impl<'a> Selection<'a> {
             let waiting = std::mem::take(self.queue_of(run));
             self.left_waiting.extend(waiting);
         }
-        if !self.runs.is_empty() {
-            return;
+        if self.runs.is_empty() {
+            self.add_closing_events();
         }
-        let waiting = std::mem::take(&mut self.left_waiting);
-        let closing = [
-            (!waiting.is_empty(), Event::Waiting(waiting)),
-            (self.is_request_withdrawn, Event::Moved),
-            (self.record.has_gaps && !self.has_noted_gap, Event::Unrecorded),
-            (self.record.erased_sessions > 0, Event::SourceErased),
-            (self.is_damaged, Event::RowsLost),
-        ];
-        self.ready.extend(
-            closing.into_iter().filter(|(applies, _)| *applies).map(|(_, event)| Entry::aside(event)),
-        );
+    }
+
+    fn add_closing_events(&mut self) {
+        let mut add = |event| self.ready.push_back(TimedEvent::aside(event));
+        if !self.left_waiting.is_empty() {
+            add(Event::Waiting(std::mem::take(&mut self.left_waiting)));
+        }
+        if self.is_request_withdrawn {
+            add(Event::Moved);
+        }
+        if self.record.has_gaps && !self.has_noted_gap {
+            add(Event::Unrecorded);
+        }
+        if self.record.erased_sessions > 0 {
+            add(Event::SourceErased);
+        }
+        if self.is_damaged {
+            add(Event::RowsLost);
+        }
     }
 }
 
