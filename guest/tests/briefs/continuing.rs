@@ -216,7 +216,7 @@ proptest! {
     })]
 
     #[test]
-    fn every_rule_is_there_once_and_in_order_wherever_the_work_goes(moves in vec(any_move(), 1..24)) {
+    fn exhaustive_every_rule_is_there_once_and_in_order_wherever_the_work_goes(moves in vec(any_move(), 1..24)) {
         const SESSIONS: [&str; 3] = ["a", "b", "c"];
         let (mut world, mut at, mut rules) = (World::new(), 0, Vec::new());
         let mut type_rule = |world: &mut World, session: usize| {

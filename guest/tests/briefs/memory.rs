@@ -163,7 +163,7 @@ fn recording_outlives_its_transcript() {
 }
 
 #[test]
-fn full_disk_or_a_kill_at_any_write_loses_nothing_and_repeats_nothing() {
+fn exhaustive_full_disk_or_a_kill_at_any_write_loses_nothing_and_repeats_nothing() {
     let steps: [fn(&mut World); 3] = [
         |world| world.record("a", false),
         |world| _ = world.host_of("a").command("now", baton_guest::wit::ReplyStyle::Text),

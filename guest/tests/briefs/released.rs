@@ -213,7 +213,7 @@ fn pruned_session_stays_pruned_and_a_migrated_one_is_erased_from_all_that_quoted
 }
 
 #[test]
-fn migration_that_is_killed_after_any_write_ends_the_same() {
+fn exhaustive_migration_that_is_killed_after_any_write_ends_the_same() {
     let essence = |store: &Store| -> Store {
         let is_derived =
             |key: &str| ["/index/", "/changed/", "upkeep/"].iter().any(|part| key.contains(part));
@@ -279,7 +279,7 @@ fn what_an_older_baton_writes_late_is_migrated_too() {
 }
 
 #[test]
-fn turn_that_ends_during_anothers_migration_hides_no_session() {
+fn exhaustive_turn_that_ends_during_anothers_migration_hides_no_session() {
     let listed_after = |strides: &[usize]| {
         let Released { host, .. } = Released::open(SECOND);
         let mut machine = Machine::default();

@@ -124,7 +124,7 @@ fn name_that_an_edit_removed_or_a_rewind_abandoned_is_not_in_play() {
 }
 
 #[test]
-fn ledger_stays_bounded_over_two_hundred_handoffs() {
+fn exhaustive_ledger_stays_bounded_over_two_hundred_handoffs() {
     let (mut session, mut host) = (asked("Never push to main."), MemoryHost::new("", usize::MAX));
     host.ok("budget 2000");
     // Only a long log has a ledger beside it.

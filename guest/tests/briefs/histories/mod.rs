@@ -311,7 +311,7 @@ proptest! {
     })]
 
     #[test]
-    fn store_keeps_erases_and_finds_what_the_model_does(moves in vec(any_move(), 1..40)) {
+    fn exhaustive_store_keeps_erases_and_finds_what_the_model_does(moves in vec(any_move(), 1..40)) {
         let mut history = History::new();
         for next in moves {
             history.make(next);
