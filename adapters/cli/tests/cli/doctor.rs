@@ -312,3 +312,14 @@ fn strangers_plugin_named_baton_in_oh_my_pi_is_not_taken_for_this_one() {
 
     machine.assert_names(&["has no Baton"]);
 }
+
+#[test]
+fn manifest_that_cannot_be_parsed_is_named() {
+    let machine = Machine::new();
+    let folder = machine.package("relay", VERSION);
+    machine.pi("1.10.0", "~/relay");
+
+    machine.file(folder.join("package.json"), "{\"name");
+
+    machine.assert_names(&["fails to load in pi", "cannot parse", "package.json"]);
+}

@@ -250,3 +250,16 @@ fn compound_is_found_in_an_earlier_session_that_wrote_it_apart() {
         assert_has(&machine.ok(&["recall", word]), prompt);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn folder_of_sessions_that_cannot_be_listed_is_named() {
+    let machine = with_two_sessions();
+    let circle = machine.home.join(".claude/projects/circle");
+    std::os::unix::fs::symlink(&circle, &circle).unwrap();
+
+    let output = machine.baton(&["import"]).output().unwrap();
+
+    assert_has(str::from_utf8(&output.stderr).unwrap(), "projects/circle");
+    assert!(machine.has_stored("Price the soup."));
+}

@@ -1,10 +1,11 @@
 //! Reads and replaces the hosts' files.
 
+use crate::or_tell;
 use anyhow::{Context, Result};
 use baton_cli::write_atomically;
 use serde_json::Value;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 
@@ -42,9 +43,14 @@ pub fn strings(list: &Value) -> impl Iterator<Item = &str> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str)
 }
 
-/// A folder that cannot be read has none.
+/// None for a path that is no folder. The user is told of a folder that cannot be read.
 pub fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    let list = || fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
+    let listed = match list() {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => None,
+        listed => or_tell(listed.with_context(|| format!("cannot list {}", folder.display()))),
+    };
+    listed.into_iter().flatten()
 }
 
 pub fn is_same(path: &Path, other: &Path) -> bool {

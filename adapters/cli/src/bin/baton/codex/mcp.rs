@@ -1,7 +1,7 @@
 //! As much of MCP as a server with a few tools needs: JSON-RPC, one message to a line.
 
-use crate::print;
-use anyhow::Result;
+use crate::{or_tell, print};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use std::io;
 
@@ -17,7 +17,8 @@ pub trait Server {
 
 pub fn serve(server: &mut dyn Server) -> Result<()> {
     for line in io::stdin().lines() {
-        let request: Value = serde_json::from_str(&line?).unwrap_or_default();
+        let parsed = serde_json::from_str::<Value>(&line?).context("unreadable request");
+        let Some(request) = or_tell(parsed) else { continue };
         let (Some(id), Some(method)) = (request.get("id"), request["method"].as_str()) else { continue };
         let response = match answer(server, method, &request["params"]) {
             Some(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),

@@ -36,5 +36,5 @@ fn is_just_reverted(rollout: &Rollout) -> bool {
     let age = || fs::metadata(&rollout.path).ok()?.modified().ok()?.elapsed().ok();
     rollout.follows_revert()
         && age().is_some_and(|age| age < RECENT)
-        && fs::read_to_string(&rollout.path).is_ok_and(|rows| !rows.contains("\"task_started\""))
+        && !or_tell(fs::read_to_string(&rollout.path)).is_some_and(|rows| rows.contains("\"task_started\""))
 }

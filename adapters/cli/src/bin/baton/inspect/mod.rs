@@ -84,8 +84,9 @@ pub fn package(listing: Listing, settings: &Path, folder: &Path, files: &[&str])
     } else {
         Some(format!("its folder, {}, is gone", folder.display()))
     };
-    let baton_version: Option<String> =
-        files::json(&files[0]).unwrap_or_default()["version"].as_str().map(Into::into);
+    let manifest = files::json(&files[0]);
+    let load_error = load_error.or_else(|| manifest.as_ref().err().map(|error| format!("{error:#}")));
+    let baton_version = manifest.ok().and_then(|manifest| manifest["version"].as_str().map(String::from));
     let is_other_version = baton_version.as_ref().is_some_and(|version| version != env!("CARGO_PKG_VERSION"));
     Inspection {
         listing: Some(listing),
