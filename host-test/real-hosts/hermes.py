@@ -71,18 +71,24 @@ class Chat:
         terminal.wait_for("❯")
 
     def send(self, text: str) -> str:
+        earlier_mark = f"⚙️  /idle-{self._sent:03}"
         self.terminal.enter(text)
-        # Hermes queues commands behind a turn, so its echo of this one shows that it is idle.
-        self._sent += 1
-        wait_for(lambda: self._is_typed(f"/idle-{self._sent:03}"), "Hermes to take input")
-        time.sleep(PASTE_WINDOW_S)
-        self.terminal.press("Enter")
-        screen = self.terminal.wait_for(f"⚙️  /idle-{self._sent:03}")
-        return screen.rpartition(f"⚙️  /idle-{self._sent - 1:03}")[2]
+        if text.startswith("/baton"):
+            # A prompt that the command submits may join the queue behind this first mark.
+            self._wait_for_queue()
+        return self._wait_for_queue().rpartition(earlier_mark)[2]
 
     def close(self) -> None:
         self.terminal.enter("/quit")
         self.terminal.wait_until_ended()
+
+    def _wait_for_queue(self) -> str:
+        """Hermes queues commands behind a turn, so this one's echo shows that the rest is done."""
+        self._sent += 1
+        wait_for(lambda: self._is_typed(f"/idle-{self._sent:03}"), "Hermes to take input")
+        time.sleep(PASTE_WINDOW_S)
+        self.terminal.press("Enter")
+        return self.terminal.wait_for(f"⚙️  /idle-{self._sent:03}")
 
     def _is_typed(self, text: str) -> bool:
         """Hermes drops what is typed while a slow command runs, though the kernel may echo it."""
