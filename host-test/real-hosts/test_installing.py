@@ -45,6 +45,7 @@ def stand_in(sandbox, command, script="", version=None):
         case "$*" in
             --version) echo {version or VERSIONS[command]};;
             "config path") exit 1;;
+            "config get "*.*) echo Config key not set >&2; exit 1;;
             *--help) echo --yes-deps;;
             *) {script};;
         esac""",

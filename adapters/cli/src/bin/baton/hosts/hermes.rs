@@ -45,7 +45,8 @@ impl Host for Hermes {
 
     /// Only Hermes knows which profile is active.
     fn settings(&self, program: &Program) -> Option<PathBuf> {
-        let printed = or_tell(program.run(&["config", "path"]).and_then(|output| printed_by(&output)));
+        let answer = program.run(&["config", "path"]).and_then(|output| printed_by(&output));
+        let printed = or_tell(answer.context("`hermes config path` fails, so the default profile is used"));
         let named = printed
             .iter()
             .flat_map(|text| text.lines())
