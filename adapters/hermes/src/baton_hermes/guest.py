@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from hermes_constants import get_hermes_home
 
@@ -11,21 +12,11 @@ NAME = "baton"
 RECALL_TOOL = "baton_recall"
 
 _PACKAGE = Path(__file__).parent
-WORDING: dict[str, str] = json.loads((_PACKAGE / "wording.json").read_bytes())
+WORDING: dict[str, Any] = json.loads((_PACKAGE / "wording.json").read_bytes())
 _CACHE = get_hermes_home() / "cache" / NAME
 GUEST = Guest(Driver(_PACKAGE / "baton.wasm", WORDING["stopped"], _CACHE), Machine())
 RECALL_SCHEMA = {
     "name": RECALL_TOOL,
     "description": WORDING["recall_description"],
-    "parameters": {
-        "type": "object",
-        "properties": {
-            "query": {"type": "string", "description": WORDING["recall_query"]},
-            "step": {"type": "integer", "description": WORDING["recall_step"]},
-            "turn": {"type": "integer", "description": WORDING["recall_turn"]},
-            "page": {"type": "integer", "description": WORDING["recall_page"]},
-            "since": {"type": "string", "description": WORDING["recall_since"]},
-            "until": {"type": "string", "description": WORDING["recall_until"]},
-        },
-    },
+    "parameters": {"type": "object", "properties": WORDING["recall_properties"]},
 }

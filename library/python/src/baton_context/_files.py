@@ -6,6 +6,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from .driver.files import make_private
 
@@ -21,7 +22,7 @@ def _component_and_wording() -> tuple[Path, Path]:
 
 
 COMPONENT, _WORDING_FILE = _component_and_wording()
-WORDING: dict[str, str] = json.loads(_WORDING_FILE.read_bytes())
+WORDING: dict[str, Any] = json.loads(_WORDING_FILE.read_bytes())
 
 
 def cache_folder() -> Path | None:

@@ -19,9 +19,7 @@ RECALL_TOOL: Tool = {
         "type": "object",
         "properties": {
             "query": {"type": "string", "description": WORDING["library_recall_query"]},
-            "step": {"type": "integer", "description": WORDING["recall_step"]},
-            "turn": {"type": "integer", "description": WORDING["recall_turn"]},
-            "page": {"type": "integer", "description": WORDING["recall_page"]},
+            **{name: WORDING["recall_properties"][name] for name in ("step", "turn", "page")},
         },
     },
 }

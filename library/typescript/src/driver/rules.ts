@@ -6,14 +6,7 @@ import { wording } from "./component.ts";
 export const IMAGE_BYTES = 6400;
 
 /** The recall tool's arguments, as JSON Schema. */
-export const RECALL_PROPERTIES = {
-  query: { type: "string", description: wording.recall_query },
-  step: { type: "integer", description: wording.recall_step },
-  turn: { type: "integer", description: wording.recall_turn },
-  page: { type: "integer", description: wording.recall_page },
-  since: { type: "string", description: wording.recall_since },
-  until: { type: "string", description: wording.recall_until },
-};
+export const RECALL_PROPERTIES = wording.recall_properties;
 
 /** A provider's figures for one request. No token is in two of them. */
 export interface Usage {

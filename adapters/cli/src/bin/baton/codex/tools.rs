@@ -29,18 +29,10 @@ pub struct Tools {
 
 impl Server for Tools {
     fn listed(&self) -> Vec<Value> {
-        let properties = json!({
-            "query": { "type": "string", "description": WORDING.recall_query },
-            "step": { "type": "integer", "description": WORDING.recall_step },
-            "turn": { "type": "integer", "description": WORDING.recall_turn },
-            "page": { "type": "integer", "description": WORDING.recall_page },
-            "since": { "type": "string", "description": WORDING.recall_since },
-            "until": { "type": "string", "description": WORDING.recall_until },
-        });
         vec![json!({
             "name": "recall",
             "description": WORDING.recall_description,
-            "inputSchema": { "type": "object", "properties": properties },
+            "inputSchema": { "type": "object", "properties": WORDING.recall_properties },
             // Without these, Codex asks the user before each call.
             "annotations": { "readOnlyHint": true, "openWorldHint": false },
         })]
