@@ -1,6 +1,7 @@
 //! The command line. The verbs and their options are the guest's; this adds what a shell needs.
 
-use crate::{codex, hosts, install};
+use crate::hosts::codex::entry::Entry;
+use crate::{hosts, install};
 use baton_guest::{Flag, Reads, VERBS, Verb, help_overview};
 use clap::builder::{NonEmptyStringValueParser, PossibleValue, PossibleValuesParser};
 use clap::error::ErrorKind;
@@ -19,7 +20,7 @@ pub enum CommandLine {
     Install(install::Options),
     Uninstall(install::Options),
     Hook,
-    Codex(codex::Role),
+    Codex(Entry),
     InstallHooks { dry_run: bool, json: bool },
     UninstallHooks { dry_run: bool, json: bool },
     Completions(Shell),
@@ -58,9 +59,9 @@ pub fn parse() -> Result<CommandLine, clap::Error> {
             None => CommandLine::Hook,
         },
         Some(("codex", role)) => CommandLine::Codex(match role.subcommand_name() {
-            Some("hook") => codex::Role::Hook,
-            Some("notes") => codex::Role::Notes,
-            _ => codex::Role::Tools,
+            Some("hook") => Entry::Hook,
+            Some("notes") => Entry::Notes,
+            _ => Entry::Tools,
         }),
         // A script gets the guest's own answer, as it would in a host.
         Some(("help", options)) if !options.get_flag("json") => CommandLine::Help(help(options)?),

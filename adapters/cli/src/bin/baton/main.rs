@@ -2,10 +2,8 @@
 
 mod arguments;
 mod browse;
-mod codex;
 mod files;
 mod folders;
-mod hook;
 mod hosts;
 mod import;
 mod inspect;
@@ -13,6 +11,7 @@ mod install;
 mod jsonc;
 mod launch;
 mod moment;
+mod named_transcripts;
 mod program;
 mod progress;
 mod shell;
@@ -23,6 +22,8 @@ mod wording;
 
 use anyhow::{Result, anyhow};
 use arguments::CommandLine;
+use hosts::claude_code::{hook, hook_settings};
+use hosts::codex;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
@@ -68,11 +69,11 @@ fn serve(command_line: CommandLine) -> Result<bool> {
             return shell::reporting_errors(options.json, install::uninstall(&options));
         }
         CommandLine::Help(text) => print(&text)?,
-        CommandLine::Codex(role) => codex::serve(role)?,
+        CommandLine::Codex(entry) => codex::entry::serve(entry)?,
         CommandLine::Hook => hook::serve(),
-        CommandLine::InstallHooks { dry_run, json } => return report(json, hook::settings::install(dry_run)),
+        CommandLine::InstallHooks { dry_run, json } => return report(json, hook_settings::install(dry_run)),
         CommandLine::UninstallHooks { dry_run, json } => {
-            return report(json, hook::settings::uninstall(dry_run));
+            return report(json, hook_settings::uninstall(dry_run));
         }
         CommandLine::Completions(shell) => print(&arguments::completions(shell))?,
     }

@@ -1,22 +1,20 @@
 //! Runs one of the guest's verbs in a shell.
 
 use crate::arguments::{Invocation, TranscriptChoice};
-use crate::codex::config::{self, Config};
+use crate::hosts::codex::config::{self, Config};
 use crate::launch::Launch;
+use crate::named_transcripts::{Listed, locate};
 use crate::progress::ReadingBar;
 use crate::wording::WORDING;
 use crate::{folders, inspect, print, situation, tell, transcripts, write_lines};
-use anyhow::{Context, Result, ensure};
-use baton_cli::Repositories;
-use baton_cli::{Disk, Event, drive, stamp};
+use anyhow::{Context, Result};
+use baton_cli::{Event, Repositories, drive, stamp};
 use baton_guest::Policy;
-use baton_guest::extensions::Checkout;
-use baton_guest::extensions::{HostFlag, OtherEffect};
-use baton_guest::internal::{CommandEffect, CommandFlag, OpenTranscript, TranscriptChange, TranscriptList};
-use baton_guest::wit::{Audience, Bulk, CommandEvent, Content, Effect, Outcome, Pair, Plain, ReplyStyle};
-use std::collections::HashSet;
+use baton_guest::extensions::{Checkout, HostFlag, OtherEffect};
+use baton_guest::internal::{CommandEffect, CommandFlag, OpenTranscript, TranscriptChange};
+use baton_guest::wit::{Audience, CommandEvent, Effect, Outcome, Pair, Plain, ReplyStyle};
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// Returns whether the verb succeeded.
 pub fn run(invocation: &Invocation) -> Result<bool> {
@@ -142,51 +140,6 @@ fn confirm(question: &str) -> Outcome {
         "y" | "yes" => Outcome::Done,
         _ => Outcome::Missing,
     }
-}
-
-/// The transcripts of a verb that reads several.
-struct Listed {
-    files: Vec<PathBuf>,
-    are_named: bool,
-}
-
-impl Listed {
-    /// Where none is `named`, it has all of the repository's.
-    fn new(named: &[PathBuf], project: &Path) -> Result<Self> {
-        if named.is_empty() {
-            return Ok(Self { files: transcripts::of_repository(project), are_named: false });
-        }
-        let mut files = named.iter().map(|file| locate(file)).collect::<Result<Vec<_>>>()?;
-        let mut seen = HashSet::new();
-        files.retain(|file| seen.insert(file.clone()));
-        Ok(Self { files, are_named: true })
-    }
-
-    fn facts(&self) -> [Pair; 2] {
-        TranscriptList { length: self.files.len(), are_named: self.are_named }.pairs()
-    }
-
-    fn sizes(&self) -> Vec<u64> {
-        self.files.iter().map(|file| transcripts::size(file).unwrap_or(0)).collect()
-    }
-
-    /// Makes one of them the disk's transcript, and answers with its name.
-    fn open(&self, OpenTranscript { index }: OpenTranscript, disk: &mut Disk) -> Outcome {
-        let Some(file) = self.files.get(index) else { return Outcome::Missing };
-        disk.transcript = Some(file.clone());
-        Outcome::Content(Content { data: Bulk::Text(Plain { text: file.to_string_lossy().into() }) })
-    }
-}
-
-/// Where a session has no file, its id stands for one.
-fn locate(file: &Path) -> Result<PathBuf> {
-    if let Some(transcript) = transcripts::with_id(file) {
-        return Ok(transcript);
-    }
-    let cannot_read = || format!("cannot read {}", file.display());
-    let is_file = file.metadata().with_context(cannot_read)?.is_file();
-    ensure!(is_file, "{} is not a regular file", file.display());
-    dunce::canonicalize(file).with_context(cannot_read)
 }
 
 /// Whether somebody can both type and read.

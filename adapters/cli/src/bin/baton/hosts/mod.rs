@@ -1,4 +1,4 @@
-//! The hosts that the command knows. Each is one file here, and one line in [`ALL`].
+//! The hosts that the command knows. Each is one file or folder here, and one line in [`ALL`].
 
 mod arcane;
 pub mod claude_code;

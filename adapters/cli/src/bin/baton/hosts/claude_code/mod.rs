@@ -1,12 +1,15 @@
 //! Claude Code takes a plugin from a marketplace, and the package is both. Older versions have only classic hooks.
 
+pub mod hook;
+pub mod hook_settings;
+
 use super::{Host, listing, take_command};
 use crate::files::{self, strings};
 use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Package};
 use crate::program::Program;
 use crate::transcripts::{self, Transcript};
-use crate::{hook, inspect, or_tell};
+use crate::{inspect, or_tell};
 use anyhow::Result;
 use baton_guest::KnownHost;
 use baton_guest::internal::{Inspection, Listing};
@@ -21,7 +24,7 @@ const FILES: [&str; 4] = [".claude-plugin/plugin.json", "hooks/hooks.json", "hoo
 pub struct ClaudeCode;
 
 impl ClaudeCode {
-    pub fn settings_file(&self) -> Option<PathBuf> {
+    fn settings_file(&self) -> Option<PathBuf> {
         Some(self.home()?.join("settings.json"))
     }
 }
@@ -35,7 +38,7 @@ impl Host for ClaudeCode {
     fn version(&self, program: &Program) -> Option<String> {
         let version = program.version()?;
         let is_too_old = KnownHost::named(self.name())?.is_too_old(&version);
-        if is_too_old && hook::settings::are_installed() { None } else { Some(version) }
+        if is_too_old && hook_settings::are_installed() { None } else { Some(version) }
     }
 
     fn home(&self) -> Option<PathBuf> {
@@ -77,7 +80,7 @@ impl Host for ClaudeCode {
     fn inspect(&self, program: Option<&Program>) -> Result<Inspection> {
         let Some(settings) = self.settings_file() else { return Ok(Inspection::default()) };
         let plugin = plugin(program, &settings)?;
-        let found = if plugin.listing == Some(Listing::Enabled) || !hook::settings::are_installed() {
+        let found = if plugin.listing == Some(Listing::Enabled) || !hook_settings::are_installed() {
             plugin
         } else {
             let set_up_ms = inspect::changed_ms(&settings);
@@ -85,7 +88,7 @@ impl Host for ClaudeCode {
         };
         Ok(Inspection {
             blocking_setting: blocking_setting(&settings),
-            missing_program: hook::settings::missing_program(),
+            missing_program: hook_settings::missing_program(),
             ..found
         })
     }

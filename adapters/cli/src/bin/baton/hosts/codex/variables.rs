@@ -1,9 +1,9 @@
 //! The `BATON_` variables that hold for a thread: those of the terminal in which the user types.
 
+use super::Codex;
 use super::clients::Daemon;
 use crate::files;
 use crate::hosts::Host;
-use crate::hosts::codex::Codex;
 use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 use std::fs;

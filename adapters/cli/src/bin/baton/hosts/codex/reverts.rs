@@ -3,9 +3,9 @@
 //! Codex 0.177 runs no hook at a revert. But it starts the server `notes` anew, just after it has begun the thread's
 //! next file. It does not tell the server which thread that is.
 
+use super::Codex;
 use super::thread::Thread;
 use crate::hosts::Host;
-use crate::hosts::codex::Codex;
 use crate::{or_tell, tell};
 use anyhow::{Context, Result};
 use baton_cli::Rollout;

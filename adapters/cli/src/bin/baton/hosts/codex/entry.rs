@@ -1,40 +1,28 @@
-//! The adapter for Codex, which starts this program for its hooks and as two MCP servers.
+//! Codex starts this program for its hooks, and as two MCP servers.
 //!
 //! By default Codex writes its summary, and the hook `SessionStart` adds the brief. With the feature `token_budget` it
 //! empties the window instead, and asks the server `notes` what the next should open with. Should that server not
 //! answer, the same hook does.
 
-mod clients;
-pub mod config;
-mod hook;
-mod mcp;
-mod notes;
-pub mod opening;
-mod reverts;
-mod rows;
-mod task;
-mod thread;
-mod tools;
-mod variables;
-
+use super::{hook, mcp, notes, reverts, tools};
 use anyhow::Result;
 
 /// What Codex starts the program as.
 #[derive(Clone, Copy)]
-pub enum Role {
+pub enum Entry {
     Hook,
     Notes,
     Tools,
 }
 
-pub fn serve(role: Role) -> Result<()> {
-    match role {
-        Role::Hook => hook::serve(),
-        Role::Notes => {
+pub fn serve(entry: Entry) -> Result<()> {
+    match entry {
+        Entry::Hook => hook::serve(),
+        Entry::Notes => {
             // Codex waits for this server to answer.
             std::thread::spawn(reverts::record_latest);
             mcp::serve(&mut notes::Notes)
         }
-        Role::Tools => mcp::serve(&mut tools::Tools::default()),
+        Entry::Tools => mcp::serve(&mut tools::Tools::default()),
     }
 }

@@ -1,7 +1,7 @@
 //! Adds the hooks to Claude Code's settings, and takes them out.
 
+use super::ClaudeCode;
 use crate::files::strings;
-use crate::hosts::claude_code::ClaudeCode;
 use crate::jsonc::{Settings, elements};
 use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstNode, CstObject};

@@ -3,10 +3,10 @@
 //! The daemon runs the hooks and servers of all terminals, in the environment of the one that started it. Codex 0.177
 //! passes on nothing of a later one's, so the system's list of processes is the only source.
 
+use super::Codex;
 use super::variables::{self, Variables};
 use crate::files;
 use crate::hosts::Host;
-use crate::hosts::codex::Codex;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};

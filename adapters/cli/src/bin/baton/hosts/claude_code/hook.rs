@@ -1,7 +1,5 @@
 //! Claude Code's classic hooks: one process for each, with JSON in and out.
 
-pub mod settings;
-
 use crate::moment::send_until_done;
 use crate::wording::WORDING;
 use crate::{folders, or_tell, print, situation};

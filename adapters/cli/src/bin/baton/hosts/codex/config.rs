@@ -3,9 +3,9 @@
 //! The feature comes with a server `notes` that Codex requires. So Codex does not start if that server cannot, and the
 //! server stays if the plugin is removed by hand, which leaves the feature on.
 
+use super::Codex;
 use crate::files;
 use crate::hosts::Host;
-use crate::hosts::codex::Codex;
 use crate::wording::WORDING;
 use anyhow::{Context, Result, ensure};
 use baton_guest::internal::CommandFlag;

@@ -1,10 +1,22 @@
 //! Codex takes a plugin from a marketplace. The plugin is this program, which copies itself in.
 //!
-//! What it does there, as hooks and servers, is in `crate::codex`.
+//! What it does there, as hooks and servers, starts in `entry`.
+
+mod clients;
+pub mod config;
+pub mod entry;
+mod hook;
+mod mcp;
+mod notes;
+mod opening;
+mod reverts;
+mod rows;
+mod task;
+mod thread;
+mod tools;
+mod variables;
 
 use super::{Host, listing};
-use crate::codex::config::{Config, PLUGIN};
-use crate::codex::opening;
 use crate::folders::{in_home, variable};
 use crate::install::{Job, Next, Options, Package};
 use crate::program::Program;
@@ -15,6 +27,7 @@ use baton_cli::Rollout;
 use baton_guest::internal::{Inspection, Listing};
 use baton_guest::is_older;
 use clap::{Arg, ArgAction};
+use config::{Config, PLUGIN};
 use serde_json::{Value, json};
 use std::env::consts::EXE_SUFFIX;
 use std::fs;

@@ -1,12 +1,12 @@
 //! One of Codex's threads, as the guest is told of it.
 
+use super::Codex;
 use super::config::Config;
 use super::rows::Rows;
 use super::task::Task;
 use super::tools::RECALL;
 use super::variables::{self, Variables};
 use crate::hosts::Host;
-use crate::hosts::codex::Codex;
 use crate::{or_tell, situation};
 use anyhow::{Context, Result};
 use baton_cli::{Disk, Rollout, Store};
