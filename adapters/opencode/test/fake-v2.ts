@@ -305,7 +305,7 @@ export class FakeV2 extends Fake {
       model: { list: async () => ({ data: [{ ...this.model, limit: LIMIT }] }) },
       rpc: {
         register: async (_, { showing }) => {
-          this.#showing = showing;
+          this.#showing = showing as (input: Showing) => Promise<unknown>;
           const emit = async (name: string, data: unknown) => {
             if (!this.canReachTerminals) throw new Error("the channel is closed");
             if (name === "notice") this.notices.push((data as { text: string }).text);
