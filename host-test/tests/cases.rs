@@ -2,6 +2,7 @@
 
 use baton_host_test::conformance::shipped::native;
 use baton_host_test::conformance::{Driver, Matrix, Suite, World, random_case};
+use serde_json::json;
 
 fn passes_every_case(driver: Driver) {
     let suite = Suite::built_in();
@@ -17,8 +18,26 @@ fn native_guest_passes_every_case() {
 }
 
 #[test]
-fn every_case_holds_with_a_new_instance_after_every_event() {
+fn exhaustive_every_case_holds_with_a_new_instance_after_every_event() {
     passes_every_case(native().restarting());
+}
+
+#[test]
+fn check_that_could_never_fail_is_a_failure() {
+    let unused_script = json!([{ "when": "open-session", "outcome": "unsupported" }]);
+    for (mut step, cause) in [
+        (json!({ "script": unused_script }), "never ran"),
+        (json!({ "never": [{ "reply": { "txet": "help" } }] }), "no field `txet`"),
+        (json!({ "never": [{ "inject": null, "times": 2 }] }), "only under `expect`"),
+        (json!({ "gives": 1 }), "needs `apply`"),
+    ] {
+        step["command"] = "help".into();
+        let case = serde_json::from_value(json!({ "name": "idle check", "steps": [step] })).unwrap();
+
+        let error = World::play(&Suite::default(), &mut native(), &case).err().unwrap();
+
+        assert!(format!("{error:#}").contains(cause), "{error:#}");
+    }
 }
 
 /// Drivers would also agree on sequences in which every command is refused.

@@ -1,7 +1,7 @@
 //! The case files.
 
 use super::protocol::Rule;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -75,6 +75,19 @@ pub struct Step {
     pub refusal: Option<Value>,
     pub context: Option<Value>,
     pub store: Option<Value>,
+}
+
+impl Step {
+    /// Refuses a field that would have no effect, since its author believes that it checks something.
+    pub(super) fn check_each_field_counts(&self) -> Result<()> {
+        let takes_extra = self.turn.is_some() || self.command.is_some() || self.library.is_some();
+        let mut uncounted = self.never.iter().chain(self.only.iter().flatten());
+        ensure!(self.gives.is_null() || self.apply.is_some(), "`gives` needs `apply`");
+        ensure!(self.style.is_none() || self.command.is_some(), "`style` needs `command`");
+        ensure!(self.extra.is_empty() || takes_extra, "`extra` needs `turn`, `command` or `library`");
+        ensure!(uncounted.all(|matcher| matcher["times"].is_null()), "`times` counts only under `expect`");
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -165,6 +178,7 @@ impl Suite {
                 suite.add(&name, &text).with_context(|| cannot_read(&path))?;
             }
         }
+        ensure!(!suite.topics.is_empty(), "{} holds no cases: their files end in .yaml", folder.display());
         Ok(suite)
     }
 

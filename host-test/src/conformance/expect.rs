@@ -1,11 +1,24 @@
 //! Judges the effects of one step.
 
 use super::case::Step;
-use super::pattern::{effect_matches, effect_mismatch, mismatch};
+use super::pattern::{EffectMatch, effect_matches, match_effect, mismatch};
 use super::template::Variables;
 use super::trace::{Exchange, excerpt};
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
+use std::fmt;
+
+/// The driver worked, and a step did not get what it expects.
+#[derive(Debug)]
+pub struct UnmetExpectation(pub String);
+
+impl fmt::Display for UnmetExpectation {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UnmetExpectation {}
 
 pub fn check_effects(step: &Step, seen: &[Exchange], variables: &mut Variables) -> Result<()> {
     let mut rest = seen;
@@ -53,10 +66,10 @@ fn after_first<'a>(
 ) -> Result<&'a [Exchange]> {
     let mut nearest = "there was none at that point".to_owned();
     for (index, exchange) in seen.iter().enumerate() {
-        match effect_mismatch(matcher, &exchange.effect, variables)? {
-            Some(None) => return Ok(&seen[index + 1..]),
-            Some(Some(reason)) => nearest = format!("the last such effect: {reason}"),
-            None => {}
+        match match_effect(matcher, &exchange.effect, variables)? {
+            EffectMatch::Yes => return Ok(&seen[index + 1..]),
+            EffectMatch::No(reason) => nearest = format!("the last such effect: {reason}"),
+            EffectMatch::OtherEffect => {}
         }
     }
     bail!("expected {matcher}; {nearest}")

@@ -2,6 +2,7 @@
 
 use super::case::{Case, Suite};
 use super::driver::Driver;
+use super::expect::UnmetExpectation;
 use super::pattern::EFFECTS;
 use super::trace::{Exchange, difference};
 use super::world::World;
@@ -99,7 +100,8 @@ fn play(suite: &Suite, driver: &mut Driver, case: &Case) -> Result<Vec<Exchange>
     match &case.needs_one_process {
         Some(reason) if driver.restarts_after_events => match result {
             Ok(_) => bail!("it passes with restarts, so remove `needs-one-process: {reason}`"),
-            Err(_) => Ok(Vec::new()),
+            Err(error) if error.is::<UnmetExpectation>() => Ok(Vec::new()),
+            Err(error) => Err(error),
         },
         _ => result,
     }

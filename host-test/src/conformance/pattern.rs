@@ -1,7 +1,7 @@
 //! Patterns, which state what matters about a value and leave the rest free.
 
 use super::template::{Variables, expand};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use regex_lite::{Regex, RegexBuilder};
 use serde_json::Value;
 use std::sync::LazyLock;
@@ -36,12 +36,15 @@ pub fn mismatch(pattern: &Value, value: &Value, variables: &mut Variables) -> Re
     }
 }
 
-/// As [`mismatch`], for an effect and `"tags"` or `{"tags": pattern}`. None if the tag is another.
-pub fn effect_mismatch(
-    matcher: &Value,
-    effect: &Value,
-    variables: &mut Variables,
-) -> Result<Option<Option<String>>> {
+pub enum EffectMatch {
+    OtherEffect,
+    Yes,
+    /// With what it fails to be.
+    No(String),
+}
+
+/// `matcher` is `"tags"` or `{"tags": pattern}`.
+pub fn match_effect(matcher: &Value, effect: &Value, variables: &mut Variables) -> Result<EffectMatch> {
     let (tags, pattern) = match matcher {
         Value::String(tags) => (tags, None),
         Value::Object(fields) => {
@@ -58,15 +61,33 @@ pub fn effect_mismatch(
         ensure!(EFFECTS.contains(&tag), "there is no effect `{tag}`");
         is_named |= effect["tag"] == tag;
     }
+    if !is_named {
+        return Ok(EffectMatch::OtherEffect);
+    }
+    let Some(pattern) = pattern else { return Ok(EffectMatch::Yes) };
+    // Of several effects, some may lack a field that the others have.
+    if !tags.contains('|') {
+        check_field_names(pattern, &effect["val"]).with_context(|| format!("in {matcher}"))?;
+    }
+    Ok(mismatch(pattern, &effect["val"], variables)?.map_or(EffectMatch::Yes, EffectMatch::No))
+}
+
+/// A misspelt field never matches, so under `never` or `not` it would be a check that cannot fail.
+fn check_field_names(pattern: &Value, payload: &Value) -> Result<()> {
     match pattern {
-        _ if !is_named => Ok(None),
-        None => Ok(Some(None)),
-        Some(pattern) => mismatch(pattern, &effect["val"], variables).map(Some),
+        Value::Array(all) => all.iter().try_for_each(|pattern| check_field_names(pattern, payload)),
+        Value::Object(fields) => fields.iter().try_for_each(|(name, inner)| match name.as_str() {
+            "not" => check_field_names(inner, payload),
+            "min" | "max" | "json" => Ok(()),
+            _ if payload.get(name).is_some() => Ok(()),
+            _ => bail!("the effect has no field `{name}`"),
+        }),
+        _ => Ok(()),
     }
 }
 
 pub fn effect_matches(matcher: &Value, effect: &Value, variables: &mut Variables) -> Result<bool> {
-    Ok(effect_mismatch(matcher, effect, variables)? == Some(None))
+    Ok(matches!(match_effect(matcher, effect, variables)?, EffectMatch::Yes))
 }
 
 pub fn regex(source: &str) -> Result<Regex> {

@@ -65,7 +65,7 @@ pub fn wasmtime(component: &Path) -> Result<Driver> {
 pub fn python(name: &str, script: PathBuf, component: PathBuf) -> Result<Driver> {
     let interpreter = if cfg!(windows) { "Scripts/python" } else { "bin/python" };
     let environment = install(&PYTHON_PACKAGES.join("-"), |folder| {
-        run(Command::new(if cfg!(windows) { "python" } else { "python3" }).args(["-m", "venv"]).arg(folder))?;
+        run(Command::new(recent_python()?).args(["-m", "venv"]).arg(folder))?;
         run(Command::new(folder.join(interpreter))
             .args(["-m", "pip", "install", "--quiet"])
             .args(PYTHON_PACKAGES))
@@ -77,6 +77,14 @@ pub fn python(name: &str, script: PathBuf, component: PathBuf) -> Result<Driver>
         command.arg(&script).arg(scratch.path().join("cache")).arg(&component).env("PYTHONPATH", &imports);
         command
     }))
+}
+
+/// `python3` may be an older one.
+fn recent_python() -> Result<&'static str> {
+    let check = "import sys; sys.exit(sys.version_info < (3, 11))";
+    let is_recent =
+        |name: &&str| Command::new(name).args(["-c", check]).output().is_ok_and(|ran| ran.status.success());
+    ["python3.11", "python3", "python"].into_iter().find(is_recent).context("Python 3.11 or later is needed")
 }
 
 /// npm picks the package that holds this platform's binary, so no install script need run.

@@ -8,14 +8,14 @@ mod user_files;
 
 use super::case::{Case, HostChanges, Scripted, Step, Steps, Suite, Usage};
 use super::driver::Driver;
-use super::expect::{check_effects, check_text};
+use super::expect::{UnmetExpectation, check_effects, check_text};
 use super::host::Host;
 use super::pattern::regex;
 use super::session::{Session, pairs};
 use super::template::{Variables, expand};
 use super::trace::Exchange;
 use crate::wire;
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use repositories::RepositoryIds;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -129,6 +129,7 @@ impl<'a> World<'a> {
     }
 
     fn step(&mut self, session: &str, step: &Step) -> Result<()> {
+        step.check_each_field_counts()?;
         let mut host = self.session(session).host.with(&step.set)?;
         self.repository_ids.take_from(&mut host, &self.variables)?;
         self.session(session).host = host;
@@ -154,7 +155,7 @@ impl<'a> World<'a> {
             }
         }
 
-        self.scripts.truncate(outer_scripts);
+        let scripts = self.scripts.split_off(outer_scripts);
         if step.kill_after.is_some() {
             self.killed_at = None;
             self.driver.restart();
@@ -162,10 +163,10 @@ impl<'a> World<'a> {
         if !self.is_judging {
             return Ok(());
         }
-        self.check(session, step, start).map_err(|error| {
+        check_scripts_ran(&scripts).and_then(|()| self.check(session, step, start)).map_err(|error| {
             let seen = &self.trace[start.max(self.trace.len().saturating_sub(EFFECTS_SHOWN))..];
             let lines: String = seen.iter().map(|exchange| format!("\n    {exchange}")).collect();
-            anyhow!("{error:#}\n  the step's last effects:{lines}")
+            UnmetExpectation(format!("{error:#}\n  the step's last effects:{lines}")).into()
         })
     }
 
@@ -284,6 +285,16 @@ impl<'a> World<'a> {
     fn expand(&self, template: &str) -> Result<String> {
         expand(template, &self.variables)
     }
+}
+
+/// Otherwise a case about a failure would pass with no failure, once its `when` has gone stale.
+fn check_scripts_ran(scripts: &[(Scripted, usize)]) -> Result<()> {
+    for (scripted, matched) in scripts {
+        if let Some(when) = &scripted.when {
+            ensure!(*matched > scripted.skip, "the script for {when} never ran");
+        }
+    }
+    Ok(())
 }
 
 /// Reads `90s`, `5m`, `-2h` or `31d`.
