@@ -1,22 +1,17 @@
-//! Writes the first inputs of the targets into fuzz/corpus/, from the project's own samples.
+//! Writes the first inputs of `readers` and `portable` into fuzz/corpus/, from the project's own samples.
 
 use baton_fuzz::SAMPLE_SESSION;
-use baton_fuzz::stores::{SECOND_SESSION, SOUND_STORES};
+use baton_fuzz::stores::SECOND_SESSION;
 use std::path::Path;
 use std::{fs, io};
 
 const SAMPLE_EXPORT: &str = include_str!("../../guest/tests/briefs/exports/version-1.jsonl");
 /// The fuzzer's inputs grow as long as its longest seed, and long ones are slow.
-const MAX_SEED_BYTES: usize = 32 << 10;
 const LINES_IN_AN_EXCERPT: usize = 6;
 
 fn main() -> io::Result<()> {
     write("readers", excerpts(SAMPLE_SESSION).chain([SECOND_SESSION.into()]))?;
-    write("portable", excerpts(SAMPLE_EXPORT))?;
-    let files = SOUND_STORES
-        .iter()
-        .flat_map(|(name, store)| store.files.iter().map(move |(key, text)| format!("{name} {key}\n{text}")));
-    write("store", files)
+    write("portable", excerpts(SAMPLE_EXPORT))
 }
 
 /// Each is the first line, which names the format, and a few of the others.
@@ -29,7 +24,7 @@ fn excerpts(sample: &str) -> impl Iterator<Item = String> {
 fn write(target: &str, seeds: impl Iterator<Item = String>) -> io::Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
     fs::create_dir_all(&folder)?;
-    for (number, seed) in seeds.filter(|seed| seed.len() <= MAX_SEED_BYTES).enumerate() {
+    for (number, seed) in seeds.enumerate() {
         fs::write(folder.join(format!("seed-{number}")), seed)?;
     }
     Ok(())

@@ -28,13 +28,13 @@ pub struct SoundStore {
     pub transcript: String,
 }
 
-pub static SOUND_STORES: LazyLock<BTreeMap<&str, SoundStore>> = LazyLock::new(|| {
+pub static SOUND_STORES: LazyLock<[SoundStore; 3]> = LazyLock::new(|| {
     let files = serde_json::from_str(FORMAT_1).unwrap();
-    BTreeMap::from([
-        ("short", after_some_work(SHORT_SESSION.into())),
-        ("long", after_some_work(long_session())),
-        ("format-1", SoundStore { files, transcript: SHORT_SESSION.into() }),
-    ])
+    [
+        after_some_work(SHORT_SESSION.into()),
+        after_some_work(long_session()),
+        SoundStore { files, transcript: SHORT_SESSION.into() },
+    ]
 });
 
 impl SoundStore {
@@ -54,7 +54,7 @@ fn host_at(now_ms: u64) -> MemoryHost {
     host
 }
 
-/// Only a log of over 2 MB gets a ledger beside it. That keeps little of what tools print, and so is small enough for a seed.
+/// Only a log of over 2 MB gets a ledger beside it.
 fn long_session() -> String {
     let call = json!({ "type": "tool_use", "id": "poll", "name": "Bash", "input": { "command": "./poll" } });
     let result =
