@@ -63,6 +63,7 @@ pub fn drive<G: Guest + ?Sized>(
     event: Event,
     mut perform: impl FnMut(Effect) -> Outcome,
 ) -> Result<()> {
+    transcript::TranscriptFile::begin_task();
     let mut step = match event {
         Event::Usage(event) => guest.on_usage(event),
         Event::Turn(event) => guest.on_turn(event),

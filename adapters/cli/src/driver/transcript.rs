@@ -21,6 +21,8 @@ type Version = (PathBuf, u64, Option<SystemTime>);
 thread_local! {
     /// The guest reads in chunks, and neither unpacking nor the search for earlier files may be repeated for each.
     static LAST_OPENED: RefCell<Option<(Version, Rc<TranscriptFile>)>> = const { RefCell::new(None) };
+    /// A live session's rows change in place, which would move the offsets that a task holds. So it reads one copy.
+    static ROWS_OF_TASK: RefCell<Option<(PathBuf, Rc<TranscriptFile>)>> = const { RefCell::new(None) };
 }
 
 /// A transcript as it stood when it was opened.
@@ -31,13 +33,8 @@ pub struct TranscriptFile {
 
 impl TranscriptFile {
     pub fn open(path: &Path) -> io::Result<Rc<Self>> {
-        if let Some(session) = StoredSession::at(path)? {
-            return Self::once((path.into(), 0, Some(session.changed)), || {
-                let rows = tempfile::tempfile()?;
-                session.write_rows(BufWriter::new(&rows))?;
-                let size = rows.metadata()?.len();
-                Ok(vec![(rows, size)])
-            });
+        if let Some(rows) = Self::of_stored_session(path)? {
+            return Ok(rows);
         }
         let file = open_regular(path)?;
         let rollout = Rollout::at(path);
@@ -50,6 +47,25 @@ impl TranscriptFile {
             files.push((path.into(), None));
             files.iter().map(|(path, length)| open_part(path, *length)).collect()
         })
+    }
+
+    /// Has the next read of a database see its latest rows.
+    pub(super) fn begin_task() {
+        ROWS_OF_TASK.set(None);
+    }
+
+    /// Returns None if the path names no session in a database.
+    fn of_stored_session(path: &Path) -> io::Result<Option<Rc<Self>>> {
+        if let Some((_, rows)) = ROWS_OF_TASK.with_borrow(Clone::clone).filter(|(held, _)| held == path) {
+            return Ok(Some(rows));
+        }
+        let Some(session) = StoredSession::at(path)? else { return Ok(None) };
+        let file = tempfile::tempfile()?;
+        session.write_rows(BufWriter::new(&file))?;
+        let size = file.metadata()?.len();
+        let rows = Rc::new(Self { parts: vec![(file, size)] });
+        ROWS_OF_TASK.set(Some((path.into(), rows.clone())));
+        Ok(Some(rows))
     }
 
     /// Opens the parts, unless the last call was for this same version.

@@ -2,6 +2,9 @@
 
 use crate::machine::{Machine, assert_has, parse, succeeded};
 use crate::saved::{claude_code, save};
+use baton_cli::{Event, TranscriptFile, drive, stamp};
+use baton_guest::Policy;
+use baton_guest::wit::{CommandEvent, Outcome, ReplyStyle};
 use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -223,4 +226,30 @@ fn session_that_cannot_be_imported_is_named_and_the_later_ones_still_are() {
     assert_has(report["error"].as_str().unwrap(), "ses_soup");
     assert_eq!(output.status.code(), Some(1));
     assert_has(&machine.ok(&["recall", "tea"]), "Price the tea.");
+}
+
+#[test]
+fn task_reads_one_copy_of_a_live_session_and_the_next_task_a_newer_one() {
+    let machine = Machine::new();
+    let database = Database::new(&machine);
+    database.session("ses_tea", None, &machine.project, "Price the tea.");
+    let session = machine.home.join(".local/share/opencode/opencode.db/ses_tea");
+    let size = || TranscriptFile::open(&session).unwrap().size();
+    let size_in_a_task = || {
+        let (stamp, style) = (stamp("s").unwrap(), ReplyStyle::Text);
+        let event = CommandEvent { stamp, line: "status".into(), style, extra: Vec::new() };
+        let mut seen = 0;
+        let read_twice = |_| {
+            seen = size();
+            database.say("ses_tea", "user", "Add the milk.");
+            assert_eq!(size(), seen);
+            Outcome::Unsupported
+        };
+        drive(&mut Policy::default(), Event::Command(event), read_twice).unwrap();
+        seen
+    };
+
+    let first = size_in_a_task();
+
+    assert!(size_in_a_task() > first);
 }
