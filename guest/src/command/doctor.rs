@@ -142,8 +142,8 @@ async fn is_log_sound(folder: &SessionFolder, access: Access) -> Result<bool> {
         Found::Sound(head) => *head,
     };
     let reader = Reader { folder: folder.clone(), access, head };
-    for number in (0..reader.head.card.end.piece).rev().take(MAX_PIECES) {
-        if reader.piece(number).await?.is_none() {
+    for number in (0..=reader.head.card.end.piece).rev().take(MAX_PIECES) {
+        if !reader.piece(number).await?.is_some_and(|piece| crate::log::is_sound(&piece)) {
             return Ok(false);
         }
     }

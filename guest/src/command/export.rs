@@ -53,7 +53,7 @@ pub async fn export(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply>
         index += &format!("\n- {}: {number} ({subject})", names.join(", "));
         paths.extend(keys.iter().map(|key| workspace.situation.path_of(key)));
     }
-    let omissions = omissions(workspace, &record, &messages);
+    let omissions = omissions(workspace, &record);
     index.extend(omissions.iter().map(|omission| format!("\n\n{omission}")));
     let key = format!("{folder}/index.md");
     store.write(&key, format!("# Index\n{index}\n")).await?;
@@ -110,12 +110,12 @@ pub async fn bring_log_up_to_date(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-fn omissions(workspace: &Workspace, record: &Record, messages: &Messages) -> Vec<String> {
+fn omissions(workspace: &Workspace, record: &Record) -> Vec<String> {
     let mut omissions = Vec::new();
     if record.has_gaps || !workspace.settings.records() {
         omissions
             .push("What was said while recording was off is left out, unless a handoff stored it.".into());
     }
-    omissions.extend(left_out::of_record(record, messages.missing_pieces));
+    omissions.extend(left_out::of_record(record));
     omissions
 }

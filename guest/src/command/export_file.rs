@@ -57,7 +57,7 @@ pub async fn export(workspace: &Workspace, path: &str) -> Result<Reply> {
         portable::pack(file, &workspace.situation, (&handoff, &record), &pins, &held_back).await?;
 
     let has_gaps = record.has_gaps || !workspace.settings.records() || !unrecorded_pins.is_empty();
-    let mut left_out = left_out::of_record(&record, 0);
+    let mut left_out = left_out::of_record(&record);
     if has_gaps {
         left_out.push(wording::WITHOUT_UNRECORDED.into());
     }

@@ -82,7 +82,6 @@ struct Conversation {
     handoffs: Vec<(Handoff, usize)>,
     /// The messages reach the session's end.
     is_whole: bool,
-    missing_pieces: usize,
 }
 
 /// What the user and the agent said, and each call in a line.
@@ -90,8 +89,7 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     let record = Record::of_session(&session.folder, &workspace.own).await?;
     let limit = if workspace.situation.is_shell() { MAX_SHOWN_BYTES.1 } else { MAX_SHOWN_BYTES.0 };
     let start = Portion::of(&workspace.situation.host).start;
-    let Conversation { messages, handoffs, is_whole, missing_pieces } =
-        read(&record, session, start, limit).await?;
+    let Conversation { messages, handoffs, is_whole } = read(&record, session, start, limit).await?;
 
     let entry = |ShownMessage { turn, speaker, text, .. }: &ShownMessage| match speaker {
         Speaker::Call => format!("\n[turn {turn}, {}] {}", speaker.name(), disarm(text)),
@@ -110,7 +108,7 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     if let Some(last) = messages.last().filter(|_| !is_whole) {
         text += &format!("\nIt goes on from turn {}.", last.turn);
     }
-    let omissions = omissions(&record, session, missing_pieces);
+    let omissions = omissions(&record, session);
     text.extend(omissions.iter().map(|omission| format!("\n{omission}")));
     let place = if session.folder.repository.name == workspace.repository().name {
         ""
@@ -133,17 +131,13 @@ async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply
     Ok(Reply::new(text, fields))
 }
 
-fn omissions(
-    record: &Record,
-    Recorded { folder, card, .. }: &Recorded,
-    missing_pieces: usize,
-) -> Vec<String> {
+fn omissions(record: &Record, Recorded { folder, card, .. }: &Recorded) -> Vec<String> {
     let mut omissions = Vec::new();
     let earlier = record.stretches.iter().filter(|stretch| stretch.link.session != folder.name).count();
     if earlier > 0 {
         omissions.push(format!("It continues {}, which this leaves out.", count(earlier, "other session")));
     }
-    omissions.extend(left_out::of_record(record, missing_pieces));
+    omissions.extend(left_out::of_record(record));
     if card.is_gateway {
         omissions.push("A gateway's chat is shown only to that chat.".into());
     } else if card.has_gaps || card.private_bytes > 0 {
@@ -158,13 +152,10 @@ async fn read(record: &Record, session: &Recorded, start: usize, mut limit: usiz
     let mut handoffs = session.folder.handoffs().await?;
     handoffs.retain(|handoff| handoff.details.is_some());
     let mut handoffs = handoffs.into_iter().peekable();
-    let mut last_speaker = None;
+
     for stretch in record.stretches.iter().filter(|stretch| stretch.link.session == *name) {
         for number in 0..=stretch.link.end.piece {
-            let Some(piece) = stretch.reader.piece(number).await? else {
-                shown.missing_pieces += 1;
-                continue;
-            };
+            let piece = stretch.piece(number).await?;
             for entry in stretch.entries(&piece, number, (Offset::default(), stretch.link.end)) {
                 let byte = piece.element_offset(&entry.line[0]).unwrap_or(0);
                 let offset = Offset { piece: number, byte: byte as u32 };
@@ -178,9 +169,7 @@ async fn read(record: &Record, session: &Recorded, start: usize, mut limit: usiz
                     Speaker::Call if !entry.continued => one_line(&entry.text, CALL_CHARS),
                     _ => continue,
                 };
-                // The start of a continued entry may have been in a piece that is missing.
-                let is_new = !entry.continued || last_speaker != Some(entry.speaker);
-                last_speaker = Some(entry.speaker);
+                let is_new = !entry.continued || seen == 0;
                 seen += usize::from(is_new);
                 if seen <= start {
                     continue;

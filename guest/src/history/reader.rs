@@ -4,7 +4,7 @@ use super::head::{Card, Head, closed_piece_key};
 use crate::host::json;
 use crate::host::problem::Result;
 use crate::ledger::{Ledger, Loss};
-use crate::log::{self, Line, Offset, PIECE_BYTES};
+use crate::log::{self, Joiner, Offset, PIECE_BYTES};
 use crate::store::session::{Access, SessionFolder};
 use serde::{Deserialize, Serialize};
 
@@ -99,26 +99,22 @@ impl Reader {
     }
 
     async fn replay(&self, ledger: &mut Ledger, from: Offset, to: Offset) -> Result<()> {
-        let (mut held, mut is_whole) = (None::<Line>, true);
+        let mut joiner = Joiner::default();
         for number in from.piece..=to.piece.min(self.head.card.end.piece) {
-            let piece = self.piece(number).await?;
-            is_whole &= piece.is_some();
-            for line in log::lines(part_of(&piece.unwrap_or_default(), number, from, to)) {
-                match (serde_json::from_slice::<Line>(line), &mut held) {
-                    (Err(_), _) => is_whole = false,
-                    (Ok(line), Some(first)) if line.event.is_none() => first.text += &line.text,
-                    (Ok(line), _) => {
-                        if let Some(complete) = held.replace(line) {
-                            ledger.replay(complete);
-                        }
-                    }
+            let Some(piece) = self.piece(number).await? else {
+                joiner.note_loss();
+                continue;
+            };
+            for line in log::lines(part_of(&piece, number, from, to)) {
+                if let Some(whole) = joiner.add(line) {
+                    ledger.replay(whole);
                 }
             }
         }
-        if let Some(complete) = held {
-            ledger.replay(complete);
+        if let Some(whole) = joiner.finish() {
+            ledger.replay(whole);
         }
-        if !is_whole {
+        if joiner.is_damaged {
             ledger.losses.insert(Loss::Log);
         }
         Ok(())

@@ -10,6 +10,8 @@ use crate::log::{Entry, Offset, entries};
 use crate::store::handoffs::Handoff;
 use crate::store::repository::Repository;
 use crate::store::session::{Access, Link, SessionFolder, SessionName};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 /// The part of one log that belongs to a record.
 pub struct Stretch {
@@ -18,10 +20,27 @@ pub struct Stretch {
     pub withdrawn: Withdrawn,
     /// A private log holds the session up to this turn and this time, so the shared one adds only what follows.
     after: Option<(u32, Option<u64>)>,
+    /// The pieces that have turned out to be missing, or to have a line that cannot be read.
+    damaged: RefCell<BTreeSet<u32>>,
 }
 
 impl Stretch {
+    /// A missing piece is noted as damaged, and reads as empty.
+    pub async fn piece(&self, number: u32) -> Result<Vec<u8>> {
+        let piece = self.reader.piece(number).await?;
+        if piece.is_none() {
+            self.damaged.borrow_mut().insert(number);
+        }
+        Ok(piece.unwrap_or_default())
+    }
+
+    pub fn is_damaged_at(&self, piece: u32) -> bool {
+        self.damaged.borrow().contains(&piece)
+    }
+
     /// The entries between two offsets in one piece, without what the user has withdrawn.
+    ///
+    /// An entry that follows damage is never `continued`, since the one before it may be another speaker's.
     pub fn entries<'a>(
         &'a self,
         piece: &'a [u8],
@@ -32,8 +51,19 @@ impl Stretch {
             self.after
                 .is_none_or(|(turn, at_ms)| entry.turn > turn || (entry.turn == turn && entry.at > at_ms))
         };
-        let entries = entries(part_of(piece, number, from, to.min(self.link.end))).filter(follows);
-        entries.filter_map(|entry| self.withdrawn.rest_of(entry))
+        let mut follows_damage = number > 0 && self.is_damaged_at(number - 1);
+        let readable =
+            entries(part_of(piece, number, from, to.min(self.link.end))).filter_map(move |entry| {
+                let Ok(mut entry) = entry else {
+                    self.damaged.borrow_mut().insert(number);
+                    follows_damage = true;
+                    return None;
+                };
+                entry.continued &= !follows_damage;
+                follows_damage = false;
+                Some(entry)
+            });
+        readable.filter(follows).filter_map(|entry| self.withdrawn.rest_of(entry))
     }
 }
 
@@ -87,7 +117,7 @@ impl Record {
             let reach = (reader.access == Access::Private)
                 .then(|| (link.last_turn(), reader.head.place().and_then(|place| place.intake.latest_ms)));
             let withdrawn = Withdrawn { turns: rewound.clone(), sentences: Vec::new() };
-            record.stretches.push(Stretch { reader, link, withdrawn, after });
+            record.stretches.push(Stretch { reader, link, withdrawn, after, damaged: RefCell::default() });
             after = reach;
         }
         links.extend(furthest);
@@ -125,7 +155,13 @@ impl Record {
             let link = if access == link.access { link.clone() } else { reader.head.link_as_far_as(link) };
             record.has_gaps |=
                 reader.head.card.has_gaps || (access == Access::Shared && reader.head.card.private_bytes > 0);
-            record.stretches.push(Stretch { reader, link, withdrawn, after: None });
+            record.stretches.push(Stretch {
+                reader,
+                link,
+                withdrawn,
+                after: None,
+                damaged: RefCell::default(),
+            });
         }
         Ok(record)
     }
@@ -135,7 +171,7 @@ impl Record {
         for stretch in &mut self.stretches {
             stretch.withdrawn.sentences.clear();
             for number in 0..=stretch.link.end.piece {
-                let piece = stretch.reader.piece(number).await?.unwrap_or_default();
+                let piece = stretch.piece(number).await?;
                 let entries = stretch.entries(&piece, number, (Offset::default(), stretch.link.end));
                 entries.filter_map(|entry| Utterance::of_entry(&entry)).for_each(&mut each);
             }
@@ -147,6 +183,11 @@ impl Record {
     fn forget(&mut self, sentences: Vec<Forgotten>) {
         self.forgotten.extend(sentences);
         self.stretches.iter_mut().for_each(|stretch| stretch.withdrawn.sentences.clone_from(&self.forgotten));
+    }
+
+    /// How many of the pieces that have been read so far were missing, or had a line that cannot be read.
+    pub fn damaged_pieces(&self) -> usize {
+        self.stretches.iter().map(|stretch| stretch.damaged.borrow().len()).sum()
     }
 
     pub fn has_withdrawn(&self) -> bool {

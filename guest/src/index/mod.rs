@@ -22,7 +22,7 @@ use rustc_hash::FxHashSet;
 use segment::Outline;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use table::{IdStarts, Pieces, Row, Table};
+use table::{Flag, IdStarts, Pieces, Row, Table};
 
 /// It changes with the format of any of the index's files. An index of another version is built anew.
 const VERSION: u32 = 1;
@@ -102,7 +102,8 @@ impl Index {
                 }
                 _ => folder.last_used_day().await?.unwrap_or(0),
             };
-            rows += &table::line(&name, day, &reader.head.card, Pieces::default());
+            let card = &reader.head.card;
+            rows += &table::line(&name, day, card, Pieces::default(), index.has_found_damage(&name, card));
             index.fresh.push(reader);
         }
         index.fresh_rows = Table::new(rows);
@@ -221,6 +222,12 @@ impl Index {
                 },
             );
         covered.min(card.end.piece)
+    }
+
+    /// Whether a piece of this log was damaged when it was indexed. A log that is written anew has another `born`.
+    fn has_found_damage(&self, name: &SessionName, card: &Card) -> bool {
+        let mut rows = self.segments.iter().filter_map(|segment| segment.row_of(name));
+        rows.any(|row| row.born() == card.born && row.has(Flag::Damaged))
     }
 
     /// Whether every file of the index is as it was written, and it knows of every log. This reads all of it.

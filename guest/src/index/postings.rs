@@ -79,11 +79,17 @@ struct Seen {
 }
 
 impl Collector {
-    pub fn add(&mut self, entry: u32, piece: &[u8]) {
+    /// Returns whether every line could be read.
+    pub fn add(&mut self, entry: u32, piece: &[u8]) -> bool {
         if self.by_word.len() > MAX_REMEMBERED_WORDS {
             self.by_word.clear();
         }
+        let mut is_sound = true;
         for line in entries(piece) {
+            let Ok(line) = line else {
+                is_sound = false;
+                continue;
+            };
             let is_speech = line.speaker.is_speech();
             each_word(&line.text, &mut |_, word| {
                 let new = || Seen { key: key_of_stem(&stem(word)), in_entry: [None; 2] };
@@ -93,6 +99,7 @@ impl Collector {
                 }
             });
         }
+        is_sound
     }
 
     /// Sorted lines, each of a key and its postings.

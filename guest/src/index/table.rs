@@ -36,6 +36,8 @@ pub enum Flag {
     ContinuesOthers = 16,
     /// The user has rewound a turn of it, or had a sentence forgotten.
     HasWithdrawn = 32,
+    /// When its log was indexed, a piece was missing or had a line that cannot be read.
+    Damaged = 64,
 }
 
 /// The pieces of a session's log that a segment covers.
@@ -80,7 +82,7 @@ fn folder_digits(folder_name: &str) -> String {
     digits(fingerprint(folder_name) >> 32, FOLDER)
 }
 
-pub fn line(name: &SessionName, used_day: u64, card: &Card, pieces: Pieces) -> String {
+pub fn line(name: &SessionName, used_day: u64, card: &Card, pieces: Pieces, is_damaged: bool) -> String {
     let flags = [
         (Flag::HasText, card.has_text),
         (Flag::HasPrivateLog, card.private_bytes > 0),
@@ -88,6 +90,7 @@ pub fn line(name: &SessionName, used_day: u64, card: &Card, pieces: Pieces) -> S
         (Flag::Gateway, card.is_gateway),
         (Flag::ContinuesOthers, card.chain.is_some()),
         (Flag::HasWithdrawn, card.has_forgotten || !card.rewound.is_empty()),
+        (Flag::Damaged, is_damaged),
     ];
     let numbers = [
         day_digits(used_day),

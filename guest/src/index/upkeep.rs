@@ -169,14 +169,14 @@ impl Step<'_> {
             }
             let mut is_done = true;
             if let Some(head) = head {
-                let pieces = self.missing_pieces(name, &head.card, &mut room);
+                let pieces = self.unindexed_pieces(name, &head.card, &mut room);
                 is_done = pieces.count == 0 || pieces.has_open;
                 pending.push((Reader { folder: folder.clone(), access: Access::Shared, head }, pieces));
             }
             seen.push(Seen { folder, card, is_done });
         }
         if !pending.is_empty() {
-            let (table, lines) = index_pieces(pending).await?;
+            let (table, lines) = index_pieces(&self.index, pending).await?;
             let segment = self.write_segment(table, &lines).await?;
             self.index.segments.push(segment);
         }
@@ -184,7 +184,7 @@ impl Step<'_> {
     }
 
     /// Those of a log that the index lacks, as far as `room` goes.
-    fn missing_pieces(&self, name: &SessionName, card: &Card, room: &mut u64) -> Pieces {
+    fn unindexed_pieces(&self, name: &SessionName, card: &Card, room: &mut u64) -> Pieces {
         let first = self.index.covered_pieces(name, card);
         let holds_open_piece = |row: Row| {
             let pieces = row.pieces();
@@ -318,17 +318,22 @@ async fn sound_head(folder: &SessionFolder) -> Result<Option<Head>> {
     Ok(Some(head))
 }
 
-async fn index_pieces(mut sessions: Vec<(Reader, Pieces)>) -> Result<(Table, Vec<u8>)> {
+async fn index_pieces(index: &Index, mut sessions: Vec<(Reader, Pieces)>) -> Result<(Table, Vec<u8>)> {
     sessions.sort_by_key(|(reader, _)| std::cmp::Reverse(reader.head.card.active_ms));
     let (mut text, mut collector, mut entry) = (String::new(), Collector::default(), 0);
     for (reader, pieces) in sessions {
         let Reader { folder, head, .. } = &reader;
         let used_day = folder.last_used_day().await?.unwrap_or(head.card.saved_ms / DAY_MS);
-        text += &table::line(&folder.name, used_day, &head.card, Pieces { first_entry: entry, ..pieces });
+        let pieces = Pieces { first_entry: entry, ..pieces };
+        let mut is_damaged = index.has_found_damage(&folder.name, &head.card);
         for number in pieces.first..pieces.first + pieces.count {
-            collector.add(entry, &reader.piece(number).await?.unwrap_or_default());
+            is_damaged |= match reader.piece(number).await? {
+                Some(piece) => !collector.add(entry, &piece),
+                None => true,
+            };
             entry += 1;
         }
+        text += &table::line(&folder.name, used_day, &head.card, pieces, is_damaged);
     }
     Ok((Table::new(text), collector.into_lines()))
 }

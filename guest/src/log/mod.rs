@@ -2,13 +2,16 @@
 //!
 //! A line with text opens with `turn` and `speaker`, so that a search can pass over others without parsing them.
 
+mod joiner;
 mod steps;
 mod writer;
 
+pub use joiner::Joiner;
 pub use steps::{MAX_AWAITED, Steps};
 pub use writer::{PIECE_BYTES, Writer};
 
 use crate::transcript::event::Event;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
@@ -81,7 +84,7 @@ pub struct Entry<'a> {
 impl Entry<'_> {
     /// Parses the line again, for what few readers need. The event lacks its text.
     pub fn event(&self) -> Option<Event> {
-        serde_json::from_slice::<Line>(self.line).ok()?.event
+        Line::parse(self.line)?.event
     }
 }
 
@@ -94,10 +97,29 @@ fn has_text(line: &[u8]) -> bool {
     line.splitn(2, |byte| *byte == b',').nth(1).is_some_and(|rest| rest.starts_with(b"\"speaker\""))
 }
 
-pub fn entries(piece: &[u8]) -> impl Iterator<Item = Entry<'_>> {
-    lines(piece)
-        .filter(|line| has_text(line))
-        .filter_map(|line| Some(Entry { line, ..serde_json::from_slice(line).ok()? }))
+/// Whether it is a sound line without text. Its event is not parsed, which would slow a search.
+fn is_without_text(line: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Fields {
+        text: Option<IgnoredAny>,
+    }
+    serde_json::from_slice(line).is_ok_and(|fields: Fields| fields.text.is_none())
+}
+
+/// A line has been damaged.
+pub struct Unreadable;
+
+/// The lines with text, and any line that cannot be read.
+pub fn entries(piece: &[u8]) -> impl Iterator<Item = Result<Entry<'_>, Unreadable>> {
+    lines(piece).filter(|line| has_text(line) || !is_without_text(line)).map(|line| {
+        let entry = serde_json::from_slice(line).map_err(|_| Unreadable)?;
+        Ok(Entry { line, ..entry })
+    })
+}
+
+/// Whether a search and a rebuild can both read every line.
+pub fn is_sound(piece: &[u8]) -> bool {
+    entries(piece).all(|entry| entry.is_ok()) && lines(piece).all(|line| Line::parse(line).is_some())
 }
 
 /// Any line, with all that a rebuild needs.
@@ -108,6 +130,15 @@ pub struct Line {
     #[serde(default)]
     pub text: String,
     pub at: Option<u64>,
-    /// None if the line only goes on with the text of the one before.
+    /// It only goes on with the text of the line before, and so has no event.
+    #[serde(default)]
+    pub continued: bool,
     pub event: Option<Event>,
+}
+
+impl Line {
+    /// None if it has been damaged.
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        serde_json::from_slice(line).ok().filter(|line: &Self| line.continued == line.event.is_none())
+    }
 }

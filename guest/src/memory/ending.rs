@@ -89,12 +89,14 @@ pub async fn is_handed_on(Recorded { folder, card, .. }: &Recorded, spoken_ms: O
 }
 
 /// A ledger of the log's end alone. A list of thousands cannot wait for whole ones.
+///
+/// It passes over what is damaged, which is for the readers of the text, and for `doctor`, to report.
 async fn last_steps(reader: &Reader) -> Result<Ledger> {
     let (mut lines, mut found) = (Vec::new(), 0);
     'pieces: for number in (0..=reader.head.card.end.piece).rev() {
         let piece = reader.piece(number).await?.unwrap_or_default();
         for text in piece.rsplit(|byte| *byte == b'\n') {
-            let Ok(mut line) = serde_json::from_slice::<Line>(text) else { continue };
+            let Some(mut line) = Line::parse(text) else { continue };
             match line.event {
                 Some(Event::Typed { .. } | Event::Said { .. } | Event::Called(_)) => found += 1,
                 // What a tool printed says nothing of how the turn stands, and takes longest to replay.

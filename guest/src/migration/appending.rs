@@ -289,23 +289,22 @@ fn guess_event(speaker: Speaker, is_new_turn: bool) -> Event {
 }
 
 async fn count_lines(reader: &Reader) -> Result<BTreeMap<u64, u32>> {
-    let (mut counts, mut held) = (BTreeMap::new(), None::<(Option<u64>, Event, String)>);
-    let mut count = |complete: Option<(Option<u64>, Event, String)>| {
-        if let Some((at, event, text)) = complete {
+    let (mut counts, mut joiner) = (BTreeMap::new(), log::Joiner::default());
+    let mut count = |whole: Option<log::Line>| {
+        if let Some(log::Line { at, event: Some(event), text, .. }) = whole {
             *counts.entry(identity(at, &event, &text)).or_default() += 1;
         }
     };
     for number in 0..=reader.head.card.end.piece {
-        let piece = reader.piece(number).await?.unwrap_or_default();
-        for line in log::lines(&piece).filter_map(|line| serde_json::from_slice::<log::Line>(line).ok()) {
-            match (line.event, &mut held) {
-                (Some(event), _) => count(held.replace((line.at, event, line.text))),
-                (None, Some((.., text))) => *text += &line.text,
-                (None, None) => {}
-            }
+        let Some(piece) = reader.piece(number).await? else {
+            joiner.note_loss();
+            continue;
+        };
+        for line in log::lines(&piece) {
+            count(joiner.add(line));
         }
     }
-    count(held);
+    count(joiner.finish());
     Ok(counts)
 }
 

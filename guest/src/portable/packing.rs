@@ -75,7 +75,14 @@ pub async fn pack(
         };
         lines.add(&line).await?;
         let (turn, FileLine { text, event, .. }) = (counts.turns as u32, line);
-        ledger.replay(crate::log::Line { turn, step, text, at: at_ms.or(ledger.intake.now_ms), event });
+        ledger.replay(crate::log::Line {
+            turn,
+            step,
+            text,
+            at: at_ms.or(ledger.intake.now_ms),
+            continued: false,
+            event,
+        });
     }
     if ledger.agent_messages == 0 && ledger.live_words().is_empty() {
         return Err(Problem::new(wording::NOTHING_STANDS));
@@ -83,7 +90,7 @@ pub async fn pack(
     let brief = super::write_brief(&mut ledger, host, &pins).text;
     lines.add(&FileLine { brief: Some(brief), ..FileLine::default() }).await?;
     lines.add(&FileLine { sha256: Some(lines.checksum.digits()), ..FileLine::default() }).await?;
-    Ok(Packed { bytes: lines.finish().await?, turns: counts.turns, is_damaged: reader.is_damaged })
+    Ok(Packed { bytes: lines.finish().await?, turns: counts.turns, is_damaged: reader.is_damaged() })
 }
 
 impl Survey {

@@ -5,7 +5,7 @@ use crate::history::reader::part_of;
 use crate::history::record::{Record, Run};
 use crate::host::problem::Result;
 use crate::ledger::words::Utterance;
-use crate::log::{self, Line};
+use crate::log::{self, Joiner, Line};
 use crate::transcript::event::{Event, Manner};
 use std::collections::VecDeque;
 
@@ -16,8 +16,7 @@ pub struct RecordReader<'a> {
     piece: Option<(Run<'a>, u32, Vec<u8>)>,
     /// The next piece of the first of the `runs`, if that is not its first.
     next_piece: Option<u32>,
-    /// A line whose text may go on in the next.
-    unfinished: Option<Line>,
+    joiner: Joiner,
     ready: VecDeque<TimedEvent>,
     /// For each stretch, the prompts in its host's queue.
     queues: Vec<Vec<String>>,
@@ -27,8 +26,6 @@ pub struct RecordReader<'a> {
     has_noted_gap: bool,
     /// The sentences that were taken out of the user's words so far.
     pub forgotten: Vec<String>,
-    /// Part of a log could not be read.
-    pub is_damaged: bool,
 }
 
 impl<'a> RecordReader<'a> {
@@ -38,14 +35,13 @@ impl<'a> RecordReader<'a> {
             runs: record.runs().into(),
             piece: None,
             next_piece: None,
-            unfinished: None,
+            joiner: Joiner::default(),
             ready: VecDeque::new(),
             queues: vec![Vec::new(); record.stretches.len()],
             left_waiting: Vec::new(),
             is_request_withdrawn: false,
             has_noted_gap: false,
             forgotten: Vec::new(),
-            is_damaged: false,
         }
     }
 
@@ -64,6 +60,11 @@ impl<'a> RecordReader<'a> {
         Ok(self.ready.pop_front())
     }
 
+    /// Whether part of a log could not be read.
+    pub fn is_damaged(&self) -> bool {
+        self.joiner.is_damaged
+    }
+
     async fn read_piece(&mut self, run: Run<'a>, number: u32) -> Result<()> {
         let piece = match self.piece.take() {
             Some((held, held_number, piece)) if is_same_log(held, run) && held_number == number => {
@@ -71,29 +72,20 @@ impl<'a> RecordReader<'a> {
             }
             _ => run.stretch.reader.piece(number).await?,
         };
-        self.is_damaged |= piece.is_none();
-        let piece = piece.unwrap_or_default();
+        let Some(piece) = piece else {
+            self.joiner.note_loss();
+            return Ok(());
+        };
         for line in log::lines(part_of(&piece, number, run.from, run.to)) {
-            match (serde_json::from_slice::<Line>(line), &mut self.unfinished) {
-                (Err(_), _) => self.is_damaged = true,
-                // After a lost piece, the rest of one text may follow the start of another.
-                (Ok(line), Some(first))
-                    if line.event.is_none() && (line.step, line.at) == (first.step, first.at) =>
-                {
-                    first.text += &line.text
-                }
-                (Ok(line), _) => {
-                    if let Some(whole) = self.unfinished.replace(line) {
-                        self.select(run, whole);
-                    }
-                }
+            if let Some(whole) = self.joiner.add(line) {
+                self.select(run, whole);
             }
         }
         self.piece = Some((run, number, piece));
         Ok(())
     }
 
-    fn select(&mut self, run: Run, Line { turn, step, text, at, event }: Line) {
+    fn select(&mut self, run: Run, Line { turn, step, text, at, event, .. }: Line) {
         let Some(event) = event else { return };
         let mut entry = TimedEvent::new(event, text, step, at);
         let is_rewound = run.stretch.withdrawn.turns.contains(turn);
@@ -155,7 +147,7 @@ impl<'a> RecordReader<'a> {
     }
 
     fn finish_run(&mut self, run: Run) {
-        if let Some(whole) = self.unfinished.take() {
+        if let Some(whole) = self.joiner.finish() {
             self.select(run, whole);
         }
         self.runs.pop_front();
@@ -182,7 +174,7 @@ impl<'a> RecordReader<'a> {
         if self.record.erased_sessions > 0 {
             add(Event::SourceErased);
         }
-        if self.is_damaged {
+        if self.joiner.is_damaged {
             add(Event::RowsLost);
         }
     }

@@ -21,7 +21,7 @@ pub struct Messages {
     pub agent: Vec<String>,
     pub summaries: Vec<String>,
     pub entries: usize,
-    pub missing_pieces: usize,
+
     /// The fingerprints of the user's messages, each of which is given once.
     said: BTreeSet<u64>,
     /// The latest entry went into its list, so any that continue it do too.
@@ -43,11 +43,7 @@ impl Messages {
                 held.take_if(|(stretch, held, _)| !std::ptr::eq(*stretch, run.stretch) || *held != number);
                 let (.., piece) = match &mut held {
                     Some(held) => held,
-                    None => {
-                        let piece = run.stretch.reader.piece(number).await?;
-                        messages.missing_pieces += usize::from(piece.is_none());
-                        held.insert((run.stretch, number, piece.unwrap_or_default()))
-                    }
+                    None => held.insert((run.stretch, number, run.stretch.piece(number).await?)),
                 };
                 for entry in run.stretch.entries(piece, number, (run.from, run.to)) {
                     let section = section(&entry, record.number(&run.stretch.link.session, entry.turn));

@@ -87,6 +87,7 @@ pub struct Findings {
     pub matches: usize,
     /// How many sessions the search covered, or have the step that was opened.
     pub sessions: usize,
+    /// How many pieces were missing, or had a line that cannot be read.
     pub missing_pieces: usize,
     /// Something that may hold the query word for word was not read.
     pub is_partial: bool,

@@ -13,7 +13,7 @@ use crate::index::Index;
 use crate::index::table::{Flag, Row};
 use crate::ledger::own_output::is_call_of_recall;
 use crate::ledger::withdrawn::Withdrawn;
-use crate::log::{Entry, Offset, entries};
+use crate::log::{Entry, Offset, Unreadable, entries};
 use crate::store::session::{Access, SessionFolder, SessionName};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
@@ -95,6 +95,8 @@ struct Search<'a> {
     sessions: FxHashMap<&'a str, Row<'a>>,
     ranking: Ranking,
     read: FxHashSet<(SessionName, Access, u32)>,
+    /// The session of each piece that was missing, or had a line that cannot be read.
+    damaged: Vec<SessionName>,
     /// For each session that has been read.
     withdrawn: FxHashMap<SessionName, Rc<Withdrawn>>,
     /// For each session whose head has been read for a period's sake. One that is gone has none.
@@ -115,6 +117,7 @@ pub async fn search(scope: &Scope<'_>, pins: &[String], text: &str) -> Result<Fi
         search.findings.damaged_segments = plan.damaged_segments;
     }
     search.allow_slips();
+    search.findings.missing_pieces = search.damaged_pieces();
 
     let Search { mut ranking, mut findings, .. } = search;
     let pins = ranking.best_pins(pins);
@@ -150,6 +153,7 @@ impl<'a> Search<'a> {
             sessions,
             ranking,
             read: FxHashSet::default(),
+            damaged: Vec::new(),
             withdrawn: FxHashMap::default(),
             timelines: FxHashMap::default(),
             held: Vec::new(),
@@ -350,8 +354,8 @@ impl<'a> Search<'a> {
         };
         let period = self.scope.period;
         let is_outside = |entry: Entry| !period.holds(entry.at.unwrap_or(latest.active_ms()));
-        let is_partly_outside =
-            period != Period::ALWAYS && bytes.as_ref().is_some_and(|bytes| entries(bytes).any(is_outside));
+        let is_partly_outside = period != Period::ALWAYS
+            && bytes.as_ref().is_some_and(|bytes| entries(bytes).flatten().any(is_outside));
         if !must_be_exact || bytes.as_ref().is_none_or(|bytes| self.ranking.query.may_be_in(bytes)) {
             if latest.has(Flag::HasWithdrawn)
                 && !self.withdrawn.contains_key(&folder.name)
@@ -382,7 +386,7 @@ impl<'a> Search<'a> {
 
     fn add(&mut self, origin: Origin, access: Access, number: u32, bytes: Option<Vec<u8>>) {
         let Some(bytes) = bytes else {
-            self.findings.missing_pieces += 1;
+            self.damaged.push(origin.name);
             return;
         };
         // A fork or its original has the same sentences, so what the asker has forgotten is withdrawn everywhere.
@@ -391,11 +395,23 @@ impl<'a> Search<'a> {
         let withdrawn = self.withdrawn.get(&origin.name).cloned().unwrap_or_else(by_asker);
         self.findings.has_withdrawn |= !withdrawn.is_empty();
         let piece = HeldPiece { origin, access, number, bytes, withdrawn };
-        rank(self.scope, &piece, &mut self.ranking);
+        if !rank(self.scope, &piece, &mut self.ranking) {
+            self.damaged.push(piece.origin.name.clone());
+        }
         self.ranked_bytes += piece.bytes.len();
         if self.ranked_bytes <= HELD_BYTES {
             self.held.push(piece);
         }
+    }
+
+    /// The index lacks the words that were lost before it was made, so it leads no search to their pieces.
+    fn damaged_pieces(&self) -> usize {
+        let is_unmet = |row: &&Row| {
+            row.has(Flag::Damaged)
+                && row.active_ms() >= self.scope.period.first_ms
+                && !self.damaged.contains(&row.name())
+        };
+        self.damaged.len() + self.sessions.values().filter(is_unmet).count()
     }
 
     fn allow_slips(&mut self) {
@@ -403,31 +419,43 @@ impl<'a> Search<'a> {
         let is_absent = |term: usize| frequencies[term] == 0 && frequencies[WHOLE_QUERY] == 0;
         if self.ranked_bytes <= HELD_BYTES && self.ranking.query.allow_slips(is_absent) {
             self.ranking.restart();
-            self.held.iter().for_each(|piece| rank(self.scope, piece, &mut self.ranking));
+            for piece in &self.held {
+                rank(self.scope, piece, &mut self.ranking);
+            }
         }
     }
 }
 
 /// A log may go on past the asker's link to it, and that part is another session's.
+///
+/// Returns whether every line could be read.
 fn rank(
     scope: &Scope,
     HeldPiece { origin, access, number, bytes, withdrawn }: &HeldPiece,
     ranking: &mut Ranking,
-) {
+) -> bool {
     let is_its = |stretch: &&Stretch| (&stretch.link.session, stretch.link.access) == (&origin.name, *access);
     let stretch = scope.record.stretches.iter().find(is_its);
     let own_end = stretch.map_or(Offset::default(), |stretch| stretch.link.end);
     let is_searched =
         |entry: &Entry| scope.period.holds(entry.at.unwrap_or(origin.at_ms)) && !is_call_of_recall(entry);
+    let mut is_sound = true;
     if scope.has_others && *access == Access::Shared {
-        let later = entries(part_of(bytes, *number, own_end, LOG_END));
-        let later: Vec<Entry> =
-            later.filter(is_searched).filter_map(|entry| withdrawn.rest_of(entry)).collect();
+        let mut later = Vec::new();
+        for entry in entries(part_of(bytes, *number, own_end, LOG_END)) {
+            match entry {
+                Ok(entry) if is_searched(&entry) => later.extend(withdrawn.rest_of(entry)),
+                Ok(_) => {}
+                Err(Unreadable) => is_sound = false,
+            }
+        }
         ranking.read(&later, &Rc::new(origin.clone()));
     }
     if let Some(stretch) = stretch {
         let own: Vec<Entry> =
             stretch.entries(bytes, *number, (Offset::default(), own_end)).filter(is_searched).collect();
         ranking.read(&own, &Rc::new(Origin { is_own: true, ..origin.clone() }));
+        is_sound &= !stretch.is_damaged_at(*number);
     }
+    is_sound
 }

@@ -11,30 +11,28 @@ use std::rc::Rc;
 
 /// A session may have had a step of this number before it took the work of another. Each one's is then given, the earlier link's first.
 pub async fn open_step(record: &Record, step: u32, page: u32, room: usize) -> Result<Page> {
-    let (mut pager, mut missing_pieces) = (Pager::new(page, room), 0);
+    let mut pager = Pager::new(page, room);
     let mut sessions = BTreeSet::new();
     for stretch in &record.stretches {
         let passages_before = pager.passages();
-        missing_pieces += read_step(record, stretch, step, &mut pager).await?;
+        read_step(record, stretch, step, &mut pager).await?;
         if pager.passages() > passages_before {
             sessions.insert(&stretch.link.session);
         }
     }
     let mut page = pager.finish();
     page.findings.sessions = sessions.len();
-    (page.findings.missing_pieces, page.findings.has_withdrawn) = (missing_pieces, record.has_withdrawn());
+    (page.findings.missing_pieces, page.findings.has_withdrawn) =
+        (record.damaged_pieces(), record.has_withdrawn());
     Ok(page)
 }
 
-/// Gives the pager what one stretch holds of the step. Returns how many pieces were missing.
-async fn read_step(record: &Record, stretch: &Stretch, step: u32, pager: &mut Pager) -> Result<usize> {
+/// Gives the pager what one stretch holds of the step.
+async fn read_step(record: &Record, stretch: &Stretch, step: u32, pager: &mut Pager) -> Result<()> {
     let (link, origin) = (&stretch.link, Rc::new(Origin::of(&stretch.reader, true)));
-    let (mut latest_speaker, mut missing_pieces) = (None, 0);
+    let mut latest_speaker = None;
     for number in possible_pieces(stretch, step) {
-        let Some(piece) = stretch.reader.piece(number).await? else {
-            missing_pieces += 1;
-            continue;
-        };
+        let piece = stretch.piece(number).await?;
         let mut ends_in_step = false;
         for entry in stretch.entries(&piece, number, (Offset::default(), link.end)) {
             ends_in_step = entry.step == Some(step);
@@ -45,15 +43,16 @@ async fn read_step(record: &Record, stretch: &Stretch, step: u32, pager: &mut Pa
             }
         }
         let may_go_on = match latest_speaker {
+            _ if stretch.is_damaged_at(number) => true,
             Some(speaker) => speaker == Speaker::Call || ends_in_step,
             // A result can be on record while its call is not.
-            None => missing_pieces > 0 || stretch.reader.head.card.has_gaps,
+            None => record.damaged_pieces() > 0 || stretch.reader.head.card.has_gaps,
         };
         if !may_go_on {
             break;
         }
     }
-    Ok(missing_pieces)
+    Ok(())
 }
 
 /// From the piece in which the step would begin, to the last that its result could reach.

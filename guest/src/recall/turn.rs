@@ -16,16 +16,14 @@ const MAX_OUTLINE_ENTRIES: usize = 36;
 pub async fn open_turn(record: &Record, turn: u32, page: u32, room: usize) -> Result<Page> {
     // The pager does not count the outline.
     let mut pager = Pager::new(page.saturating_sub(1).max(1), room);
-    let (mut outline, mut read, mut missing_pieces) = (Vec::new(), BTreeSet::new(), 0);
+    let (mut outline, mut read) = (Vec::new(), BTreeSet::new());
     for run in record.runs().iter().filter(|run| run.number == turn) {
         let (link, origin) = (&run.stretch.link, Rc::new(Origin::of(&run.stretch.reader, true)));
         // A turn's last lines may stand among the first of the next, so each piece is read to its end.
         for number in (run.from.piece..=run.to.piece)
             .filter(|number| read.insert((&link.session, link.access, *number)))
         {
-            let piece = run.stretch.reader.piece(number).await?;
-            missing_pieces += usize::from(piece.is_none());
-            let piece = piece.unwrap_or_default();
+            let piece = run.stretch.piece(number).await?;
             let entries = run.stretch.entries(&piece, number, (Offset::default(), link.end));
             for entry in entries.filter(|entry| record.number(&link.session, entry.turn) == turn) {
                 let passage = Passage::whole(&entry, &origin, turn);
@@ -36,7 +34,7 @@ pub async fn open_turn(record: &Record, turn: u32, page: u32, room: usize) -> Re
         }
     }
     let Page { mut findings, mut count, mut form, .. } = pager.finish();
-    (findings.missing_pieces, findings.has_withdrawn) = (missing_pieces, record.has_withdrawn());
+    (findings.missing_pieces, findings.has_withdrawn) = (record.damaged_pieces(), record.has_withdrawn());
     if count > 1 {
         count += 1;
         if page == 1 {
