@@ -70,7 +70,7 @@ pub struct Policy {
 
 impl Policy {
     pub fn on_usage(&mut self, event: UsageEvent) -> Step {
-        self.start(event.stamp, async move |caller| _ = watch::on_usage(&caller, event.reading).await)
+        self.start(event.stamp, async move |caller| watch::on_usage(&caller, event.reading).await)
     }
 
     pub fn on_turn(&mut self, event: TurnEvent) -> Step {
@@ -83,7 +83,7 @@ impl Policy {
                 .start(|channel| library::serve(host::Host(channel), event.stamp, memory, moment, fields));
         }
         self.start(event.stamp, async move |caller| {
-            _ = watch::on_turn(&caller, event.moment, TurnExtra::read(&event.extra)).await
+            watch::on_turn(&caller, event.moment, TurnExtra::read(&event.extra)).await
         })
     }
 

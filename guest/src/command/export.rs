@@ -105,6 +105,9 @@ pub async fn bring_log_up_to_date(workspace: &Workspace) -> Result<()> {
     };
     log.read_to_end(&reading).await?;
     if !log.ledger.is_empty() || log.has_gaps() {
+        if log.has_new_rewind() && log.access.is_some() {
+            crate::memory::pins::note_rewound(&reading, &log).await?;
+        }
         log.save_whole(&reading).await?;
     }
     Ok(())

@@ -9,6 +9,7 @@ use crate::history::{History, Log, Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
 use crate::ledger::sentences::quotes_any;
 use crate::ledger::{Ledger, Stance};
+use crate::memory::pins;
 use crate::session::gauge::Level;
 use crate::session::{Cause, Order, Workspace};
 use crate::store::handoffs::{Details, Handoff, HandoffId};
@@ -89,6 +90,10 @@ pub async fn write(
     let pruned = own.pruned_openings().await?;
     if transport == Transport::Parked && draft.log.access.is_none() {
         return Err(Problem::new(notices::PRUNED_IS_NOT_STORED));
+    }
+    // The context stays, and once the log is saved the recorder would not learn of the rewind.
+    if transport == Transport::Parked && draft.log.has_new_rewind() {
+        pins::note_rewound(&draft.reading, &draft.log).await?;
     }
     let first_piece = draft.log.card.end.piece;
     catch_up(&mut draft.log, order.cause, tail);
@@ -256,7 +261,11 @@ async fn subject(workspace: &Workspace, draft: &Draft<'_>, history: &History) ->
     let History { ledger, forgotten, .. } = history;
     let is_title = |title: &String| !title.trim().is_empty() && !forgotten.is_quoted_in(title);
     let mut title = workspace.situation.title.clone().filter(is_title);
-    if let Some(id) = draft.reading.state.last_handoff.as_ref().filter(|_| title.is_none()) {
+    // The stored title may quote a prompt that has just been rewound.
+    if title.is_none()
+        && !draft.log.has_new_rewind()
+        && let Some(id) = &draft.reading.state.last_handoff
+    {
         let key = workspace.repository().session(&id.session()).quoted_key(id, "title");
         title = workspace.store().read_text(&key).await?;
     }

@@ -11,6 +11,17 @@ use crate::session::Workspace;
 use crate::wit::{Effect, NoticeKind, Replacement};
 use crate::wording::{self, notices};
 
+/// The context is emptied in any case, so a failure here must not cost it the brief too.
+pub async fn read_tail(workspace: &Workspace) -> Tail {
+    match workspace.host.tail().await {
+        Ok(messages) => Tail::new(messages),
+        Err(problem) => {
+            workspace.host.notify(NoticeKind::Warning, notices::without_latest_results(&problem)).await;
+            Tail::default()
+        }
+    }
+}
+
 /// Such a host keeps no message, so the steps go as text. They may take half of the new context.
 pub fn replacement(workspace: &Workspace, brief: String, tail: &Tail) -> Replacement {
     let steps = tail.as_text_within(workspace.wall().unwrap_or(SMALL_WALL) / 2);
@@ -29,8 +40,9 @@ async fn give_unsaved_brief(workspace: &Workspace, tail: &Tail) -> Result<()> {
     let source = workspace.source();
     let (ledger, cursor) = match History::look(source).await {
         Ok((history, log)) => (history.ledger, log.cursor),
-        Err(_) => {
+        Err(problem) => {
             let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
+            workspace.host.notify(NoticeKind::Warning, notices::withdrawals_unknown(&problem)).await;
             ledger.settle();
             (ledger, cursor)
         }
@@ -38,7 +50,13 @@ async fn give_unsaved_brief(workspace: &Workspace, tail: &Tail) -> Result<()> {
     if ledger.is_empty() {
         return Err(Problem::new(notices::NOTHING_YET));
     }
-    let pins = pins::in_force(source.situation, source.own).await.unwrap_or_default();
+    let pins = match pins::in_force(source.situation, source.own).await {
+        Ok(pins) => pins,
+        Err(problem) => {
+            workspace.host.notify(NoticeKind::Warning, notices::without_pins(&problem)).await;
+            Vec::new()
+        }
+    };
     let budget = workspace.settings.budget(workspace.wall());
     let request = Request {
         budget,

@@ -84,8 +84,11 @@ pub async fn hold_back(workspace: &Workspace, reason: &str) {
 pub async fn hand_off(workspace: &mut Workspace, order: Order, occasion: Occasion) -> Result<Ending> {
     let now = circumstances(workspace, &order, occasion).await;
     let routes = plan(workspace.situation.compaction(), now);
+    if routes.is_empty() {
+        return Ok(Ending::Deferred);
+    }
     // Such a plan must leave the store, and the phase of a handoff under way, as they are.
-    if routes.iter().all(|route| *route == Route::UnsavedRefill) {
+    if routes == [Route::UnsavedRefill] {
         return Box::pin(routes::follow(workspace, &order, now, routes)).await;
     }
     workspace.session.borrow_mut().change(Change::Began { now_ms: workspace.stamp.now_ms });
@@ -130,11 +133,9 @@ async fn after_success(workspace: &Workspace) {
     }
 }
 
-/// Says where handoffs are kept, if this is the store's first.
+/// Says where handoffs are kept, once for the store.
 async fn first_use_notice(workspace: &Workspace) -> String {
-    let is_first = workspace.situation.is_owners()
-        && !workspace.situation.is_application()
-        && workspace.store().create("introduced", String::new()).await == Ok(true);
+    let is_first = !workspace.situation.is_application() && workspace.claim_introduction("introduced").await;
     match is_first {
         true => notices::where_kept(&workspace.situation.host.store_path, workspace.settings.retained_days),
         false => String::new(),

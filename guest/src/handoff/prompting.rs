@@ -16,6 +16,6 @@ pub async fn submit(host: &Host, situation: &Situation, prompt: String) -> Strin
 /// This is only a convenience, since the notice that follows gives the same text.
 pub async fn draft(host: &Host, situation: &Situation, text: &str) {
     if situation.can(Ability::Draft) {
-        _ = host.act(Effect::Draft(Plain { text: text.into() })).await;
+        host.suggest(Effect::Draft(Plain { text: text.into() })).await;
     }
 }

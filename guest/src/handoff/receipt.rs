@@ -39,18 +39,33 @@ pub fn is_confirmed(handoff: &Handoff, ledger: &Ledger) -> Option<bool> {
 /// Looks for the receipt. While it is missing, returns the handoff that awaits it.
 pub async fn check(workspace: &Workspace) -> Option<Handoff> {
     workspace.session.borrow().reminders.receipt?;
-    let ledger = history::glance(workspace.source()).await.ok()??;
-    let handoff = workspace.last_handoff().await.ok()?;
+    match look_for_receipt(workspace).await {
+        Ok(awaiting) => awaiting,
+        Err(problem) => {
+            workspace.journal_failure(Err(problem)).await;
+            None
+        }
+    }
+}
+
+async fn look_for_receipt(workspace: &Workspace) -> Result<Option<Handoff>> {
+    if workspace.situation.transcript.is_none() {
+        return Ok(None);
+    }
+    let Some(ledger) = history::glance(workspace.source()).await? else { return Ok(None) };
+    let handoff = workspace.last_handoff().await?;
     let is_confirmed = handoff.as_ref().and_then(|handoff| is_confirmed(handoff, &ledger));
     if is_confirmed == Some(false) {
-        return handoff.filter(|_| ledger.has_agent_replied());
+        return Ok(if ledger.has_agent_replied() { handoff } else { None });
     }
     workspace.session.borrow_mut().reminders.receipt = None;
-    if let Some(handoff) = handoff.filter(|_| is_confirmed.is_some()) {
+    if is_confirmed == Some(true)
+        && let Some(handoff) = handoff
+    {
         workspace.journal(Kind::Confirmed, Some(&handoff.id), "").await;
         workspace.host.notify(NoticeKind::Info, notices::RECEIPT_CONFIRMED.into()).await;
     }
-    None
+    Ok(None)
 }
 
 /// At a prompt: the text that asks once more for a receipt that is missing or wrong.

@@ -13,6 +13,9 @@ use crate::store::session::{Access, is_from_file};
 use crate::wit::Message;
 use crate::wording;
 
+/// A brief gives the id twice, and the smallest brief must still have room for the work.
+const MAX_ID_BYTES: usize = 300;
+
 /// How a brief will travel.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Transport {
@@ -148,10 +151,18 @@ fn retrieval(workspace: &Workspace, HandoffFacts { handoff, standing, .. }: &Han
         _ if *standing == Standing::Unstored => wording::IN_THE_TRANSCRIPT.into(),
         _ if *standing == Standing::Passing => wording::retrieval(tool, ("", "")),
         Access::Shared => wording::retrieval(tool, ("", &from)),
+        Access::Private if is_own && tool.is_none() && !fits_in_command(&handoff.session) => {
+            wording::IN_THE_TRANSCRIPT.into()
+        }
         Access::Private if is_own => {
-            let session = format!(" --session {}", crate::text::one_line(&handoff.session, 120));
+            let session = format!(" --session {}", wording::portable::for_shell(&handoff.session));
             wording::retrieval(tool, (&session, &session))
         }
         Access::Private => wording::NOT_SEARCHABLE.into(),
     }
+}
+
+/// In a shell, a session's id may be the path of its transcript.
+fn fits_in_command(id: &str) -> bool {
+    id.len() <= MAX_ID_BYTES && !id.contains(char::is_control)
 }

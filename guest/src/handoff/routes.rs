@@ -44,12 +44,9 @@ pub async fn follow(
 ) -> Result<Ending> {
     let mut routes = VecDeque::from(routes);
     let tail = match routes.front() {
-        None => return Ok(Ending::Deferred),
         Some(Route::AfterSummary | Route::Park) => Tail::default(),
-        Some(Route::Refill | Route::UnsavedRefill) => {
-            Tail::new(workspace.host.tail().await.unwrap_or_default())
-        }
-        Some(_) => Tail::new(workspace.host.tail().await?),
+        Some(Route::Refill | Route::UnsavedRefill) => emptying::read_tail(workspace).await,
+        _ => Tail::new(workspace.host.tail().await?),
     };
     if tail.awaits_results && now.occasion == Occasion::MidTurn {
         return Ok(Ending::Deferred);
@@ -104,7 +101,9 @@ impl Attempt<'_> {
                 let (written, tail) = self.write_once(workspace, Transport::Direct).await?;
                 let mut replacement = in_place::replacement(written, tail);
                 // The prompt that waits starts the turn.
-                replacement.carry_on.take_if(|_| order.cause == Cause::ColdCache);
+                if order.cause == Cause::ColdCache {
+                    replacement.carry_on = None;
+                }
                 in_place::replace(workspace, replacement, written, tail, detour).await
             }
             Route::Refill => {

@@ -18,10 +18,11 @@ pub async fn adopt_if_new(source: Source<'_>) -> Result<()> {
     if source.situation.transcript.is_none() || has_log(source.own).await? {
         return Ok(());
     }
-    // A transcript that has only begun may not be readable yet.
     match Opening::read(source).await {
         Ok(opening) => adopt(source, &opening).await,
-        Err(_) => Ok(()),
+        // A transcript that has only begun may not show its format yet.
+        Err(problem) if problem.is_in_transcript() => Ok(()),
+        Err(problem) => Err(problem),
     }
 }
 

@@ -59,8 +59,16 @@ pub async fn stored(handoff: Option<Handoff>, repository: &Repository) -> Result
 }
 
 pub async fn without_rewound(mut handoff: Handoff, repository: &Repository) -> Result<Handoff> {
-    if let Some(head) = Head::read(&repository.session(&handoff.own.session), Access::Shared).await? {
-        handoff.own.rewound.add(&head.card.rewound);
+    let writer = repository.session(&handoff.own.session);
+    // While recording is off, only the private log learns of a rewind.
+    let logs: &[Access] = match handoff.own.access {
+        Access::Shared => &[Access::Shared],
+        Access::Private => &[Access::Shared, Access::Private],
+    };
+    for access in logs {
+        if let Some(head) = Head::read(&writer, *access).await? {
+            handoff.own.rewound.add(&head.card.rewound);
+        }
     }
     Ok(handoff)
 }

@@ -6,7 +6,7 @@ use super::pruning::undo_if_pruned_since;
 use super::reader::{LEAST_CACHED_PIECES, ROLLING_CACHE, Reader, write_cache};
 use super::{Source, copies};
 use crate::host::extensions::Checkout;
-use crate::host::problem::{Problem, Result};
+use crate::host::problem::Result;
 use crate::ledger::intake::{Intake, time_of};
 use crate::ledger::withdrawn::Forgotten;
 use crate::ledger::{Ledger, Loss};
@@ -22,19 +22,6 @@ use crate::transcript::event::{Event, Manner};
 const MAX_UNLISTED_BYTES: u64 = 16 << 20;
 /// How far the cache may lag at the end of a reading, and in the middle of a long one.
 const UNCACHED_PIECES: (u32, u32) = (4, 48);
-
-/// Which side a reading failed on.
-pub enum Fault {
-    Transcript(Problem),
-    Store(Problem),
-}
-
-impl From<Fault> for Problem {
-    fn from(fault: Fault) -> Self {
-        let (Fault::Transcript(problem) | Fault::Store(problem)) = fault;
-        problem
-    }
-}
 
 pub struct Log {
     /// None if it is read for one brief, and not stored.
@@ -171,7 +158,7 @@ impl Log {
     }
 
     /// Reads one chunk, and writes the pieces that it fills.
-    pub async fn advance(&mut self, reading: &Reading<'_>, max_bytes: u32) -> Result<(), Fault> {
+    pub async fn advance(&mut self, reading: &Reading<'_>, max_bytes: u32) -> Result<()> {
         let source = reading.source;
         let mut cursor = std::mem::take(&mut self.cursor);
         let has_more = match source.situation.transcript {
@@ -182,11 +169,11 @@ impl Log {
             None => Ok(false),
         };
         self.cursor = cursor;
-        self.has_more = has_more.map_err(Fault::Transcript)?;
+        self.has_more = has_more?;
         if self.has_more {
-            return self.write_closed_pieces(source).await.map_err(Fault::Store);
+            return self.write_closed_pieces(source).await;
         }
-        self.follow_live_tip(reading).await.map_err(Fault::Store)?;
+        self.follow_live_tip(reading).await?;
         self.add_arrivals(&reading.state.arrivals, None);
         Ok(())
     }
@@ -198,10 +185,10 @@ impl Log {
                 Ok(()) if self.has_more => {}
                 Ok(()) => return Ok(()),
                 // A host that runs out of time in a huge transcript gets further at each attempt.
-                Err(Fault::Transcript(problem)) if self.writer.end().piece > first_piece => {
+                Err(problem) if problem.is_in_transcript() && self.writer.end().piece > first_piece => {
                     return self.save(reading).await.and(Err(problem));
                 }
-                Err(fault) => return Err(fault.into()),
+                Err(problem) => return Err(problem),
             }
         }
     }
@@ -296,6 +283,11 @@ impl Log {
             || self.ledger.queue.texts() != self.logged_queue
     }
 
+    /// Whether the user has rewound since it was saved, or has gone back to a turn that was rewound.
+    pub fn has_new_rewind(&self) -> bool {
+        self.ledger.turns.rewound() != self.card.rewound
+    }
+
     /// Whether the store has it, or any earlier state of it.
     pub fn was_saved(&self) -> bool {
         self.saved.is_some()
@@ -327,6 +319,10 @@ impl Log {
         let pruned = own.pruned_openings().await?;
         own.touch().await?;
         own.note_change(ChangeKind::Used(own.store().this_hour())).await?;
+        if self.has_new_rewind() {
+            // Stored briefs and exports may quote the rewound turns, and can all be made again.
+            own.store().remove(&own.quoted()).await?;
+        }
         self.describe(reading, &own.forgotten().await?);
         if own.matters_to_forks().await? {
             let mut starts = self.compactions[self.saved_compactions..].to_vec();

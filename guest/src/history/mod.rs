@@ -14,7 +14,7 @@ pub mod reader;
 pub mod record;
 mod rewinds;
 
-pub use log::{Fault, Log, Reading};
+pub use log::{Log, Reading};
 pub use numbering::Numbering;
 pub use opener::{Purpose, keep_card};
 

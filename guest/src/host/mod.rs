@@ -34,6 +34,11 @@ impl Host {
         }
     }
 
+    /// For an effect that a host need not know, and after which Baton goes on alike whatever the answer.
+    pub async fn suggest(&self, effect: Effect) {
+        self.0.perform(effect).await;
+    }
+
     pub async fn describe(&self) -> Result<Situation> {
         match self.perform(Effect::Describe).await? {
             Outcome::Described(situation) => Ok(situation.with_applications_audience()),

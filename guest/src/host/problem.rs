@@ -4,18 +4,30 @@ use std::fmt;
 
 /// A cause that a user can read, worded to follow a colon.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Problem(String);
+pub struct Problem {
+    cause: String,
+    is_in_transcript: bool,
+}
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 impl Problem {
     pub fn new(cause: impl Into<String>) -> Self {
-        Self(cause.into())
+        Self { cause: cause.into(), is_in_transcript: false }
+    }
+
+    pub fn in_transcript(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), is_in_transcript: true }
+    }
+
+    /// Whether the transcript cannot be read, or is in no known format. The store may then be sound.
+    pub fn is_in_transcript(&self) -> bool {
+        self.is_in_transcript
     }
 
     /// For where no colon stands before it.
     pub fn as_sentence(&self) -> String {
-        let mut text = self.0.clone();
+        let mut text = self.cause.clone();
         if let Some(first) = text.get_mut(..1) {
             first.make_ascii_uppercase();
         }
@@ -25,6 +37,6 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.0)
+        formatter.write_str(&self.cause)
     }
 }

@@ -1,7 +1,7 @@
 //! Records the sessions from before Baton, and brings along the memory of an earlier clone.
 
 use crate::history::head::Head;
-use crate::history::{Fault, Log, Purpose, Reading, pruning};
+use crate::history::{Log, Purpose, Reading, pruning};
 use crate::host::problem::{Problem, Result};
 use crate::session::Workspace;
 use crate::settings::{Layer, Setting};
@@ -36,34 +36,39 @@ pub async fn begin(workspace: &Workspace, from: Option<&str>) -> Result<bool> {
 /// Records a past session to its end.
 pub async fn on_import(workspace: &Workspace, changed_ms: u64, past: PastSession<'_>) {
     let (settings, host) = (&workspace.settings, &workspace.host);
-    let refusal = match &settings.store_problem {
-        Some(problem) => Some(notices::not_recorded(problem)),
-        // The file of one subfolder or worktree keeps only that one's sessions out.
-        None if settings.source(Setting::Remember) == Layer::Project => None,
-        None if !settings.records() => Some(notices::IMPORT_WHILE_OFF.into()),
-        None => match import(workspace, changed_ms, past).await {
-            Ok(true) => host.act(CommandEffect::Imported.into()).await.ok().and(None),
-            Ok(false) | Err(Fault::Transcript(_)) => None,
-            Err(Fault::Store(problem)) => Some(notices::not_recorded(&problem)),
-        },
-    };
-    if let Some(refusal) = refusal {
-        host.notify(NoticeKind::Failed, refusal).await;
+    if let Some(problem) = &settings.store_problem {
+        return host.notify(NoticeKind::Failed, notices::not_recorded(problem)).await;
+    }
+    // The file of one subfolder or worktree keeps only that one's sessions out.
+    if settings.source(Setting::Remember) == Layer::Project {
+        return;
+    }
+    if !settings.records() {
+        return host.notify(NoticeKind::Failed, notices::IMPORT_WHILE_OFF.into()).await;
+    }
+    match import(workspace, changed_ms, past).await {
+        Ok(true) => host.suggest(CommandEffect::Imported.into()).await,
+        Ok(false) => {}
+        // Only a failure stops the import of the other sessions.
+        Err(problem) if problem.is_in_transcript() => {
+            let name =
+                workspace.situation.transcript.as_ref().map_or(&workspace.session_id, |each| &each.name);
+            host.notify(NoticeKind::Warning, notices::not_imported(name, &problem)).await
+        }
+        Err(problem) => host.notify(NoticeKind::Failed, notices::not_recorded(&problem)).await,
     }
 }
 
 /// Returns whether it added any text.
-async fn import(workspace: &Workspace, changed_ms: u64, past: PastSession<'_>) -> Result<bool, Fault> {
+async fn import(workspace: &Workspace, changed_ms: u64, past: PastSession<'_>) -> Result<bool> {
     let (source, own) = (workspace.source(), &workspace.own);
-    if !belongs_here(workspace, past).await.map_err(Fault::Store)?
-        || !has_news(workspace, changed_ms).await.map_err(Fault::Store)?
-    {
+    if !belongs_here(workspace, past).await? || !has_news(workspace, changed_ms).await? {
         return Ok(false);
     }
-    let has_expired = !own.is_retained().await.map_err(Fault::Store)?;
-    let mut reading = Reading::new(source, changed_ms).await.map_err(Fault::Store)?;
-    // A file that is no transcript, or cannot be read, does not stop the others.
-    let mut log = reading.shared_log(None, Purpose::Recording).await.map_err(Fault::Transcript)?;
+    let has_expired = !own.is_retained().await?;
+    let mut reading = Reading::new(source, changed_ms).await?;
+
+    let mut log = reading.shared_log(None, Purpose::Recording).await?;
     while log.access.is_some() && log.has_more {
         log.advance(&reading, CHUNK_BYTES).await?;
     }
@@ -72,7 +77,7 @@ async fn import(workspace: &Workspace, changed_ms: u64, past: PastSession<'_>) -
     if !adds_text(&log) {
         return Ok(false);
     }
-    log.save(&reading).await.map_err(Fault::Store).map(|()| true)
+    log.save(&reading).await.map(|()| true)
 }
 
 /// A session is its folder's, unless it was pruned or a repository has had it on record. It tells why one is left out.
@@ -127,7 +132,7 @@ async fn has_news(workspace: &Workspace, changed_ms: u64) -> Result<bool> {
     let Some(head) = Head::read(own, Access::Shared).await? else { return Ok(true) };
     let (Some(place), true) = (head.place(), own.is_retained().await?) else { return Ok(true) };
     match place.cursor.is_in(source.transcript()?) {
-        true => Ok(!place.cursor.is_at_end(source.host).await.unwrap_or(true)),
+        true => Ok(!place.cursor.is_at_end(source.host).await?),
         // Its host gives the same rows under another name.
         false => Ok(changed_ms > head.card.saved_ms || head.card.is_working),
     }

@@ -1,7 +1,7 @@
 //! Records a session as it goes, so that it can be searched or continued without a handoff.
 
 use super::{pins, upkeep};
-use crate::history::{Fault, Purpose, Reading, gaps, pruning};
+use crate::history::{Log, Purpose, Reading, gaps, pruning};
 use crate::host::extensions::{OtherEffect, Recording};
 use crate::host::problem::Result;
 use crate::ledger::{Ledger, Stance};
@@ -41,7 +41,7 @@ pub async fn on_record(workspace: &Workspace, recording: Recording<'_>) {
     };
     if on_step(workspace, point, recording.process).await {
         // A host that does not know this effect sends `record` again after its next step.
-        _ = workspace.host.perform(OtherEffect::RecordAgain.into()).await;
+        workspace.host.suggest(OtherEffect::RecordAgain.into()).await;
     }
 }
 
@@ -64,7 +64,7 @@ pub async fn note_cut_off(workspace: &Workspace) {
             own.touch().await?;
             own.change_state(|state| state.cut_off_ms = Some(now_ms)).await.map(drop)
         };
-        tell_failure(workspace, noted.await.map_err(Fault::Store)).await;
+        tell_failure(workspace, noted.await).await;
     }
 }
 
@@ -86,7 +86,7 @@ pub async fn before_prompt(workspace: &Workspace) {
         } else {
             gaps::open(source).await
         };
-        tell_failure(workspace, noted.map_err(Fault::Store)).await;
+        tell_failure(workspace, noted).await;
     }
 }
 
@@ -119,16 +119,15 @@ async fn on_step(workspace: &Workspace, point: Point, process: Option<&str>) -> 
         return false;
     }
     let (source, is_working) = (workspace.source(), point == Point::InTurn);
-    let outcome = match is_recordable(workspace) {
-        false => Ok(false),
-        true if !workspace.settings.records() && is_working => {
-            gaps::open(source).await.map(|()| false).map_err(Fault::Store)
-        }
-        true if !workspace.settings.records() => {
-            gaps::close(source).await.map(|()| false).map_err(Fault::Store)
-        }
-        true if workspace.is_active() => record(workspace, point, process).await,
-        true => Ok(false),
+    let outcome = if !is_recordable(workspace) {
+        Ok(false)
+    } else if !workspace.settings.records() {
+        let noted = if is_working { gaps::open(source).await } else { gaps::close(source).await };
+        noted.map(|()| false)
+    } else if workspace.is_active() {
+        record(workspace, point, process).await
+    } else {
+        Ok(false)
     };
     release(workspace);
     let has_more = matches!(outcome, Ok(true));
@@ -141,9 +140,9 @@ async fn on_step(workspace: &Workspace, point: Point, process: Option<&str>) -> 
     workspace.is_active() && workspace.settings.store_problem.is_none() && upkeep::after_turn(workspace).await
 }
 
-/// A transcript that has only begun may not be readable yet, so only the store's failures are told.
-async fn tell_failure(workspace: &Workspace, outcome: Result<(), Fault>) {
-    if let Err(Fault::Store(problem)) = outcome
+/// A user who has turned recording off is not told that it fails.
+async fn tell_failure(workspace: &Workspace, outcome: Result<()>) {
+    if let Err(problem) = outcome
         && workspace.settings.records()
     {
         workspace
@@ -153,14 +152,14 @@ async fn tell_failure(workspace: &Workspace, outcome: Result<(), Fault>) {
 }
 
 /// Returns whether the transcript has more.
-async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> Result<bool, Fault> {
+async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> Result<bool> {
     let (source, now_ms) = (workspace.source(), workspace.stamp.now_ms);
-    if pruning::is_pruned(source).await.map_err(Fault::Store)? {
+    if pruning::is_pruned(source).await? {
         return Ok(false);
     }
-    gaps::close_any(source).await.map_err(Fault::Store)?;
-    let mut reading = Reading::new(source, now_ms).await.map_err(Fault::Store)?;
-    let mut log = reading.shared_log(workspace.take_log(), Purpose::Recording).await.map_err(Fault::Store)?;
+    gaps::close_any(source).await?;
+    let mut reading = Reading::new(source, now_ms).await?;
+    let mut log = reading.shared_log(workspace.take_log(), Purpose::Recording).await?;
     let (is_new, first_piece, read_before) = (!log.was_saved(), log.card.end.piece, log.cursor.bytes_read);
     let before = progress(&log.ledger);
     let may_be_last = match point {
@@ -179,32 +178,24 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     if point == Point::Stopped && !log.has_more && log.ledger.stance == Stance::Working {
         log.add_aside(Event::Interrupted);
     }
-    let is_rewound = log.ledger.turns.rewound() != log.card.rewound;
-    if is_rewound {
-        // Stored briefs and exports may quote the rewound turns, and can all be made again.
-        source.own.store().remove(&source.own.quoted()).await.map_err(Fault::Store)?;
-    }
+    let is_rewound = log.has_new_rewind();
     // This precedes the save, so that a process which finds the rewind in the log also finds what the model is owed.
     if is_rewound || point == (Point::Prompt { follows_rewind: true }) {
-        pins::note_rewound(&reading, &log).await.map_err(Fault::Store)?;
+        pins::note_rewound(&reading, &log).await?;
     }
     let (is_working, process) = match point {
         Point::Prompt { .. } => (log.card.is_working, log.card.process.clone()),
         _ => (point == Point::InTurn, process.map(Into::into)),
     };
-    let is_due = match point {
+    let has_news = match point {
         // Leaving a session is no activity in it, though a host may write rows for that.
         Point::Closed => progress(&log.ledger) != before,
         Point::Prompt { .. } => log.has_grown(),
-        _ => {
-            log.has_grown()
-                || log.card.session != source.session
-                || now_ms.abs_diff(log.card.active_ms) >= CARD_MS
-        }
+        _ => log.has_grown() || is_card_outdated(&log, workspace),
     };
-    if is_due || is_rewound || log.card.is_working != is_working {
+    if has_news || is_rewound || log.card.is_working != is_working {
         (log.card.is_working, log.card.process) = (is_working, process);
-        log.save(&reading).await.map_err(Fault::Store)?;
+        log.save(&reading).await?;
     }
     if is_new && log.card.has_text {
         introduce(workspace).await;
@@ -213,6 +204,10 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     workspace.session.borrow().recorder.borrow_mut().has_closed_piece |= log.card.end.piece > first_piece;
     workspace.keep_log(log);
     Ok(has_more)
+}
+
+fn is_card_outdated(log: &Log, workspace: &Workspace) -> bool {
+    log.card.session != workspace.session_id || workspace.stamp.now_ms.abs_diff(log.card.active_ms) >= CARD_MS
 }
 
 /// It changes whenever the conversation does.

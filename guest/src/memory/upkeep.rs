@@ -80,7 +80,7 @@ pub async fn migrate_for_command(workspace: &Workspace) -> Result<bool> {
 /// Handles the moment `upkeep`.
 pub async fn on_upkeep(workspace: &Workspace, fields: &[Pair]) {
     match large_step(workspace, fields).await {
-        Ok(true) => _ = workspace.host.perform(OtherEffect::UpkeepAgain.into()).await,
+        Ok(true) => workspace.host.suggest(OtherEffect::UpkeepAgain.into()).await,
         Ok(false) => {}
         Err(problem) => workspace.host.notify(NoticeKind::Failed, problem.to_string()).await,
     }

@@ -12,13 +12,19 @@ impl Workspace {
 
     /// True for the store's first session to ask. A script may show no notice, so also for the first interactive one.
     pub async fn claim_introduction(&self, name: &str) -> bool {
-        let mut is_first = false;
-        for key in self.introduction_keys(name) {
-            is_first |= self.store().create(&key, String::new()).await == Ok(true);
+        let mut keys = self.introduction_keys(name);
+        let Some(own_key) = keys.pop() else { return false };
+        // Where the store fails, the introduction is left to a later session.
+        if self.store().create(&own_key, String::new()).await != Ok(true) {
+            return false;
         }
-        is_first
+        for key in keys {
+            self.journal_failure(self.store().create_empty(&key).await).await;
+        }
+        true
     }
 
+    /// The last decides for this session.
     fn introduction_keys(&self, name: &str) -> Vec<String> {
         match self.situation.audience {
             _ if !self.situation.is_owners() => Vec::new(),

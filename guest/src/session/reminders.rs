@@ -46,8 +46,8 @@ impl Session {
         let told = &mut self.reminders.told;
         let is_news = !told.contains(&key);
         if is_news {
-            told.truncate(MAX_TOLD);
             told.push(key);
+            told.drain(..told.len().saturating_sub(MAX_TOLD));
         }
         is_news
     }
@@ -77,7 +77,7 @@ pub(super) async fn load(own: &SessionFolder, session: &Shared) -> Result<()> {
     Ok(())
 }
 
-/// Ends every event. If they cannot be saved, the worst that follows is a notice that comes twice.
+/// Ends every event. If they cannot be saved, the next event tries again.
 pub async fn save(caller: &Caller) {
     let is_changed = {
         let session = caller.session.borrow();
@@ -88,19 +88,26 @@ pub async fn save(caller: &Caller) {
         return;
     }
     let own = match caller.own_folder() {
-        Some(own) => Ok(own),
-        None => Workspace::open(caller).await.map(|workspace| workspace.own),
+        Some(own) => own,
+        None => match Workspace::open(caller).await {
+            Ok(workspace) => workspace.own,
+            Err(_session_is_gone) => return,
+        },
     };
-    if let Ok(own) = own {
-        _ = save_in(&own, &caller.session).await;
+    let Err(problem) = save_in(&own, &caller.session).await else { return };
+    let is_first_failure = caller.session.borrow_mut().is_news(&Topic::Text("unsaved reminders"));
+    if is_first_failure && let Ok(workspace) = Workspace::open(caller).await {
+        workspace.journal_failure(Err(problem)).await;
     }
 }
 
 pub async fn save_in(own: &SessionFolder, session: &Shared) -> Result<()> {
     let reminders = session.borrow().reminders.clone();
-    if session.borrow_mut().stored_reminders.replace(reminders.clone()).as_ref() == Some(&reminders) {
+    if session.borrow().stored_reminders.as_ref() == Some(&reminders) {
         return Ok(());
     }
     own.touch().await?;
-    own.store().write_json(&own.mark_key(&Mark::Reminders), &reminders).await
+    own.store().write_json(&own.mark_key(&Mark::Reminders), &reminders).await?;
+    session.borrow_mut().stored_reminders = Some(reminders);
+    Ok(())
 }

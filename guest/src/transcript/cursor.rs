@@ -193,7 +193,7 @@ pub async fn read(host: &Host, position: u64, max_bytes: u32) -> Result<(Vec<u8>
 
 async fn read_chunk(host: &Host, position: u64, max_bytes: u32) -> Result<Chunk> {
     let outcome = host.perform(Effect::ReadTranscript(Span { position, max_bytes })).await;
-    match outcome.map_err(|cause| Problem::new(format!("cannot read the transcript: {cause}")))? {
+    match outcome.map_err(|cause| Problem::in_transcript(format!("cannot read the transcript: {cause}")))? {
         Outcome::Chunk(chunk) if chunk.last || chunk.next > position => Ok(chunk),
         Outcome::Missing => Ok(Chunk {
             data: Bulk::Bytes(Encoded { bytes: Vec::new() }),
@@ -201,6 +201,6 @@ async fn read_chunk(host: &Host, position: u64, max_bytes: u32) -> Result<Chunk>
             last: true,
             extra: Vec::new(),
         }),
-        _ => Err(host::unexpected()),
+        _ => Err(Problem::in_transcript(host::unexpected().to_string())),
     }
 }

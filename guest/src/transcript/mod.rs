@@ -138,7 +138,7 @@ impl FormatClues {
         Ok(Some(match self.row_type.as_str() {
             None if self.baton == 1 => Format::Neutral,
             None if self.baton.is_number() => {
-                return Err(Problem::new("the transcript is in a newer format: upgrade Baton"));
+                return Err(Problem::in_transcript("the transcript is in a newer format: upgrade Baton"));
             }
             None if self.is_kilos => Format::Kilo,
             None if self.info.is_some() && self.messages.or(self.parts).is_some() => Format::OpenCode,
@@ -240,7 +240,7 @@ impl Reader {
                 row.map(|row| row.read(events))
             }
             Format::Hermes => json::parse(line).map(|row| self.hermes.read(row, events)).transpose().map_err(|_| {
-                Problem::new("the export holds several sessions: export one, with `hermes sessions export FILE --session-id ID`")
+                Problem::in_transcript("the export holds several sessions: export one, with `hermes sessions export FILE --session-id ID`")
             })?,
             Format::Codex => json::parse(line).map(|row| self.codex.get_or_insert_default().read(row, events)),
             Format::OpenCode | Format::Kilo => self.opencode.get_or_insert_default().read(line, events).then_some(()),
@@ -253,7 +253,7 @@ impl Reader {
     /// Fails if the file, which has ended, was cut short in a way that may have lost most of it.
     pub fn finish(&self) -> Result<(), Problem> {
         match self.opencode.as_ref().is_some_and(opencode::Reader::is_in_export) {
-            true => Err(Problem::new(
+            true => Err(Problem::in_transcript(
                 "the export is cut short, as it can be by a pipe: have OpenCode write it straight to a file, with `> FILE`",
             )),
             false => Ok(()),
@@ -263,16 +263,18 @@ impl Reader {
     fn pass_over(&mut self, line: &[u8]) -> Result<(), Problem> {
         self.lines_before_format += 1;
         match line {
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Err(Problem::new("the file is UTF-16: save it as UTF-8")),
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
+                Err(Problem::in_transcript("the file is UTF-16: save it as UTF-8"))
+            }
             [0x1F, 0x8B, ..] | [0x28, 0xB5, 0x2F, 0xFD, ..] => {
-                Err(Problem::new("the file is compressed: unpack it first"))
+                Err(Problem::in_transcript("the file is compressed: unpack it first"))
             }
-            [b'['] | [b'[', b'{', ..] if self.lines_before_format == 1 => {
-                Err(Problem::new("the file is one JSON list: put each of its rows on a line of its own"))
-            }
-            _ if memchr::memmem::find(line, b"}\r{").is_some() => {
-                Err(Problem::new("the file's lines end in carriage returns alone: save it with line feeds"))
-            }
+            [b'['] | [b'[', b'{', ..] if self.lines_before_format == 1 => Err(Problem::in_transcript(
+                "the file is one JSON list: put each of its rows on a line of its own",
+            )),
+            _ if memchr::memmem::find(line, b"}\r{").is_some() => Err(Problem::in_transcript(
+                "the file's lines end in carriage returns alone: save it with line feeds",
+            )),
             _ if self.lines_before_format > MAX_LINES_BEFORE_FORMAT => Err(no_transcript()),
             _ => Ok(()),
         }
@@ -280,7 +282,7 @@ impl Reader {
 }
 
 fn no_transcript() -> Problem {
-    Problem::new(
+    Problem::in_transcript(
         "the file is not a transcript: expected one JSON object to a line, from Claude Code, Codex, OpenCode, pi, \
          oh-my-pi, Arcane or Hermes, or in Baton's neutral format",
     )

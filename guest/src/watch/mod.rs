@@ -13,6 +13,7 @@ mod weight;
 pub use moments::on_turn;
 pub use readings::on_usage;
 
+use crate::host::problem::Problem;
 use crate::session::{Caller, Phase, Topic, Workspace};
 use crate::settings::{Layer, Setting};
 use crate::setup;
@@ -49,6 +50,17 @@ async fn restore_summaries(workspace: &Workspace) {
         Err(problem) => (NoticeKind::Failed, notices::summaries_not_restored(&problem)),
     };
     workspace.host.notify(kind, text).await;
+}
+
+/// An event could not be acted on. A session that Baton is known to leave alone has lost nothing by that.
+async fn report_failure(caller: &Caller, problem: &Problem) {
+    let is_left_alone = {
+        let session = caller.session.borrow();
+        session.known.is_some() && session.active_settings().is_none()
+    };
+    if !is_left_alone {
+        caller.tell_once(Topic::Failure, NoticeKind::Failed, &notices::failed(problem)).await;
+    }
 }
 
 async fn report_faults(workspace: &Workspace) {

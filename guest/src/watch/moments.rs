@@ -1,7 +1,8 @@
 //! What each point in a session's life calls for.
 
 use super::{
-    apply_settings, compaction, idle, leave_sign, refusals, report_faults, show_status, trigger, weight,
+    apply_settings, compaction, idle, leave_sign, refusals, report_failure, report_faults, show_status,
+    trigger, weight,
 };
 use crate::handoff::{self, Occasion, delivery, note, receipt};
 use crate::history::forks;
@@ -14,7 +15,17 @@ use crate::store::marks::Mark;
 use crate::wit::{Ability, Audience, Extension, Moment, NoticeKind};
 use crate::wording::notices;
 
-pub async fn on_turn(caller: &Caller, moment: Moment, extra: TurnExtra) -> Result<()> {
+pub async fn on_turn(caller: &Caller, moment: Moment, extra: TurnExtra) {
+    // These may come after the user has deleted the session, which then cannot be described.
+    let may_be_gone = matches!(moment, Moment::Finished | Moment::Other(_));
+    if let Err(problem) = act_on(caller, moment, extra).await
+        && !may_be_gone
+    {
+        report_failure(caller, &problem).await;
+    }
+}
+
+async fn act_on(caller: &Caller, moment: Moment, extra: TurnExtra) -> Result<()> {
     match moment {
         Moment::Started => apply_settings(&Workspace::open(caller).await?).await,
         Moment::Prompted => prompted(&mut Workspace::open(caller).await?, extra).await,
@@ -40,7 +51,12 @@ pub async fn on_turn(caller: &Caller, moment: Moment, extra: TurnExtra) -> Resul
         Moment::Renamed(renaming) if renaming.previous != caller.stamp.session => {
             let mut caller = caller.clone();
             caller.session = caller.sessions.borrow_mut().rename(&renaming.previous, &caller.stamp.session);
-            follow_renaming(&Workspace::open(&caller).await?, &renaming.previous).await?;
+            let workspace = Workspace::open(&caller).await?;
+            if let Err(problem) = follow_renaming(&workspace, &renaming.previous).await
+                && workspace.is_active()
+            {
+                workspace.host.notify(NoticeKind::Failed, notices::not_renamed(&problem)).await;
+            }
         }
         Moment::Ended => {
             recorder::at_close(caller).await;

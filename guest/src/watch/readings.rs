@@ -1,6 +1,6 @@
 //! A reading moves the gauge, and may warn. An ordinary one asks the host for nothing else.
 
-use super::{report_faults, show_status, trigger};
+use super::{report_failure, report_faults, show_status, trigger};
 use crate::handoff::{self, TOO_FULL_PERCENT};
 use crate::history::History;
 use crate::host::problem::Result;
@@ -16,7 +16,16 @@ const OLD_MOST_PERCENT: u32 = 115;
 /// Dense output takes more tokens than Baton's estimate of it.
 const CARRIED_ESTIMATE_PERCENT: u32 = 150;
 
-pub async fn on_usage(caller: &Caller, reading: Reading) -> Result<()> {
+pub async fn on_usage(caller: &Caller, reading: Reading) {
+    // A transcript that has only begun may not show its format yet.
+    if let Err(problem) = act_on(caller, reading).await
+        && !problem.is_in_transcript()
+    {
+        report_failure(caller, &problem).await;
+    }
+}
+
+async fn act_on(caller: &Caller, reading: Reading) -> Result<()> {
     if caller.session.borrow().known.is_none() {
         report_faults(&Workspace::open(caller).await?).await;
     }
@@ -31,7 +40,11 @@ pub async fn on_usage(caller: &Caller, reading: Reading) -> Result<()> {
     let level = match level {
         Some(level) => level,
         None if is_active && reading.counted.is_none() && reading.estimated.is_none() => {
-            let (_, log) = History::look(Workspace::open(caller).await?.source()).await?;
+            let workspace = Workspace::open(caller).await?;
+            if workspace.situation.transcript.is_none() {
+                return Ok(());
+            }
+            let (_, log) = History::look(workspace.source()).await?;
             Level { tokens: log.ledger.load.estimate(), is_estimate: true }
         }
         None => return Ok(()),

@@ -177,7 +177,7 @@ pub fn next_page(page: u32, has_shell: bool) -> String {
 pub const WITHOUT_WITHDRAWN: &str = "What the user rewound, or had Baton forget, is left out.";
 
 pub fn missing_parts(pieces: usize) -> String {
-    format!("{} of the record could not be found.", crate::text::count(pieces, "part"))
+    format!("{} of the record could not be read.", crate::text::count(pieces, "part"))
 }
 
 pub fn not_all_read(has_shell: bool) -> String {

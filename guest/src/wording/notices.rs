@@ -295,6 +295,24 @@ pub fn not_recorded(cause: &Problem) -> String {
     format!("Baton cannot record this session: {cause}.")
 }
 
+pub fn not_imported(transcript: &str, cause: &Problem) -> String {
+    format!("{} is left out: {cause}.", crate::text::printable(transcript))
+}
+
+pub fn not_renamed(cause: &Problem) -> String {
+    format!(
+        "This session has a new id, under which Baton will not find its pins or what you took back: {cause}."
+    )
+}
+
+pub fn without_pins(cause: &Problem) -> String {
+    format!("This brief goes without your pins: {cause}.")
+}
+
+pub fn without_latest_results(cause: &Problem) -> String {
+    format!("The fresh context may lack the latest results of the agent's tools: {cause}.")
+}
+
 pub fn withdrawals_unknown(cause: &Problem) -> String {
     format!("This brief may hold words that you forgot or rewound: {cause}.")
 }

@@ -17,6 +17,7 @@ mod input;
 mod instructions;
 mod layers;
 mod limits;
+mod losses;
 mod memory;
 mod memory_host;
 mod neutral;

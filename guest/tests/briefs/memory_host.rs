@@ -22,6 +22,8 @@ pub struct MemoryHost {
     pub effects: Vec<Effect>,
     /// After this many more changes to the store, each one fails.
     pub changes_left: Option<usize>,
+    /// Which effects fail.
+    pub refuses: fn(&Effect) -> bool,
     policy: Policy,
     /// The parts of the file that the present task is writing.
     file_parts: String,
@@ -43,6 +45,7 @@ impl MemoryHost {
             situation: situation(),
             effects: Vec::new(),
             changes_left: None,
+            refuses: |_| false,
             policy: Policy::default(),
             chunk_bytes,
             commands: 0,
@@ -159,6 +162,9 @@ impl MemoryHost {
     }
 
     fn perform(&mut self, effect: Effect) -> Outcome {
+        if (self.refuses)(&effect) {
+            return Outcome::Failed(Plain { text: "it is out of order".into() });
+        }
         if let (Effect::WriteKey(_) | Effect::CreateKey(_) | Effect::RemoveKey(_), Some(left)) =
             (&effect, &mut self.changes_left)
         {

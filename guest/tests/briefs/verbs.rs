@@ -83,7 +83,7 @@ fn show_says_that_a_part_of_the_session_is_missing() {
     let first_piece = format!("{}/log-0.jsonl", folder_with(&world, "fence0x7 "));
     world.host.store.remove(&first_piece).unwrap();
 
-    has(&world.run("b", "show a"), &["1 part of the record could not be found."]);
+    has(&world.run("b", "show a"), &["1 part of the record could not be read."]);
 }
 
 #[test]
