@@ -2,7 +2,7 @@
 //! repository.
 
 use super::head::Head;
-use super::{Source, copies};
+use super::{Source, copies, keep_card};
 use crate::host::problem::Result;
 use crate::store::marks::{Gap, Mark};
 use crate::store::session::Access;
@@ -76,7 +76,8 @@ pub async fn open(source: Source<'_>) -> Result<()> {
         Some(gap) if gap.from_ms == 0 => copies::announce(source).await,
         Some(_) => Ok(()),
         None => {
-            let (gap, extended) = next_gap(source).await?;
+            let head = Head::read(source.own, Access::Shared).await?;
+            let NextGap { gap, extended } = next_gap(source, head.as_ref()).await?;
             save(source, extended, Gap { to_ms: Gap::OPEN, ..gap }).await
         }
     }
@@ -92,7 +93,8 @@ pub async fn close(source: Source<'_>) -> Result<()> {
     if source.situation.transcript.is_none() {
         return Ok(());
     }
-    let (mut gap, extended) = next_gap(source).await?;
+    let head = Head::read(source.own, Access::Shared).await?;
+    let NextGap { mut gap, extended } = next_gap(source, head.as_ref()).await?;
     loop {
         let (_, next, is_last) = cursor::read(source.host, gap.to_position, CHUNK_BYTES).await?;
         gap.to_position = next;
@@ -100,7 +102,12 @@ pub async fn close(source: Source<'_>) -> Result<()> {
             break;
         }
     }
-    save(source, extended, Gap { to_ms: source.now_ms(), ..gap }).await
+    save(source, extended, Gap { to_ms: source.now_ms(), ..gap }).await?;
+    // Recording went off in the middle of the turn, so no save of the log notes its end.
+    if head.is_some_and(|head| head.card.is_working) && !source.settings.records() {
+        keep_card(source, |card| (card.is_working, card.process) = (false, None)).await?;
+    }
+    Ok(())
 }
 
 async fn save(source: Source<'_>, extended: Option<Gap>, gap: Gap) -> Result<()> {
@@ -110,11 +117,16 @@ async fn save(source: Source<'_>, extended: Option<Gap>, gap: Gap) -> Result<()>
     source.own.replace_mark(extended.map(Mark::Gap), Mark::Gap(gap)).await
 }
 
-/// The gap that goes on from the log's end. Also returns the earlier one that it extends, if nothing has been logged since.
-async fn next_gap(source: Source<'_>) -> Result<(Gap, Option<Gap>)> {
+struct NextGap {
+    /// It goes on from the log's end.
+    gap: Gap,
+    /// The earlier gap whose place it takes, since nothing has been logged after that one.
+    extended: Option<Gap>,
+}
+
+async fn next_gap(source: Source<'_>, head: Option<&Head>) -> Result<NextGap> {
     let transcript = source.transcript()?;
-    let head = Head::read(source.own, Access::Shared).await?;
-    let (place, saved_ms) = (head.as_ref().and_then(Head::place), head.map_or(0, |head| head.card.saved_ms));
+    let (place, saved_ms) = (head.and_then(Head::place), head.map_or(0, |head| head.card.saved_ms));
     let latest_ms = place.as_ref().and_then(|place| place.intake.latest_ms);
     let position =
         place.filter(|place| place.cursor.is_in(transcript)).map_or(0, |place| place.cursor.position());
@@ -134,5 +146,5 @@ async fn next_gap(source: Source<'_>) -> Result<(Gap, Option<Gap>)> {
         Some(gap) => Gap { from_ms: gap.from_ms, ..fresh },
         None => fresh,
     };
-    Ok((gap, extended))
+    Ok(NextGap { gap, extended })
 }

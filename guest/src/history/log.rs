@@ -319,11 +319,15 @@ impl Log {
         let pruned = own.pruned_openings().await?;
         own.touch().await?;
         own.note_change(ChangeKind::Used(own.store().this_hour())).await?;
-        if self.has_new_rewind() {
+        let (has_new_rewind, first_prompt) = (self.has_new_rewind(), self.card.first_prompt.clone());
+        self.describe(reading, &own.forgotten().await?);
+        if has_new_rewind {
             // Stored briefs and exports may quote the rewound turns, and can all be made again.
             own.store().remove(&own.quoted()).await?;
+            if self.card.first_prompt != first_prompt {
+                own.remove_waiting_titles().await?;
+            }
         }
-        self.describe(reading, &own.forgotten().await?);
         if own.matters_to_forks().await? {
             let mut starts = self.compactions[self.saved_compactions..].to_vec();
             if self.card.opening != self.saved.as_ref().map_or(0, |saved| saved.card.opening) {

@@ -133,6 +133,14 @@ impl SessionFolder {
             || self.repository.awaited_sessions().await?.contains(&self.name))
     }
 
+    /// A handoff that waits is called after its session's first prompt, which the user may take back.
+    pub async fn remove_waiting_titles(&self) -> Result<()> {
+        for parked in self.repository.waiting(Selection::WrittenBy(&self.name)).await? {
+            self.repository.park(&Parked { title: None, ..parked }).await?;
+        }
+        Ok(())
+    }
+
     fn claim_key(&self, id: &HandoffId) -> String {
         self.key(&format!("claims/{id}"))
     }

@@ -176,6 +176,7 @@ impl Cursor {
         }
         if is_last {
             self.reader.finish()?;
+            self.live_tip = self.live_tip.or(self.reader.live_tip());
         }
         let has_content = self.has_text || self.skipped_lines > 0 || self.ends_in_half_line;
         match is_last && has_content && self.format().is_none() {

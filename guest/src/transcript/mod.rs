@@ -194,6 +194,11 @@ impl Reader {
         }
     }
 
+    /// Where the live conversation ends, if the rows themselves say that the user has undone what follows.
+    pub fn live_tip(&self) -> Option<event::Tip> {
+        self.opencode.as_ref()?.tip_before_undone
+    }
+
     /// The size of the model's context window, if the rows give it.
     pub fn window(&self) -> Option<u32> {
         self.codex.as_ref()?.window

@@ -127,6 +127,39 @@ fn rewound_first_prompt_does_not_name_the_next_handoff() {
 }
 
 #[test]
+fn waiting_handoff_loses_its_title_when_that_prompt_is_rewound() {
+    let mut world = World::new();
+    world.say("a", "Burn the shed.");
+    world.say("a", "Oil the gate.");
+    world.run("a", "write");
+
+    world.session("a").rewind(1);
+    world.record("a", false);
+    has(&world.run("b", "status"), &["Burn the shed."]);
+
+    world.session("a").rewind(1);
+    world.record("a", false);
+    lacks(&world.run("b", "status"), &["Burn the shed."]);
+}
+
+#[test]
+fn session_stops_running_though_recording_went_off_in_the_middle_of_its_turn() {
+    let mut world = World::new();
+    world.session("a").user("Paint the door.").bash("paint");
+    world.record("a", true);
+    let while_running_ms = world.host.now_ms;
+    has(&world.host.ok("sessions"), &["running"]);
+    world.host.command("remember off", ReplyStyle::Text);
+    world.session("a").gives("painted").agent("Done.");
+    world.record("a", false);
+    // A session that has been quiet for long does not count as running in any case.
+    world.host.now_ms = while_running_ms + 1;
+
+    has(&world.host.ok("sessions"), &["Paint the door."]);
+    lacks(&world.host.ok("sessions"), &["running"]);
+}
+
+#[test]
 fn pin_is_given_again_after_a_rewind_whichever_verb_finds_it() {
     for verb in ["write", "export"] {
         let mut world = World::new();

@@ -3,7 +3,9 @@
 use crate::memory_host::MemoryHost;
 use crate::session::lines;
 use crate::{brief, has, lacks, section};
+use baton_guest::extensions::OtherMoment;
 use baton_guest::wit::ReplyStyle;
+use baton_guest::wit::{Extension, Moment, Transcript};
 use serde_json::{Value, json};
 
 const WORDS: &str = "The user's words";
@@ -177,6 +179,27 @@ fn undone_messages_are_left_out() {
 
     has(&brief, &["Wait for the user", "Fix the tax."]);
     lacks(&brief, &["Delete"]);
+}
+
+#[test]
+fn import_learns_of_an_undo_that_came_after_the_last_recording() {
+    let mut export = Export::asked("Fix the tax.");
+    let mut rows = export.agent("Done.").user("Delete the tests.").agent("Deleted.").rows();
+    for (row, previous) in rows[1..].iter_mut().zip(["ses_1", "msg_0", "msg_1", "msg_2"]) {
+        row["previous"] = json!(previous);
+    }
+    let mut host = MemoryHost::new(lines(&rows), usize::MAX);
+    host.mark(Moment::Other(Extension { name: "record".into(), fields: Vec::new() }));
+    has(&host.ok("show s"), &["Delete the tests."]);
+
+    rows[0]["info"]["revert"] = json!({ "messageID": "msg_2" });
+    host.transcript = lines(&rows).into();
+    host.situation.transcript = Some(Transcript { name: "opencode.db".into(), by_row: false });
+    host.now_ms += 1_000;
+    host.mark(OtherMoment::Import { changed_ms: host.now_ms }.with_fields(Vec::new()));
+
+    has(&host.ok("show s"), &["Fix the tax."]);
+    lacks(&host.ok("show s"), &["Delete"]);
 }
 
 #[test]

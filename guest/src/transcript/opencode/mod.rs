@@ -10,7 +10,7 @@ mod rows;
 mod tools;
 mod version_2;
 
-use super::event::{Event, Instruction, Manner, Parent, Sender};
+use super::event::{Event, Instruction, Manner, Parent, Sender, Tip};
 use super::json::{self, field};
 use super::tally::Bill;
 use super::user_role::{read_added, read_with_attachments};
@@ -36,6 +36,9 @@ pub struct Reader {
     /// The ids of the message, and of the part in it, from which the user has undone the session.
     revert: Option<(String, Option<String>)>,
     is_past_revert: bool,
+    /// Where the conversation ends, if this reading has met messages that were undone.
+    #[serde(skip)]
+    pub tip_before_undone: Option<Tip>,
     /// The fingerprint of the latest message's id. A reply comes again and again while it is being written.
     latest: u64,
     /// How many of that message's parts have been read, and which of its calls have had their result.
@@ -101,6 +104,8 @@ impl Reader {
         }
         if let Some((_, part)) = self.revert.as_ref().filter(|(message, _)| message == name) {
             self.is_past_revert = true;
+            let last_kept = if part.is_some() && !is_flat { id } else { self.latest };
+            self.tip_before_undone = Some((last_kept != 0).then_some(last_kept));
             if is_flat {
                 return;
             }
