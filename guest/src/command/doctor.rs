@@ -13,8 +13,9 @@ use crate::store::session::{Access, SessionFolder};
 use crate::text::{count, one_line, short_number};
 use serde_json::{Value, json};
 
-/// Each costs the reading of a log, in a host and in a shell.
-const MAX_SESSIONS_CHECKED: (usize, usize) = (5, 200);
+/// Each costs the reading of a log.
+const MAX_SESSIONS_CHECKED_IN_A_HOST: usize = 5;
+const MAX_SESSIONS_CHECKED_IN_A_SHELL: usize = 200;
 
 pub async fn doctor(workspace: &Workspace) -> Reply {
     let host = &workspace.situation.host;
@@ -97,7 +98,7 @@ async fn check_store(workspace: &Workspace, faults: &mut Vec<SetupFault>) -> Res
     let mut sessions = vec![(workspace.own.clone(), workspace.session_id.clone())];
     if workspace.situation.sees_project() {
         if !Index::is_sound(repository).await? {
-            let effort = if workspace.situation.is_shell() { Effort::LARGE } else { Effort::SMALL };
+            let effort = Effort::of(&workspace.situation);
             upkeep::rebuild(repository, effort, &workspace.salt(8)).await?;
             faults.push(SetupFault {
                 what: "This repository's index was damaged, and is being built again from its sessions."
@@ -106,8 +107,11 @@ async fn check_store(workspace: &Workspace, faults: &mut Vec<SetupFault>) -> Res
             });
         }
         let index = crate::memory::sessions::index(workspace.source(), repository).await?;
-        let limit =
-            if workspace.situation.is_shell() { MAX_SESSIONS_CHECKED.1 } else { MAX_SESSIONS_CHECKED.0 };
+        let limit = if workspace.situation.is_shell() {
+            MAX_SESSIONS_CHECKED_IN_A_SHELL
+        } else {
+            MAX_SESSIONS_CHECKED_IN_A_HOST
+        };
         let mut others = index.sessions();
         others.retain(|row| row.name() != workspace.own.name);
         unchecked = others.len().saturating_sub(limit);

@@ -100,7 +100,7 @@ pub async fn bring_log_up_to_date(workspace: &Workspace) -> Result<()> {
     let source = workspace.source();
     let mut reading = Reading::new(source, workspace.stamp.now_ms).await?;
     let mut log = match source.situation.is_owners() {
-        true => reading.shared_log(workspace.take_log(), Purpose::Handoff).await?,
+        true => reading.shared_log(workspace.recorder().take_log(), Purpose::Handoff).await?,
         false => reading.private_log(None, Purpose::Handoff).await?,
     };
     log.read_to_end(&reading).await?;

@@ -90,8 +90,7 @@ async fn tell_withdrawn(source: Source<'_>, sentences: &Removed) -> Result<()> {
         source.host.inject(format!("{}\n{}", wording::WITHDRAWN, rule_line(&text))).await?;
     }
     if may_store(source, sentences).await? {
-        source.own.touch().await?;
-        let noted = source.own.change_state(|state| match can_tell {
+        let noted = source.own.touch_and_change_state(|state| match can_tell {
             true => state.withdrawn_rules.push(text),
             // The next prompt withdraws every rule that the model was given and that is not pinned.
             false => state.given_pins.push(text),

@@ -7,7 +7,7 @@ use super::verb_line::VerbLine;
 use crate::brief::{self, Request};
 use crate::handoff::compose::Draft;
 use crate::handoff::render::{HandoffFacts, Rendering, Standing, Transport};
-use crate::history::{self, History, Purpose, Reading, Source};
+use crate::history::{self, History, Source};
 use crate::host::Host;
 use crate::host::problem::{Problem, Result};
 use crate::ledger::Ledger;
@@ -86,11 +86,9 @@ pub async fn report_skipped(host: &Host, ledger: &Ledger, cursor: &Cursor) -> Re
 }
 
 pub async fn review(workspace: &Workspace) -> Result<Reply> {
-    let mut reading = Reading::new(workspace.source(), workspace.stamp.now_ms).await?;
-    let log = reading.whole_log(None, Purpose::Look).await?;
-    let history = History::of_log(&reading, &log).await?;
-    let skipped_lines = report_skipped(&workspace.host, &history.ledger, &log.cursor).await?;
-    let draft = Draft { reading, log };
+    let (draft, history) = Draft::look(workspace).await?;
+    let skipped_lines = report_skipped(&workspace.host, &history.ledger, &draft.log.cursor).await?;
+
     let id = draft.next_id(&workspace.salt(6));
     let handoff = Handoff { skipped_lines, ..draft.handoff(&id, &Details::default()) };
     let transport = if workspace.situation.is_shell() { Transport::Parked } else { Transport::Direct };

@@ -19,8 +19,9 @@ use crate::store::session::is_from_file;
 use crate::text::{count, one_line};
 use serde_json::json;
 
-/// The most bytes of a session that are printed, in a host and in a shell.
-const MAX_SHOWN_BYTES: (usize, usize) = (24_000, 1 << 20);
+/// The most bytes of a session that are printed.
+const MAX_SHOWN_BYTES_IN_A_HOST: usize = 24_000;
+const MAX_SHOWN_BYTES_IN_A_SHELL: usize = 1 << 20;
 const CALL_CHARS: usize = 160;
 
 pub async fn show(workspace: &Workspace, id: &str) -> Result<Reply> {
@@ -87,7 +88,8 @@ struct Conversation {
 /// What the user and the agent said, and each call in a line.
 async fn conversation(workspace: &Workspace, session: &Recorded) -> Result<Reply> {
     let record = Record::of_session(&session.folder, &workspace.own).await?;
-    let limit = if workspace.situation.is_shell() { MAX_SHOWN_BYTES.1 } else { MAX_SHOWN_BYTES.0 };
+    let limit =
+        if workspace.situation.is_shell() { MAX_SHOWN_BYTES_IN_A_SHELL } else { MAX_SHOWN_BYTES_IN_A_HOST };
     let start = Portion::of(&workspace.situation.host).start;
     let Conversation { messages, handoffs, is_whole } = read(&record, session, start, limit).await?;
 

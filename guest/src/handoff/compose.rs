@@ -42,11 +42,19 @@ pub struct Written {
 impl<'a> Draft<'a> {
     pub async fn read(workspace: &'a Workspace) -> Result<Self> {
         let mut reading = Reading::new(workspace.source(), workspace.stamp.now_ms).await?;
-        let log = reading.whole_log(workspace.take_log(), Purpose::Handoff).await?;
+        let log = reading.whole_log(workspace.recorder().take_log(), Purpose::Handoff).await?;
         match log.ledger.is_empty() && reading.state.links.is_empty() {
             true => Err(Problem::new(notices::NOTHING_YET)),
             false => Ok(Self { reading, log }),
         }
+    }
+
+    /// The session as it now stands, with the sessions that it continues. Nothing is written.
+    pub async fn look(workspace: &'a Workspace) -> Result<(Self, History)> {
+        let mut reading = Reading::new(workspace.source(), workspace.stamp.now_ms).await?;
+        let log = reading.whole_log(None, Purpose::Look).await?;
+        let history = History::of_log(&reading, &log).await?;
+        Ok((Self { reading, log }, history))
     }
 
     /// Whether anything says what the work is.
@@ -55,7 +63,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn next_id(&self, salt: &str) -> HandoffId {
-        let number = self.reading.state.last_handoff.as_ref().map_or(0, HandoffId::number) + 1;
+        let number = self.reading.state.next_handoff_number();
         HandoffId::new(&self.reading.source.own.name, number, salt)
     }
 
@@ -156,9 +164,10 @@ pub async fn write(
     }
     note_in_state(workspace, &id, transport).await?;
     if draft.log.access == Some(Access::Shared) {
-        workspace.session.borrow().recorder.borrow_mut().has_closed_piece |=
-            draft.log.card.end.piece > first_piece;
-        workspace.keep_log(draft.log);
+        if draft.log.card.end.piece > first_piece {
+            workspace.recorder().note_closed_piece();
+        }
+        workspace.recorder().keep_log(draft.log);
     }
     let (mut given_pins, resumption) = (rendering.given_pins(&brief), history.resumption());
     // What the host restores is not cut, so the next prompt withdraws these again.
@@ -199,8 +208,7 @@ async fn details(
 }
 
 async fn note_in_state(workspace: &Workspace, id: &HandoffId, transport: Transport) -> Result<()> {
-    workspace.own.touch().await?;
-    let changed = workspace.own.change_state(|state| {
+    let changed = workspace.own.touch_and_change_state(|state| {
         state.last_handoff = Some(id.clone());
         match transport {
             Transport::Direct => state.due = None,
@@ -208,7 +216,7 @@ async fn note_in_state(workspace: &Workspace, id: &HandoffId, transport: Transpo
             Transport::Parked => {}
         }
     });
-    changed.await.map(drop)
+    changed.await
 }
 
 fn reason(cause: Cause, level: Option<Level>) -> String {

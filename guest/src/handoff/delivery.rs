@@ -7,7 +7,7 @@ use crate::brief::Brief;
 use crate::history::head::Head;
 use crate::history::links::{self, Taking};
 use crate::history::opening::Opening;
-use crate::history::{self, History, Purpose, Reading, pruning};
+use crate::history::{self, History, pruning};
 use crate::host::problem::{Problem, Result};
 use crate::memory::pins;
 use crate::session::{Topic, Workspace};
@@ -74,13 +74,13 @@ pub fn listing(waiting: &[Parked], now_ms: u64) -> String {
 }
 
 pub async fn parked_handoff(workspace: &Workspace, parked: &Parked) -> Result<Handoff> {
-    let handoff = workspace.repository().session(&parked.writer).handoff(&parked.id).await?;
-    links::stored(handoff, workspace.repository()).await?.ok_or_else(|| {
-        Problem::new(format!(
-            "handoff {} is damaged: `/baton take --last` may still continue its session",
-            parked.id
-        ))
-    })
+    let (repository, id) = (workspace.repository(), &parked.id);
+    let Some(handoff) = repository.session(&parked.writer).handoff(id).await? else {
+        return Err(Problem::new(format!(
+            "handoff {id} is damaged: `/baton take --last` may still continue its session"
+        )));
+    };
+    links::without_rewound(handoff, repository).await
 }
 
 /// The brief of a handoff, fitted to this host, with its age. Nothing is written.
@@ -217,7 +217,7 @@ pub async fn deliver_due(workspace: &Workspace, due: &Due, arrival: Arrival) -> 
     if !deliver(workspace, &handoff, &delivery.brief, true, arrival).await? {
         return Ok(false);
     }
-    let limit = workspace.situation.host.inject_limit.map_or(usize::MAX, |limit| limit as usize);
+    let limit = workspace.situation.inject_room();
     let room = limit.saturating_sub(width(&delivery.brief.text) + 2);
     let withdrawal = pins::withdrawal_after_summary(&history, &delivery.given_pins, room);
     if !withdrawal.is_empty() {
@@ -250,9 +250,8 @@ pub async fn deliver_again(workspace: &Workspace, id: &HandoffId) -> Result<bool
 /// Where the handoff is not stored, as in a session that was pruned, the brief comes from the transcript.
 async fn read_due(workspace: &Workspace, due: &Due) -> Result<(Handoff, History, Standing)> {
     let source = workspace.source();
-    if let Some(handoff) =
-        links::stored(workspace.own.handoff(&due.id).await?, workspace.repository()).await?
-    {
+    if let Some(handoff) = workspace.own.handoff(&due.id).await? {
+        let handoff = links::without_rewound(handoff, workspace.repository()).await?;
         let history = History::of_handoff(source, &handoff, false).await?;
         if !history.has_lost_last {
             return Ok((handoff, history, Standing::Stored));
@@ -264,8 +263,6 @@ async fn read_due(workspace: &Workspace, due: &Due) -> Result<(Handoff, History,
 
 /// The session as it now stands, under the id of an earlier handoff. Nothing is written.
 async fn read_present(workspace: &Workspace, id: &HandoffId) -> Result<(Handoff, History)> {
-    let mut reading = Reading::new(workspace.source(), workspace.stamp.now_ms).await?;
-    let log = reading.whole_log(None, Purpose::Look).await?;
-    let history = History::of_log(&reading, &log).await?;
-    Ok((Draft { reading, log }.handoff(id, &Details::default()), history))
+    let (draft, history) = Draft::look(workspace).await?;
+    Ok((draft.handoff(id, &Details::default()), history))
 }

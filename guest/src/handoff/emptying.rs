@@ -1,10 +1,11 @@
 //! The new context of a host that empties the old one whatever Baton answers.
 
 use super::Ending;
+use super::compose::Draft;
 use super::sizes::SMALL_WALL;
 use super::tail::Tail;
 use crate::brief::{self, Beside, Request};
-use crate::history::{self, History};
+use crate::history;
 use crate::host::problem::{Problem, Result};
 use crate::memory::pins;
 use crate::session::Workspace;
@@ -38,8 +39,8 @@ pub async fn refill_unsaved(workspace: &Workspace, tail: &Tail) -> Ending {
 
 async fn give_unsaved_brief(workspace: &Workspace, tail: &Tail) -> Result<()> {
     let source = workspace.source();
-    let (ledger, cursor) = match History::look(source).await {
-        Ok((history, log)) => (history.ledger, log.cursor),
+    let (ledger, cursor) = match Draft::look(workspace).await {
+        Ok((draft, history)) => (history.ledger, draft.log.cursor),
         Err(problem) => {
             let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
             workspace.host.notify(NoticeKind::Warning, notices::withdrawals_unknown(&problem)).await;

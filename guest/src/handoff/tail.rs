@@ -144,7 +144,8 @@ fn holds_own_text(message: &Message) -> bool {
     forms.iter().any(|form| message.text.contains(form))
 }
 
-/// Hosts put their own notes under the user's role, and begin them with a tag or one of these.
+/// Whether the model owes the message a reply. Hosts put their own notes under the user's role, and begin them with a
+/// tag or one of these. A hook's feedback and a skill's text are not the user's words either, but must go along.
 fn is_prompt(message: &Message) -> bool {
     const NOTES: [&str; 7] = [
         "<command-",

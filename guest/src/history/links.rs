@@ -28,7 +28,7 @@ pub async fn as_handoff(folder: &SessionFolder, end: Option<Offset>) -> Result<O
             None => Link { access: Access::Shared, ..link.clone() },
         };
     }
-    let number = state.last_handoff.as_ref().map_or(0, HandoffId::number) + 1;
+    let number = state.next_handoff_number();
     Ok(Some(Handoff {
         id: HandoffId::at(&folder.name, number, own.end),
         previous: state.last_handoff,
@@ -46,18 +46,14 @@ pub async fn as_handoff(folder: &SessionFolder, end: Option<Offset>) -> Result<O
 
 /// The handoff that an id stands for, stored or not.
 pub async fn find(repository: &Repository, id: &HandoffId) -> Result<Option<Handoff>> {
-    match id.offset() {
-        Some(end) => as_handoff(&repository.session(&id.session()), Some(end)).await,
-        None => stored(repository.handoff(id).await?, repository).await,
+    if let Some(end) = id.offset() {
+        return as_handoff(&repository.session(&id.session()), Some(end)).await;
     }
-}
-
-/// A stored handoff, if there is one, without the turns that its writer has rewound since.
-pub async fn stored(handoff: Option<Handoff>, repository: &Repository) -> Result<Option<Handoff>> {
-    let Some(handoff) = handoff else { return Ok(None) };
+    let Some(handoff) = repository.handoff(id).await? else { return Ok(None) };
     without_rewound(handoff, repository).await.map(Some)
 }
 
+/// A stored handoff, without the turns that its writer has rewound since.
 pub async fn without_rewound(mut handoff: Handoff, repository: &Repository) -> Result<Handoff> {
     let writer = repository.session(&handoff.own.session);
     // While recording is off, only the private log learns of a rewind.

@@ -20,8 +20,10 @@ use crate::transcript::event::{Event, Manner};
 
 /// A host cannot be kept waiting for more, and few rewinds go back so far.
 const MAX_UNLISTED_BYTES: u64 = 16 << 20;
-/// How far the cache may lag at the end of a reading, and in the middle of a long one.
-const UNCACHED_PIECES: (u32, u32) = (4, 48);
+/// How far the cache may lag at the end of a reading.
+const MAX_UNCACHED_PIECES: u32 = 4;
+/// How far it may lag in the middle of a long reading.
+const MAX_UNCACHED_PIECES_MIDWAY: u32 = 48;
 
 pub struct Log {
     /// None if it is read for one brief, and not stored.
@@ -364,7 +366,7 @@ impl Log {
         let end = self.writer.end();
         let lag = end.piece - self.card.cached.map_or(0, |cached| cached.piece.min(end.piece));
         if end.piece >= LEAST_CACHED_PIECES
-            && lag >= if self.has_more { UNCACHED_PIECES.1 } else { UNCACHED_PIECES.0 }
+            && lag >= if self.has_more { MAX_UNCACHED_PIECES_MIDWAY } else { MAX_UNCACHED_PIECES }
         {
             write_cache(own, &own.in_log(access, ROLLING_CACHE), self.card.born, end, &self.ledger).await?;
             self.card.cached = Some(end);

@@ -79,6 +79,12 @@ pub async fn read_transcript_alone(source: Source<'_>) -> Result<(Ledger, Cursor
     Ok((ledger, cursor))
 }
 
+/// The session's own ledger, to the end of its transcript. Nothing is written.
+pub async fn own_ledger(source: Source<'_>) -> Result<Ledger> {
+    let mut reading = Reading::new(source, source.now_ms()).await?;
+    Ok(reading.whole_log(None, Purpose::Look).await?.ledger)
+}
+
 /// The session's own ledger as of now, or None if reading that would take long. Nothing is written.
 pub async fn glance(source: Source<'_>) -> Result<Option<Ledger>> {
     let mut reading = Reading::new(source, source.now_ms()).await?;

@@ -58,6 +58,11 @@ impl Situation {
         value_of(&self.environment, "BATON_SCOPE")
     }
 
+    /// How many characters one `inject` may carry.
+    pub(crate) fn inject_room(&self) -> usize {
+        self.host.inject_limit.map_or(usize::MAX, |limit| limit as usize)
+    }
+
     /// The path at which the user or the agent can open a key of the store.
     pub(crate) fn path_of(&self, key: &str) -> String {
         format!("{}/{key}", self.host.store_path.trim_end_matches(['/', '\\']))

@@ -15,6 +15,7 @@ use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionFolder, SessionName};
 use crate::store::usage::{Change, ChangeKind};
 use crate::text::time::DAY_MS;
+use crate::wit::Situation;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// With fewer changed sessions, reading them costs a search less than one more segment would.
@@ -39,6 +40,10 @@ impl Effort {
     /// Inside a host, where the next prompt may wait for it.
     pub const SMALL: Self = Self { sessions: 8, log_bytes: 1 << 20, merged_bytes: 3 << 19 };
     pub const LARGE: Self = Self { sessions: 4_000, log_bytes: 128 << 20, merged_bytes: 24 << 20 };
+
+    pub fn of(situation: &Situation) -> Self {
+        if situation.is_shell() { Self::LARGE } else { Self::SMALL }
+    }
 }
 
 /// Whether enough has changed for a step to be worth its effects. It reads no table.

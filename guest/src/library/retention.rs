@@ -6,7 +6,7 @@ use crate::host::problem::Result;
 use crate::index::{self, upkeep::Effort};
 use crate::settings::{Setting, Settings};
 use crate::store::Store;
-use crate::store::lease::Lease;
+
 use crate::store::repository::{Repository, RepositoryName};
 use crate::store::session::SessionFolder;
 use crate::store::usage::ChangeKind;
@@ -47,10 +47,7 @@ pub async fn note_use(call: &LibraryCall, key: &Key) {
 
 async fn expire_a_few(call: &LibraryCall, own: &SessionFolder) -> Result<()> {
     let (any, salt) = (with_retention(call, &own.repository).await?, call.salt("expiry"));
-    let Some(day) = expiry::confirmed_day(&any).await? else { return Ok(()) };
-    let Some(lease) = Lease::take(&any.store, "store", &salt).await? else { return Ok(()) };
-    let swept = expiry::sweep(&any, day, EXPIRED_BESIDE_REQUEST, Effort::SMALL, &salt).await;
-    lease.release(&any.store).await.and(swept)?.problem.map_or(Ok(()), Err)
+    expiry::sweep_if_due(&any, EXPIRED_BESIDE_REQUEST, &salt).await.map(drop)
 }
 
 pub async fn expire(call: &LibraryCall) -> Result<Value> {

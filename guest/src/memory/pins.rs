@@ -30,20 +30,19 @@ pub async fn give_changes(source: Source<'_>, given: &[String]) -> Result<bool> 
         return Ok(false);
     }
     let holding: Vec<String> = in_force(situation, own).await?.into_iter().map(|pin| pin.text).collect();
-    let mut room = situation.host.inject_limit.map_or(usize::MAX, |limit| limit as usize);
+    let mut room = situation.inject_room();
     let (withdrawal, withdrawn) = list(wording::WITHDRAWN, given, &holding, &mut room);
     let (addition, new) = list(wording::NEW_PINS, &holding, given, &mut room);
     if withdrawn.is_empty() && new.is_empty() {
         return Ok(false);
     }
     host.inject([withdrawal, addition].concat().trim_end().into()).await?;
-    own.touch().await?;
-    let noted = own.change_state(|state| {
+    let noted = own.touch_and_change_state(|state| {
         state.given_pins.retain(|rule| !withdrawn.contains(rule) && !new.contains(rule));
         state.given_pins.extend(new);
         state.withdrawn_rules.extend(withdrawn);
     });
-    noted.await.map(|_| true)
+    noted.await.map(|()| true)
 }
 
 /// The lines for the `rules` that are not among `others`, and those rules. What does not fit goes with the next prompt.
@@ -72,12 +71,11 @@ pub async fn note_given(session: &SessionFolder, rules: &[String]) -> Result<()>
     if rules.is_empty() {
         return Ok(());
     }
-    session.touch().await?;
-    let noted = session.change_state(|state| {
+    let noted = session.touch_and_change_state(|state| {
         state.given_pins.retain(|rule| !rules.contains(rule));
         state.given_pins.extend_from_slice(rules)
     });
-    noted.await.map(drop)
+    noted.await
 }
 
 /// The session's model has a new context, which holds these pins and no others.
@@ -86,10 +84,10 @@ pub async fn note_context_replaced(session: &SessionFolder, pins: &[String]) -> 
     if state.given_pins == pins && state.withdrawn_rules.is_empty() {
         return Ok(());
     }
-    session.touch().await?;
-    let noted =
-        session.change_state(|state| (state.given_pins, state.withdrawn_rules) = (pins.into(), Vec::new()));
-    noted.await.map(drop)
+    let noted = session.touch_and_change_state(|state| {
+        (state.given_pins, state.withdrawn_rules) = (pins.into(), Vec::new())
+    });
+    noted.await
 }
 
 /// A rewind may have taken the message that brought or withdrew a rule, so the next prompt tells of each again. It may

@@ -60,10 +60,7 @@ pub async fn at_close(caller: &Caller) {
 pub async fn note_cut_off(workspace: &Workspace) {
     if is_recordable(workspace) && workspace.settings.records() {
         let (own, now_ms) = (&workspace.own, workspace.stamp.now_ms);
-        let noted = async {
-            own.touch().await?;
-            own.change_state(|state| state.cut_off_ms = Some(now_ms)).await.map(drop)
-        };
+        let noted = own.touch_and_change_state(|state| state.cut_off_ms = Some(now_ms));
         tell_failure(workspace, noted.await).await;
     }
 }
@@ -92,30 +89,22 @@ pub async fn before_prompt(workspace: &Workspace) {
 
 /// Learns of a rewind that has only just happened, since the host's own `record` of it may come after the prompt.
 pub async fn catch_up(workspace: &Workspace, follows_rewind: bool) {
-    if is_recordable(workspace) && workspace.settings.records() && claim(workspace) {
+    if is_recordable(workspace) && workspace.settings.records() && begin_writing(workspace) {
         let outcome = record(workspace, Point::Prompt { follows_rewind }, None).await;
-        release(workspace);
+        workspace.recorder().end_writing();
         tell_failure(workspace, outcome.map(drop)).await;
     }
 }
 
 /// False while another task of this process writes the session's log.
-fn claim(workspace: &Workspace) -> bool {
-    let (session, now_ms) = (workspace.session.borrow(), workspace.stamp.now_ms);
-    let is_free = !session.recorder.borrow().is_busy(now_ms) && !session.phase().is_handing_off(now_ms);
-    if is_free {
-        session.recorder.borrow_mut().busy_since_ms = Some(now_ms);
-    }
-    is_free
-}
-
-fn release(workspace: &Workspace) {
-    workspace.session.borrow().recorder.borrow_mut().busy_since_ms = None;
+fn begin_writing(workspace: &Workspace) -> bool {
+    let now_ms = workspace.stamp.now_ms;
+    !workspace.session.borrow().phase().is_handing_off(now_ms) && workspace.recorder().begin_writing(now_ms)
 }
 
 /// Returns whether more is to do.
 async fn on_step(workspace: &Workspace, point: Point, process: Option<&str>) -> bool {
-    if !claim(workspace) {
+    if !begin_writing(workspace) {
         return false;
     }
     let (source, is_working) = (workspace.source(), point == Point::InTurn);
@@ -129,11 +118,11 @@ async fn on_step(workspace: &Workspace, point: Point, process: Option<&str>) -> 
     } else {
         Ok(false)
     };
-    release(workspace);
+    workspace.recorder().end_writing();
     let has_more = matches!(outcome, Ok(true));
     tell_failure(workspace, outcome.map(drop)).await;
     if has_more || is_working || point == Point::Closed {
-        workspace.session.borrow().recorder.borrow_mut().upkeep_steps = Some(0);
+        workspace.recorder().set_upkeep_steps(0);
         return has_more;
     }
     // What was recorded before `remember off` must still expire.
@@ -159,7 +148,7 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     }
     gaps::close_any(source).await?;
     let mut reading = Reading::new(source, now_ms).await?;
-    let mut log = reading.shared_log(workspace.take_log(), Purpose::Recording).await?;
+    let mut log = reading.shared_log(workspace.recorder().take_log(), Purpose::Recording).await?;
     let (is_new, first_piece, read_before) = (!log.was_saved(), log.card.end.piece, log.cursor.bytes_read);
     let before = progress(&log.ledger);
     let may_be_last = match point {
@@ -201,8 +190,10 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
         introduce(workspace).await;
     }
     let has_more = log.has_more;
-    workspace.session.borrow().recorder.borrow_mut().has_closed_piece |= log.card.end.piece > first_piece;
-    workspace.keep_log(log);
+    if log.card.end.piece > first_piece {
+        workspace.recorder().note_closed_piece();
+    }
+    workspace.recorder().keep_log(log);
     Ok(has_more)
 }
 

@@ -25,8 +25,9 @@ const STALE_MS: u64 = 18 * HOUR_MS;
 const MAX_WHOLE_ID: usize = 12;
 /// `take --last` looks at so many of the latest sessions, and as many of this folder's.
 const CANDIDATES: usize = 10;
-/// How many sessions that the index has not caught up with are read, in a host and in a shell.
-const MAX_UNINDEXED: (usize, usize) = (64, 10_000);
+/// How many sessions that the index has not caught up with are read.
+const MAX_UNINDEXED_IN_A_HOST: usize = 64;
+const MAX_UNINDEXED_IN_A_SHELL: usize = 10_000;
 
 pub struct Recorded {
     pub folder: SessionFolder,
@@ -73,7 +74,11 @@ impl Recorded {
 }
 
 pub async fn index(source: Source<'_>, repository: &Repository) -> Result<Index> {
-    Index::read(repository, if source.situation.is_shell() { MAX_UNINDEXED.1 } else { MAX_UNINDEXED.0 }).await
+    Index::read(
+        repository,
+        if source.situation.is_shell() { MAX_UNINDEXED_IN_A_SHELL } else { MAX_UNINDEXED_IN_A_HOST },
+    )
+    .await
 }
 
 /// Whether the user's `name` stands for this id. Where no id `is_whole` in it, a long enough start will do.

@@ -7,7 +7,7 @@ use crate::index::upkeep::{self as index, Effort};
 use crate::migration::Migration;
 use crate::session::Workspace;
 use crate::setup::internal::UpkeepPurpose;
-use crate::store::lease::Lease;
+use crate::store::lease::{Lease, WHOLE_STORE};
 use crate::upkeep::expiry;
 use crate::wit::{NoticeKind, Pair};
 use crate::wording::notices;
@@ -21,10 +21,10 @@ const CHAINS_IN_A_SHELL: usize = 1_000;
 
 /// Takes a step at the end of a turn. Returns whether another should follow.
 pub async fn after_turn(workspace: &Workspace) -> bool {
-    let recorder = workspace.session.borrow().recorder.clone();
-    let steps = recorder.borrow().upkeep_steps.unwrap_or(0) + 1;
+    let recorder = workspace.recorder();
+    let steps = recorder.upkeep_steps().unwrap_or(0) + 1;
     let goes_on = step_or_journal(workspace).await && steps < MAX_STEPS_PER_TURN;
-    recorder.borrow_mut().upkeep_steps = Some(if goes_on { steps } else { 0 });
+    recorder.set_upkeep_steps(if goes_on { steps } else { 0 });
     goes_on
 }
 
@@ -37,36 +37,32 @@ pub async fn step_or_journal(workspace: &Workspace) -> bool {
 }
 
 async fn step(workspace: &Workspace) -> Result<bool> {
-    let (repository, store, salt) = (workspace.repository(), workspace.store(), workspace.salt(8));
-    let migration = Migration::begin(repository, &workspace.settings).await?;
-    let expired_on = expiry::confirmed_day(repository).await?;
-    if (migration.is_some() || expired_on.is_some())
-        && let Some(lease) = Lease::take(store, "store", &salt).await?
-    {
-        let outcome = match (migration, expired_on) {
-            (Some(migration), _) => migration.step(CHAINS_PER_STEP).await.map(|_| true),
-            (None, day) => sweep(workspace, day.unwrap_or(0)).await,
-        };
-        if lease.release(store).await.and(outcome)? {
-            return Ok(true);
-        }
+    let (repository, salt) = (workspace.repository(), workspace.salt(8));
+    let has_more = match Migration::begin(repository, &workspace.settings).await? {
+        Some(migration) => migrate_a_little(workspace, migration).await?,
+        None => expiry::sweep_if_due(repository, EXPIRED_PER_STEP, &salt).await?,
+    };
+    if has_more {
+        return Ok(true);
     }
-    let recorder = workspace.session.borrow().recorder.clone();
-    let has_closed_piece = std::mem::take(&mut recorder.borrow_mut().has_closed_piece);
-    if !has_closed_piece && !index::is_due(repository).await? {
+    let recorder = workspace.recorder();
+    if !recorder.take_closed_piece() && !index::is_due(repository).await? {
         return Ok(false);
     }
-    let effort = if workspace.situation.is_shell() { Effort::LARGE } else { Effort::SMALL };
+    let effort = Effort::of(&workspace.situation);
     let has_more = index::catch_up(repository, effort, &[], &workspace.salt_for("index", 8)).await?;
-    recorder.borrow_mut().has_closed_piece |= has_more;
+    if has_more {
+        recorder.note_closed_piece();
+    }
     Ok(has_more)
 }
 
-async fn sweep(workspace: &Workspace, as_of: u64) -> Result<bool> {
-    let swept =
-        expiry::sweep(workspace.repository(), as_of, EXPIRED_PER_STEP, Effort::SMALL, &workspace.salt(8))
-            .await?;
-    swept.problem.map_or(Ok(swept.has_more), Err)
+/// Returns false if another process is at it.
+async fn migrate_a_little(workspace: &Workspace, migration: Migration) -> Result<bool> {
+    let store = workspace.store();
+    let Some(lease) = Lease::take(store, WHOLE_STORE, &workspace.salt(8)).await? else { return Ok(false) };
+    let outcome = migration.step(CHAINS_PER_STEP).await;
+    lease.release(store).await.and(outcome).map(|_| true)
 }
 
 /// Migrates as much as a command may. Returns whether any of format 1 is left.

@@ -3,6 +3,7 @@
 pub mod gauge;
 mod introductions;
 mod phase;
+mod recording;
 pub mod reminders;
 mod workspace;
 
@@ -10,12 +11,12 @@ pub use phase::{Cause, Change, Order, Phase};
 pub use reminders::Topic;
 pub use workspace::{Caller, Workspace};
 
-use crate::history::Log;
 use crate::host::compaction::CompactionProfile;
 use crate::settings::Settings;
 use crate::store::repository::RepositoryName;
 use crate::wit::{Audience, Reading};
 use gauge::{Gauge, Lines};
+use recording::Recorder;
 use reminders::Reminders;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -73,26 +74,7 @@ pub struct Session {
     /// The repository in which what older stores and paths held of this session has been gathered.
     settled_in: Option<RepositoryName>,
     pub has_left_sign: bool,
-    pub recorder: Rc<RefCell<Recorder>>,
-}
-
-/// What the recording of a session keeps from one step to the next. All of it can be had from the store again.
-#[derive(Default)]
-pub struct Recorder {
-    /// It is boxed, since a gateway has thousands of sessions that record nothing.
-    pub log: Option<Box<Log>>,
-    /// A task has taken the log, and is writing.
-    pub busy_since_ms: Option<u64>,
-    /// The log has filled a piece that the index may lack.
-    pub has_closed_piece: bool,
-    /// How many steps of upkeep have followed the last turn. None until the host first sends `record`.
-    pub upkeep_steps: Option<u32>,
-}
-
-impl Recorder {
-    pub fn is_busy(&self, now_ms: u64) -> bool {
-        self.busy_since_ms.is_some_and(|since_ms| phase::is_recent(since_ms, now_ms))
-    }
+    pub recorder: Rc<Recorder>,
 }
 
 impl Session {
@@ -104,7 +86,7 @@ impl Session {
 
     /// Whether the host has sent `record` for it to this instance.
     pub fn is_being_recorded(&self) -> bool {
-        self.recorder.borrow().upkeep_steps.is_some()
+        self.recorder.upkeep_steps().is_some()
     }
 
     pub fn lines(&self) -> Option<Lines> {

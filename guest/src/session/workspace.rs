@@ -1,9 +1,9 @@
 //! What a task works with.
 
-use super::{Known, Sessions, Shared, Topic, reminders};
+use super::{Known, Recorder, Sessions, Shared, Topic, reminders};
+use crate::history::Source;
 use crate::history::head::Head;
 use crate::history::opening::Opening;
-use crate::history::{Log, Source};
 use crate::host::Host;
 use crate::host::problem::Result;
 use crate::migration::Migration;
@@ -25,7 +25,8 @@ use std::rc::Rc;
 const HEADER_BYTES: u32 = 64 << 10;
 const REPOSITORY_ID_DIGITS: usize = 32;
 /// Beside those that it needs itself, a session brings along so many of its folder's from before the repository.
-const MOVED_AT_ONCE: (usize, usize) = (8, 2_000);
+const MOVED_AT_ONCE_IN_A_HOST: usize = 8;
+const MOVED_AT_ONCE_IN_A_SHELL: usize = 2_000;
 
 /// The host and the session that an event comes from. It is at hand before any effect.
 #[derive(Clone)]
@@ -68,13 +69,8 @@ impl Caller {
         self.session.borrow().gauge.wall()
     }
 
-    /// The log that this process wrote last. It may be out of date.
-    pub fn take_log(&self) -> Option<Log> {
-        self.session.borrow().recorder.borrow_mut().log.take().map(|log| *log)
-    }
-
-    pub fn keep_log(&self, log: Log) {
-        self.session.borrow().recorder.borrow_mut().log = Some(log.into());
+    pub fn recorder(&self) -> Rc<Recorder> {
+        self.session.borrow().recorder.clone()
     }
 }
 
@@ -153,7 +149,8 @@ impl Workspace {
         if let Some(bare) =
             repository.of_bare_folder(&self.situation).await?.filter(|_| self.settings.is_enabled)
         {
-            let limit = if self.situation.is_shell() { MOVED_AT_ONCE.1 } else { MOVED_AT_ONCE.0 };
+            let limit =
+                if self.situation.is_shell() { MOVED_AT_ONCE_IN_A_SHELL } else { MOVED_AT_ONCE_IN_A_HOST };
             if move_memory(&bare, repository, Some(&self.own.name), limit).await?.sessions > 0 {
                 self.own.marks_now().await?;
             }

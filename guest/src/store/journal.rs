@@ -20,7 +20,14 @@ pub enum Kind {
 
 impl Kind {
     pub fn name(self) -> &'static str {
-        ["handed-off", "parked", "delivered", "confirmed", "held-back", "failed"][self as usize]
+        match self {
+            Self::HandedOff => "handed-off",
+            Self::Parked => "parked",
+            Self::Delivered => "delivered",
+            Self::Confirmed => "confirmed",
+            Self::HeldBack => "held-back",
+            Self::Failed => "failed",
+        }
     }
 }
 

@@ -7,6 +7,9 @@ use crate::text::time::MINUTE_MS;
 /// A claim this old was left by a process that was killed.
 const ABANDONED_AFTER_MS: u64 = MINUTE_MS;
 
+/// Migration and expiry share this lease, since both reach every repository.
+pub const WHOLE_STORE: &str = "store";
+
 pub struct Lease {
     folder: String,
     name: String,

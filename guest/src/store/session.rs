@@ -160,6 +160,10 @@ pub struct State {
 }
 
 impl State {
+    pub fn next_handoff_number(&self) -> u32 {
+        self.last_handoff.as_ref().map_or(0, HandoffId::number) + 1
+    }
+
     /// Whether the provider has refused a request since the last words, which were spoken at this time.
     pub fn is_cut_off(&self, last_spoken_ms: Option<u64>) -> bool {
         self.cut_off_ms.is_some() && self.cut_off_ms >= last_spoken_ms
@@ -226,6 +230,12 @@ impl SessionFolder {
             return Ok(State::default());
         };
         Ok(serde_json::from_slice(&bytes).unwrap_or(State { was_damaged: true, ..State::default() }))
+    }
+
+    /// As `change_state`, for a session that retention may not know of yet.
+    pub async fn touch_and_change_state(&self, change: impl FnOnce(&mut State)) -> Result<()> {
+        self.touch().await?;
+        self.change_state(change).await.map(drop)
     }
 
     /// Reads the file just before it writes it, since another process may serve the same session.

@@ -3,6 +3,7 @@
 use crate::history::head::Head;
 use crate::host::problem::{Problem, Result};
 use crate::index::{self, upkeep::Effort};
+use crate::store::lease::{Lease, WHOLE_STORE};
 use crate::store::marks::{Mark, Tenure};
 use crate::store::repository::{Repository, RepositoryName};
 use crate::store::session::{Access, SessionFolder, SessionName};
@@ -17,10 +18,19 @@ pub struct Swept {
     pub problem: Option<Problem>,
 }
 
+/// Erases up to `limit` expired sessions unasked, unless another process is at it. Returns whether more are left.
+pub async fn sweep_if_due(any: &Repository, limit: usize, salt: &str) -> Result<bool> {
+    let Some(day) = confirmed_day(any).await? else { return Ok(false) };
+    let Some(lease) = Lease::take(&any.store, WHOLE_STORE, salt).await? else { return Ok(false) };
+    let swept = sweep(any, day, limit, Effort::SMALL, salt).await;
+    let swept = lease.release(&any.store).await.and(swept)?;
+    swept.problem.map_or(Ok(swept.has_more), Err)
+}
+
 /// The day that a sweep which nobody asked for goes by: the last one of use before today.
 ///
 /// So one turn under a clock that is far ahead erases nothing early. It also notes today as a day of use.
-pub async fn confirmed_day(any: &Repository) -> Result<Option<u64>> {
+async fn confirmed_day(any: &Repository) -> Result<Option<u64>> {
     let (days, today) = (any.store.days_of_use().await?, any.store.today());
     if !days.is_empty() && !days.contains(&today) {
         any.store.note_today().await?;

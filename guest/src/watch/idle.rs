@@ -4,7 +4,7 @@ use super::trigger;
 use crate::handoff::idle::{LEAST_TOKENS, pays, successor_tokens};
 use crate::handoff::tail::Tail;
 use crate::handoff::{self, Occasion};
-use crate::history::{self, History};
+use crate::history;
 use crate::host::problem::Result;
 use crate::session::gauge::Level;
 use crate::session::{Caller, Cause, Change, Order, Phase, Session, Topic, Workspace};
@@ -105,7 +105,7 @@ async fn find_cold_context(workspace: &Workspace, prompt: PromptPlace) -> Result
         return Ok(None);
     }
     let ledger = match settings.idle {
-        Some(_) => Some(History::look(workspace.source()).await?.1.ledger),
+        Some(_) => Some(history::own_ledger(workspace.source()).await?),
         None => history::glance(workspace.source()).await?,
     };
     let Some(ledger) = ledger else { return Ok(None) };

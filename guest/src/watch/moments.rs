@@ -99,8 +99,7 @@ async fn prompted(workspace: &mut Workspace, extra: TurnExtra) {
     if !workspace.is_active() || workspace.settings.store_problem.is_some() {
         return;
     }
-    let has_log_in_memory = workspace.session.borrow().recorder.borrow().log.is_some();
-    if !has_log_in_memory {
+    if !workspace.recorder().has_log() {
         workspace.journal_failure(forks::adopt_if_new(workspace.source()).await).await;
     }
     idle::act_if_cold(workspace, idle::PromptPlace::Submitted).await;

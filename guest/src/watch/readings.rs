@@ -2,7 +2,7 @@
 
 use super::{report_failure, report_faults, show_status, trigger};
 use crate::handoff::{self, TOO_FULL_PERCENT};
-use crate::history::History;
+use crate::history;
 use crate::host::problem::Result;
 use crate::session::gauge::Level;
 use crate::session::{Caller, Change, Phase, Session, Topic, Workspace};
@@ -44,8 +44,8 @@ async fn act_on(caller: &Caller, reading: Reading) -> Result<()> {
             if workspace.situation.transcript.is_none() {
                 return Ok(());
             }
-            let (_, log) = History::look(workspace.source()).await?;
-            Level { tokens: log.ledger.load.estimate(), is_estimate: true }
+            let ledger = history::own_ledger(workspace.source()).await?;
+            Level { tokens: ledger.load.estimate(), is_estimate: true }
         }
         None => return Ok(()),
     };

@@ -2,7 +2,7 @@
 
 use super::show_status;
 use crate::handoff::{self, Occasion, overflow};
-use crate::history::{Purpose, Reading, Source, pruning};
+use crate::history::{self, Source, pruning};
 use crate::host::extensions::TurnExtra;
 use crate::host::problem::Result;
 use crate::memory::{recorder, sessions};
@@ -69,7 +69,6 @@ async fn is_the_last(workspace: &Workspace) -> Result<bool> {
 
 /// A limit lasts until the model answers again, so it goes by how much the model has done. That holds across processes.
 async fn limit_name(source: Source<'_>) -> Result<String> {
-    let mut reading = Reading::new(source, source.now_ms()).await?;
-    let ledger = reading.whole_log(None, Purpose::Look).await?.ledger;
+    let ledger = history::own_ledger(source).await?;
     Ok(format!("limit after {} messages and {} steps", ledger.agent_messages, ledger.steps.last))
 }

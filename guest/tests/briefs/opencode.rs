@@ -4,8 +4,8 @@ use crate::memory_host::MemoryHost;
 use crate::session::lines;
 use crate::{brief, has, lacks, section};
 use baton_guest::extensions::OtherMoment;
-use baton_guest::wit::ReplyStyle;
-use baton_guest::wit::{Extension, Moment, Transcript};
+
+use baton_guest::wit::{Extension, Moment, ReplyStyle, Transcript};
 use serde_json::{Value, json};
 
 const WORDS: &str = "The user's words";

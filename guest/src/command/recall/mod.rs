@@ -193,7 +193,7 @@ async fn search(
 ) -> Result<(Findings, String, Option<Index>)> {
     let (source, repository) = (workspace.source(), workspace.repository());
     let (is_shell, is_owners) = (source.situation.is_shell(), source.situation.is_owners());
-    let effort = if is_shell { Effort::LARGE } else { Effort::SMALL };
+    let effort = Effort::of(source.situation);
     // A store that cannot be written to is still searched, so a failure to update the index is only noted.
     if is_shell && upkeep::is_due(repository).await? {
         let updated = upkeep::catch_up(repository, effort, &[], &workspace.salt(8)).await;
