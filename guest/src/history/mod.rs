@@ -173,6 +173,13 @@ impl History {
             });
         }
         ledgers.reverse();
+        // A brief gives a step's number only if its reader can open it, and a private log is open to few.
+        let is_own = links.last().is_some_and(|last| last.session == source.own.name);
+        for (link, ledger) in links.iter().zip(&mut ledgers) {
+            if link.access == Access::Private && !(is_own && link.is_searchable) {
+                ledger.story.items.iter_mut().for_each(|item| item.step = None);
+            }
+        }
         let has_lost_last = ledgers
             .last()
             .is_some_and(|last| last.is_empty() && !last.losses.is_empty() && last.continuations.is_empty());

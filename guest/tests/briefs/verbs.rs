@@ -93,3 +93,19 @@ fn bad_value_that_stops_the_recording_is_shown_as_its_source() {
 
     has(&host.ok("remember"), &["is off (BATON_REMEMBER)"]);
 }
+
+#[test]
+fn brief_gives_no_address_of_a_step_that_its_reader_cannot_open() {
+    let mut world = World::new();
+    world.run("a", "remember off");
+    let output: String =
+        (0..900).map(|row| format!("plank{} is rotten at {row} cm\n", "x".repeat(row % 17))).collect();
+    world.session("a").user("Check the fence.").bash("./survey").gives(&output).agent("Checked.");
+    world.run("a", "write");
+    has(&world.run("a", "show"), &["#1 "]);
+
+    world.run("b", "take");
+    lacks(&world.sessions["b"].text(), &["#1 "]);
+    world.tell("b", "Go on.");
+    lacks(&world.hand_off("b"), &["#1 "]);
+}
