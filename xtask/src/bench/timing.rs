@@ -1,7 +1,8 @@
 //! Times whole processes.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use std::fmt;
+use std::io::{self, Seek};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 use wait4::Wait4;
@@ -22,10 +23,15 @@ impl fmt::Display for Run {
 }
 
 pub fn measure(command: &mut Command) -> Result<Run> {
+    let mut errors = tempfile::tempfile()?;
+    command.stdout(Stdio::null()).stderr(errors.try_clone()?);
     let start = Instant::now();
-    let end = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+    let end = command.spawn()?.wait4()?;
     let seconds = start.elapsed().as_secs_f64();
-    ensure!(end.status.success(), "{command:?} failed");
+    if !end.status.success() {
+        errors.rewind()?;
+        bail!("{command:?} failed: {}", io::read_to_string(errors)?);
+    }
     Ok(Run { seconds, peak_bytes: end.rusage.maxrss })
 }
 

@@ -87,7 +87,8 @@ impl TranscriptFile {
     pub fn read(&self, mut position: u64, length: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(length.min(self.size().saturating_sub(position)) as usize);
         for (file, size) in &self.parts {
-            let (mut file, wanted) = (file, size.saturating_sub(position).min(length - bytes.len() as u64));
+            let mut file: &File = file;
+            let wanted = size.saturating_sub(position).min(length - bytes.len() as u64);
             if wanted > 0 {
                 file.seek(SeekFrom::Start(position))?;
                 file.take(wanted).read_to_end(&mut bytes)?;
