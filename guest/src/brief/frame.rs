@@ -1,8 +1,8 @@
 //! How a brief opens and closes.
 
-use super::page::disarm;
+use super::page::{disarm, quoted_section};
 use super::sections::Sections;
-use super::words::{self, Words};
+use super::words::Words;
 use super::{Mode, Request};
 use crate::ledger::{Ledger, Stance};
 use crate::text::{count, one_line, printable, time, width};
@@ -12,7 +12,7 @@ use crate::wording;
 pub fn opening(ledger: &Ledger, request: &Request, pins: &str, has_instructions: bool) -> String {
     // A goal may have what pins leave of their half.
     let goal_room = (request.budget / 2).saturating_sub(width(pins)).max(request.budget / 8);
-    let goal = words::goal(request.goal.filter(|_| request.pursues_goal), goal_room);
+    let goal = quoted_section(wording::GOAL, request.goal.filter(|_| request.pursues_goal), goal_room);
     let mut text = header(ledger, request, has_instructions) + &goal + pins;
     if !request.receipt.is_empty() {
         let receipt = disarm(&one_line(request.receipt, request.budget / 5));
@@ -53,13 +53,14 @@ fn header(ledger: &Ledger, request: &Request, has_instructions: bool) -> String 
         Stance::BrokenOff => wording::BROKEN_OFF,
     };
     let mode = if ledger.agenda.is_in_plan_mode { format!(" {}", wording::PLAN_MODE) } else { String::new() };
-    let authority = match () {
-        () if ledger.words.is_empty() && !ledger.agenda.assignments.is_empty() => {
-            wording::AUTHORITY_IN_A_TEAM
-        }
-        () if request.origin == wording::APPLICATION => wording::AUTHORITY_IN_AN_APPLICATION,
-        () if has_instructions => wording::AUTHORITY_WITH_INSTRUCTIONS,
-        () => wording::AUTHORITY,
+    let authority = if ledger.words.is_empty() && !ledger.agenda.assignments.is_empty() {
+        wording::AUTHORITY_IN_A_TEAM
+    } else if request.origin == wording::APPLICATION {
+        wording::AUTHORITY_IN_AN_APPLICATION
+    } else if has_instructions {
+        wording::AUTHORITY_WITH_INSTRUCTIONS
+    } else {
+        wording::AUTHORITY
     };
     format!(
         "{}{id} from=\"{origin}\">\nYou are continuing your own work{folder}, in a fresh context{number}.{age}{moved}{}\n{stance}{mode}\n{authority}\n",
@@ -74,16 +75,20 @@ pub fn closing(sections: &Sections, request: &Request, words: &Words, unfitted_p
         Mode::Pointer => "The working state, tool output and your replies".to_owned(),
     }];
     let dropped = words.dropped.len() + sections.ledger.shed_words;
-    parts.extend((unfitted_pins > 0).then(|| format!("all or part of {}", count(unfitted_pins, "pin"))));
-    parts.extend(
-        (words.shortened > 0).then(|| format!("parts of {}, marked […]", count(words.shortened, "message"))),
-    );
+    if unfitted_pins > 0 {
+        parts.push(format!("all or part of {}", count(unfitted_pins, "pin")));
+    }
+    if words.shortened > 0 {
+        parts.push(format!("parts of {}, marked […]", count(words.shortened, "message")));
+    }
     let images: usize = sections.ledger.live_words().iter().map(|words| words.images()).sum();
     let mut losses = sections.losses(request.skipped_lines);
     if images > request.carried_images {
         losses.push(format!("{} that the user attached", count(images - request.carried_images, "image")));
     }
-    parts.extend((dropped > 0).then(|| format!("{dropped} of the user's messages")));
+    if dropped > 0 {
+        parts.push(format!("{dropped} of the user's messages"));
+    }
     let may_be_reversed = words.has_later_gaps || sections.ledger.shed_words > 0;
     let warning = if may_be_reversed { format!(" {}", wording::MAY_BE_REVERSED) } else { String::new() };
     let retrieval = disarm(&one_line(request.retrieval, 400));

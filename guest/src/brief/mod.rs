@@ -167,7 +167,7 @@ fn seed(
     room: usize,
 ) -> Layout {
     let percent = |percent: usize| room * percent / 100;
-    let for_old = (room - width(&telling.within(room))).max(percent(OLD_INSTRUCTIONS_PERCENT));
+    let for_old = (room - telling.width_within(room)).max(percent(OLD_INSTRUCTIONS_PERCENT));
     let open_work = |room: usize| {
         let others = width(&sections.open_work(room, None));
         let plan = in_force.plan(Room { total: room.saturating_sub(others.max(20)).max(room / 3), for_old });
@@ -187,12 +187,12 @@ fn seed(
     let mut texts = parts.map(|(share, _, write)| write(percent(share)));
     let mut left = room - texts.iter().map(|text| width(text)).sum::<usize>();
 
-    let least_story = width(&telling.within(percent(STORY_PERCENT / 2)));
+    let least_story = telling.width_within(percent(STORY_PERCENT / 2));
     let mut words =
         words::words(selection, left.saturating_sub(least_story).max(percent(WORDS_PERCENT)), WORTH_ROOM);
     left -= width(&words.text);
 
-    let for_story = width(&telling.within(percent(STORY_PERCENT).min(left)));
+    let for_story = telling.width_within(percent(STORY_PERCENT).min(left));
     left -= for_story;
     for (text, (share, most, write)) in texts.iter_mut().zip(parts) {
         left += width(text);
@@ -207,7 +207,7 @@ fn seed(
     let for_names =
         width(&sections.names((budget * NAMES_PERCENT / 100).min(NAMES_RESERVE).min(left / 4), ""));
     left -= for_names;
-    let spare = left - width(&telling.within(left));
+    let spare = left - telling.width_within(left);
     let for_pastes = spare.max(left * PASTES_PERCENT / 100);
     if for_pastes > 100 {
         left += width(&words.text);

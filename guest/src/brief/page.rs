@@ -24,7 +24,16 @@ pub struct Page {
 
 impl Page {
     pub fn new(heading: &'static str, room: usize) -> Self {
-        Self { text: String::new(), heading: Some(heading), left: room.saturating_sub(width(heading) + 2) }
+        Self {
+            text: String::new(),
+            heading: Some(heading),
+            left: room.saturating_sub(Self::heading_width(heading)),
+        }
+    }
+
+    /// With the line breaks around it.
+    pub fn heading_width(heading: &str) -> usize {
+        width(heading) + 2
     }
 
     /// The widest line that still fits.
@@ -73,6 +82,15 @@ impl Page {
     pub fn finish(self) -> String {
         self.text
     }
+}
+
+/// A section that quotes as much of `text` as fits.
+pub fn quoted_section(heading: &'static str, text: Option<&str>, room: usize) -> String {
+    let mut page = Page::new(heading, room);
+    if let Some(quoted) = text.and_then(|text| quote_within("> ", text, page.room())) {
+        page.line(&quoted);
+    }
+    page.finish()
 }
 
 /// `text` after `label`, with each further line quoted so that none can pass for the brief's own.

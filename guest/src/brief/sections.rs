@@ -1,6 +1,6 @@
 //! The sections that hold data: each is what of the ledger fits its room.
 
-use super::page::{Page, quote, quote_within};
+use super::page::{Page, quote, quote_within, quoted_section};
 use crate::ledger::agenda::{Job, PlanState};
 use crate::ledger::branches::LiveTurns;
 use crate::ledger::checks::{Check, Status};
@@ -35,7 +35,9 @@ impl Sections<'_> {
                 }
                 None => Some(format!("{state}: the user's words of turn {turn}, above.")),
             };
-            line.map(|line| page.line(&line));
+            if let Some(line) = line {
+                page.line(&line);
+            }
         }
         let own_room = |page: &Page| page.room().saturating_sub(plan.map_or(0, |plan| width(plan) + 1));
         let assignments = &ledger.agenda.assignments;
@@ -45,7 +47,9 @@ impl Sections<'_> {
                 if at == 0 { "Your assignment," } else { "The latest message," }
             );
             let share = own_room(&page) * 3 / 4 / (assignments.len() - at);
-            quote_within(&label, text, share).map(|quoted| page.line(&quoted));
+            if let Some(quoted) = quote_within(&label, text, share) {
+                page.line(&quoted);
+            }
         }
         let jobs: Vec<String> = ledger.agenda.jobs.iter().rev().map(job_line).collect();
         page.list(wording::JOBS, "\n- ", &jobs, own_room(&page) * 2 / 3);
@@ -84,7 +88,9 @@ impl Sections<'_> {
                     PlanState::Approved => None,
                 }
             });
-        unapproved.as_deref().into_iter().chain(plan).for_each(|plan| _ = page.line(plan));
+        for plan in [unapproved.as_deref(), plan].into_iter().flatten() {
+            page.line(plan);
+        }
         page.finish()
     }
 
@@ -209,14 +215,6 @@ fn check_lines(check: &Check, ending_room: usize) -> String {
     } else {
         quote(&format!("{line}\n> "), &clip_start(&check.ending, ending_room))
     }
-}
-
-fn quoted_section(heading: &'static str, text: Option<&str>, room: usize) -> String {
-    let mut page = Page::new(heading, room);
-    if let Some(quoted) = text.and_then(|text| quote_within("> ", text, page.room())) {
-        page.line(&quoted);
-    }
-    page.finish()
 }
 
 /// `src/a.rs` and `src/b.rs` as `src/{a.rs, b.rs}`.

@@ -52,6 +52,11 @@ impl From<String> for MeasuredLine {
     }
 }
 
+/// With their line breaks.
+fn width_of(lines: &[MeasuredLine]) -> usize {
+    lines.iter().map(|line| line.width + 1).sum()
+}
+
 impl<'a> Telling<'a> {
     /// No room that it is told in may be above `most`.
     pub fn new(sections: &'a Sections<'a>, recent: &[Message], most: usize) -> Self {
@@ -79,11 +84,17 @@ impl<'a> Telling<'a> {
         Self { sections, told, fitting, items, ending }
     }
 
-    pub fn within(&self, room: usize) -> String {
-        self.page(room, &self.fit(room).1)
+    /// The width of the section, if it were told in this room.
+    pub fn width_within(&self, room: usize) -> usize {
+        let (_, lines) = self.fit(room);
+        match lines.is_empty() {
+            // Only the ending may have to be clipped.
+            true => width(&self.page(room, &lines)),
+            false => Page::heading_width(wording::STORY) + width_of(&lines) + width_of(&self.ending),
+        }
     }
 
-    /// As `within`, with the steps that it does not tell whole, in order.
+    /// The section, and the steps that it does not tell whole, in order.
     pub fn with_omissions(&self, room: usize) -> (String, Vec<Omission>) {
         let (shares, lines) = self.fit(room);
         (self.page(room, &lines), self.omissions(shares))
@@ -91,7 +102,9 @@ impl<'a> Telling<'a> {
 
     fn page(&self, room: usize, lines: &[MeasuredLine]) -> String {
         let mut page = Page::new(wording::STORY, room);
-        lines.iter().chain(&self.ending).for_each(|line| _ = page.clipped_line(&line.text));
+        for line in lines.iter().chain(&self.ending) {
+            page.clipped_line(&line.text);
+        }
         page.finish()
     }
 
@@ -120,7 +133,6 @@ impl<'a> Telling<'a> {
 
     /// How much of each item fits the room, and the lines that tell it.
     fn fit(&self, room: usize) -> (Vec<Option<Share>>, Vec<MeasuredLine>) {
-        let width_of = |lines: &[MeasuredLine]| lines.iter().map(|line| line.width + 1).sum::<usize>();
         let for_items = (Page::new(wording::STORY, room).room() + 1).saturating_sub(width_of(&self.ending));
         // Quoting and the turns' lines make the true width differ from the fitting's, so it is measured.
         let mut aim = for_items;

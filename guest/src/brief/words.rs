@@ -1,6 +1,6 @@
 //! The sections that hold the user's words.
 
-use super::page::{Page, disarm, quote, quote_within};
+use super::page::{Page, disarm, quote};
 use crate::ledger::selection::WordSelection;
 use crate::ledger::words::{FragmentKind, RequestState, Utterance};
 use crate::text::{one_line, width};
@@ -17,14 +17,6 @@ pub struct Words {
     pub dropped: Vec<usize>,
     /// Something that was dropped came after something that is shown.
     pub has_later_gaps: bool,
-}
-
-pub fn goal(goal: Option<&str>, room: usize) -> String {
-    let mut page = Page::new(wording::GOAL, room);
-    if let Some(quoted) = goal.and_then(|goal| quote_within("> ", goal, page.room())) {
-        page.line(&quoted);
-    }
-    page.finish()
 }
 
 /// What the section of pins takes when all are whole.
@@ -73,7 +65,9 @@ pub fn words(selection: &WordSelection, room: usize, least_rank: i32) -> Words {
             text_room = text_room.saturating_sub(excess.max(20));
             continue;
         }
-        lines.iter().for_each(|line| _ = page.line(line));
+        for line in &lines {
+            page.line(line);
+        }
         let has_gap =
             |utterance: &&Utterance| utterance.pieces.iter().any(|piece| piece.0 == FragmentKind::Gap);
         let dropped: Vec<usize> = (0..fitted.len()).filter(|index| fitted[*index].is_gone()).collect();

@@ -197,7 +197,10 @@ impl Agenda {
         self.plan.take_if(|plan| !renumber(&mut plan.turn));
         self.earlier_plan.take_if(|plan| !renumber(&mut plan.turn));
         self.trigger.take_if(|trigger| !renumber(&mut trigger.turn));
-        self.jobs.iter_mut().for_each(|job| _ = renumber(&mut job.turn));
+        // A rewind stops no job.
+        for job in &mut self.jobs {
+            renumber(&mut job.turn);
+        }
         if let Some(changes) = &mut self.borrowed_list_changes {
             changes.retain_mut(|change| renumber(&mut change.turn));
         }

@@ -43,32 +43,33 @@ impl Queue {
 
     /// Returns the prompts that count as said before `event`.
     pub(super) fn pass(&mut self, event: &Event) -> Vec<String> {
-        let released = match event {
-            Event::Queued(text) => {
-                self.add(text.clone());
-                0..0
-            }
-            Event::Unqueued(Departure::Submitted) => {
-                self.has_submitted = true;
-                0..0
-            }
-            Event::Unqueued(Departure::Absorbed(None)) => 0..self.prompts.len().min(1),
+        match event {
+            Event::Queued(text) => self.add(text.clone()),
+            Event::Unqueued(Departure::Submitted) => self.has_submitted = true,
+            Event::Unqueued(Departure::Absorbed(None)) => return self.release(0..self.prompts.len().min(1)),
             Event::Unqueued(Departure::Absorbed(Some(text))) => {
-                self.position(text).map_or(0..0, |at| at..at + 1)
+                if let Some(at) = self.position(text) {
+                    return self.release(at..at + 1);
+                }
             }
-            Event::Unqueued(Departure::Withdrawn(None)) => {
-                self.prompts.clear();
-                0..0
-            }
+            Event::Unqueued(Departure::Withdrawn(None)) => self.prompts.clear(),
             Event::Unqueued(Departure::Withdrawn(Some(text)))
             | Event::Typed { text, manner: Manner::MidTurn, .. } => {
-                self.position(text).map(|at| self.prompts.remove(at));
-                0..0
+                if let Some(at) = self.position(text) {
+                    self.prompts.remove(at);
+                }
             }
-            Event::Typed { text, manner: Manner::Prompt, .. } => 0..self.prompted(text),
-            _ => 0..0,
-        };
-        self.prompts.drain(released).map(|prompt| prompt.text).collect()
+            Event::Typed { text, manner: Manner::Prompt, .. } => {
+                let passed_over = self.prompted(text);
+                return self.release(0..passed_over);
+            }
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    fn release(&mut self, places: std::ops::Range<usize>) -> Vec<String> {
+        self.prompts.drain(places).map(|prompt| prompt.text).collect()
     }
 
     fn position(&self, text: &str) -> Option<usize> {
@@ -84,6 +85,8 @@ impl Queue {
         }
         let before = self.prompts.len();
         self.prompts.retain(|prompt| !has_submitted || !text.contains(&prompt.text));
-        if has_submitted && (self.prompts.len() < before || before > 1) { 0 } else { self.prompts.len() }
+        let is_made_of_queued = self.prompts.len() < before;
+        let is_unclear_which_left = before > 1;
+        if has_submitted && (is_made_of_queued || is_unclear_which_left) { 0 } else { self.prompts.len() }
     }
 }

@@ -1,9 +1,9 @@
 //! Tells the lines that repeat earlier ones, so that an excerpt can fold them and keep the odd one.
 
 use super::cues::tells_of_trouble;
-use crate::text::fingerprint;
-use crate::text::numbers::{fingerprint_without_numbers, numbers_in};
+use crate::text::numbers::fingerprints;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use xxhash_rust::xxh64::xxh64;
 
 /// So many lines of one form are needed to show what they are like.
 pub const EXAMPLES: u32 = 3;
@@ -25,6 +25,8 @@ pub enum Repeat {
 pub struct Repeats {
     forms: FxHashMap<u64, LineForm>,
     lines: FxHashSet<u64>,
+    /// Fingerprints of the latest line's numbers. It is a field so that its memory is used again.
+    numbers: Vec<u64>,
 }
 
 /// The lines that differ only in their numbers.
@@ -42,14 +44,15 @@ impl Repeats {
 
     pub fn add(&mut self, line: &str) -> Repeat {
         let line = line.trim();
-        let form = self.forms.entry(fingerprint_without_numbers(line)).or_default();
+        self.numbers.clear();
+        let form = self.forms.entry(fingerprints(line, &mut self.numbers)).or_default();
         form.lines += 1;
         // Most forms never repeat, so their first line is not worth holding.
         if form.lines == 1 {
             return Repeat::No;
         }
-        let is_new = self.lines.insert(fingerprint(line));
-        let has_rare_value = is_new && form.add_values(line);
+        let is_new = self.lines.insert(xxh64(line.as_bytes(), 0));
+        let has_rare_value = is_new && form.add_values(&self.numbers);
         if form.lines <= EXAMPLES || has_rare_value {
             Repeat::No
         } else if is_new {
@@ -62,13 +65,13 @@ impl Repeats {
 
 impl LineForm {
     /// Returns whether a number that seldom changes has a new value, as a status of 503 does among 200s.
-    fn add_values(&mut self, line: &str) -> bool {
+    fn add_values(&mut self, numbers: &[u64]) -> bool {
         let mut has_rare_value = false;
-        for (place, number) in numbers_in(line).take(MAX_NUMBERS).enumerate() {
+        for (place, &value) in numbers.iter().take(MAX_NUMBERS).enumerate() {
             if place == self.values.len() {
                 self.values.push(Vec::new());
             }
-            let (values, value) = (&mut self.values[place], fingerprint(number));
+            let values = &mut self.values[place];
             if values.len() < FEW_VALUES && !values.contains(&value) {
                 has_rare_value |= !values.is_empty() && self.lines > EXAMPLES * values.len() as u32;
                 values.push(value);

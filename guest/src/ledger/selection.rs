@@ -288,7 +288,11 @@ fn mark_lists(fragments: &[Fragment], mut measured: &mut [Measured]) {
         let lines;
         (lines, measured) = measured.split_at_mut(run.len());
         let width = lines.iter().map(|line| line.width).sum();
-        if width <= MAX_LIST_WIDTH && lines.iter().any(|line| line.repeat == Repeat::Alike) {
+        // Rules and brackets are alike too, since they have no words.
+        let is_entry = |(line, Fragment(_, text)): (&Measured, &Fragment)| {
+            line.repeat == Repeat::Alike && text.bytes().any(|byte| byte.is_ascii_digit())
+        };
+        if width <= MAX_LIST_WIDTH && lines.iter().zip(run).any(is_entry) {
             lines.iter_mut().for_each(|line| line.list_width = Some(width));
         }
     }

@@ -216,8 +216,8 @@ fn sentences(line: &str) -> Vec<&str> {
         let reach = &rest[..rest.floor_char_boundary(MAX_PIECE_BYTES)];
         let ends_sentence = |(at, c): &(usize, char)| {
             *at >= 16
-                && ("。！？".contains(*c)
-                    || (".!?؟".contains(*c) && rest[at + c.len_utf8()..].starts_with(' ')))
+                && (matches!(c, '。' | '！' | '？')
+                    || (matches!(c, '.' | '!' | '?' | '؟') && rest[at + c.len_utf8()..].starts_with(' ')))
         };
         let end = match reach.char_indices().find(ends_sentence) {
             Some((at, c)) => at + c.len_utf8(),
@@ -283,12 +283,13 @@ fn shorten(pieces: &[(&str, bool)], message_bytes: usize) -> Vec<Fragment> {
 fn kind_of(text: &str) -> FragmentKind {
     let wording = Wording::of(text);
     let is_question = text.trim_end().ends_with(['?', '？', '؟']);
-    match () {
-        () if wording.is_acknowledgement() => FragmentKind::Acknowledgement,
-        () if wording.sounds_standing() && !(is_question && wording.opens_as_request()) => {
-            FragmentKind::Standing
-        }
-        () if is_question || wording.opens_as_request() => FragmentKind::Request,
-        () => FragmentKind::Statement,
+    if wording.is_acknowledgement() {
+        FragmentKind::Acknowledgement
+    } else if wording.sounds_standing() && !(is_question && wording.opens_as_request()) {
+        FragmentKind::Standing
+    } else if is_question || wording.opens_as_request() {
+        FragmentKind::Request
+    } else {
+        FragmentKind::Statement
     }
 }

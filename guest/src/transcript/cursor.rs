@@ -164,7 +164,9 @@ impl Cursor {
         if is_last && unread > 0 {
             let is_read = lines.unended().map_or(Ok(false), |line| read_line(line, line.len(), b""))?;
             self.ends_in_half_line = !is_read;
-            unread *= u64::from(!is_read);
+            if is_read {
+                unread = 0;
+            }
         }
         if !is_last {
             self.lines = lines;

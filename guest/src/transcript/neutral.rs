@@ -113,7 +113,9 @@ impl Row {
             "interrupted" => Event::Interrupted,
             "job_ended" => {
                 let sender = Sender::Job(self.id.clone());
-                events.extend((!self.text.is_empty()).then_some(Event::Reported { text: self.text, sender }));
+                if !self.text.is_empty() {
+                    events.push(Event::Reported { text: self.text, sender });
+                }
                 Event::JobEnded { id: self.id }
             }
             "report" => Event::Reported { text: self.text, sender: Sender::Agent(self.name) },

@@ -1,6 +1,10 @@
 //! Reads JSON into a value that exists, and passes over whatever does not fit it.
 //!
-//! Hosts use one field name for several shapes, which must not cost the rest of the row.
+//! Hosts use one field name for several shapes, and that must not cost the rest of the row, as it would with serde's derive.
+//! In real sessions of Claude Code's, one `toolUseResult` in 17 is not the usual object.
+//!
+//! Most of a row is text that no reader wants. This parser passes over it in blocks, and so fills the rows of a real 3.6 MB
+//! session in 24 million instructions, where serde_json's parser takes 41 million.
 
 mod parser;
 mod slots;

@@ -93,14 +93,9 @@ pub fn has_word(list: &str, word: &str) -> bool {
     }) && !word.contains(&b' ')
 }
 
-/// `words` must be in lower case.
 pub fn ends_with_any(part: &str, words: &[&str]) -> bool {
-    let part = part.as_bytes();
-    let last_letter = part.last().map(u8::to_ascii_lowercase);
-    words.iter().map(|word| word.as_bytes()).any(|word| {
-        word.last().copied() == last_letter
-            && part[part.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word)
-    })
+    let end = |length| &part.as_bytes()[part.len().saturating_sub(length)..];
+    words.iter().any(|word| end(word.len()).eq_ignore_ascii_case(word.as_bytes()))
 }
 
 pub fn label(name: &str) -> Option<Label> {

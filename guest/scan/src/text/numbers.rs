@@ -20,8 +20,9 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
-/// Times, counts, ids, punctuation and padding make no difference to it.
-pub fn fingerprint_without_numbers(line: &str) -> u64 {
+/// Returns a fingerprint of the words that are no numbers, and adds that of each number to `numbers`. Punctuation and
+/// padding make no difference to either.
+pub fn fingerprints(line: &str, numbers: &mut Vec<u64>) -> u64 {
     let (mut form, mut bytes) = (0_u64, line.bytes());
     while let Some(first) = bytes.find(|byte| class(*byte) != SEPARATOR) {
         let (mut word, mut classes) = (fingerprint_with(EMPTY_FINGERPRINT, first), class(first));
@@ -31,14 +32,11 @@ pub fn fingerprint_without_numbers(line: &str) -> u64 {
         }
         if classes == LETTER {
             form = form.rotate_left(7) ^ word;
+        } else {
+            numbers.push(word);
         }
     }
     form
-}
-
-pub fn numbers_in(line: &str) -> impl Iterator<Item = &[u8]> {
-    let words = line.as_bytes().split(|byte| class(*byte) == SEPARATOR);
-    words.filter(|word| word.iter().any(u8::is_ascii_digit))
 }
 
 #[inline(always)]

@@ -214,7 +214,9 @@ impl Reader {
     }
 
     fn break_off_reply(&mut self, events: &mut Vec<Event>) {
-        events.extend(std::mem::take(&mut self.is_reply_unended).then_some(Event::ToolRan));
+        if std::mem::take(&mut self.is_reply_unended) {
+            events.push(Event::ToolRan);
+        }
     }
 
     fn confirm_command(&mut self, events: &mut Vec<Event>) {

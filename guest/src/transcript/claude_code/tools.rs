@@ -261,11 +261,9 @@ fn read_answers(details: &Details, events: &mut Vec<Event>) {
         let question =
             meaning.map_or(question.clone(), |meaning| format!("{question} ({choice}: {meaning})"));
         let text = if notes == choice { choice } else { format!("{choice}\n{notes}").trim().into() };
-        events.extend((!text.is_empty()).then_some(Event::Typed {
-            text,
-            manner: Manner::Answer,
-            question: Some(question),
-        }));
+        if !text.is_empty() {
+            events.push(Event::Typed { text, manner: Manner::Answer, question: Some(question) });
+        }
     }
 }
 

@@ -101,7 +101,9 @@ impl Reader {
         if header.history_base.is_none() && kept_rows >= rows_before && !self.calls.folder.is_empty() {
             return events.extend(branch);
         }
-        events.extend((header.history_base.is_some() && kept_rows > rows_before).then_some(Event::RowsLost));
+        if header.history_base.is_some() && kept_rows > rows_before {
+            events.push(Event::RowsLost);
+        }
         self.undo_from(kept_rows, events);
         (self.is_in_turn, self.has_prompt) = (false, false);
         self.first_own_row = header.count.unwrap_or(0.0) as u64;

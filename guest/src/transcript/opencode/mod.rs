@@ -145,7 +145,9 @@ impl Reader {
                 ("text", _) if !self.is_subagent => {
                     let (added, words) = plugins::split(&part.text);
                     read_added(added, events);
-                    typed.extend((!words.is_empty()).then(|| words.into()));
+                    if !words.is_empty() {
+                        typed.push(words.into());
+                    }
                 }
                 ("text" | "subtask", _) => typed.push(plugins::without_marks(&part.text).into()),
                 ("file", _) if !part.synthetic => files.push(part),

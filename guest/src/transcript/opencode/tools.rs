@@ -58,11 +58,9 @@ pub fn read_result(MessagePart { tool, call_id, state, .. }: MessagePart, events
         "question" => {
             for (asked, chosen) in items(&state.input["questions"]).iter().zip(items(&metadata.answers)) {
                 let (text, question) = (json::flatten(chosen.clone()), field(asked, &["question"]));
-                following.extend((!text.is_empty()).then_some(Event::Typed {
-                    text,
-                    manner: Manner::Answer,
-                    question,
-                }));
+                if !text.is_empty() {
+                    following.push(Event::Typed { text, manner: Manner::Answer, question });
+                }
             }
         }
         _ if is_delegation(&tool) => {

@@ -121,7 +121,9 @@ impl Reader {
             }
             "idle" => {
                 self.working_until_ms = None;
-                events.extend((message.status == "interrupted").then_some(Event::Interrupted));
+                if message.status == "interrupted" {
+                    events.push(Event::Interrupted);
+                }
             }
             _ => {}
         }
@@ -197,7 +199,9 @@ fn read_synthetic(Message { text, metadata, .. }: &Message, events: &mut Vec<Eve
         let paths = items(&metadata.instruction["paths"]).iter().filter_map(Value::as_str);
         tools::read_rules(&format!("\n{text}"), &paths.map(Into::into).collect::<Vec<_>>(), events);
     } else {
-        events.extend(text.starts_with(PLAN_MODE).then_some(Event::PlanMode(true)));
+        if text.starts_with(PLAN_MODE) {
+            events.push(Event::PlanMode(true));
+        }
         read_added(text, events);
     }
 }
