@@ -155,9 +155,9 @@ pub async fn write(
     draft.log.save_whole(&draft.reading).await?;
     let (handoff, is_stored) = (draft.handoff(&id, &details), draft.log.access.is_some());
     if is_stored {
-        own.store().write(&own.quoted_key(&id, "brief.md"), brief.text.clone()).await?;
+        own.store().write_new(&own.quoted_key(&id, "brief.md"), brief.text.clone()).await?;
         if let Some(title) = if opens_session { Some(&title) } else { subject.as_ref() } {
-            own.store().write(&own.quoted_key(&id, "title"), title.clone()).await?;
+            own.store().write_new(&own.quoted_key(&id, "title"), title.clone()).await?;
         }
         own.save_handoff(&handoff).await?;
         pruning::unquote_pruned(own, &pruned, &history.quoted).await?;

@@ -399,7 +399,7 @@ impl Log {
         own.touch().await?;
         for (number, piece) in pieces {
             self.card.closed_bytes += piece.len() as u64;
-            own.store().write(&closed_piece_key(own, access, number), piece).await?;
+            own.store().write_new(&closed_piece_key(own, access, number), piece).await?;
         }
         Ok(())
     }

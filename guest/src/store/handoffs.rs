@@ -4,6 +4,7 @@ use super::is_hexadecimal;
 use super::pins::Pin;
 use super::repository::Repository;
 use super::session::{Link, NAME_DIGITS, SessionFolder, SessionName};
+use crate::host::json;
 use crate::host::problem::Result;
 use crate::log::Offset;
 use serde::{Deserialize, Serialize};
@@ -146,7 +147,7 @@ impl SessionFolder {
 
     /// With this write, the handoff exists.
     pub async fn save_handoff(&self, handoff: &Handoff) -> Result<()> {
-        self.store().write_json(&self.key(&format!("handoffs/{}", handoff.id)), handoff).await
+        self.store().write_new(&self.key(&format!("handoffs/{}", handoff.id)), json::write(handoff)).await
     }
 }
 

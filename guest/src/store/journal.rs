@@ -2,6 +2,7 @@
 
 use super::handoffs::{Handoff, HandoffId};
 use super::repository::Repository;
+use crate::host::json;
 use crate::host::problem::Result;
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +51,7 @@ impl Repository {
         self.register().await?;
         let (store, folder) = (&self.store, self.journal_key(self.folder_name()));
         let names = store.list(&folder).await?;
-        store.write_json(&format!("{folder}/{}", store.next_name(&names, salt)), event).await?;
+        store.write_new(&format!("{folder}/{}", store.next_name(&names, salt)), json::write(event)).await?;
         for name in &names[..(names.len() + 1).saturating_sub(MAX_EVENTS)] {
             store.remove(&format!("{folder}/{name}")).await?;
         }

@@ -121,6 +121,15 @@ impl Store {
         self.write(key, json::write(value)).await
     }
 
+    /// For a file that is most likely new, and that does no harm half written: it reads as none, or only a later write
+    /// names it. So it need not appear in one step, which in Claude Code takes a rename of some 130 system calls.
+    pub async fn write_new(&self, key: &str, text: String) -> Result<()> {
+        if !self.create(key, text.clone()).await? {
+            self.write(key, text).await?;
+        }
+        Ok(())
+    }
+
     /// Returns whether this caller was the one that created it.
     pub async fn create(&self, key: &str, text: String) -> Result<bool> {
         self.put(Effect::CreateKey(Entry { key: key.into(), text })).await
