@@ -65,9 +65,11 @@ impl Store {
         #[cfg(unix)]
         options.mode(0o600);
         match options.write(true).create_new(true).open(&path) {
+            Ok(_) if text.is_empty() => Ok(true),
             Ok(mut file) => {
+                let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_data());
                 // A claim that its maker believes to have failed must not stand.
-                file.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(&path)))?;
+                written.inspect_err(|_| drop(fs::remove_file(&path)))?;
                 Ok(true)
             }
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),

@@ -98,7 +98,10 @@ class FolderStore(Store):
         make_folders(path.parent)
         try:
             with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(text.encode())
+                if text:
+                    file.write(text.encode())
+                    file.flush()
+                    os.fsync(file.fileno())
         except FileExistsError:
             return False
         except OSError:
