@@ -103,7 +103,7 @@ async fn move_session(from: &SessionFolder, to: &SessionFolder) -> Result<bool> 
         // A move that was cut short has copied it already.
         (_, Some(_)) => {}
         (_, None) => {
-            to.mark_used(day * DAY_MS).await?;
+            to.mark_used(day.saturating_mul(DAY_MS)).await?;
             remove_logs(to).await?;
             copy_files(from, to).await?;
             for parked in from.repository.waiting(Selection::WrittenBy(&from.name)).await? {

@@ -262,6 +262,16 @@ fn rest_of_a_damaged_line_does_not_join_the_users_words() {
 }
 
 #[test]
+fn day_of_use_that_no_clock_can_hold_does_not_stop_the_migration() {
+    let mut released = Released::open(SECOND);
+    released.host.store.insert(format!("used/shop.chain.{}", u64::MAX), String::new());
+
+    released.migrate(|_| ());
+
+    has(&released.stored(), &["Mind shelf 3."]);
+}
+
+#[test]
 fn what_an_older_baton_writes_late_is_migrated_too() {
     let mut released = Released::open(SECOND);
     let holds_shelf = |(_, text): &(&String, &String)| text.contains("Mind shelf 3.");
