@@ -26,7 +26,7 @@ mod index;
 
 mod recall;
 
-mod upkeep;
+mod removal;
 
 mod migration;
 
@@ -78,9 +78,9 @@ impl Policy {
             && let Some(moment) = LibraryMoment::named(&extension.name)
         {
             let (memory, fields) = (self.library.clone(), extension.fields.clone());
-            return self
-                .tasks
-                .start(|channel| library::serve(host::Host(channel), event.stamp, memory, moment, fields));
+            return self.tasks.start(|channel| {
+                library::serve(host::HostLink(channel), event.stamp, memory, moment, fields)
+            });
         }
         self.start(event.stamp, async move |caller| {
             watch::on_turn(&caller, event.moment, TurnExtra::read(&event.extra)).await
@@ -98,7 +98,7 @@ impl Policy {
     fn start(&mut self, stamp: Stamp, work: impl AsyncFnOnce(Caller) + 'static) -> Step {
         let (session, sessions) = (self.sessions.borrow_mut().get(&stamp.session), self.sessions.clone());
         self.tasks.start(|channel| async {
-            let caller = Caller::new(host::Host(channel), stamp, session, sessions);
+            let caller = Caller::new(host::HostLink(channel), stamp, session, sessions);
             work(caller.clone()).await;
             session::reminders::save(&caller).await;
         })

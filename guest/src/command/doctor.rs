@@ -2,10 +2,10 @@
 
 use super::Reply;
 use crate::history::head::{Found, Head};
-use crate::history::reader::Reader;
+use crate::history::reader::LogReader;
 use crate::host::problem::Result;
 use crate::index::Index;
-use crate::index::upkeep::{self, Effort};
+use crate::index::update::{self, Effort};
 use crate::session::Workspace;
 use crate::settings::{self, Setting, SetupFault, Threshold};
 use crate::setup::{self, internal::Inspection};
@@ -56,7 +56,7 @@ fn settings_faults(workspace: &Workspace) -> Vec<SetupFault> {
         _ => add("Baton is off.".into(), "Run `/baton on`."),
     }
     let gauge = workspace.session.borrow().gauge.clone();
-    if gauge.lines(settings).is_some_and(|lines| lines.is_capped) {
+    if gauge.thresholds(settings).is_some_and(|lines| lines.is_capped) {
         let (value, wall) =
             (settings.value(Setting::Threshold, None), short_number(gauge.wall().unwrap_or(0)));
         add(
@@ -96,10 +96,10 @@ async fn check_store(workspace: &Workspace, faults: &mut Vec<SetupFault>) -> Res
     }
     let (repository, mut unchecked) = (workspace.repository(), 0);
     let mut sessions = vec![(workspace.own.clone(), workspace.session_id.clone())];
-    if workspace.situation.sees_project() {
+    if workspace.situation.is_owner_present() {
         if !Index::is_sound(repository).await? {
             let effort = Effort::of(&workspace.situation);
-            upkeep::rebuild(repository, effort, &workspace.salt(8)).await?;
+            update::rebuild(repository, effort, &workspace.salt(8)).await?;
             faults.push(SetupFault {
                 what: "This repository's index was damaged, and is being built again from its sessions."
                     .into(),
@@ -145,7 +145,7 @@ async fn is_log_sound(folder: &SessionFolder, access: Access) -> Result<bool> {
         Found::Damaged => return Ok(false),
         Found::Sound(head) => *head,
     };
-    let reader = Reader { folder: folder.clone(), access, head };
+    let reader = LogReader { folder: folder.clone(), access, head };
     for number in (0..=reader.head.card.end.piece).rev().take(MAX_PIECES) {
         if !reader.piece(number).await?.is_some_and(|piece| crate::log::is_sound(&piece)) {
             return Ok(false);

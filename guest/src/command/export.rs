@@ -4,7 +4,7 @@ use super::grammar::TO;
 use super::verb_line::VerbLine;
 use super::{Reply, export_file, left_out};
 use crate::history::record::Record;
-use crate::history::{Purpose, Reading, pruning};
+use crate::history::{LogUpdate, Purpose, pruned};
 use crate::host::problem::{Problem, Result};
 use crate::recall::export::{MarkdownFile, Messages};
 use crate::session::Workspace;
@@ -17,7 +17,7 @@ pub async fn export(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply>
         return export_file::export(workspace, path).await;
     }
     let (own, store) = (&workspace.own, workspace.store());
-    let pruned = own.pruned_openings().await?;
+    let pruned_before = own.pruned_openings().await?;
     let record = read_record(workspace).await?;
     let folder = format!("{}/export", own.quoted());
     own.touch().await?;
@@ -60,7 +60,7 @@ pub async fn export(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply>
     paths.push(workspace.situation.path_of(&key));
     let quoted: Vec<SessionName> =
         record.stretches.iter().map(|stretch| stretch.link.session.clone()).collect();
-    pruning::unquote_pruned(own, &pruned, &quoted).await?;
+    pruned::unquote_pruned(own, &pruned_before, &quoted).await?;
 
     let fields = json!({
         "folder": workspace.situation.path_of(&folder),
@@ -80,7 +80,7 @@ pub async fn export(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply>
 /// Brings the log up to date first, unless recording is off.
 async fn read_record(workspace: &Workspace) -> Result<Record> {
     let (source, records) = (workspace.source(), workspace.settings.records());
-    if pruning::is_pruned(source).await? {
+    if pruned::is_pruned(source).await? {
         return Err(Problem::new(notices::PRUNED_IS_NOT_STORED));
     }
     if records {
@@ -98,17 +98,17 @@ async fn read_record(workspace: &Workspace) -> Result<Record> {
 
 pub async fn bring_log_up_to_date(workspace: &Workspace) -> Result<()> {
     let source = workspace.source();
-    let mut reading = Reading::new(source, workspace.stamp.now_ms).await?;
-    let mut log = match source.situation.is_owners() {
-        true => reading.shared_log(workspace.recorder().take_log(), Purpose::Handoff).await?,
-        false => reading.private_log(None, Purpose::Handoff).await?,
+    let mut update = LogUpdate::new(source, workspace.stamp.now_ms).await?;
+    let mut log = match source.situation.runs_for_owner() {
+        true => update.shared_log(workspace.recorder().take_log(), Purpose::Handoff).await?,
+        false => update.private_log(None, Purpose::Handoff).await?,
     };
-    log.read_to_end(&reading).await?;
+    log.read_to_end(&update).await?;
     if !log.ledger.is_empty() || log.has_gaps() {
         if log.has_new_rewind() && log.access.is_some() {
-            crate::memory::pins::note_rewound(&reading, &log).await?;
+            crate::memory::pins::note_rewound(&update, &log).await?;
         }
-        log.save_whole(&reading).await?;
+        log.save_whole(&update).await?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::export::bring_log_up_to_date;
 use super::{Reply, ids, left_out};
 use crate::history::head::Head;
 use crate::history::record::Record;
-use crate::history::{History, links, pruning};
+use crate::history::{History, links, pruned};
 use crate::host::problem::{Problem, Result};
 use crate::index::table::MIN_PREFIX;
 use crate::memory::sessions::{self, Recorded};
@@ -20,7 +20,7 @@ use serde_json::json;
 
 /// On a gateway anyone could name a file of the machine's.
 pub fn check_is_owner(situation: &Situation) -> Result<()> {
-    match situation.is_owners() && !situation.is_application() {
+    match situation.runs_for_owner() && !situation.is_application() {
         true => Ok(()),
         false => Err(Problem::new(wording::ONLY_THE_OWNER)),
     }
@@ -83,7 +83,7 @@ pub async fn export(workspace: &Workspace, path: &str) -> Result<Reply> {
 /// The session that is meant, and its shared logs as they now stand.
 async fn find_session(workspace: &Workspace) -> Result<(Recorded, Handoff)> {
     let source = workspace.source();
-    if pruning::is_pruned(source).await? {
+    if pruned::is_pruned(source).await? {
         return Err(Problem::new(notices::PRUNED_IS_NOT_STORED));
     }
     let is_live = source.situation.transcript.is_some();

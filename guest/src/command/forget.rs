@@ -4,9 +4,9 @@ use super::Reply;
 use super::grammar::UNDO;
 use super::verb_line::VerbLine;
 use crate::history::gaps::Gaps;
-use crate::history::reader::Reader;
+use crate::history::reader::LogReader;
 use crate::history::record::Record;
-use crate::history::{History, Source, copies, keep_card, pruning};
+use crate::history::{History, Source, fork_points, keep_card, pruned};
 use crate::host::problem::{Problem, Result};
 use crate::ledger::Ledger;
 use crate::ledger::places::sought;
@@ -16,7 +16,7 @@ use crate::ledger::words::Utterance;
 use crate::memory::pins::{self, can_tell_model, rule_line};
 use crate::session::Workspace;
 use crate::store::marks::Mark;
-use crate::store::parking::{Parked, Selection};
+use crate::store::parking::{Parked, ParkedFilter};
 use crate::store::session::Access;
 use crate::text::{clean, one_line};
 use crate::wording::{self, notices};
@@ -64,7 +64,7 @@ async fn withdraw(workspace: &Workspace, history: &History, words: &str) -> Resu
     for (sentence, _) in &found.0 {
         source.own.add_mark(Mark::Forgotten(*sentence)).await?;
     }
-    copies::announce(source).await?;
+    fork_points::announce(source).await?;
     retitle(source).await?;
     remove_quotes(source, &found).await?;
 
@@ -183,13 +183,13 @@ async fn may_store(source: Source<'_>, sentences: &Removed) -> Result<bool> {
     let was_off = sentences.0.iter().any(|(said, _)| gaps.hide(u64::MAX, Some(said.until), source.now_ms()));
     Ok(!was_off
         && source.settings.records()
-        && source.situation.is_owners()
-        && !pruning::is_pruned(source).await?)
+        && source.situation.runs_for_owner()
+        && !pruned::is_pruned(source).await?)
 }
 
 /// Brings the card up to date, by which lists name the session and a search knows to read its marks.
 async fn retitle(source: Source<'_>) -> Result<()> {
-    let Some(reader) = Reader::open(source.own, Access::Shared).await? else { return Ok(()) };
+    let Some(reader) = LogReader::open(source.own, Access::Shared).await? else { return Ok(()) };
     let (ledger, forgotten) = (reader.ledger_at(reader.head.card.end).await?, source.own.forgotten().await?);
     let first_prompt = ledger.first_words(&forgotten);
     keep_card(source, |card| (card.first_prompt, card.has_forgotten) = (first_prompt, !forgotten.is_empty()))
@@ -202,7 +202,7 @@ async fn remove_quotes(source: Source<'_>, sentences: &Removed) -> Result<()> {
     for session in own.continued_by().await?.iter().chain([&own.name]) {
         own.store().remove(&repository.session(session).quoted()).await?;
     }
-    for parked in repository.waiting(Selection::WrittenBy(&own.name)).await? {
+    for parked in repository.waiting(ParkedFilter::WrittenBy(&own.name)).await? {
         if parked.title.as_ref().is_some_and(|title| sentences.is_quoted_in(title)) {
             repository.park(&Parked { title: None, ..parked }).await?;
         }

@@ -1,9 +1,9 @@
 //! `now` and `write`: handing work on.
 
 use super::Reply;
-use crate::handoff::{self, Ending, Occasion};
+use crate::handoff::{self, HandoffResult, Occasion};
 use crate::history::head::Head;
-use crate::history::opening::Opening;
+use crate::history::opening::TranscriptOpening;
 use crate::host::problem::{Problem, Result};
 use crate::session::{Cause, Order, Phase, Workspace};
 use crate::store::session::Access;
@@ -20,7 +20,7 @@ pub async fn now(workspace: &mut Workspace, goal: &str) -> Result<Reply> {
     let is_stored = workspace.own.last_used_day().await?.is_some()
         && (workspace.own.state().await?.last_handoff.is_some()
             || Head::read(&workspace.own, Access::Shared).await?.is_some_and(|head| head.card.has_text));
-    if !is_stored && Opening::read(workspace.source()).await?.ledger.is_empty() {
+    if !is_stored && TranscriptOpening::read(workspace.source()).await?.ledger.is_empty() {
         return Err(Problem::new(notices::NOTHING_YET));
     }
     let ending = handoff::hand_off(
@@ -38,18 +38,20 @@ pub async fn write(workspace: &mut Workspace) -> Result<Reply> {
     report(workspace.session.borrow().phase(), ending)
 }
 
-fn report(phase: &Phase, ending: Ending) -> Result<Reply> {
+fn report(phase: &Phase, ending: HandoffResult) -> Result<Reply> {
     let is_awaited = matches!(phase, Phase::AwaitingCompaction { .. });
     let (state, id, text) = match ending {
-        Ending::HandedOff(id, text) => ("handed-off", Some(id), text),
-        Ending::Parked(id, text) => ("parked", Some(id), text),
-        Ending::Requested | Ending::Due if is_awaited => {
+        HandoffResult::HandedOff(id, text) => ("handed-off", Some(id), text),
+        HandoffResult::Parked(id, text) => ("parked", Some(id), text),
+        HandoffResult::Requested | HandoffResult::Due if is_awaited => {
             ("requested", None, "Baton will hand off as soon as the host lets it.".into())
         }
         // The compaction has run, and has told the user how it went.
-        Ending::Requested | Ending::Due => ("requested", None, String::new()),
-        Ending::Deferred | Ending::Unsaved => return Err(Problem::new("a handoff is under way already")),
-        Ending::HeldBack(reason) => return Err(Problem::new(reason)),
+        HandoffResult::Requested | HandoffResult::Due => ("requested", None, String::new()),
+        HandoffResult::Deferred | HandoffResult::Unsaved => {
+            return Err(Problem::new("a handoff is under way already"));
+        }
+        HandoffResult::HeldBack(reason) => return Err(Problem::new(reason)),
     };
     Ok(Reply::new(text, json!({ "state": state, "id": id.map(|id| id.to_string()) })))
 }

@@ -53,8 +53,8 @@ pub fn only_one(mut sessions: Vec<Recorded>) -> Result<Option<Recorded>> {
 }
 
 async fn may_see(source: Source<'_>, handoff: &Handoff) -> Result<bool> {
-    let is_shared = source.situation.is_owners() && handoff.details.is_none();
-    if source.situation.sees_project() || is_shared || handoff.own.session == source.own.name {
+    let is_shared = source.situation.runs_for_owner() && handoff.details.is_none();
+    if source.situation.is_owner_present() || is_shared || handoff.own.session == source.own.name {
         return Ok(true);
     }
     Ok(source.own.state().await?.links.iter().any(|link| link.session == handoff.own.session))

@@ -4,7 +4,7 @@ use super::Reply;
 use super::status::{handoff_entry, handoff_fields};
 use crate::host::problem::Result;
 use crate::session::Workspace;
-use crate::store::journal::{Event, Kind};
+use crate::store::journal::{JournalEntry, JournalKind};
 use crate::text::time;
 use serde_json::{Value, json};
 
@@ -16,15 +16,15 @@ pub async fn log(workspace: &Workspace) -> Result<Reply> {
         repository.handoffs_up_to(workspace.own.state().await?.last_handoff, MAX_HANDOFFS_LISTED).await?;
     chain.reverse();
     let mut events = repository.events().await?;
-    let is_own = |event: &Event| {
+    let is_own = |event: &JournalEntry| {
         event.session == workspace.session_id
             || chain.iter().any(|handoff| Some(&handoff.id) == event.handoff.as_ref())
     };
-    events.retain(|event| workspace.situation.sees_project() || is_own(event));
+    events.retain(|event| workspace.situation.is_owner_present() || is_own(event));
 
-    let entry = |event: &Event| {
+    let entry = |event: &JournalEntry| {
         let id = event.handoff.as_ref().map_or(String::new(), |id| format!(" {id}"));
-        let kind = if matches!(event.kind, Kind::Parked) { "saved" } else { event.kind.name() };
+        let kind = if matches!(event.kind, JournalKind::Parked) { "saved" } else { event.kind.name() };
         format!("{}  {kind}{id} {}", time::date(event.at_ms), event.detail).trim_end().to_owned()
     };
     let mut lines: Vec<String> = events.iter().map(entry).collect();
@@ -35,7 +35,7 @@ pub async fn log(workspace: &Workspace) -> Result<Reply> {
         lines.push("\nThis session's handoffs:".into());
     }
     lines.extend(chain.iter().map(|handoff| format!("  {}", handoff_entry(handoff, now_ms))));
-    let event_fields = |event: &Event| {
+    let event_fields = |event: &JournalEntry| {
         json!({
             "at_ms": event.at_ms,
             "kind": event.kind.name(),

@@ -3,7 +3,7 @@
 use super::Reply;
 use super::grammar::PROJECT;
 use super::verb_line::VerbLine;
-use crate::history::{Source, copies, keep_card};
+use crate::history::{Source, fork_points, keep_card};
 use crate::host::problem::{Problem, Result};
 use crate::memory::pins::{can_tell_model, give_changes};
 use crate::session::Workspace;
@@ -23,7 +23,7 @@ enum Holder {
 impl Holder {
     fn of(source: Source, line: &VerbLine) -> Result<Self> {
         match line.value(&PROJECT) {
-            Some(_) if source.situation.is_owners() => Ok(Self::Repository),
+            Some(_) if source.situation.runs_for_owner() => Ok(Self::Repository),
             Some(_) => Err(Problem::new("only the machine's owner has a project's pins")),
             None if source.session.is_empty() => {
                 Err(Problem::new("this belongs to one session: name it with --session ID, or use --project"))
@@ -101,7 +101,7 @@ async fn listing(source: Source<'_>, holder: Holder, opening: &str) -> Result<Re
         opening.to_owned() + &list.text(),
         json!({ "pins": texts(&list.pins), "proposed": texts(&list.proposed) }),
     );
-    if holder == Holder::Session && source.situation.is_owners() {
+    if holder == Holder::Session && source.situation.runs_for_owner() {
         let project = PinList::read(source, Holder::Repository).await?;
         fields["project_pins"] = texts(&project.pins);
         if !(project.pins.is_empty() && project.proposed.is_empty()) {
@@ -140,7 +140,7 @@ pub async fn pin(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     }
     if holder == Holder::Session {
         source.own.add_mark(Mark::Pinned).await?;
-        copies::announce(source).await?;
+        fork_points::announce(source).await?;
     }
     holder.pins(source).add(text, &salt, is_recorded).await?;
     if let Some(pin) = proposal {
@@ -148,7 +148,7 @@ pub async fn pin(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     }
     tell_model(workspace, None).await;
     let mut reply = listing(source, holder, "Pinned. ").await?;
-    if holder == Holder::Session && source.situation.is_owners() {
+    if holder == Holder::Session && source.situation.runs_for_owner() {
         reply.text += "\n`/baton pin --project TEXT` keeps a rule in every session of this repository.";
     }
     Ok(reply)

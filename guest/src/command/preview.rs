@@ -8,7 +8,7 @@ use crate::brief::{self, Request};
 use crate::handoff::compose::Draft;
 use crate::handoff::render::{HandoffFacts, Rendering, Standing, Transport};
 use crate::history::{self, History, Source};
-use crate::host::Host;
+use crate::host::HostLink;
 use crate::host::problem::{Problem, Result};
 use crate::ledger::Ledger;
 use crate::session::Workspace;
@@ -71,7 +71,7 @@ async fn apply_stored_state(source: Source<'_>, ledger: &mut Ledger, cursor: &Cu
 }
 
 /// Refuses a transcript with no conversation in it. Returns how many lines could not be read.
-pub async fn report_skipped(host: &Host, ledger: &Ledger, cursor: &Cursor) -> Result<usize> {
+pub async fn report_skipped(host: &HostLink, ledger: &Ledger, cursor: &Cursor) -> Result<usize> {
     let skipped = cursor.skipped_lines + usize::from(cursor.ends_in_half_line);
     if ledger.is_empty() {
         return Err(Problem::new(match skipped {

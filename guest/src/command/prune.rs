@@ -5,15 +5,16 @@ use super::grammar::{PRUNE_ALL, REPOSITORY, STORE, YES};
 use super::holding::{Holding, place_of};
 use super::ids::{self, Named};
 use super::verb_line::VerbLine;
-use crate::history::head::{Card, Found, Head};
+use crate::history::Card;
+use crate::history::head::{Found, Head};
 use crate::host::extensions::OtherEffect;
 use crate::host::problem::{Problem, Result};
-use crate::index::upkeep::{Effort, catch_up};
+use crate::index::update::{Effort, catch_up};
+use crate::removal::{expiry, pruning};
 use crate::session::Workspace;
 use crate::store::handoffs::HandoffId;
 use crate::store::session::{Access, SessionFolder};
 use crate::text::{count, one_line};
-use crate::upkeep::{expiry, pruning};
 use crate::wit::{Outcome, ReplyStyle};
 use serde_json::{Value, json};
 
@@ -58,7 +59,7 @@ pub async fn prune(
     is_upgrading: bool,
 ) -> Result<Reply> {
     let target = Target::of(line)?;
-    if !matches!(target, Target::Session(_)) && !workspace.situation.sees_project() {
+    if !matches!(target, Target::Session(_)) && !workspace.situation.is_owner_present() {
         return Err(Problem::new(
             "this session can erase only itself: give its id, or that of one of its handoffs",
         ));
@@ -118,14 +119,14 @@ async fn find_erasable(workspace: &Workspace, id: &str) -> Result<SessionFolder>
             None => repository.session_with_id(id).await?,
         },
     };
-    let may_erase = source.situation.sees_project()
+    let may_erase = source.situation.is_owner_present()
         || folder.name == source.own.name
-        || (!source.situation.is_owners()
+        || (!source.situation.runs_for_owner()
             && source.own.state().await?.links.iter().any(|link| link.session == folder.name));
     match (may_erase, folder.store().list(&folder.root()).await?.is_empty()) {
         (true, false) => Ok(folder),
         // A gateway's chat must not learn which others exist.
-        (false, false) if source.situation.is_owners() => {
+        (false, false) if source.situation.runs_for_owner() => {
             Err(Problem::new("a headless session can erase only itself: give `baton prune ID` in a shell"))
         }
         _ => Err(ids::unknown()),

@@ -78,7 +78,7 @@ pub async fn replay(workspace: &Workspace, line: &VerbLine<'_>, has_colour: bool
     if given.is_some() || is_assumed {
         gauge = timeline.gauge(given.unwrap_or_else(|| assumed_window(requests)));
     }
-    let (window, lines) = (gauge.window.unwrap_or(peak), gauge.lines(&workspace.settings));
+    let (window, lines) = (gauge.window.unwrap_or(peak), gauge.thresholds(&workspace.settings));
     let lines = lines.ok_or_else(|| Problem::new("the threshold is not valid: `doctor` says why"))?;
     let handoff_line = gauge.wall().filter(|_| timeline.has_fixed_trigger()).unwrap_or(lines.handoff);
     let steps = simulate(&timeline, requests, &gauge, &workspace.settings);

@@ -6,7 +6,7 @@ use super::holding::Holding;
 use super::verb_line::VerbLine;
 use crate::history::Source;
 use crate::history::head::Head;
-use crate::history::reader::Reader;
+use crate::history::reader::LogReader;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
 use crate::index::table::Row;
@@ -15,7 +15,7 @@ use crate::memory::predecessor_notice;
 use crate::memory::sessions::{self, Recorded};
 use crate::session::Workspace;
 use crate::setup::internal::Portion;
-use crate::store::parking::Selection;
+use crate::store::parking::ParkedFilter;
 use crate::store::session::{Access, is_from_file};
 use crate::text::count;
 use crate::wit::ReplyStyle;
@@ -31,7 +31,7 @@ pub async fn sessions(workspace: &Workspace, line: &VerbLine<'_>, style: ReplySt
     if line.has(&LIST_ALL) {
         return of_every_repository(source, style).await;
     }
-    if !source.situation.is_owners() {
+    if !source.situation.runs_for_owner() {
         return Ok(Reply::new("No other session is open to this one.", json!({ "sessions": [] })));
     }
     let index = sessions::index(source, workspace.repository()).await?;
@@ -63,10 +63,10 @@ async fn with_endings(source: Source<'_>, index: &Index) -> Result<Value> {
         (index.latest(usize::MAX, |row| row.is_listed()), Portion::of(&source.situation.host));
     let rows: Vec<&Row> = all.iter().skip(portion.start).take(portion.length.unwrap_or(usize::MAX)).collect();
     let ids: Vec<&str> = rows.iter().map(|row| row.id()).collect();
-    let (waiting, mut sessions) = (index.repository.waiting(Selection::All).await?, Vec::new());
+    let (waiting, mut sessions) = (index.repository.waiting(ParkedFilter::All).await?, Vec::new());
     for (row, short_id) in rows.iter().zip(sessions::short_ids(&ids, &[index])) {
         // One that has just been erased has no log.
-        if let Some(reader) = Reader::open(&index.repository.session(&row.name()), Access::Shared).await? {
+        if let Some(reader) = LogReader::open(&index.repository.session(&row.name()), Access::Shared).await? {
             let session =
                 Recorded::new(source, reader.folder.clone(), reader.head.card.clone(), short_id).await;
             let mut fields = fields_of_one(&session);
@@ -86,7 +86,8 @@ async fn with_endings(source: Source<'_>, index: &Index) -> Result<Value> {
 /// began, which is looked up each time, so that it goes when that session is erased.
 async fn inherited_title(Recorded { folder, card, .. }: &Recorded) -> Result<Option<String>> {
     // What the taker has forgotten may be that very prompt.
-    let Some(first) = card.chain.as_ref().filter(|_| card.first_prompt.is_none() && !card.has_forgotten)
+    let Some(first) =
+        card.first_session.as_ref().filter(|_| card.first_prompt.is_none() && !card.has_forgotten)
     else {
         return Ok(None);
     };
@@ -120,7 +121,7 @@ fn unread_note(index: &Index) -> String {
 }
 
 async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Reply> {
-    if !source.situation.sees_project() {
+    if !source.situation.is_owner_present() {
         return Err(Problem::new(
             "only the machine's owner, at a prompt or in a shell, can list every repository",
         ));
@@ -181,7 +182,7 @@ pub fn fields_of_one(Recorded { folder, card, short_id, is_running }: &Recorded)
     json!({
         "session": card.session,
         "short_id": short_id,
-        "chain": card.chain.as_ref().unwrap_or(&folder.name),
+        "chain": card.first_session.as_ref().unwrap_or(&folder.name),
         "host": card.host,
         "folder": card.folder,
         "branch": card.branch,

@@ -5,7 +5,7 @@ use crate::brief::Mode;
 use crate::handoff::idle::LEAST_TOKENS;
 use crate::host::problem::{Problem, Result};
 use crate::host::situation::value_of;
-use crate::session::{Change, Workspace};
+use crate::session::{PhaseChange, Workspace};
 use crate::settings::{Layer, Pause, Setting, Settings, SetupFault};
 use crate::text::short_number;
 use crate::watch;
@@ -24,7 +24,7 @@ pub async fn turn_on(workspace: &mut Workspace, threshold: &str) -> Result<Reply
 
 pub async fn turn_off(workspace: &mut Workspace) -> Result<Reply> {
     let reply = show_or_set(workspace, Setting::Enabled, "off").await?;
-    workspace.session.borrow_mut().change(Change::RequestEnded);
+    workspace.session.borrow_mut().change(PhaseChange::RequestEnded);
     Ok(reply)
 }
 
@@ -59,7 +59,7 @@ fn reach(Workspace { situation, .. }: &Workspace) -> String {
 /// Returns a remark if something outranks what was saved.
 async fn save(workspace: &mut Workspace, setting: Setting, given: &str) -> Result<String> {
     let situation = &workspace.situation;
-    if !situation.is_owners() || (situation.is_application() && !situation.is_shell()) {
+    if !situation.runs_for_owner() || (situation.is_application() && !situation.is_shell()) {
         return Err(Problem::new(
             "settings are shared with other people's chats, so only the machine's owner can change them",
         ));
@@ -161,7 +161,7 @@ pub fn threshold(workspace: &Workspace) -> String {
         settings.value(Setting::Threshold, None),
         settings.source(Setting::Threshold).place(Setting::Threshold),
     );
-    let effect = match workspace.session.borrow().gauge.lines(settings) {
+    let effect = match workspace.session.borrow().gauge.thresholds(settings) {
         _ if workspace.situation.compaction().has_fixed_trigger => {
             ", but here Baton hands off only when the host would compact".into()
         }

@@ -27,7 +27,7 @@ const CALL_CHARS: usize = 160;
 pub async fn show(workspace: &Workspace, id: &str) -> Result<Reply> {
     if id.is_empty() {
         let mut handoff = workspace.last_handoff().await?;
-        if handoff.is_none() && workspace.situation.sees_project() {
+        if handoff.is_none() && workspace.situation.is_owner_present() {
             handoff = workspace.repository().latest_handoff().await?;
         }
         return brief(workspace, &handoff.ok_or_else(|| Problem::new("there is no handoff to show yet"))?)

@@ -8,7 +8,7 @@ use crate::session::Workspace;
 use crate::session::gauge::Level;
 use crate::settings::{Setting, Settings, SetupFault};
 use crate::store::handoffs::Handoff;
-use crate::store::parking::{Parked, Selection};
+use crate::store::parking::{Parked, ParkedFilter};
 use crate::text::{short_number, time};
 use crate::wording::notices;
 use serde_json::{Value, json};
@@ -21,8 +21,8 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
     // A new session and a shell have no transcript to read, which is no problem.
     let ledger = history::glance(workspace.source()).await.ok().flatten();
     let load = ledger.as_ref().map(|ledger| &ledger.load).filter(|load| load.live_messages > 0);
-    let waiting = match workspace.situation.sees_project() {
-        true => or_noted(workspace.repository().waiting(Selection::InThisFolder).await, &mut problems),
+    let waiting = match workspace.situation.is_owner_present() {
+        true => or_noted(workspace.repository().waiting(ParkedFilter::InThisFolder).await, &mut problems),
         false => Vec::new(),
     };
     let last = or_noted(workspace.last_handoff().await, &mut problems);
@@ -72,7 +72,7 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
         "is_estimate": level.map(|level| level.is_estimate),
         "wall": wall,
         "window": window,
-        "threshold": session.gauge.lines(settings).map(|lines| lines.handoff),
+        "threshold": session.gauge.thresholds(settings).map(|lines| lines.handoff),
         "settings": Value::from_iter(Setting::ALL.map(|each| (each.name(), setting::fields(settings, each, wall)))),
         "last_handoff": last.as_ref().map(handoff_fields),
         "confirmed": is_confirmed,

@@ -5,14 +5,14 @@ use super::sessions::{choices, fields};
 use super::verb_line::VerbLine;
 use super::{Reply, elsewhere, status, take_file};
 use crate::brief::Brief;
-use crate::handoff::delivery::{self, Arrival};
+use crate::handoff::delivery::{self, DeliveryWay};
 use crate::history::{Source, links};
 use crate::host::problem::{Problem, Result};
 use crate::memory::ending::is_handed_on;
 use crate::memory::sessions::{self, Recorded, is_named_by};
 use crate::session::Workspace;
 use crate::store::handoffs::{Handoff, HandoffId};
-use crate::store::parking::{Parked, Selection};
+use crate::store::parking::{Parked, ParkedFilter};
 use crate::store::session::is_from_file;
 use crate::wit::{Ability, NoticeKind, ReplyStyle};
 use crate::wording::notices;
@@ -37,20 +37,23 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle)
         elsewhere::check(workspace, line, host).await?;
     }
     // A script that wants one JSON object gets the brief inside it.
-    let arrival =
-        if situation.is_shell() && style == ReplyStyle::Json { Arrival::InReply } else { Arrival::Injected };
+    let way = if situation.is_shell() && style == ReplyStyle::Json {
+        DeliveryWay::InReply
+    } else {
+        DeliveryWay::Injected
+    };
     let is_peek = line.has(&PEEK);
-    let can_arrive = arrival == Arrival::InReply || is_peek || situation.can(Ability::Inject);
+    let can_arrive = way == DeliveryWay::InReply || is_peek || situation.can(Ability::Inject);
     if let Some(path) = line.value(&FILE) {
         return match line.value(&FROM).or(line.value(&LAST)) {
             Some(_) => Err(Problem::new("give only one of `--file`, `--from` and `--last`")),
             None if !can_arrive && line.value(&IN).is_none() => Err(Problem::new(HOST_IS_BUSY)),
-            None => take_file::take(workspace, line, path, arrival).await,
+            None => take_file::take(workspace, line, path, way).await,
         };
     }
     let choice = match (line.value(&FROM), line.value(&LAST)) {
         (Some(_), Some(_)) => return Err(Problem::new("give either `--from` or `--last`")),
-        _ if !situation.is_owners() => {
+        _ if !situation.runs_for_owner() => {
             WorkToTake::None(notices::NOTHING_WAITS.into(), Vec::new(), Vec::new())
         }
         (Some(name), None) => choose_named(workspace.source(), name).await?,
@@ -82,7 +85,7 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle)
             (delivery::parked_handoff(workspace, &parked).await?, Some(parked), arrived)
         }
         WorkToTake::Session(session) if is_from_file(&session.card.session) && !is_peek => {
-            return take_file::take_stored(workspace, &as_it_stands(&session).await?, None, arrival).await;
+            return take_file::take_stored(workspace, &as_it_stands(&session).await?, None, way).await;
         }
         WorkToTake::Session(session) => (as_it_stands(&session).await?, None, session.entry()),
     };
@@ -91,7 +94,7 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle)
         let brief = delivery::peek(workspace, &handoff).await?;
         return Ok(Reply::new(brief.text.clone(), taken_fields(Some(&id), &brief)));
     }
-    let Some(brief) = delivery::take(workspace, &handoff, parked.as_ref(), arrival).await? else {
+    let Some(brief) = delivery::take(workspace, &handoff, parked.as_ref(), way).await? else {
         return Ok(nothing_taken(
             workspace.source(),
             "Another session has just taken that handoff.".into(),
@@ -116,7 +119,7 @@ async fn as_it_stands(session: &Recorded) -> Result<Handoff> {
 /// What `--from` takes this session by. Its own id would name a handoff that it has parked, which may lack later work.
 async fn address_of(session: &Recorded) -> Result<String> {
     let (handoff, folder) = (as_it_stands(session).await?, &session.folder);
-    let has_parked = !folder.repository.waiting(Selection::WrittenBy(&folder.name)).await?.is_empty();
+    let has_parked = !folder.repository.waiting(ParkedFilter::WrittenBy(&folder.name)).await?.is_empty();
     Ok(if has_parked { handoff.id.to_string() } else { handoff.session })
 }
 
@@ -126,7 +129,7 @@ pub fn taken_fields(id: Option<&HandoffId>, brief: &Brief) -> Value {
 
 async fn choose_parked(source: Source<'_>) -> Result<WorkToTake> {
     let (mut waiting, now_ms) =
-        (source.own.repository.waiting(Selection::InThisFolder).await?, source.now_ms());
+        (source.own.repository.waiting(ParkedFilter::InThisFolder).await?, source.now_ms());
     waiting.retain(|parked| parked.writer != source.own.name);
     if waiting.iter().any(|parked| parked.is_fresh(now_ms)) {
         waiting.retain(|parked| parked.is_fresh(now_ms));
@@ -153,7 +156,7 @@ async fn choose_named(source: Source<'_>, name: &str) -> Result<WorkToTake> {
     {
         return choose_recorded(source, &handoff.session).await;
     }
-    let mut waiting = repository.waiting(Selection::All).await?;
+    let mut waiting = repository.waiting(ParkedFilter::All).await?;
     let names = |parked: &Parked| [parked.id.to_string(), parked.session.clone()];
     let is_whole = waiting.iter().flat_map(names).any(|known| known == name);
     waiting.retain(|parked| {

@@ -7,7 +7,7 @@ use super::take::{beside_the_brief, taken_fields};
 use super::verb_line::VerbLine;
 use super::{Reply, elsewhere};
 use crate::brief::Brief;
-use crate::handoff::delivery::{self, Arrival};
+use crate::handoff::delivery::{self, DeliveryWay};
 use crate::history::links;
 use crate::host::problem::{Problem, Result};
 use crate::portable::{CheckedFile, UserFile};
@@ -17,7 +17,7 @@ use crate::wit::NoticeKind;
 use crate::wording::{notices, portable as wording};
 use serde_json::{Value, json};
 
-pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, path: &str, arrival: Arrival) -> Result<Reply> {
+pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, path: &str, way: DeliveryWay) -> Result<Reply> {
     let (source, is_peek) = (workspace.source(), line.has(&PEEK));
     check_is_owner(source.situation)?;
     // A file's pins and words would count as the user's.
@@ -47,7 +47,7 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, path: &str, arriva
     let handoff = links::as_handoff(&folder, None).await?;
     let handoff = handoff.ok_or_else(|| Problem::new(notices::PRUNED_IS_NOT_STORED))?;
     let Some(host) = line.value(&IN) else {
-        return take_stored(workspace, &handoff, Some(&file.name()), arrival).await;
+        return take_stored(workspace, &handoff, Some(&file.name()), way).await;
     };
     // A host with a screen covers this, and lists the same as it takes the work. A headless one may show no reply.
     let contents = Contents::of_stored(workspace, workspace.repository(), &handoff).await?;
@@ -62,11 +62,11 @@ pub async fn take_stored(
     workspace: &Workspace,
     handoff: &Handoff,
     name: Option<&str>,
-    arrival: Arrival,
+    way: DeliveryWay,
 ) -> Result<Reply> {
     let contents = Contents::of_stored(workspace, workspace.repository(), handoff).await?;
     let brief =
-        delivery::take(workspace, handoff, None, arrival).await?.expect("only a parked handoff is claimed");
+        delivery::take(workspace, handoff, None, way).await?.expect("only a parked handoff is claimed");
     let id = &handoff.session;
     let stored = wording::stored_as(id, workspace.settings.records());
     let next =

@@ -5,7 +5,7 @@ use super::tail::Tail;
 use super::title::successor_title;
 use super::{images, note, receipt};
 use crate::brief::Brief;
-use crate::history::{History, Log, Purpose, Reading, pruning};
+use crate::history::{History, Log, LogUpdate, Purpose, pruned};
 use crate::host::problem::{Problem, Result};
 use crate::ledger::sentences::quotes_any;
 use crate::ledger::{Ledger, Stance};
@@ -21,7 +21,7 @@ use crate::wording::{self, notices};
 
 /// A session's log, read to its end and not saved yet.
 pub struct Draft<'a> {
-    pub reading: Reading<'a>,
+    pub update: LogUpdate<'a>,
     pub log: Log,
 }
 
@@ -41,35 +41,35 @@ pub struct Written {
 
 impl<'a> Draft<'a> {
     pub async fn read(workspace: &'a Workspace) -> Result<Self> {
-        let mut reading = Reading::new(workspace.source(), workspace.stamp.now_ms).await?;
-        let log = reading.whole_log(workspace.recorder().take_log(), Purpose::Handoff).await?;
-        match log.ledger.is_empty() && reading.state.links.is_empty() {
+        let mut update = LogUpdate::new(workspace.source(), workspace.stamp.now_ms).await?;
+        let log = update.whole_log(workspace.recorder().take_log(), Purpose::Handoff).await?;
+        match log.ledger.is_empty() && update.state.links.is_empty() {
             true => Err(Problem::new(notices::NOTHING_YET)),
-            false => Ok(Self { reading, log }),
+            false => Ok(Self { update, log }),
         }
     }
 
     /// The session as it now stands, with the sessions that it continues. Nothing is written.
     pub async fn look(workspace: &'a Workspace) -> Result<(Self, History)> {
-        let mut reading = Reading::new(workspace.source(), workspace.stamp.now_ms).await?;
-        let log = reading.whole_log(None, Purpose::Look).await?;
-        let history = History::of_log(&reading, &log).await?;
-        Ok((Self { reading, log }, history))
+        let mut update = LogUpdate::new(workspace.source(), workspace.stamp.now_ms).await?;
+        let log = update.whole_log(None, Purpose::Look).await?;
+        let history = History::of_log(&update, &log).await?;
+        Ok((Self { update, log }, history))
     }
 
     /// Whether anything says what the work is.
     pub fn has_request(&self) -> bool {
-        self.log.ledger.has_request() || !self.reading.state.links.is_empty()
+        self.log.ledger.has_request() || !self.update.state.links.is_empty()
     }
 
     pub fn next_id(&self, salt: &str) -> HandoffId {
-        let number = self.reading.state.next_handoff_number();
-        HandoffId::new(&self.reading.source.own.name, number, salt)
+        let number = self.update.state.next_handoff_number();
+        HandoffId::new(&self.update.source.own.name, number, salt)
     }
 
     /// The handoff, as far as the log now reaches.
     pub fn handoff(&self, id: &HandoffId, details: &Details) -> Handoff {
-        let (source, state) = (self.reading.source, &self.reading.state);
+        let (source, state) = (self.update.source, &self.update.state);
         Handoff {
             id: id.clone(),
             previous: state.last_handoff.clone(),
@@ -77,7 +77,7 @@ impl<'a> Draft<'a> {
             session: source.session.into(),
             host: source.origin(&self.log.cursor).into(),
             folder: source.own.repository.folder_name().into(),
-            chain: state.chain.clone().unwrap_or(source.own.name.clone()),
+            first_session: state.first_session.clone().unwrap_or(source.own.name.clone()),
             own: self.log.link(source),
             links: state.links.clone(),
             skipped_lines: self.log.cursor.skipped_lines,
@@ -95,19 +95,19 @@ pub async fn write(
     transport: Transport,
 ) -> Result<Written> {
     let Workspace { settings, own, .. } = workspace;
-    let pruned = own.pruned_openings().await?;
+    let pruned_before = own.pruned_openings().await?;
     if transport == Transport::Parked && draft.log.access.is_none() {
         return Err(Problem::new(notices::PRUNED_IS_NOT_STORED));
     }
     // The context stays, and once the log is saved the recorder would not learn of the rewind.
     if transport == Transport::Parked && draft.log.has_new_rewind() {
-        pins::note_rewound(&draft.reading, &draft.log).await?;
+        pins::note_rewound(&draft.update, &draft.log).await?;
     }
     let first_piece = draft.log.card.end.piece;
-    catch_up(&mut draft.log, order.cause, tail);
+    add_live_ending(&mut draft.log, order.cause, tail);
     let id = draft.next_id(&workspace.salt(6));
     let details = details(workspace, &mut draft, &id, order, tail).await?;
-    let mut history = History::of_log(&draft.reading, &draft.log).await?;
+    let mut history = History::of_log(&draft.update, &draft.log).await?;
     history.wait_if_idle(&details);
 
     let stance = history.ledger.stance;
@@ -146,13 +146,13 @@ pub async fn write(
     let goal = details.goal.as_deref().filter(|_| details.pursues_goal);
     let title = successor_title(subject.as_deref().unwrap_or(wording::UNTITLED), goal);
     let first_prompt = draft.log.ledger.first_words(&own.forgotten().await?);
-    let own_subject = if draft.reading.state.links.is_empty() { subject.clone() } else { first_prompt };
+    let own_subject = if draft.update.state.links.is_empty() { subject.clone() } else { first_prompt };
 
     if let Some(goal) = goal {
         draft.log.add_aside(Event::typed(goal, Manner::Aside));
     }
     draft.log.add_aside(Event::HandedOff { is_due: transport == Transport::Injected });
-    draft.log.save_whole(&draft.reading).await?;
+    draft.log.save_whole(&draft.update).await?;
     let (handoff, is_stored) = (draft.handoff(&id, &details), draft.log.access.is_some());
     if is_stored {
         own.store().write_new(&own.quoted_key(&id, "brief.md"), brief.text.clone()).await?;
@@ -160,7 +160,7 @@ pub async fn write(
             own.store().write_new(&own.quoted_key(&id, "title"), title.clone()).await?;
         }
         own.save_handoff(&handoff).await?;
-        pruning::unquote_pruned(own, &pruned, &history.quoted).await?;
+        pruned::unquote_pruned(own, &pruned_before, &history.quoted).await?;
     }
     note_in_state(workspace, &id, transport).await?;
     if draft.log.access == Some(Access::Shared) {
@@ -201,7 +201,7 @@ async fn details(
         }
     }
     if settings.wants_receipt && draft.log.access.is_some() {
-        draft.log.save_whole(&draft.reading).await?;
+        draft.log.save_whole(&draft.update).await?;
         details.receipt = Some(receipt::export(workspace, &draft.handoff(id, &details)).await?);
     }
     Ok(details)
@@ -231,7 +231,7 @@ fn reason(cause: Cause, level: Option<Level>) -> String {
 }
 
 /// A transcript may lag behind the live context, and the moment knows better whether work goes on.
-fn catch_up(log: &mut Log, cause: Cause, tail: &Tail) {
+fn add_live_ending(log: &mut Log, cause: Cause, tail: &Tail) {
     let (is_unseen, stance) = (tail.has_results || tail.prompt.is_some(), log.ledger.stance);
     match cause {
         Cause::Finished if stance == Stance::Working && !is_unseen => {
@@ -272,7 +272,7 @@ async fn subject(workspace: &Workspace, draft: &Draft<'_>, history: &History) ->
     // The stored title may quote a prompt that has just been rewound.
     if title.is_none()
         && !draft.log.has_new_rewind()
-        && let Some(id) = &draft.reading.state.last_handoff
+        && let Some(id) = &draft.update.state.last_handoff
     {
         let key = workspace.repository().session(&id.session()).quoted_key(id, "title");
         title = workspace.store().read_text(&key).await?;

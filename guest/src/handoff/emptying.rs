@@ -1,6 +1,6 @@
 //! The new context of a host that empties the old one whatever Baton answers.
 
-use super::Ending;
+use super::HandoffResult;
 use super::compose::Draft;
 use super::sizes::SMALL_WALL;
 use super::tail::Tail;
@@ -30,11 +30,11 @@ pub fn replacement(workspace: &Workspace, brief: String, tail: &Tail) -> Replace
 }
 
 /// For a subagent, while Baton is off, and when the store fails. It writes nothing, and needs only the transcript.
-pub async fn refill_unsaved(workspace: &Workspace, tail: &Tail) -> Ending {
+pub async fn refill_unsaved(workspace: &Workspace, tail: &Tail) -> HandoffResult {
     if let Err(problem) = give_unsaved_brief(workspace, tail).await {
         workspace.host.notify(NoticeKind::Failed, notices::not_delivered(&problem)).await;
     }
-    Ending::Unsaved
+    HandoffResult::Unsaved
 }
 
 async fn give_unsaved_brief(workspace: &Workspace, tail: &Tail) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use super::compose::Written;
 use super::tail::Tail;
-use super::{Ending, receipt, wind_up};
+use super::{HandoffResult, receipt, wind_up};
 use crate::host::problem::Result;
 use crate::memory::pins;
 use crate::session::{Session, Workspace};
-use crate::store::journal::Kind;
+use crate::store::journal::JournalKind;
 use crate::wit::{Effect, Replacement};
 use crate::wording::{self, notices};
 
@@ -23,13 +23,13 @@ pub async fn replace(
     written: &Written,
     tail: &Tail,
     detour: Option<String>,
-) -> Result<Ending> {
+) -> Result<HandoffResult> {
     workspace.host.act(Effect::ReplaceContext(replacement)).await?;
     let mut text = start_afresh(&mut workspace.session.borrow_mut(), written, tail, None);
     workspace.journal_failure(pins::note_context_replaced(&workspace.own, &written.given_pins).await).await;
-    text += &wind_up(workspace, &written.handoff, Kind::HandedOff).await;
+    text += &wind_up(workspace, &written.handoff, JournalKind::HandedOff).await;
     text += &detour.unwrap_or_default();
-    Ok(Ending::HandedOff(written.handoff.id.clone(), text))
+    Ok(HandoffResult::HandedOff(written.handoff.id.clone(), text))
 }
 
 /// Returns what to tell the user.

@@ -4,19 +4,24 @@ use super::compose::Written;
 use super::in_place::start_afresh;
 use super::prompting::submit;
 use super::tail::Tail;
-use super::{Ending, parking, profile, wind_up};
+use super::{HandoffResult, parking, profile, wind_up};
 use crate::history::Source;
 use crate::history::links::Taking;
 use crate::host::problem::Result;
 use crate::host::unexpected;
 use crate::memory::pins;
-use crate::session::{Change, Order, Shared, Workspace, reminders};
-use crate::store::journal::Kind;
+use crate::session::{Order, PhaseChange, Shared, Workspace, reminders};
+use crate::store::journal::JournalKind;
 use crate::wit::{Effect, NoticeKind, Opening, Outcome, Successor};
 use crate::wording::{self, notices};
 
 /// If the host only proposes the session, the brief is parked for it.
-pub async fn open(workspace: &Workspace, order: &Order, written: &Written, tail: &Tail) -> Result<Ending> {
+pub async fn open(
+    workspace: &Workspace,
+    order: &Order,
+    written: &Written,
+    tail: &Tail,
+) -> Result<HandoffResult> {
     let successor = Successor {
         title: written.title.clone(),
         brief: written.brief.text.clone() + &tail.as_text().unwrap_or_default(),
@@ -36,18 +41,18 @@ fn first_prompt(written: &Written, tail: &Tail) -> Option<String> {
 }
 
 /// The successor is live, so nothing here can undo the handoff.
-async fn move_in(workspace: &Workspace, written: &Written, tail: &Tail, opening: Opening) -> Ending {
+async fn move_in(workspace: &Workspace, written: &Written, tail: &Tail, opening: Opening) -> HandoffResult {
     let (situation, id) = (&workspace.situation, written.handoff.id.clone());
     let mut state = workspace.session.borrow().for_successor();
     let mut text = start_afresh(&mut state, written, tail, Some(&written.title));
-    workspace.session.borrow_mut().change(Change::Left);
+    workspace.session.borrow_mut().change(PhaseChange::Left);
     if let Some(successor) = &opening.session {
         let shared = workspace.sessions.borrow_mut().get(successor);
         shared.replace(state);
         // Should this fail, the successor finds its parent by the id in its brief.
         workspace.journal_failure(link_successor(workspace, written, successor, &shared).await).await;
     }
-    text += &wind_up(workspace, &written.handoff, Kind::HandedOff).await;
+    text += &wind_up(workspace, &written.handoff, JournalKind::HandedOff).await;
     let losses = profile::losses(&situation.host.name, &situation.profile, &opening);
     if !losses.is_empty() {
         workspace.host.notify(NoticeKind::Warning, notices::profile_lost(&losses)).await;
@@ -55,7 +60,7 @@ async fn move_in(workspace: &Workspace, written: &Written, tail: &Tail, opening:
     if let Some(prompt) = first_prompt(written, tail).filter(|_| !opening.prompted) {
         text += &submit(&workspace.host, situation, prompt).await;
     }
-    Ending::HandedOff(id, text)
+    HandoffResult::HandedOff(id, text)
 }
 
 async fn link_successor(workspace: &Workspace, written: &Written, id: &str, session: &Shared) -> Result<()> {

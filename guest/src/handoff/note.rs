@@ -1,7 +1,7 @@
 //! The model's note on what an extract cannot see. Its failure never stops a handoff.
 
 use crate::host::problem::{Problem, Result};
-use crate::host::{Host, unexpected};
+use crate::host::{HostLink, unexpected};
 use crate::ledger::Ledger;
 use crate::session::Caller;
 use crate::text::{clean, clip};
@@ -15,8 +15,10 @@ const MAX_NOTE_CHARS: usize = 4_000;
 /// On a host with no side call, the text that asks the agent itself, once, as the threshold nears.
 pub fn request(caller: &Caller, situation: &Situation) -> Option<String> {
     let mut session = caller.session.borrow_mut();
-    let is_near =
-        session.lines().zip(session.gauge.level).is_some_and(|(lines, level)| level.tokens >= lines.warning);
+    let is_near = session
+        .thresholds()
+        .zip(session.gauge.level)
+        .is_some_and(|(lines, level)| level.tokens >= lines.warning);
     let is_wanted = session.active_settings().is_some_and(|settings| settings.wants_note);
     if !is_wanted || situation.can(Ability::AskModel) || !is_near || session.reminders.note_id.is_some() {
         return None;
@@ -55,7 +57,7 @@ pub async fn obtain(
     Ok(clip(&note, MAX_NOTE_CHARS).into())
 }
 
-async fn side_call(host: &Host) -> Result<String> {
+async fn side_call(host: &HostLink) -> Result<String> {
     host.notify(NoticeKind::Started, notices::started(TIMEOUT_SECONDS)).await;
     let question = Question { prompt: wording::side_note_request(), timeout_ms: TIMEOUT_SECONDS * 1000 };
     match host.perform(Effect::AskModel(question)).await? {

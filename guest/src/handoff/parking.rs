@@ -2,17 +2,17 @@
 
 use super::compose::Written;
 use super::prompting::draft;
-use super::{Ending, wind_up};
-use crate::history::pruning;
+use super::{HandoffResult, wind_up};
+use crate::history::pruned;
 use crate::host::problem::{Problem, Result};
 use crate::session::Workspace;
-use crate::store::journal::Kind;
+use crate::store::journal::JournalKind;
 use crate::store::parking::Parked;
 use crate::wording::notices;
 
 /// `excuse` says why no better route was taken. Nobody may take what a gateway's user wrote, so that is only saved.
-pub async fn park(workspace: &Workspace, written: &Written, excuse: Option<String>) -> Result<Ending> {
-    let (handoff, is_private) = (&written.handoff, !workspace.situation.is_owners());
+pub async fn park(workspace: &Workspace, written: &Written, excuse: Option<String>) -> Result<HandoffResult> {
+    let (handoff, is_private) = (&written.handoff, !workspace.situation.runs_for_owner());
     let id = handoff.id.to_string();
     if !written.is_stored {
         return Err(Problem::new(notices::PRUNED_IS_NOT_STORED));
@@ -28,13 +28,16 @@ pub async fn park(workspace: &Workspace, written: &Written, excuse: Option<Strin
             folder: handoff.folder.clone(),
             title: written.own_subject.clone(),
         };
-        let pruned = workspace.own.pruned_openings().await?;
+        let pruned_before = workspace.own.pruned_openings().await?;
         workspace.repository().park(&parked).await?;
-        pruning::undo_if_pruned_since(&workspace.own, &pruned).await?;
+        pruned::undo_if_pruned_since(&workspace.own, &pruned_before).await?;
     }
     if excuse.is_some() {
         draft(&workspace.host, &workspace.situation, &notices::take_command(&id)).await;
     }
     let text = excuse.unwrap_or_default() + &notices::parked(&id, is_private);
-    Ok(Ending::Parked(handoff.id.clone(), text + &wind_up(workspace, handoff, Kind::Parked).await))
+    Ok(HandoffResult::Parked(
+        handoff.id.clone(),
+        text + &wind_up(workspace, handoff, JournalKind::Parked).await,
+    ))
 }

@@ -7,7 +7,7 @@ use crate::ledger::Ledger;
 use crate::recall::export::Messages;
 use crate::session::Workspace;
 use crate::store::handoffs::Handoff;
-use crate::store::journal::Kind;
+use crate::store::journal::JournalKind;
 use crate::wit::NoticeKind;
 use crate::wording::{self, notices};
 
@@ -62,7 +62,7 @@ async fn look_for_receipt(workspace: &Workspace) -> Result<Option<Handoff>> {
     if is_confirmed == Some(true)
         && let Some(handoff) = handoff
     {
-        workspace.journal(Kind::Confirmed, Some(&handoff.id), "").await;
+        workspace.journal(JournalKind::Confirmed, Some(&handoff.id), "").await;
         workspace.host.notify(NoticeKind::Info, notices::RECEIPT_CONFIRMED.into()).await;
     }
     Ok(None)

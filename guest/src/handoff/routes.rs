@@ -4,11 +4,11 @@ use super::compose::{self, Draft, Written};
 use super::plan::{Circumstances, Occasion, Route, plan};
 use super::render::Transport;
 use super::tail::Tail;
-use super::{Ending, TOO_FULL_PERCENT, emptying, in_place, new_session, parking};
+use super::{HandoffResult, TOO_FULL_PERCENT, emptying, in_place, new_session, parking};
 use crate::host::compaction::Remainder;
 use crate::host::problem::{Problem, Result};
-use crate::session::{Caller, Cause, Change, Order, Phase, Session, Workspace};
-use crate::store::journal::Kind;
+use crate::session::{Caller, Cause, Order, Phase, PhaseChange, Session, Workspace};
+use crate::store::journal::JournalKind;
 use crate::text::percent_of;
 use crate::wit::{Effect, NoticeKind};
 use crate::wording::notices;
@@ -41,7 +41,7 @@ pub async fn follow(
     order: &Order,
     now: Circumstances,
     routes: Vec<Route>,
-) -> Result<Ending> {
+) -> Result<HandoffResult> {
     let mut routes = VecDeque::from(routes);
     let tail = match routes.front() {
         Some(Route::AfterSummary | Route::Park) => Tail::default(),
@@ -49,10 +49,10 @@ pub async fn follow(
         _ => Tail::new(workspace.host.tail().await?),
     };
     if tail.awaits_results && now.occasion == Occasion::MidTurn {
-        return Ok(Ending::Deferred);
+        return Ok(HandoffResult::Deferred);
     }
     if may_hold_back(workspace, order) && would_free_little(&workspace.session.borrow(), order, &tail) {
-        return Ok(Ending::HeldBack(notices::frees_little(tail.unseen_tokens())));
+        return Ok(HandoffResult::HeldBack(notices::frees_little(tail.unseen_tokens())));
     }
     let obstacle = Problem::new(notices::NO_REPLACEMENT);
     let mut attempt =
@@ -61,7 +61,7 @@ pub async fn follow(
     while let Some(route) = routes.pop_front() {
         match attempt.take(workspace, route).await {
             Ok(ending) => return Ok(ending),
-            Err(Setback::Useless(reason)) => return Ok(Ending::HeldBack(reason.into())),
+            Err(Setback::Useless(reason)) => return Ok(HandoffResult::HeldBack(reason.into())),
             Err(Setback::NoBrief(problem)) => {
                 routes.retain(|route| *route == Route::UnsavedRefill);
                 attempt.obstacle = problem;
@@ -76,7 +76,7 @@ pub async fn follow(
             Err(Setback::Refused(problem)) => attempt.obstacle = problem,
         }
         if routes.front() == Some(&Route::UnsavedRefill) {
-            workspace.journal(Kind::Failed, None, &attempt.obstacle.to_string()).await;
+            workspace.journal(JournalKind::Failed, None, &attempt.obstacle.to_string()).await;
             workspace.host.notify(NoticeKind::Warning, notices::not_saved(&attempt.obstacle)).await;
         }
     }
@@ -84,13 +84,13 @@ pub async fn follow(
         return Err(attempt.obstacle);
     }
     // The end of the turn may bring a route that its middle lacks.
-    workspace.session.borrow_mut().change(Change::OpeningFailed);
+    workspace.session.borrow_mut().change(PhaseChange::OpeningFailed);
     workspace.host.notify(NoticeKind::Warning, notices::open_put_off(&attempt.obstacle)).await;
-    Ok(Ending::Deferred)
+    Ok(HandoffResult::Deferred)
 }
 
 impl Attempt<'_> {
-    async fn take(&mut self, workspace: &Workspace, route: Route) -> Result<Ending, Setback> {
+    async fn take(&mut self, workspace: &Workspace, route: Route) -> Result<HandoffResult, Setback> {
         let (order, detour) = (self.order, self.not_opened.as_ref().map(notices::not_opened));
         let ending = match route {
             Route::NewSession => {
@@ -115,7 +115,7 @@ impl Attempt<'_> {
             Route::ThroughCompaction => request_compaction(workspace, order).await,
             Route::AfterSummary => {
                 self.write_once(workspace, Transport::Injected).await?;
-                Ok(Ending::Due)
+                Ok(HandoffResult::Due)
             }
             Route::Park => {
                 let was_asked_for = self.occasion == Occasion::Writing || workspace.situation.is_shell();
@@ -162,7 +162,7 @@ fn would_free_little(session: &Session, order: &Order, tail: &Tail) -> bool {
     let line = if order.cause == Cause::Overflow {
         session.gauge.wall()
     } else {
-        session.lines().map(|lines| lines.handoff)
+        session.thresholds().map(|lines| lines.handoff)
     };
     line.is_some_and(|line| tail.unseen_tokens() >= percent_of(line, TOO_FULL_PERCENT))
 }
@@ -175,16 +175,16 @@ fn objection(phase: &Phase, draft: &Draft, tail: &Tail) -> Option<&'static str> 
     (!draft.has_request() && tail.prompt.is_none()).then_some(notices::NO_REQUEST)
 }
 
-async fn request_compaction(caller: &Caller, order: &Order) -> Result<Ending> {
-    caller.session.borrow_mut().change(Change::CompactionRequested { order: order.clone() });
+async fn request_compaction(caller: &Caller, order: &Order) -> Result<HandoffResult> {
+    caller.session.borrow_mut().change(PhaseChange::CompactionRequested { order: order.clone() });
     let result = caller.host.act(Effect::RequestCompaction).await;
     let mut session = caller.session.borrow_mut();
     match result {
         // A host may report failure for a compaction that `compacting` has answered already.
         Err(problem) if matches!(session.phase(), Phase::AwaitingCompaction { .. }) => {
-            session.change(Change::RequestRefused);
+            session.change(PhaseChange::RequestRefused);
             Err(problem)
         }
-        _ => Ok(Ending::Requested),
+        _ => Ok(HandoffResult::Requested),
     }
 }

@@ -63,7 +63,7 @@ impl Sizes {
 
 /// In tokens.
 pub fn third_of_threshold(settings: &Settings, gauge: &Gauge) -> Option<u32> {
-    gauge.lines(settings).map(|lines| lines.handoff).or(gauge.wall()).map(|tokens| tokens / 3)
+    gauge.thresholds(settings).map(|lines| lines.handoff).or(gauge.wall()).map(|tokens| tokens / 3)
 }
 
 /// The width and the tokens of the session's latest text, since a character is a whole token in some scripts.

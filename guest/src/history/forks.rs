@@ -4,8 +4,8 @@
 //! latest of them whose own first prompt the fork holds.
 
 use super::head::Head;
-use super::opening::Opening;
-use super::{Source, copies, keep_card};
+use super::opening::TranscriptOpening;
+use super::{Source, fork_points, keep_card};
 use crate::host::problem::Result;
 use crate::ledger::intake::time_of;
 use crate::store::marks::Mark;
@@ -18,7 +18,7 @@ pub async fn adopt_if_new(source: Source<'_>) -> Result<()> {
     if source.situation.transcript.is_none() || has_log(source.own).await? {
         return Ok(());
     }
-    match Opening::read(source).await {
+    match TranscriptOpening::read(source).await {
         Ok(opening) => adopt(source, &opening).await,
         // A transcript that has only begun may not show its format yet.
         Err(problem) if problem.is_in_transcript() => Ok(()),
@@ -26,12 +26,12 @@ pub async fn adopt_if_new(source: Source<'_>) -> Result<()> {
     }
 }
 
-/// It happens once, since a session that has adopted anything announces itself.
-pub(super) async fn adopt(source: Source<'_>, opening: &Opening) -> Result<()> {
+/// Runs once for a session: it ends by announcing the fork, and an announced session is skipped.
+pub(super) async fn adopt(source: Source<'_>, opening: &TranscriptOpening) -> Result<()> {
     let own = source.own;
-    let relatives = copies::relatives(&own.repository, opening).await?;
+    let relatives = fork_points::relatives(&own.repository, opening).await?;
     let is_new = !relatives.is_empty() && !relatives.contains(&own.name) && !has_log(own).await?;
-    if !is_new || !source.situation.is_owners() {
+    if !is_new || !source.situation.runs_for_owner() {
         return Ok(());
     }
     let mut candidates = Vec::new();
@@ -53,7 +53,7 @@ pub(super) async fn adopt(source: Source<'_>, opening: &Opening) -> Result<()> {
         keep_card(source, |_| {}).await?;
         own.copy_pins(&pins).await?;
     }
-    copies::announce_start(own, opening).await
+    fork_points::announce_start(own, opening).await
 }
 
 async fn has_log(session: &SessionFolder) -> Result<bool> {
@@ -69,7 +69,11 @@ async fn own_first_prompt(session: &SessionFolder) -> Result<Option<u64>> {
 }
 
 /// Whether the transcript has a prompt of this time, or begins with a compaction that followed it.
-async fn holds_prompt(source: Source<'_>, opening: &Opening, prompt_ms: Option<u64>) -> Result<bool> {
+async fn holds_prompt(
+    source: Source<'_>,
+    opening: &TranscriptOpening,
+    prompt_ms: Option<u64>,
+) -> Result<bool> {
     // A host that writes whole seconds has its turns on record at some time within that second.
     let is_it = |at_ms: u64| prompt_ms.is_some_and(|ms| ms == at_ms || ms - ms % 1_000 == at_ms);
     let mut is_held = prompt_ms < opening.compacted_ms || opening.at_ms.is_some_and(is_it);

@@ -2,7 +2,7 @@
 //! repository.
 
 use super::head::Head;
-use super::{Source, copies, keep_card};
+use super::{Source, fork_points, keep_card};
 use crate::host::problem::Result;
 use crate::store::marks::{Gap, Mark};
 use crate::store::session::Access;
@@ -73,7 +73,7 @@ impl Gaps {
 pub async fn open(source: Source<'_>) -> Result<()> {
     match source.own.gaps().await?.iter().find(|gap| gap.is_open()) {
         // It was opened before the first prompt, by which a fork is known.
-        Some(gap) if gap.from_ms == 0 => copies::announce(source).await,
+        Some(gap) if gap.from_ms == 0 => fork_points::announce(source).await,
         Some(_) => Ok(()),
         None => {
             let head = Head::read(source.own, Access::Shared).await?;
@@ -112,7 +112,7 @@ pub async fn close(source: Source<'_>) -> Result<()> {
 
 async fn save(source: Source<'_>, extended: Option<Gap>, gap: Gap) -> Result<()> {
     if source.own.gaps().await?.iter().all(|gap| gap.is_open() && gap.from_ms == 0) {
-        copies::announce(source).await?;
+        fork_points::announce(source).await?;
     }
     source.own.replace_mark(extended.map(Mark::Gap), Mark::Gap(gap)).await
 }

@@ -3,83 +3,19 @@
 //! They share a file so that no kill and no second writer can leave them apart. The card is its first line, and the
 //! place its second.
 
+use super::Card;
 use crate::host::json;
 use crate::host::problem::Result;
-use crate::ledger::branches::RewoundTurns;
 use crate::ledger::intake::Intake;
 use crate::ledger::load::Load;
 use crate::ledger::turns::Turns;
-use crate::log::{Offset, Steps, Writer};
-use crate::store::parking::Selection;
+use crate::log::{Steps, Writer};
+use crate::store::parking::ParkedFilter;
 use crate::store::session::{Access, Link, SessionFolder, SessionName, TurnStart};
 use crate::transcript::cursor::Cursor;
 use serde::{Deserialize, Serialize};
 
 const FILE: &str = "log.jsonl";
-
-/// What a list says of a session, and how far its log reaches.
-#[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Card {
-    /// The host's id for the session.
-    pub session: String,
-    pub host: String,
-    /// The path of its working folder.
-    pub folder: String,
-    /// The `folder_name` of that folder, or of the one that `BATON_PROJECT` named.
-    pub folder_name: String,
-    pub branch: Option<String>,
-    pub first_prompt: Option<String>,
-    /// The session in which the work that it took began.
-    pub chain: Option<SessionName>,
-    pub started_ms: u64,
-    pub active_ms: u64,
-    pub is_interactive: bool,
-    /// It is a gateway's, so only the machine's owner sees it in a list, and only with `--all`.
-    pub is_gateway: bool,
-    /// It was in the middle of a turn.
-    pub is_working: bool,
-    /// The host's id for the process that ran it.
-    pub process: Option<String>,
-
-    /// Somebody has said something in this log.
-    pub has_text: bool,
-    /// Rows of its transcript were withheld from this log.
-    pub has_gaps: bool,
-    #[serde(default, skip_serializing_if = "RewoundTurns::is_empty")]
-    pub rewound: RewoundTurns,
-    /// It has marks of forgotten sentences.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_forgotten: bool,
-    /// Prompts from this time on were typed in this session, while earlier ones may be a fork's copies.
-    #[serde(default)]
-    pub own_since_ms: u64,
-    /// How many lines of its transcript could not be read.
-    pub skipped_lines: usize,
-    /// The fingerprint of its first prompt, or 0.
-    pub opening: u64,
-    /// Tells this log from an earlier one of the same session, which has expired.
-    pub born: u32,
-    pub saved_ms: u64,
-    pub end: Offset,
-    /// The size of the closed pieces.
-    pub closed_bytes: u64,
-    /// The size of the session's private log.
-    pub private_bytes: u64,
-    /// How far the file `ledger` reaches.
-    pub cached: Option<Offset>,
-    /// A private log is the shared one up to here.
-    pub forked_at: Option<Offset>,
-    /// In an application's log, the digest of the messages that it holds, by which an edit is noticed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub history_digest: Option<u64>,
-}
-
-impl Card {
-    /// The size of the session's logs.
-    pub fn bytes(&self) -> u64 {
-        self.closed_bytes + u64::from(self.end.byte) + self.private_bytes
-    }
-}
 
 /// All that the next reading of the transcript needs, and that a replay of the log does not give.
 #[derive(Default, Serialize, Deserialize)]
@@ -206,7 +142,7 @@ pub fn closed_piece_key(folder: &SessionFolder, access: Access, number: u32) -> 
 pub async fn remove_logs(folder: &SessionFolder) -> Result<()> {
     let store = folder.store();
     store.remove(&folder.in_log(Access::Shared, FILE)).await?;
-    folder.repository.unpark_all(Selection::WrittenBy(&folder.name)).await?;
+    folder.repository.unpark_all(ParkedFilter::WrittenBy(&folder.name)).await?;
     for name in store.list(&folder.root()).await? {
         if !["pins", "proposed", "session.json"].contains(&name.as_str()) {
             store.remove(&folder.key(&name)).await?;

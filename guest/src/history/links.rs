@@ -1,14 +1,14 @@
 //! How one session comes to continue another. It gets links and the pins, and nothing moves.
 
 use super::head::Head;
-use super::opener::keep_card;
-use super::{Source, copies};
+use super::keep_card;
+use super::{Source, fork_points};
 use crate::host::problem::Result;
 use crate::log::Offset;
 use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::marks::Mark;
 use crate::store::repository::Repository;
-use crate::store::session::{Access, Arrival, Link, SessionFolder, SessionName, State, join_links};
+use crate::store::session::{Access, Arrival, Link, SessionFolder, SessionName, SessionState, join_links};
 use crate::transcript::event::Resumption;
 
 /// A recorded session as it stands, or as it stood at `end`, in the form of a handoff that need not be stored.
@@ -36,7 +36,7 @@ pub async fn as_handoff(folder: &SessionFolder, end: Option<Offset>) -> Result<O
         session: head.card.session,
         host: head.card.host,
         folder: head.card.folder_name,
-        chain: state.chain.unwrap_or(folder.name.clone()),
+        first_session: state.first_session.unwrap_or(folder.name.clone()),
         own,
         links: state.links,
         skipped_lines: head.card.skipped_lines,
@@ -81,12 +81,12 @@ pub struct Taking<'a> {
 }
 
 impl Taking<'_> {
-    pub fn apply(self, state: &mut State, own: &SessionName) {
+    pub fn apply(self, state: &mut SessionState, own: &SessionName) {
         let links = self.handoff.all_links().into_iter().filter(|link| link.session != *own);
         join_links(&mut state.links, links.map(|link| self.as_taken(link)));
         let Self { handoff, at_ms, is_first, resumption, .. } = self;
         state.arrivals.push(Arrival { handoff: handoff.id.clone(), at_ms, is_first, resumption });
-        state.chain = Some(handoff.chain.clone());
+        state.first_session = Some(handoff.first_session.clone());
         state.last_handoff = Some(handoff.id.clone());
     }
 
@@ -98,7 +98,7 @@ impl Taking<'_> {
     }
 
     /// The sources learn of the link first, so that erasing one of them finds all that quotes it.
-    pub async fn save(self, source: Source<'_>) -> Result<State> {
+    pub async fn save(self, source: Source<'_>) -> Result<SessionState> {
         let (own, handoff) = (source.own, self.handoff);
         own.touch().await?;
         for link in handoff.all_links().iter().filter(|link| link.session != own.name) {
@@ -112,10 +112,10 @@ impl Taking<'_> {
         pins.retain(|pin| handoff.carries(pin));
         own.copy_pins(&pins).await?;
         if own.matters_to_forks().await? {
-            copies::announce_recorded_starts(own).await?;
+            fork_points::announce_recorded_starts(own).await?;
         }
         let state = own.change_state(|state| self.apply(state, &own.name)).await?;
-        keep_card(source, |card| card.chain.clone_from(&state.chain)).await?;
+        keep_card(source, |card| card.first_session.clone_from(&state.first_session)).await?;
         Ok(state)
     }
 }

@@ -1,6 +1,7 @@
 //! A session's history: its own log, and the logs of the sessions that it continues.
 
-pub mod copies;
+mod card;
+pub mod fork_points;
 pub mod forks;
 pub mod gaps;
 pub mod head;
@@ -9,16 +10,18 @@ mod log;
 mod numbering;
 mod opener;
 pub mod opening;
-pub mod pruning;
+pub mod pruned;
 pub mod reader;
 pub mod record;
 mod rewinds;
+mod saving;
 
-pub use log::{Log, Reading};
+pub use card::{Card, keep_card};
+pub use log::{Log, LogUpdate};
 pub use numbering::Numbering;
-pub use opener::{Purpose, keep_card};
+pub use opener::Purpose;
 
-use crate::host::Host;
+use crate::host::HostLink;
 use crate::host::problem::{Problem, Result};
 use crate::ledger::merge::SessionLedger;
 use crate::ledger::withdrawn::Removed;
@@ -29,7 +32,7 @@ use crate::store::session::{Access, Link, SessionFolder, SessionName};
 use crate::transcript::cursor::{CHUNK_BYTES, Cursor, Fate};
 use crate::transcript::event::Resumption;
 use crate::wit::{Situation, Transcript};
-use reader::Reader;
+use reader::LogReader;
 
 /// More than a full context adds. A glance runs inside hooks that the host gives little time.
 const MAX_GLANCE_BYTES: u32 = 3 * CHUNK_BYTES;
@@ -37,7 +40,7 @@ const MAX_GLANCE_BYTES: u32 = 3 * CHUNK_BYTES;
 /// Where a session's history is read from.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
-    pub host: &'a Host,
+    pub host: &'a HostLink,
     pub situation: &'a Situation,
     pub settings: &'a Settings,
     /// The host's id for the session.
@@ -81,19 +84,19 @@ pub async fn read_transcript_alone(source: Source<'_>) -> Result<(Ledger, Cursor
 
 /// The session's own ledger, to the end of its transcript. Nothing is written.
 pub async fn own_ledger(source: Source<'_>) -> Result<Ledger> {
-    let mut reading = Reading::new(source, source.now_ms()).await?;
-    Ok(reading.whole_log(None, Purpose::Look).await?.ledger)
+    let mut update = LogUpdate::new(source, source.now_ms()).await?;
+    Ok(update.whole_log(None, Purpose::Look).await?.ledger)
 }
 
 /// The session's own ledger as of now, or None if reading that would take long. Nothing is written.
 pub async fn glance(source: Source<'_>) -> Result<Option<Ledger>> {
-    let mut reading = Reading::new(source, source.now_ms()).await?;
-    let mut log = reading.private_log(None, Purpose::Look).await?;
+    let mut update = LogUpdate::new(source, source.now_ms()).await?;
+    let mut log = update.private_log(None, Purpose::Look).await?;
     while log.has_more {
         if log.cursor.bytes_read >= MAX_GLANCE_BYTES.into() {
             return Ok(None);
         }
-        log.advance(&reading, CHUNK_BYTES).await?;
+        log.advance(&update, CHUNK_BYTES).await?;
     }
     Ok(Some(log.ledger))
 }
@@ -115,16 +118,16 @@ pub struct History {
 impl History {
     /// This session's, to the end of its transcript. Nothing is written.
     pub async fn look(source: Source<'_>) -> Result<(Self, Log)> {
-        let mut reading = Reading::new(source, source.now_ms()).await?;
-        let log = reading.whole_log(None, Purpose::Look).await?;
-        Ok((Self::of_log(&reading, &log).await?, log))
+        let mut update = LogUpdate::new(source, source.now_ms()).await?;
+        let log = update.whole_log(None, Purpose::Look).await?;
+        Ok((Self::of_log(&update, &log).await?, log))
     }
 
-    pub async fn of_log(reading: &Reading<'_>, log: &Log) -> Result<Self> {
-        let source = reading.source;
-        let links = reading.state.links.iter().cloned().chain([log.link(source)]).collect();
+    pub async fn of_log(update: &LogUpdate<'_>, log: &Log) -> Result<Self> {
+        let source = update.source;
+        let links = update.state.links.iter().cloned().chain([log.link(source)]).collect();
         let mut history = Self::load(source, links, Some(log.ledger.clone()), log.access.is_some()).await?;
-        if reading.state.was_damaged && reading.state.arrivals.len() < log.ledger.continuations.len() {
+        if update.state.was_damaged && update.state.arrivals.len() < log.ledger.continuations.len() {
             history.ledger.losses.insert(Loss::Log);
         }
         Ok(history)
@@ -225,7 +228,7 @@ impl History {
 
 /// Where the log is gone, the ledger is empty but for the reason.
 async fn linked_ledger(folder: &SessionFolder, link: &Link, saves: bool) -> Result<Ledger> {
-    match Reader::open(folder, link.access).await? {
+    match LogReader::open(folder, link.access).await? {
         Some(reader) if reader.head.card.end >= link.end || reader.head.card.has_text => {
             let mut ledger = reader.linked_ledger(link.end, saves).await?;
             ledger.leave(&link.rewound);

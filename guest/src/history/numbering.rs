@@ -15,8 +15,11 @@ pub struct Numbering {
 impl Numbering {
     /// Of two turns at one time, that of the earlier link comes first.
     pub fn new(links: &[Link]) -> Self {
+        if links.len() < 2 {
+            return Self::default();
+        }
         let (mut numbering, mut starts) = (Self::default(), Vec::new());
-        for link in links.iter().filter(|_| links.len() > 1) {
+        for link in links {
             // The clock may have been put back, and one session's turns keep their order all the same.
             let mut latest_ms = 0;
             for start in &link.turns {

@@ -1,17 +1,16 @@
 //! Opens the log that a task needs: from memory, from the store, or at the start of the transcript.
 
 use super::gaps::Gaps;
-use super::head::{Card, Head};
-use super::log::{Log, Reading};
-use super::opening::Opening;
-use super::pruning::is_pruned;
-use super::reader::Reader;
-use super::{History, Source, copies, forks, links};
+use super::head::Head;
+use super::log::{Log, LogUpdate};
+use super::opening::TranscriptOpening;
+use super::pruned::is_pruned;
+use super::reader::LogReader;
+use super::{Card, History, Source, fork_points, forks, links};
 use crate::host::problem::Result;
 use crate::ledger::Loss;
 use crate::store::marks::{Gap, Mark};
 use crate::store::session::Access;
-use crate::store::usage::ChangeKind;
 use crate::text::fingerprint;
 use crate::transcript::cursor::Cursor;
 use crate::transcript::event::Event;
@@ -26,49 +25,7 @@ pub enum Purpose {
     Look,
 }
 
-impl Card {
-    /// Notes where the session runs, and for whom. A shell that acts as a session does not change the latter.
-    pub fn place_in(&mut self, source: Source) {
-        let situation = source.situation;
-        if !situation.is_shell() || self.session.is_empty() {
-            (self.is_interactive, self.is_gateway) = (situation.sees_project(), !situation.is_owners());
-        }
-        if self.host.is_empty() {
-            self.host.clone_from(&situation.host.name);
-        }
-        self.session = source.session.into();
-        self.folder.clone_from(&situation.project);
-        self.folder_name = source.own.repository.folder_name().into();
-        self.saved_ms = source.own.store().now_ms;
-    }
-}
-
-/// Makes sure that the session has a card, by which lists and `prune` find what it stores, and applies `change` to it.
-pub async fn keep_card(source: Source<'_>, change: impl FnOnce(&mut Card)) -> Result<()> {
-    let (own, now_ms) = (source.own, source.own.store().now_ms);
-    own.touch().await?;
-    let pruned = own.pruned_openings().await?;
-    let stored = Head::read(own, Access::Shared).await?;
-    let earlier = stored.as_ref().map(|head| head.card.clone());
-    let mut head = stored.unwrap_or_else(|| {
-        let mut card =
-            Card { started_ms: now_ms, active_ms: now_ms, own_since_ms: now_ms, ..Card::default() };
-        card.place_in(source);
-        Head::new(card, None, String::new())
-    });
-    change(&mut head.card);
-    if earlier.as_ref() == Some(&head.card) {
-        return Ok(());
-    }
-    own.note_change(ChangeKind::Used(own.store().this_hour())).await?;
-    match earlier {
-        Some(_) => head.write(own, Access::Shared).await?,
-        None => head.create(own, Access::Shared).await?,
-    }
-    super::pruning::undo_if_pruned_since(own, &pruned).await.map(drop)
-}
-
-impl<'a> Reading<'a> {
+impl<'a> LogUpdate<'a> {
     pub async fn new(source: Source<'a>, changed_ms: u64) -> Result<Self> {
         let (state, gaps) = (source.own.state().await?, Gaps::of(source).await?);
         let rewinds = source.own.rewinds().await?;
@@ -84,7 +41,7 @@ impl<'a> Reading<'a> {
     /// A log with all of the conversation, read to its end. For a handoff, it is still to be saved.
     pub async fn whole_log(&mut self, mut kept: Option<Log>, purpose: Purpose) -> Result<Log> {
         let source = self.source;
-        if purpose == Purpose::Handoff && source.settings.records() && source.situation.is_owners() {
+        if purpose == Purpose::Handoff && source.settings.records() && source.situation.runs_for_owner() {
             let mut shared = self.shared_log(kept.take(), purpose).await?;
             shared.read_to_end(self).await?;
             if !shared.has_gaps() {
@@ -97,7 +54,7 @@ impl<'a> Reading<'a> {
         Ok(log)
     }
 
-    /// It stands at the latest place before which nothing was withheld.
+    /// Opens the private log or, if there is none, starts one from as much of the shared log as has no gap.
     pub async fn private_log(&mut self, kept: Option<Log>, purpose: Purpose) -> Result<Log> {
         let own = self.source.own;
         let shared = Head::read(own, Access::Shared).await?;
@@ -128,7 +85,7 @@ impl<'a> Reading<'a> {
         if is_pruned(source).await? {
             return Box::pin(self.begin(None, Card::default(), purpose)).await;
         }
-        let stored = Some(access).filter(|_| purpose != Purpose::Look);
+        let stored = (purpose != Purpose::Look).then_some(access);
         let Some(head) = head else { return Box::pin(self.begin(stored, Card::default(), purpose)).await };
         let card = head.card.clone();
         let is_current = |kept: &Log| {
@@ -140,7 +97,7 @@ impl<'a> Reading<'a> {
         };
         let log = match kept.filter(is_current) {
             Some(kept) => Some(Log { card: card.clone(), saved: Some(head), has_more: true, ..kept }),
-            None => Box::pin(self.resume(Reader { folder: source.own.clone(), access, head })).await?,
+            None => Box::pin(self.resume(LogReader { folder: source.own.clone(), access, head })).await?,
         };
         let Some(mut log) = log else {
             return Box::pin(self.begin(stored, card.without_log(), purpose)).await;
@@ -155,11 +112,11 @@ impl<'a> Reading<'a> {
         Ok(log)
     }
 
-    async fn resume(&self, reader: Reader) -> Result<Option<Log>> {
+    async fn resume(&self, reader: LogReader) -> Result<Option<Log>> {
         let Some(mut log) = Log::resume(self.source, reader).await? else { return Ok(None) };
         // A log that began before the first prompt, or in store format 1, has none.
-        if log.card.opening == 0 {
-            log.card.opening = Opening::read(self.source).await?.fingerprint;
+        if log.card.opening_fingerprint == 0 {
+            log.card.opening_fingerprint = TranscriptOpening::read(self.source).await?.fingerprint;
         }
         Ok(Some(log))
     }
@@ -167,23 +124,25 @@ impl<'a> Reading<'a> {
     /// Starts a log. If the conversation is a copy of one that was pruned, it is not stored.
     async fn begin(&mut self, mut access: Option<Access>, mut card: Card, purpose: Purpose) -> Result<Log> {
         let source = self.source;
-        let Some(transcript) = &source.situation.transcript else {
-            if self.state.links.is_empty() {
-                source.transcript()?;
-            }
+        // A session that has taken other work has a history before it has a transcript.
+        if source.situation.transcript.is_none() && !self.state.links.is_empty() {
             return Ok(Log::empty(access, card, Cursor::default()));
-        };
-        let opening = Opening::read(source).await?;
+        }
+        let transcript = source.transcript()?;
+        let opening = TranscriptOpening::read(source).await?;
         let is_named_by_user = purpose == Purpose::Handoff && source.situation.is_shell();
         // One that was on record before is a session in its own right, and may be the original of the pruned one.
         let is_new = card.born == 0 && source.own.tenures().await?.is_empty();
         if access.is_some() {
             Box::pin(forks::adopt(source, &opening)).await?;
-            let is_copy_of_pruned = copies::inherit(source, &opening, is_new && !is_named_by_user).await?;
-            access = access.filter(|_| !is_copy_of_pruned);
+            let is_copy_of_pruned =
+                fork_points::inherit(source, &opening, is_new && !is_named_by_user).await?;
+            if is_copy_of_pruned {
+                access = None;
+            }
             self.gaps = Gaps::of(source).await?;
         }
-        card.opening = opening.fingerprint;
+        card.opening_fingerprint = opening.fingerprint;
         card.born = fingerprint(format!("{} {}", source.own.store().now_ms, source.session)) as u32;
 
         let mut first_event = self.account_for_brief(&opening, access).await?;
@@ -194,8 +153,8 @@ impl<'a> Reading<'a> {
         }
         let mut log = Log::empty(access, card, Cursor::at_start(transcript));
         // In some hosts a successor's transcript holds its parent's rows too.
-        if let Some(parent) =
-            self.state.links.last().filter(|_| self.state.arrivals.iter().any(|each| each.is_first))
+        if self.state.arrivals.iter().any(|each| each.is_first)
+            && let Some(parent) = self.state.links.last()
         {
             let head = Head::read(&source.own.repository.session(&parent.session), parent.access).await?;
             if let Some(place) =
@@ -214,14 +173,15 @@ impl<'a> Reading<'a> {
     /// Only if the store knows nothing of its source does the brief itself go into the log.
     async fn account_for_brief(
         &mut self,
-        opening: &Opening,
+        opening: &TranscriptOpening,
         access: Option<Access>,
     ) -> Result<Option<Event>> {
         let (source, repository) = (self.source, &self.source.own.repository);
         let Some(brief) = opening.brief().filter(|_| self.state.links.is_empty()) else { return Ok(None) };
         // On a gateway anyone could paste the id of another's handoff.
-        if let Some(id) =
-            opening.handoff().filter(|id| source.situation.is_owners() && id.session() != source.own.name)
+        if let Some(id) = opening
+            .handoff()
+            .filter(|id| source.situation.runs_for_owner() && id.session() != source.own.name)
         {
             if let Some(handoff) = links::find(repository, &id).await? {
                 let resumption = History::of_handoff(source, &handoff, false).await?.resumption();
@@ -249,12 +209,5 @@ impl<'a> Reading<'a> {
             && (self.gaps.hide(0, opening.ledger.load.last_active_ms, self.changed_ms)
                 || !source.own.gaps().await?.is_empty());
         Ok(Some(if is_withheld { Event::Unrecorded } else { Event::Inherited { text: brief.into() } }))
-    }
-}
-
-impl Card {
-    fn without_log(self) -> Self {
-        let (end, closed_bytes, cached, forked_at) = Default::default();
-        Self { end, closed_bytes, cached, forked_at, has_text: false, has_gaps: false, ..self }
     }
 }

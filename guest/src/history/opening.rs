@@ -14,7 +14,7 @@ const FIRST_CHUNK_BYTES: u32 = 16 << 10;
 const MAX_BYTES: u64 = 2 << 20;
 
 #[derive(Default)]
-pub struct Opening {
+pub struct TranscriptOpening {
     /// It reaches as far as the agent's first message.
     pub ledger: Ledger,
     /// Stands for the first prompt and its time, which a fork keeps. It is 0 if there is none yet.
@@ -25,7 +25,7 @@ pub struct Opening {
     pub compacted_ms: Option<u64>,
 }
 
-impl Opening {
+impl TranscriptOpening {
     pub async fn read(source: Source<'_>) -> Result<Self> {
         let mut opening = Self::default();
         let Some(transcript) = &source.situation.transcript else { return Ok(opening) };
@@ -43,11 +43,19 @@ impl Opening {
         if self.ledger.agent_messages > 0 {
             return Fate::Kept;
         }
-        if self.fingerprint == 0 && events.iter().any(|event| matches!(event, Event::Compacted)) {
+        if self.fingerprint == 0 {
+            self.look_for_prompt(events);
+        }
+        self.ledger.add_row(events, None);
+        Fate::Kept
+    }
+
+    fn look_for_prompt(&mut self, events: &[Event]) {
+        if events.iter().any(|event| matches!(event, Event::Compacted)) {
             self.compacted_ms = self.compacted_ms.or(time_of(events));
         }
         let (mut row, mut at_ms) = (None, None);
-        for event in events.iter().filter(|_| self.fingerprint == 0).collect::<Vec<_>>() {
+        for event in events {
             match event {
                 Event::Row { id, .. } => row = Some(*id),
                 Event::Time(time) => at_ms = Some(*time),
@@ -60,8 +68,6 @@ impl Opening {
                 _ => {}
             }
         }
-        self.ledger.add_row(events, None);
-        Fate::Kept
     }
 
     /// The brief of Baton's that it begins with.

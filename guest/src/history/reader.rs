@@ -1,6 +1,7 @@
 //! Reads a stored log: its pieces, and its ledger at any offset.
 
-use super::head::{Card, Head, closed_piece_key};
+use super::Card;
+use super::head::{Head, closed_piece_key};
 use crate::host::json;
 use crate::host::problem::Result;
 use crate::ledger::{Ledger, Loss};
@@ -27,13 +28,13 @@ struct Cache {
     ledger: Ledger,
 }
 
-pub struct Reader {
+pub struct LogReader {
     pub folder: SessionFolder,
     pub access: Access,
     pub head: Head,
 }
 
-impl Reader {
+impl LogReader {
     /// None if the log is gone, or its head is damaged.
     pub async fn open(folder: &SessionFolder, access: Access) -> Result<Option<Self>> {
         Ok(Head::read(folder, access).await?.map(|head| Self { folder: folder.clone(), access, head }))
@@ -67,9 +68,9 @@ impl Reader {
         }
         let ledger = self.ledger_at(end).await?;
         if saves && !ledger.losses.contains(&Loss::Log) {
-            let pruned = self.folder.pruned_openings().await?;
+            let pruned_before = self.folder.pruned_openings().await?;
             write_cache(&self.folder, &key, self.head.card.born, end, &ledger).await?;
-            super::pruning::undo_if_pruned_since(&self.folder, &pruned).await?;
+            super::pruned::undo_if_pruned_since(&self.folder, &pruned_before).await?;
         }
         Ok(ledger)
     }

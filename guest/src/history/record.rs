@@ -2,7 +2,7 @@
 
 use super::Numbering;
 use super::head::Head;
-use super::reader::{Reader, part_of};
+use super::reader::{LogReader, part_of};
 use crate::host::problem::Result;
 use crate::ledger::withdrawn::{Forgotten, Withdrawn};
 use crate::ledger::words::Utterance;
@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 
 /// The part of one log that belongs to a record.
 pub struct Stretch {
-    pub reader: Reader,
+    pub reader: LogReader,
     pub link: Link,
     pub withdrawn: Withdrawn,
     /// A private log holds the session up to this turn and this time, so the shared one adds only what follows.
@@ -97,10 +97,10 @@ impl Record {
         let mut record =
             Self::of_links(&folder.repository, &links, |link| is_own && link.is_searchable).await?;
 
-        let shared = Reader::open(folder, Access::Shared).await?;
+        let shared = LogReader::open(folder, Access::Shared).await?;
         let may_have_private = shared.as_ref().is_none_or(|shared| shared.head.card.private_bytes > 0);
         let private =
-            if is_own && may_have_private { Reader::open(folder, Access::Private).await? } else { None };
+            if is_own && may_have_private { LogReader::open(folder, Access::Private).await? } else { None };
         let mut after = None;
         let mut furthest: Option<Link> = None;
         let cards = private.iter().chain(&shared).map(|reader| &reader.head.card);
@@ -147,7 +147,7 @@ impl Record {
             let folder = repository.session(&link.session);
             record.forgotten.extend(folder.forgotten().await?);
             let access = if sees_private(link) { link.access } else { Access::Shared };
-            let Some(reader) = Reader::open(&folder, access).await? else {
+            let Some(reader) = LogReader::open(&folder, access).await? else {
                 record.erased_sessions += 1;
                 continue;
             };

@@ -15,9 +15,9 @@ use task::Channel;
 use wit::{Bulk, Effect, Message, Notice, NoticeKind, Outcome, Plain, Situation};
 
 #[derive(Clone)]
-pub struct Host(pub Channel);
+pub struct HostLink(pub Channel);
 
-impl Host {
+impl HostLink {
     pub async fn perform(&self, effect: Effect) -> Result<Outcome> {
         match self.0.perform(effect).await {
             Outcome::Failed(cause) => Err(Problem::new(one_line(&clean(&cause.text), 300))),

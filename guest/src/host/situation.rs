@@ -10,12 +10,12 @@ impl Situation {
 
     /// The session runs for the owner of its repository's memory, who may search it and take its handoffs. That is
     /// the machine's owner, or whoever an application's scope stands for.
-    pub(crate) fn is_owners(&self) -> bool {
-        self.sees_project() || self.audience == Audience::Script
+    pub(crate) fn runs_for_owner(&self) -> bool {
+        self.is_owner_present() || self.audience == Audience::Script
     }
 
-    /// The owner is there, and may see every chain of the project.
-    pub(crate) fn sees_project(&self) -> bool {
+    /// The owner is there, and may see every session of the repository.
+    pub(crate) fn is_owner_present(&self) -> bool {
         matches!(self.audience, Audience::Interactive | Audience::Shell)
     }
 
@@ -41,9 +41,9 @@ impl Situation {
         self
     }
 
-    /// What counts as the project in place of the working folder, if anything does. An application's sessions get a
+    /// What counts in place of the working folder, if anything does. An application's sessions get a
     /// name that is no full path, which keeps them apart from every folder of the owner's.
-    pub(crate) fn chosen_project(&self) -> Option<String> {
+    pub(crate) fn chosen_folder(&self) -> Option<String> {
         if !self.is_application() {
             return value_of(&self.environment, "BATON_PROJECT").map(String::from);
         }

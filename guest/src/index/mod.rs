@@ -8,16 +8,16 @@ mod merging;
 pub mod postings;
 mod segment;
 pub mod table;
-pub mod upkeep;
+pub mod update;
 
 pub use segment::{Segment, Shards};
 
-use crate::history::head::Card;
-use crate::history::reader::Reader;
+use crate::history::Card;
+use crate::history::reader::LogReader;
 use crate::host::problem::Result;
 use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionName};
-use crate::store::usage::{Change, ChangeKind};
+use crate::store::usage::{ChangeKind, IndexChange};
 use rustc_hash::FxHashSet;
 use segment::Outline;
 use serde::{Deserialize, Serialize};
@@ -43,11 +43,11 @@ pub struct Index {
     /// The oldest stands first.
     pub segments: Vec<Segment>,
     backlog: Vec<SessionName>,
-    changes: Vec<Change>,
+    changes: Vec<IndexChange>,
     /// Its files were missing or damaged, so every session is in the backlog.
     pub is_lost: bool,
     /// The sessions that it has not caught up with, and whose heads have been read.
-    pub fresh: Vec<Reader>,
+    pub fresh: Vec<LogReader>,
     fresh_rows: Table,
     /// Those, and the ones that turned out to be gone.
     looked_at: FxHashSet<String>,
@@ -62,28 +62,27 @@ impl Index {
         // The changes come first: one that is taken away meanwhile is then in the manifest.
         let changes = repository.changes().await?;
         let mut opened = open_segments(repository).await?;
-        if opened.is_none() {
+        if matches!(opened, Opened::SegmentUnreadable) {
             // A merge may have just replaced a segment.
             opened = open_segments(repository).await?;
         }
-        let is_lost = !matches!(opened, Some(Some(_)));
-        let (segments, backlog) = match opened.flatten() {
-            Some(found) => found,
-            None => (Vec::new(), repository.session_names().await?),
+        let (segments, backlog, is_lost) = match opened {
+            Opened::Sound { segments, backlog } => (segments, backlog, false),
+            Opened::NoManifest | Opened::SegmentUnreadable => {
+                (Vec::new(), repository.session_names().await?, true)
+            }
         };
-        let (fresh, fresh_rows, looked_at, awaited) = Default::default();
-        let repository = repository.clone();
         Ok(Self {
-            repository,
+            repository: repository.clone(),
             segments,
             backlog,
             changes,
             is_lost,
-            fresh,
-            fresh_rows,
-            looked_at,
+            fresh: Vec::new(),
+            fresh_rows: Table::default(),
+            looked_at: FxHashSet::default(),
             unread_sessions: 0,
-            awaited,
+            awaited: Vec::new(),
         })
     }
 
@@ -95,7 +94,7 @@ impl Index {
         for (name, hour) in unindexed.into_iter().take(limit) {
             let folder = repository.session(&name);
             index.looked_at.insert(name.to_string());
-            let Some(reader) = Reader::open(&folder, Access::Shared).await? else { continue };
+            let Some(reader) = LogReader::open(&folder, Access::Shared).await? else { continue };
             let day = match hour {
                 Some(hour) if !repository.has_expired(hour / HOURS_PER_DAY, repository.store.today()) => {
                     hour / HOURS_PER_DAY
@@ -120,7 +119,7 @@ impl Index {
     fn unindexed(&self) -> Vec<(SessionName, Option<u64>)> {
         let mut sessions: BTreeMap<&SessionName, (bool, Option<u64>)> =
             self.backlog.iter().map(|name| (name, (false, None))).collect();
-        for Change { session, kind } in &self.changes {
+        for IndexChange { session, kind } in &self.changes {
             let (is_erased, last_hour) = sessions.entry(session).or_default();
             match kind {
                 ChangeKind::Used(hour) => *last_hour = Some(*hour).max(*last_hour),
@@ -202,7 +201,7 @@ impl Index {
                 recent.as_mut().and_then(|recent| recent.remove(&name)).filter(|card| row.is_of(card));
             cards.push(match cached {
                 Some(card) => Some(card),
-                None => Reader::open(&self.repository.session(&name), Access::Shared)
+                None => LogReader::open(&self.repository.session(&name), Access::Shared)
                     .await?
                     .map(|reader| reader.head.card),
             });
@@ -247,7 +246,7 @@ impl Index {
             known.extend(index.backlog.iter().map(SessionName::as_str));
         }
         for name in names.iter().filter(|name| !known.contains(name.as_str())) {
-            if Reader::open(&repository.session(name), Access::Shared).await?.is_some() {
+            if LogReader::open(&repository.session(name), Access::Shared).await?.is_some() {
                 return Ok(false);
             }
         }
@@ -264,17 +263,22 @@ async fn read_manifest(repository: &Repository) -> Result<Option<Manifest>> {
     Ok(manifest.filter(|manifest| manifest.version == VERSION))
 }
 
-/// The outer None means that a segment cannot be read, and the inner that there is no manifest.
-async fn open_segments(repository: &Repository) -> Result<Option<Option<(Vec<Segment>, Vec<SessionName>)>>> {
-    let Some(manifest) = read_manifest(repository).await? else { return Ok(Some(None)) };
+enum Opened {
+    Sound { segments: Vec<Segment>, backlog: Vec<SessionName> },
+    NoManifest,
+    SegmentUnreadable,
+}
+
+async fn open_segments(repository: &Repository) -> Result<Opened> {
+    let Some(manifest) = read_manifest(repository).await? else { return Ok(Opened::NoManifest) };
     let mut segments = Vec::new();
     for outline in manifest.segments {
         match Segment::open(repository, outline).await? {
             Some(segment) => segments.push(segment),
-            None => return Ok(None),
+            None => return Ok(Opened::SegmentUnreadable),
         }
     }
-    Ok(Some(Some((segments, manifest.backlog))))
+    Ok(Opened::Sound { segments, backlog: manifest.backlog })
 }
 
 /// The cards of the sessions that a list shows first.

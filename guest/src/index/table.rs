@@ -2,7 +2,7 @@
 //!
 //! The numbers are hexadecimal and have fixed widths. So thousands of rows are filtered and sorted without being parsed.
 
-use crate::history::head::Card;
+use crate::history::Card;
 use crate::store::repository::Repository;
 use crate::store::session::SessionName;
 use crate::text::{fingerprint, head, one_line};
@@ -88,7 +88,7 @@ pub fn line(name: &SessionName, used_day: u64, card: &Card, pieces: Pieces, is_d
         (Flag::HasPrivateLog, card.private_bytes > 0),
         (Flag::Interactive, card.is_interactive),
         (Flag::Gateway, card.is_gateway),
-        (Flag::ContinuesOthers, card.chain.is_some()),
+        (Flag::ContinuesOthers, card.continues_others()),
         (Flag::HasWithdrawn, card.has_forgotten || !card.rewound.is_empty()),
         (Flag::Damaged, is_damaged),
     ];

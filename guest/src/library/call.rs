@@ -3,7 +3,7 @@
 use super::idle::Idle;
 use super::memory::{Key, Memory, Remembered};
 use super::retention;
-use crate::host::Host;
+use crate::host::HostLink;
 use crate::host::problem::Result;
 use crate::host::situation::{is_set, value_of};
 use crate::settings::amount::{self, refusal};
@@ -19,7 +19,7 @@ use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::rc::Rc;
 
 pub struct LibraryCall {
-    pub host: Host,
+    pub host: HostLink,
     pub stamp: Stamp,
     pub memory: Rc<RefCell<Memory>>,
     /// The days for which the application wants sessions kept, if it has said. None inside stands for ever.
@@ -31,7 +31,12 @@ pub struct LibraryCall {
 }
 
 impl LibraryCall {
-    pub fn new(host: &Host, stamp: Stamp, memory: Rc<RefCell<Memory>>, fields: Vec<Pair>) -> Result<Self> {
+    pub fn new(
+        host: &HostLink,
+        stamp: Stamp,
+        memory: Rc<RefCell<Memory>>,
+        fields: Vec<Pair>,
+    ) -> Result<Self> {
         let retain = value_of(&fields, "retain").map(amount::days).transpose()?;
         let idle = Idle::read(value_of(&fields, "idle"))?;
         let (own, has_store_failed) = Default::default();

@@ -5,7 +5,7 @@ use super::history::{ChatHistory, Outline, read_messages};
 use super::steps::QuotedSteps;
 use super::tail::{CutPoint, Room};
 use crate::brief::{self, MIN_BUDGET, Mode, Request};
-use crate::host::Host;
+use crate::host::HostLink;
 use crate::host::problem::Result;
 use crate::ledger::words::Utterance;
 use crate::ledger::{Ledger, Stance};
@@ -50,7 +50,7 @@ impl CutPlan {
 
     pub async fn carry_out(
         &self,
-        host: &Host,
+        host: &HostLink,
         history: &ChatHistory,
         number: u32,
         window: u32,
@@ -106,7 +106,7 @@ impl CutPlan {
     }
 
     /// The ledger of the messages that the brief replaces, and those of them that go along as text.
-    async fn read_replaced(&self, host: &Host, history: &ChatHistory) -> Result<(Ledger, QuotedSteps)> {
+    async fn read_replaced(&self, host: &HostLink, history: &ChatHistory) -> Result<(Ledger, QuotedSteps)> {
         let CutPoint { quote_from, keep_from } = self.tail;
         let (mut ledger, mut steps, mut events) = (Ledger::default(), QuotedSteps::default(), Vec::new());
         ledger.turns.start_transcript();

@@ -1,7 +1,7 @@
 //! The outline of an application's history: who wrote each message, its size, and what tells an edit.
 
 use super::call::LibraryCall;
-use crate::host::Host;
+use crate::host::HostLink;
 use crate::host::problem::{Problem, Result};
 use crate::text::estimate_tokens;
 use crate::transcript::cursor::{self, CHUNK_BYTES};
@@ -154,7 +154,7 @@ impl ChatHistory {
 
 /// Passes on each message in `range` with its index.
 pub async fn read_messages(
-    host: &Host,
+    host: &HostLink,
     range: Range<usize>,
     mut each: impl FnMut(usize, ChatMessage),
 ) -> Result<()> {
@@ -163,7 +163,7 @@ pub async fn read_messages(
 
 type EachLine<'a> = &'a mut dyn FnMut(usize, &[u8]) -> Result<()>;
 
-async fn read_lines(host: &Host, mut range: Range<usize>, each: EachLine<'_>) -> Result<()> {
+async fn read_lines(host: &HostLink, mut range: Range<usize>, each: EachLine<'_>) -> Result<()> {
     while !range.is_empty() {
         let (bytes, _, is_last) = cursor::read(host, range.start as u64, CHUNK_BYTES).await?;
         let mut line_start = 0;

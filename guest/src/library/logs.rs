@@ -4,10 +4,10 @@ use super::call::LibraryCall;
 use super::history::ChatHistory;
 use super::retention;
 use crate::history::head::remove_logs;
-use crate::history::reader::Reader;
-use crate::history::{Log, Reading, Source};
+use crate::history::reader::LogReader;
+use crate::history::{Log, LogUpdate, Source};
 use crate::host::problem::Result;
-use crate::index::upkeep::{self as index, Effort};
+use crate::index::{self, update::Effort};
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::store::repository::{Repository, RepositoryName};
@@ -18,7 +18,7 @@ use crate::wit::{Audience, Host, Profile, Situation, Transcript};
 use crate::{wit, wording};
 
 pub async fn share(call: &LibraryCall, own: &SessionFolder, history: &ChatHistory) -> Result<()> {
-    let mut stored = Reader::open(own, Access::Shared).await?;
+    let mut stored = LogReader::open(own, Access::Shared).await?;
     let logged = stored.as_ref().and_then(|reader| Some(reader.head.place()?.cursor.position() as usize));
     let digest = stored.as_ref().and_then(|reader| reader.head.card.history_digest);
     let is_edited =
@@ -34,9 +34,9 @@ pub async fn share(call: &LibraryCall, own: &SessionFolder, history: &ChatHistor
     let log = write(call, own, history, stored).await?;
     let last_piece = log.card.end.piece;
     call.memory.borrow_mut().keep_log(log);
-    if is_edited || last_piece > first_piece || index::is_due(&own.repository).await? {
+    if is_edited || last_piece > first_piece || index::update::is_due(&own.repository).await? {
         let repository = retention::with_retention(call, &own.repository).await?;
-        index::catch_up(&repository, Effort::SMALL, &[], &call.salt("index")).await?;
+        index::update::catch_up(&repository, Effort::SMALL, &[], &call.salt("index")).await?;
     }
     Ok(())
 }
@@ -56,7 +56,7 @@ async fn write(
     call: &LibraryCall,
     own: &SessionFolder,
     history: &ChatHistory,
-    stored: Option<Reader>,
+    stored: Option<LogReader>,
 ) -> Result<Log> {
     let (situation, settings) = (situation(), Settings::default());
     let source = Source {
@@ -76,10 +76,10 @@ async fn write(
         let born = fingerprint(call.salt("log")) as u32;
         Log::begin_shared(born, Cursor::in_messages(&transcript(), history.start as u64))
     });
-    let reading = Reading::plain(source);
-    log.read_to_end(&reading).await?;
+    let update = LogUpdate::plain(source);
+    log.read_to_end(&update).await?;
     log.card.history_digest = history.digest(history.end());
-    log.save(&reading).await?;
+    log.save(&update).await?;
     Ok(log)
 }
 

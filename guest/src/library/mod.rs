@@ -23,14 +23,14 @@ pub use memory::Memory;
 
 use crate::host::extensions::LibraryMoment;
 use crate::host::problem::Result;
-use crate::host::{Host, json};
+use crate::host::{HostLink, json};
 use crate::wit::{Answer, Effect, Pair, Stamp};
 use call::LibraryCall;
 use std::cell::RefCell;
 use std::rc::Rc;
 
 pub async fn serve(
-    host: Host,
+    host: HostLink,
     stamp: Stamp,
     memory: Rc<RefCell<Memory>>,
     moment: LibraryMoment,

@@ -10,7 +10,7 @@ use crate::command::recall::{miss, open_page};
 use crate::history::record::Record;
 use crate::host::problem::Result;
 use crate::index::Index;
-use crate::index::upkeep::{Effort, catch_up};
+use crate::index::update::{Effort, catch_up};
 use crate::recall::{self, Findings, Period, Scope};
 use crate::store::session::SessionFolder;
 use crate::wording;

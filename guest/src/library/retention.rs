@@ -3,15 +3,15 @@
 use super::call::LibraryCall;
 use super::memory::Key;
 use crate::host::problem::Result;
-use crate::index::{self, upkeep::Effort};
+use crate::index::{self, update::Effort};
 use crate::settings::{Setting, Settings};
 use crate::store::Store;
 
+use crate::removal::expiry;
 use crate::store::repository::{Repository, RepositoryName};
 use crate::store::session::SessionFolder;
 use crate::store::usage::ChangeKind;
 use crate::text::time::DAY_MS;
-use crate::upkeep::expiry;
 use serde_json::{Value, json};
 
 /// How many sessions expire beside a request, and in one step that the application asks for.
@@ -97,7 +97,7 @@ async fn erase_folder(call: &LibraryCall, folder: &SessionFolder) -> Result<()> 
     if folder.repository.has_index() {
         drop_from_index(folder).await?;
         let repository = with_retention(call, &folder.repository).await?;
-        index::upkeep::catch_up(&repository, Effort::LARGE, &[], &call.salt("index")).await?;
+        index::update::catch_up(&repository, Effort::LARGE, &[], &call.salt("index")).await?;
     }
     folder.unmark_used(day).await
 }

@@ -1,7 +1,7 @@
 //! How a recorded session ended. It is read from the end of the log, so every version's sessions have one.
 
 use super::sessions::Recorded;
-use crate::history::reader::Reader;
+use crate::history::reader::LogReader;
 use crate::host::problem::Result;
 use crate::ledger::{Ledger, Stance};
 use crate::log::Line;
@@ -45,7 +45,7 @@ impl Ending {
     }
 
     /// `waiting` has the repository's parked handoffs. None if nothing that was said is on record.
-    pub async fn of(session: &Recorded, reader: &Reader, waiting: &[Parked]) -> Result<Option<Self>> {
+    pub async fn of(session: &Recorded, reader: &LogReader, waiting: &[Parked]) -> Result<Option<Self>> {
         if session.is_running {
             return Ok(Some(Self::Running));
         }
@@ -91,7 +91,7 @@ pub async fn is_handed_on(Recorded { folder, card, .. }: &Recorded, spoken_ms: O
 /// A ledger of the log's end alone. A list of thousands cannot wait for whole ones.
 ///
 /// It passes over what is damaged, which is for the readers of the text, and for `doctor`, to report.
-async fn last_steps(reader: &Reader) -> Result<Ledger> {
+async fn last_steps(reader: &LogReader) -> Result<Ledger> {
     let (mut lines, mut found) = (Vec::new(), 0);
     'pieces: for number in (0..=reader.head.card.end.piece).rev() {
         let piece = reader.piece(number).await?.unwrap_or_default();

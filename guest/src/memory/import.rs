@@ -1,8 +1,9 @@
 //! Records the sessions from before Baton, and brings along the memory of an earlier clone.
 
 use crate::history::head::Head;
-use crate::history::{Log, Purpose, Reading, pruning};
+use crate::history::{Log, LogUpdate, Purpose, pruned};
 use crate::host::problem::{Problem, Result};
+use crate::removal::moving::{move_memory, take_over};
 use crate::session::Workspace;
 use crate::settings::{Layer, Setting};
 use crate::setup::internal::{CommandEffect, PastSession};
@@ -10,7 +11,6 @@ use crate::store::marks::Mark;
 use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionFolder};
 use crate::transcript::cursor::CHUNK_BYTES;
-use crate::upkeep::moving::{move_memory, take_over};
 use crate::wit::NoticeKind;
 use crate::wording::notices;
 
@@ -66,18 +66,18 @@ async fn import(workspace: &Workspace, changed_ms: u64, past: PastSession<'_>) -
         return Ok(false);
     }
     let has_expired = !own.is_retained().await?;
-    let mut reading = Reading::new(source, changed_ms).await?;
+    let mut update = LogUpdate::new(source, changed_ms).await?;
 
-    let mut log = reading.shared_log(None, Purpose::Recording).await?;
+    let mut log = update.shared_log(None, Purpose::Recording).await?;
     while log.access.is_some() && log.has_more {
-        log.advance(&reading, CHUNK_BYTES).await?;
+        log.advance(&update, CHUNK_BYTES).await?;
     }
     let adds_text =
         |log: &Log| log.access.is_some() && !log.ledger.is_empty() && (log.has_grown() || has_expired);
     if !adds_text(&log) {
         return Ok(false);
     }
-    log.save(&reading).await.map(|()| true)
+    log.save(&update).await.map(|()| true)
 }
 
 /// A session is its folder's, unless it was pruned or a repository has had it on record. It tells why one is left out.
@@ -97,7 +97,7 @@ async fn belongs_here(workspace: &Workspace, past: PastSession<'_>) -> Result<bo
     if !(ran_here || has_expired_here || is_taken_over) {
         return Ok(false);
     }
-    let cause = match pruning::is_pruned(workspace.source()).await? {
+    let cause = match pruned::is_pruned(workspace.source()).await? {
         true => Some(notices::SKIPPED_PRUNED.into()),
         false if has_expired_here || own.last_used_day().await?.is_some() => None,
         false => other_holder(own).await?.map(|holder| notices::skipped_held(&holder.name.to_string())),

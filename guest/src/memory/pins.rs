@@ -1,18 +1,19 @@
 //! Keeps the model's idea of the pins true, and shows the user each pin that they may not have made.
 
 use crate::brief::{disarm, quote};
-use crate::history::{History, Log, Reading, Source};
+use crate::history::{History, Log, LogUpdate, Source};
 use crate::host::problem::Result;
 use crate::session::{Topic, Workspace};
 use crate::store::pins::Pin;
-use crate::store::session::{SessionFolder, State};
+use crate::store::session::{SessionFolder, SessionState};
 use crate::text::{one_line, width};
 use crate::wit::{Ability, Audience, NoticeKind, Situation};
 use crate::wording::{self, notices};
 
 /// The project's pins and then the session's, each once. A gateway's chat gets none of the project's.
 pub async fn in_force(situation: &Situation, session: &SessionFolder) -> Result<Vec<Pin>> {
-    let mut pins = if situation.is_owners() { session.repository.pins().read().await? } else { Vec::new() };
+    let mut pins =
+        if situation.runs_for_owner() { session.repository.pins().read().await? } else { Vec::new() };
     let mut own = session.pins().read().await?;
     own.retain(|pin| pins.iter().all(|wider| wider.text != pin.text));
     pins.append(&mut own);
@@ -92,15 +93,15 @@ pub async fn note_context_replaced(session: &SessionFolder, pins: &[String]) -> 
 
 /// A rewind may have taken the message that brought or withdrew a rule, so the next prompt tells of each again. It may
 /// also have left in the context a brief that tells of some of the rewound turns.
-pub async fn note_rewound(reading: &Reading<'_>, log: &Log) -> Result<()> {
-    let source = reading.source;
+pub async fn note_rewound(update: &LogUpdate<'_>, log: &Log) -> Result<()> {
+    let source = update.source;
     let (holding, state) = (in_force(source.situation, source.own).await?, source.own.state().await?);
     let turns_in_brief =
         log.cursor.live_tip.flatten().map_or(0, |row| log.ledger.turns.summarised_after(row));
     let has_old_context = turns_in_brief == 0 && is_handoff_rewound(source, &state, log).await?;
     let mut given = state.given_pins;
     if has_old_context || !state.withdrawn_rules.is_empty() {
-        let History { ledger, forgotten, .. } = History::of_log(reading, log).await?;
+        let History { ledger, forgotten, .. } = History::of_log(update, log).await?;
         let forgotten_earlier = forgotten.texts().filter(|_| has_old_context);
         let withdrawn = state.withdrawn_rules.iter().map(String::as_str).chain(forgotten_earlier);
         given.extend(ledger.no_longer_said(withdrawn));
@@ -116,7 +117,7 @@ pub async fn note_rewound(reading: &Reading<'_>, log: &Log) -> Result<()> {
 }
 
 /// Whether the turn of the session's last handoff is gone. The context from before it is then back, with what was withdrawn.
-async fn is_handoff_rewound(source: Source<'_>, state: &State, log: &Log) -> Result<bool> {
+async fn is_handoff_rewound(source: Source<'_>, state: &SessionState, log: &Log) -> Result<bool> {
     let Some(id) = state.last_handoff.as_ref().filter(|id| id.session() == source.own.name) else {
         return Ok(false);
     };
@@ -133,7 +134,7 @@ pub fn withdrawal_after_summary(history: &History, pins: &[String], mut room: us
 /// Any script can set a project's pin, so the user is shown each one, once. They also learn of those that wait for them.
 pub async fn show_new(workspace: &Workspace) -> Result<()> {
     let (situation, repository) = (&workspace.situation, workspace.repository());
-    if !situation.is_owners() {
+    if !situation.runs_for_owner() {
         return Ok(());
     }
     if situation.audience == Audience::Interactive {

@@ -1,7 +1,7 @@
 //! Records a session as it goes, so that it can be searched or continued without a handoff.
 
 use super::{pins, upkeep};
-use crate::history::{Log, Purpose, Reading, gaps, pruning};
+use crate::history::{Log, LogUpdate, Purpose, gaps, pruned};
 use crate::host::extensions::{OtherEffect, Recording};
 use crate::host::problem::Result;
 use crate::ledger::{Ledger, Stance};
@@ -68,7 +68,7 @@ pub async fn note_cut_off(workspace: &Workspace) {
 /// Whether this is a session that Baton would record, if recording were on.
 fn is_recordable(workspace: &Workspace) -> bool {
     let Workspace { situation, settings, .. } = workspace;
-    situation.is_owners()
+    situation.runs_for_owner()
         && situation.transcript.is_some()
         && settings.store_problem.is_none()
         && workspace.facts().too_old().is_none()
@@ -88,7 +88,7 @@ pub async fn before_prompt(workspace: &Workspace) {
 }
 
 /// Learns of a rewind that has only just happened, since the host's own `record` of it may come after the prompt.
-pub async fn catch_up(workspace: &Workspace, follows_rewind: bool) {
+pub async fn record_before_prompt(workspace: &Workspace, follows_rewind: bool) {
     if is_recordable(workspace) && workspace.settings.records() && begin_writing(workspace) {
         let outcome = record(workspace, Point::Prompt { follows_rewind }, None).await;
         workspace.recorder().end_writing();
@@ -143,12 +143,12 @@ async fn tell_failure(workspace: &Workspace, outcome: Result<()>) {
 /// Returns whether the transcript has more.
 async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> Result<bool> {
     let (source, now_ms) = (workspace.source(), workspace.stamp.now_ms);
-    if pruning::is_pruned(source).await? {
+    if pruned::is_pruned(source).await? {
         return Ok(false);
     }
     gaps::close_any(source).await?;
-    let mut reading = Reading::new(source, now_ms).await?;
-    let mut log = reading.shared_log(workspace.recorder().take_log(), Purpose::Recording).await?;
+    let mut update = LogUpdate::new(source, now_ms).await?;
+    let mut log = update.shared_log(workspace.recorder().take_log(), Purpose::Recording).await?;
     let (is_new, first_piece, read_before) = (!log.was_saved(), log.card.end.piece, log.cursor.bytes_read);
     let before = progress(&log.ledger);
     let may_be_last = match point {
@@ -158,7 +158,7 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     };
     let (limit, chunk) = if may_be_last { (LAST_STEP_BYTES, CHUNK_BYTES) } else { (STEP_BYTES, STEP_BYTES) };
     while log.access.is_some() && log.has_more && log.cursor.bytes_read < read_before + u64::from(limit) {
-        log.advance(&reading, chunk).await?;
+        log.advance(&update, chunk).await?;
     }
     let has_begun = !log.ledger.is_empty() || !log.ledger.continuations.is_empty() || log.has_gaps();
     if log.access.is_none() || !(has_begun || log.has_more) {
@@ -170,7 +170,7 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     let is_rewound = log.has_new_rewind();
     // This precedes the save, so that a process which finds the rewind in the log also finds what the model is owed.
     if is_rewound || point == (Point::Prompt { follows_rewind: true }) {
-        pins::note_rewound(&reading, &log).await?;
+        pins::note_rewound(&update, &log).await?;
     }
     let (is_working, process) = match point {
         Point::Prompt { .. } => (log.card.is_working, log.card.process.clone()),
@@ -184,7 +184,7 @@ async fn record(workspace: &Workspace, point: Point, process: Option<&str>) -> R
     };
     if has_news || is_rewound || log.card.is_working != is_working {
         (log.card.is_working, log.card.process) = (is_working, process);
-        log.save(&reading).await?;
+        log.save(&update).await?;
     }
     if is_new && log.card.has_text {
         introduce(workspace).await;
@@ -213,7 +213,7 @@ fn progress(ledger: &Ledger) -> impl PartialEq + use<> {
 }
 
 async fn introduce(workspace: &Workspace) {
-    if workspace.claim_introduction("introduced-recording").await {
+    if workspace.take_introduction("introduced-recording").await {
         let text = notices::recording(&workspace.situation.host.store_path, workspace.settings.retained_days);
         workspace.host.notify(NoticeKind::Info, text).await;
     }

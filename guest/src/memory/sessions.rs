@@ -1,7 +1,7 @@
 //! The repository's recorded sessions, what the user calls them, and which of them they mean by the last.
 
-use crate::history::Source;
-use crate::history::head::{Card, Head};
+use crate::history::head::Head;
+use crate::history::{Card, Source};
 use crate::host::extensions::OtherEffect;
 use crate::host::problem::Result;
 use crate::index::Index;
@@ -129,7 +129,7 @@ pub async fn named(source: Source<'_>, repository: &Repository, name: &str) -> R
         Some(Head { card, .. }) if folder.is_retained().await? => {
             vec![Recorded::new(source, folder, card, name).await]
         }
-        _ if name.len() < MIN_PREFIX || !source.situation.is_owners() => Vec::new(),
+        _ if name.len() < MIN_PREFIX || !source.situation.runs_for_owner() => Vec::new(),
         _ => {
             let index = index(source, repository).await?;
             let mut rows = index.sessions();
@@ -139,8 +139,8 @@ pub async fn named(source: Source<'_>, repository: &Repository, name: &str) -> R
         }
     };
     let may_see = |session: &Recorded| match session.card.is_gateway {
-        true => source.situation.sees_project(),
-        false => source.situation.is_owners(),
+        true => source.situation.is_owner_present(),
+        false => source.situation.runs_for_owner(),
     };
     sessions.retain(|session| may_see(session) || session.folder.name == source.own.name);
     Ok(sessions)
@@ -209,7 +209,7 @@ async fn untaken(source: Source<'_>, sessions: Vec<Recorded>) -> Result<Vec<Reco
             link.session == *name && (link.access == Access::Private || link.end >= session.card.end)
         });
         let is_stood_for = continued.contains(name);
-        if session.card.chain.is_some() {
+        if session.card.continues_others() {
             continued.extend(session.folder.state().await?.links.into_iter().map(|link| link.session));
         }
         if !is_held && !is_stood_for {

@@ -3,12 +3,12 @@
 use super::import;
 use crate::host::extensions::OtherEffect;
 use crate::host::problem::Result;
-use crate::index::upkeep::{self as index, Effort};
+use crate::index::{self, update::Effort};
 use crate::migration::Migration;
+use crate::removal::expiry;
 use crate::session::Workspace;
 use crate::setup::internal::UpkeepPurpose;
 use crate::store::lease::{Lease, WHOLE_STORE};
-use crate::upkeep::expiry;
 use crate::wit::{NoticeKind, Pair};
 use crate::wording::notices;
 
@@ -46,11 +46,11 @@ async fn step(workspace: &Workspace) -> Result<bool> {
         return Ok(true);
     }
     let recorder = workspace.recorder();
-    if !recorder.take_closed_piece() && !index::is_due(repository).await? {
+    if !recorder.take_closed_piece() && !index::update::is_due(repository).await? {
         return Ok(false);
     }
     let effort = Effort::of(&workspace.situation);
-    let has_more = index::catch_up(repository, effort, &[], &workspace.salt_for("index", 8)).await?;
+    let has_more = index::update::catch_up(repository, effort, &[], &workspace.salt_for("index", 8)).await?;
     if has_more {
         recorder.note_closed_piece();
     }
@@ -108,9 +108,9 @@ async fn large_step(workspace: &Workspace, fields: &[Pair]) -> Result<bool> {
 /// Returns whether more is to do.
 async fn index_all(workspace: &Workspace) -> Result<bool> {
     for repository in workspace.repository().all().await? {
-        let is_due = index::is_due(&repository).await?
+        let is_due = index::update::is_due(&repository).await?
             || (repository.name == workspace.repository().name && !repository.changes().await?.is_empty());
-        if is_due && index::catch_up(&repository, Effort::LARGE, &[], &workspace.salt(8)).await? {
+        if is_due && index::update::catch_up(&repository, Effort::LARGE, &[], &workspace.salt(8)).await? {
             return Ok(true);
         }
     }

@@ -2,9 +2,10 @@
 
 use super::format_1::{Bookmark, LedgerFile, Line};
 use super::record::OldRecord;
+use crate::history::Card;
 use crate::history::gaps::latest_possible;
-use crate::history::head::{Card, Head, Place, closed_piece_key};
-use crate::history::reader::Reader;
+use crate::history::head::{Head, Place, closed_piece_key};
+use crate::history::reader::LogReader;
 use crate::host::json;
 use crate::host::problem::{Problem, Result};
 use crate::ledger::intake::Intake;
@@ -48,7 +49,7 @@ impl<'a> Appending<'a> {
         follows: Option<Offset>,
         earlier_turn: u32,
     ) -> Result<Self> {
-        let reader = Reader::open(&record.folder, access).await?;
+        let reader = LogReader::open(&record.folder, access).await?;
         let found = reader.as_ref().map(|reader| reader.head.card.clone());
         let (mut known, mut writer, mut place) = (BTreeMap::new(), Writer::default(), Place::default());
         if let Some(reader) = reader {
@@ -245,7 +246,7 @@ impl<'a> Appending<'a> {
         let card = &mut self.card;
         (card.end, card.saved_ms) = (self.writer.end(), card.saved_ms.max(manifest.at_ms));
         card.active_ms = card.active_ms.max(manifest.at_ms);
-        card.chain = card.chain.take().or(continues_others.then(|| manifest.id.session()));
+        card.first_session = card.first_session.take().or(continues_others.then(|| manifest.id.session()));
         self.place.last_steps = self.writer.last_steps().into();
         let head = Head::new(card.clone(), Some(&self.place), self.writer.open_piece().into());
         self.check_for_other_writer().await?;
@@ -288,7 +289,7 @@ fn guess_event(speaker: Speaker, is_new_turn: bool) -> Event {
     }
 }
 
-async fn count_lines(reader: &Reader) -> Result<BTreeMap<u64, u32>> {
+async fn count_lines(reader: &LogReader) -> Result<BTreeMap<u64, u32>> {
     let (mut counts, mut joiner) = (BTreeMap::new(), log::Joiner::default());
     let mut count = |whole: Option<log::Line>| {
         if let Some(log::Line { at, event: Some(event), text, .. }) = whole {

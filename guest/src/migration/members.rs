@@ -3,8 +3,9 @@
 use super::format_1::{self, Unmerged};
 use super::record::{arrival, link, old_folder};
 use super::{Migration, chain_folder, in_project};
-use crate::history::head::{Card, Head};
-use crate::history::reader::{LEAST_CACHED_PIECES, ROLLING_CACHE, Reader, write_cache};
+use crate::history::Card;
+use crate::history::head::Head;
+use crate::history::reader::{LEAST_CACHED_PIECES, LogReader, ROLLING_CACHE, write_cache};
 use crate::host::problem::Result;
 use crate::ledger::sentences::sentences;
 use crate::ledger::withdrawn::Forgotten;
@@ -150,7 +151,7 @@ async fn mark_forgotten(folder: &SessionFolder, names: &[String]) -> Result<()> 
     }
     let links = folder.state().await?.links;
     for name in links.iter().map(|link| &link.session).chain([&folder.name]) {
-        let Some(reader) = Reader::open(&folder.repository.session(name), Access::Shared).await? else {
+        let Some(reader) = LogReader::open(&folder.repository.session(name), Access::Shared).await? else {
             continue;
         };
         for words in reader.ledger_at(reader.head.card.end).await?.words {
@@ -172,9 +173,9 @@ async fn complete_card(project: &str, folder: &SessionFolder, old: Option<&forma
         let card = Card { session: folder.name.to_string(), folder_name: project.into(), ..Card::default() };
         Head::new(card, None, String::new())
     });
-    let mut reader = Reader { folder: folder.clone(), access: Access::Shared, head };
+    let mut reader = LogReader { folder: folder.clone(), access: Access::Shared, head };
     let card = &mut reader.head.card;
-    card.chain = folder.state().await?.chain;
+    card.first_session = folder.state().await?.first_session;
     if let Some(old) = old.filter(|old| card.folder.is_empty() || old.active_ms > card.active_ms) {
         (card.session, card.host, card.folder) = (old.session.clone(), old.host.clone(), old.folder.clone());
         (card.folder_name, card.branch, card.process) =

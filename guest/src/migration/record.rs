@@ -3,12 +3,12 @@
 use super::appending::Appending;
 use super::chain_folder;
 use super::format_1::{LedgerFile, Line, Manifest};
-use crate::history::reader::Reader;
+use crate::history::reader::LogReader;
 use crate::host::problem::{Problem, Result};
 use crate::store::Store;
 use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::marks::Mark;
-use crate::store::session::{Access, Arrival, Link, SessionFolder, State, join_links};
+use crate::store::session::{Access, Arrival, Link, SessionFolder, SessionState, join_links};
 use crate::transcript::event::{Event, Resumption};
 
 pub struct OldRecord {
@@ -137,7 +137,7 @@ impl OldRecord {
             session,
             host,
             folder: self.project.clone(),
-            chain,
+            first_session: chain,
             own,
             links,
             skipped_lines: 0,
@@ -156,7 +156,7 @@ pub async fn arrival(
 ) -> Result<Arrival> {
     let Link { session, access, end, .. } = &handoff.own;
     let mut resumption = Resumption::default();
-    if let Some(reader) = Reader::open(&taker.repository.session(session), *access).await? {
+    if let Some(reader) = LogReader::open(&taker.repository.session(session), *access).await? {
         let ledger = reader.linked_ledger(*end, true).await?;
         let request =
             ledger.resumed_request().cloned().unwrap_or((session.to_string(), ledger.turns.current));
@@ -172,8 +172,8 @@ pub async fn link(
     folder: &SessionFolder,
     links: &[Link],
     arrivals: Vec<Arrival>,
-    change: impl FnOnce(&mut State),
-) -> Result<State> {
+    change: impl FnOnce(&mut SessionState),
+) -> Result<SessionState> {
     for link in links {
         folder.repository.session(&link.session).add_mark(Mark::ContinuedBy(folder.name.clone())).await?;
     }
@@ -181,7 +181,7 @@ pub async fn link(
         join_links(&mut state.links, links.iter().cloned());
         for arrival in arrivals {
             if state.arrivals.iter().all(|known| known.handoff != arrival.handoff) {
-                state.chain = Some(arrival.handoff.session());
+                state.first_session = Some(arrival.handoff.session());
                 state.arrivals.push(arrival);
             }
         }

@@ -3,7 +3,7 @@
 use super::format::{MAX_FILE_BYTES, MAX_LINE_BYTES, opens_export};
 use crate::host::extensions::OtherEffect;
 use crate::host::problem::{Problem, Result};
-use crate::host::{self, Host, json};
+use crate::host::{self, HostLink, json};
 use crate::text::{Checksum, clean, one_line, printable};
 use crate::wit::Outcome;
 use crate::wording::portable as wording;
@@ -15,7 +15,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone, Copy)]
 pub struct UserFile<'a> {
-    pub host: &'a Host,
+    pub host: &'a HostLink,
     /// As the user gave it.
     pub path: &'a str,
     /// What does the same in a shell, up to the path.

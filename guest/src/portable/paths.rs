@@ -2,7 +2,7 @@
 
 use super::file::UserFile;
 use super::spelling::{Genre, HOME, Spelling, goes_on_with_name};
-use crate::host::Host;
+use crate::host::HostLink;
 use crate::host::extensions::Checkout;
 use crate::ledger::work::is_on_windows;
 use crate::wit::Situation;
@@ -102,7 +102,7 @@ fn home_above_hidden(path: &str) -> Option<&str> {
 }
 
 /// The top folder of the worktree or the main checkout that holds `folder`. Outside git, that is the folder itself.
-pub async fn checkout_of(host: &Host, situation: &Situation, folder: &str) -> String {
+pub async fn checkout_of(host: &HostLink, situation: &Situation, folder: &str) -> String {
     let folder = with_slashes(folder);
     let Some(main) = Checkout::read(situation).main_folder.map(with_slashes) else { return folder };
     let mut above = folder.as_str();

@@ -8,7 +8,7 @@ use super::format::{
 use super::paths::{checkout_of, growth, place_in};
 use crate::brief::Brief;
 use crate::history::head::{Head, remove_logs};
-use crate::history::{Log, Reading, Source};
+use crate::history::{Log, LogUpdate, Source};
 use crate::host::problem::{Problem, Result};
 use crate::ledger::Ledger;
 use crate::store::pins::{MAX_PIN_CHARS, MAX_PINS, Pin};
@@ -198,7 +198,7 @@ impl<'a> CheckedFile<'a> {
             text: text.clone(),
         };
         folder.copy_pins(&self.pins.iter().enumerate().map(pin).collect::<Vec<_>>()).await?;
-        log.save(&Reading { changed_ms: self.active_ms, ..Reading::plain(source) }).await
+        log.save(&LogUpdate { changed_ms: self.active_ms, ..LogUpdate::plain(source) }).await
     }
 
     async fn read_into(&self, log: &mut Log, source: Source<'_>) -> Result<()> {

@@ -18,7 +18,7 @@ pub use search::{IN_A_HOST, IN_A_SHELL, IN_AN_APPLICATION, Scope, search};
 pub use step::open_step;
 pub use turn::open_turn;
 
-use crate::history::reader::Reader;
+use crate::history::reader::LogReader;
 use crate::log::{Entry, Speaker};
 use crate::store::session::SessionName;
 use std::rc::Rc;
@@ -42,7 +42,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    fn of(reader: &Reader, is_own: bool) -> Self {
+    fn of(reader: &LogReader, is_own: bool) -> Self {
         let card = &reader.head.card;
         Self {
             name: reader.folder.name.clone(),
@@ -50,7 +50,7 @@ impl Origin {
             host: card.host.clone(),
             at_ms: card.active_ms,
             is_own,
-            continues_others: card.chain.is_some(),
+            continues_others: card.continues_others(),
         }
     }
 }
@@ -88,7 +88,7 @@ pub struct Findings {
     /// How many sessions the search covered, or have the step that was opened.
     pub sessions: usize,
     /// How many pieces were missing, or had a line that cannot be read.
-    pub missing_pieces: usize,
+    pub damaged_pieces: usize,
     /// Something that may hold the query word for word was not read.
     pub is_partial: bool,
     /// A session that was read has turns or sentences that the user took back.

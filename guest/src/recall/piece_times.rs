@@ -1,7 +1,7 @@
 //! Tells from a log's head when each of its pieces may have been said, so that a search by period need not read it.
 
 use super::Period;
-use crate::history::reader::Reader;
+use crate::history::reader::LogReader;
 use crate::store::session::TurnStart;
 
 /// A turn's time is the end of its second if the transcript gives only seconds.
@@ -13,7 +13,7 @@ pub struct PieceTimes {
 }
 
 impl PieceTimes {
-    pub fn of(reader: &Reader) -> Self {
+    pub fn of(reader: &LogReader) -> Self {
         let turns = reader.head.link(&reader.folder.name, reader.access).turns;
         Self { turns, active_ms: reader.head.card.active_ms }
     }

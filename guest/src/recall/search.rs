@@ -5,8 +5,9 @@ use super::plan::{Fit, SearchPlan};
 use super::query::{Query, WHOLE_QUERY};
 use super::ranking::Ranking;
 use super::{Findings, Origin, Period};
-use crate::history::head::{Card, Head};
-use crate::history::reader::{Reader, part_of, read_closed_piece};
+use crate::history::Card;
+use crate::history::head::Head;
+use crate::history::reader::{LogReader, part_of, read_closed_piece};
 use crate::history::record::{Record, Stretch};
 use crate::host::problem::Result;
 use crate::index::Index;
@@ -117,7 +118,7 @@ pub async fn search(scope: &Scope<'_>, pins: &[String], text: &str) -> Result<Fi
         search.findings.damaged_segments = plan.damaged_segments;
     }
     search.allow_slips();
-    search.findings.missing_pieces = search.damaged_pieces();
+    search.findings.damaged_pieces = search.damaged_pieces();
 
     let Search { mut ranking, mut findings, .. } = search;
     let pins = ranking.best_pins(pins);
@@ -167,7 +168,7 @@ impl<'a> Search<'a> {
         let Scope { record, index, period, .. } = self.scope;
         let own = record.stretches.iter().rev().map(|stretch| &stretch.reader);
         let others = index.iter().flat_map(|index| &index.fresh);
-        let others: Vec<&Reader> =
+        let others: Vec<&LogReader> =
             others.filter(|reader| self.sessions.contains_key(reader.folder.name.as_str())).collect();
         for reader in own.chain(others) {
             let (name, card) = (&reader.folder.name, &reader.head.card);
@@ -323,7 +324,7 @@ impl<'a> Search<'a> {
                 self.findings.is_partial |= !has_ended_inside;
                 return Ok(has_ended_inside);
             }
-            let reader = Reader::open(&index.repository.session(&name), Access::Shared).await?;
+            let reader = LogReader::open(&index.repository.session(&name), Access::Shared).await?;
             self.timelines.insert(name.clone(), reader.as_ref().map(PieceTimes::of));
         }
         Ok(self.timelines[&name].as_ref().is_none_or(|timeline| timeline.period_of(piece).overlaps(period)))
@@ -346,7 +347,7 @@ impl<'a> Search<'a> {
         }
         let folder = index.repository.session(&latest.name());
         let bytes = match was_open {
-            true => match Reader::open(&folder, Access::Shared).await? {
+            true => match LogReader::open(&folder, Access::Shared).await? {
                 Some(reader) => reader.piece(number).await?,
                 None => None,
             },

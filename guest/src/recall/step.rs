@@ -22,7 +22,7 @@ pub async fn open_step(record: &Record, step: u32, page: u32, room: usize) -> Re
     }
     let mut page = pager.finish();
     page.findings.sessions = sessions.len();
-    (page.findings.missing_pieces, page.findings.has_withdrawn) =
+    (page.findings.damaged_pieces, page.findings.has_withdrawn) =
         (record.damaged_pieces(), record.has_withdrawn());
     Ok(page)
 }

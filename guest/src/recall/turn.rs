@@ -34,7 +34,7 @@ pub async fn open_turn(record: &Record, turn: u32, page: u32, room: usize) -> Re
         }
     }
     let Page { mut findings, mut count, mut form, .. } = pager.finish();
-    (findings.missing_pieces, findings.has_withdrawn) = (record.damaged_pieces(), record.has_withdrawn());
+    (findings.damaged_pieces, findings.has_withdrawn) = (record.damaged_pieces(), record.has_withdrawn());
     if count > 1 {
         count += 1;
         if page == 1 {

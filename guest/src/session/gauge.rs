@@ -1,4 +1,4 @@
-//! How full a context is, and the lines at which Baton acts.
+//! How full a context is, and the thresholds at which Baton acts.
 
 use crate::settings::{Layer, Setting, Settings, Threshold};
 use crate::text::{percent_of, short_number};
@@ -33,7 +33,7 @@ impl Level {
 
 /// The token counts at which Baton warns and hands off.
 #[derive(Clone, Copy)]
-pub struct Lines {
+pub struct Thresholds {
     pub warning: u32,
     pub handoff: u32,
     /// The threshold lies past `auto`, which counts instead.
@@ -58,7 +58,7 @@ impl Gauge {
     }
 
     /// None if the threshold is bad, or needs a window that is not known.
-    pub fn lines(&self, settings: &Settings) -> Option<Lines> {
+    pub fn thresholds(&self, settings: &Settings) -> Option<Thresholds> {
         let auto = self.wall().map(|wall| percent_of(wall, AUTO_PERCENT));
         let floor =
             if settings.source(Setting::Threshold) == Layer::Project { MIN_PROJECT_THRESHOLD } else { 0 };
@@ -70,7 +70,7 @@ impl Gauge {
             Threshold::Tokens(tokens) => tokens.max(floor),
         };
         let handoff = wanted.min(auto.unwrap_or(u32::MAX));
-        Some(Lines {
+        Some(Thresholds {
             warning: percent_of(handoff, WARNING_PERCENT),
             handoff,
             is_capped: handoff < wanted,

@@ -4,14 +4,14 @@ use super::Workspace;
 use crate::wit::Audience;
 
 impl Workspace {
-    /// Whether `claim_introduction` would hold, without using it up.
+    /// Whether `take_introduction` would hold, without using it up.
     pub async fn needs_introduction(&self, name: &str) -> bool {
         let Some(key) = self.introduction_keys(name).pop() else { return false };
         self.store().read_text(&key).await == Ok(None)
     }
 
     /// True for the store's first session to ask. A script may show no notice, so also for the first interactive one.
-    pub async fn claim_introduction(&self, name: &str) -> bool {
+    pub async fn take_introduction(&self, name: &str) -> bool {
         let mut keys = self.introduction_keys(name);
         let Some(own_key) = keys.pop() else { return false };
         // Where the store fails, the introduction is left to a later session.
@@ -27,7 +27,7 @@ impl Workspace {
     /// The last decides for this session.
     fn introduction_keys(&self, name: &str) -> Vec<String> {
         match self.situation.audience {
-            _ if !self.situation.is_owners() => Vec::new(),
+            _ if !self.situation.runs_for_owner() => Vec::new(),
             Audience::Interactive => vec![name.into(), format!("{name}-on-screen")],
             _ => vec![name.into()],
         }

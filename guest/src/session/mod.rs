@@ -1,28 +1,31 @@
 //! What Baton remembers of each session while the process lives. The rest is in the store.
 
+mod caller;
 pub mod gauge;
 mod introductions;
 mod phase;
 mod recording;
 pub mod reminders;
+mod shell_transcript;
 mod workspace;
 
-pub use phase::{Cause, Change, Order, Phase};
+pub use caller::Caller;
+pub use phase::{Cause, Order, Phase, PhaseChange};
 pub use reminders::Topic;
-pub use workspace::{Caller, Workspace};
+pub use workspace::Workspace;
 
 use crate::host::compaction::CompactionProfile;
 use crate::settings::Settings;
 use crate::store::repository::RepositoryName;
 use crate::wit::{Audience, Reading};
-use gauge::{Gauge, Lines};
+use gauge::{Gauge, Thresholds};
 use recording::Recorder;
 use reminders::Reminders;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// Beyond this, the session that has been quiet longest is forgotten. Its log stays in the store.
+/// Beyond this, the session that has been quiet longest is dropped. Its log stays in the store.
 const MAX_SESSIONS: usize = 4096;
 
 /// What the last `describe` and the settings said, so that ordinary events need neither.
@@ -89,8 +92,8 @@ impl Session {
         self.recorder.upkeep_steps().is_some()
     }
 
-    pub fn lines(&self) -> Option<Lines> {
-        self.gauge.lines(self.active_settings()?)
+    pub fn thresholds(&self) -> Option<Thresholds> {
+        self.gauge.thresholds(self.active_settings()?)
     }
 
     pub fn take_limits(&mut self, reading: &Reading) {
@@ -107,7 +110,7 @@ impl Session {
     }
 
     /// The one place where the phase changes.
-    pub fn change(&mut self, change: Change) {
+    pub fn change(&mut self, change: PhaseChange) {
         self.phase = std::mem::take(&mut self.phase).after(change);
     }
 
@@ -115,7 +118,7 @@ impl Session {
     pub fn drop_overtaken_order(&mut self) {
         let is_users = matches!(&self.phase, Phase::AwaitingCompaction { order, .. } if order.is_users());
         if is_users || self.awaits_cold_compaction() {
-            self.change(Change::RequestEnded);
+            self.change(PhaseChange::RequestEnded);
         }
     }
 
@@ -124,30 +127,30 @@ impl Session {
     }
 
     pub fn is_due(&self, now_ms: u64) -> bool {
-        let is_full =
-            self.lines().zip(self.gauge.level).is_some_and(|(lines, level)| level.tokens >= lines.handoff);
+        let is_full = self
+            .thresholds()
+            .zip(self.gauge.level)
+            .is_some_and(|(thresholds, level)| level.tokens >= thresholds.handoff);
         is_full && self.phase.is_armed(now_ms)
     }
 
     /// The context has been replaced, by Baton or by the host.
     pub fn start_afresh(&mut self, carried_tokens: u32) {
         let tokens_before = self.gauge.level.take().map_or(0, |level| level.tokens);
-        self.change(Change::ContextReplaced { tokens_before, carried_tokens });
+        self.change(PhaseChange::ContextReplaced { tokens_before, carried_tokens });
         (self.reminders.note_id, self.held_back, self.requests_in_context) = (None, None, Some(0));
-        self.forget(&Topic::Warning);
-        self.forget(&Topic::Weight);
+        self.allow_again(&Topic::Warning);
+        self.allow_again(&Topic::Weight);
     }
 
     /// What a session that a handoff has opened starts from.
     pub fn for_successor(&self) -> Self {
-        let (status_line, recorder, has_left_sign, has_claimed_compaction) = Default::default();
-        let stored_reminders = Some(Reminders::default());
         Self {
-            status_line,
-            recorder,
-            has_left_sign,
-            has_claimed_compaction,
-            stored_reminders,
+            status_line: String::new(),
+            recorder: Rc::default(),
+            has_left_sign: false,
+            has_claimed_compaction: false,
+            stored_reminders: Some(Reminders::default()),
             overflowed_turn: None,
             ..self.clone()
         }

@@ -24,7 +24,7 @@ pub enum Phase {
 }
 
 /// Everything that can move a session from one phase to another.
-pub enum Change {
+pub enum PhaseChange {
     Began {
         now_ms: u64,
     },
@@ -57,9 +57,9 @@ pub enum Change {
 
 impl Phase {
     /// A change that does not apply to a phase leaves it as it is.
-    pub(super) fn after(self, change: Change) -> Self {
-        use Change::*;
+    pub(super) fn after(self, change: PhaseChange) -> Self {
         use Phase::*;
+        use PhaseChange::*;
         match (self, change) {
             (HandingOff { before, .. } | AwaitingCompaction { before, .. }, Began { now_ms }) => {
                 HandingOff { since_ms: now_ms, before }

@@ -52,7 +52,7 @@ impl Session {
         is_news
     }
 
-    pub fn forget(&mut self, topic: &Topic) {
+    pub fn allow_again(&mut self, topic: &Topic) {
         match topic.key() {
             Some(key) => self.reminders.told.retain(|told| *told != key),
             None => self.has_told_failure = false,

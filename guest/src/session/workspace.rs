@@ -1,78 +1,23 @@
 //! What a task works with.
 
-use super::{Known, Recorder, Sessions, Shared, Topic, reminders};
+use super::{Caller, Known, reminders};
 use crate::history::Source;
-use crate::history::head::Head;
-use crate::history::opening::Opening;
-use crate::host::Host;
 use crate::host::problem::Result;
 use crate::migration::Migration;
+use crate::removal::moving::{move_memory, take_over};
 use crate::settings::Settings;
 use crate::setup::Facts;
-use crate::setup::internal::CommandFlag;
 use crate::store::Store;
 use crate::store::handoffs::{Handoff, HandoffId};
-use crate::store::journal::{Event, Kind};
+use crate::store::journal::{JournalEntry, JournalKind};
 use crate::store::repository::{Repository, RepositoryName};
-use crate::store::session::{Access, SessionFolder, SessionName};
-use crate::text::digest;
-use crate::transcript::{self, cursor};
-use crate::upkeep::moving::{move_memory, take_over};
-use crate::wit::{Ability, Audience, NoticeKind, Situation, Stamp};
-use std::cell::RefCell;
-use std::rc::Rc;
+use crate::store::session::{SessionFolder, SessionName};
+use crate::wit::{Ability, Audience, Situation};
 
-const HEADER_BYTES: u32 = 64 << 10;
 const REPOSITORY_ID_DIGITS: usize = 32;
 /// Beside those that it needs itself, a session brings along so many of its folder's from before the repository.
 const MOVED_AT_ONCE_IN_A_HOST: usize = 8;
 const MOVED_AT_ONCE_IN_A_SHELL: usize = 2_000;
-
-/// The host and the session that an event comes from. It is at hand before any effect.
-#[derive(Clone)]
-pub struct Caller {
-    pub host: Host,
-    pub stamp: Stamp,
-    pub session: Shared,
-    pub sessions: Rc<RefCell<Sessions>>,
-    /// The session's folder, once this task has found it.
-    own: Rc<RefCell<Option<SessionFolder>>>,
-}
-
-impl Caller {
-    pub fn new(host: Host, stamp: Stamp, session: Shared, sessions: Rc<RefCell<Sessions>>) -> Self {
-        Self { host, stamp, session, sessions, own: Rc::default() }
-    }
-
-    pub(super) fn own_folder(&self) -> Option<SessionFolder> {
-        self.own.borrow().clone()
-    }
-
-    pub async fn tell_once(&self, topic: Topic<'_>, kind: NoticeKind, text: &str) {
-        let is_news = self.session.borrow_mut().is_news(&topic);
-        if is_news {
-            self.host.notify(kind, text.into()).await;
-        }
-    }
-
-    /// Up to 64 hexadecimal digits that no other event has.
-    pub fn salt(&self, digits: usize) -> String {
-        self.salt_for("", digits)
-    }
-
-    /// As `salt`, and different for each purpose.
-    pub fn salt_for(&self, purpose: &str, digits: usize) -> String {
-        digest(&format!("{} {} {}{purpose}", self.stamp.nonce, self.stamp.now_ms, self.stamp.session), digits)
-    }
-
-    pub fn wall(&self) -> Option<u32> {
-        self.session.borrow().gauge.wall()
-    }
-
-    pub fn recorder(&self) -> Rc<Recorder> {
-        self.session.borrow().recorder.clone()
-    }
-}
 
 /// A caller, with the host's present situation, the settings and its session's folder in the store.
 pub struct Workspace {
@@ -103,7 +48,7 @@ impl Workspace {
             workspace.settings.store_problem = Some(problem);
             workspace.remember_settings();
         }
-        workspace.caller.own.replace(Some(workspace.own.clone()));
+        workspace.note_own_folder(&workspace.own);
         Ok(workspace)
     }
 
@@ -186,51 +131,6 @@ impl Workspace {
         });
     }
 
-    /// A shell that finds no transcript of the session that it names offers the folder's newest. This lets go of that
-    /// one if the store knows the session as another conversation, and returns whether it did.
-    pub async fn drop_foreign_transcript(&mut self) -> Result<bool> {
-        let is_guess =
-            CommandFlag::IsNewestTranscript.holds_in(&self.situation.host) && !self.stamp.session.is_empty();
-        let Some(transcript) = self.situation.transcript.as_ref().filter(|_| is_guess) else {
-            return Ok(false);
-        };
-        let head = Head::read(&self.own, Access::Shared).await?.filter(|head| head.card.bytes() > 0);
-        if head.as_ref().and_then(Head::place).is_some_and(|place| place.cursor.is_in(transcript)) {
-            return Ok(false);
-        }
-        let mut openings = self.own.pruned_openings().await?;
-        openings.extend(head.map(|head| head.card.opening));
-        let is_foreign =
-            !openings.is_empty() && !openings.contains(&Opening::read(self.source()).await?.fingerprint);
-        Ok(self.situation.transcript.take_if(|_| is_foreign).is_some())
-    }
-
-    /// Where no session is named, takes the host's own id for the transcript, so that the session has one log.
-    pub async fn identify_transcript(&mut self) -> Result<()> {
-        let Some(transcript) = self.situation.transcript.as_ref().filter(|_| self.stamp.session.is_empty())
-        else {
-            return Ok(());
-        };
-        let file_name = transcript.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let (header, ..) = cursor::read(&self.host, 0, HEADER_BYTES).await?;
-        // A forked session's rows may keep its parent's id, while its file is named for its own.
-        let (named, stated) = (transcript::session_in_name(file_name), transcript::session_id(&header));
-        let is_hosts_own_file =
-            named.zip(stated.as_deref()).is_some_and(|(named, stated)| named.ends_with(stated));
-        let mut found = None;
-        for id in named.map(String::from).into_iter().chain(stated.clone()) {
-            let folder = self.repository().session_with_id(&id).await?;
-            if !folder.marks().await?.is_empty() || (is_hosts_own_file && Some(&id) == stated.as_ref()) {
-                found = Some((id, folder));
-                break;
-            }
-        }
-        if let Some((id, folder)) = found {
-            (self.session_id, self.own) = (id, folder);
-        }
-        Ok(())
-    }
-
     pub fn repository(&self) -> &Repository {
         &self.own.repository
     }
@@ -259,16 +159,16 @@ impl Workspace {
     }
 
     /// The journal explains what Baton did, and is no part of that: a failure to write it stops nothing.
-    pub async fn journal(&self, kind: Kind, handoff: Option<&HandoffId>, detail: &str) {
+    pub async fn journal(&self, kind: JournalKind, handoff: Option<&HandoffId>, detail: &str) {
         let (at_ms, session) = (self.stamp.now_ms, self.session_id.clone());
-        let event = Event { at_ms, kind, session, handoff: handoff.cloned(), detail: detail.into() };
+        let event = JournalEntry { at_ms, kind, session, handoff: handoff.cloned(), detail: detail.into() };
         _ = self.repository().add_event(&event, &self.salt(6)).await;
     }
 
     /// For a step whose failure must not stop what it is part of, and which a later event makes good.
     pub async fn journal_failure(&self, result: Result<()>) {
         if let Err(problem) = result {
-            self.journal(Kind::Failed, None, &problem.to_string()).await;
+            self.journal(JournalKind::Failed, None, &problem.to_string()).await;
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::off::OffPeriod;
 use super::{Layer, Setting, Settings, SetupFault};
-use crate::host::Host;
+use crate::host::HostLink;
 use crate::host::extensions::Checkout;
 use crate::host::problem::{Problem, Result};
 use crate::store::Store;
@@ -16,7 +16,7 @@ const MAX_KEYS_NAMED: usize = 5;
 const PROJECT_SETTINGS: [Setting; 2] = [Setting::Threshold, Setting::Mode];
 
 impl Settings {
-    pub async fn load(host: &Host, store: &Store, situation: &Situation) -> Self {
+    pub async fn load(host: &HostLink, store: &Store, situation: &Situation) -> Self {
         let mut settings = Self::default();
         settings.store_problem = settings.lay_saved(store).await.err();
         let file = host.0.perform(Effect::ReadProjectSettings).await;

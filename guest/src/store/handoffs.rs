@@ -83,7 +83,8 @@ pub struct Handoff {
     /// The `folder_name` of its working folder.
     pub folder: String,
     /// The session in which this work began.
-    pub chain: SessionName,
+    #[serde(rename = "chain")]
+    pub first_session: SessionName,
     pub own: Link,
     /// The sessions that the writer continued then.
     pub links: Vec<Link>,
@@ -171,7 +172,9 @@ impl Repository {
     /// `last` and the handoffs before it that have a brief, the latest first, and no more than `limit`.
     pub async fn handoffs_up_to(&self, last: Option<HandoffId>, limit: usize) -> Result<Vec<Handoff>> {
         let (mut next, mut handoffs) = (last, Vec::new());
-        while let Some(id) = next.take().filter(|_| handoffs.len() < limit) {
+        while handoffs.len() < limit
+            && let Some(id) = next.take()
+        {
             let Some(handoff) = self.handoff(&id).await? else { break };
             next = handoff.previous.clone().filter(|previous| previous.number() < id.number());
             if handoff.details.is_some() {

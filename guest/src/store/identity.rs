@@ -61,7 +61,7 @@ impl Repository {
         fresh_id: Option<String>,
         retained_days: Option<u64>,
     ) -> Result<Self> {
-        let chosen = situation.chosen_project();
+        let chosen = situation.chosen_folder();
         let folder = chosen.as_ref().unwrap_or(&situation.project);
         let checkout = if chosen.is_some() { Checkout::default() } else { Checkout::read(situation) };
         let path = without_last_separator(checkout.main_folder.unwrap_or(folder));
@@ -121,7 +121,7 @@ impl Repository {
     }
 
     /// The user has been told of the repository that had this path before.
-    pub async fn forget_predecessor(&self) -> Result<()> {
+    pub async fn mark_predecessor_told(&self) -> Result<()> {
         let Some((_, path)) = &self.predecessor else { return Ok(()) };
         self.register().await?;
         match self.store.read_json::<Occupant>(&occupant_key(path)).await? {
@@ -165,9 +165,9 @@ async fn identify(
         if id.is_none() && !location.is_chosen {
             // Another process may have written it since the host looked.
             match read_id(store, path).await {
-                Some(found) => id = found,
-                None if location.git_folder.is_none() => return Ok(by_path(earlier.clone())),
-                None => {}
+                ShownId::Id(found) => id = Some(found),
+                ShownId::Unknown if location.git_folder.is_none() => return Ok(by_path(earlier.clone())),
+                ShownId::NoId | ShownId::Unknown => {}
             }
         }
         if id == earlier.id || location.is_chosen {
@@ -200,7 +200,12 @@ async fn identify(
     if shares_git_folder && owner.path == git_folder {
         return Ok(owning(known));
     }
-    if read_id(store, &owner.path).await.is_none_or(|found| found == known.id) {
+    let may_owner_be_there = match read_id(store, &owner.path).await {
+        ShownId::Id(found) => Some(found) == known.id,
+        ShownId::NoId => false,
+        ShownId::Unknown => true,
+    };
+    if may_owner_be_there {
         // It is a copy or a download. One that only points at the owner's git folder must not write there.
         return Ok(if shares_git_folder { by_path(newcomer.clone()) } else { with_fresh_id() });
     }
@@ -228,15 +233,24 @@ fn occupant_key(path: &str) -> String {
     format!("paths/{}", folder_name(path))
 }
 
-/// The id that a folder's repository shows, if it has one. The outer None means that the host cannot tell.
-async fn read_id(store: &Store, folder: &str) -> Option<Option<String>> {
+/// What a folder's repository shows.
+enum ShownId {
+    Id(String),
+    NoId,
+    /// The host cannot tell.
+    Unknown,
+}
+
+async fn read_id(store: &Store, folder: &str) -> ShownId {
     match store.host.perform(OtherEffect::ReadRepositoryId { folder: folder.into() }.into()).await {
-        Ok(Outcome::Missing) => Some(None),
+        Ok(Outcome::Missing) => ShownId::NoId,
         Ok(Outcome::Content(content)) => {
-            let text = crate::text::from_bytes(crate::host::bytes(content.data).ok()?);
-            Some(id_in(&text).map(Into::into))
+            match crate::host::bytes(content.data).map(crate::text::from_bytes) {
+                Ok(text) => id_in(&text).map_or(ShownId::NoId, |id| ShownId::Id(id.into())),
+                Err(_) => ShownId::Unknown,
+            }
         }
-        _ => None,
+        _ => ShownId::Unknown,
     }
 }
 

@@ -10,7 +10,7 @@ const MAX_EVENTS: usize = 200;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum JournalKind {
     HandedOff,
     Parked,
     Delivered,
@@ -19,7 +19,7 @@ pub enum Kind {
     Failed,
 }
 
-impl Kind {
+impl JournalKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::HandedOff => "handed-off",
@@ -33,9 +33,9 @@ impl Kind {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Event {
+pub struct JournalEntry {
     pub at_ms: u64,
-    pub kind: Kind,
+    pub kind: JournalKind,
     pub session: String,
     pub handoff: Option<HandoffId>,
     pub detail: String,
@@ -47,7 +47,7 @@ impl Repository {
         self.key(&format!("journal/{folder_name}"))
     }
 
-    pub async fn add_event(&self, event: &Event, salt: &str) -> Result<()> {
+    pub async fn add_event(&self, event: &JournalEntry, salt: &str) -> Result<()> {
         self.register().await?;
         let (store, folder) = (&self.store, self.journal_key(self.folder_name()));
         let names = store.list(&folder).await?;
@@ -68,10 +68,10 @@ impl Repository {
     }
 
     /// Those of the working folder, the oldest first.
-    pub async fn events(&self) -> Result<Vec<Event>> {
+    pub async fn events(&self) -> Result<Vec<JournalEntry>> {
         let mut events = Vec::new();
         for key in self.event_keys().await? {
-            events.extend(self.store.read_json::<Event>(&key).await?);
+            events.extend(self.store.read_json::<JournalEntry>(&key).await?);
         }
         Ok(events)
     }
@@ -79,8 +79,12 @@ impl Repository {
     /// The working folder's latest handoff that has not expired.
     pub async fn latest_handoff(&self) -> Result<Option<Handoff>> {
         for key in self.event_keys().await?.iter().rev() {
-            let event = self.store.read_json::<Event>(key).await?;
-            if let Some(Event { kind: Kind::HandedOff | Kind::Parked, handoff: Some(id), .. }) = event
+            let event = self.store.read_json::<JournalEntry>(key).await?;
+            if let Some(JournalEntry {
+                kind: JournalKind::HandedOff | JournalKind::Parked,
+                handoff: Some(id),
+                ..
+            }) = event
                 && let Some(handoff) = self.handoff(&id).await?
                 && self.session(&handoff.own.session).is_retained().await?
             {

@@ -1,10 +1,10 @@
-//! The claim on a piece of upkeep. Nobody waits for it: whoever does not get it leaves the work to a later turn.
+//! The right to do a piece of upkeep. Nobody waits for it: whoever does not get it leaves the work to a later turn.
 
 use super::Store;
 use crate::host::problem::Result;
 use crate::text::time::MINUTE_MS;
 
-/// A claim this old was left by a process that was killed.
+/// A lease this old was left by a process that was killed.
 const ABANDONED_AFTER_MS: u64 = MINUTE_MS;
 
 /// Migration and expiry share this lease, since both reach every repository.

@@ -15,7 +15,7 @@ pub mod session;
 pub mod usage;
 
 use crate::host::problem::{Problem, Result};
-use crate::host::{Host, json, unexpected};
+use crate::host::{HostLink, json, unexpected};
 use crate::wit::{Effect, Entry, Outcome, Place};
 use in_memory::Files;
 use serde::Serialize;
@@ -27,7 +27,7 @@ const FORMAT: u32 = 2;
 
 #[derive(Clone)]
 pub struct Store {
-    host: Host,
+    host: HostLink,
     pub now_ms: u64,
     /// Why nothing may be read or written.
     barred: Option<Problem>,
@@ -37,7 +37,7 @@ pub struct Store {
 }
 
 impl Store {
-    pub async fn open(host: &Host, now_ms: u64) -> Self {
+    pub async fn open(host: &HostLink, now_ms: u64) -> Self {
         let mut store = Self::unchecked(host, now_ms);
         match store.read_json::<u32>("format").await {
             Ok(Some(format)) if format > FORMAT => {
@@ -53,12 +53,12 @@ impl Store {
     }
 
     /// Spares the effect that reads the format. It is for reading files that prove themselves, and never for a change.
-    pub fn unchecked(host: &Host, now_ms: u64) -> Self {
+    pub fn unchecked(host: &HostLink, now_ms: u64) -> Self {
         Self { host: host.clone(), now_ms, barred: None, has_format: Rc::default(), files_in_memory: None }
     }
 
     /// An empty store that lasts as long as its task.
-    pub fn in_memory(host: &Host, now_ms: u64) -> Self {
+    pub fn in_memory(host: &HostLink, now_ms: u64) -> Self {
         Self { files_in_memory: Some(Rc::default()), ..Self::unchecked(host, now_ms) }
     }
 

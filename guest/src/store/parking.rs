@@ -49,7 +49,7 @@ impl Parked {
 
 /// Which of a repository's parked handoffs are wanted.
 #[derive(Clone, Copy)]
-pub enum Selection<'a> {
+pub enum ParkedFilter<'a> {
     All,
     InThisFolder,
     /// Those of this folder from today or yesterday.
@@ -62,16 +62,16 @@ impl Repository {
         self.key(&format!("parked/{name}"))
     }
 
-    async fn parked_names(&self, selection: Selection<'_>) -> Result<Vec<String>> {
+    async fn parked_names(&self, selection: ParkedFilter<'_>) -> Result<Vec<String>> {
         let mut names = self.store.list(&self.key("parked")).await?;
         names.retain(|name| {
             let [folder, day, writer] = name.split('.').collect::<Vec<_>>()[..] else { return false };
             let is_recent = || day.parse::<u64>().is_ok_and(|day| day + 1 >= self.store.today());
             match selection {
-                Selection::All => true,
-                Selection::InThisFolder => self.is_here(folder),
-                Selection::Recent => self.is_here(folder) && is_recent(),
-                Selection::WrittenBy(name) => writer == name.as_str(),
+                ParkedFilter::All => true,
+                ParkedFilter::InThisFolder => self.is_here(folder),
+                ParkedFilter::Recent => self.is_here(folder) && is_recent(),
+                ParkedFilter::WrittenBy(name) => writer == name.as_str(),
             }
         });
         Ok(names)
@@ -79,7 +79,7 @@ impl Repository {
 
     /// It takes the place of any that its writer parked before.
     pub async fn park(&self, parked: &Parked) -> Result<()> {
-        let earlier = self.parked_names(Selection::WrittenBy(&parked.writer)).await?;
+        let earlier = self.parked_names(ParkedFilter::WrittenBy(&parked.writer)).await?;
         self.store.write_json(&self.parked_key(&parked.name()), parked).await?;
         for name in earlier.iter().filter(|name| **name != parked.name()) {
             self.store.remove(&self.parked_key(name)).await?;
@@ -96,7 +96,7 @@ impl Repository {
         }
     }
 
-    pub async fn unpark_all(&self, selection: Selection<'_>) -> Result<()> {
+    pub async fn unpark_all(&self, selection: ParkedFilter<'_>) -> Result<()> {
         for name in self.parked_names(selection).await? {
             self.store.remove(&self.parked_key(&name)).await?;
         }
@@ -104,7 +104,7 @@ impl Repository {
     }
 
     /// Those that no session has claimed, the oldest first.
-    pub async fn waiting(&self, selection: Selection<'_>) -> Result<Vec<Parked>> {
+    pub async fn waiting(&self, selection: ParkedFilter<'_>) -> Result<Vec<Parked>> {
         let mut waiting = Vec::new();
         for name in self.parked_names(selection).await? {
             let parked = self.store.read_json::<Parked>(&self.parked_key(&name)).await?;
@@ -120,7 +120,7 @@ impl Repository {
 
     /// The sessions that stay, however old, since a handoff that is made of them waits.
     pub async fn awaited_sessions(&self) -> Result<Vec<SessionName>> {
-        let waiting = self.waiting(Selection::All).await?.into_iter();
+        let waiting = self.waiting(ParkedFilter::All).await?.into_iter();
         Ok(waiting.flat_map(|parked| parked.sources.into_iter().chain([parked.writer])).collect())
     }
 }
@@ -135,7 +135,7 @@ impl SessionFolder {
 
     /// A handoff that waits is called after its session's first prompt, which the user may take back.
     pub async fn remove_waiting_titles(&self) -> Result<()> {
-        for parked in self.repository.waiting(Selection::WrittenBy(&self.name)).await? {
+        for parked in self.repository.waiting(ParkedFilter::WrittenBy(&self.name)).await? {
             self.repository.park(&Parked { title: None, ..parked }).await?;
         }
         Ok(())

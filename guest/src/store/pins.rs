@@ -110,7 +110,7 @@ impl Repository {
         Pins::in_folder(&self.store, self.key("pins"))
     }
 
-    /// As a session's.
+    /// Those that an agent's shell has proposed for the repository.
     pub fn proposed_pins(&self) -> Pins<'_> {
         Pins::in_folder(&self.store, self.key("proposed"))
     }

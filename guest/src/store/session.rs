@@ -137,12 +137,13 @@ pub struct Due {
 
 /// `session.json`.
 #[derive(Default, Clone, Serialize, Deserialize)]
-pub struct State {
+pub struct SessionState {
     /// Every session that this one continues, directly or not, and each once.
     pub links: Vec<Link>,
     pub arrivals: Vec<Arrival>,
     /// The session in which the work that it took last began.
-    pub chain: Option<SessionName>,
+    #[serde(rename = "chain")]
+    pub first_session: Option<SessionName>,
     /// The latest handoff that it made or took.
     pub last_handoff: Option<HandoffId>,
     pub due: Option<Due>,
@@ -159,7 +160,7 @@ pub struct State {
     pub was_damaged: bool,
 }
 
-impl State {
+impl SessionState {
     pub fn next_handoff_number(&self) -> u32 {
         self.last_handoff.as_ref().map_or(0, HandoffId::number) + 1
     }
@@ -225,21 +226,22 @@ impl SessionFolder {
         self.key("quoted")
     }
 
-    pub async fn state(&self) -> Result<State> {
+    pub async fn state(&self) -> Result<SessionState> {
         let Some(bytes) = self.store().read(&self.key("session.json")).await? else {
-            return Ok(State::default());
+            return Ok(SessionState::default());
         };
-        Ok(serde_json::from_slice(&bytes).unwrap_or(State { was_damaged: true, ..State::default() }))
+        Ok(serde_json::from_slice(&bytes)
+            .unwrap_or(SessionState { was_damaged: true, ..SessionState::default() }))
     }
 
     /// As `change_state`, for a session that retention may not know of yet.
-    pub async fn touch_and_change_state(&self, change: impl FnOnce(&mut State)) -> Result<()> {
+    pub async fn touch_and_change_state(&self, change: impl FnOnce(&mut SessionState)) -> Result<()> {
         self.touch().await?;
         self.change_state(change).await.map(drop)
     }
 
     /// Reads the file just before it writes it, since another process may serve the same session.
-    pub async fn change_state(&self, change: impl FnOnce(&mut State)) -> Result<State> {
+    pub async fn change_state(&self, change: impl FnOnce(&mut SessionState)) -> Result<SessionState> {
         let mut state = self.state().await?;
         change(&mut state);
         self.store().write_json(&self.key("session.json"), &state).await?;

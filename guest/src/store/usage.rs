@@ -11,7 +11,7 @@ use crate::text::time::{DAY_MS, HOUR_MS};
 
 /// An empty file under a repository's `changed/`.
 #[derive(Clone, PartialEq)]
-pub struct Change {
+pub struct IndexChange {
     pub session: SessionName,
     pub kind: ChangeKind,
 }
@@ -26,7 +26,7 @@ pub enum ChangeKind {
     Gone,
 }
 
-impl Change {
+impl IndexChange {
     fn name(&self) -> String {
         match self.kind {
             ChangeKind::Used(hour) => format!("{}.{hour}", self.session),
@@ -86,26 +86,26 @@ impl Repository {
         self.retained_days.is_some_and(|days| today.saturating_sub(day) > days)
     }
 
-    pub async fn changes(&self) -> Result<Vec<Change>> {
+    pub async fn changes(&self) -> Result<Vec<IndexChange>> {
         let names = self.store.list(&self.key("changed")).await?;
-        Ok(names.iter().filter_map(|name| Change::parse(name)).collect())
+        Ok(names.iter().filter_map(|name| IndexChange::parse(name)).collect())
     }
 
-    pub async fn add_change(&self, change: &Change) -> Result<()> {
+    pub async fn add_change(&self, change: &IndexChange) -> Result<()> {
         if !self.has_index() {
             return Ok(());
         }
         self.store.create_empty(&self.key(&format!("changed/{}", change.name()))).await
     }
 
-    pub async fn remove_change(&self, change: &Change) -> Result<()> {
+    pub async fn remove_change(&self, change: &IndexChange) -> Result<()> {
         self.store.remove(&self.key(&format!("changed/{}", change.name()))).await
     }
 }
 
 impl SessionFolder {
     pub async fn note_change(&self, kind: ChangeKind) -> Result<()> {
-        self.repository.add_change(&Change { session: self.name.clone(), kind }).await
+        self.repository.add_change(&IndexChange { session: self.name.clone(), kind }).await
     }
 
     /// None if this repository does not hold it.

@@ -4,7 +4,7 @@ use super::event::{Event, Tip};
 use super::lines::LineSplitter;
 use super::{Format, Reader, no_transcript};
 use crate::host::problem::{Problem, Result};
-use crate::host::{self, Host};
+use crate::host::{self, HostLink};
 use crate::text::fingerprint;
 use crate::wit::{Bulk, Chunk, Effect, Encoded, Outcome, Span, Transcript};
 use serde::{Deserialize, Serialize};
@@ -93,7 +93,7 @@ impl Cursor {
     }
 
     /// Whether a reading that stopped here has read all that there is.
-    pub async fn is_at_end(&self, host: &Host) -> Result<bool> {
+    pub async fn is_at_end(&self, host: &HostLink) -> Result<bool> {
         Ok(read(host, self.position, PROBE_BYTES).await?.0.is_empty() && self.holds(host).await?)
     }
 
@@ -106,7 +106,7 @@ impl Cursor {
     }
 
     /// Whether the transcript still has what was last read, in the same place.
-    pub async fn holds(&self, host: &Host) -> Result<bool> {
+    pub async fn holds(&self, host: &HostLink) -> Result<bool> {
         let (length, expected) = self.mark;
         let mut found = Vec::new();
         while found.len() < length as usize {
@@ -125,7 +125,7 @@ impl Cursor {
     /// Where a host counts rows and not bytes, each line has the position of its chunk.
     pub async fn advance(
         &mut self,
-        host: &Host,
+        host: &HostLink,
         max_bytes: u32,
         each: &mut dyn FnMut(u64, &mut Vec<Event>) -> Fate,
     ) -> Result<bool> {
@@ -189,12 +189,12 @@ impl Cursor {
 }
 
 /// The bytes, the position after them, and whether they are the last.
-pub async fn read(host: &Host, position: u64, max_bytes: u32) -> Result<(Vec<u8>, u64, bool)> {
+pub async fn read(host: &HostLink, position: u64, max_bytes: u32) -> Result<(Vec<u8>, u64, bool)> {
     let chunk = read_chunk(host, position, max_bytes).await?;
     Ok((host::bytes(chunk.data)?, chunk.next, chunk.last))
 }
 
-async fn read_chunk(host: &Host, position: u64, max_bytes: u32) -> Result<Chunk> {
+async fn read_chunk(host: &HostLink, position: u64, max_bytes: u32) -> Result<Chunk> {
     let outcome = host.perform(Effect::ReadTranscript(Span { position, max_bytes })).await;
     match outcome.map_err(|cause| Problem::in_transcript(format!("cannot read the transcript: {cause}")))? {
         Outcome::Chunk(chunk) if chunk.last || chunk.next > position => Ok(chunk),

@@ -21,7 +21,7 @@ fn would_hand_off(session: &Session, now_ms: u64) -> bool {
     let is_ready = match known.compaction.can_move_trigger {
         // Such a host's own compaction is the handoff, and Baton answers that in more phases than it would start one.
         true => answers_trigger(session),
-        false => session.lines().is_some() && session.phase().is_armed(now_ms),
+        false => session.thresholds().is_some() && session.phase().is_armed(now_ms),
     };
     is_ready
         && known.compaction.can_hold_compaction

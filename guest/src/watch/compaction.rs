@@ -6,7 +6,7 @@ use crate::host::compaction::Remainder;
 use crate::host::extensions::TurnExtra;
 use crate::host::problem::Result;
 use crate::memory::pins;
-use crate::session::{Cause, Change, Order, Phase, Session, Topic, Workspace};
+use crate::session::{Cause, Order, Phase, PhaseChange, Session, Topic, Workspace};
 use crate::store::session::Due;
 use crate::text::percent_of;
 use crate::wit::{Compaction, CompactionCause, NoticeKind};
@@ -35,7 +35,7 @@ pub async fn compacting(workspace: &mut Workspace, compaction: Compaction, extra
 fn order_for(session: &mut Session, compaction: Compaction, extra: TurnExtra, now_ms: u64) -> Option<Order> {
     let goal = compaction.goal.as_deref().and_then(handoff::goal);
     let awaited = session.phase().awaited_order(now_ms).cloned();
-    session.change(Change::RequestEnded);
+    session.change(PhaseChange::RequestEnded);
     // A compaction with a goal of its own is not the one that Baton asked for.
     if let Some(order) = awaited.filter(|_| goal.is_none()) {
         return Some(order);
@@ -94,5 +94,5 @@ async fn follow_with_brief(workspace: &mut Workspace, cause: Cause) -> Result<()
     let noted =
         workspace.own.change_state(|state| (state.due, state.given_pins) = (Some(due.clone()), Vec::new()));
     workspace.journal_failure(noted.await.map(drop)).await;
-    delivery::deliver_due(workspace, &due, delivery::Arrival::Injected).await.map(drop)
+    handoff::due::deliver_due(workspace, &due, delivery::DeliveryWay::Injected).await.map(drop)
 }

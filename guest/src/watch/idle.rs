@@ -7,7 +7,7 @@ use crate::handoff::{self, Occasion};
 use crate::history;
 use crate::host::problem::Result;
 use crate::session::gauge::Level;
-use crate::session::{Caller, Cause, Change, Order, Phase, Session, Topic, Workspace};
+use crate::session::{Caller, Cause, Order, Phase, PhaseChange, Session, Topic, Workspace};
 use crate::settings::{Layer, Pause, Setting};
 use crate::wit::NoticeKind;
 use crate::wording::notices;
@@ -60,8 +60,8 @@ pub async fn act_if_cold(workspace: &mut Workspace, prompt: PromptPlace) {
         handoff::attempt(workspace, order, Occasion::BeforePrompt).await;
     } else {
         let now_ms = workspace.stamp.now_ms;
-        workspace.session.borrow_mut().change(Change::Began { now_ms });
-        workspace.session.borrow_mut().change(Change::CompactionRequested { order });
+        workspace.session.borrow_mut().change(PhaseChange::Began { now_ms });
+        workspace.session.borrow_mut().change(PhaseChange::CompactionRequested { order });
         // The host then finds the context past its trigger, and compacts before the request.
         trigger::adjust(workspace).await;
     }
@@ -129,7 +129,7 @@ async fn tell_of_missing_trigger(workspace: &Workspace) {
 }
 
 async fn introduce(workspace: &Workspace, cold: &ColdContext) {
-    if workspace.claim_introduction(INTRODUCTION).await {
+    if workspace.take_introduction(INTRODUCTION).await {
         let text = notices::idle_would_pay(&cold.level.short(), cold.successor_tokens);
         workspace.host.notify(NoticeKind::Info, text).await;
     }

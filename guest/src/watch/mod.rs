@@ -90,7 +90,7 @@ pub async fn show_status(caller: &Caller) {
             _ if session.active_settings().is_none() => String::new(),
             (Some(level), _) => notices::status_line(
                 &level.short(),
-                session.lines().map(|lines| lines.handoff),
+                session.thresholds().map(|lines| lines.handoff),
                 session.reminders.receipt.is_some(),
             ),
             (None, Phase::Fresh { .. }) => notices::STATUS_FRESH.into(),

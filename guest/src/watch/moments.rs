@@ -9,7 +9,7 @@ use crate::history::forks;
 use crate::host::extensions::{OtherMoment, TurnExtra};
 use crate::host::problem::Result;
 use crate::memory::{import, pins, recorder, upkeep};
-use crate::session::{Caller, Cause, Change, Order, Topic, Workspace};
+use crate::session::{Caller, Cause, Order, PhaseChange, Topic, Workspace};
 use crate::setup::internal::PastSession;
 use crate::store::marks::Mark;
 use crate::wit::{Ability, Audience, Extension, Moment, NoticeKind};
@@ -90,7 +90,7 @@ async fn other_moment(caller: &Caller, extension: &Extension) -> Result<()> {
 async fn prompted(workspace: &mut Workspace, extra: TurnExtra) {
     // The prompt for which that compaction was due has been blocked or stopped.
     if workspace.session.borrow().awaits_cold_compaction() {
-        workspace.session.borrow_mut().change(Change::RequestEnded);
+        workspace.session.borrow_mut().change(PhaseChange::RequestEnded);
     }
     leave_sign(workspace).await;
     report_faults(workspace).await;
@@ -128,7 +128,7 @@ async fn prompted(workspace: &mut Workspace, extra: TurnExtra) {
 async fn deliver(workspace: &Workspace, extra: TurnExtra) -> Result<bool> {
     let (mut state, is_empty) = (workspace.own.state().await?, extra.is_context_empty);
     if state.has_told_model() {
-        recorder::catch_up(workspace, extra.follows_rewind).await;
+        recorder::record_before_prompt(workspace, extra.follows_rewind).await;
         if is_empty {
             pins::note_context_replaced(&workspace.own, &[]).await?;
         }
@@ -142,9 +142,9 @@ async fn deliver(workspace: &Workspace, extra: TurnExtra) -> Result<bool> {
         workspace.journal_failure(workspace.own.touch().await).await;
     }
     let has_brief = match (&state.due, &state.last_handoff) {
-        (Some(due), _) => delivery::deliver_due(workspace, due, delivery::Arrival::Unasked).await?,
+        (Some(due), _) => handoff::due::deliver_due(workspace, due, delivery::DeliveryWay::Unasked).await?,
         (None, None) => delivery::offer_unasked(workspace).await?,
-        (None, Some(id)) if is_empty => delivery::deliver_again(workspace, id).await?,
+        (None, Some(id)) if is_empty => handoff::due::deliver_again(workspace, id).await?,
         (None, Some(_)) => false,
     };
     Ok(has_brief || pins::give_changes(workspace.source(), &state.given_pins).await?)
@@ -158,7 +158,7 @@ async fn name_predecessor(workspace: &Workspace) -> Result<()> {
     if let Some(notice) = crate::memory::predecessor_notice(workspace.repository()).await? {
         workspace.host.notify(NoticeKind::Info, notice).await;
     }
-    workspace.repository().forget_predecessor().await
+    workspace.repository().mark_predecessor_told().await
 }
 
 /// Lets the store know a conversation by its new id too.

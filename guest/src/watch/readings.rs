@@ -5,7 +5,7 @@ use crate::handoff::{self, TOO_FULL_PERCENT};
 use crate::history;
 use crate::host::problem::Result;
 use crate::session::gauge::Level;
-use crate::session::{Caller, Change, Phase, Session, Topic, Workspace};
+use crate::session::{Caller, Phase, PhaseChange, Session, Topic, Workspace};
 use crate::text::percent_of;
 use crate::wit::{NoticeKind, Reading};
 use crate::wording::notices;
@@ -74,7 +74,7 @@ pub(super) enum Judgement {
 }
 
 pub(super) fn judge(session: &mut Session, level: Level) -> Judgement {
-    let (tokens, lines) = (level.tokens, session.lines());
+    let (tokens, lines) = (level.tokens, session.thresholds());
     let mut judgement = None;
     if let Phase::Fresh { tokens_before, carried_tokens, saw_old_reading } = *session.phase() {
         let is_high = lines.is_some_and(|lines| tokens >= lines.warning);
@@ -82,13 +82,17 @@ pub(super) fn judge(session: &mut Session, level: Level) -> Judgement {
             percent_of(tokens_before, OLD_LEAST_PERCENT)..=percent_of(tokens_before, OLD_MOST_PERCENT);
         let looks_old = is_high && as_before.contains(&tokens);
         if looks_old && !saw_old_reading {
-            session.change(Change::OldReading);
+            session.change(PhaseChange::OldReading);
             return Judgement::Quiet;
         }
         // Results that were carried over go with the next handoff, so they do not show that one is useless.
         let lasting = tokens.saturating_sub(percent_of(carried_tokens, CARRIED_ESTIMATE_PERCENT));
         let too_full = lines.filter(|lines| lasting >= percent_of(lines.handoff, TOO_FULL_PERCENT));
-        session.change(if too_full.is_some() { Change::FoundFull { tokens } } else { Change::FoundRoom });
+        session.change(if too_full.is_some() {
+            PhaseChange::FoundFull { tokens }
+        } else {
+            PhaseChange::FoundRoom
+        });
         judgement = too_full.map(|lines| Judgement::Stop(notices::still_full(&level.short(), lines.handoff)));
     }
     session.gauge.level = Some(level);
@@ -97,9 +101,9 @@ pub(super) fn judge(session: &mut Session, level: Level) -> Judgement {
         return if has_threshold { Judgement::Blind } else { Judgement::Quiet };
     };
     if tokens < lines.warning {
-        session.forget(&Topic::Warning);
+        session.allow_again(&Topic::Warning);
         session.held_back = None;
-        session.change(Change::FellBelowWarning);
+        session.change(PhaseChange::FellBelowWarning);
     }
     judgement.unwrap_or(match session.phase() {
         Phase::Watching if tokens >= lines.warning => {

@@ -2,7 +2,7 @@
 
 use super::show_status;
 use crate::handoff::{self, Occasion, overflow};
-use crate::history::{self, Source, pruning};
+use crate::history::{self, Source, pruned};
 use crate::host::extensions::TurnExtra;
 use crate::host::problem::Result;
 use crate::memory::{recorder, sessions};
@@ -39,7 +39,7 @@ fn can_go_on_elsewhere(Workspace { situation, settings, .. }: &Workspace) -> boo
 
 async fn offer_another_host(workspace: &Workspace) -> Result<()> {
     let source = workspace.source();
-    if pruning::is_pruned(source).await? {
+    if pruned::is_pruned(source).await? {
         return Ok(());
     }
     let command =

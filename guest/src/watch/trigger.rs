@@ -1,6 +1,6 @@
 //! Hosts that interrupt a turn only at their own compaction trigger.
 
-use crate::host::Host;
+use crate::host::HostLink;
 use crate::host::problem::Result;
 use crate::session::{Caller, MovedTrigger, Phase, Session, Topic, Workspace};
 use crate::settings::Threshold;
@@ -21,7 +21,7 @@ pub fn is_left_to_host(session: &Session) -> bool {
         .known
         .as_ref()
         .is_some_and(|known| known.compaction.can_move_trigger && !known.settings.wants_new_session);
-    is_in_place && session.gauge.trigger.is_some() && session.lines().is_some_and(|lines| lines.is_auto)
+    is_in_place && session.gauge.trigger.is_some() && session.thresholds().is_some_and(|lines| lines.is_auto)
 }
 
 /// Gives the host its own trigger back for a while, if the moved one has fired again too soon.
@@ -71,7 +71,7 @@ fn wanted(session: &Session) -> Option<u32> {
         return session.gauge.level.map(|level| percent_of(level.tokens, COLD_PERCENT));
     }
     let is_released = session.trigger_rests_for > 0 || matches!(session.phase(), Phase::StoodDown { .. });
-    let lines = session.lines().filter(|lines| !lines.is_auto && !is_released)?;
+    let lines = session.thresholds().filter(|lines| !lines.is_auto && !is_released)?;
     let percent = if session.active_settings()?.wants_new_session { NEW_SESSION_PERCENT } else { 100 };
     let tokens = percent_of(lines.handoff, percent);
     session.gauge.wall().is_none_or(|wall| tokens < wall).then_some(tokens)
@@ -117,7 +117,7 @@ async fn move_anew(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-async fn move_to(host: &Host, tokens: Option<u32>) -> Result<Option<u32>> {
+async fn move_to(host: &HostLink, tokens: Option<u32>) -> Result<Option<u32>> {
     match host.perform(Effect::MoveTrigger(Trigger { tokens })).await? {
         Outcome::Moved(trigger) => Ok(trigger.tokens),
         _ => Err(crate::host::unexpected()),

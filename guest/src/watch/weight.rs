@@ -18,7 +18,7 @@ pub async fn suggest(caller: &Caller, source: Source<'_>) {
     {
         let mut session = caller.session.borrow_mut();
         let Some((wall, level)) = session.gauge.wall().zip(session.gauge.level) else { return };
-        let range = percent_of(wall, FLOOR_PERCENT)..session.lines().map_or(wall, |lines| lines.warning);
+        let range = percent_of(wall, FLOOR_PERCENT)..session.thresholds().map_or(wall, |lines| lines.warning);
         if !range.contains(&level.tokens) || !session.is_news(&Topic::Weight) {
             return;
         }

@@ -137,8 +137,8 @@ impl Labels {
 
     fn caveats(&self, findings: &Findings) -> String {
         let mut text = String::new();
-        if findings.missing_pieces > 0 {
-            text += &format!(" {}", wording::missing_parts(findings.missing_pieces));
+        if findings.damaged_pieces > 0 {
+            text += &format!(" {}", wording::missing_parts(findings.damaged_pieces));
         }
         if findings.has_withdrawn {
             text += &format!(" {}", wording::WITHOUT_WITHDRAWN);

@@ -11,7 +11,7 @@ use crate::history::links;
 use crate::history::record::Record;
 use crate::host::problem::{Problem, Result};
 use crate::index::Index;
-use crate::index::upkeep::{self, Effort};
+use crate::index::update::{self, Effort};
 use crate::memory::{pins, sessions};
 use crate::recall::{self, Findings, Page, Passage, Period, Scope};
 use crate::session::Workspace;
@@ -126,7 +126,7 @@ async fn fields(
         "passages": passages,
         "pins": findings.pins,
         "matches": findings.matches,
-        "is_complete": !findings.is_partial && findings.missing_pieces == 0,
+        "is_complete": !findings.is_partial && findings.damaged_pieces == 0,
         "page": page,
         "pages": pages,
     }))
@@ -192,14 +192,14 @@ async fn search(
     period: Period,
 ) -> Result<(Findings, String, Option<Index>)> {
     let (source, repository) = (workspace.source(), workspace.repository());
-    let (is_shell, is_owners) = (source.situation.is_shell(), source.situation.is_owners());
+    let (is_shell, runs_for_owner) = (source.situation.is_shell(), source.situation.runs_for_owner());
     let effort = Effort::of(source.situation);
     // A store that cannot be written to is still searched, so a failure to update the index is only noted.
-    if is_shell && upkeep::is_due(repository).await? {
-        let updated = upkeep::catch_up(repository, effort, &[], &workspace.salt(8)).await;
+    if is_shell && update::is_due(repository).await? {
+        let updated = update::catch_up(repository, effort, &[], &workspace.salt(8)).await;
         workspace.journal_failure(updated.map(drop)).await;
     }
-    let index = if is_owners { Some(sessions::index(source, repository).await?) } else { None };
+    let index = if runs_for_owner { Some(sessions::index(source, repository).await?) } else { None };
     // A pin is a standing rule, and belongs to no period.
     let pins = match period {
         Period::ALWAYS => searched_pins(workspace, subject, has_others, index.as_ref()).await?,
@@ -208,7 +208,7 @@ async fn search(
     let scope = Scope {
         record: &subject.record,
         index: index.as_ref(),
-        has_others: has_others && is_owners,
+        has_others: has_others && runs_for_owner,
         left_out: None,
         limits: if is_shell { &recall::IN_A_SHELL } else { &recall::IN_A_HOST },
         period,
@@ -216,7 +216,7 @@ async fn search(
     let findings = recall::search(&scope, &pins, query).await?;
     if !findings.damaged_segments.is_empty() {
         let salt = workspace.salt_for("repair", 8);
-        let repaired = upkeep::catch_up(repository, effort, &findings.damaged_segments, &salt).await;
+        let repaired = update::catch_up(repository, effort, &findings.damaged_segments, &salt).await;
         workspace.journal_failure(repaired.map(drop)).await;
     }
     let miss = miss(&findings, if scope.has_others { "this repository" } else { "this work" }, period);

@@ -6,7 +6,7 @@ mod totals;
 
 use super::{Reply, preview};
 use crate::host::problem::{Problem, Result};
-use crate::host::{self, Host};
+use crate::host::{self, HostLink};
 use crate::session::Workspace;
 use crate::setup::internal::{OpenTranscript, TranscriptList};
 use crate::text::{clip_start, from_bytes, printable};
@@ -30,7 +30,7 @@ pub async fn stats(workspace: &Workspace, style: ReplyStyle) -> Result<Reply> {
     let coverage = match TranscriptList::of(&situation.host) {
         None => {
             add_own_session(workspace, &mut totals).await?;
-            Coverage::Session { names_shell_command: situation.sees_project() }
+            Coverage::Session { names_shell_command: situation.is_owner_present() }
         }
         Some(list) if situation.is_application() && !list.are_named => {
             return Err(Problem::new(words::APPLICATION_NAMES_FILES));
@@ -85,14 +85,14 @@ async fn add_list(workspace: &Workspace, list: TranscriptList, totals: &mut Tota
     Ok(left_out)
 }
 
-async fn open(host: &Host, index: usize) -> Result<Transcript> {
+async fn open(host: &HostLink, index: usize) -> Result<Transcript> {
     match host.perform(OpenTranscript { index }.into()).await? {
         Outcome::Content(name) => Ok(Transcript { name: from_bytes(host::bytes(name.data)?), by_row: false }),
         _ => Err(host::unexpected()),
     }
 }
 
-async fn read_messages(host: &Host, transcript: &Transcript) -> Result<Timeline> {
+async fn read_messages(host: &HostLink, transcript: &Transcript) -> Result<Timeline> {
     let timeline = Timeline::read(host, transcript).await?;
     match timeline.ledger.is_empty() && timeline.requests.is_empty() {
         true => Err(Problem::new(words::NO_MESSAGE)),

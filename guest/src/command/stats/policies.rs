@@ -35,7 +35,7 @@ impl Scenario {
     pub fn fits(self, gauge: &Gauge, users: &Settings) -> bool {
         let mut settings = users.clone();
         settings.threshold = self.threshold;
-        gauge.lines(&settings).is_none_or(|lines| !lines.is_auto)
+        gauge.thresholds(&settings).is_none_or(|lines| !lines.is_auto)
     }
 
     /// The user's sizes with this policy alone, so that it gets no credit for what `threshold auto` would do.

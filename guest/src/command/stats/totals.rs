@@ -83,11 +83,11 @@ impl Totals {
         for (request, is_copy) in &requests {
             self.count(request, *is_copy);
         }
-        let (steps, copies): (Vec<Request>, Vec<bool>) =
+        let (steps, fork_points): (Vec<Request>, Vec<bool>) =
             requests.into_iter().filter(|(request, _)| request.is_step()).unzip();
         self.note_gaps(timeline, &steps);
         for trial in &mut self.trials {
-            trial.run(timeline, &steps, &copies, gauge, settings);
+            trial.run(timeline, &steps, &fork_points, gauge, settings);
         }
     }
 
@@ -128,19 +128,20 @@ impl Totals {
 }
 
 impl Trial {
-    /// The requests that are `copies` shape the context, but another file has had their handoffs and their cost.
+    /// The requests that are `fork_points` shape the context, but another file has had their handoffs and their cost.
     fn run(
         &mut self,
         timeline: &Timeline,
         requests: &[Request],
-        copies: &[bool],
+        fork_points: &[bool],
         gauge: &Gauge,
         users: &Settings,
     ) {
         self.fits_a_window |= self.policy.fits(gauge, users);
         let steps = simulate(timeline, requests, gauge, &self.policy.settings(gauge, users));
         let fresh_price = FreshPrice::of(requests);
-        for ((request, step), _) in requests.iter().zip(&steps).zip(copies).filter(|(_, is_copy)| !**is_copy)
+        for ((request, step), _) in
+            requests.iter().zip(&steps).zip(fork_points).filter(|(_, is_copy)| !**is_copy)
         {
             self.handoffs += usize::from(step.follows_idle_handoff) + usize::from(step.reaches_threshold);
             let would_cost = prices::simulated_cost(request, step, fresh_price);

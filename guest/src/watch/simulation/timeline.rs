@@ -1,6 +1,6 @@
 //! A transcript as the requests that were made, each once, and what happened between them.
 
-use crate::host::Host;
+use crate::host::HostLink;
 use crate::host::problem::Result;
 use crate::ledger::{Ledger, is_own_brief};
 use crate::session::gauge::Gauge;
@@ -70,7 +70,7 @@ impl Request {
 }
 
 impl Timeline {
-    pub async fn read(host: &Host, transcript: &Transcript) -> Result<Self> {
+    pub async fn read(host: &HostLink, transcript: &Transcript) -> Result<Self> {
         let (mut ledger, mut cursor) = (Ledger::default(), Cursor::at_start(transcript));
         ledger.turns.start_transcript();
         let mut builder = Builder::default();

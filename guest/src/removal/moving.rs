@@ -4,9 +4,9 @@ use crate::history::head::{Head, remove_logs};
 use crate::host::problem::Result;
 use crate::index;
 use crate::store::marks::{Mark, Tenure};
-use crate::store::parking::Selection;
+use crate::store::parking::ParkedFilter;
 use crate::store::repository::Repository;
-use crate::store::session::{Access, SessionFolder, SessionName, State, join_links};
+use crate::store::session::{Access, SessionFolder, SessionName, SessionState, join_links};
 use crate::store::usage::ChangeKind;
 use crate::text::time::DAY_MS;
 
@@ -77,11 +77,11 @@ pub async fn take_over(from: &Repository, to: &SessionFolder) -> Result<bool> {
     to.pins().copy_in(&from.pins().read().await?).await?;
     let earlier = from.state().await?;
     if !earlier.links.is_empty() {
-        let join = |state: &mut State| {
+        let join = |state: &mut SessionState| {
             join_links(&mut state.links, earlier.links);
             state.arrivals.retain(|own| earlier.arrivals.iter().all(|other| other.handoff != own.handoff));
             state.arrivals.splice(..0, earlier.arrivals);
-            state.chain = state.chain.take().or(earlier.chain);
+            state.first_session = state.first_session.take().or(earlier.first_session);
         };
         to.change_state(join).await?;
     }
@@ -106,7 +106,7 @@ async fn move_session(from: &SessionFolder, to: &SessionFolder) -> Result<bool> 
             to.mark_used(day.saturating_mul(DAY_MS)).await?;
             remove_logs(to).await?;
             copy_files(from, to).await?;
-            for parked in from.repository.waiting(Selection::WrittenBy(&from.name)).await? {
+            for parked in from.repository.waiting(ParkedFilter::WrittenBy(&from.name)).await? {
                 to.repository.park(&parked).await?;
             }
             if let Some(head) = head {
@@ -120,7 +120,7 @@ async fn move_session(from: &SessionFolder, to: &SessionFolder) -> Result<bool> 
 
 /// `day` is that of its last use.
 async fn remove(folder: &SessionFolder, day: u64) -> Result<()> {
-    folder.repository.unpark_all(Selection::WrittenBy(&folder.name)).await?;
+    folder.repository.unpark_all(ParkedFilter::WrittenBy(&folder.name)).await?;
     folder.note_change(ChangeKind::Gone).await?;
     folder.unmark_used(day).await?;
     folder.store().remove(&folder.root()).await

@@ -7,13 +7,14 @@ use super::postings::Collector;
 use super::segment::Segment;
 use super::table::{self, Pieces, Row, Table};
 use super::{Index, Manifest, VERSION, drop_cards, key, read_manifest};
-use crate::history::head::{Card, Head, remove_logs};
-use crate::history::reader::Reader;
+use crate::history::Card;
+use crate::history::head::{Head, remove_logs};
+use crate::history::reader::LogReader;
 use crate::host::problem::Result;
 use crate::store::lease::Lease;
 use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionFolder, SessionName};
-use crate::store::usage::{Change, ChangeKind};
+use crate::store::usage::{ChangeKind, IndexChange};
 use crate::text::time::DAY_MS;
 use crate::wit::Situation;
 use std::collections::{BTreeMap, BTreeSet};
@@ -50,7 +51,7 @@ impl Effort {
 pub async fn is_due(repository: &Repository) -> Result<bool> {
     let (changes, this_hour) = (repository.changes().await?, repository.store.this_hour());
     let mut last_hours = BTreeMap::new();
-    for Change { session, kind } in &changes {
+    for IndexChange { session, kind } in &changes {
         let ChangeKind::Used(hour) = kind else { return Ok(true) };
         let last: &mut u64 = last_hours.entry(session).or_default();
         *last = (*hour).max(*last);
@@ -80,7 +81,7 @@ pub async fn catch_up(
     };
     let outcome = async {
         let index = Index::open(repository).await?;
-        Step { index, effort, salt, written_segments: 0 }.run(damaged, &lease).await
+        IndexUpdate { index, effort, salt, written_segments: 0 }.run(damaged, &lease).await
     };
     let outcome = outcome.await;
     lease.release(store).await.and(outcome)
@@ -92,7 +93,7 @@ pub async fn rebuild(repository: &Repository, effort: Effort, salt: &str) -> Res
     catch_up(repository, effort, &[], salt).await.map(drop)
 }
 
-struct Step<'a> {
+struct IndexUpdate<'a> {
     index: Index,
     effort: Effort,
     salt: &'a str,
@@ -100,37 +101,37 @@ struct Step<'a> {
 }
 
 /// A session that a step has looked at.
-struct Seen {
+struct CheckedSession {
     folder: SessionFolder,
     /// None if it has gone.
     card: Option<Card>,
     is_done: bool,
 }
 
-impl Step<'_> {
+impl IndexUpdate<'_> {
     async fn run(mut self, damaged: &[String], lease: &Lease) -> Result<bool> {
         let repository = self.index.repository.clone();
         let earlier = self.manifest();
         self.drop_segments(|segment| damaged.iter().any(|name| name == segment.name()));
         let unindexed = self.index.unindexed();
-        let seen = self.add_segment(&unindexed).await?;
+        let checked = self.add_segment(&unindexed).await?;
         let done: BTreeSet<&SessionName> =
-            seen.iter().filter(|seen| seen.is_done).map(|seen| &seen.folder.name).collect();
+            checked.iter().filter(|checked| checked.is_done).map(|checked| &checked.folder.name).collect();
         self.index.backlog.retain(|name| !done.contains(name));
         self.purge().await?;
         self.merge_latest().await?;
 
         let manifest = self.manifest();
-        if manifest == earlier && seen.is_empty() && !self.index.is_lost {
+        if manifest == earlier && checked.is_empty() && !self.index.is_lost {
             return Ok(false);
         }
         if !lease.is_held(&repository.store).await? {
             return Ok(false);
         }
         repository.store.write_json(&key(&repository, "manifest"), &manifest).await?;
-        self.write_recent(&seen).await?;
-        for seen in seen.iter().filter(|seen| seen.is_done) {
-            self.settle_changes(seen).await?;
+        self.write_recent(&checked).await?;
+        for checked in checked.iter().filter(|checked| checked.is_done) {
+            self.settle_changes(checked).await?;
         }
         let is_in_use = |name: &str| {
             ["manifest", "recent"].contains(&name)
@@ -158,12 +159,13 @@ impl Step<'_> {
         self.index.backlog.dedup();
     }
 
-    async fn add_segment(&mut self, unindexed: &[(SessionName, Option<u64>)]) -> Result<Vec<Seen>> {
-        let (mut seen, mut pending) = (Vec::new(), Vec::new());
+    async fn add_segment(&mut self, unindexed: &[(SessionName, Option<u64>)]) -> Result<Vec<CheckedSession>> {
+        let (mut checked, mut pending) = (Vec::new(), Vec::new());
         let mut room = self.effort.log_bytes as u64;
         for (name, _) in unindexed {
             // A session that has gone costs a step little.
-            if pending.len() >= self.effort.sessions || seen.len() >= 4 * self.effort.sessions || room == 0 {
+            if pending.len() >= self.effort.sessions || checked.len() >= 4 * self.effort.sessions || room == 0
+            {
                 break;
             }
             let folder = self.index.repository.session(name);
@@ -176,16 +178,16 @@ impl Step<'_> {
             if let Some(head) = head {
                 let pieces = self.unindexed_pieces(name, &head.card, &mut room);
                 is_done = pieces.count == 0 || pieces.has_open;
-                pending.push((Reader { folder: folder.clone(), access: Access::Shared, head }, pieces));
+                pending.push((LogReader { folder: folder.clone(), access: Access::Shared, head }, pieces));
             }
-            seen.push(Seen { folder, card, is_done });
+            checked.push(CheckedSession { folder, card, is_done });
         }
         if !pending.is_empty() {
             let (table, lines) = index_pieces(&self.index, pending).await?;
             let segment = self.write_segment(table, &lines).await?;
             self.index.segments.push(segment);
         }
-        Ok(seen)
+        Ok(checked)
     }
 
     /// Those of a log that the index lacks, as far as `room` goes.
@@ -274,18 +276,18 @@ impl Step<'_> {
         Ok(())
     }
 
-    async fn write_recent(&self, seen: &[Seen]) -> Result<()> {
+    async fn write_recent(&self, checked: &[CheckedSession]) -> Result<()> {
         let repository = &self.index.repository;
-        let seen: BTreeMap<&SessionName, &Option<Card>> =
-            seen.iter().map(|seen| (&seen.folder.name, &seen.card)).collect();
+        let checked: BTreeMap<&SessionName, &Option<Card>> =
+            checked.iter().map(|checked| (&checked.folder.name, &checked.card)).collect();
         let rows = self.index.latest(RECENT_CARDS, |row| row.is_listed());
         let (known, others): (Vec<Row>, Vec<Row>) =
-            rows.into_iter().partition(|row| seen.contains_key(&row.name()));
-        let known = known.iter().map(|row| (row.name(), seen[&row.name()].clone()));
+            rows.into_iter().partition(|row| checked.contains_key(&row.name()));
+        let known = known.iter().map(|row| (row.name(), checked[&row.name()].clone()));
         let cards = known.chain(others.iter().map(Row::name).zip(self.index.cards(&others).await?));
         let mut recent: BTreeMap<SessionName, Card> =
             cards.filter_map(|(name, card)| Some((name, card?))).collect();
-        let is_erasure = |change: &&Change| !matches!(change.kind, ChangeKind::Used(_));
+        let is_erasure = |change: &&IndexChange| !matches!(change.kind, ChangeKind::Used(_));
         for change in self.index.changes.iter().filter(is_erasure) {
             recent.remove(&change.session);
         }
@@ -299,7 +301,7 @@ impl Step<'_> {
     }
 
     /// Removes a session's notes of change, and puts one back if it has changed again meanwhile.
-    async fn settle_changes(&self, Seen { folder, card, .. }: &Seen) -> Result<()> {
+    async fn settle_changes(&self, CheckedSession { folder, card, .. }: &CheckedSession) -> Result<()> {
         let (repository, this_hour) = (&self.index.repository, folder.store().this_hour());
         for change in self.index.changes.iter().filter(|change| change.session == folder.name) {
             repository.remove_change(change).await?;
@@ -314,7 +316,7 @@ impl Step<'_> {
 /// The head of a session's shared log. A writer that was killed just after a `prune` may have left one, which goes now.
 async fn sound_head(folder: &SessionFolder) -> Result<Option<Head>> {
     let Some(head) = Head::read(folder, Access::Shared).await? else { return Ok(None) };
-    if head.card.has_text && folder.pruned_openings().await?.contains(&head.card.opening) {
+    if head.card.has_text && folder.pruned_openings().await?.contains(&head.card.opening_fingerprint) {
         return remove_logs(folder).await.map(|()| None);
     }
     if folder.last_used_day().await?.is_none() {
@@ -323,11 +325,11 @@ async fn sound_head(folder: &SessionFolder) -> Result<Option<Head>> {
     Ok(Some(head))
 }
 
-async fn index_pieces(index: &Index, mut sessions: Vec<(Reader, Pieces)>) -> Result<(Table, Vec<u8>)> {
+async fn index_pieces(index: &Index, mut sessions: Vec<(LogReader, Pieces)>) -> Result<(Table, Vec<u8>)> {
     sessions.sort_by_key(|(reader, _)| std::cmp::Reverse(reader.head.card.active_ms));
     let (mut text, mut collector, mut entry) = (String::new(), Collector::default(), 0);
     for (reader, pieces) in sessions {
-        let Reader { folder, head, .. } = &reader;
+        let LogReader { folder, head, .. } = &reader;
         let used_day = folder.last_used_day().await?.unwrap_or(head.card.saved_ms / DAY_MS);
         let pieces = Pieces { first_entry: entry, ..pieces };
         let mut is_damaged = index.has_found_damage(&folder.name, &head.card);

@@ -1,11 +1,12 @@
 //! Erases what the user names. Marks stay behind, so that nothing records it again.
 
-use crate::history::copies;
-use crate::history::head::{Card, Head};
+use crate::history::Card;
+use crate::history::fork_points;
+use crate::history::head::Head;
 use crate::host::problem::Result;
 use crate::index;
 use crate::store::marks::Mark;
-use crate::store::parking::Selection;
+use crate::store::parking::ParkedFilter;
 use crate::store::repository::Repository;
 use crate::store::session::{Access, SessionFolder};
 use crate::store::usage::ChangeKind;
@@ -26,21 +27,24 @@ pub async fn prune_session(folder: &SessionFolder) -> Result<Option<Card>> {
 }
 
 async fn leave_marks(folder: &SessionFolder, head: Option<&Head>) -> Result<()> {
-    folder.add_mark(Mark::Pruned(head.map_or(0, |head| head.card.opening))).await?;
+    folder.add_mark(Mark::Pruned(head.map_or(0, |head| head.card.opening_fingerprint))).await?;
     match head {
-        Some(head) => copies::announce_pruned(&folder.repository, head).await,
+        Some(head) => fork_points::announce_pruned(&folder.repository, head).await,
         None => Ok(()),
     }
 }
 
 /// Where the session was resumed, its handoffs hold what it said here.
 async fn erase_elsewhere(folder: &SessionFolder, head: Option<&Head>) -> Result<()> {
-    let Some(opening) = head.map(|head| head.card.opening).filter(|opening| *opening != 0) else {
+    let Some(opening) = head.map(|head| head.card.opening_fingerprint).filter(|opening| *opening != 0) else {
         return Ok(());
     };
     for (name, _) in folder.uses().await?.iter().filter(|(name, _)| *name != folder.repository.name) {
         let elsewhere = folder.repository.other(name).session(&folder.name);
-        if Head::read(&elsewhere, Access::Shared).await?.is_some_and(|head| head.card.opening == opening) {
+        if Head::read(&elsewhere, Access::Shared)
+            .await?
+            .is_some_and(|head| head.card.opening_fingerprint == opening)
+        {
             erase(&elsewhere).await?;
         }
     }
@@ -52,18 +56,18 @@ async fn erase(folder: &SessionFolder) -> Result<()> {
     let (repository, store) = (&folder.repository, folder.store());
     let is_noted = folder.note_change(ChangeKind::Pruned).await.is_ok();
     index::drop_cards(repository).await?;
-    repository.unpark_all(Selection::WrittenBy(&folder.name)).await?;
+    repository.unpark_all(ParkedFilter::WrittenBy(&folder.name)).await?;
     folder.marks_now().await?;
     for later in folder.continued_by().await? {
         store.remove(&repository.session(&later).quoted()).await?;
     }
     store.remove(&folder.root()).await?;
-    forget_use(folder).await?;
+    unmark_last_use(folder).await?;
     if is_noted { Ok(()) } else { folder.note_change(ChangeKind::Pruned).await }
 }
 
 /// The files that note a use are named for the repository.
-async fn forget_use(folder: &SessionFolder) -> Result<()> {
+async fn unmark_last_use(folder: &SessionFolder) -> Result<()> {
     match folder.last_used_day().await? {
         Some(day) => folder.unmark_used(day).await,
         None => Ok(()),
@@ -92,7 +96,7 @@ pub async fn prune_repository(repository: &Repository) -> Result<()> {
         leave_marks(folder, head.as_ref()).await?;
     }
     for folder in &folders {
-        forget_use(folder).await?;
+        unmark_last_use(folder).await?;
     }
     Ok(())
 }

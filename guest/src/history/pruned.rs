@@ -2,7 +2,7 @@
 
 use super::Source;
 use super::head::remove_logs;
-use super::opening::Opening;
+use super::opening::TranscriptOpening;
 use crate::host::problem::Result;
 use crate::store::session::{SessionFolder, SessionName};
 
@@ -12,7 +12,7 @@ pub async fn is_pruned(source: Source<'_>) -> Result<bool> {
         return Ok(!pruned.is_empty());
     }
     // In a shell the user chooses the id, and may use it again for another conversation.
-    let opening = Opening::read(source).await?.fingerprint;
+    let opening = TranscriptOpening::read(source).await?.fingerprint;
     Ok(opening == 0 || pruned.iter().any(|erased| [0, opening].contains(erased)))
 }
 

@@ -2,7 +2,7 @@
 
 use crate::history::head::Head;
 use crate::host::problem::{Problem, Result};
-use crate::index::{self, upkeep::Effort};
+use crate::index::{self, update::Effort};
 use crate::store::lease::{Lease, WHOLE_STORE};
 use crate::store::marks::{Mark, Tenure};
 use crate::store::repository::{Repository, RepositoryName};
@@ -72,7 +72,7 @@ pub async fn sweep(any: &Repository, as_of: u64, limit: usize, effort: Effort, s
     // Nobody may ever open these repositories again.
     for repository in awaited.keys().map(|name| any.other(name)).filter(Repository::has_index) {
         index::drop_cards(&repository).await?;
-        index::upkeep::catch_up(&repository, effort, &[], salt).await?;
+        index::update::catch_up(&repository, effort, &[], salt).await?;
     }
     Ok(swept)
 }
