@@ -201,7 +201,7 @@ impl Group {
     pub fn title(self) -> &'static str {
         match self {
             ThisSession => "This session",
-            OtherSessions => "Other sessions",
+            OtherSessions => "Across sessions",
             Upkeep => "Looking after Baton",
             Settings => "Settings, for every host and repository",
             Inspection => "Looking inside",

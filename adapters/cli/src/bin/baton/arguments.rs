@@ -106,8 +106,7 @@ fn command() -> Command {
         .help_template(help_template(&own, false))
         .disable_help_subcommand(true)
         .subcommand_value_name("VERB")
-        .arg(flag("json").global(true).help("Answer with one JSON object"))
-        .arg(Arg::new("session").long("session").value_name("ID").global(true).help("Act as this session"))
+        .args(options_of_every_verb())
         .subcommands(VERBS.iter().map(subcommand))
         .subcommands(own)
         // Only Codex's plugin runs these.
@@ -117,6 +116,14 @@ fn command() -> Command {
                 .subcommand_required(true)
                 .subcommands(["hook", "notes", "tools"].map(Command::new)),
         )
+}
+
+fn options_of_every_verb() -> [Arg; 2] {
+    /// A verb's help lists its own options first.
+    const AFTER_THE_VERBS_OWN: usize = 100;
+    let json = flag("json").help("Answer with one JSON object");
+    let session = Arg::new("session").long("session").value_name("ID").help("Act as this session");
+    [json, session].map(|option| option.global(true).display_order(AFTER_THE_VERBS_OWN))
 }
 
 /// The commands that no host has.
