@@ -93,6 +93,14 @@
       expect: [{ other: { name: claim-compaction, fields: { "0": { value: "false" } } } }]
     - { session: b, set: { facts: {} }, do: work, never: [{ other: { name: claim-compaction } }] }
 
+- name: a claim on the compaction that the host failed to take is sent again
+  needs-one-process: an instance knows only what it told the host itself
+  host: { facts: { holds-compaction: "true" } }
+  steps:
+    - script: [{ when: { other: { name: claim-compaction } }, times: 1, outcome: { failed: { text: Not now. } } }]
+      do: work
+      expect: [{ other: { name: claim-compaction, fields: { "0": { value: "true" } } }, times: 2 }]
+
 - name: the compaction of an idle session starts no work, however its last turn ended
   steps:
     - { session: a, do: busy }

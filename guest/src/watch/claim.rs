@@ -3,14 +3,17 @@
 use super::compaction::answers_trigger;
 use crate::host::extensions::OtherEffect;
 use crate::session::{Caller, Session};
+use crate::wit::Outcome;
 
 /// Tells the host of each change.
 pub async fn update(caller: &Caller) {
     let is_claimed = would_hand_off(&caller.session.borrow(), caller.stamp.now_ms);
     let was_claimed = std::mem::replace(&mut caller.session.borrow_mut().has_claimed_compaction, is_claimed);
-    if was_claimed != is_claimed
-        && caller.host.perform(OtherEffect::ClaimCompaction { is_claimed }.into()).await.is_err()
-    {
+    if was_claimed == is_claimed {
+        return;
+    }
+    let outcome = caller.host.0.perform(OtherEffect::ClaimCompaction { is_claimed }.into()).await;
+    if matches!(outcome, Outcome::Failed(_)) {
         // The next reading tries again.
         caller.session.borrow_mut().has_claimed_compaction = was_claimed;
     }

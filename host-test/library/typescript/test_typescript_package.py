@@ -112,7 +112,7 @@ def test_adapter_of_another_host_can_stand_on_the_driver(sandbox, bare_project):
     check_types(sandbox, source, "--module", "nodenext")
     sandbox.run([ESBUILD, source, f"--outfile={script}"])
 
-    assert "List the verbs" in sandbox.run([NODE, script]).stdout
+    assert "`/baton help --all` lists every verb" in sandbox.run([NODE, script]).stdout
 
 
 def test_package_installs_from_git_with_no_dependency_and_hands_off(sandbox, repository, on_node):

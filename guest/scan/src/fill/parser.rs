@@ -34,7 +34,8 @@ impl<'a> Parser<'a> {
                 return self.each_member(b']', |parser| parser.fill_or_skip(slot.item()));
             }
             b'{' | b'[' => {
-                self.skip()?;
+                // A reader wanted this value, so nesting that no host writes counts as damage.
+                self.skip(MAX_DEPTH)?;
                 false
             }
             b'"' => {
@@ -83,18 +84,18 @@ impl<'a> Parser<'a> {
     fn fill_or_skip(&mut self, slot: Option<&mut dyn Slot>) -> Option<()> {
         match slot {
             Some(slot) => self.fill(slot),
-            None => self.skip(),
+            None => self.skip(usize::MAX),
         }
     }
 
-    /// Passes over a value, however deep. It checks each token and counts the brackets, which is enough to notice a row
-    /// that was cut short. It does not check the order of the tokens, or the escapes in a string.
-    fn skip(&mut self) -> Option<()> {
+    /// Passes over a value. It checks each token and counts the brackets, which is enough to notice a row that was cut
+    /// short. It does not check the order of the tokens, or the escapes in a string.
+    fn skip(&mut self, max_depth: usize) -> Option<()> {
         let mut depth = 0_usize;
         loop {
             match self.peek()? {
                 b'"' => self.rest = strings::split(&self.rest[1..])?.rest,
-                b'{' | b'[' => (depth, self.rest) = (depth + 1, &self.rest[1..]),
+                b'{' | b'[' if depth < max_depth => (depth, self.rest) = (depth + 1, &self.rest[1..]),
                 b'}' | b']' if depth > 0 => (depth, self.rest) = (depth - 1, &self.rest[1..]),
                 b',' | b':' if depth > 0 => self.rest = &self.rest[1..],
                 _ if matches!(self.bare_word(), b"null" | b"true" | b"false" | [b'-' | b'0'..=b'9', ..]) => {}
