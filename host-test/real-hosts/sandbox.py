@@ -199,7 +199,8 @@ class Terminal:
         """An Enter that the host reads with the text, or just after it, is part of a paste."""
         before = self.screen()
         self.type(text)
-        wait_for(lambda: self._shows_typed(text, before), f"the terminal to show {text!r}")
+        if text.strip():
+            wait_for(lambda: self._shows_typed(text, before), f"the terminal to show {text!r}")
         time.sleep(PASTE_WINDOW_S)
         self.press("Enter")
 
