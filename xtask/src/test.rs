@@ -12,8 +12,8 @@ use xshell::{Cmd, Shell, cmd};
 const WITHOUT_WASMTIME: &[&str] = &["--no-default-features"];
 /// A Rust test with this in its name repeats its work many times over, and `--quick` leaves it out.
 const EXHAUSTIVE: &str = "exhaustive_";
-/// A host spends about a third of a test waiting, so two tests at a time leave two cores partly idle.
-const REAL_HOSTS_AT_ONCE: &str = "3";
+/// On two cores, a third at a time is no faster.
+const REAL_HOSTS_AT_ONCE: &str = "2";
 
 pub fn quick(shell: &Shell) -> Result<()> {
     let npm = tools::npm(shell)?;
