@@ -147,6 +147,19 @@ def test_limit_is_offered_once_and_the_host_can_be_started_on_it(host, model):
     assert PIN in request.briefs[0]
 
 
+@on(OpenCode2)
+def test_first_input_that_comes_as_a_prompt_still_takes_the_work(host, model):
+    conversation, _ = meet_the_limit(host, model)
+    wait_until_over(host.sandbox)
+    model.agent = lambda _: Say(CARRIED_ON)
+    limited, conversation.session = conversation.session, conversation.create()
+
+    conversation.post("prompt", text=f"/baton take --from {limited}")
+    conversation.settle()
+
+    assert_carries_on(model.turns[-1])
+
+
 def assert_shows_what_a_file_brings(host):
     sandbox, transcript = host.sandbox, host.sandbox.root / "session.jsonl"
     transcript.write_text('{"baton": 1}\n{"kind": "user", "text": "Never feed the okapi."}\n')

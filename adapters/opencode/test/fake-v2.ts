@@ -154,7 +154,7 @@ export class FakeV2 extends Fake {
   }
 
   async #prompt(sessionID: string, text: string): Promise<void> {
-    const prompt: PromptRequest = { sessionID };
+    const prompt: PromptRequest = { sessionID, prompt: { text } };
     await this.#hooks.prompt?.(prompt);
     this.#commitUndo(sessionID);
     this.#admit(sessionID, { type: "user", text, metadata: prompt.metadata ?? {} });

@@ -79,6 +79,7 @@ export interface CompactionRequest extends Request {
 
 export interface PromptRequest {
   sessionID: string;
+  prompt: { text: string };
   metadata?: { baton?: Marks };
 }
 

@@ -17,6 +17,8 @@ import { answer, Overlay, replacing } from "./handoff.ts";
 import { SessionHost } from "./host.ts";
 import type { Instance } from "./instance.ts";
 
+const FIRST_INPUT_OF_TAKE = /^\/baton take --from ([\w.:/-]+)$/;
+
 /** The guest has asked for the next compaction. That may start a turn, unless the run was cut off meanwhile. */
 interface Asked {
   mayStartTurn: boolean;
@@ -45,6 +47,7 @@ export class Conversation {
 
   /** Baton's texts go in the prompt's metadata. In the host's inbox, an undo would delete them. */
   async prompted(prompt: PromptRequest): Promise<void> {
+    await this.#takeIfAsked(prompt);
     const session = await this.#reopen();
     await this.#catchUp(session);
     const { waiting = [] } = await this.#host.marks();
@@ -131,7 +134,7 @@ export class Conversation {
     await (await this.#reopen()).record(this.#activity());
   }
 
-  async command(line: string): Promise<Answer | undefined> {
+  async command(line: string, handlers: Handlers = {}): Promise<Answer | undefined> {
     const session = await this.#reopen();
     await this.#catchUp(session);
     const answers: Answer[] = [];
@@ -144,7 +147,12 @@ export class Conversation {
       submit: (text) => this.#instance.context.session.prompt({ sessionID: this.#id, text }),
     };
     const reply = (given: Answer) => answers.push(given);
-    await session.command(line, { ...this.#asking(), ...(this.#isRunning ? {} : atRest), reply });
+    await session.command(line, {
+      ...this.#asking(),
+      ...(this.#isRunning ? {} : atRest),
+      ...handlers,
+      reply,
+    });
     return answers[0];
   }
 
@@ -154,6 +162,19 @@ export class Conversation {
 
   async ended(): Promise<void> {
     await (await this.#opened)?.session.ended();
+  }
+
+  /**
+   * The terminal submits its first input once it has a model, and as a prompt if it has not yet heard of the command.
+   * A hook cannot hold a prompt back, so this one starts the turn that the work may call for.
+   */
+  async #takeIfAsked({ prompt }: PromptRequest): Promise<void> {
+    const [, id] = FIRST_INPUT_OF_TAKE.exec(prompt.text.trim()) ?? [];
+    if (!id) return;
+    prompt.text = wording.take_prompt.replace("{id}", id);
+    const answer = await this.command(`take --from ${id}`, { submit: () => {} });
+    if (answer?.text)
+      await this.#host.notify({ kind: answer.failed ? "warning" : "info", text: answer.text });
   }
 
   #activity(): Activity {

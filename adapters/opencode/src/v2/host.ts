@@ -37,7 +37,7 @@ export class SessionHost {
       readTranscript: async (span) => (await this.transcript())?.read(span),
       // Only a hook is given the context. Elsewhere Baton can only ask for a compaction, and reads it then.
       liveSteps: () => [],
-      notify: (notice) => this.#notify(notice),
+      notify: (notice) => this.notify(notice),
       showStatus: (text) => terminals.send("gauge", { session, text: gaugeText(text) }),
       askModel: (question) => this.#ask(question),
       claimCompaction: ({ isClaimed }) => {
@@ -79,14 +79,14 @@ export class SessionHost {
       return sent ?? noted ?? own;
     } catch (error) {
       console.error(`${NAME}:`, error);
-      if (!this.#hasWarned) await this.#notify({ kind: "warning", text: wording.unknown_caller });
+      if (!this.#hasWarned) await this.notify({ kind: "warning", text: wording.unknown_caller });
       this.#hasWarned ||= terminals.isShowing(this.#id);
       return { ...own, BATON_REMEMBER: "off" };
     }
   }
 
   /** It is sent in any case, since a terminal that has just opened the session may not have said so yet. */
-  async #notify(notice: Notice): Promise<void> {
+  async notify(notice: Notice): Promise<void> {
     const { terminals } = this.#instance;
     if (!terminals.isShowing(this.#id)) console.error(notice.text);
     await terminals.send("notice", { session: this.#id, ...notice });
