@@ -14,15 +14,15 @@ export class Agent {
   readonly host: Host;
   readonly #rows: object[] = [{ baton: 1, cwd: this.folders.project }];
   readonly #messages: Message[] = [];
-  readonly #timers = new Set<() => void>();
+  readonly timers = new Set<() => void>();
 
   constructor(variables: Record<string, string> = {}) {
     this.host = {
       machine: {
         ...nodeMachine({ BATON_HOME: this.folders.store, ...variables }),
         after: (_, callback) => {
-          this.#timers.add(callback);
-          return { cancel: () => this.#timers.delete(callback) };
+          this.timers.add(callback);
+          return { cancel: () => this.timers.delete(callback) };
         },
       },
       folder: () => this.folders.project,
@@ -57,8 +57,8 @@ export class Agent {
 
   /** Fires the timers that are set, and says how many there were. */
   tick(): number {
-    const due = [...this.#timers];
-    this.#timers.clear();
+    const due = [...this.timers];
+    this.timers.clear();
     for (const callback of due) callback();
     return due.length;
   }

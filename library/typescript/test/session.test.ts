@@ -191,6 +191,14 @@ test("several steps in one moment make one recording", async () => {
   await until(() => storedText(agent.folders.store).includes("8417"));
 });
 
+test("a later step does not put off the recording of an earlier one", async () => {
+  const agent = new Agent().talk("The port is 8417.");
+  agent.session().recordSoon("working");
+  const [first] = agent.timers;
+  agent.session().recordSoon("working");
+  assert.deepEqual([...agent.timers], [first]);
+});
+
 test("a session that closes first records what was put off", async () => {
   const agent = new Agent().talk("The port is 8417.");
   agent.session().recordSoon("working");

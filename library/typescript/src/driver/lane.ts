@@ -8,8 +8,8 @@ export type Recording = (activity: Activity, again: () => void) => Promise<unkno
 export class Lane {
   /** What the latest request for a recording said of the agent. */
   activity: Activity = "waiting";
-  /** Starts a recording that was put off for a moment. */
-  timer?: { cancel(): void };
+  /** A recording that was put off for a moment. */
+  delayed?: { timer: { cancel(): void }; record(): void };
   readonly #onIdle: () => void;
   #users = 0;
   #queue: Promise<unknown> = Promise.resolve();
@@ -35,7 +35,7 @@ export class Lane {
       return await work();
     } finally {
       this.#users -= 1;
-      if (this.#users === 0 && !this.timer) this.#onIdle();
+      if (this.#users === 0 && !this.delayed) this.#onIdle();
     }
   }
 

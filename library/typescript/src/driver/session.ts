@@ -108,7 +108,7 @@ export class Session {
   /** First finishes the recordings that were asked for, since the process may exit as soon as this returns. */
   ended(handlers?: Handlers): Promise<void> {
     return this.inOrder(async (session) => {
-      await (this.#lane.timer ? this.record("waiting") : this.#lane.finishRecording());
+      await (this.#lane.delayed ? this.record("waiting") : this.#lane.finishRecording());
       await session.#mark({ tag: "ended" }, handlers);
       await this.#guest.dropClaim(this.id);
     });
@@ -133,7 +133,10 @@ export class Session {
    * task has put it off. Only a process that is about to exit need wait.
    */
   record(activity: Activity): Promise<void> {
-    const lane = this.#askToRecord(activity);
+    const lane = this.#lane;
+    lane.delayed?.timer.cancel();
+    lane.delayed = undefined;
+    lane.activity = activity;
     return lane.use(async () => {
       const { isSaved = () => true, machine } = this.#host;
       if (!(await attempt(machine, "wait for the transcript", isSaved))) return;
@@ -142,22 +145,20 @@ export class Session {
     });
   }
 
-  /** As `record`, after a moment. A later call of either takes its place. */
+  /**
+   * As `record`, after a moment. A later call of either takes its place, but does not put it off: quick steps would
+   * then leave all their recording to the handoff.
+   */
   recordSoon(activity: Activity): void {
-    const lane = this.#askToRecord(activity);
-    lane.timer = this.#host.machine.after(RECORD_DELAY_MS, () => void this.record(activity));
+    const lane = this.#lane;
+    const timer =
+      lane.delayed?.timer ?? this.#host.machine.after(RECORD_DELAY_MS, () => lane.delayed?.record());
+    lane.delayed = { timer, record: () => void this.record(activity) };
+    lane.activity = activity;
   }
 
   get #lane(): Lane {
     return this.#guest.lane(this.id);
-  }
-
-  #askToRecord(activity: Activity): Lane {
-    const lane = this.#lane;
-    lane.timer?.cancel();
-    lane.timer = undefined;
-    lane.activity = activity;
-    return lane;
   }
 
   #mark(moment: Moment, handlers: Handlers | undefined, extra: Pair[] = []): Promise<void> {
