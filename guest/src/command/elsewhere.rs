@@ -49,7 +49,7 @@ pub async fn check(workspace: &Workspace, line: &VerbLine<'_>, host: &str) -> Re
         return Err(Problem::new(limits::NOT_WITH_JSON));
     }
     if let Some(fault) = setup::obstacle(host, found.inspection) {
-        return Err(Problem::new(fault.line()));
+        return Err(Problem::new(fault.line() + limits::THEN_AGAIN));
     }
     if found.lacks_terminal {
         return Err(Problem::new(limits::needs_a_terminal(host.title)));

@@ -42,6 +42,11 @@ impl Flag {
         self.value == Some("FILE")
     }
 
+    /// A time may be several words, with `_` for each space.
+    pub fn takes_time(&self) -> bool {
+        self.value == SINCE.value
+    }
+
     /// As in `--from ID`.
     pub(super) fn form(&self) -> String {
         match self.value {

@@ -11,6 +11,7 @@ use crate::history::{self, History, Source};
 use crate::host::HostLink;
 use crate::host::problem::{Problem, Result};
 use crate::ledger::Ledger;
+use crate::ledger::withdrawn::Forgotten;
 use crate::session::Workspace;
 use crate::settings::CHARS_PER_TOKEN;
 use crate::settings::Setting;
@@ -29,13 +30,16 @@ pub async fn brief(workspace: &mut Workspace, line: &VerbLine<'_>) -> Result<Rep
     if let Some(budget) = line.value(&BUDGET) {
         settings.set(Setting::Budget, budget)?;
     }
-    let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
-    let skipped_lines = report_skipped(source.host, &ledger, &cursor).await?;
     // This verb also serves where the store cannot be used.
-    if let Err(problem) = identified.and(apply_stored_state(source, &mut ledger, &cursor).await) {
-        source.host.notify(NoticeKind::Warning, notices::withdrawals_unknown(&problem)).await;
-    }
-    ledger.settle();
+    let stored = match identified.and(StoredState::read(source).await) {
+        Ok(stored) => stored,
+        Err(problem) => {
+            source.host.notify(NoticeKind::Warning, notices::withdrawals_unknown(&problem)).await;
+            StoredState::default()
+        }
+    };
+    let (ledger, cursor) = read_ledger(source, &stored).await?;
+    let skipped_lines = report_skipped(source.host, &ledger, &cursor).await?;
     let request = Request {
         budget: settings.budget(None),
         mode: settings.mode,
@@ -56,18 +60,38 @@ pub async fn brief(workspace: &mut Workspace, line: &VerbLine<'_>) -> Result<Rep
     Ok(Reply::new(brief.text, fields))
 }
 
-async fn apply_stored_state(source: Source<'_>, ledger: &mut Ledger, cursor: &Cursor) -> Result<()> {
-    let after_ms = ledger.intake.latest_ms.unwrap_or(0);
-    let marked = Rewind::after(&source.own.rewinds().await?, after_ms);
+/// What the store knows of a session, and its transcript does not say.
+#[derive(Default)]
+struct StoredState {
+    rewinds: Vec<Rewind>,
+    forgotten: Vec<Forgotten>,
+    has_taken_work: bool,
+}
+
+impl StoredState {
+    async fn read(source: Source<'_>) -> Result<Self> {
+        Ok(Self {
+            rewinds: source.own.rewinds().await?,
+            forgotten: source.own.forgotten().await?,
+            has_taken_work: !source.own.state().await?.links.is_empty(),
+        })
+    }
+}
+
+async fn read_ledger(source: Source<'_>, stored: &StoredState) -> Result<(Ledger, Cursor)> {
+    // The transcript has the work that was taken only as a brief, with all that has been withdrawn from it since.
+    if stored.has_taken_work {
+        let (history, log) = History::look(source).await?;
+        return Ok((history.ledger, log.cursor));
+    }
+    let (mut ledger, cursor) = history::read_transcript_alone(source).await?;
+    let marked = Rewind::after(&stored.rewinds, ledger.intake.latest_ms.unwrap_or(0));
     if cursor.live_tip.or(marked.map(|rewind| rewind.tip)).is_some_and(|tip| ledger.turns.go_to(tip)) {
         ledger.add(Event::Moved, None);
     }
-    ledger.forget(&source.own.forgotten().await?);
-    // The transcript has the work that was taken only as a brief, with all that has been withdrawn from it since.
-    if !source.own.state().await?.links.is_empty() {
-        *ledger = History::look(source).await?.0.ledger;
-    }
-    Ok(())
+    ledger.forget(&stored.forgotten);
+    ledger.settle();
+    Ok((ledger, cursor))
 }
 
 /// Refuses a transcript with no conversation in it. Returns how many lines could not be read.

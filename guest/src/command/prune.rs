@@ -104,7 +104,30 @@ async fn erase_session(workspace: &Workspace, id: &str, consent: Consent) -> Res
         let place = place_of(folder.repository.path().await?.as_deref());
         consent.obtain(workspace, &format!("That session is another repository's: {place}")).await?;
     }
-    erase_sessions(workspace, vec![folder]).await
+    let takers = takers_of(&folder).await?;
+    let mut reply = erase_sessions(workspace, vec![folder]).await?;
+    if !takers.is_empty() && workspace.situation.is_owner_present() {
+        reply.text += &format!(
+            "\nThis work goes on in {}, whose briefs now lack all of it. Pin any rule there that still holds.",
+            takers.join(" and ")
+        );
+    }
+    Ok(reply)
+}
+
+/// The sessions that continue this one, and are still in the store.
+async fn takers_of(folder: &SessionFolder) -> Result<Vec<String>> {
+    let mut takers = Vec::new();
+    for name in folder.continued_by().await?.iter().take(MAX_NAMED) {
+        if let Found::Sound(head) = Head::find(&folder.repository.session(name), Access::Shared).await? {
+            takers.push(format!(
+                "{} session {}",
+                one_line(&head.card.host, 40),
+                one_line(&head.card.session, 120)
+            ));
+        }
+    }
+    Ok(takers)
 }
 
 /// A session is found by its folder too, so that one which has expired or is damaged can be erased.

@@ -45,7 +45,8 @@ pub async fn sessions(workspace: &Workspace, line: &VerbLine<'_>, style: ReplySt
     let mut text = match sessions.is_empty() {
         true => "No session of this repository is on record. `baton import` records earlier ones.".into(),
         false => {
-            format!("`/baton take --from ID` continues one of these:{}", listing(&sessions, sessions.len()))
+            let baton = source.situation.command_name();
+            format!("`{baton} take --from ID` continues one of these:{}", listing(&sessions, sessions.len()))
         }
     };
     if rows.len() > MAX_LISTED {
@@ -153,7 +154,7 @@ async fn of_every_repository(source: Source<'_>, style: ReplyStyle) -> Result<Re
     parts.push(match holdings.is_empty() {
         true => format!("No session is on record in {store}."),
         false => format!(
-            "All of this is in {store}. `baton show ID` reads a session, and `baton prune --repository ID` or `baton prune --store` erases."
+            "All of this is in {store}. `baton show ID` reads a session, and `baton prune ID` erases it. With a repository's id, `baton prune --repository ID` erases all of its own, and `baton prune --store` erases everything."
         ),
     });
     Ok(Reply::new(

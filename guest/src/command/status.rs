@@ -39,6 +39,11 @@ pub async fn status(workspace: &Workspace) -> Result<Reply> {
     if let Some(level) = level {
         let remark = if level.is_estimate { ", an estimate" } else { "" };
         rows.push(("Context", format!("{} tokens{remark}", short_number(level.tokens))));
+    } else if !workspace.situation.is_shell() {
+        rows.push((
+            "Context",
+            "not known until the model replies, which may also move the host's limit".into(),
+        ));
     }
     if !workspace.situation.is_shell() {
         rows.push(("Host's limit", describe_limit(wall, window)));

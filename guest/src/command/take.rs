@@ -15,6 +15,7 @@ use crate::store::handoffs::{Handoff, HandoffId};
 use crate::store::parking::{Parked, ParkedFilter};
 use crate::store::session::is_from_file;
 use crate::wit::{Ability, NoticeKind, ReplyStyle};
+use crate::wording::limits;
 use crate::wording::notices;
 use serde_json::{Value, json};
 
@@ -68,7 +69,7 @@ pub async fn take(workspace: &Workspace, line: &VerbLine<'_>, style: ReplyStyle)
             WorkToTake::Session(session) => {
                 return elsewhere::start(workspace, host, &address_of(session).await?).await;
             }
-            WorkToTake::None(..) => {}
+            WorkToTake::None(cause, ..) => return Err(Problem::new(limits::not_started(cause, host))),
         }
     }
     let was_taken = match &choice {
@@ -137,15 +138,19 @@ async fn choose_parked(source: Source<'_>) -> Result<WorkToTake> {
     if waiting.is_empty() {
         let last = sessions::likely_last(source).await?.into_iter().next();
         let last = last.map(|last| last.entry());
-        return Ok(WorkToTake::None(notices::nothing_waits(last.as_deref()), waiting, Vec::new()));
+        return Ok(WorkToTake::None(
+            notices::nothing_waits(source.situation.command_name(), last.as_deref()),
+            waiting,
+            Vec::new(),
+        ));
     }
-    Ok(one_parked(waiting, now_ms))
+    Ok(one_parked(source, waiting))
 }
 
-fn one_parked(waiting: Vec<Parked>, now_ms: u64) -> WorkToTake {
+fn one_parked(source: Source, waiting: Vec<Parked>) -> WorkToTake {
     match <[Parked; 1]>::try_from(waiting) {
         Ok([parked]) => WorkToTake::Parked(parked),
-        Err(waiting) => WorkToTake::None(delivery::listing(&waiting, now_ms), waiting, Vec::new()),
+        Err(waiting) => WorkToTake::None(delivery::listing(source, &waiting), waiting, Vec::new()),
     }
 }
 
@@ -175,37 +180,44 @@ async fn choose_named(source: Source<'_>, name: &str) -> Result<WorkToTake> {
     }
     match waiting.is_empty() {
         true => choose_recorded(source, name).await,
-        false => Ok(one_parked(waiting, source.now_ms())),
+        false => Ok(one_parked(source, waiting)),
     }
 }
 
 async fn choose_recorded(source: Source<'_>, name: &str) -> Result<WorkToTake> {
     let mut sessions = sessions::named(source, &source.own.repository, name).await?;
     sessions.retain(|session| session.folder.name != source.own.name && !session.card.is_gateway);
-    Ok(one_session(sessions, "No handoff or recorded session with that id is waiting for this session."))
+    Ok(one_session(
+        source,
+        sessions,
+        "No handoff or recorded session with that id is waiting for this session.",
+    ))
 }
 
 async fn choose_last(source: Source<'_>) -> Result<WorkToTake> {
     let choice = one_session(
+        source,
         sessions::likely_last(source).await?,
         "No other session of this repository is on record.",
     );
     Ok(match choice {
         WorkToTake::Session(session) if session.is_running => {
-            let cause = notices::still_running(&session.entry(), &session.short_id);
+            let cause =
+                notices::still_running(source.situation.command_name(), &session.entry(), &session.short_id);
             WorkToTake::None(cause, Vec::new(), vec![*session])
         }
         choice => choice,
     })
 }
 
-fn one_session(sessions: Vec<Recorded>, if_none: &str) -> WorkToTake {
+fn one_session(source: Source, sessions: Vec<Recorded>, if_none: &str) -> WorkToTake {
     match <[Recorded; 1]>::try_from(sessions) {
         Ok([session]) => WorkToTake::Session(Box::new(session)),
         Err(sessions) if sessions.is_empty() => WorkToTake::None(if_none.into(), Vec::new(), sessions),
         Err(sessions) => {
             let cause = format!(
-                "Several sessions could be meant. Pick one with `/baton take --from ID`:{}",
+                "Several sessions could be meant. Pick one with `{} take --from ID`:{}",
+                source.situation.command_name(),
                 choices(&sessions)
             );
             WorkToTake::None(cause, Vec::new(), sessions)

@@ -3,10 +3,10 @@
 use super::render::{HandoffFacts, Rendering, Standing, Transport};
 use super::{prompting, receipt};
 use crate::brief::Brief;
-use crate::history::History;
 use crate::history::head::Head;
 use crate::history::links::{self, Taking};
 use crate::history::opening::TranscriptOpening;
+use crate::history::{History, Source};
 use crate::host::problem::{Problem, Result};
 use crate::memory::pins;
 use crate::session::{Topic, Workspace};
@@ -61,14 +61,17 @@ pub async fn offer_unasked(workspace: &Workspace) -> Result<bool> {
             Ok(is_taken)
         }
         _ => {
-            workspace.tell_once(Topic::Text("waiting"), NoticeKind::Info, &listing(&waiting, now_ms)).await;
+            workspace
+                .tell_once(Topic::Text("waiting"), NoticeKind::Info, &listing(workspace.source(), &waiting))
+                .await;
             Ok(false)
         }
     }
 }
 
-pub fn listing(waiting: &[Parked], now_ms: u64) -> String {
-    notices::waiting(&waiting.iter().map(|parked| parked.entry(now_ms)).collect::<Vec<_>>())
+pub fn listing(source: Source, waiting: &[Parked]) -> String {
+    let entries: Vec<String> = waiting.iter().map(|parked| parked.entry(source.now_ms())).collect();
+    notices::waiting(source.situation.command_name(), &entries)
 }
 
 pub async fn parked_handoff(workspace: &Workspace, parked: &Parked) -> Result<Handoff> {

@@ -180,7 +180,7 @@ impl Record {
     }
 
     /// What one of its sessions has forgotten, or the one that asks, is withdrawn from them all.
-    fn forget(&mut self, sentences: Vec<Forgotten>) {
+    pub fn forget(&mut self, sentences: Vec<Forgotten>) {
         self.forgotten.extend(sentences);
         self.stretches.iter_mut().for_each(|stretch| stretch.withdrawn.sentences.clone_from(&self.forgotten));
     }

@@ -23,6 +23,11 @@ impl Situation {
         self.audience == Audience::Shell
     }
 
+    /// What the user types before a verb.
+    pub(crate) fn command_name(&self) -> &'static str {
+        if self.is_shell() { "baton" } else { "/baton" }
+    }
+
     /// Whether this is a shell that an agent's host has started, so that the user may not be the one who types.
     pub(crate) fn is_agents_shell(&self) -> bool {
         HostFlag::IsAgentsShell.holds_in(&self.host)

@@ -358,11 +358,12 @@ impl<'a> Search<'a> {
         let is_partly_outside = period != Period::ALWAYS
             && bytes.as_ref().is_some_and(|bytes| entries(bytes).flatten().any(is_outside));
         if !must_be_exact || bytes.as_ref().is_none_or(|bytes| self.ranking.query.may_be_in(bytes)) {
-            if latest.has(Flag::HasWithdrawn)
-                && !self.withdrawn.contains_key(&folder.name)
-                && let Some(head) = Head::read(&folder, Access::Shared).await?
-            {
-                self.note_withdrawn(&folder, &head.card).await?;
+            if !self.withdrawn.contains_key(&folder.name) {
+                let head = match latest.has(Flag::HasWithdrawn) {
+                    true => Head::read(&folder, Access::Shared).await?,
+                    false => None,
+                };
+                self.note_withdrawn(&folder, &head.map(|head| head.card).unwrap_or_default()).await?;
             }
             let origin = Origin {
                 name: folder.name,
@@ -379,6 +380,7 @@ impl<'a> Search<'a> {
 
     async fn note_withdrawn(&mut self, folder: &SessionFolder, card: &Card) -> Result<()> {
         let mut sentences = if card.has_forgotten { folder.forgotten().await? } else { Vec::new() };
+        sentences.extend(folder.forgotten_by_takers().await?);
         sentences.extend(&self.scope.record.forgotten);
         self.withdrawn
             .insert(folder.name.clone(), Withdrawn { turns: card.rewound.clone(), sentences }.into());

@@ -232,6 +232,15 @@ impl SessionFolder {
         self.marked(|mark| if let Mark::ContinuedBy(name) = mark { Some(name) } else { None }).await
     }
 
+    /// What the sessions that continue this one have forgotten. That may have been said here.
+    pub async fn forgotten_by_takers(&self) -> Result<Vec<Forgotten>> {
+        let mut sentences = Vec::new();
+        for taker in self.continued_by().await? {
+            sentences.extend(self.repository.session(&taker).forgotten().await?);
+        }
+        Ok(sentences)
+    }
+
     /// Each repository that holds this session, with a day on which it was used there.
     pub async fn uses(&self) -> Result<Vec<(RepositoryName, u64)>> {
         self.marked(|mark| if let Mark::Used(name, day) = mark { Some((name, day)) } else { None }).await

@@ -23,11 +23,17 @@ fn run_take(work: &str, command: Option<&str>) -> String {
     }
 }
 
+pub const THEN_AGAIN: &str = " Then run this command again.";
 pub const NOT_FOR_AN_AGENT: &str = "`--in` starts another agent, and this is an agent's shell: run the same command in a terminal of your own";
 pub const NOT_WITH_JSON: &str =
     "give either `--json` or `--in`, since the host that starts prints what it likes";
 pub const ID_IS_NOT_PLAIN: &str =
     "has characters that a host could misread: start the host yourself, and type `/baton take --last` there";
+
+/// `cause` may name another command of `take`'s, which picks the work.
+pub fn not_started(cause: &str, command: &str) -> String {
+    format!("{cause}\nNo host was started. Give `--in {command}` again with the work that you mean.")
+}
 
 pub fn unknown_host(commands: &[&str], installed: &[&str]) -> String {
     format!("is not a host that Baton knows. Give one of {}.{}", commands.join(", "), on_the_path(installed))

@@ -207,11 +207,11 @@ pub fn last_few(entries: &[String]) -> Vec<String> {
     others.into_iter().chain(last.iter().cloned()).collect()
 }
 
-pub fn waiting(entries: &[String]) -> String {
+pub fn waiting(baton: &str, entries: &[String]) -> String {
     let list: String = last_few(entries).iter().map(|entry| format!("\n  {entry}")).collect();
     match entries.len() {
-        1 => format!("A handoff is waiting, which `/baton take` fetches:{list}"),
-        number => format!("{number} handoffs are waiting. Pick one with `/baton take --from ID`:{list}"),
+        1 => format!("A handoff is waiting, which `{baton} take` fetches:{list}"),
+        number => format!("{number} handoffs are waiting. Pick one with `{baton} take --from ID`:{list}"),
     }
 }
 
@@ -231,16 +231,16 @@ pub const NOT_RECORDED: &str =
 
 pub const NOTHING_WAITS: &str = "No handoff is waiting for this session.";
 
-pub fn nothing_waits(last_session: Option<&str>) -> String {
+pub fn nothing_waits(baton: &str, last_session: Option<&str>) -> String {
     let offer = last_session.map_or(String::new(), |entry| {
-        format!(" `/baton take --last` continues the latest session:\n  {entry}")
+        format!(" `{baton} take --last` continues the latest session:\n  {entry}")
     });
     format!("{NOTHING_WAITS}{offer}")
 }
 
-pub fn still_running(entry: &str, session: &str) -> String {
+pub fn still_running(baton: &str, entry: &str, session: &str) -> String {
     format!(
-        "The latest session is still running. `/baton take --from {session}` continues it all the same:\n  {entry}"
+        "The latest session is still running. `{baton} take --from {session}` continues it all the same:\n  {entry}"
     )
 }
 

@@ -339,3 +339,11 @@ fn id_in_the_brief_of_a_recorded_session_takes_that_session_and_not_what_it_park
 
     has(&world.run("b", &format!("take --from {id} --peek")), &["Keep the zebra.", "Feed the okapi."]);
 }
+
+#[test]
+fn prune_names_the_session_that_goes_on_without_the_erased_work() {
+    let mut world = two_sessions(0);
+
+    has(&world.run("visitor", "prune a"), &["This work goes on in", "session b"]);
+    lacks(&world.run("visitor", "prune b"), &["goes on"]);
+}

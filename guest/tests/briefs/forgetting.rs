@@ -341,3 +341,22 @@ fn sentence_of_taken_work_stays_forgotten_in_the_brief_that_brought_it() {
         lacks(&brief, &[REGRET]);
     }
 }
+
+#[test]
+fn sentence_that_a_taker_forgot_is_recalled_only_in_the_session_that_it_came_from() {
+    let mut world = World::new();
+    world.say("a", &format!("{REGRET} {RULE}"));
+    world.pass("a", "b");
+    world.say("b", "Go on.");
+
+    world.run("b", "forget invoices");
+
+    for line in [&format!("recall {REGRET} {RULE}"), "recall --from a --turn 1"] {
+        let recalled = world.run("visitor", line);
+        has(&recalled, &[RULE]);
+        lacks(&recalled, &[REGRET]);
+    }
+    has(&world.run("a", "recall invoices"), &[REGRET]);
+    world.run("b", "forget --undo");
+    has(&world.run("visitor", "recall invoices"), &[REGRET]);
+}

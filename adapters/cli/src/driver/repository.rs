@@ -52,14 +52,13 @@ impl Repositories {
             checkout.git_folder = git_folder.as_ref().map(|folder| folder.to_string_lossy().into());
             checkout.repository_id = git_folder.as_deref().and_then(read_id);
         }
-        let around_main = repository.iter().flat_map(|repository| repository.main_folder.ancestors());
-        let others = around_main.filter(|other| !folder.starts_with(other));
-        for enclosing in folder.ancestors().skip(1).chain(others) {
-            checkout
-                .enclosing_settings
-                .extend(read_text(&enclosing.join(".baton.json"), PROJECT_SETTINGS_BYTES));
-        }
+        checkout.enclosing_settings = settings_in(folders_around(folder, repository.as_ref()).skip(1));
         checkout
+    }
+
+    /// The text of each `.baton.json` that has a say in `folder`, with its own first.
+    pub fn settings_at_and_around(&self, folder: &Path) -> Vec<String> {
+        settings_in(folders_around(folder, self.find(folder).as_ref()))
     }
 
     /// Performs `read-repository-id` or `write-repository-id` for a session that works in `project`.
@@ -118,6 +117,19 @@ impl Repositories {
         let git_folder = own_folder.clone().filter(|own| may_belong_to(top, own));
         Some(Repository { main_folder: top.into(), own_folder, git_folder })
     }
+}
+
+/// `folder` and its ancestors, and then those of the repository's main folder.
+fn folders_around<'a>(
+    folder: &'a Path,
+    repository: Option<&'a Repository>,
+) -> impl Iterator<Item = &'a Path> {
+    let around_main = repository.into_iter().flat_map(|repository| repository.main_folder.ancestors());
+    folder.ancestors().chain(around_main.filter(move |other| !folder.starts_with(other)))
+}
+
+fn settings_in<'a>(folders: impl Iterator<Item = &'a Path>) -> Vec<String> {
+    folders.filter_map(|folder| read_text(&folder.join(".baton.json"), PROJECT_SETTINGS_BYTES)).collect()
 }
 
 /// A downloaded folder could name any repository, but only a real worktree is named by it in turn.

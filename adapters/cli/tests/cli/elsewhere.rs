@@ -115,3 +115,16 @@ fn neither_an_agent_nor_a_script_that_wants_json_starts_a_host() {
     );
     assert_eq!(started_with(&machine), None);
 }
+
+#[test]
+fn choice_of_work_starts_no_host_and_is_worded_for_a_shell() {
+    let machine = with_pi("exit 0");
+    machine.park("one", "Price the soup.");
+    machine.park("two", "Price the cake.");
+
+    let refusal = failed(run(&machine, &["--in", "pi"]));
+
+    assert_has(&refusal, "`baton take --from ID`");
+    assert_has(&refusal, "`--in pi`");
+    assert_eq!(started_with(&machine), None);
+}

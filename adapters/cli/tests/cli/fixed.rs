@@ -142,3 +142,12 @@ fn baton_home_moves_the_store() {
     assert!(!machine.store().exists());
     assert_has(&moved(&["take", "--session", "reader"]), RULE);
 }
+
+#[test]
+fn time_of_several_words_is_read_or_refused_with_its_forms() {
+    let machine = Machine::new();
+    machine.park("one", "Price the soup.");
+
+    assert_has(&machine.ok(&["recall", "--since", "2 weeks", "soup"]), "Price the soup.");
+    assert_has(&machine.fails(&["recall", "--since", "some time", "soup"]), "12h, 3d or 2w");
+}

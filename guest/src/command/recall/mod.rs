@@ -143,7 +143,7 @@ async fn subject(workspace: &Workspace, from: Option<&str>, has_address: bool) -
     let folder = match named {
         Some(Named::Handoff(handoff)) => {
             let record = Record::of_handoff(repository, &handoff, viewer).await?;
-            return Ok(Subject { folder: repository.session(&handoff.own.session), record });
+            return Subject::new(repository.session(&handoff.own.session), record, viewer).await;
         }
         Some(Named::Session(session)) => session.folder,
         // A shell may name a session that has expired.
@@ -152,7 +152,18 @@ async fn subject(workspace: &Workspace, from: Option<&str>, has_address: bool) -
         }
         None => workspace.own.clone(),
     };
-    Ok(Subject { record: Record::of_session(&folder, viewer).await?, folder })
+    let record = Record::of_session(&folder, viewer).await?;
+    Subject::new(folder, record, viewer).await
+}
+
+impl Subject {
+    /// Another session's work is read without what the user had Baton forget after taking it.
+    async fn new(folder: SessionFolder, mut record: Record, viewer: &SessionFolder) -> Result<Self> {
+        if folder.name != viewer.name {
+            record.forget(folder.forgotten_by_takers().await?);
+        }
+        Ok(Self { folder, record })
+    }
 }
 
 async fn latest(workspace: &Workspace) -> Result<Option<Named>> {

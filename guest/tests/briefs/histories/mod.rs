@@ -288,7 +288,12 @@ impl History {
                 holders.retain(|(session, fate)| {
                     let is_in_sight =
                         session.repository == self.places[place].1 && session.last_used.is_some();
-                    let is_withdrawn = session.rewound.contains(word) || session.forgotten.contains(word);
+                    let is_withdrawn = session.rewound.contains(word)
+                        || session.forgotten.contains(word)
+                        || session
+                            .takers
+                            .iter()
+                            .any(|taker| self.model.sessions[taker].forgotten.contains(word));
                     is_in_sight && !is_withdrawn && *fate != Fate::SaidWhileOff
                 });
                 let answer = self.machine.run(&visitor, &format!("recall {}", &word[12..word.len() - 1]));

@@ -24,6 +24,8 @@ pub struct Conversation {
     pub unpinned: BTreeSet<String>,
     /// What it has taken of each other session.
     pub links: BTreeMap<String, Taken>,
+    /// The sessions that have taken any of it.
+    pub takers: BTreeSet<String>,
     /// None if the store holds nothing of it.
     pub last_used: Option<u64>,
     pub is_pruned: bool,
@@ -46,6 +48,7 @@ impl Conversation {
     fn erase(&mut self) {
         self.last_used = None;
         self.links.clear();
+        self.takers.clear();
         self.pins.clear();
         self.unpinned.clear();
     }
@@ -94,7 +97,12 @@ impl Model {
         let mut links = self.at(source).links.clone();
         let Conversation { words, rewound, pins, .. } = self.at(source);
         links.insert(source.into(), Taken { words: words.len(), rewound: rewound.clone() });
-        let (pins, taker) = (pins.clone(), self.at(name));
+        let pins = pins.clone();
+        for link in links.keys().filter(|link| *link != name) {
+            let taken = self.at(link);
+            taken.takers.extend(taken.last_used.map(|_| name.to_owned()));
+        }
+        let taker = self.at(name);
         for (link, taken) in links.into_iter().filter(|(link, _)| link != name) {
             let known = taker.links.entry(link).or_default();
             known.words = taken.words.max(known.words);

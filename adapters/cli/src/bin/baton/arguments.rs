@@ -208,6 +208,9 @@ fn subcommand(verb: &Verb) -> Command {
             Some(value) if flag.takes_path() => {
                 option.value_name(value).value_parser(quoted_path).value_hint(ValueHint::FilePath)
             }
+            Some(value) if flag.takes_time() => {
+                option.value_name(value).value_parser(|time: &str| one_word(&time.replace(' ', "_")))
+            }
             Some(value) => option.value_name(value).value_parser(one_word),
             None => option.action(ArgAction::SetTrue),
         }

@@ -32,9 +32,8 @@ pub fn reporting_errors(json: bool, result: Result<bool>) -> Result<bool> {
 /// A named transcript may come from another folder, whose `.baton.json` forbids its recording.
 fn settings_around_session(transcript: &Path) -> Vec<Pair> {
     let Some(folder) = transcripts::real_working_folder(transcript) else { return Vec::new() };
-    // Seen from a path inside the folder, the folder's own file is among those that enclose it.
-    let around = Repositories::from_environment().describe(&folder.join(".baton.json"));
-    Checkout { enclosing_settings: around.enclosing_settings, ..Checkout::default() }.pairs()
+    let enclosing_settings = Repositories::from_environment().settings_at_and_around(&folder);
+    Checkout { enclosing_settings, ..Checkout::default() }.pairs()
 }
 
 fn converse(invocation: &Invocation) -> Result<bool> {
