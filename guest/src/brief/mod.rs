@@ -107,9 +107,7 @@ pub fn write(ledger: &Ledger, request: &Request) -> Brief {
     let (pins, unfitted_pins) = words::pins(request.pins, budget - half);
     let opening = frame::opening(ledger, request, &pins, !in_force.is_empty());
     let closing = |words: &words::Words| frame::closing(&sections, request, words, unfitted_pins.len());
-    let many =
-        words::Words { shortened: 9999, dropped: vec![0; 1000], has_later_gaps: true, ..Default::default() };
-    let room = budget.saturating_sub(width(&opening) + width(&closing(&many)));
+    let room = budget.saturating_sub(width(&opening) + width(&closing(&words::Words::with_widest_closing())));
 
     let selection = WordSelection::new(ledger.live_words(), request.goal.unwrap_or_default());
     let most_for_story = if request.mode == Mode::Seed { room } else { 0 };

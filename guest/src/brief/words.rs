@@ -19,6 +19,13 @@ pub struct Words {
     pub has_later_gaps: bool,
 }
 
+impl Words {
+    /// The closing's room is set aside before the words are chosen, though it counts what they leave out.
+    pub fn with_widest_closing() -> Self {
+        Self { shortened: 9999, dropped: vec![0; 1000], has_later_gaps: true, ..Self::default() }
+    }
+}
+
 /// What the section of pins takes when all are whole.
 pub fn pins_width(pins: &[String]) -> usize {
     width(&self::pins(pins, usize::MAX).0)

@@ -11,7 +11,7 @@ use crate::store::handoffs::Handoff;
 use crate::store::pins::Pin;
 use crate::store::session::{Access, is_from_file};
 use crate::wit::Message;
-use crate::wording;
+use crate::wording::{self, Whose};
 
 /// A brief gives the id twice, and the smallest brief must still have room for the work.
 const MAX_ID_BYTES: usize = 300;
@@ -145,19 +145,16 @@ async fn pins_of_another_session(workspace: &Workspace, handoff: &Handoff) -> Re
 
 /// How the reader gets what the brief leaves out. A private log is open only to its own session.
 fn retrieval(workspace: &Workspace, HandoffFacts { handoff, standing, .. }: &HandoffFacts) -> String {
-    let (tool, from) = (workspace.situation.host.recall_tool.as_deref(), format!(" --from {}", handoff.id));
+    let tool = workspace.situation.host.recall_tool.as_deref();
     let is_own = handoff.own.session == workspace.own.name;
     match handoff.own.access {
         _ if *standing == Standing::Unstored => wording::IN_THE_TRANSCRIPT.into(),
-        _ if *standing == Standing::Passing => wording::retrieval(tool, ("", "")),
-        Access::Shared => wording::retrieval(tool, ("", &from)),
+        _ if *standing == Standing::Passing => wording::retrieval(tool, Whose::Own),
+        Access::Shared => wording::retrieval(tool, Whose::Handoff(&handoff.id.to_string())),
         Access::Private if is_own && tool.is_none() && !fits_in_command(&handoff.session) => {
             wording::IN_THE_TRANSCRIPT.into()
         }
-        Access::Private if is_own => {
-            let session = format!(" --session {}", wording::portable::for_shell(&handoff.session));
-            wording::retrieval(tool, (&session, &session))
-        }
+        Access::Private if is_own => wording::retrieval(tool, Whose::Session(&handoff.session)),
         Access::Private => wording::NOT_SEARCHABLE.into(),
     }
 }

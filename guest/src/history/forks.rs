@@ -11,7 +11,7 @@ use crate::ledger::intake::time_of;
 use crate::store::marks::Mark;
 use crate::store::session::{Access, SessionFolder};
 use crate::transcript::cursor::{CHUNK_BYTES, Cursor, Fate};
-use crate::transcript::event::{Event, Manner};
+use crate::transcript::event::Event;
 
 /// For an event that may come before the fork's first recording.
 pub async fn adopt_if_new(source: Source<'_>) -> Result<()> {
@@ -80,8 +80,7 @@ async fn holds_prompt(
     let (mut cursor, mut has_more) = (Cursor::at_start(source.transcript()?), true);
     while has_more && !is_held {
         let mut look = |_, events: &mut Vec<Event>| {
-            let is_prompt =
-                events.iter().any(|event| matches!(event, Event::Typed { manner: Manner::Prompt, .. }));
+            let is_prompt = events.iter().any(Event::is_prompt);
             is_held |= is_prompt && time_of(events).is_some_and(is_it);
             Fate::Kept
         };

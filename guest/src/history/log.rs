@@ -11,7 +11,7 @@ use crate::log::{Offset, Writer};
 use crate::store::marks::Rewind;
 use crate::store::session::{Access, Arrival, Link, SessionState, TurnStart};
 use crate::transcript::cursor::{CHUNK_BYTES, Cursor, Fate};
-use crate::transcript::event::{Event, Manner};
+use crate::transcript::event::Event;
 
 /// A host cannot be kept waiting for more, and few rewinds go back so far.
 const MAX_UNLISTED_BYTES: u64 = 16 << 20;
@@ -205,7 +205,7 @@ impl Log {
         if events.iter().any(|event| matches!(event, Event::Compacted)) {
             self.compactions.extend(at_ms.filter(|at_ms| !self.compactions.contains(at_ms)));
         }
-        if events.iter().any(|event| matches!(event, Event::Typed { manner: Manner::Prompt, .. })) {
+        if events.iter().any(Event::is_prompt) {
             self.pass_over_deleted_turns(update, latest_ms);
         }
         let (offset, count) = (self.writer.end(), self.ledger.turns.count);

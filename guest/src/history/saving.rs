@@ -123,7 +123,7 @@ impl Log {
         let Some(access) = self.access.filter(|_| !pieces.is_empty()) else { return Ok(()) };
         own.touch().await?;
         for (number, piece) in pieces {
-            self.card.closed_bytes += piece.len() as u64;
+            self.card.closed_bytes = self.card.closed_bytes.saturating_add(piece.len() as u64);
             own.store().write_new(&closed_piece_key(own, access, number), piece).await?;
         }
         Ok(())

@@ -19,9 +19,9 @@ impl Turns {
 
     /// All that are not on the live branch.
     pub fn rewound(&self) -> RewoundTurns {
-        let (mut rewound, mut end) = (Vec::new(), self.count + 1);
+        let (mut rewound, mut end) = (Vec::new(), self.count.saturating_add(1));
         for live in self.live().0 {
-            if live.end() + 1 < end {
+            if live.end().saturating_add(1) < end {
                 rewound.push((live.end() + 1, end - 1));
             }
             end = *live.start();

@@ -41,7 +41,7 @@ impl Ledger {
     }
 
     pub(super) fn called(&mut self, call: Call) {
-        self.agent_messages += 1;
+        self.agent_messages = self.agent_messages.saturating_add(1);
         self.set_concluded(false);
         let (tool, arguments) = call.tool_and_arguments();
         match &call.intent {

@@ -57,6 +57,11 @@ pub fn tells_of_trouble(line: &str) -> bool {
     TROUBLE.any_in(line) && !has_passed()
 }
 
+/// Whether the line opens or closes a block of code in Markdown.
+pub fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with("```")
+}
+
 /// `text` in lower case, as words between single spaces.
 pub struct Wording(String);
 

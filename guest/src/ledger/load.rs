@@ -92,7 +92,7 @@ impl Load {
     fn active_at(&mut self, at_ms: u64) {
         let gap = self.last_active_ms.replace(at_ms).map_or(0, |last| at_ms.saturating_sub(last));
         if gap < MAX_ACTIVE_GAP_MS {
-            self.active_ms += gap;
+            self.active_ms = self.active_ms.saturating_add(gap);
         }
     }
 }

@@ -56,7 +56,11 @@ impl Ledger {
     fn renumbered(SessionLedger { mut ledger, number, .. }: SessionLedger) -> Self {
         ledger.settle();
         let live = ledger.turns.live();
-        let renumber = |turn: &mut u32| live.contains(std::mem::replace(turn, number(*turn)));
+        let renumber = |turn: &mut u32| {
+            let is_live = live.contains(*turn);
+            *turn = number(*turn);
+            is_live
+        };
         ledger.rewound_words +=
             ledger.words.iter().filter(|utterance| !live.contains(utterance.turn)).count();
         ledger.words.retain_mut(|utterance| {
@@ -125,10 +129,10 @@ impl Ledger {
         self.inherited = earlier.inherited.or(self.inherited.take());
         self.story.shed.append(&mut earlier.story.shed);
         self.steps.last = self.steps.last.max(earlier.steps.last);
-        self.shed_words += earlier.shed_words;
-        self.rewound_words += earlier.rewound_words;
+        self.shed_words = self.shed_words.saturating_add(earlier.shed_words);
+        self.rewound_words = self.rewound_words.saturating_add(earlier.rewound_words);
         self.losses.append(&mut earlier.losses);
-        self.agent_messages += earlier.agent_messages;
+        self.agent_messages = self.agent_messages.saturating_add(earlier.agent_messages);
         self.agent_messages_handed_off += earlier.agent_messages;
         self.load.last_active_ms = self.load.last_active_ms.max(earlier.load.last_active_ms);
         if self.unanswered.is_empty() && self.resumed_request().is_some() && !self.has_agent_replied() {

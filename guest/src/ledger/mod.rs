@@ -9,6 +9,7 @@ mod calls;
 pub mod checks;
 pub mod cues;
 pub mod cutter;
+mod git;
 pub mod instructions;
 pub mod intake;
 pub mod load;

@@ -2,6 +2,7 @@
 //!
 //! Half of a statement can mean its opposite, so one that runs over several lines goes as a whole.
 
+use super::cues::is_fence;
 use super::sentences::{ends_sentence, plain};
 use super::withdrawn::{Forgotten, Removed};
 use super::words::Utterance;
@@ -14,7 +15,6 @@ const JOINING_WORDS: [&str; 20] = [
     "a", "an", "and", "as", "at", "by", "for", "from", "if", "in", "into", "of", "on", "or", "than", "the",
     "to", "unless", "with", "without",
 ];
-const FENCE: &str = "```";
 /// Nobody retypes emphasis or quotes as they stood.
 const MARKUP: [char; 8] = ['`', '*', '"', '\'', '‘', '’', '“', '”'];
 
@@ -101,10 +101,6 @@ fn runs_on(before: &str, following: &[&str], is_code: bool) -> bool {
         }
         _ => false,
     }
-}
-
-fn is_fence(text: &str) -> bool {
-    text.trim_start().starts_with(FENCE)
 }
 
 fn is_item(text: &str) -> bool {

@@ -36,7 +36,7 @@ impl Ledger {
     ///
     /// `turn` follows the rows. It is None in a turn that cannot be told, whose rows are passed over.
     pub fn list_known_row(&mut self, events: &[Event], turn: &mut Option<u32>) {
-        if events.iter().any(|event| matches!(event, Event::Typed { manner: Manner::Prompt, .. })) {
+        if events.iter().any(Event::is_prompt) {
             let at_ms = super::intake::time_of(events);
             let is_same = |words: &&Utterance| {
                 words.manner == Manner::Prompt && Some(words.turn) > *turn && words.at_ms == at_ms

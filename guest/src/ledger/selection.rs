@@ -125,7 +125,7 @@ impl<'a> WordSelection<'a> {
         let mut kept = kept.into_iter();
         let mut shortened: Vec<Utterance> =
             self.utterances.iter().map(|utterance| (*utterance).clone()).collect();
-        shortened.iter_mut().for_each(|utterance| utterance.retain(|_, _| kept.next() == Some(true)));
+        shortened.iter_mut().for_each(|utterance| utterance.retain(|_| kept.next() == Some(true)));
         shortened
     }
 

@@ -23,7 +23,7 @@ impl Ledger {
             Manner::Answer => question.map(|question| one_line(&question, question::MAX_CHARS)),
             Manner::Refusal => last_item.map(|call| one_line(call.subject(), 80)),
             Manner::Prompt => last_item
-                .filter(|item| item.kind == ItemKind::Answer && item.turn + 1 == turn)
+                .filter(|item| item.kind == ItemKind::Answer && turn.checked_sub(1) == Some(item.turn))
                 .and_then(|answer| question::answered_by(text, &answer.body)),
             Manner::MidTurn | Manner::Aside => None,
         };
@@ -92,12 +92,12 @@ impl Ledger {
         let mut kept = WordSelection::new(self.said_words(), "").fit(MAX_WORDS_WIDTH * 3 / 4, i32::MIN);
         let before = kept.len();
         kept.retain(|utterance| !utterance.is_gone());
-        self.shed_words += before - kept.len();
+        self.shed_words = self.shed_words.saturating_add(before - kept.len());
         self.words = kept;
     }
 
     pub(super) fn said(&mut self, text: String, goes_on: Option<bool>) {
-        self.agent_messages += 1;
+        self.agent_messages = self.agent_messages.saturating_add(1);
         if text.contains(NOTE_ID_START) {
             self.found_note(&text);
         }

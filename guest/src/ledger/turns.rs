@@ -109,7 +109,7 @@ impl Turns {
     /// Opens a turn that has no prompt. The rows that follow those of the turn before belong to it.
     pub(super) fn open_continuation(&mut self) -> Option<u32> {
         let (before, rewound_to) = (self.current, Some(self.current).filter(|turn| *turn != self.count));
-        self.replay(self.count + 1, rewound_to);
+        self.replay(self.count.saturating_add(1), rewound_to);
         self.rows.iter_mut().filter(|row| row.turn == before).for_each(|row| row.turn = self.current);
         self.root = self.root.map(|root| if root == before { self.current } else { root });
         self.inherited = Some(self.count);
@@ -289,7 +289,7 @@ impl Turns {
     pub fn open_turn(&mut self) -> Option<u32> {
         self.follow_row();
         let rewound_to = Some(self.current).filter(|turn| *turn != self.count);
-        self.replay(self.count + 1, rewound_to);
+        self.replay(self.count.saturating_add(1), rewound_to);
         if let Some(row) = self.rows.last_mut() {
             match self.is_in_row {
                 true => row.turn = self.current,

@@ -118,7 +118,7 @@ impl Utterance {
             pieces.push(kept);
         }
         self.pieces = pieces;
-        self.retain(|_, piece| !piece.1.is_empty());
+        self.retain(|piece| !piece.1.is_empty());
         removed
     }
 }

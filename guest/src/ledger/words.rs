@@ -1,6 +1,6 @@
 //! The user's own words, in order, split into pieces that can be kept or shed one by one.
 
-use super::cues::{Wording, looks_pasted};
+use super::cues::{Wording, is_fence, looks_pasted};
 use super::repeats::OddLines;
 use super::speech::MAX_WORDS_WIDTH;
 use crate::text::{fingerprint, width};
@@ -117,9 +117,9 @@ impl Utterance {
     }
 
     /// Leaves a gap for each run of pieces that are not kept.
-    pub fn retain(&mut self, mut keep: impl FnMut(usize, &Fragment) -> bool) {
-        for (index, piece) in self.pieces.iter_mut().enumerate() {
-            if !keep(index, piece) {
+    pub fn retain(&mut self, mut keep: impl FnMut(&Fragment) -> bool) {
+        for piece in &mut self.pieces {
+            if !keep(piece) {
                 *piece = Fragment(FragmentKind::Gap, String::new());
             }
         }
@@ -137,10 +137,9 @@ fn split(text: &str) -> Vec<(&str, bool)> {
     let (mut start, mut end, mut is_fenced) = (0, 0, false);
     for line in text.split_inclusive('\n') {
         if !line.trim().is_empty() {
-            let is_fence = line.trim_start().starts_with("```");
-            is_fenced ^= is_fence;
+            is_fenced ^= is_fence(line);
             start = end;
-            lines.push((line, is_fence || is_fenced || looks_pasted(line)));
+            lines.push((line, is_fence(line) || is_fenced || looks_pasted(line)));
         }
         end += line.len();
         if let Some(last) = lines.last_mut() {
@@ -152,7 +151,7 @@ fn split(text: &str) -> Vec<(&str, bool)> {
         lines
             .iter_mut()
             .rev()
-            .take_while(|line| !line.0.trim_start().starts_with("```"))
+            .take_while(|line| !is_fence(line.0))
             .for_each(|line| line.1 = looks_pasted(line.0));
     }
     mark_surrounded_and_repeated(&mut lines);

@@ -22,7 +22,7 @@ impl Steps {
     pub fn number(&mut self, event: &Event) -> Option<u32> {
         match event {
             Event::Called(call) => {
-                self.last += 1;
+                self.last = self.last.saturating_add(1);
                 self.awaited.push((call.id, self.last));
                 self.awaited.drain(..self.awaited.len().saturating_sub(MAX_AWAITED));
                 Some(self.last)
@@ -32,7 +32,7 @@ impl Steps {
                 Some(self.awaited.remove(at).1)
             }
             Event::Reported { .. } | Event::JobsReported { .. } => {
-                self.last += 1;
+                self.last = self.last.saturating_add(1);
                 Some(self.last)
             }
             // Some providers use the same ids again in each turn.

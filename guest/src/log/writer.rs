@@ -78,7 +78,7 @@ impl Writer {
     fn add_line(&mut self, line: &str) {
         self.open.extend([line, "\n"]);
         if self.is_aside {
-            self.aside_bytes += line.len() + 1;
+            self.aside_bytes = self.aside_bytes.saturating_add(line.len() + 1);
         }
         let is_full = self.open.len().saturating_sub(self.aside_bytes) >= PIECE_BYTES;
         if is_full || self.open.len() >= MAX_PIECE_BYTES {

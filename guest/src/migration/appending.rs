@@ -100,7 +100,7 @@ impl<'a> Appending<'a> {
             *place = text;
         }
         let Some(event) = self.without_own_output(event) else { return };
-        let is_prompt = matches!(event, Event::Typed { manner: Manner::Prompt, .. });
+        let is_prompt = event.is_prompt();
         let opens_turn = is_prompt || matches!(event, Event::Rewound { .. });
         self.latest_ms = self.latest_ms.max(at);
         if event.is_conversation() || opens_turn {
@@ -170,7 +170,7 @@ impl<'a> Appending<'a> {
         self.add_continuations(self.last_turn.max(merged_turn), self.latest_ms);
         if let Some(ledger) = file.as_ref().map(|file| &file.ledger).filter(|ledger| ledger.version.is_none())
         {
-            let mut restored = ledger.restored(self.earlier_turn + 1);
+            let mut restored = ledger.restored(self.earlier_turn.saturating_add(1));
             restored.keep_from(
                 self.place
                     .turns
@@ -225,7 +225,7 @@ impl<'a> Appending<'a> {
         let folder = &self.record.folder;
         for (number, piece) in self.writer.take_closed_pieces() {
             self.check_for_other_writer().await?;
-            self.card.closed_bytes += piece.len() as u64;
+            self.card.closed_bytes = self.card.closed_bytes.saturating_add(piece.len() as u64);
             folder.store().write(&closed_piece_key(folder, self.access, number), piece).await?;
         }
         Ok(())

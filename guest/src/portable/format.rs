@@ -2,7 +2,7 @@
 
 use crate::log::Speaker;
 use crate::text::clip;
-use crate::transcript::event::{Event, Manner};
+use crate::transcript::event::Event;
 use crate::wording;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -112,7 +112,7 @@ impl Counts {
     /// An error states the limit that has been passed.
     pub fn add(&mut self, event: &Event) -> Result<(), String> {
         self.entries += 1;
-        self.turns += usize::from(matches!(event, Event::Typed { manner: Manner::Prompt, .. }));
+        self.turns += usize::from(event.is_prompt());
         if self.entries > MAX_ENTRIES || self.turns > MAX_TURNS {
             return Err(wording::portable::count_limit(MAX_TURNS, MAX_ENTRIES));
         }

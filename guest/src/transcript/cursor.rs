@@ -171,7 +171,7 @@ impl Cursor {
         if !is_last {
             self.lines = lines;
         }
-        self.skipped_lines += skipped;
+        self.skipped_lines = self.skipped_lines.saturating_add(skipped);
         self.position = next.saturating_sub(unread);
         if let Some(ending) = ending.filter(|_| !self.by_row) {
             self.mark = (ending.len() as u32, fingerprint(ending));

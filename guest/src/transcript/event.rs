@@ -192,6 +192,10 @@ impl Event {
         Self::Reported { text: format!("$ {}\n{}", command.trim(), output.trim()), sender: Sender::Shell }
     }
 
+    pub fn is_prompt(&self) -> bool {
+        matches!(self, Self::Typed { manner: Manner::Prompt, .. })
+    }
+
     /// Whether somebody said or did something, as opposed to the host keeping its books.
     pub fn is_conversation(&self) -> bool {
         match self {

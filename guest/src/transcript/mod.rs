@@ -4,6 +4,8 @@ mod claude_code;
 mod codex;
 pub mod cursor;
 pub mod event;
+mod format;
+mod header;
 mod hermes;
 mod json;
 mod lines;
@@ -15,153 +17,18 @@ mod pi;
 pub mod tally;
 pub mod user_role;
 
+pub use format::Format;
+pub use header::{AGENT_SDK_ENTRYPOINTS, session_id, session_in_name, working_folder};
 pub use json::parse as parse_json;
 
 use crate::host::problem::Problem;
-use baton_scan::fields;
 use event::Event;
+use format::FormatClues;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 /// A file that shows no known row in this many lines is refused.
 const MAX_LINES_BEFORE_FORMAT: usize = 500;
-/// How Claude Code names its entry point when an application has started it.
-pub const AGENT_SDK_ENTRYPOINTS: [&str; 2] = ["sdk-ts", "sdk-py"];
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    ClaudeCode,
-    Pi,
-    OhMyPi,
-    Arcane,
-    Hermes,
-    Neutral,
-    Codex,
-    OpenCode,
-    Kilo,
-    /// An application's messages. No file is taken for these.
-    Messages,
-}
-
-impl Format {
-    /// The name of the host that writes it.
-    pub fn host(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Pi => "pi",
-            Self::OhMyPi => "oh-my-pi",
-            Self::Arcane => "arcane",
-            Self::Hermes => "hermes",
-            Self::Neutral => "neutral",
-            Self::OpenCode => "opencode",
-            Self::Kilo => "kilo",
-            Self::Codex => "codex",
-            Self::Messages => crate::wording::APPLICATION,
-        }
-    }
-
-    /// Whether only that host can start a handoff, so that neither a threshold nor a pause does.
-    pub fn has_fixed_trigger(self) -> bool {
-        self == Self::Codex
-    }
-
-    /// The count at which that host compacts by default, where that is known.
-    pub fn trigger(self, window: u32) -> Option<u32> {
-        match self {
-            Self::ClaudeCode => window.checked_sub(33_000),
-            Self::Pi => window.checked_sub(16_384),
-            Self::OpenCode | Self::Kilo => window.checked_sub(32_000),
-            Self::Codex => Some(window / 10 * 9),
-            Self::OhMyPi | Self::Arcane | Self::Hermes | Self::Neutral | Self::Messages => None,
-        }
-    }
-}
-
-/// The fields that tell what a row is, whatever else it holds.
-#[derive(Default)]
-struct FormatClues {
-    row_type: Value,
-    baton: Value,
-    role: Value,
-    message: Option<()>,
-    messages: Option<()>,
-    pad: Option<()>,
-    session_id: Value,
-    hermes_session_id: Value,
-    started_at: Option<()>,
-    cwd: Value,
-    id: Value,
-    uuid: Value,
-    is_sidechain: bool,
-    agent_id: Option<()>,
-    entrypoint: String,
-    info: Option<()>,
-    parts: Option<()>,
-    /// Kilo's rows are OpenCode's, so the `baton` command marks them.
-    is_kilos: bool,
-    payload: Option<Payload>,
-}
-
-#[derive(Default)]
-struct Payload {
-    cwd: Option<String>,
-}
-
-fields!(Payload { b"cwd" => cwd });
-
-fields!(FormatClues {
-    b"type" => row_type,
-    b"baton" => baton,
-    b"role" => role,
-    b"message" => message,
-    b"messages" => messages,
-    b"pad" => pad,
-    b"sessionId" => session_id,
-    b"session_id" => hermes_session_id,
-    b"started_at" => started_at,
-    b"cwd" => cwd,
-    b"id" => id,
-    b"uuid" => uuid,
-    b"isSidechain" => is_sidechain,
-    b"agentId" => agent_id,
-    b"entrypoint" => entrypoint,
-    b"info" => info,
-    b"parts" => parts,
-    b"isKilos" => is_kilos,
-    b"payload" => payload,
-});
-
-impl FormatClues {
-    fn format(&self) -> Result<Option<Format>, Problem> {
-        Ok(Some(match self.row_type.as_str() {
-            None if self.baton == 1 => Format::Neutral,
-            None if self.baton.is_number() => {
-                return Err(Problem::in_transcript("the transcript is in a newer format: upgrade Baton"));
-            }
-            None if self.is_kilos => Format::Kilo,
-            None if self.info.is_some() && self.messages.or(self.parts).is_some() => Format::OpenCode,
-            None if self.messages.is_some() && (self.id.is_string() || self.started_at.is_some()) => {
-                Format::Hermes
-            }
-            None if self.role.is_string() && (self.id.is_number() || !self.hermes_session_id.is_null()) => {
-                Format::Hermes
-            }
-            Some("session_meta" | "event_msg" | "response_item" | "turn_context")
-                if self.payload.is_some() =>
-            {
-                Format::Codex
-            }
-            Some("title") if self.pad.is_some() => Format::OhMyPi,
-            Some("session") if self.id.is_string() || self.cwd.is_string() => Format::Pi,
-            Some("message") if self.message.is_some() && self.role.is_null() => Format::Pi,
-            Some("user" | "assistant") if self.message.is_some() => Format::ClaudeCode,
-            Some(_) if !self.session_id.is_null() || self.uuid.is_string() => Format::ClaudeCode,
-            _ => return Ok(None),
-        }))
-    }
-}
 
 /// What must be remembered from one line to the next, and so from one process to the next.
 #[derive(Default, Clone, Serialize, Deserialize)]
@@ -291,45 +158,4 @@ fn no_transcript() -> Problem {
         "the file is not a transcript: expected one JSON object to a line, from Claude Code, Codex, OpenCode, pi, \
          oh-my-pi, Arcane or Hermes, or in Baton's neutral format",
     )
-}
-
-/// The folder that a session started in, from the first bytes of its transcript.
-///
-/// The file of a subagent of Claude Code's has none. Version 2.0 keeps those among the user's own sessions, and with a
-/// folder they would be imported. The same goes for the sessions of an application on the Claude Agent SDK.
-pub fn working_folder(first_bytes: &[u8]) -> Option<String> {
-    if let Some((_, folder)) = opencode::header(first_bytes) {
-        return Some(folder);
-    }
-    clues_of_rows(first_bytes)
-        .take_while(|row| !(row.is_sidechain && row.agent_id.is_some()))
-        .take_while(|row| !AGENT_SDK_ENTRYPOINTS.contains(&row.entrypoint.as_str()))
-        .find_map(|row| row.cwd.as_str().map(Into::into).or(row.payload.and_then(|payload| payload.cwd)))
-}
-
-/// The host's id for a session, from the name of its file. Codex's is `rollout-TIME-ID`, with more after a revert.
-pub fn session_in_name(file_name: &str) -> Option<&str> {
-    let stem = file_name.strip_suffix(".zst").unwrap_or(file_name).strip_suffix(".jsonl")?;
-    let after_time = stem.strip_prefix("rollout-").and_then(|rest| rest.get("2000-01-01T00-00-00-".len()..));
-    after_time.map_or(Some(stem), |ids| ids.split('_').next())
-}
-
-/// The host's id for a session, from the first bytes of its transcript.
-pub fn session_id(first_bytes: &[u8]) -> Option<String> {
-    if let Some((id, _)) = opencode::header(first_bytes) {
-        return Some(id);
-    }
-    clues_of_rows(first_bytes).find_map(|row| {
-        let is_header = row.row_type == "session" || row.messages.is_some();
-        row.session_id
-            .as_str()
-            .or(row.hermes_session_id.as_str())
-            .or(row.id.as_str().filter(|_| is_header))
-            .map(Into::into)
-    })
-}
-
-fn clues_of_rows(bytes: &[u8]) -> impl Iterator<Item = FormatClues> {
-    let lines = bytes.split(|byte| *byte == b'\n');
-    lines.filter_map(|line| json::parse(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii()))
 }

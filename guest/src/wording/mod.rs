@@ -82,9 +82,24 @@ pub fn refused_plan(turn: u32) -> String {
     format!("The user did not approve your plan of turn {turn}. Do not act on it.")
 }
 
-/// `whose` holds the options that tell a shell whose record is meant, for a search and for a step or a turn.
-pub fn retrieval(tool: Option<&str>, whose: (&str, &str)) -> String {
-    let (search, address) = whose;
+/// How a shell is told whose record is meant.
+pub enum Whose<'a> {
+    Own,
+    /// Any session can search it, and needs the id only for a step or a turn.
+    Handoff(&'a str),
+    /// A private log is searched only in its own session's name.
+    Session(&'a str),
+}
+
+pub fn retrieval(tool: Option<&str>, whose: Whose) -> String {
+    let (search, address) = match whose {
+        Whose::Own => (String::new(), String::new()),
+        Whose::Handoff(id) => (String::new(), format!(" --from {id}")),
+        Whose::Session(id) => {
+            let option = format!(" --session {}", portable::for_shell(id));
+            (option.clone(), option)
+        }
+    };
     match tool {
         Some(tool) => format!(
             "All of it is on record: search it, or open a turn or a step (#N), with the `{tool}` tool, before you ask or redo."
@@ -109,7 +124,7 @@ pub fn retrieval_in_application(system_messages: usize, has_attachments: bool) -
     } else {
         ""
     };
-    format!("{also}{}{but}", retrieval(Some("baton_recall"), ("", "")))
+    format!("{also}{}{but}", retrieval(Some("baton_recall"), Whose::Own))
 }
 
 /// The line before a result that goes along as text.

@@ -272,6 +272,23 @@ fn day_of_use_that_no_clock_can_hold_does_not_stop_the_migration() {
 }
 
 #[test]
+fn count_of_turns_that_cannot_grow_does_not_stop_the_migration() {
+    let mut released = Released::open(SECOND);
+    for text in released.host.store.values_mut() {
+        if let Ok(mut file) = serde_json::from_str::<Value>(text)
+            && let Some(count) = file.pointer_mut("/ledger/turns/count")
+        {
+            *count = u32::MAX.into();
+            *text = file.to_string();
+        }
+    }
+
+    released.migrate(|_| ());
+
+    has(&released.stored(), &["Mind shelf 3."]);
+}
+
+#[test]
 fn what_an_older_baton_writes_late_is_migrated_too() {
     let mut released = Released::open(SECOND);
     let holds_shelf = |(_, text): &(&String, &String)| text.contains("Mind shelf 3.");

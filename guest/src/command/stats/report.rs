@@ -120,7 +120,7 @@ impl Report<'_> {
             rows.iter().map(|(.., percent)| percent.abs()).fold(LEAST_FULL_BAR_PERCENT, f64::max);
         let mut table = format!("{setting:<width$}  {handoffs:>8}  {saved:>7}");
         for (command, handoffs, percent) in rows {
-            let start = format!("\n{command:<width$}  {handoffs:>8}  {:>7} ", with_tenths(percent));
+            let start = format!("\n{command:<width$}  {handoffs:>8}  {percent:>6.1}% ");
             let (share, room) = (percent.abs() / full_percent, COLUMNS.saturating_sub(start.len()));
             let drawn = match percent < 0.0 {
                 true => painted("░".repeat((share * room as f64).ceil() as usize), Colour::Red, has_colour),
@@ -143,15 +143,9 @@ fn assumptions() -> Assumptions {
     }
 }
 
-/// With at most two places. The code that formats floats would enlarge the component.
+/// With at most two places.
 fn decimal(numerator: u64, denominator: u64) -> String {
-    let hundredths = numerator * 100 / denominator;
-    format!("{}.{:02}", hundredths / 100, hundredths % 100).trim_end_matches('0').trim_end_matches('.').into()
-}
-
-fn with_tenths(percent: f64) -> String {
-    let tenths = (percent.abs() * 10.0).round() as u64;
-    format!("{}{}.{}%", if percent < 0.0 { "-" } else { "" }, tenths / 10, tenths % 10)
+    ((numerator * 100 / denominator) as f64 / 100.0).to_string()
 }
 
 fn short(tokens: u64) -> String {

@@ -2,7 +2,7 @@
 
 use super::joining::{counted_lines, join};
 use super::kind::{ItemKind, fading};
-use crate::ledger::cues::{announces, tells_of_trouble};
+use crate::ledger::cues::{announces, is_fence, tells_of_trouble};
 use crate::ledger::repeats::{EXAMPLES, Repeat, Repeats};
 use crate::text::{lines_with_ends, width};
 use std::cmp::Reverse;
@@ -24,7 +24,6 @@ const NOISE_WEIGHT: f32 = 0.2;
 const LONGEST_ANNOUNCEMENT_BYTES: usize = 120;
 /// An odd line in an indented record brings along the start of that record, if it is within so many lines.
 const RECORD_LINES: usize = 8;
-const FENCE: &str = "```";
 
 pub struct Passage {
     /// Without the white space after it.
@@ -165,10 +164,6 @@ fn part_length(line: &str) -> usize {
 fn is_title(line: &str) -> bool {
     let bold = line.strip_prefix("**").and_then(|line| line.strip_suffix("**"));
     line.starts_with('#') || bold.is_some_and(|words| !words.contains("**") && !words.ends_with(['.', '!']))
-}
-
-fn is_fence(line: &str) -> bool {
-    line.trim_start().starts_with(FENCE)
 }
 
 pub fn is_decoration(line: &str) -> bool {
