@@ -74,5 +74,5 @@ pub async fn reminder(workspace: &Workspace) -> Option<String> {
     let left = workspace.session.borrow().reminders.receipt?.checked_sub(1)?;
     workspace.session.borrow_mut().reminders.receipt = Some(left);
     workspace.host.notify(NoticeKind::Warning, notices::RECEIPT_MISSING.into()).await;
-    Some(format!("{} {} {}", wording::OWN_PROMPT, wording::RECEIPT_STILL_DUE, request(workspace, &awaiting)))
+    Some(format!("{} {}", wording::RECEIPT_STILL_DUE, request(workspace, &awaiting)))
 }

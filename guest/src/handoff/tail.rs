@@ -6,8 +6,9 @@ use crate::ledger::withdrawn::Removed;
 use crate::text::{clip_middle, estimate_tokens, width};
 use crate::transcript::user_role::typed_part;
 use crate::wit::{Message, Role};
+use crate::wording::own_messages::OWN_MESSAGE_OPENINGS;
 use crate::wording::{
-    BRIEF_OPEN, CARRIED_AFTER_REFUSAL, CARRIED_RESULTS, CARRIED_STEPS, NEW_PINS, OWN_PROMPT, WITHDRAWN,
+    BRIEF_OPEN, CARRIED_AFTER_REFUSAL, CARRIED_RESULTS, CARRIED_STEPS, NEW_PINS, WITHDRAWN,
 };
 
 /// Enough for a call to stay whole beside the long results that are shortened.
@@ -136,12 +137,12 @@ fn holds_brief(message: &Message) -> bool {
 
 /// A host may add Baton's text to a prompt or to a tool's result. A result may also just mention Baton.
 fn holds_own_text(message: &Message) -> bool {
-    let forms: &[&str] = match message.role {
-        Role::Agent => &[],
-        Role::Tool => &[NEW_PINS, WITHDRAWN, "<baton-brief id="],
-        Role::User | Role::Other => &[BRIEF_OPEN, OWN_PROMPT],
-    };
-    forms.iter().any(|form| message.text.contains(form))
+    let holds_any = |forms: &[&str]| forms.iter().any(|form| message.text.contains(form));
+    match message.role {
+        Role::Agent => false,
+        Role::Tool => holds_any(&[NEW_PINS, WITHDRAWN, "<baton-brief id="]),
+        Role::User | Role::Other => holds_brief(message) || holds_any(&OWN_MESSAGE_OPENINGS),
+    }
 }
 
 /// Whether the model owes the message a reply. Hosts put their own notes under the user's role, and begin them with a

@@ -2,7 +2,8 @@
 
 use super::event::{Event, Manner};
 use super::json::Content;
-use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, CARRIED_CLOSE, CARRIED_OPEN, OWN_PROMPT};
+use crate::wording::own_messages::OWN_MESSAGE_OPENINGS;
+use crate::wording::{BRIEF_CLOSE, BRIEF_OPEN, CARRIED_CLOSE, CARRIED_OPEN};
 use std::ops::Range;
 
 /// Blocks that hosts, and programs that wrap them, add to a prompt.
@@ -55,7 +56,7 @@ pub fn typed_part(text: &str, events: &mut Vec<Event>) -> Option<String> {
         let Some(block) = first_added_block(&rest) else { break };
         events.push(Event::context(rest.drain(block).collect::<String>()));
     }
-    if let Some(start) = line_starting(&rest, OWN_PROMPT) {
+    if let Some(start) = own_message_start(&rest) {
         let end = rest[start..].find("\n\n").map_or(rest.len(), |length| start + length);
         events.push(Event::context(rest.drain(start..end).collect::<String>()));
     }
@@ -98,9 +99,17 @@ fn first_added_block(text: &str) -> Option<Range<usize>> {
     ADDED_BLOCKS.into_iter().filter_map(block).min_by_key(|block| block.start)
 }
 
+fn own_message_start(text: &str) -> Option<usize> {
+    line_starts(text).find(|at| OWN_MESSAGE_OPENINGS.iter().any(|opening| text[*at..].starts_with(opening)))
+}
+
 fn line_starting(text: &str, start: &str) -> Option<usize> {
+    line_starts(text).find(|at| text[*at..].starts_with(start))
+}
+
+fn line_starts(text: &str) -> impl Iterator<Item = usize> {
     let later_lines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-    std::iter::once(0).chain(later_lines).find(|at| text[*at..].starts_with(start))
+    std::iter::once(0).chain(later_lines)
 }
 
 /// A block must open a line, so that a sentence about its tag stays the user's.

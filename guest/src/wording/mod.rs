@@ -4,6 +4,7 @@ pub mod help;
 pub mod library;
 pub mod limits;
 pub mod notices;
+pub mod own_messages;
 pub mod portable;
 pub mod stats;
 
@@ -16,7 +17,7 @@ pub const BRIEF_CLOSE: &str = "</baton-brief>";
 pub const CARRIED_OPEN: &str = "<baton-carried>";
 pub const CARRIED_CLOSE: &str = "</baton-carried>";
 pub const NOTE_ID_START: &str = "baton-note-";
-/// Opens every prompt of Baton's, which is one paragraph, so that none is read back as the user's.
+/// Opens every prompt of Baton's. A new prompt also needs its entry in `own_messages`, or it is read back as the user's.
 pub const OWN_PROMPT: &str = "[Baton]";
 pub const RECEIPT: &str = "BATON-RECEIPT";
 
@@ -244,7 +245,7 @@ pub fn triggered(state: &str, sender: &str) -> String {
 
 pub const UNTITLED: &str = "Earlier work";
 
-pub const RECEIPT_STILL_DUE: &str = "Your receipt for the handoff is missing or wrong.";
+pub const RECEIPT_STILL_DUE: &str = "[Baton] Your receipt for the handoff is missing or wrong.";
 pub const RECEIPT_HEADING: &str = "## Receipt";
 
 pub fn receipt_request(folder: &str) -> String {

@@ -40,7 +40,7 @@ pub async fn stats(workspace: &Workspace, style: ReplyStyle) -> Result<Reply> {
             if list.are_named { Coverage::Files } else { Coverage::Repository }
         }
     };
-    let prefix = if situation.is_shell() { "baton" } else { "/baton" };
+    let prefix = situation.command_name();
     let report = report::Report { totals: &totals, coverage, prefix, left_out: &left_out };
     Ok(Reply::new(report.text(style == ReplyStyle::Colour), report.fields()))
 }
