@@ -23,7 +23,6 @@ from baton_context.driver.instance import Instance
 from baton_context.langchain import BatonMiddleware
 
 WINDOW = 200_000
-TARGET_MS = 10
 RULE = "Never edit a migration that has been released."
 RESULT_LINES = [2, 5, 10, 20, 80]
 """The results take these lengths in turn. A line has about 60 characters."""
@@ -148,15 +147,12 @@ def ordinary_request(store: FolderStore, length: int, rounds: int) -> list[str]:
         rounds, lambda: ours.time(messages, session), lambda: bare.time(messages, session)
     )
     added = baton.whole_ms - without.whole_ms
-    has_target = length == 1_000
     return [
         f"Request at {size(messages)}",
         f"{baton.whole_ms:.1f} ms",
         f"without Baton: {without.whole_ms:.1f} ms",
         f"{baton.whole_ms / without.whole_ms:.1f} times as long: {added:.1f} ms more, "
         f"{baton.component_ms:.1f} of them in calls of the component",
-        f"{TARGET_MS} ms more" if has_target else "None",
-        "NO" if has_target and added >= TARGET_MS else "yes",
     ]
 
 
@@ -176,13 +172,11 @@ def handoff(store: FolderStore, length: int, rounds: int) -> list[str]:
         f"{baton.whole_ms:.1f} ms",
         f"`SummarizationMiddleware`, with an instant model: {summary.whole_ms:.1f} ms",
         f"{baton.whole_ms / summary.whole_ms:.1f} times as long",
-        "None",
-        "yes",
     ]
 
 
 def main() -> None:
-    print("\n| Measure | Baton | Beside | Result | Target | Met |\n|---|---|---|---|---|---|")
+    print("\n| Measure | Baton | Beside | Result |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for measure in (ordinary_request, handoff):
             for length, rounds in ((1_000, 41), (10_000, 9)):

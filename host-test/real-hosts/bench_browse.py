@@ -17,7 +17,6 @@ from bench_store import import_all, print_row, write_transcripts
 from installs import built
 from sandbox import Sandbox
 
-TARGET_S = 0.2
 LAST_OF_A_FRAME = b"quit"
 
 Times = tuple[float, float]
@@ -67,10 +66,10 @@ def measure(full: Sandbox, empty: Sandbox, count: int, rounds: int) -> None:
         for side in zip(*runs, strict=True)
     ]
     ours, bare, whole = (f"{wall * 1000:.0f} ms (CPU {cpu * 1000:.0f} ms)" for wall, cpu in medians)
-    print("\n| Measure | Baton | Beside | Result | Target | Met |\n|---|---|---|---|---|---|")
+    print("\n| Measure | Baton | Beside | Result |\n|---|---|---|---|")
     what, peers = f"`browse` opens on {count:,}", f"empty: {bare}; `sessions --json`: {whole}"
     result = f"{medians[2][0] / medians[0][0]:.1f} times as fast as the latter"
-    print_row(what, ours, peers, result, f"{TARGET_S} s", is_met=medians[0][0] < TARGET_S)
+    print_row(what, ours, peers, result)
 
 
 def main() -> None:

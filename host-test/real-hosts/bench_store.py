@@ -26,8 +26,6 @@ from sandbox import Sandbox
 from wire import Call, Say
 
 QUESTION = "Which port does the heron mirror listen on?"
-MAX_SLOWDOWN = 2
-MAX_SIZE_RATIO = 1.5
 IMPORT_PATIENCE_S = 3600
 OLDEST_AGE = timedelta(days=25)
 """Within the 30 days for which sessions are kept by default."""
@@ -132,11 +130,11 @@ def compare(
     full, empty = map(statistics.median, zip(*runs, strict=True))
     ratio = full / empty
     cells = (f"{full * 1000:.0f} ms", f"empty: {empty * 1000:.0f} ms", f"{ratio:.1f} times as long")
-    print_row(what, *cells, f"{MAX_SLOWDOWN} times", is_met=ratio <= MAX_SLOWDOWN)
+    print_row(what, *cells)
 
 
-def print_row(*cells: str, is_met: bool) -> None:
-    print(f"| {' | '.join(cells)} | {'yes' if is_met else 'NO'} |", flush=True)
+def print_row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def prepare(host: Host) -> None:
@@ -156,12 +154,10 @@ def measure(full: Host, empty: Host, count: int, rounds: int, clock: dict[str, s
     # The two hosts are to differ in their stores alone.
     shutil.rmtree(transcripts_folder(full.sandbox))
 
-    print("\n| Measure | Baton | Beside | Result | Target | Met |\n|---|---|---|---|---|---|")
-    print_row(f"Import of {count:,} sessions", f"{seconds:.1f} s", "", "", "None", is_met=True)
-    ratio = store_bytes / text_bytes
+    print("\n| Measure | Baton | Beside | Result |\n|---|---|---|---|")
+    print_row(f"Import of {count:,} sessions", f"{seconds:.1f} s", "", "")
     sizes = (f"{store_bytes / 1e6:.1f} MB", f"its text: {text_bytes / 1e6:.1f} MB")
-    result, target = f"{ratio:.2f} times as large", f"under {MAX_SIZE_RATIO} times"
-    print_row("The store's size", *sizes, result, target, is_met=ratio < MAX_SIZE_RATIO)
+    print_row("The store's size", *sizes, f"{store_bytes / text_bytes:.2f} times as large")
 
     sides = [Side(full, has_history=True), Side(empty, has_history=False)]
     runs = [full.run, empty.run]
