@@ -18,7 +18,7 @@ use crate::session::Workspace;
 use crate::store::marks::Mark;
 use crate::store::parking::{Parked, ParkedFilter};
 use crate::store::session::Access;
-use crate::text::{clean, one_line};
+use crate::text::{clean, one_line, printable};
 use crate::wording::{self, notices};
 use serde_json::json;
 
@@ -73,15 +73,27 @@ async fn withdraw(workspace: &Workspace, history: &History, words: &str) -> Resu
     let mut pinned = pins.iter().flat_map(|pin| sentences(&pin.text));
     let is_pinned = pinned.any(|pinned| found.texts().any(|text| sought(text) == sought(pinned)));
     let quoted = one_line(&text, 300);
+    let (unpin, undo) = (as_typed_here(workspace, "unpin"), as_typed_here(workspace, "forget --undo"));
     let reply = if is_pinned {
-        format!("“{quoted}” is gone from your words, but a pin still says it. `/baton unpin` drops that.")
+        format!("“{quoted}” is gone from your words, but a pin still says it. `{unpin}` drops that.")
     } else {
         workspace.journal_failure(tell_withdrawn(source, &found).await).await;
         format!(
-            "Briefs, recall and exports now leave out “{quoted}”\n`/baton forget --undo` brings it back, and only `prune` erases it from the store."
+            "Briefs, recall and exports now leave out “{quoted}”\n`{undo}` brings it back, and only `prune` erases it from the store."
         )
     };
     Ok(Reply::new(reply, json!({ "forgotten": text })))
+}
+
+/// A shell has no session of its own, so a command there must name this one.
+fn as_typed_here(workspace: &Workspace, line: &str) -> String {
+    match workspace.situation.is_shell() {
+        true => format!(
+            "baton {line} --session {}",
+            wording::portable::for_shell(&printable(&workspace.session_id))
+        ),
+        false => format!("/baton {line}"),
+    }
 }
 
 async fn tell_withdrawn(source: Source<'_>, sentences: &Removed) -> Result<()> {

@@ -149,7 +149,9 @@ pub async fn pin(workspace: &Workspace, line: &VerbLine<'_>) -> Result<Reply> {
     tell_model(workspace, None).await;
     let mut reply = listing(source, holder, "Pinned. ").await?;
     if holder == Holder::Session && source.situation.runs_for_owner() {
-        reply.text += "\n`/baton pin --project TEXT` keeps a rule in every session of this repository.";
+        let baton = source.situation.command_name();
+        reply.text +=
+            &format!("\n`{baton} pin --project TEXT` keeps a rule in every session of this repository.");
     }
     Ok(reply)
 }

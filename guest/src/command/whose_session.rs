@@ -14,6 +14,12 @@ use crate::store::session::Access;
 /// Afterwards the workspace's session is the one that is meant, and its transcript is not known to be another's.
 pub async fn settle(workspace: &mut Workspace, line: &VerbLine<'_>) -> Result<()> {
     let (action, has_store) = (line.verb.action, workspace.settings.store_problem.is_none());
+    // With a guessed transcript, a short id that passed for a new name would get another session's conversation.
+    let means_recorded_session = CommandFlag::IsNewestTranscript.holds_in(&workspace.situation.host)
+        || matches!(action, Action::Pin | Action::Unpin | Action::Forget | Action::Recall | Action::Log);
+    if has_store && means_recorded_session {
+        complete_short_id(workspace).await?;
+    }
     if has_store
         && workspace.drop_foreign_transcript().await?
         && matches!(action, Action::Now | Action::Write)
@@ -25,9 +31,6 @@ pub async fn settle(workspace: &mut Workspace, line: &VerbLine<'_>) -> Result<()
         Action::Export => {
             workspace.identify_transcript().await?;
             if line.has(&TO) { prefer_record_to_guess(workspace).await } else { Ok(()) }
-        }
-        Action::Pin | Action::Unpin | Action::Forget | Action::Recall | Action::Log if has_store => {
-            complete_short_id(workspace).await
         }
         _ => Ok(()),
     }

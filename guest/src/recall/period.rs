@@ -22,7 +22,9 @@ impl Period {
     pub fn between(since: Option<&str>, until: Option<&str>, now_ms: u64) -> Result<Self> {
         let read = |given: Option<&str>| match given {
             Some(given) => {
-                Self::named(given, now_ms).ok_or_else(|| refusal(given, &format!("is no time: {FORMS}")))
+                // A flag's value is one word, so `_` stands for a space.
+                let given = given.replace('_', " ");
+                Self::named(&given, now_ms).ok_or_else(|| refusal(&given, &format!("is no time: {FORMS}")))
             }
             None => Ok(Self::ALWAYS),
         };
@@ -36,8 +38,7 @@ impl Period {
 
     /// A whole day, or a single moment.
     fn named(given: &str, now_ms: u64) -> Option<Self> {
-        // A flag's value is one word, so `_` stands for a space.
-        let text = normalise(given).replace('_', " ");
+        let text = normalise(given);
         let day_of = |at_ms: u64| {
             let first_ms = at_ms - at_ms % DAY_MS;
             Self { first_ms, last_ms: first_ms + DAY_MS - 1 }

@@ -149,5 +149,20 @@ fn time_of_several_words_is_read_or_refused_with_its_forms() {
     machine.park("one", "Price the soup.");
 
     assert_has(&machine.ok(&["recall", "--since", "2 weeks", "soup"]), "Price the soup.");
-    assert_has(&machine.fails(&["recall", "--since", "some time", "soup"]), "12h, 3d or 2w");
+    let refusal = machine.fails(&["recall", "--since", "some time", "soup"]);
+    assert_has(&refusal, "`some time` is no time");
+    assert_has(&refusal, "12h, 3d or 2w");
+}
+
+#[test]
+fn forget_in_a_shell_gives_an_undo_that_works_there() {
+    let machine = Machine::new();
+    machine.park("one", "Price the soup.");
+
+    let reply = machine.ok(&["forget", "--session", "one", "the soup"]);
+    let undo: Vec<&str> = reply.split('`').nth(1).unwrap().split(' ').collect();
+    machine.ok(&undo[1..]);
+
+    assert_eq!(undo[0], "baton");
+    assert_has(&machine.ok(&["recall", "soup"]), "Price the soup.");
 }

@@ -166,6 +166,19 @@ fn named_session_is_never_mixed_with_the_folders_newest() {
 }
 
 #[test]
+fn short_id_never_becomes_a_name_for_the_folders_newest() {
+    let machine = with_two_sessions();
+    let older = ".claude/projects/p/4f2a9c10-7d3e-4b5a-9c1d-2e6f8a0b3c47.jsonl";
+    save(&machine, older, &claude_code(&machine.project, "Feed the okapi."), 200);
+    machine.ok(&["import"]);
+
+    assert_has(&machine.fails(&["write", "--session", "4f2a9c1"]), "is not that session's");
+    machine.ok(&["prune", "4f2a9c1"]);
+
+    assert!(machine.has_stored("Price the soup.") && !machine.has_stored("Feed the okapi."));
+}
+
+#[test]
 fn pin_that_was_made_while_off_is_found_only_in_its_own_session() {
     let machine = with_two_sessions();
     machine.ok(&["import"]);
