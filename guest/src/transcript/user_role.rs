@@ -56,7 +56,7 @@ pub fn typed_part(text: &str, events: &mut Vec<Event>) -> Option<String> {
         let Some(block) = first_added_block(&rest) else { break };
         events.push(Event::context(rest.drain(block).collect::<String>()));
     }
-    if let Some(start) = own_message_start(&rest) {
+    if let Some(start) = line_starting(&rest, &OWN_MESSAGE_OPENINGS) {
         let end = rest[start..].find("\n\n").map_or(rest.len(), |length| start + length);
         events.push(Event::context(rest.drain(start..end).collect::<String>()));
     }
@@ -88,10 +88,10 @@ pub fn read_added(text: &str, events: &mut Vec<Event>) {
 /// Hosts add blocks around a prompt, and what one quotes may hold its closing tag, so there it runs to the last.
 /// Blocks in the middle were pasted, and the user's words may stand between them.
 fn first_added_block(text: &str) -> Option<Range<usize>> {
-    line_starting(text, "<")?;
+    line_starting(text, &["<"])?;
     let ends_in_block = ADDED_BLOCKS.iter().any(|tag| text.trim_end().ends_with(&format!("</{tag}>")));
     let block = |tag: &str| {
-        let (start, close) = (line_starting(text, &format!("<{tag}>"))?, format!("</{tag}>"));
+        let (start, close) = (line_starting(text, &[&format!("<{tag}>")])?, format!("</{tag}>"));
         let is_at_edge = ends_in_block || text[..start].trim_start().is_empty();
         let length = if is_at_edge { text[start..].rfind(&close) } else { text[start..].find(&close) };
         Some(start..start + length? + close.len())
@@ -99,22 +99,16 @@ fn first_added_block(text: &str) -> Option<Range<usize>> {
     ADDED_BLOCKS.into_iter().filter_map(block).min_by_key(|block| block.start)
 }
 
-fn own_message_start(text: &str) -> Option<usize> {
-    line_starts(text).find(|at| OWN_MESSAGE_OPENINGS.iter().any(|opening| text[*at..].starts_with(opening)))
-}
-
-fn line_starting(text: &str, start: &str) -> Option<usize> {
-    line_starts(text).find(|at| text[*at..].starts_with(start))
-}
-
-fn line_starts(text: &str) -> impl Iterator<Item = usize> {
+/// The first line that starts with any of `openings`.
+fn line_starting(text: &str, openings: &[&str]) -> Option<usize> {
     let later_lines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-    std::iter::once(0).chain(later_lines)
+    let mut lines = std::iter::once(0).chain(later_lines);
+    lines.find(|at| openings.iter().any(|opening| text[*at..].starts_with(opening)))
 }
 
 /// A block must open a line, so that a sentence about its tag stays the user's.
 fn cut_out(text: &mut String, open: &str, close: &str) -> Option<String> {
-    let start = line_starting(text, open)?;
+    let start = line_starting(text, &[open])?;
     let end = start + text[start..].find(close)? + close.len();
     Some(text.drain(start..end).collect())
 }
